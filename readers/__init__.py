@@ -1,0 +1,1 @@
+"""Files in, dataclasses and data frames out. No Django."""

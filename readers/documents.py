@@ -1,0 +1,74 @@
+"""Papers and decks as plain values, whatever file they came from."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and the sentences directly under it. Its subsections follow it in the paper."""
+
+    number: str  # Such as "2.1"; empty where the heading has none.
+    heading: str  # Empty for text that stands under no heading.
+    sentences: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure or a table."""
+
+    name: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Paper:
+    key: str
+    title: str
+    abstract: str
+    sections: tuple[Section, ...]
+    figures: tuple[Figure, ...] = ()
+
+    @classmethod
+    def from_dict(cls, paper: dict[str, Any]) -> Self:
+        """Undo `dataclasses.asdict`, after a trip through JSON."""
+        return cls(
+            key=paper["key"],
+            title=paper["title"],
+            abstract=paper["abstract"],
+            sections=tuple(
+                Section(section["number"], section["heading"], tuple(section["sentences"]))
+                for section in paper["sections"]
+            ),
+            figures=tuple(Figure(**figure) for figure in paper["figures"]),
+        )
+
+
+@dataclass(frozen=True)
+class Slide:
+    """One slide of an author's deck: all its consecutive pages that share a title."""
+
+    key: str
+    title: str
+    lines: tuple[str, ...]
+    pages: tuple[int, ...]  # Counted from 1.
+    figures: tuple[str, ...] = ()  # Names of the paper's figures that the slide shows.
+
+
+@dataclass(frozen=True)
+class ExpertSlide:
+    """A slide that someone other than the author wrote for one of the deck's titles."""
+
+    slide: str
+    writer: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Talk:
+    """A paper with the deck that presents it."""
+
+    paper: Paper
+    split: str  # "train", "val" or "test"; empty where the corpus puts it in none.
+    deck: tuple[Slide, ...]
+    expert_slides: tuple[ExpertSlide, ...] = ()

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from readers.documents import ExpertSlide, Figure, Paper, Slide, Talk
 from readers.errors import InputError
@@ -67,11 +67,10 @@ class _Fields:
             _Fields(self.path, f"{key}[{index}]", value) for index, value in enumerate(self.one(key, list))
         ]
 
-    def _checked(self, value: Any, kind: type[T], place: str) -> T:
+    def _checked(self, value: object, kind: type[T], place: str) -> T:
         if type(value) is not kind:
             raise InputError(self.path, f"{place} must be {KINDS[kind]}")
-        checked: T = UNSTORABLE.sub("", value).strip() if kind is str else value  # type: ignore[assignment]
-        return checked
+        return cast(T, UNSTORABLE.sub("", value).strip() if isinstance(value, str) else value)
 
 
 def _read_text(path: Path) -> str:
@@ -162,7 +161,7 @@ def _read_splits(folder: Path, papers: Collection[str]) -> dict[str, str]:
 
 
 def _read_experts(folder: Path, decks: dict[str, tuple[Slide, ...]]) -> dict[str, list[ExpertSlide]]:
-    slides = defaultdict(list)
+    slides: dict[str, list[ExpertSlide]] = defaultdict(list)
     for path in sorted(folder.glob("[!.]*.csv")):
         if match := EXPERT_FILE.fullmatch(path.name):
             paper = match["paper"]

@@ -1,14 +1,19 @@
 """Cutting a SciDuet paper's sentences into sections.
 
-SciDuet split each paper into sentences with the headings left in, so a heading is part of a sentence.
+SciDuet split each paper into sentences with the headings left in. A heading is therefore part of a
+sentence, now and then of two, and the index that SciDuet gives for it can be a sentence or two off.
 """
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import accumulate
 
 from readers.documents import Section
 
-# Up to this many words before a heading are a parent heading, a footnote mark or an equation's number.
+END = "\0"  # Ends each sentence in the joined text. No sentence holds one.
+SENTENCES_EARLY, SENTENCES_LATE = 1, 2
+# An unfinished phrase this short before a heading is a parent heading, a footnote mark or a cut-off line.
 STRAY_WORDS = 6
 
 
@@ -20,28 +25,40 @@ class Heading:
 
 
 def split_sections(sentences: list[str], headings: list[Heading]) -> tuple[Section, ...]:
-    """Give each sentence to the last heading that starts at or before it, and take the headings out."""
-    remaining = list(sentences)
-    bodies: list[list[str]] = [[]]
+    """Cut the text at each heading, so that every sentence lands in exactly one section."""
+    text = "".join(sentence + END for sentence in sentences)
+    offsets = [0, *accumulate(len(sentence + END) for sentence in sentences)]
+    bodies = []
     done = 0
     for heading in headings:
-        bodies[-1] += remaining[done : heading.start]
-        done = heading.start
-        before, remaining[done] = _cut(remaining[done], heading.text)
-        if len(before.split()) > STRAY_WORDS:
-            bodies[-1].append(before)
-        bodies.append([])
-    bodies[-1] += remaining[done:]
+        start, end = _locate(heading, text, offsets, done)
+        *body, unfinished = text[done:start].split(END)
+        if len(unfinished.split()) > STRAY_WORDS or unfinished.rstrip().endswith((".", "?", "!")):
+            body.append(unfinished)
+        bodies.append(body)
+        done = end
+    bodies.append(text[done:].split(END))
     sections = (
-        Section(heading.number, heading.text, tuple(filter(None, body)))
+        Section(heading.number, heading.text, tuple(filter(None, map(str.strip, body))))
         for heading, body in zip([Heading("", "", 0), *headings], bodies, strict=True)
     )
     return tuple(section for section in sections if section.heading or section.sentences)
 
 
-def _cut(sentence: str, heading: str) -> tuple[str, str]:
-    """The text before and after the heading. Without the heading, all of it comes after."""
-    match = re.search(rf"(?<!\S){re.escape(heading)}(?!\S)", sentence)
-    if not heading or not match:
-        return "", sentence
-    return sentence[: match.start()].strip(), sentence[match.end() :].strip()
+def _locate(heading: Heading, text: str, offsets: list[int], done: int) -> tuple[int, int]:
+    """The heading's span in the text; where it is missing, an empty span at the start of its sentence."""
+    first = offsets[max(heading.start - SENTENCES_EARLY, 0)]
+    last = offsets[min(heading.start + SENTENCES_LATE + 1, len(offsets) - 1)]
+    words = f"[ {END}]+".join(map(re.escape, heading.text.split()))
+    # Before a lower-case word, the same words are part of a sentence: "BLEU is a metric".
+    pattern = re.compile(f"(?<![^ {END}]){words}(?={END}| +[^ a-z,.;)])")
+
+    def distance(match: re.Match[str]) -> tuple[int, bool]:
+        late = bisect_right(offsets, match.end()) - 1 - heading.start
+        return abs(late), late < 0
+
+    matches = pattern.finditer(text, max(first, done), last) if words else ()
+    if nearest := min(matches, key=distance, default=None):
+        return nearest.span()
+    start = max(offsets[heading.start], done)
+    return start, start

@@ -1,0 +1,90 @@
+"""Which column of a table of outputs plays which role."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from readers.tables import Table
+from readers.tables.headers import fold
+
+# For each role, the column names that mean it, the likeliest first.
+SYNONYMS = {
+    "item": (
+        *("item", "item id", "slide", "slide id", "example id", "sample id", "instance id", "doc id"),
+        *("document id", "article id", "source id", "id", "uid", "key", "idx", "index"),
+    ),
+    "system": ("system", "system name", "system id", "model", "model name", "model id", "method"),
+    "text": (
+        *("text", "output", "system output", "model output", "summary", "generated summary", "prediction"),
+        *("generation", "generated", "generated text", "hypothesis", "candidate", "response", "decoded"),
+    ),
+    "paper": ("paper", "paper id"),
+    "title": ("title", "slide title", "headline", "prompt"),
+    "source": ("source", "source text", "article", "document", "doc", "input", "src", "context"),
+    "reference": (
+        *("reference", "reference text", "reference summary", "references", "ref", "gold", "gold summary"),
+        *("target", "tgt", "ground truth", "highlights"),
+    ),
+}
+EXPECTED_COLUMNS = tuple(name for names in SYNONYMS.values() for name in names)
+
+METADATA_NAME = re.compile(
+    r"column [a-z]+|unnamed.*|(.*[ _-])?(note|comment|remark|url|link|date|time|timestamp|author|annotator"
+    r"|rater|split|dataset|domain|topic|category|label|tag|lang|language|status|score|id|file|path"
+    r"|instruction|question|description|abstract)s?",
+    re.IGNORECASE,
+)
+SAMPLED_ROWS = 200
+
+
+@dataclass(frozen=True)
+class ColumnMapping:
+    """Which column plays which role. Long form sets `system` and `text`; wide form, `system_columns`."""
+
+    item: str | None = None  # In wide form, the row number stands in for a missing item column.
+    system: str | None = None
+    text: str | None = None
+    paper: str | None = None
+    title: str | None = None
+    source: str | None = None
+    reference: str | None = None
+    system_columns: tuple[str, ...] = ()
+
+
+def guess_mapping(table: Table) -> ColumnMapping:
+    """The likeliest mapping, for the user to confirm. It may be too incomplete to read with."""
+    roles = {role: table.column(*names) for role, names in SYNONYMS.items()}
+    if roles["system"]:
+        # In summarisation data, "text" beside "summary" is what was summarised.
+        output = table.column(*SYNONYMS["text"][1:])
+        if output and output != roles["text"] and not roles["source"]:
+            roles |= {"source": roles["text"], "text": output}
+        return ColumnMapping(**roles, system_columns=())
+
+    roles["text"] = None
+    # Only an output's own synonyms may name a system: a second id or reference does not.
+    reserved = {fold(name) for name in EXPECTED_COLUMNS} - {fold(name) for name in SYNONYMS["text"][1:]}
+    systems = tuple(
+        column
+        for column in table.rows.columns
+        if fold(column) not in reserved
+        and not METADATA_NAME.fullmatch(column)
+        and _is_prose(table.rows[column].head(SAMPLED_ROWS).tolist())
+    )
+    if systems and not roles["source"]:
+        roles["source"] = table.column("text")
+    return ColumnMapping(**roles, system_columns=systems)
+
+
+def _is_prose(cells: list[str]) -> bool:
+    """Whether a column holds written text that varies, not numbers, addresses or a few labels."""
+    filled = [cell for cell in cells if cell.strip()]
+    prose = [cell for cell in filled if _has_words(cell)]
+    return 2 * len(prose) > len(filled) and (len(filled) < 4 or 4 * len(set(filled)) > len(filled))
+
+
+def _has_words(cell: str) -> bool:
+    if sum(any(map(str.isalpha, word)) for word in cell.split(maxsplit=20)) > 1:
+        return True
+    # Chinese, Japanese and Thai are written without spaces.
+    return sum(unicodedata.category(character) == "Lo" for character in cell[:100]) > 4

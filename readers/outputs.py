@@ -1,0 +1,161 @@
+"""Reading a researcher's own outputs from a table, in long form or with one column a system."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass, field
+
+from readers.errors import InputError
+from readers.output_columns import EXPECTED_COLUMNS, ColumnMapping, guess_mapping
+from readers.tables import Table
+
+__all__ = ["EXPECTED_COLUMNS", "LIMITS", "ColumnMapping", "ItemOutputs", "guess_mapping", "read_outputs"]
+
+# The longest value of each role, in characters.
+LIMITS = {
+    "item": 200,
+    "paper": 200,
+    "system": 100,
+    "title": 1_000,
+    "text": 50_000,
+    "reference": 50_000,
+    "source": 1_000_000,
+}
+
+
+@dataclass(frozen=True)
+class ItemOutputs:
+    """An item, identified by its paper and key, with each system's text. What is not given is empty."""
+
+    key: str
+    paper: str
+    title: str
+    source: str
+    reference: str
+    outputs: dict[str, str]
+
+
+def read_outputs(table: Table, mapping: ColumnMapping) -> list[ItemOutputs]:
+    """The table's items in file order, or an `InputError`."""
+    roles = {role: column for role, column in asdict(mapping).items() if role in LIMITS and column}
+    _check_mapping(table, roles, mapping.system_columns)
+    if table.rows.empty:
+        raise InputError(table.name, "has a header but no rows")
+    has_papers = mapping.paper and any(map(str.strip, table.rows[mapping.paper]))
+
+    items = _Items()
+    columns = [*roles.values(), *mapping.system_columns]
+    for number, *values in table.rows[columns].itertuples(name=None):
+        cells = dict(zip(roles, values, strict=False))
+        try:
+            paper = _name("paper", cells["paper"]) if has_papers else ""
+            item = items.at(paper, _name("item", cells.get("item", str(number))))
+            for role in ("title", "source", "reference"):
+                item.describe(role, cells.get(role, ""), number)
+            if mapping.system_columns:
+                for system, text in zip(mapping.system_columns, values[len(roles) :], strict=True):
+                    item.add_output(items.system(system), text, number)
+            else:
+                item.add_output(items.system(cells["system"]), cells["text"], number)
+        except _RowError as error:
+            raise InputError(table.name, str(error), row=number) from error
+    return items.finish(table.name)
+
+
+def _check_mapping(table: Table, roles: dict[str, str], system_columns: tuple[str, ...]) -> None:
+    chosen = Counter([*roles.values(), *system_columns])
+    present = "its columns are " + ", ".join(map(repr, table.rows.columns))
+    for column, uses in chosen.items():
+        if column not in table.rows.columns:
+            raise InputError(table.name, f"has no column {column!r}; {present}")
+        # A title or a paper can well identify an item, but a second use of an output's column is a slip.
+        if uses > 1 and column in (roles.get("system"), roles.get("text"), *system_columns):
+            raise InputError(table.name, f"the column {column!r} is chosen for two roles")
+    if system_columns and roles.keys() & {"system", "text"}:
+        raise InputError(table.name, "choose a system column and a text column, or one column a system")
+    if not system_columns and (missing := [role for role in ("item", "system", "text") if role not in roles]):
+        cause = f"has no {' or '.join(missing)} column, nor one column of text a system; {present}"
+        raise InputError(table.name, cause)
+
+
+class _RowError(Exception):
+    """What is wrong with the row being read."""
+
+
+def _within_limit(role: str, text: str) -> str:
+    if len(text) > LIMITS[role]:
+        raise _RowError(f"the {role} has {len(text):,} characters; the limit is {LIMITS[role]:,}")
+    return text
+
+
+def _name(role: str, cell: str) -> str:
+    if name := unicodedata.normalize("NFC", " ".join(cell.split())):
+        return _within_limit(role, name)
+    raise _RowError(f"the {role} is blank; give it on every row" + " or on none" * (role == "paper"))
+
+
+@dataclass(frozen=True, slots=True)
+class _Cell:
+    text: str
+    row: int
+
+    def says(self, text: str) -> bool:
+        return self.text == text or self.text.split() == text.split()
+
+
+@dataclass(slots=True)
+class _Item:
+    key: str
+    paper: str
+    details: dict[str, _Cell] = field(default_factory=dict)
+    outputs: dict[str, _Cell] = field(default_factory=dict)
+
+    def describe(self, role: str, cell: str, row: int) -> None:
+        if text := _within_limit(role, cell.strip()):
+            first = self.details.setdefault(role, _Cell(text, row))
+            if not first.says(text):
+                raise _RowError(f"item {self.key!r} has another {role} on row {first.row}")
+
+    def add_output(self, system: str, text: str, row: int) -> None:
+        first = self.outputs.setdefault(system, _Cell(_within_limit("text", text), row))
+        if first.text != text:
+            raise _RowError(f"item {self.key!r} has another text from {system!r} on row {first.row}")
+
+    def detail(self, role: str) -> str:
+        return self.details[role].text if role in self.details else ""
+
+
+class _Items:
+    """The items read so far."""
+
+    def __init__(self) -> None:
+        self.items: dict[tuple[str, str], _Item] = {}
+        self.spellings: dict[str, str] = {}
+
+    def at(self, paper: str, key: str) -> _Item:
+        return self.items.setdefault((paper, key), _Item(key, paper))
+
+    def system(self, cell: str) -> str:
+        """The first spelling of this system's name."""
+        name = _name("system", cell)
+        return self.spellings.setdefault(name.replace(" ", "").casefold(), name)
+
+    def finish(self, file: str) -> list[ItemOutputs]:
+        sources: dict[str, set[str]] = defaultdict(set)
+        for item in self.items.values():
+            if item.paper and item.detail("source"):
+                sources[item.paper].add(item.detail("source"))
+        finished = []
+        for item in self.items.values():
+            source = item.detail("source")
+            if not source and (of_paper := sources.get(item.paper)):
+                if len(of_paper) > 1:
+                    cause = f"item {item.key!r} has no source, and paper {item.paper!r} has several"
+                    raise InputError(file, cause, row=min(cell.row for cell in item.outputs.values()))
+                (source,) = of_paper
+            outputs = {system: cell.text for system, cell in item.outputs.items()}
+            finished.append(
+                ItemOutputs(
+                    item.key, item.paper, item.detail("title"), source, item.detail("reference"), outputs
+                )
+            )
+        return finished

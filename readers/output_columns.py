@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from readers.tables import Table
 from readers.tables.headers import fold
 
+OUTPUT_NAMES = (
+    *("output", "system output", "model output", "summary", "generated summary", "prediction"),
+    *("generation", "generated", "generated text", "hypothesis", "candidate", "response", "decoded"),
+)
 # For each role, the column names that mean it, the likeliest first.
 SYNONYMS = {
     "item": (
@@ -14,22 +18,24 @@ SYNONYMS = {
         *("document id", "article id", "source id", "id", "uid", "key", "idx", "index"),
     ),
     "system": ("system", "system name", "system id", "model", "model name", "model id", "method"),
-    "text": (
-        *("text", "output", "system output", "model output", "summary", "generated summary", "prediction"),
-        *("generation", "generated", "generated text", "hypothesis", "candidate", "response", "decoded"),
-    ),
+    "text": ("text", *OUTPUT_NAMES),
     "paper": ("paper", "paper id"),
     "title": ("title", "slide title", "headline", "prompt"),
-    "source": ("source", "source text", "article", "document", "doc", "input", "src", "context"),
+    "source": (
+        *("source", "source text", "source document", "article", "article text", "document", "full text"),
+        *("doc", "input", "input text", "src", "context", "passage", "story", "body"),
+    ),
     "reference": (
         *("reference", "reference text", "reference summary", "references", "ref", "gold", "gold summary"),
         *("target", "tgt", "ground truth", "highlights"),
     ),
 }
 EXPECTED_COLUMNS = tuple(name for names in SYNONYMS.values() for name in names)
+NOT_OUTPUTS = {fold(name) for name in EXPECTED_COLUMNS if name not in (*OUTPUT_NAMES, *SYNONYMS["system"])}
 
 METADATA_NAME = re.compile(
-    r"column [a-z]+|unnamed.*|(.*[ _-])?(note|comment|remark|url|link|date|time|timestamp|author|annotator"
+    r"column [a-z]+|unnamed.*|(ref|reference|gold|source)[ _-]?\d+"
+    r"|(.*[ _-])?(note|comment|remark|url|link|date|time|timestamp|author|annotator"
     r"|rater|split|dataset|domain|topic|category|label|tag|lang|language|status|score|id|file|path"
     r"|instruction|question|description|abstract)s?",
     re.IGNORECASE,
@@ -54,26 +60,26 @@ class ColumnMapping:
 def guess_mapping(table: Table) -> ColumnMapping:
     """The likeliest mapping, for the user to confirm. It may be too incomplete to read with."""
     roles = {role: table.column(*names) for role, names in SYNONYMS.items()}
-    if roles["system"]:
-        # In summarisation data, "text" beside "summary" is what was summarised.
-        output = table.column(*SYNONYMS["text"][1:])
-        if output and output != roles["text"] and not roles["source"]:
-            roles |= {"source": roles["text"], "text": output}
-        return ColumnMapping(**roles, system_columns=())
-
-    roles["text"] = None
-    # Only an output's own synonyms may name a system: a second id or reference does not.
-    reserved = {fold(name) for name in EXPECTED_COLUMNS} - {fold(name) for name in SYNONYMS["text"][1:]}
-    systems = tuple(
+    written = [
         column
         for column in table.rows.columns
-        if fold(column) not in reserved
+        if fold(column) not in NOT_OUTPUTS
         and not METADATA_NAME.fullmatch(column)
         and _is_prose(table.rows[column].head(SAMPLED_ROWS).tolist())
-    )
-    if systems and not roles["source"]:
-        roles["source"] = table.column("text")
-    return ColumnMapping(**roles, system_columns=systems)
+    ]
+    plain_text, output = table.column("text"), table.column(*OUTPUT_NAMES)
+    # A column called "Model" that holds prose is itself a system, unless the texts have their own column.
+    if roles["system"] and (roles["text"] or roles["system"] not in written):
+        if plain_text and output and not roles["source"]:
+            # In summarisation data, "text" beside "summary" is what was summarised.
+            roles |= {"source": plain_text, "text": output}
+        elif not roles["text"] and len(written) == 1:
+            roles["text"] = written[0]
+        return ColumnMapping(**roles, system_columns=())
+    if not written:
+        return ColumnMapping(**roles, system_columns=())
+    roles |= {"system": None, "text": None, "source": roles["source"] or plain_text}
+    return ColumnMapping(**roles, system_columns=tuple(written))
 
 
 def _is_prose(cells: list[str]) -> bool:

@@ -37,9 +37,9 @@ class ItemOutputs:
 def read_outputs(table: Table, mapping: ColumnMapping) -> list[ItemOutputs]:
     """The table's items in file order, or an `InputError`."""
     roles = {role: column for role, column in asdict(mapping).items() if role in LIMITS and column}
-    _check_mapping(table, roles, mapping.system_columns)
     if table.rows.empty:
         raise InputError(table.name, "has a header but no rows")
+    _check_mapping(table, roles, mapping.system_columns)
     has_papers = mapping.paper and any(map(str.strip, table.rows[mapping.paper]))
 
     items = _Items()
@@ -137,7 +137,8 @@ class _Items:
     def system(self, cell: str) -> str:
         """The first spelling of this system's name."""
         name = _name("system", cell)
-        return self.spellings.setdefault(name.replace(" ", "").casefold(), name)
+        plain = unicodedata.normalize("NFKC", name).replace(" ", "").rstrip(".").casefold()
+        return self.spellings.setdefault(plain, name)
 
     def finish(self, file: str) -> list[ItemOutputs]:
         sources: dict[str, set[str]] = defaultdict(set)

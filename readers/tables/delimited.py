@@ -14,9 +14,9 @@ import pandas as pd
 from readers.errors import InputError
 from readers.tables.encodings import text_lines
 from readers.tables.headers import SEARCHED_ROWS, Row, build_frame, count_known, extent, find_header
-from readers.tables.limits import MAX_BYTES, MAX_ROWS, check_size, last_allowed_row
+from readers.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, check_size, last_allowed_row
 
-SEPARATORS = ",;\t|"
+SEPARATORS = "\t;|,"  # The first wins a tie: cells often hold commas, and seldom tabs.
 SHARED_VALUES = 50_000
 
 csv.field_size_limit(MAX_BYTES)  # The default of 128 kB is less than a long source document.
@@ -58,7 +58,9 @@ class _Reading:
         check_size(self.name, number, 1)
 
     def first_rows(self) -> list[Row]:
-        return list(islice(self.rows(strict=False), SEARCHED_ROWS))
+        """Enough of the file to judge this reading by."""
+        rows = islice(self.rows(strict=False), SEARCHED_ROWS)
+        return [(number, cells[:MAX_COLUMNS]) for number, cells in rows]
 
 
 def read_delimited(name: str, content: bytes, encoding: str, known: Set[str]) -> pd.DataFrame:
@@ -78,8 +80,8 @@ def _choose_reading(name: str, content: bytes, encoding: str, known: Set[str]) -
         readings = [_Reading(name, content, encoding, declared[1], skipped_lines=1)]
     else:
         readings = [_Reading(name, content, encoding, separator) for separator in SEPARATORS]
-    samples = {reading: rows for reading in readings if (rows := reading.first_rows())}
-    if not samples:
+    samples = {reading: reading.first_rows() for reading in readings}
+    if not all(samples.values()):
         raise InputError(name, "is empty")
     best = max(samples, key=lambda reading: _fit(samples[reading], known))
     _, names = find_header(samples[best], known)
@@ -87,10 +89,10 @@ def _choose_reading(name: str, content: bytes, encoding: str, known: Set[str]) -
 
 
 def _fit(rows: list[Row], known: Set[str]) -> tuple[int, int, int]:
-    """How much these rows look like a table: known names first, then rows as wide as the header."""
+    """How much these rows look like a table: known names first, then rows that fill the header."""
     _, names = find_header(rows, known)
-    even = sum(len(cells) == len(names) for _, cells in rows) if len(names) > 1 else 0
-    return count_known(names, known), even, len(names)
+    even = sum(extent(cells) <= len(names) and extent(names) <= len(cells) for _, cells in rows)
+    return count_known(names, known), even if len(names) > 1 else 0, len(names)
 
 
 def _read(reading: _Reading, known: Set[str]) -> pd.DataFrame:
@@ -98,6 +100,7 @@ def _read(reading: _Reading, known: Set[str]) -> pd.DataFrame:
     first = list(islice(rows, SEARCHED_ROWS))
     if not first:
         raise InputError(reading.name, "is empty")
+    check_size(reading.name, 1, max(len(row) for _, row in first))
     header = find_header(first, known)
     body = first[first.index(header) + 1 :]
     width, named = len(header[1]), extent(header[1])

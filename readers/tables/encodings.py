@@ -18,9 +18,7 @@ def find_encoding(name: str, content: bytes, given: str | None) -> str:
         raise InputError(name, "is a workbook or an archive, not text; save it as .xlsx or as CSV")
     encoding = given or "utf-8"
     try:
-        content.decode(encoding)
-    except LookupError as error:
-        raise InputError(name, f"cannot be read as {encoding!r}, which is not a known encoding") from error
+        io.TextIOWrapper(io.BytesIO(content), encoding).read()
     except UnicodeDecodeError as error:
         # Being messy is no evidence against an encoding here: tables are full of symbols.
         match = from_bytes(content, cp_isolation=["utf_16", "cp1252"], threshold=float("inf")).best()
@@ -29,6 +27,8 @@ def find_encoding(name: str, content: bytes, given: str | None) -> str:
             cause = f"line {line} is not valid {encoding} text; save the file as UTF-8"
             raise InputError(name, cause) from error
         encoding = match.encoding
+    except (LookupError, UnicodeError) as error:
+        raise InputError(name, f"cannot be read as {encoding!r} ({error})") from error
     return codecs.lookup(encoding).name
 
 

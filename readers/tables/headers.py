@@ -13,6 +13,7 @@ from readers.errors import InputError
 Row = tuple[int, list[str]]  # The row's number and its cells.
 
 SEARCHED_ROWS = 50
+LONGEST_KNOWN_NAME = 100
 
 
 def fold(name: str) -> str:
@@ -20,7 +21,7 @@ def fold(name: str) -> str:
 
 
 def count_known(cells: list[str], known: Set[str]) -> int:
-    return len(known & {fold(cell) for cell in cells})
+    return len(known & {fold(cell) for cell in cells if len(cell) <= LONGEST_KNOWN_NAME})
 
 
 def extent(cells: list[str]) -> int:

@@ -14,7 +14,7 @@ import pandas as pd
 
 from readers.errors import InputError
 from readers.tables.headers import SEARCHED_ROWS, Row, build_frame, count_known, extent, find_header
-from readers.tables.limits import MAX_UNPACKED_BYTES, check_size
+from readers.tables.limits import MAX_CELLS, MAX_UNPACKED_BYTES, check_size
 
 # How a workbook spells a control character. A NUL is left as it is spelled.
 ESCAPED_CONTROL = re.compile("_x00(0[1-9A-F]|1[0-9A-F])_")
@@ -93,10 +93,13 @@ def _numbered_rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
 
 
 def _filled_rows(name: str, sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
-    width = 0
+    width = walked = 0
     for number, cells in _numbered_rows(sheet):
         filled = next((end for end in range(len(cells), 0, -1) if cells[end - 1].value is not None), 0)
         width = max(width, filled)
+        walked += len(cells)
+        if walked > MAX_CELLS:
+            raise InputError(name, f"has more than the limit of {MAX_CELLS:,} cells, counting formatted ones")
         # Formatting alone can reach a sheet's last row and column.
         check_size(name, number, width if filled else 0)
         if filled:

@@ -1,0 +1,149 @@
+"""Which column of a table of ratings plays which role, and which columns of a wide table hold scores."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from readers.errors import InputError
+from readers.rating_scores import as_number, holds_scores
+from readers.tables import Table
+
+# For each role, the column names that mean it, the likeliest first.
+SYNONYMS = {
+    "rater": (
+        *("rater", "rater id", "annotator", "annotator id", "participant", "participant id", "worker"),
+        *("worker id", "judge", "evaluator", "coder", "subject", "subject id"),
+    ),
+    "item": ("item", "item id", "slide", "slide id", "example", "example id"),
+    "system": ("system", "system name", "system id", "model", "model name", "condition"),
+    "dimension": ("dimension", "criterion", "aspect"),
+    "score": ("score", "rating"),
+    "paper": ("paper", "paper id"),
+    "position": ("position",),
+    "excluded": ("excluded",),
+    "label": ("label",),
+}
+_NOT_A_SCORE = re.compile(
+    r"column [a-z]+|unnamed.*|(.*[ _-])?(id|index|row|round|trial|order|rank|ranking|age|year|date|time"
+    r"|timestamp|duration|second|minute|ms|rt|length|count|batch|block|session|seed|total|sum|mean|average"
+    r"|note|comment)s?( ?\(.*\))?",
+    re.IGNORECASE,
+)
+_USUAL_DIMENSION = re.compile(
+    "readability|informativeness|consistency|fluency|coherence|relevance|adequacy|accuracy|correctness|quality"
+    "|naturalness|faithfulness|factuality|grammaticality|helpfulness|clarity|overall",
+    re.IGNORECASE,
+)
+_LIST_THEM = "list the columns of scores with --column score=FIRST,SECOND"
+
+
+def find_roles(table: Table, columns: Mapping[str, str]) -> dict[str, str]:
+    """The file's column for each role that it has. A mapped "score" is left to `find_score_columns`."""
+    given = {"rater" if role == "annotator" else role: theirs for role, theirs in columns.items()}
+    if unknown := given.keys() - SYNONYMS.keys():
+        raise InputError(
+            table.name, f"--column cannot map {min(unknown)!r}; use one of {', '.join(SYNONYMS)}"
+        )
+    roles = {role: _require(table, theirs) for role, theirs in given.items() if role != "score"}
+    if len(set(roles.values())) < len(roles):
+        raise InputError(table.name, "--column gives one column two roles")
+    taken = {*roles.values(), table.column(given.get("score", ""))}
+    for role, names in SYNONYMS.items():
+        found = [column for name in names if (column := table.column(name)) and column not in taken]
+        if found and role not in given:
+            roles[role] = found[0]
+    for role in ("rater", "item"):
+        if role not in roles:
+            raise _missing(table, role)
+    return roles
+
+
+def find_score_columns(
+    table: Table,
+    roles: Mapping[str, str],
+    listed: str | None,
+    systems: Sequence[str],
+    scale: Sequence[str] | None,
+) -> dict[str, dict[str, str]]:
+    """Each column of scores, with the system or dimension that its header stands for."""
+    if systems:
+        if "system" in roles:
+            raise InputError(
+                table.name, f"has its systems in the column {roles['system']!r}, not one a column"
+            )
+        return {(column := _require(table, name)): {"system": column} for name in systems}
+    if listed:
+        columns = [
+            _require(table, name) for name in ([listed] if table.column(listed) else listed.split(","))
+        ]
+    elif "score" in roles:
+        columns = [roles["score"]]
+    else:
+        columns = _guess_score_columns(table, roles, scale)
+
+    if "system" not in roles:
+        if len(columns) < 2:
+            raise _missing(table, "system")
+        if listed or "dimension" in roles:
+            return {column: {"system": column} for column in columns}
+        return _read_headers(table, columns)
+    if "dimension" not in roles:
+        return {
+            column: {"dimension": "score" if column == roles.get("score") else column} for column in columns
+        }
+    if len(columns) > 1:
+        raise _missing(table, "score")
+    return {columns[0]: {}}
+
+
+def _guess_score_columns(table: Table, roles: Mapping[str, str], scale: Sequence[str] | None) -> list[str]:
+    rows = table.rows
+    spare = [c for c in rows.columns if c not in roles.values() or c == roles.get("label")]
+    columns = [c for c in spare if not _NOT_A_SCORE.fullmatch(c) and holds_scores(rows[c], scale)]
+    if not columns:
+        raise _missing(table, "score", "; if the scores are words, list them, lowest first, with --scale")
+    # Other numbers give themselves away by their size, or by describing the rater or the item.
+    largest = {c: max(abs(as_number(cell) or 0) for cell in rows[c].unique()) for c in columns}
+    odd = [c for c in columns if largest[c] > max(11, 3 * min(largest.values()))]
+    for role in ("rater", "item"):
+        groups = rows.groupby(roles[role])
+        fixed = [c for c in columns if rows[c].nunique() > 1 and groups[c].nunique().max() == 1]
+        odd += fixed if len(rows) >= groups.ngroups + 10 and len(fixed) < len(columns) else []
+    if odd:
+        raise InputError(table.name, f"the column {odd[0]!r} may or may not hold scores; {_LIST_THEM}")
+    return columns
+
+
+def _read_headers(table: Table, columns: Sequence[str]) -> dict[str, dict[str, str]]:
+    """With no column for either, a header names a system, or a system and a dimension."""
+    headers = {}
+    for column in columns:
+        if found := _USUAL_DIMENSION.search(column):
+            system = (column[: found.start()] + column[found.end() :]).strip(" _-.:/()[]")
+            headers[column] = {"system": system, "dimension": found[0].lower()}
+    if len(headers) == len(columns) and all(header["system"] for header in headers.values()):
+        return headers
+    parts = [re.split(r"[ _.:/-]+(?=[^ _.:/-]+$)", column) for column in columns]
+    starts, ends = {part[0] for part in parts}, {part[-1] for part in parts}
+    if headers or (min(len(starts), len(ends)) > 1 and len(starts) * len(ends) == len(columns)):
+        raise InputError(
+            table.name,
+            f"it is unclear whether {', '.join(map(repr, columns))} are systems or dimensions; name the "
+            f"column of systems with --column system=NAME, or, if these are the systems, {_LIST_THEM}",
+        )
+    return {column: {"system": column} for column in columns}
+
+
+def _require(table: Table, name: str) -> str:
+    if column := table.column(name):
+        return column
+    raise InputError(table.name, f"has no column {name!r}; its columns are {_listed(table)}")
+
+
+def _missing(table: Table, role: str, advice: str = "") -> InputError:
+    cause = f"has no {role} column; say which of {_listed(table)} it is with --column {role}=NAME{advice}"
+    return InputError(table.name, cause)
+
+
+def _listed(table: Table) -> str:
+    columns = table.rows.columns
+    return ", ".join(map(repr, columns[:20])) + (", ..." if len(columns) > 20 else "")

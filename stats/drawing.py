@@ -1,0 +1,79 @@
+"""What all figures share: colours, panels, text that stays text, and saving."""
+
+import io
+import math
+import textwrap
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+Format = Literal["svg", "pdf", "png"]
+
+# Paul Tol's "bright" and "muted" colours, which readers with any common colour blindness can tell apart.
+BLUE, ORANGE, GREY = "#004488", "#b35806", "#666666"
+SYSTEM_COLOURS = (
+    *("#332288", "#88ccee", "#117733", "#ddcc77", "#cc6677"),
+    *("#44aa99", "#882255", "#999933", "#aa4499", "#bbbbbb"),
+)
+LINE_HEIGHT = 0.16  # Inches.
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titleweight": "bold",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "text.parse_math": False,
+    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+    "svg.hashsalt": "d2s-eval",
+}
+_UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+_STYLE_LOCK = threading.Lock()  # Matplotlib's settings are global.
+
+
+def render(draw: Callable[[], Figure], format: Format) -> bytes:
+    """The same figure always gives the same bytes."""
+    if format not in _UNDATED:
+        raise ValueError(f"A figure can be svg, pdf or png, not {format!r}.")
+    output = io.BytesIO()
+    with _STYLE_LOCK, mpl.rc_context(mpl.rcParamsDefault | _STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        draw().savefig(output, format=format, dpi=200, metadata=_UNDATED[format])
+    return output.getvalue()
+
+
+def wrap(text: str, width: int = 24) -> str:
+    """Long text loses its middle, since names tend to differ, or be qualified, at the end."""
+    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    if len(text) > 3 * width:
+        text = f"{text[: width + width // 2]}…{text[-width:]}"
+    return textwrap.fill(text, width)
+
+
+def row_panels(titles: Sequence[str], rows: Sequence[str]) -> tuple[Figure, list[Axes]]:
+    """Panels, three abreast, that share the labelled rows 0, 1, ... from the top."""
+    across = min(len(titles), 2 if len(titles) == 4 else 3)
+    down = math.ceil(len(titles) / across)
+    row_height = LINE_HEIGHT * (1 + max(label.count("\n") + 1 for label in rows))
+    label_width = 0.075 * max(len(line) for label in rows for line in label.split("\n"))
+    width = label_width + max(4.5, 2.4 * across)
+    figure = Figure(figsize=(width, down * (len(rows) * row_height + 0.9) + 0.45))
+    panels = [figure.add_subplot(down, across, place + 1) for place in range(len(titles))]
+    for place, (axes, title) in enumerate(zip(panels, titles, strict=True)):
+        axes.set_title(wrap(title))
+        axes.set_yticks(range(len(rows)), rows)
+        axes.set_ylim(len(rows) - 0.5, -0.5)
+        axes.tick_params(axis="y", length=0, labelleft=place % across == 0)
+        axes.spines["left"].set_visible(False)
+        axes.grid(axis="x")
+    return figure, panels

@@ -1,0 +1,141 @@
+"""Checks callers' data frames and turns their names into integer codes."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Codes = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+MAX_SYSTEMS = 50
+MAX_DIMENSIONS = 50
+LARGEST_NUMBER = 1e9
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A column of names: row i holds `names[codes[i]]`, and every name is used."""
+
+    codes: Codes
+    names: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def where(self, rows: Mask) -> "Factor":
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self)) > 0
+        return Factor((np.cumsum(used) - 1)[codes], list(compress(self.names, used)))
+
+    def among(self, names: Collection[str]) -> Mask:
+        wanted = set(names)
+        return np.array([name in wanted for name in self.names], dtype=bool)[self.codes]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One number a row, with who gave it and to what. Names are sorted by code point."""
+
+    rater: Factor
+    paper: Factor
+    item: Factor
+    system: Factor
+    value: Floats
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    @property
+    def has_papers(self) -> bool:
+        return any(self.paper.names)
+
+    @property
+    def source(self) -> Factor:
+        """What a finding must carry over to: papers where they are known, otherwise items."""
+        return self.paper if self.has_papers else self.item
+
+    def where(self, rows: Mask) -> "Scores":
+        rater, paper, item, system = (f.where(rows) for f in (self.rater, self.paper, self.item, self.system))
+        return Scores(rater, paper, item, system, self.value[rows])
+
+    def counts(self, factor: Factor) -> Codes:
+        """Rows for each level of `factor` (down) and each system (across)."""
+        shape = len(factor), len(self.system)
+        return np.bincount(self._cells(factor), minlength=shape[0] * shape[1]).reshape(shape)
+
+    def means(self, factor: Factor) -> Floats:
+        """Laid out like `counts`, with NaN for an empty cell."""
+        counts = self.counts(factor)
+        sums = np.bincount(self._cells(factor), self.value, minlength=counts.size).reshape(counts.shape)
+        return sums / np.where(counts, counts, np.nan)
+
+    def _cells(self, factor: Factor) -> Codes:
+        return factor.codes * len(self.system) + self.system.codes
+
+
+def cross(first: Codes, *others: Codes) -> Codes:
+    """Number the combinations that occur, from 0, in order of appearance."""
+    for other in others:
+        first = pd.factorize(first * (other.max(initial=0) + 1) + other)[0]
+    return first
+
+
+def read_scores(frame: pd.DataFrame, value: str, what: str) -> Scores:
+    require_columns(frame, ["rater", "item", "system", value], what)
+    rater, item, system = (read_names(frame, column, what) for column in ("rater", "item", "system"))
+    if len(system) > MAX_SYSTEMS:
+        raise ValueError(f"The {what} name {len(system):,} systems; the limit is {MAX_SYSTEMS}.")
+    if "paper" in frame:
+        paper = _factor(frame["paper"])
+        # Items of different papers may share a name.
+        _, first, codes = np.unique(item.codes * len(paper) + paper.codes, True, True)
+        item = Factor(codes, [item.names[code] for code in item.codes[first]])
+    else:
+        paper = Factor(np.zeros(len(frame), np.intp), [""] if len(frame) else [])
+    return Scores(rater, paper, item, system, read_numbers(frame, value, what))
+
+
+def require_columns(frame: pd.DataFrame, columns: Sequence[str], what: str) -> None:
+    if missing := [column for column in columns if column not in frame]:
+        raise ValueError(f"The {what} need a column named {' and one named '.join(map(repr, missing))}.")
+    if frame.columns.has_duplicates:
+        raise ValueError(
+            f"The {what} have two columns named {frame.columns[frame.columns.duplicated()][0]!r}."
+        )
+
+
+def read_names(frame: pd.DataFrame, column: str, what: str) -> Factor:
+    factor = _factor(frame[column])
+    refuse_rows(frame, factor.among([""]), what, f"the {column} is blank")
+    return factor
+
+
+def read_numbers(frame: pd.DataFrame, column: str, what: str) -> Floats:
+    """The column as floats, with NaN for a missing value."""
+    numbers = pd.to_numeric(frame[column], errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    bad = frame[column].notna().to_numpy() & ~(np.abs(numbers) <= LARGEST_NUMBER)
+    refuse_rows(frame, bad, what, f"the {column} is not a number between minus and plus a billion")
+    return numbers
+
+
+def refuse_repeats(frame: pd.DataFrame, keys: Sequence[Factor], what: str, cause: str) -> None:
+    repeated = pd.Index(cross(*(key.codes for key in keys))).duplicated()
+    refuse_rows(frame, repeated, what, cause)
+
+
+def refuse_rows(frame: pd.DataFrame, bad: Mask, what: str, cause: str) -> None:
+    if bad.any():
+        raise ValueError(f"In row {frame.index[int(bad.argmax())]} of the {what}, {cause}.")
+
+
+def _factor(column: "pd.Series[str]") -> Factor:
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    texts = ["" if missing else str(value) for value, missing in zip(values, pd.isna(values), strict=True)]
+    texts = [text if text.strip() else "" for text in texts]
+    order = {name: code for code, name in enumerate(sorted(set(texts)))}
+    return Factor(np.array([order[text] for text in texts], dtype=np.intp)[codes], list(order))

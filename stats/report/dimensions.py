@@ -1,0 +1,226 @@
+"""Each dimension's sections: the verdicts above both analyses, and then the supporting detail."""
+
+from collections.abc import Iterator, Sequence
+
+from stats.blocks import Block, Heading, Paragraph, Section, Table, Verdicts
+from stats.report.verdicts import NO_MODEL, describe_verdict
+from stats.report.wording import (
+    Data,
+    Names,
+    capitalized,
+    count,
+    degrees,
+    f_test,
+    fraction,
+    interval,
+    listing,
+    number,
+    p_cell,
+    p_value,
+    percent,
+    source_noun,
+    these,
+)
+
+STRONGEST_FIRST = ["holds", "these_only", "not_shown"]
+
+
+def dimension_sections(slug: str, title: str, data: Data, name: Names) -> list[Section]:
+    title = capitalized(title)
+    verdicts = sorted(data["verdicts"], key=lambda verdict: STRONGEST_FIRST.index(verdict["outcome"]))
+    blocks: list[Block] = [Paragraph("Only one system was rated, so there is nothing to compare.")]
+    if verdicts:
+        blocks = [
+            Verdicts([describe_verdict(verdict, data, name) for verdict in verdicts]),
+            Heading(f"On {these(data)}: the D2S paper's method"),
+            *_paper_method(title, data, name),
+            Heading(f"On new {source_noun(data)}s: the mixed model"),
+            *_mixed_model(title, data, name),
+        ]
+    details = list(_details(title, data, name))
+    return [Section(slug, title, blocks), Section(f"{slug}-details", f"{title}: details", details, True)]
+
+
+def anova_sentence(anova: Data) -> str:
+    """The test to report: corrected unless sphericity is certain, or was tested and not rejected."""
+    test = anova["uncorrected" if anova["gg_needed"] is False else "gg"]
+    mauchly = anova["mauchly"]
+    correction = f"the Greenhouse–Geisser correction (ε = {fraction(anova['epsilon']['gg'])})"
+    if anova["status"] == "two_systems":
+        lead = "The repeated-measures ANOVA"
+    elif anova["status"] == "singular_covariance":
+        lead = (
+            "Sphericity could not be tested (too few raters, or systems rated alike), so the "
+            f"repeated-measures ANOVA with {correction}"
+        )
+    else:
+        lead = (
+            f"Mauchly's test {'rejected' if anova['gg_needed'] else 'did not reject'} sphericity, "
+            f"W = {fraction(mauchly['W'])}, {p_value(mauchly['p'])}. The repeated-measures ANOVA"
+        )
+        lead += f" with {correction}" if anova["gg_needed"] else ""
+    return (
+        f"{lead} {'showed' if test['p'] < 0.05 else 'did not show'} an effect of system, "
+        f"{f_test(anova['F'], test)}, partial η² = {fraction(anova['partial_eta_squared'])}, "
+        f"generalised η² = {fraction(anova['generalized_eta_squared'])}."
+    )
+
+
+def omnibus_sentence(model: Data) -> str:
+    test = model["omnibus"]
+    return f"In the mixed model, the test of system gave {f_test(test['F'], test)}."
+
+
+def _paper_method(title: str, data: Data, name: Names) -> Iterator[Block]:
+    anova = data["anova"]
+    if data["dropped"]:
+        yield Paragraph(
+            f"Dropped from this method for not having rated every system: {listing(data['dropped'])}. "
+            f"That leaves {count(data['n'], 'rater')}."
+        )
+    if data["means"]:
+        yield Table(
+            f"{title}: means of {count(data['n'], 'rater')}' means",
+            ["System", "Mean", "SD", "95% CI", "Cousineau–Morey 95% CI"],
+            [
+                [
+                    name(row["system"]),
+                    number(row["mean"]),
+                    number(row["sd"]),
+                    interval(row["ci_low"], row["ci_high"]),
+                    interval(row["morey_ci_low"], row["morey_ci_high"]),
+                ]
+                for row in data["means"]
+            ],
+        )
+    if anova["status"] == "too_few_raters_or_systems":
+        yield Paragraph(f"The ANOVA needs 2 raters who rated every system, and has {data['n']} so far.")
+    elif anova["status"] == "zero_error_variance":
+        yield Paragraph(f"There is no ANOVA: {NO_MODEL['skipped_zero_error_variance']}.")
+    else:
+        yield Paragraph(anova_sentence(anova))
+        yield _contrasts(f"{title}: Tukey's HSD on the within-subject error term", anova["tukey"], name)
+        if not all(verdict["same_items"] for verdict in data["verdicts"]):
+            yield Paragraph(
+                "Systems were rated on different items. This method ignores that; the verdicts compare each "
+                "pair on its shared items, so their numbers can differ from the tables'."
+            )
+
+
+def _mixed_model(title: str, data: Data, name: Names) -> Iterator[Block]:
+    model = data["lmm_interactions"]
+    if model["status"] != "ok":
+        text = f"There is no result: {NO_MODEL[model['status']]}."
+        if model["status"] == "too_large":
+            text += (
+                f" It takes up to {model['max_ratings']:,} ratings a dimension and {model['max_effects']:,} "
+                f"random effects besides those of the largest factor; this has {data['n_ratings']:,} and "
+                f"{model['effects']:,}. A random sample of the raters or items will fit."
+            )
+        yield Paragraph(text)
+        return
+    yield Paragraph(" ".join([omnibus_sentence(model), *dropped_terms(model)]))
+    yield _contrasts(f"{title}: mixed-model contrasts, Tukey-adjusted", model["contrasts"], name)
+    outcomes = {(verdict["a"], verdict["b"]): verdict["outcome"] for verdict in data["verdicts"]}
+    if doubted := [c for c in model["contrasts"] if c["p"] < 0.05 and outcomes[c["a"], c["b"]] != "holds"]:
+        yield Paragraph(
+            f"Significant in this table, yet not said to hold: {listing(map(name.pair, doubted))}. A verdict "
+            f"also needs enough raters and {source_noun(data)}s of the pair's own, on which its difference "
+            "is steady."
+        )
+
+
+def dropped_terms(model: Data) -> list[str]:
+    def reason(term: str, same_as: str) -> str:
+        if same_as == "Residual" and term.startswith("item"):
+            return "no item was rated twice for a system"
+        if same_as == "system":
+            return f"no system has more than one {term.removesuffix(':system')}"
+        return f"it cannot be told apart from {_term(same_as)}"
+
+    return [
+        f"The term for {_term(row['term'])} was dropped, because {reason(row['term'], row['same_as'])}."
+        for row in model["dropped_terms"]
+    ]
+
+
+def _term(term: str) -> str:
+    return "the residual" if term == "Residual" else term.replace(":", " × ")
+
+
+def _contrasts(caption: str, rows: Sequence[Data], name: Names) -> Table:
+    return Table(
+        caption,
+        ["Pair", "Difference", "95% CI", "SE", "df", "t", "p"],
+        [
+            [
+                name.pair(row),
+                number(row["estimate"]),
+                interval(row["ci_low"], row["ci_high"]),
+                number(row["se"], 3),
+                degrees(row["df"]),
+                number(row["t"], 3),
+                p_cell(row["p"]),
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _details(title: str, data: Data, name: Names) -> Iterator[Block]:
+    yield Table(
+        f"{title}: all scores",
+        ["System", "Ratings", "Raters", "Items", "Mean", *map(str, data["points"] or [])],
+        [
+            [
+                name(row["system"]),
+                *(f"{row[key]:,}" for key in ("n_ratings", "n_raters", "n_items")),
+                number(row["mean"]),
+                *(percent(n / row["n_ratings"]) for n in row["counts"] or []),
+            ]
+            for row in data["by_system"]
+        ],
+    )
+    anova, friedman, model = data["anova"], data["friedman"], data["lmm_interactions"]
+    if "F" in anova:
+        corrections = {"uncorrected": "None", "gg": "Greenhouse–Geisser", "hf": "Huynh–Feldt"}
+        yield Table(
+            f"{title}: ANOVA under each sphericity correction",
+            ["Correction", "ε", "df1", "df2", "F", "p"],
+            [
+                [
+                    label,
+                    fraction(anova["epsilon"].get(key, 1), 3),
+                    degrees(anova[key]["df1"]),
+                    degrees(anova[key]["df2"]),
+                    number(anova["F"]),
+                    p_cell(anova[key]["p"]),
+                ]
+                for key, label in corrections.items()
+            ],
+        )
+        if anova["tukey_unpooled"]:
+            yield _contrasts(
+                f"{title}: Tukey's HSD with each pair's own error", anova["tukey_unpooled"], name
+            )
+    if friedman and friedman["chi2"] is not None:
+        yield Paragraph(
+            f"Friedman's test on the raters' means: χ²({friedman['df']}) = {number(friedman['chi2'])}, "
+            f"{p_value(friedman['p'])}, Kendall's W = {fraction(friedman['kendall_w'])}."
+        )
+    if model["status"] == "ok":
+        total = sum(model["variances"].values())
+        yield Table(
+            f"{title}: variances in the mixed model",
+            ["Source", "Variance", "Share"],
+            [
+                [term.replace(":", " × ").capitalize(), number(variance, 3), percent(variance / total)]
+                for term, variance in model["variances"].items()
+            ],
+        )
+        singular = (
+            " At least one variance was estimated as zero (a singular fit)." if model["singular"] else ""
+        )
+        yield Paragraph(
+            f"Model: {model['formula']}. REML criterion: {number(model['reml_criterion'])}.{singular}"
+        )

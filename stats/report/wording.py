@@ -1,0 +1,95 @@
+"""Numbers in APA style, and the few phrases that every part of a report needs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+Data = Mapping[str, Any]
+
+UNDEFINED = "–"
+MOST_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Names:
+    """Gives a system's display name."""
+
+    labels: Mapping[str, str]
+
+    def __call__(self, system: str) -> str:
+        return self.labels.get(system, system)
+
+    def pair(self, row: Data) -> str:
+        return f"{self(row['a'])} − {self(row['b'])}"
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    return UNDEFINED if value is None else f"{value:z.{digits}f}"
+
+
+def fraction(value: float | None, digits: int = 2) -> str:
+    """A statistic that cannot exceed 1 has no leading zero."""
+    text = number(value, digits)
+    return text.replace("0.", ".", 1) if text.startswith(("0.", "-0.")) else text
+
+
+def percent(share: float | None) -> str:
+    return UNDEFINED if share is None else f"{share:.0%}"
+
+
+def degrees(df: float | None) -> str:
+    return number(df).removesuffix(".00")
+
+
+def p_cell(p: float | None) -> str:
+    if p is None:
+        return UNDEFINED
+    if p < 0.001:
+        return "< .001"
+    if p > 0.999:
+        return "> .999"
+    # A significant value must not be rounded up to the threshold.
+    return "< .050" if 0.0495 <= p < 0.05 else fraction(p, 3)
+
+
+def p_value(p: float) -> str:
+    cell = p_cell(p)
+    return f"p {cell}" if cell[0] in "<>" else f"p = {cell}"
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return UNDEFINED if low is None else f"[{number(low)}, {number(high)}]"
+
+
+def f_test(f: float, test: Data) -> str:
+    return f"F({degrees(test['df1'])}, {degrees(test['df2'])}) = {number(f)}, {p_value(test['p'])}"
+
+
+def t_test(test: Data, sign: int = 1) -> str:
+    return f"t({degrees(test['df'])}) = {number(sign * test['t'], 3)}, {p_value(test['p'])}"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
+
+
+def listing(parts: Iterable[str]) -> str:
+    words = list(parts)
+    if len(words) > MOST_LISTED + 1:
+        words[MOST_LISTED:] = [f"{len(words) - MOST_LISTED:,} others"]
+    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def capitalized(text: str) -> str:
+    """Leaves a name with capitals of its own, such as "mBLEU", as it is."""
+    return text.capitalize() if text.islower() else text
+
+
+def source_noun(data: Data) -> str:
+    """What findings should carry over to."""
+    return "item" if data["n_papers"] is None else "paper"
+
+
+def these(data: Data) -> str:
+    """What was rated."""
+    return "these items" if data["n_papers"] is None else "these slides"

@@ -1,0 +1,127 @@
+"""One verdict for each pair of systems: the difference holds, holds only on these items, or was not shown.
+
+A wrong "holds" is the worst mistake, so the mixed model's contrast has to pass three further checks:
+
+- It rests on at least three raters and three papers (or items).
+- Its degrees of freedom are no more than those raters and papers provide. Satterthwaite's can be hundreds
+  with four papers, whenever the papers' variance happens to be estimated as zero.
+- The pair's own differences, paper by paper and rater by rater, support it. The model pools variances over
+  systems, which flatters a pair that varies more than the others.
+"""
+
+import math
+from collections.abc import Callable
+from itertools import combinations
+
+import numpy as np
+
+from stats.anova import paired_contrast
+from stats.frames import Floats, Mask, Scores
+from stats.mixed import fit_mixed_model
+from stats.results import Result
+from stats.tukey import ALPHA, contrast
+
+FEWEST_TO_GENERALISE = 3
+
+
+def judge_pairs(scores: Scores, anova: Result, model: Result) -> list[Result]:
+    """`anova` and `model` are the two analyses of all of `scores`."""
+    rated = scores.counts(scores.item) > 0
+    names = scores.system.names
+    everything = _Evidence(scores, anova, model, len(names))
+    refits: dict[bytes, _Evidence] = {}
+    # A model that was skipped for the whole is skipped for its parts.
+    refit: Callable[[Scores], Result] = fit_mixed_model if model["status"] == "ok" else lambda _: model
+    verdicts = []
+    for a, b in combinations(range(len(names)), 2):
+        shared = rated[:, a] & rated[:, b]
+        same_items = np.array_equal(rated[:, a], rated[:, b])
+        verdict = {"a": names[a], "b": names[b], "same_items": same_items, "n_items": shared.sum()}
+        if not shared.any():
+            verdicts.append(verdict | _NOTHING_SHARED)
+            continue
+        if not same_items and shared.tobytes() not in refits:
+            on_all_of_them: Mask = np.asarray(rated[shared].all(axis=0))
+            part = scores.where(shared[scores.item.codes] & on_all_of_them[scores.system.codes])
+            refits[shared.tobytes()] = _Evidence(part, {}, refit(part), len(names))
+        evidence = everything if same_items else refits[shared.tobytes()]
+        verdicts.append(verdict | evidence.judge(names[a], names[b]))
+    return verdicts
+
+
+_NOTHING_SHARED: Result = {
+    "outcome": "not_shown",
+    "untested": "no_shared_items",
+    "estimate": None,
+    "n_raters": 0,
+    "n_sources": 0,
+    "general": None,
+    "these": None,
+}
+
+
+class _Evidence:
+    """Both analyses of one set of ratings. `family` is the number of systems that tests are adjusted for."""
+
+    def __init__(self, scores: Scores, anova: Result, model: Result, family: int) -> None:
+        self.systems, self.family, self.status = scores.system.names, family, model["status"]
+        self.by_rater, self.by_source = scores.means(scores.rater), scores.means(scores.source)
+        self.tukey = {(row["a"], row["b"]): row for row in anova.get("tukey", [])}
+        self.contrasts = {(row["a"], row["b"]): row for row in model.get("contrasts", [])}
+
+    def judge(self, a: str, b: str) -> Result:
+        pair = [self.systems.index(a), self.systems.index(b)]
+        by_rater, by_source = self.by_rater[:, pair], self.by_source[:, pair]
+        raters, sources = _fewest_rated(by_rater), _fewest_rated(by_source)
+        both = by_rater[~np.isnan(by_rater).any(axis=1)]
+        these = self.tukey.get((a, b)) or paired_contrast(both[:, 0], both[:, 1], self.family)
+
+        general = untested = None
+        if raters < FEWEST_TO_GENERALISE:
+            untested = "too_few_raters"
+        elif sources < FEWEST_TO_GENERALISE:
+            untested = "too_few_sources"
+        elif self.status != "ok":
+            untested = self.status
+        else:
+            fitted = self.contrasts[a, b]
+            df = min(fitted["df"], (min(raters, sources) - 1) * (len(self.systems) - 1))
+            tests = [contrast(fitted["estimate"], fitted["se"], max(df, 1), self.family)]
+            if len(self.systems) > 2:
+                spreads = [(_own_se(by_rater), raters - 1), (_own_se(by_source), sources - 1)]
+                tests += [contrast(fitted["estimate"], se, its_df, 2) for se, its_df in spreads if se]
+            general = {
+                "estimate": fitted["estimate"],
+                "p": max(test["p"] for test in tests),
+                "ci_low": min(test["ci_low"] for test in tests),
+                "ci_high": max(test["ci_high"] for test in tests),
+            }
+
+        if general and general["p"] < ALPHA:
+            outcome, estimate = "holds", general["estimate"]
+        elif these and these["p"] < ALPHA:
+            outcome, estimate = "these_only", these["estimate"]
+        else:
+            tested = general or these
+            outcome = "not_shown"
+            estimate = tested["estimate"] if tested else -np.diff(np.nanmean(by_rater, axis=0))[0]
+        return {
+            "outcome": outcome,
+            "untested": untested,
+            "estimate": estimate,
+            "n_raters": raters,
+            "n_sources": sources,
+            "general": general,
+            "these": these and {key: these[key] for key in ("estimate", "df", "t", "p", "ci_low", "ci_high")},
+        }
+
+
+def _fewest_rated(means: Floats) -> int:
+    return int((~np.isnan(means)).sum(axis=0).min())
+
+
+def _own_se(means: Floats) -> float:
+    """The standard error of the difference of two columns: paired where rows have both, Welch's where not."""
+    n = (~np.isnan(means)).sum(axis=0)
+    influence = np.nan_to_num(means - np.nanmean(means, axis=0)) / np.sqrt(n * (n - 1))
+    return math.sqrt(((influence[:, 0] - influence[:, 1]) ** 2).sum())

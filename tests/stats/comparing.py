@@ -1,0 +1,28 @@
+import pytest
+
+NOT_RESULTS = {"seconds", "r_said"}
+
+
+def tolerance(path, row):
+    if "lmm_interactions" in path or "verdicts" in path:  # Both sides come from an optimiser.
+        return {"abs": 1e-3, "rel": 1e-3}
+    if "tukey_unpooled" in path and row["df"] < 5:  # R's ptukey is rough here.
+        return {"abs": 1e-3, "rel": 1e-4}
+    if "tukey" in path and "ci_" in path:
+        return {"abs": 1e-4}
+    return {"abs": 1e-6}
+
+
+def assert_same(ours, theirs, path="", row=None):
+    """Everything in R's answer is in ours."""
+    if isinstance(theirs, dict):
+        for key in theirs.keys() - NOT_RESULTS:
+            assert_same(ours[key], theirs[key], f"{path}.{key}", theirs)
+    elif isinstance(theirs, list):
+        assert len(ours) == len(theirs), path
+        for index, pair in enumerate(zip(ours, theirs, strict=True)):
+            assert_same(*pair, f"{path}[{index}]", row)
+    elif theirs is None or isinstance(theirs, str | bool):
+        assert ours == theirs, path
+    else:
+        assert ours == pytest.approx(theirs, **tolerance(path, row)), path

@@ -34,7 +34,8 @@ def find_encoding(name: str, content: bytes, given: str | None) -> str:
 
 def _is_mostly_utf8(content: bytes) -> bool:
     """Reading damaged UTF-8 as cp1252 would garble every accent that is still whole."""
-    readable = content.decode(errors="ignore")
+    # In cp1252, É or ß before a quote or a dash happens to be valid UTF-8 for a very rare letter.
+    readable = content.translate(None, "Éß".encode("cp1252")).decode(errors="ignore")
     whole = len(readable) - len(readable.encode("ascii", errors="ignore"))
     return whole >= len(content) - len(readable.encode())
 

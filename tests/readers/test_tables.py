@@ -169,6 +169,11 @@ def test_column_ignores_case_and_punctuation_and_prefers_the_first_name():
     assert (table.column("item", "doc_id", "id"), table.column("item")) == ("Doc-ID", None)
 
 
+@pytest.mark.parametrize("text", ["„groß“", "“CAFÉ”", "é", "£1"])
+def test_cp1252_that_is_partly_valid_utf8_is_still_cp1252(text):
+    assert parse_table("t.csv", f"a,b\n1,{text}".encode("cp1252")).rows["b"].iloc[0] == text
+
+
 def test_a_given_encoding_overrides_the_guess():
     content = "a,b\n1,active–passive".encode("mac_roman")
     assert parse_table("t.csv", content, encoding="mac_roman").rows["b"].iloc[0] == "active–passive"

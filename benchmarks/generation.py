@@ -1,0 +1,148 @@
+"""Slides a second: the engine against stock transformers `generate`, with the same weights and inputs.
+
+    python -m benchmarks.generation --sciduet PATH     # real weights, on titles from the val split
+    python -m benchmarks.generation --random-weights   # needs only torch and transformers
+
+On a CPU the stock side runs in float32, and on CUDA in bfloat16; either way at its best batch size.
+"""
+
+import argparse
+import os
+import random
+import time
+from collections import Counter
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+from transformers import BartConfig, BartForConditionalGeneration
+
+from engine.bart import Bart
+from engine.beam_search import Decoding, batch_size, beam_search
+from engine.checkpoints import Checkpoint
+from engine.runtime import Runtime
+from engine.systems import Request, default_settings
+
+Tokens = list[list[int]]
+Generate = Callable[[Tokens], Tokens]
+
+SETTINGS = default_settings("bartkeyword")
+DECODING = Decoding(**SETTINGS["decoding"])
+START, PAD, END = 0, 1, 2
+COMPARED = 32  # The most slides to compare with stock float32.
+
+
+def real_inputs(sciduet: Path, count: int, runtime: Runtime) -> Tokens:
+    # Imported here because retrieval needs libraries that a bare GPU host lacks.
+    from engine.abstractive import AbstractiveWriter
+    from readers.sciduet import read_sciduet
+
+    talks = [talk for talk in read_sciduet(sciduet) if talk.split == "val"]
+    requests = [Request(talk.paper, slide.title) for talk in talks for slide in talk.deck if slide.lines]
+    with TemporaryDirectory() as cache:
+        writer = AbstractiveWriter(SETTINGS, runtime, Path(cache))
+        sample = random.Random(0).sample(requests, count)
+        return [writer.source(writer.retriever.retrieve(request)) for request in sample]
+
+
+def random_inputs(count: int) -> Tokens:
+    rng = random.Random(0)
+    return [
+        [START, *rng.choices(range(4, 50000), k=min(1022, rng.randrange(700, 1400))), END]
+        for _ in range(count)
+    ]
+
+
+def stock_generate(model: Any, sources: Tokens) -> Tokens:
+    rows = [torch.tensor(source) for source in sources]
+    tokens = pad_sequence(rows, batch_first=True, padding_value=PAD).to(model.device)
+    outputs = model.generate(
+        tokens,
+        attention_mask=tokens != PAD,
+        early_stopping=True,
+        forced_bos_token_id=START,
+        **asdict(DECODING),
+    )
+    return [output[: output.index(END, 1) + 1] for output in outputs.tolist()]
+
+
+def measure(label: str, generate: Generate, sources: Tokens, size: int) -> tuple[float, Tokens]:
+    began = time.perf_counter()
+    batches = [generate(sources[start : start + size]) for start in range(0, len(sources), size)]
+    rate = len(sources) / (time.perf_counter() - began)
+    print(f"{label:<16} batch {size:>3}: {rate:8.3f} slides/s ({1 / rate:.3f} s a slide)", flush=True)
+    return rate, [output for batch in batches for output in batch]
+
+
+def report_agreement(label: str, outputs: Tokens, expected: Tokens) -> None:
+    pairs = list(zip(outputs[: len(expected)], expected, strict=True))
+    shared = mean(2 * (Counter(a) & Counter(b)).total() / (len(a) + len(b)) for a, b in pairs)
+    same = sum(a == b for a, b in pairs)
+    print(
+        f"{label:<16} against stock float32: {same} of {len(pairs)} identical, token overlap F {shared:.2f}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    weights = parser.add_mutually_exclusive_group(required=True)
+    weights.add_argument("--sciduet", type=Path, help="a clone of IBM/document2slides")
+    weights.add_argument("--random-weights", action="store_true", help="random weights of the real shape")
+    parser.add_argument("--device", help="default: CUDA if there is one")
+    parser.add_argument("--slides", type=int, help="default: 8 on a CPU, 256 on CUDA")
+    parser.add_argument("--stock-batches", type=int, nargs="+", help="default: 1 on a CPU, 32 to 128 on CUDA")
+    options = parser.parse_args()
+
+    runtime = Runtime.fastest(options.device)
+    on_cuda = runtime.device.type == "cuda"
+    count = options.slides or (256 if on_cuda else 8)
+    stock_sizes = options.stock_batches or ([32, 64, 128] if on_cuda else [1])
+    if options.random_weights:
+        torch.manual_seed(0)
+        model: Any = BartForConditionalGeneration(BartConfig())  # The defaults are BART-large's.
+        sources = random_inputs(count)
+    else:
+        model = BartForConditionalGeneration.from_pretrained(Checkpoint.named_in(SETTINGS).folder())
+        sources = real_inputs(options.sciduet, count, runtime)
+    model.eval().to(runtime.device)
+
+    hardware = torch.cuda.get_device_name() if on_cuda else f"{torch.get_num_threads()} CPU threads"
+    print(f"{hardware}, load {os.getloadavg()[0]:.1f}, {runtime.provenance()['libraries']}")
+    print(f"{count} slides of {mean(map(len, sources)):.0f} tokens on average, {DECODING}")
+
+    def timed(label: str, generate: Generate, inputs: Tokens, size: int) -> tuple[float, Tokens]:
+        if on_cuda:
+            torch.cuda.empty_cache()
+            generate(inputs[:size])  # The first call of each shape chooses kernels and claims memory.
+        return measure(label, generate, inputs, size)
+
+    def time_stock(dtype: torch.dtype, inputs: Tokens, sizes: list[int]) -> tuple[float, Tokens]:
+        generate = partial(stock_generate, deepcopy(model).to(dtype))
+        return max(timed(f"stock {dtype}".replace("torch.", ""), generate, inputs, size) for size in sizes)
+
+    def time_engine(runtime: Runtime, inputs: Tokens) -> tuple[float, Tokens]:
+        bart = Bart(deepcopy(model), runtime)
+        generate = partial(beam_search, bart, decoding=DECODING)
+        return timed(f"engine {runtime.precision}", generate, inputs, min(len(inputs), batch_size(bart)))
+
+    rate, outputs = time_engine(runtime, sources)
+    stock_rate, stock_outputs = time_stock(torch.bfloat16 if on_cuda else torch.float32, sources, stock_sizes)
+    expected = time_stock(torch.float32, sources[:COMPARED], [8])[1] if on_cuda else stock_outputs[:COMPARED]
+    _, exact_outputs = time_engine(Runtime(runtime.device, "float32"), sources[:COMPARED])
+
+    report_agreement("engine float32", exact_outputs, expected)
+    report_agreement(f"engine {runtime.precision}", outputs, expected)
+    if on_cuda:
+        report_agreement("stock bfloat16", stock_outputs, expected)
+    print(f"Ratio: {rate / stock_rate:.1f}x")
+
+
+if __name__ == "__main__":
+    main()

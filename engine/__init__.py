@@ -1,0 +1,1 @@
+"""Retrieval and the models that write slides. Start at `engine.systems`."""

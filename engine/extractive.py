@@ -1,0 +1,48 @@
+"""bertsummext: the slide is the best-scoring retrieved sentences (after Liu and Lapata, 2019)."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+
+from engine.encoder import load_encoder
+from engine.retrieval import Retriever
+from engine.runtime import Runtime
+from engine.sentence_scorer import Candidates, SentenceScorer, texts_to_encode, words
+from engine.systems import Draft, Request, Settings, sha256
+
+BATCH_SIZE = 16
+
+
+class ExtractiveWriter:
+    def __init__(self, settings: Settings, weights: bytes, runtime: Runtime, cache_dir: Path) -> None:
+        self._count = settings["sentences"]
+        self._retriever = Retriever(settings["retriever"], runtime, cache_dir)
+        self._encoder = load_encoder(settings, runtime)
+        self._scorer = SentenceScorer.from_bytes(weights).requires_grad_(False)
+        self._provenance = runtime.provenance() | {"weights_sha256": sha256(weights)}
+
+    def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
+        for start in range(0, len(requests), BATCH_SIZE):
+            contexts = [self._retriever.retrieve(request) for request in requests[start : start + BATCH_SIZE]]
+            texts = texts_to_encode(contexts)
+            vectors = dict(zip(texts, self._encoder.encode(texts), strict=True))
+            for index, context in enumerate(contexts, start):
+                candidates = Candidates.of(context, vectors)
+                picked = pick_sentences(candidates.sentences, self._scorer([candidates]), self._count)
+                text = "\n".join(" ".join(sentence.split()) for sentence in picked)
+                yield index, Draft(text, context.provenance() | self._provenance)
+
+
+def pick_sentences(sentences: Sequence[str], scores: torch.Tensor, count: int) -> list[str]:
+    """Take the best sentences that share no trigram with a better one, and keep them in their order."""
+    picked: list[int] = []
+    seen: set[tuple[str, ...]] = set()
+    for index in scores.argsort(descending=True, stable=True).tolist():
+        tokens = words(sentences[index])
+        # A sentence of under three words counts as one trigram, so that it too is never repeated.
+        trigrams = {tuple(tokens[start : start + 3]) for start in range(max(1, len(tokens) - 2))}
+        if len(picked) < count and seen.isdisjoint(trigrams):
+            picked.append(index)
+            seen |= trigrams
+    return [sentences[index] for index in sorted(picked)]

@@ -1,0 +1,38 @@
+"""A linear layer that multiplies in 8-bit integers on x86 processors, through torch's oneDNN kernels."""
+
+import torch
+from torch import Tensor, nn
+
+_ZERO = 128  # oneDNN's fast kernels take unsigned activations.
+_TINY = 1e-12  # Keeps a row of zeros from dividing by zero.
+
+
+class Int8Linear(nn.Module):
+    """Weights have a scale for each output; activations have one for each token.
+
+    A token's result therefore never depends on what else is in its batch.
+    """
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        # Without VNNI, pairs of products are summed in 16 bits, which full-range weights would overflow.
+        levels = 127 if torch.cpu._is_vnni_supported() else 63
+        weight = linear.weight.detach()
+        self.scales = weight.abs().amax(dim=1).clamp_min(_TINY) / levels
+        self.zero_points = torch.zeros(len(weight), dtype=torch.long)
+        self.packed = torch.ops.onednn.qlinear_prepack(
+            (weight / self.scales[:, None]).round_().to(torch.int8), None
+        )
+        self.bias = linear.bias.detach().clone()
+
+    def forward(self, states: Tensor) -> Tensor:
+        rows = states.flatten(end_dim=-2)
+        peaks = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
+        steps = peaks.clamp_min_(_TINY) / 127
+        # The conversion truncates, so the extra half rounds to nearest.
+        levels = torch.addcmul(torch.tensor(_ZERO + 0.5), rows, 1 / steps).to(torch.uint8)
+        products = torch.ops.onednn.qlinear_pointwise(
+            levels, 1.0, _ZERO, self.packed, self.scales, self.zero_points,
+            None, 1.0, 0, torch.float32, "none", [], "",
+        )  # fmt: skip
+        return torch.addcmul(self.bias, products, steps, out=products).view(*states.shape[:-1], -1)

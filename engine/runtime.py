@@ -1,0 +1,45 @@
+"""Where models run, and in what precision."""
+
+import platform
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any, Literal, Self
+
+import torch
+from torch import nn
+
+from engine.int8 import Int8Linear
+
+
+@dataclass(frozen=True)
+class Runtime:
+    device: torch.device
+    precision: Literal["float32", "float16", "int8"]
+
+    @classmethod
+    def fastest(cls, device: str | None = None) -> Self:
+        chosen = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        if chosen.type == "cuda":
+            return cls(chosen, "float16")
+        on_x86 = chosen.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
+        return cls(chosen, "int8" if on_x86 else "float32")
+
+    @property
+    def dtype(self) -> torch.dtype:
+        """The type of activations. In int8, only the linear layers' products are integers."""
+        return torch.float16 if self.precision == "float16" else torch.float32
+
+    def prepare(self, model: nn.Module) -> None:
+        """Make a model ready for inference here, in place."""
+        model.eval().requires_grad_(False).to(self.device, self.dtype)
+        if self.precision == "int8":
+            for name, module in list(model.named_modules()):
+                if isinstance(module, nn.Linear):
+                    model.set_submodule(name, Int8Linear(module))
+
+    def provenance(self) -> dict[str, Any]:
+        return {
+            "device": str(self.device),
+            "precision": self.precision,
+            "libraries": {name: version(name) for name in ("torch", "transformers", "tokenizers")},
+        }

@@ -106,7 +106,7 @@ def main() -> None:
     stock_sizes = options.stock_batches or ([32, 64, 128] if on_cuda else [1])
     if options.random_weights:
         torch.manual_seed(0)
-        model: Any = BartForConditionalGeneration(BartConfig())  # The defaults are BART-large's.
+        model: Any = BartForConditionalGeneration(BartConfig(vocab_size=50264))  # bart-large-cnn's shape.
         sources = random_inputs(count)
     else:
         model = BartForConditionalGeneration.from_pretrained(Checkpoint.named_in(SETTINGS).folder())

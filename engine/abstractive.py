@@ -16,7 +16,7 @@ from readers.sentences import split_sentences
 
 
 @cache
-def _shared_bart(checkpoint: Checkpoint, runtime: Runtime) -> Bart:
+def load_bart(checkpoint: Checkpoint, runtime: Runtime) -> Bart:
     return Bart(BartForConditionalGeneration.from_pretrained(checkpoint.folder()), runtime)
 
 
@@ -26,7 +26,7 @@ class AbstractiveWriter:
         self._settings = settings
         self.retriever = Retriever(settings["retriever"], runtime, cache_dir)
         self._tokenizer = checkpoint.tokenizer()
-        self._bart = _shared_bart(checkpoint, runtime)
+        self._bart = load_bart(checkpoint, runtime)
         self._provenance = runtime.provenance()
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:

@@ -1,0 +1,31 @@
+import pytest
+
+from engine.keywords import keyword_tree, keywords_for
+from readers.documents import Paper, Section
+
+
+@pytest.mark.parametrize(
+    ("title", "keywords"),
+    [
+        ("Experiments", ["Experiments", "Watering", "Fog", "Lighting"]),
+        ("  WATERING ", ["Watering", "Fog"]),
+        ("Introduction", ["Introduction"]),  # Section 10 is no child of section 1.
+        ("Conclusions", ["Conclusion"]),
+        ("Conclusiom", ["Conclusion"]),  # A ratio of exactly 18 / 20.
+        ("Lightink", []),  # 14 / 16.
+        ("", []),
+    ],
+)
+def test_a_title_gets_the_heading_it_names_and_all_below_it(paper, title, keywords):
+    assert keywords_for(title, keyword_tree(paper)) == keywords
+
+
+def test_skipped_levels_missing_numbers_and_numbering_that_starts_again():
+    headings = [("1.", "Method"), ("1.1.1", "Deep"), ("", "Aside"), ("1.2", "Data"), ("", "")]
+    headings += [("1", "Appendix"), ("1.1", "Proofs")]
+    tree = keyword_tree(Paper("p", "", "", tuple(Section(*heading, ()) for heading in headings)))
+    assert [[heading.text for heading in root.walk()] for root in tree] == [
+        ["Method", "Deep", "Data"],
+        ["Aside"],
+        ["Appendix", "Proofs"],
+    ]

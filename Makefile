@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCE := analysis annotation corpus d2s_eval design engine filter generation readers stats
+
+.PHONY: run test lint lock demo-outputs
+
+run: .venv/installed
+	$(BIN)/d2s-eval demo $(ARGS)
+
+test: .venv/installed
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy $(SOURCE) manage.py
+	$(BIN)/lint-imports
+
+.venv/installed: requirements.lock pyproject.toml
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "d2s-eval needs Python 3.11 or later")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+# CUDA's libraries are left out of the lock, so that each build of torch brings just those that it needs.
+lock:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate \
+		--constraint <(echo torch==2.13.0) --output-file requirements.lock --quiet
+	sed -i.bak -E '/^(nvidia-|cuda-|triton)/d' requirements.lock && rm requirements.lock.bak
+lock: SHELL := bash
+
+# Runs the three systems on the demo's papers, in a data folder of its own.
+demo-outputs: .venv/installed
+	export D2S_DATA_DIR=$$(mktemp -d) && trap 'rm -r "$$D2S_DATA_DIR"' EXIT \
+	&& $(BIN)/d2s-eval corpus import fixtures/demo --name demo \
+	&& for system in bartkeyword bartsumm bertsummext; do \
+		$(BIN)/d2s-eval generate --system $$system >&2 && $(BIN)/d2s-eval outputs export --system $$system --provenance || exit; \
+	done > "$$D2S_DATA_DIR/generated.jsonl" \
+	&& mv "$$D2S_DATA_DIR/generated.jsonl" fixtures/demo/

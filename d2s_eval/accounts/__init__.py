@@ -1,0 +1,1 @@
+"""Researchers, their workspaces, and how they get in."""

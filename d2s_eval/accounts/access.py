@@ -1,0 +1,70 @@
+"""Letting researchers in, and out. There is no default password: everyone starts from a one-time link."""
+
+from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.core.exceptions import PermissionDenied
+from django.core.mail import send_mail
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from d2s_eval.accounts.models import AccessLink, Role, User, Workspace
+from d2s_eval.addresses import absolute_url
+from d2s_eval.codes import digest, new_code
+from d2s_eval.errors import Refusal
+
+
+def require_owner(user: User) -> None:
+    if not user.is_owner:
+        raise PermissionDenied("Only an owner of the workspace can do that.")
+
+
+def invite(workspace: Workspace, role: str, *, by: User | None = None) -> str:
+    """The path of a link that creates an account."""
+    return _issue(AccessLink(purpose=AccessLink.Purpose.JOIN, workspace=workspace, role=role, issued_by=by))
+
+
+def invite_first_researcher(workspace: Workspace) -> str | None:
+    """An invitation to own the workspace, for as long as nobody can sign in."""
+    if User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists():
+        return None
+    AccessLink.objects.filter(purpose=AccessLink.Purpose.JOIN, workspace=workspace, issued_by=None).delete()
+    return invite(workspace, Role.OWNER)
+
+
+def personal_link(user: User, purpose: AccessLink.Purpose, *, by: User | None = None) -> str:
+    """The path of a link that signs `user` in, or lets them choose a password. It replaces any earlier one."""
+    AccessLink.objects.filter(user=user, purpose=purpose).delete()
+    return _issue(AccessLink(purpose=purpose, workspace=user.workspace, user=user, issued_by=by))
+
+
+def email_reset_link(email: str, request: HttpRequest) -> None:
+    """Says nothing about whether the address has an account."""
+    if settings.SENDS_EMAIL and (user := User.objects.filter(email=email.lower()).first()):
+        url = absolute_url(personal_link(user, AccessLink.Purpose.RESET), request)
+        text = f"Choose a new password here:\n\n{url}\n\nIf you did not ask for this, ignore this message."
+        send_mail("Reset your d2s-eval password", text, None, [user.email])
+
+
+def find_link(code: str) -> AccessLink | None:
+    return AccessLink.objects.filter(digest=digest(code), expires_at__gt=timezone.now()).first()
+
+
+def use_up(link: AccessLink) -> None:
+    deleted, _ = AccessLink.objects.filter(pk=link.pk).delete()
+    if not deleted:
+        raise Refusal("This link has just been used.")
+
+
+def remove_researcher(user: User, *, by: User) -> None:
+    require_owner(by)
+    if user == by:
+        raise Refusal("You cannot remove yourself. Another owner can.")
+    user.delete()
+
+
+def _issue(link: AccessLink) -> str:
+    code = new_code()
+    link.digest, link.expires_at = digest(code), timezone.now() + AccessLink.LIFETIME
+    link.save()
+    return reverse("access-link", args=[code])

@@ -1,0 +1,49 @@
+"""The entry point of the processes that `processes.py` starts."""
+
+import os
+import signal
+import sys
+import threading
+from functools import partial
+
+
+def run_web(host: str, port: str) -> None:
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+    from granian.server import Server
+
+    Server(
+        "d2s_eval.wsgi:application",
+        address=host,
+        port=int(port),
+        interface=Interfaces.WSGI,
+        workers=2,
+        blocking_threads=4,
+        respawn_failed_workers=True,
+        log_level=LogLevels.error,
+    ).serve()
+
+
+def run_worker(name: str, queue: str) -> None:
+    import django
+
+    django.setup()
+    from d2s_eval.celery import app
+    from d2s_eval.jobs.runner import repeating
+    from d2s_eval.jobs.sweeper import sweep
+
+    sweep(name, queue)
+    with repeating(partial(sweep, name, queue)):
+        options = ["--hostname", name, "--queues", queue, "--without-gossip", "--without-mingle"]
+        app.start(["--quiet", "worker", "--without-heartbeat", *options])
+
+
+def _die_with_parent() -> None:
+    os.read(0, 1)  # Returns when the parent's end of the pipe closes, even after SIGKILL.
+    os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    role, *arguments = sys.argv[1:]
+    {"web": run_web, "worker": run_worker}[role](*arguments)

@@ -1,0 +1,56 @@
+"""The `d2s-eval` command: Django's management commands, with a help page of our own."""
+
+import os
+import signal
+import sys
+from importlib.metadata import version
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+from d2s_eval.errors import USER_ERRORS
+
+HELP = """\
+Usage: d2s-eval COMMAND [OPTIONS]
+
+Generate slides from papers, have people rate them blind, and analyse the ratings.
+
+Run the platform
+  demo        Start with a study that is ready to take
+  serve       Start the web server and the workers
+  worker      Start one more worker
+  researcher  Invite a researcher, or reset a password
+
+Get outputs
+  corpus      Import SciDuet
+  generate    Write slides with one of the D2S systems
+  train       Train a system
+  outputs     Import or export outputs
+
+Rate and analyse
+  study       Create, check, pilot, open and export a study
+  analyze     Analyse a table of ratings
+
+`d2s-eval COMMAND --help` explains each. Django's own commands, such as `check`, work too.
+Data is kept in the folder that D2S_DATA_DIR names, or else in your user data folder."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(HELP)
+        return
+    if arguments == ["--version"]:
+        print(version("d2s-eval"))
+        return
+
+    # Not `setdefault`: the user's shell may point at the settings of another project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "d2s_eval.settings"
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as after Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        django.setup()
+        execute_from_command_line(["d2s-eval", *arguments])
+    except (*USER_ERRORS, ImproperlyConfigured) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,39 @@
+"""The unguessable codes in links and tokens, and digests of stored values."""
+
+import hashlib
+import json
+import logging
+import re
+import secrets
+
+# Hexadecimal, so that a code never spells a word and survives any mail client.
+CODE_PATTERN = "[0-9a-f]{32}"
+
+
+def new_code() -> str:
+    return secrets.token_hex(16)
+
+
+def digest(value: object) -> str:
+    """A stable fingerprint of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+class CodeConverter:
+    """`<code:name>` in a URL pattern."""
+
+    regex = CODE_PATTERN
+
+    def to_python(self, value: str) -> str:
+        return value
+
+    def to_url(self, value: str) -> str:
+        return value
+
+
+class HideCodes(logging.Filter):
+    """Whoever has a link's code can act as its owner, so codes stay out of the log."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = re.sub(CODE_PATTERN, "<code>", record.getMessage()), None
+        return True

@@ -1,0 +1,65 @@
+"""What the commands have in common."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django_typer.management import TyperCommand
+from filelock import FileLock
+
+from d2s_eval.accounts.models import DEFAULT_WORKSPACE, Workspace
+from d2s_eval.errors import Refusal
+
+# Django's own options would fill half of every help page.
+TyperCommand.suppressed_base_arguments = {
+    "force_color", "no_color", "pythonpath", "settings", "show_locals", "skip_checks", "traceback", "verbosity", "version",
+}  # fmt: skip
+
+WorkspaceOption = Annotated[str, typer.Option("--workspace", help="The workspace to work in.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+EncodingOption = Annotated[str | None, typer.Option(help="The file's encoding, if it is misread.")]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="ROLE=COLUMN", help="Which column holds what. Repeatable."),
+]
+
+
+def migrate() -> None:
+    """Bring the database up to date, so that no command needs a set-up step."""
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def open_workspace(name: str = DEFAULT_WORKSPACE) -> Workspace:
+    migrate()
+    if name == DEFAULT_WORKSPACE:
+        return Workspace.objects.get_or_create(name=name)[0]
+    if workspace := Workspace.objects.filter(name=name).first():
+        return workspace
+    raise Refusal(f"There is no workspace named {name}. `d2s-eval researcher invite` can create one.")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def parse_columns(pairs: list[str] | None) -> dict[str, str]:
+    if bad := [pair for pair in pairs or () if "=" not in pair]:
+        raise Refusal(f"Name a column as ROLE=COLUMN, such as item=doc_id, not as “{bad[0]}”.")
+    return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def write_file(path: Path, text: str, *, source: Path) -> None:
+    if path.exists() and path.samefile(source):
+        raise Refusal(f"{path} is the input, so it is not overwritten. Choose another name.")
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise Refusal(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,0 +1,11 @@
+"""Errors that are meant for people. Pages, the API and commands each show their text as it is."""
+
+from design.errors import DesignError
+from readers.errors import InputError
+
+
+class Refusal(Exception):
+    """The action cannot be done. The message says why, and what to do instead."""
+
+
+USER_ERRORS = (Refusal, InputError, DesignError)

@@ -1,0 +1,1 @@
+"""Durable background work. The `Job` row is the truth; a Celery message only carries its id."""

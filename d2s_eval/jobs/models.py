@@ -1,0 +1,81 @@
+from datetime import timedelta
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from d2s_eval.accounts.models import Workspace
+
+HEARTBEAT = timedelta(seconds=3)
+LEASE = timedelta(seconds=20)  # A worker that has been silent for this long is taken for dead.
+MAX_ATTEMPTS = 3
+
+
+class Queue(models.TextChoices):
+    GPU = "gpu"  # Models: on a GPU where there is one.
+    CPU = "cpu"  # Short work, which must never wait behind a model.
+
+
+class Job(models.Model):
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE = (Status.QUEUED, Status.RUNNING)
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="jobs")
+    title = models.TextField()
+    task = models.CharField(max_length=200)  # The dotted path of a function.
+    arguments = models.JSONField()
+    fingerprint = models.CharField(max_length=64)  # Of the task and its arguments.
+    queue = models.CharField(max_length=10, choices=Queue)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    due_at = models.DateTimeField()  # When the sweeper steps in: the message is lost, or the lease has ended.
+    lease = models.CharField(max_length=32, blank=True)
+    worker = models.CharField(max_length=300, blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    message = models.TextField(blank=True)  # What came of it, or why it failed.
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["status", "queue"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["workspace", "fingerprint"],
+                condition=Q(status__in=["queued", "running"]),
+                name="the_same_work_is_active_once",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in self.ACTIVE
+
+    @property
+    def is_stranded(self) -> bool:
+        """Waiting for a queue that no worker serves."""
+        return self.status == self.Status.QUEUED and self.queue not in Worker.served_queues()
+
+
+class Worker(models.Model):
+    """A worker's sign of life."""
+
+    name = models.CharField(max_length=300, unique=True)
+    queue = models.CharField(max_length=10, choices=Queue)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def served_queues(cls) -> set[str]:
+        return set(cls.objects.filter(seen_at__gt=timezone.now() - LEASE).values_list("queue", flat=True))

@@ -1,0 +1,54 @@
+"""Asking for work, and taking the request back."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+
+from django.db import transaction
+from django.utils import timezone
+
+from d2s_eval.accounts.models import Workspace
+from d2s_eval.codes import digest
+from d2s_eval.jobs.models import HEARTBEAT, Job, Queue
+
+logger = logging.getLogger(__name__)
+
+Progress = Callable[[int, int], None]  # Takes how much is done, and the total.
+
+
+def enqueue(
+    task: Callable[..., str | None], *, workspace: Workspace, queue: Queue, title: str, **arguments: object
+) -> Job:
+    """Have a worker call `task(progress, **arguments)`, or join the same call if it is already under way.
+
+    A task may be run again after a crash, so it must be safe to repeat. It may return a line for the job's page.
+    """
+    path = f"{task.__module__}.{task.__name__}"
+    job, created = Job.objects.filter(status__in=Job.ACTIVE).get_or_create(
+        workspace=workspace,
+        fingerprint=digest([path, arguments]),
+        defaults={
+            "task": path,
+            "arguments": arguments,
+            "queue": queue,
+            "title": title,
+            "due_at": timezone.now() + HEARTBEAT,
+        },
+    )
+    if created:
+        transaction.on_commit(partial(send, job.pk, queue))
+    return job
+
+
+def send(job_id: int, queue: str) -> None:
+    from d2s_eval.celery import app  # Imported here to keep start-up quick.
+
+    try:
+        app.send_task("run_job", args=[job_id], queue=queue)
+    except Exception as error:  # Each broker has errors of its own, and none of them may fail a request.
+        logger.warning("Job %s will be sent again, since the broker did not take it: %s", job_id, error)
+
+
+def cancel(job: Job) -> None:
+    """A running task stops the next time that it reports progress. What it has stored is kept."""
+    Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).update(status=Job.Status.CANCELLED)

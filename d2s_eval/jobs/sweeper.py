@@ -1,0 +1,37 @@
+"""Recovery: every worker looks for jobs whose message was lost or whose worker died."""
+
+from django.db.models import F
+from django.utils import timezone
+
+from d2s_eval.jobs.models import HEARTBEAT, MAX_ATTEMPTS, Job, Worker
+from d2s_eval.jobs.queueing import send
+
+
+def sweep(worker: str, queue: str) -> None:
+    now = timezone.now()
+    if not Worker.objects.filter(name=worker).update(seen_at=now):
+        Worker.objects.create(name=worker, queue=queue, seen_at=now)
+
+    due = Job.objects.filter(queue=queue, status__in=Job.ACTIVE, due_at__lte=now)
+    if not due.exists():
+        return
+    abandoned = due.filter(status=Job.Status.RUNNING)
+    abandoned.filter(attempts__gte=MAX_ATTEMPTS).update(
+        status=Job.Status.FAILED,
+        message=f"Its worker died {MAX_ATTEMPTS} times while running it. It may have run out of memory.",
+    )
+    abandoned.update(status=Job.Status.QUEUED)
+
+    # A busy worker sends nothing, or messages would pile up behind a long job.
+    if not Job.objects.filter(worker=worker, status=Job.Status.RUNNING).exists():
+        for job_id in list(due.order_by("pk").values_list("pk", flat=True)):
+            if due.filter(pk=job_id).update(due_at=now + HEARTBEAT):
+                send(job_id, queue)
+
+
+def retire(worker: str) -> None:
+    """Hand back the job of a worker that was stopped on purpose. That does not count as an attempt."""
+    Job.objects.filter(worker=worker, status=Job.Status.RUNNING).update(
+        status=Job.Status.QUEUED, attempts=F("attempts") - 1, due_at=timezone.now()
+    )
+    Worker.objects.filter(name=worker).delete()

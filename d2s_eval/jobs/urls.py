@@ -1,0 +1,8 @@
+from django.urls import path
+
+from d2s_eval.jobs import views
+
+urlpatterns = [
+    path("jobs/", views.jobs, name="jobs"),
+    path("jobs/<int:pk>/cancel/", views.cancel, name="cancel-job"),
+]

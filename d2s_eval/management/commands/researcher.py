@@ -1,0 +1,35 @@
+from typing import Annotated
+
+import typer
+from django_typer.management import Typer
+
+from d2s_eval.accounts import access
+from d2s_eval.accounts.models import DEFAULT_WORKSPACE, AccessLink, Role, User, Workspace
+from d2s_eval.addresses import absolute_url
+from d2s_eval.commands import WorkspaceOption, migrate
+from d2s_eval.errors import Refusal
+from d2s_eval.names import check_name
+
+app: Typer[..., None] = Typer(help="Invite a researcher, or reset a password.")
+
+
+@app.command()
+def invite(
+    owner: Annotated[bool, typer.Option("--owner", help="Let them invite and remove others.")] = False,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Print a one-time link that creates an account. A new workspace is created, with them as its owner."""
+    migrate()
+    space, _ = Workspace.objects.get_or_create(name=check_name(workspace))
+    role = Role.OWNER if owner or not space.researchers.exists() else Role.MEMBER
+    print(absolute_url(access.invite(space, role)))
+
+
+@app.command()
+def reset(email: str) -> None:
+    """Print a one-time link that lets a researcher choose a new password."""
+    migrate()
+    user = User.objects.filter(email=email.lower()).first()
+    if user is None:
+        raise Refusal(f"No researcher has the address {email}.")
+    print(absolute_url(access.personal_link(user, AccessLink.Purpose.RESET)))

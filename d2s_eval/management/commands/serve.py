@@ -1,0 +1,32 @@
+from typing import Annotated
+
+import typer
+from django.conf import settings
+from django_typer.management import Typer
+
+from d2s_eval.accounts.access import invite_first_researcher
+from d2s_eval.addresses import DEFAULT_PORT, absolute_url, checked_public_url
+from d2s_eval.commands import open_workspace
+from d2s_eval.errors import Refusal
+from d2s_eval.serving import LOOPBACK, PortOption, serving
+
+app: Typer[..., None] = Typer()
+
+
+@app.command()
+def serve(
+    port: PortOption = DEFAULT_PORT,
+    host: Annotated[
+        str, typer.Option(help="The IPv4 address to listen on; 0.0.0.0 is every one.")
+    ] = LOOPBACK,
+    public_url: Annotated[str, typer.Option(help="Where the outside world reaches this server.")] = "",
+) -> None:
+    """Start the web server and one worker for each queue. Ctrl-C stops them all."""
+    settings.PUBLIC_URL = checked_public_url(public_url) or settings.PUBLIC_URL
+    if not host.startswith("127.") and not settings.PUBLIC_URL:
+        raise Refusal("Other machines need the address that they will use: add --public-url.")
+    workspace = open_workspace()
+    with serving(port, host):
+        print(f"Serving at {absolute_url('/')} with the data in {settings.DATA_DIR}")
+        if path := invite_first_researcher(workspace):
+            print(f"Create the first researcher (this link works once): {absolute_url(path)}")

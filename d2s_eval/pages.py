@@ -1,0 +1,73 @@
+"""What researchers' pages have in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import UploadedFile
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
+from django.forms import BaseForm, CharField, IntegerField
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from d2s_eval.accounts.models import User
+from d2s_eval.errors import USER_ERRORS, Refusal
+
+PAGE_SIZE = 50
+
+
+class ResearcherRequest(HttpRequest):
+    """A request that has passed the middleware that requires a sign-in."""
+
+    user: User
+
+
+class FormRenderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+def posted(request: HttpRequest) -> dict[str, Any]:
+    """A form's arguments: bound on a POST, even an empty one, and unbound otherwise."""
+    return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
+
+
+def posted_value(request: HttpRequest, name: str, kind: type[int] | type[str]) -> Any:
+    """The one value that a button sends with it."""
+    field = IntegerField() if kind is int else CharField(max_length=500)
+    try:
+        return field.clean(request.POST.get(name))
+    except ValidationError as error:
+        raise Refusal(f"{name.capitalize()}: {error.messages[0]}") from None
+
+
+@contextmanager
+def errors_on(form: BaseForm, field: str | None = None) -> Iterator[None]:
+    """Show a refusal beside the field that caused it."""
+    try:
+        yield
+    except USER_ERRORS as error:
+        form.add_error(field, str(error))
+
+
+@contextmanager
+def errors_as_messages(request: HttpRequest) -> Iterator[None]:
+    """Show a refusal at the top of the next page, for a button that has no form around it."""
+    try:
+        yield
+    except USER_ERRORS as error:
+        messages.error(request, str(error))
+
+
+def uploaded_bytes(file: UploadedFile[bytes]) -> bytes:
+    """One byte more than a reader takes, so that it can refuse a larger file without its being loaded."""
+    from readers.tables import MAX_BYTES  # Imported here, since pandas is slow to load.
+
+    return bytes(file.read(MAX_BYTES + 1))
+
+
+def page_of(request: HttpRequest, rows: QuerySet[Model, Any]) -> Page[Any]:
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))

@@ -1,0 +1,65 @@
+"""Starting and stopping the web server and the workers, as children that cannot outlive us."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+
+from d2s_eval.codes import new_code
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.sweeper import retire
+
+Process = subprocess.Popen[bytes]
+GRACE_SECONDS = 5
+
+
+@contextmanager
+def web_process(host: str, port: int) -> Iterator[Process]:
+    with _child("web", host, str(port)) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()  # Lets the requests in flight finish.
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(GRACE_SECONDS)
+
+
+@contextmanager
+def worker_process(queue: str) -> Iterator[Process]:
+    """Stopping does not wait for a job, which may take hours: the job goes back to its queue."""
+    name = f"{queue}-{new_code()[:8]}@{socket.gethostname()}"
+    try:
+        with _child("worker", name, queue) as process:
+            yield process
+    finally:
+        retire(name)
+
+
+def check_alive(processes: Iterable[Process]) -> None:
+    if any(process.poll() is not None for process in processes):
+        raise Refusal("The web server or a worker stopped by itself. Its last words are above.")
+
+
+@contextmanager
+def _child(*arguments: str) -> Iterator[Process]:
+    # A user's own analysis.py would shadow our package, so children run in an empty folder, with -P.
+    folder = settings.DATA_DIR / "run"
+    folder.mkdir(exist_ok=True)
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "d2s_eval.child", *arguments],
+        cwd=folder,
+        env=os.environ | {"D2S_DATA_DIR": str(settings.DATA_DIR)},
+        stdin=subprocess.PIPE,  # Never written to: the child watches for it to close.
+        stdout=sys.__stderr__,
+        start_new_session=True,
+    ) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)

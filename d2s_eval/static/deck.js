@@ -1,0 +1,38 @@
+// Flipping through the author's deck, in the page or enlarged.
+
+export function setUpDeck(deck) {
+  const viewer = deck.querySelector(".viewer");
+  const dialog = deck.querySelector("dialog");
+  const enlarge = deck.querySelector("[data-enlarge]");
+  const slides = [...deck.querySelectorAll("[data-slide]")];
+  const current = slides.findIndex((slide) => slide.dataset.slide === "current");
+  let shown = current;
+
+  function show(index) {
+    shown = Math.max(0, Math.min(slides.length - 1, index));
+    slides.forEach((slide, each) => (slide.hidden = each !== shown));
+    if (slides.length === 1) return;
+    const which = shown === current ? "the one to compare with" : "not this round's slide";
+    viewer.querySelector("[aria-live]").textContent = `Slide ${shown + 1} of ${slides.length}: ${which}`;
+    // Not `disabled`, which would throw the keyboard's focus away.
+    viewer.querySelector('[data-turn="-1"]').ariaDisabled = shown === 0;
+    viewer.querySelector('[data-turn="1"]').ariaDisabled = shown === slides.length - 1;
+  }
+
+  for (const button of viewer.querySelectorAll("[data-turn]")) {
+    const step = Number(button.dataset.turn);
+    button.addEventListener("click", () => show(step ? shown + step : current));
+  }
+  enlarge.addEventListener("click", () => {
+    if (dialog.open) return dialog.close();
+    dialog.append(viewer);
+    enlarge.textContent = "Close";
+    dialog.showModal();
+  });
+  dialog.addEventListener("close", () => {
+    dialog.before(viewer);
+    enlarge.textContent = "Enlarge";
+    enlarge.focus();
+  });
+  show(current);
+}

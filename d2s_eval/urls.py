@@ -1,0 +1,14 @@
+from django.urls import include, path, register_converter
+
+from d2s_eval.codes import CodeConverter
+
+register_converter(CodeConverter, "code")
+
+urlpatterns = [
+    path("", include("d2s_eval.accounts.urls")),
+    path("", include("d2s_eval.jobs.urls")),
+    path("", include("corpus.urls")),
+    path("", include("generation.urls")),
+    path("", include("annotation.urls")),
+    path("", include("analysis.urls")),
+]

@@ -1,0 +1,53 @@
+"""A design as a TOML file."""
+
+import tomllib
+from collections.abc import Mapping
+
+import tomlkit
+from pydantic import ValidationError
+
+from design.errors import DesignError
+from design.presets import default_design
+from design.protocol import Design, explain
+from readers.errors import InputError
+
+MAX_BYTES = 2_000_000
+
+
+def to_toml(design: Design) -> str:
+    settings = design.model_dump(mode="json", exclude_none=True)
+    for name in ("consent", "instructions"):
+        if "\n" in settings[name] and "\r" not in settings[name]:
+            settings[name] = tomlkit.string(settings[name], multiline=True)
+    return tomlkit.dumps(settings)
+
+
+def from_toml(name: str, content: bytes, chosen: Design | None = None) -> Design:
+    """Given a `chosen` design, the file is applied to its corpus, and need not name the systems."""
+    if len(content) > MAX_BYTES:
+        raise InputError(name, f"a design file can have at most {MAX_BYTES:,} bytes")
+    try:
+        settings = tomllib.loads(content.decode("utf-8-sig"))
+        if chosen:
+            implied = chosen.model_dump(include={"systems", "unit", "rounds"})
+            settings = implied | settings | {"corpus": chosen.corpus}
+        return from_settings(settings)
+    except UnicodeDecodeError:
+        raise InputError(name, "a TOML file must be saved as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(name, f"this is not valid TOML: {error}") from None
+    except DesignError as error:
+        raise InputError(name, str(error)) from None
+
+
+def from_settings(settings: Mapping[str, object]) -> Design:
+    """Only `corpus` and `systems` are needed: the default wording and questions fill in the rest."""
+    wording = default_design("-", ["a", "b"], "slide" if settings.get("unit") == "slide" else "text")
+    try:
+        return Design.model_validate(wording.model_dump(exclude={"corpus", "systems"}) | dict(settings))
+    except ValidationError as error:
+        raise DesignError(explain(error)) from None
+
+
+def revised(design: Design, changes: Mapping[str, object]) -> Design:
+    return from_settings(design.model_dump() | dict(changes))

@@ -1,0 +1,96 @@
+"""Designs to start from."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from design.protocol import Design, Dimension, Question, Unit
+
+D2S_MODELS = ("bartkeyword", "bartsumm", "bertsummext")
+AGREEMENT = (
+    "Strongly disagree",
+    "Disagree",
+    "Somewhat disagree",
+    "Somewhat agree",
+    "Agree",
+    "Strongly agree",
+)
+
+CONSENT = """\
+This research study compares {unit}s that were written in different ways. You will read several at a time \
+and say what you think of them.
+
+We store your answers and the time that you take over them, under a number. We do not ask for your name or \
+keep your network address. Answers may be published, in a form that does not identify you.
+
+Taking part is up to you. You can stop at any time, and a link on every page lets you withdraw, which erases \
+your answers."""
+
+INSTRUCTIONS = {
+    "slide": """\
+Each round shows several versions of one slide. Compare them with the author's own slide, where there is one. \
+You can flip through the author's deck and read the paper to learn more.
+
+The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.
+
+Ignore any mention of a figure or a table. The models write only text.""",
+    "text": """\
+Each round shows several texts that were written for the same task. Read each one and rate it on its own merits.
+
+The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.""",
+}
+
+STATEMENTS = {
+    "slide": (
+        "This slide reads well: it hangs together, wastes no words, and has no errors of grammar.",
+        "This slide says what its title calls for, no less and no more, "
+        "whether or not it resembles the author's slide.",
+        "What this slide says is close to what the author's slide says.",
+    ),
+    "text": (
+        "This text reads well: it hangs together, wastes no words, and has no errors of grammar.",
+        "This text gives the information that is called for, no less and no more.",
+        "What this text says is close to what the reference says.",
+    ),
+}
+
+D2S_BACKGROUND = (
+    Question(
+        text="For how long have you worked with machine learning?",
+        options=("Not at all", "Less than a year", "One to three years", "More than three years"),
+    ),
+    Question(
+        text="How well do you know natural language processing (NLP)?",
+        options=("I am new to it", "I know the basic concepts", "I work on NLP projects"),
+    ),
+)
+
+
+def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **changes: Any) -> Design:
+    """The three questions of the D2S paper, in words that suit slides or any other text."""
+    readable, informative, consistent = STATEMENTS[unit]
+    defaults = {
+        "title": f"Rating {unit}s",
+        "consent": CONSENT.format(unit=unit),
+        "instructions": INSTRUCTIONS[unit],
+        "scale": AGREEMENT,
+        "dimensions": (
+            Dimension(name="readability", statement=readable),
+            Dimension(name="informativeness", statement=informative),
+            Dimension(name="consistency", statement=consistent, needs_reference=True),
+        ),
+    }
+    return Design.model_validate(defaults | changes | {"corpus": corpus, "systems": systems, "unit": unit})
+
+
+def d2s_design(corpus: str, experts: str = "human", **changes: Any) -> Design:
+    """Section 7.2.2 of the D2S paper: 23 raters, each on a paper with experts' slides and one from the test split."""
+    protocol = {
+        "anchor_system": experts,
+        "split": "test",
+        "min_items_per_paper": 8,
+        "rounds": 8,
+        "papers_per_rater": 2,
+        "places": 23,
+        "background": D2S_BACKGROUND,
+    }
+    return default_design(corpus, (*D2S_MODELS, experts), "slide", **(protocol | changes))

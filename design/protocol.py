@@ -1,0 +1,200 @@
+"""A study's design. Pages, TOML files and the API all fill in this one type, so its rules stand once."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+MAX_PLACES = 5_000
+MAX_ROUNDS = 200
+MAX_SYSTEMS = 10
+
+Unit = Literal["slide", "text"]
+Recruitment = Literal["open", "personal", "prolific"]
+Split = Literal["", "train", "val", "test"]
+
+
+def _plain(text: str) -> str:
+    if "\x00" in text:
+        raise ValueError("must not contain a NUL character")
+    return text.replace("\r\n", "\n")
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_plain(text).split())
+
+
+def _distinct(values: tuple[str, ...]) -> tuple[str, ...]:
+    if repeated := [value for value, count in Counter(values).items() if count > 1]:
+        raise ValueError(f"“{repeated[0]}” appears twice")
+    return values
+
+
+Line = Annotated[str, StringConstraints(min_length=1, max_length=500), AfterValidator(_one_line)]
+Lines = Annotated[tuple[Line, ...], AfterValidator(_distinct)]
+Prose = Annotated[str, StringConstraints(max_length=20_000), AfterValidator(_plain)]
+CompletionCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{0,40}$")]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True
+    )
+
+
+class Dimension(Part):
+    """A statement that raters agree or disagree with, once for each output."""
+
+    name: Annotated[str, StringConstraints(min_length=1, max_length=50), AfterValidator(_one_line)]
+    statement: Line
+    needs_reference: bool = False
+
+
+class Question(Part):
+    """With no options, the rater types an answer."""
+
+    text: Line
+    options: Lines = Field((), max_length=30)
+
+
+class Check(Question):
+    """A question that the rater must answer with one of the accepted options."""
+
+    options: Lines = Field(min_length=2, max_length=30)
+    accepted: Lines = Field(min_length=1)
+
+    @field_validator("accepted")
+    @classmethod
+    def _among_options(cls, accepted: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        if unknown := [answer for answer in accepted if answer not in info.data.get("options", accepted)]:
+            raise ValueError(f"“{unknown[0]}” is not one of the options")
+        return accepted
+
+
+class CompletionCodes(Part):
+    """What Prolific is told, for each way that a rater can leave."""
+
+    complete: CompletionCode = ""
+    no_consent: CompletionCode = ""
+    screened_out: CompletionCode = ""
+    failed_comprehension: CompletionCode = ""
+    failed_attention: CompletionCode = ""
+
+
+class Design(Part):
+    # What is compared
+    corpus: Line
+    systems: Lines = Field(min_length=2, max_length=MAX_SYSTEMS)
+    unit: Unit = "text"
+    split: Split = ""
+    papers: Lines = ()  # Empty means all.
+    items: Lines = ()  # Each is "ITEM" or "PAPER/ITEM". Empty means all.
+    min_items_per_paper: int = Field(1, ge=1, le=MAX_ROUNDS)
+    anchor_system: str = ""  # Every rater gets one paper that has this system's outputs, from any split.
+
+    # Who rates what
+    rounds: int = Field(8, ge=1, le=MAX_ROUNDS)
+    papers_per_rater: int | None = Field(None, ge=1, le=MAX_ROUNDS)  # None: as few as the items allow.
+    ratings_per_item: int = Field(3, ge=1, le=100)
+    places: int | None = Field(None, ge=1, le=MAX_PLACES)  # None: as many as `ratings_per_item` needs.
+    seed: int = Field(0, ge=0, lt=2**31)
+
+    # What raters read and answer
+    title: Line
+    consent: Annotated[Prose, StringConstraints(min_length=1)]
+    instructions: Prose = ""
+    contact: Annotated[str, StringConstraints(max_length=500), AfterValidator(_one_line)] = ""
+    scale: Lines = Field(min_length=2, max_length=11)  # The points' labels, from 1 up.
+    ranking: bool = True
+    comment: bool = False
+
+    # Quality
+    practice: bool = False
+    attention_checks: int = Field(0, ge=0, le=10)
+    attention_failures_allowed: int = Field(1, ge=0, le=10)
+
+    # Recruiting
+    recruitment: Recruitment = "open"
+    place_minutes: int = Field(30, ge=1, le=43_200)  # Of silence, after which a place returns to the pool.
+    completion_codes: CompletionCodes = CompletionCodes()
+
+    dimensions: tuple[Dimension, ...] = Field(min_length=1, max_length=10)
+    screening: tuple[Check, ...] = Field((), max_length=20)
+    background: tuple[Question, ...] = Field((), max_length=20)
+    comprehension: tuple[Check, ...] = Field((), max_length=20)
+
+    @field_validator("dimensions")
+    @classmethod
+    def _distinct_names(cls, dimensions: tuple[Dimension, ...]) -> tuple[Dimension, ...]:
+        _distinct(tuple(dimension.name.casefold() for dimension in dimensions))
+        return dimensions
+
+    @field_validator("anchor_system")
+    @classmethod
+    def _among_systems(cls, anchor: str, info: ValidationInfo) -> str:
+        if anchor and anchor not in info.data.get("systems", [anchor]):
+            raise ValueError(f"“{anchor}” is not one of the study's systems")
+        return anchor
+
+    @field_validator("papers_per_rater")
+    @classmethod
+    def _divides_rounds(cls, papers: int | None, info: ValidationInfo) -> int | None:
+        if papers and (rounds := info.data.get("rounds", papers)) % papers:
+            raise ValueError(f"{rounds} rounds cannot be shared equally among {papers} papers")
+        return papers
+
+    @field_validator("attention_checks")
+    @classmethod
+    def _one_a_round(cls, checks: int, info: ValidationInfo) -> int:
+        if checks > info.data.get("rounds", checks):
+            raise ValueError("there cannot be more checks than rounds")
+        return checks
+
+    @model_validator(mode="after")
+    def _distinct_questions(self) -> Self:
+        _distinct(tuple(question.text for question in (*self.screening, *self.background)))
+        return self
+
+    def dimensions_for(self, *, has_reference: bool) -> tuple[Dimension, ...]:
+        return tuple(each for each in self.dimensions if has_reference or not each.needs_reference)
+
+
+def problems(error: ValidationError) -> Iterable[tuple[tuple[int | str, ...], str]]:
+    """Where each problem is, and what it is, in words for a researcher."""
+    details = error.errors()
+    for detail in details:
+        where, limits = detail["loc"], detail.get("ctx", {})
+        match detail["type"]:
+            case "too_short" if any(other["loc"][:-1][: len(where)] == where for other in details):
+                continue  # The list is only short of valid entries, and each of those has its own message.
+            case "too_short":
+                yield where, f"give at least {limits['min_length']}"
+            case "too_long":
+                yield where, f"give at most {limits['max_length']}"
+            case "extra_forbidden":
+                yield where, "there is no such setting"
+            case "string_pattern_mismatch":
+                yield where, "use up to 40 letters and digits"
+            case "tuple_type":
+                yield where, "should be a list"
+            case _:
+                yield where, detail["msg"].removeprefix("Value error, ")
+
+
+def explain(error: ValidationError) -> str:
+    """All the problems in one sentence, with the entries of lists counted from 1."""
+    return "; ".join(
+        f"{' '.join(str(step + 1 if isinstance(step, int) else step) for step in where) or 'design'}: {what}"
+        for where, what in problems(error)
+    )

@@ -1,0 +1,1 @@
+"""Papers, decks and the items to be written from them."""

@@ -1,0 +1,89 @@
+"""Adding papers and items to a corpus. What is already there is left as it is, and must not be contradicted."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from corpus.models import Corpus, Item, Paper
+from d2s_eval.accounts.models import Workspace
+from d2s_eval.errors import Refusal
+from d2s_eval.names import check_name
+from readers.documents import Talk
+from readers.outputs import ItemOutputs
+
+ItemIds = dict[tuple[str, str], int]  # By the paper's key, empty where there is none, and the item's.
+BATCH = 500
+
+
+def open_corpus(workspace: Workspace, name: str) -> Corpus:
+    """Find or create a corpus, and keep other imports out of it until the transaction ends."""
+    corpora = Corpus.objects.select_for_update(no_key=True)
+    return corpora.get_or_create(workspace=workspace, name=check_name(name))[0]
+
+
+def store_talks(corpus: Corpus, talks: Sequence[Talk]) -> ItemIds:
+    papers = [
+        Paper(
+            key=talk.paper.key,
+            title=talk.paper.title,
+            split=talk.split,
+            content=json.loads(json.dumps(asdict(talk.paper))),  # Tuples become lists, as in a stored row.
+        )
+        for talk in talks
+    ]
+    items = {
+        (talk.paper.key, slide.key): Item(
+            title=slide.title,
+            reference="\n".join(slide.lines),
+            in_deck=True,
+            pages=list(slide.pages),
+            figures=list(slide.figures),
+        )
+        for talk in talks
+        for slide in talk.deck
+    }
+    return _store_items(corpus, _store_papers(corpus, papers), items)
+
+
+def store_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> ItemIds:
+    papers = [Paper(key=key) for key in dict.fromkeys(row.paper for row in rows) if key]
+    items = {
+        (row.paper, row.key): Item(title=row.title, source=row.source, reference=row.reference)
+        for row in rows
+    }
+    return _store_items(corpus, _store_papers(corpus, papers), items)
+
+
+def _store_papers(corpus: Corpus, papers: Sequence[Paper]) -> dict[str, int]:
+    stored = {paper.key: paper for paper in corpus.papers.all()}
+    for paper in papers:
+        paper.corpus = corpus
+        if paper.key in stored:
+            _check_agrees(paper, stored[paper.key], f"paper {paper.key}", ("title", "split", "content"))
+    Paper.objects.bulk_create([paper for paper in papers if paper.key not in stored], BATCH)
+    return dict(corpus.papers.values_list("key", "pk"))
+
+
+def _store_items(corpus: Corpus, paper_ids: dict[str, int], items: dict[tuple[str, str], Item]) -> ItemIds:
+    paper_keys = {None: ""} | {pk: key for key, pk in paper_ids.items()}
+    stored = {(paper_keys[item.paper_id], item.key): item for item in corpus.items.all()}
+    if stored and items and bool(next(iter(stored))[0]) != bool(next(iter(items))[0]):
+        raise Refusal(
+            f"Either the items of {corpus} or the new ones have papers, but not both. Choose another name."
+        )
+    for (paper, key), item in items.items():
+        item.corpus, item.paper_id, item.key = corpus, paper_ids.get(paper), key
+        if (paper, key) in stored:
+            what = f"item {key} of paper {paper}" if paper else f"item {key}"
+            _check_agrees(item, stored[paper, key], what, ("title", "source", "reference"))
+    Item.objects.bulk_create([item for keys, item in items.items() if keys not in stored], BATCH)
+    return {keys: item.pk for keys, item in (items | stored).items()}
+
+
+def _check_agrees(new: Paper | Item, stored: Paper | Item, what: str, fields: Sequence[str]) -> None:
+    for field in fields:
+        if getattr(new, field) and getattr(new, field) != getattr(stored, field):
+            raise Refusal(
+                f"The corpus {stored.corpus} already has {what}, with another {field}. Studies rely on it, so "
+                "it cannot change, and nothing was imported. Choose another name for the corpus."
+            )

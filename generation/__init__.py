@@ -1,0 +1,1 @@
+"""Systems, their outputs, and the jobs that generate and train."""

@@ -1,0 +1,71 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+
+from corpus.models import Corpus, Split
+from d2s_eval.accounts.models import Workspace
+from engine.systems import RETRIEVERS, SYSTEMS
+from generation.versions import model_version
+
+
+class RunForm(forms.Form):
+    system = forms.ChoiceField()
+    corpus = forms.ModelChoiceField(Corpus.objects.none(), empty_label=None, to_field_name="name")
+    split = forms.ChoiceField(choices=[("", "All"), *Split.choices], required=False)
+    papers = forms.CharField(required=False, help_text="Their ids, with spaces between. Empty means all.")
+    limit = forms.IntegerField(
+        min_value=1, max_value=10**6, required=False, help_text="At most this many slides."
+    )
+    retriever = forms.ChoiceField(choices=[(name, name) for name in RETRIEVERS])
+
+    def __init__(self, workspace: Workspace, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.versions = {name: model_version(workspace, name) for name in SYSTEMS}
+        self.corpora = workspace.corpora.filter(papers__content__isnull=False).distinct()
+        self.fields["system"].choices = self.versions.items()  # type: ignore[attr-defined]
+        self.fields["corpus"].queryset = self.corpora  # type: ignore[attr-defined]
+
+    def clean_papers(self) -> list[str]:
+        return str(self.cleaned_data["papers"]).replace(",", " ").split()
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label="Your file",
+        help_text="CSV, TSV, XLSX or JSON Lines.",
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl"}),
+    )
+
+
+class MappingForm(forms.Form):
+    """Which column of an upload holds what."""
+
+    HELP = {
+        "item": "Names the thing that every system wrote for.",
+        "system": "Leave out if each system has a column of its own.",
+        "text": "What the system wrote.",
+        "paper": "Groups items that share a source.",
+        "title": "The prompt, such as a slide's title.",
+        "source": "The text that was summarised.",
+        "reference": "What to compare with.",
+    }
+
+    def __init__(self, columns: Sequence[str], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        choices = [(column, column) for column in columns]
+        for role, help_text in self.HELP.items():
+            self.fields[role] = forms.ChoiceField(
+                choices=[("", "None"), *choices], required=False, help_text=help_text
+            )
+        self.fields["system_columns"] = forms.MultipleChoiceField(
+            label="Or, one column for each system",
+            choices=choices,
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+        )
+        self.fields["corpus"] = forms.SlugField(
+            label="Name for these items",
+            max_length=50,
+            help_text="Give the name of an earlier upload to add to it.",
+        )

@@ -1,0 +1,35 @@
+from typing import Annotated
+
+import typer
+from django_typer.management import Typer
+
+from corpus.models import Split
+from d2s_eval.accounts.models import DEFAULT_WORKSPACE
+from d2s_eval.commands import WorkspaceOption, open_workspace
+from d2s_eval.jobs.watching import see_through
+from d2s_eval.names import find
+from engine.systems import RETRIEVERS, SYSTEMS
+from generation.runs import select_items, start_generation
+from generation.versions import DEFAULT_RETRIEVER, model_version
+
+app: Typer[..., None] = Typer()
+
+
+@app.command()
+def generate(
+    system: Annotated[str, typer.Option(help=f"One of {', '.join(SYSTEMS)}.")],
+    split: Annotated[Split | None, typer.Option(help="Only this split.")] = None,
+    paper: Annotated[list[str] | None, typer.Option(help="Only this paper. Repeatable.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the first so many slides.")] = None,
+    corpus: Annotated[str, typer.Option(help="Only this corpus.")] = "",
+    retriever: Annotated[str, typer.Option(help=f"One of {', '.join(RETRIEVERS)}.")] = DEFAULT_RETRIEVER,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Write a slide for each title. Each is stored as it is finished, so a stopped run carries on."""
+    space = open_workspace(workspace)
+    version = model_version(space, system, retriever)
+    within = find(space.corpora.all(), corpus) if corpus else None
+    items = select_items(space, corpus=within, split=split or "", papers=paper or (), limit=limit)
+    job = start_generation(version, items)
+    see_through(job)
+    print(f"{version} has written the {len(items):,} chosen. {job.message}".strip())

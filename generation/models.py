@@ -1,0 +1,70 @@
+from django.db import models
+
+from corpus.models import Item
+from d2s_eval.accounts.models import Workspace
+
+
+class System(models.Model):
+    """Anything that turns items into outputs: a model, people, or an uploaded file."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="systems")
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["workspace", "name"], name="system_names_are_unique")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SystemVersion(models.Model):
+    """A system at one moment. Other weights or settings make another version, so outputs never mix."""
+
+    class Kind(models.TextChoices):
+        MODEL = "model"
+        PEOPLE = "people"
+        UPLOAD = "upload"
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=10, choices=Kind)
+    settings = models.JSONField()  # For a model: all that the engine needs to run it.
+    fingerprint = models.CharField(max_length=64)  # Of the kind and the settings.
+    fine_tuned = models.BooleanField(null=True)  # None where it is not a model of ours.
+    weights = models.FileField(upload_to="weights", blank=True)  # Trained here; otherwise the shipped ones.
+    training = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["system", "number"], name="version_numbers_are_unique"),
+            models.UniqueConstraint(fields=["system", "fingerprint"], name="versions_differ"),
+        ]
+
+    def __str__(self) -> str:
+        """The name to show anywhere that a researcher reads."""
+        return f"{self.system.name} ({self.note})" if self.note else self.system.name
+
+    @property
+    def note(self) -> str:
+        return "not fine-tuned" if self.fine_tuned is False else ""
+
+
+class Output(models.Model):
+    """What a system wrote for an item, exactly as it wrote it. Never changed."""
+
+    version = models.ForeignKey(SystemVersion, models.PROTECT, related_name="outputs")
+    item = models.ForeignKey(Item, models.PROTECT, related_name="outputs")
+    writer = models.CharField(max_length=100, blank=True)  # Where the system is people.
+    text = models.TextField(blank=True)
+    provenance = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["version", "item", "writer"], name="an_output_is_stored_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.text

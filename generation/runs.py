@@ -1,0 +1,68 @@
+"""Starting generation and training."""
+
+from collections.abc import Iterable, Sequence
+
+from corpus.models import Corpus, Item, Split
+from d2s_eval.accounts.models import Workspace
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.models import Job, Queue
+from d2s_eval.jobs.queueing import enqueue
+from generation import tasks
+from generation.models import SystemVersion
+
+TRAINABLE = ("bertsummext",)
+
+
+def select_items(
+    workspace: Workspace,
+    *,
+    corpus: Corpus | None = None,
+    split: str = "",
+    papers: Sequence[str] = (),
+    limit: int | None = None,
+) -> list[int]:
+    """The same choice always gives the same items, so a run that is started again carries on."""
+    items = Item.objects.with_document().filter(corpus__workspace=workspace)
+    if corpus:
+        items = items.filter(corpus=corpus)
+    if split:
+        items = items.filter(paper__split=split)
+    if papers:
+        items = items.filter(paper__key__in=papers)
+        if unknown := set(papers) - set(items.values_list("paper__key", flat=True)):
+            raise Refusal(f"Among the chosen slides, none belongs to paper {', '.join(sorted(unknown))}.")
+    if ids := list(items.values_list("pk", flat=True)[:limit]):
+        return ids
+    raise Refusal(
+        "No slide fits that choice. Models need whole papers, which `d2s-eval corpus import` brings."
+    )
+
+
+def start_generation(version: SystemVersion, items: Iterable[int]) -> Job:
+    ids = sorted(items)
+    return enqueue(
+        tasks.generate,
+        workspace=version.system.workspace,
+        queue=Queue.GPU,
+        title=f"Generate {len(ids):,} slide{'s' * (len(ids) != 1)} with {version}",
+        version_id=version.pk,
+        item_ids=ids,
+    )
+
+
+def start_training(workspace: Workspace, system: str, *, corpus: Corpus | None = None, seed: int = 0) -> Job:
+    if system not in TRAINABLE:
+        raise Refusal(f"“{system}” cannot be trained. Choose from: {', '.join(TRAINABLE)}.")
+    corpora = workspace.corpora.filter(pk=corpus.pk) if corpus else workspace.corpora.all()
+    ids = sorted(set(corpora.filter(papers__split=Split.TRAIN).values_list("pk", flat=True)))
+    if not ids:
+        raise Refusal("No paper is in a train split. Import SciDuet with `d2s-eval corpus import`.")
+    return enqueue(
+        tasks.train,
+        workspace=workspace,
+        queue=Queue.GPU,
+        title=f"Train {system}",
+        system=system,
+        corpus_ids=ids,
+        seed=seed,
+    )

@@ -1,0 +1,43 @@
+"""Browsing corpora and the outputs in them."""
+
+from collections import Counter
+
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from corpus.models import Item
+from d2s_eval.pages import ResearcherRequest, page_of
+from generation.models import Output
+from generation.versions import written_versions
+
+
+def corpora(request: ResearcherRequest) -> HttpResponse:
+    counted = request.user.workspace.corpora.annotate(item_count=Count("items")).order_by("name")
+    rows = [(corpus, written_versions(corpus).values()) for corpus in counted]
+    return render(request, "generation/corpora.html", {"rows": rows})
+
+
+def corpus(request: ResearcherRequest, name: str) -> HttpResponse:
+    found = get_object_or_404(request.user.workspace.corpora, name=name)
+    versions = written_versions(found).values()
+    outputs = Output.objects.filter(item__corpus=found, version__in=versions)
+    written = Counter(dict(outputs.values_list("version").annotate(Count("item", distinct=True))))
+    items = (
+        found.items.to_write()
+        .select_related("paper")
+        .only("corpus", "key", "title", "paper__key", "paper__title")
+    )
+    context = {
+        "corpus": found,
+        "systems": [(version, written[version.pk]) for version in versions],
+        "page": page_of(request, items),
+    }
+    return render(request, "generation/corpus.html", context)
+
+
+def item(request: ResearcherRequest, pk: int) -> HttpResponse:
+    items = Item.objects.filter(corpus__workspace=request.user.workspace).select_related("corpus", "paper")
+    found = get_object_or_404(items, pk=pk)
+    outputs = found.outputs.select_related("version__system").order_by("version__system", "version", "writer")
+    return render(request, "generation/item.html", {"item": found, "outputs": outputs})

@@ -1,0 +1,50 @@
+"""Uploading outputs. The browser keeps the file and sends it with each preview, so nothing is stored early."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from d2s_eval.pages import ResearcherRequest, errors_on, posted, uploaded_bytes
+from generation.forms import MappingForm, UploadForm
+from generation.importing import import_outputs
+
+PREVIEWED_ITEMS = 3
+
+
+def upload(request: ResearcherRequest) -> HttpResponse:
+    # Imported here, since pandas is slow to load.
+    from generation.uploads import ROLES, corpus_name_for
+    from readers.outputs import EXPECTED_COLUMNS, ColumnMapping, guess_mapping, read_outputs
+    from readers.tables import parse_table
+
+    form = UploadForm(**posted(request))
+    context: dict[str, Any] = {"form": form}
+    table = None
+    if form.is_valid():
+        file = form.cleaned_data["file"]
+        with errors_on(form, "file"):
+            table = parse_table(file.name, uploaded_bytes(file), expected=EXPECTED_COLUMNS)
+    if table is None:
+        return render(request, "generation/upload.html", context)
+
+    guess = asdict(guess_mapping(table)) | {"corpus": corpus_name_for(table.name)}
+    choices = MappingForm(list(table.rows.columns), data=request.POST if "corpus" in request.POST else guess)
+    context |= {"table": table, "choices": choices}
+    if choices.is_valid():
+        chosen = choices.cleaned_data
+        columns = {role: chosen[role] or None for role in ROLES}
+        with errors_on(choices):
+            rows = read_outputs(
+                table, ColumnMapping(**columns, system_columns=tuple(chosen["system_columns"]))
+            )
+            systems = dict.fromkeys(system for row in rows for system in row.outputs)
+            context |= {"items": rows[:PREVIEWED_ITEMS], "item_count": len(rows), "systems": list(systems)}
+            if "confirm" in request.POST:
+                imported = import_outputs(request.user.workspace, chosen["corpus"], rows, table.name)
+                messages.success(request, str(imported))
+                return redirect(reverse("new-study", query={"corpus": imported.corpus.name}))
+    return render(request, "generation/upload.html", context)

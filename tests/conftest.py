@@ -1,6 +1,12 @@
 from pathlib import Path
 
 import pytest
+from django.test import Client
+
+from d2s_eval.accounts.models import Role, Workspace
+from tests import services
+from tests.building import make_researcher
+from tests.installation import Installation
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -10,3 +16,40 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the reference data in ../shared")
     return SHARED
+
+
+@pytest.fixture
+def workspace(db):
+    return Workspace.objects.create(name="default")
+
+
+@pytest.fixture
+def owner(workspace):
+    return make_researcher(workspace, "owner@example.org", Role.OWNER)
+
+
+@pytest.fixture
+def researcher(owner):
+    """A client that is signed in as the workspace's owner."""
+    client = Client()
+    client.force_login(owner, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """The real command, in real processes, on a data folder of its own."""
+    with Installation(tmp_path) as installed:
+        yield installed
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with services.postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def redis(tmp_path):
+    with services.redis(tmp_path) as server:
+        yield server

@@ -1,0 +1,35 @@
+"""A report as files to take away."""
+
+import base64
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from stats.blocks import Figure, Report
+from stats.report import build_report
+
+
+def draw_figures(result: dict[str, Any], labels: Mapping[str, str]) -> dict[str, str]:
+    from stats.figures import render_figure  # Imported here, since matplotlib is slow to load.
+
+    blocks = (block for section in build_report(result).sections for block in section.blocks)
+    names = [block.name for block in blocks if isinstance(block, Figure)]
+    return {name: render_figure(result, name, "svg", labels=labels).decode() for name in names}
+
+
+def html_report(title: str, report: Report, figures: Mapping[str, str]) -> str:
+    """One file, with its styles and figures inside it, which asks the network for nothing."""
+    context = {
+        "title": title,
+        "report": report,
+        "figures": [(name, data_url(svg)) for name, svg in figures.items()],
+        "stylesheet": (settings.PACKAGE_DIR / "static" / "style.css").read_text(encoding="utf-8"),
+    }
+    return render_to_string("analysis/standalone.html", context)
+
+
+def data_url(svg: str | bytes) -> str:
+    content = svg.encode() if isinstance(svg, str) else svg
+    return f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,41 @@
+"""The files of a finished analysis, by name."""
+
+import mimetypes
+
+from django.http import Http404, HttpResponseBase
+from django.utils.text import slugify
+
+from analysis.bundle import build_bundle
+from analysis.documents import html_report
+from analysis.models import Analysis
+from d2s_eval.tables import attachment
+from stats.latex import latex_tables
+
+
+def download(analysis: Analysis, filename: str) -> HttpResponseBase:
+    """report.html, tables.tex, results.json, bundle.zip, or a figure's name with .svg, .pdf or .png."""
+    if not analysis.result_json:
+        raise Http404("The analysis is not finished.")
+    content_type = mimetypes.guess_type(filename)[0] or "application/octet-stream"
+    return attachment([_content(analysis, filename)], f"{slugify(analysis.title)}-{filename}", content_type)
+
+
+def _content(analysis: Analysis, filename: str) -> bytes:
+    match filename.rsplit(".", 1):
+        case ["report", "html"]:
+            return html_report(analysis.title, analysis.report, analysis.figures).encode()
+        case ["tables", "tex"]:
+            return latex_tables(analysis.report).encode()
+        case ["results", "json"]:
+            return analysis.result_json.encode()
+        case ["bundle", "zip"] if analysis.plan:
+            return build_bundle(analysis, analysis.plan)
+        case [name, "svg"] if name in analysis.figures:
+            return str(analysis.figures[name]).encode()
+        case [name, "pdf" | "png" as suffix] if name in analysis.figures:
+            from stats.figures import render_figure  # Imported here, since matplotlib is slow to load.
+
+            return render_figure(
+                analysis.result, name, "pdf" if suffix == "pdf" else "png", labels=analysis.labels
+            )
+    raise Http404

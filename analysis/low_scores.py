@@ -1,0 +1,80 @@
+"""Error analysis, as in section 9 of the D2S paper: the outputs that scored low, and why."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Avg, Count, Min, QuerySet
+
+from analysis.models import Analysis, ErrorTag
+from annotation.models import Rating, Study
+from d2s_eval.errors import Refusal
+from generation.models import Output
+
+LOW = 3  # Scores under this are low.
+MAX_TAGS = 10
+SUGGESTED_TAGS = ("off topic", "made up", "incomplete", "repetitive", "ungrammatical")
+
+
+@dataclass(frozen=True)
+class Case:
+    output: Output
+    scores: dict[str, list[int]]  # By dimension.
+    tags: list[str]
+
+
+def low_scoring(analysis: Analysis, *, under: int = LOW, system: str = "") -> QuerySet[Any]:
+    """The ids of the outputs with any score under the limit, worst mean first."""
+    ratings = _counted_ratings(analysis)
+    if system:
+        ratings = ratings.filter(slot__output__version__system__name=system)
+    by_output = ratings.values("slot__output").annotate(lowest=Min("score"), mean=Avg("score"))
+    return (
+        by_output.filter(lowest__lt=under)
+        .order_by("mean", "slot__output")
+        .values_list("slot__output", flat=True)
+    )
+
+
+def cases(analysis: Analysis, study: Study, output_ids: Sequence[int]) -> list[Case]:
+    outputs = (
+        Output.objects.select_related("item__paper", "version__system")
+        .defer("item__paper__content")
+        .in_bulk(output_ids)
+    )
+    found = {pk: Case(outputs[pk], {}, []) for pk in output_ids}
+    ratings = _counted_ratings(analysis).filter(slot__output__in=output_ids).order_by("pk")
+    for output, dimension, score in ratings.values_list("slot__output", "dimension", "score"):
+        found[output].scores.setdefault(dimension, []).append(score)
+    for output, tag in study.error_tags.filter(output__in=output_ids).values_list("output", "tag"):
+        found[output].tags.append(tag)
+    return list(found.values())
+
+
+@transaction.atomic
+def set_tags(study: Study, output_id: int, tags: Iterable[str]) -> None:
+    wanted = {" ".join(tag.lower().split()) for tag in tags} - {""}
+    if len(wanted) > MAX_TAGS or any(len(tag) > 50 for tag in wanted):
+        raise Refusal(f"An output can have {MAX_TAGS} tags, of at most 50 characters each.")
+    if not Rating.objects.filter(slot__output=output_id, submission__rater__study=study).exists():
+        raise Refusal("That output was not rated in this study.")
+    study.error_tags.filter(output=output_id).exclude(tag__in=wanted).delete()
+    rows = [ErrorTag(study=study, output_id=output_id, tag=tag) for tag in wanted]
+    ErrorTag.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def tag_counts(analysis: Analysis, study: Study) -> list[tuple[str, str, int]]:
+    """How many outputs of each system have each tag."""
+    tags = study.error_tags.filter(output__in=_counted_ratings(analysis).values("slot__output"))
+    counts = (
+        tags.values_list("tag", "output__version__system__name")
+        .annotate(count=Count("pk"))
+        .order_by("-count", "tag")
+    )
+    return [(tag, analysis.labels.get(system, system), count) for tag, system, count in counts]
+
+
+def _counted_ratings(analysis: Analysis) -> QuerySet[Rating]:
+    raters = analysis.raters.filter(exclusion="")
+    return Rating.objects.filter(submission__rater__in=raters, submission__lte=analysis.last_submission)

@@ -1,0 +1,50 @@
+"""The job that runs the statistics, so that no page waits for a model to be fitted."""
+
+import json
+from typing import Any
+
+from analysis import exports
+from analysis.models import Analysis
+from annotation.models import Plan
+from d2s_eval.jobs.queueing import Progress
+
+
+def analyse(progress: Progress, analysis_id: int) -> None:
+    # Imported here, since only a worker should pay for loading the scientific stack.
+    from analysis.documents import draw_figures
+    from analysis.tables import analyse_table, read_upload
+
+    analysis = Analysis.objects.filter(pk=analysis_id).first()
+    if analysis is None:  # The data has changed since, or a rater has withdrawn.
+        return
+    if analysis.plan:
+        result = _analyse_study(analysis, analysis.plan)
+        labels = {name: str(version) for name, version in analysis.plan.versions_by_name().items()}
+    else:
+        with analysis.file.open() as file:
+            table = read_upload(analysis.title, file.read(), analysis.options)
+        result, labels = analyse_table(analysis.title, table), {}
+    Analysis.objects.filter(pk=analysis_id).update(
+        result_json=json.dumps(result), labels=labels, figures=draw_figures(result, labels)
+    )
+
+
+def _analyse_study(analysis: Analysis, plan: Plan) -> dict[str, Any]:
+    import pandas as pd
+
+    from stats.analysis import analyze
+
+    def frame(table: exports.Table) -> pd.DataFrame:
+        header, rows = table
+        return pd.DataFrame(rows, columns=list(header)).drop(columns="excluded")
+
+    design = plan.design
+    return analyze(
+        frame(exports.ratings(analysis.raters, analysis.last_submission)),
+        rankings=frame(exports.rankings(analysis.raters, analysis.last_submission))
+        if design.ranking
+        else None,
+        excluded=analysis.exclusions.keys(),
+        scale=design.scale,
+        seed=design.seed,
+    )

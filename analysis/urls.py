@@ -1,0 +1,16 @@
+from django.urls import path
+
+from analysis.views import analyses, studies
+
+urlpatterns = [
+    path("studies/<slug:name>/results/", studies.results, name="results"),
+    path("studies/<slug:name>/simulate/", studies.simulate, name="simulate"),
+    path("studies/<slug:name>/export/", studies.exports, name="exports"),
+    path("studies/<slug:name>/export/<slug:table>.<slug:suffix>", studies.export, name="export"),
+    path("analyses/", analyses.upload, name="analyse"),
+    path("analyses/<int:pk>/", analyses.analysis, name="analysis"),
+    path("analyses/<int:pk>/retry/", analyses.retry, name="retry-analysis"),
+    path("analyses/<int:pk>/delete/", analyses.delete, name="delete-analysis"),
+    path("analyses/<int:pk>/errors/", analyses.errors, name="error-analysis"),
+    path("analyses/<int:pk>/files/<str:filename>", analyses.file, name="analysis-file"),
+]

@@ -1,0 +1,89 @@
+"""Uploading a table, and the pages and files of one analysis."""
+
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from analysis import downloads, low_scores, requesting
+from analysis.documents import data_url
+from analysis.forms import LowScoresForm, RatingsForm
+from analysis.models import Analysis
+from d2s_eval.pages import (
+    ResearcherRequest,
+    errors_as_messages,
+    errors_on,
+    page_of,
+    posted,
+    posted_value,
+    uploaded_bytes,
+)
+
+
+def report_context(analysis: Analysis) -> dict[str, Any]:
+    if not analysis.result_json:
+        return {"analysis": analysis, "job": analysis.job}
+    figures = [(name, data_url(svg)) for name, svg in analysis.figures.items()]
+    return {"analysis": analysis, "report": analysis.report, "figures": figures}
+
+
+def upload(request: ResearcherRequest) -> HttpResponse:
+    workspace = request.user.workspace
+    form = RatingsForm(**posted(request))
+    if form.is_valid():
+        file = form.cleaned_data["file"]
+        with errors_on(form, "file"):
+            return redirect(
+                requesting.analyse_upload(workspace, file.name, uploaded_bytes(file), form.options())
+            )
+    earlier = workspace.analyses.filter(plan=None).only("workspace", "title", "created_at").reverse()
+    return render(request, "analysis/upload.html", {"form": form, "page": page_of(request, earlier)})
+
+
+def analysis(request: ResearcherRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(request.user.workspace.analyses, pk=pk)
+    if found.plan:
+        return redirect(reverse("results", args=[found.plan.study.name], query={"data": found.kind}))
+    return render(request, "analysis/analysis.html", report_context(found))
+
+
+@require_POST
+def retry(request: ResearcherRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(request.user.workspace.analyses, pk=pk)
+    requesting.start(found)
+    return redirect(found)
+
+
+@require_POST
+def delete(request: ResearcherRequest, pk: int) -> HttpResponse:
+    requesting.delete_upload(get_object_or_404(request.user.workspace.analyses, pk=pk, plan=None))
+    return redirect("analyse")
+
+
+def file(request: ResearcherRequest, pk: int, filename: str) -> HttpResponseBase:
+    return downloads.download(get_object_or_404(request.user.workspace.analyses, pk=pk), filename)
+
+
+def errors(request: ResearcherRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(request.user.workspace.analyses, pk=pk, plan__isnull=False)
+    study = request.user.workspace.studies.get(plans=found.plan_id)
+    if request.method == "POST":
+        with errors_as_messages(request):
+            output = posted_value(request, "output", int)
+            low_scores.set_tags(study, output, request.POST.get("tags", "").replace("\x00", "").split(","))
+            return redirect(f"{request.get_full_path()}#output-{output}")
+
+    form = LowScoresForm(found.labels, data=request.GET if "under" in request.GET else None)
+    page = page_of(request, low_scores.low_scoring(found, **(form.cleaned_data if form.is_valid() else {})))
+    context = {
+        "study": study,
+        "analysis": found,
+        "form": form,
+        "page": page,
+        "cases": low_scores.cases(found, study, list(page)),
+        "counts": low_scores.tag_counts(found, study),
+        "suggested": low_scores.SUGGESTED_TAGS,
+    }
+    return render(request, "analysis/errors.html", context)

@@ -1,0 +1,72 @@
+"""A study's results and exports."""
+
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from analysis import requesting
+from analysis.exports import TableName, export_table
+from analysis.views.analyses import report_context
+from annotation.bots import run_bots, start_bots
+from annotation.models import Kind
+from annotation.views.studies import chosen_kind, get_study
+from d2s_eval.jobs.models import Job
+from d2s_eval.pages import ResearcherRequest, errors_as_messages
+from d2s_eval.tables import Format, download
+
+SIMULATED_RATERS = 23  # As many as the D2S paper had real ones.
+DESCRIPTIONS = {
+    TableName.RATINGS: "One row for each score: rater, paper, item, system, dimension, score, position.",
+    TableName.RANKINGS: "One row for each output ranked.",
+    TableName.ROUNDS: "One row for each round, with its time, its flags and any comment.",
+    TableName.RATERS: "One row for each rater, with their outcome and background answers. No identifiers.",
+    TableName.PAYMENT: "Whom to pay, partial finishers included. The only table with Prolific IDs or names.",
+}
+
+
+def results(request: ResearcherRequest, name: str) -> HttpResponse:
+    study = get_study(request, name)
+    context = chosen_kind(request, study)
+    kind = context["kind"]
+    if request.method == "POST":
+        requesting.analyse_study(study, kind, by=request.user)
+        return redirect(reverse("results", args=[name], query={"data": kind}))
+
+    bots = study.workspace.jobs.filter(task__endswith=run_bots.__name__, arguments__study_id=study.pk)
+    if kind == Kind.SIMULATED and (job := bots.filter(status__in=Job.ACTIVE).first()):
+        context["job"] = job
+    elif analysis := requesting.visible_analysis(study, kind, by=request.user):
+        context |= report_context(analysis) | {"is_current": requesting.is_current(analysis)}
+    context["needs_a_look"] = requesting.needs_a_look(study, kind)
+    context["has_answers"] = study.raters.filter(kind=kind, submissions__isnull=False).exists()
+    return render(request, "analysis/results.html", context)
+
+
+@require_POST
+def simulate(request: ResearcherRequest, name: str) -> HttpResponse:
+    study = get_study(request, name)
+    with errors_as_messages(request):
+        start_bots(study, SIMULATED_RATERS, by=request.user)
+        return redirect(reverse("results", args=[name], query={"data": Kind.SIMULATED}))
+    return redirect(study)
+
+
+def exports(request: ResearcherRequest, name: str) -> HttpResponse:
+    study = get_study(request, name)
+    context = {
+        "study": study,
+        "tables": DESCRIPTIONS.items(),
+        "formats": list(Format),
+        "has_trials": study.raters.filter(kind__in=[Kind.PILOT, Kind.SIMULATED]).exists(),
+        "needs_a_look": requesting.needs_a_look(study, Kind.REAL),
+    }
+    return render(request, "analysis/exports.html", context)
+
+
+def export(request: ResearcherRequest, name: str, table: str, suffix: str) -> HttpResponseBase:
+    study = get_study(request, name)
+    if table not in list(TableName) or suffix not in list(Format):
+        raise Http404
+    rows = export_table(study, TableName(table), pilot="pilot" in request.GET, by=request.user)
+    return download(rows, Format(suffix), for_excel=True)

@@ -1,0 +1,1 @@
+"""Studies, and the people who take them."""

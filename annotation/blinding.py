@@ -1,0 +1,92 @@
+"""All that a rater's page is given. No type here has a system, an id or a way to reach one."""
+
+from dataclasses import dataclass
+
+from annotation.models import Kind, Round
+from corpus.models import Item
+from design.assignment import PRACTICE
+from design.protocol import Design, Unit
+
+INLINE_SOURCE_LIMIT = 20_000  # Characters. A longer source opens on a page of its own.
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """The parts of a design that are meant for raters."""
+
+    title: str
+    consent: str
+    instructions: str
+    contact: str
+    unit: Unit
+    rounds: int
+    scale: tuple[str, ...]
+    ranking: bool
+    comment: bool
+    place_minutes: int
+    trial: str  # "pilot", "simulated" or "preview"; empty for a real rater.
+
+
+@dataclass(frozen=True)
+class Panel:
+    position: int
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class AuthorSlide:
+    title: str
+    lines: list[str]
+    pages: list[int]
+    is_current: bool
+
+
+@dataclass(frozen=True)
+class BlindRound:
+    number: int
+    is_practice: bool
+    title: str
+    source: str  # Empty where there is none, or where it has a page of its own.
+    has_source_page: bool
+    reference: str
+    deck: list[AuthorSlide]  # Empty where the reference is not a slide.
+    panels: list[Panel]
+    statements: list[str]
+    attention_label: str  # The answer that the round's attention check asks for, if it has one.
+
+    @property
+    def current_slide(self) -> AuthorSlide | None:
+        return next((slide for slide in self.deck if slide.is_current), None)
+
+
+def brief(design: Design, kind: str) -> Briefing:
+    shown = Briefing.__dataclass_fields__.keys() - {"trial"}
+    return Briefing(
+        **{name: getattr(design, name) for name in shown}, trial="" if kind == Kind.REAL else kind
+    )
+
+
+def blind(round_: Round, design: Design) -> BlindRound:
+    item = round_.item
+    is_long = len(item.source) > INLINE_SOURCE_LIMIT
+    return BlindRound(
+        number=round_.number,
+        is_practice=round_.number == PRACTICE,
+        title=item.title,
+        source="" if is_long else item.source,
+        has_source_page=is_long or item.in_deck,
+        reference=item.reference,
+        deck=_deck(item) if design.unit == "slide" and item.reference else [],
+        panels=[Panel(slot.position, slot.lines) for slot in round_.slots.all()],
+        statements=[each.statement for each in design.dimensions_for(has_reference=bool(item.reference))],
+        attention_label=design.scale[round_.attention_score - 1] if round_.attention_score else "",
+    )
+
+
+def _deck(item: Item) -> list[AuthorSlide]:
+    # An upload can add items to a paper at any time, so only a whole imported deck is safe to page through.
+    slides = Item.objects.filter(paper=item.paper_id, in_deck=True) if item.in_deck else [item]
+    return [
+        AuthorSlide(slide.title, slide.reference.splitlines(), slide.pages, is_current=slide.pk == item.pk)
+        for slide in slides
+    ]

@@ -1,0 +1,111 @@
+"""Simulated raters. They take a study through the real views, and see no more of the outputs than people do."""
+
+import re
+from collections.abc import Sequence
+from random import Random
+from statistics import fmean
+
+from django.test import Client
+
+from annotation import lifecycle, survey
+from annotation.blinding import BlindRound, blind
+from annotation.models import Kind, Rater, Study
+from d2s_eval.accounts.models import User
+from d2s_eval.codes import new_code
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.models import Job, Queue
+from d2s_eval.jobs.queueing import Progress, enqueue
+from design.protocol import Check, Design, Question
+
+MAX_BOTS = 1_000
+
+
+def start_bots(study: Study, count: int, *, by: User | None = None) -> Job:
+    """Send in the bots as a job. A draft becomes a pilot first."""
+    return enqueue(
+        run_bots,
+        workspace=study.workspace,
+        queue=Queue.CPU,
+        title=f"Simulate {count:,} raters of {study}",
+        **prepare_bots(study, count, by=by),
+    )
+
+
+def prepare_bots(study: Study, count: int, *, by: User | None = None) -> dict[str, int]:
+    """The arguments of `run_bots`."""
+    if not 1 <= count <= MAX_BOTS:
+        raise Refusal(f"Simulate between 1 and {MAX_BOTS:,} raters.")
+    if study.status == Study.Status.DRAFT:
+        lifecycle.start_pilot(study, by=by)
+    return {"study_id": study.pk, "first": study.raters.filter(kind=Kind.SIMULATED).count(), "count": count}
+
+
+def run_bots(progress: Progress, study_id: int, first: int, count: int) -> None:
+    """Bot number n always sends the same consent form, so a repeated job carries on where it stopped."""
+    link = lifecycle.shared_link(Study.objects.get(pk=study_id), Kind.SIMULATED)
+    for done in range(count):
+        progress(done, count)
+        Bot(Random(f"{link.study.design.seed}-{first + done}")).take(
+            link.get_absolute_url(), f"bot-{first + done}"
+        )
+    progress(count, count)
+
+
+class Bot:
+    def __init__(self, random: Random) -> None:
+        self.random = random
+        self.client = Client(SERVER_NAME="localhost")
+        self.leniency = random.gauss(0, 0.08)
+
+    def take(self, link: str, nonce: str = "") -> Rater:
+        consented = self.client.post(link, {"nonce": nonce or new_code()})
+        if consented.status_code != 302:
+            raise Refusal("The study did not admit a simulated rater. Has its design just been changed?")
+        page = consented["Location"]
+        rater = (
+            Rater.objects.select_related("study", "plan").defer("plan__frame").get(code=page.split("/")[-2])
+        )
+        while survey.is_at_work(rater):
+            self.client.get(page)
+            step = survey.step_key(rater)
+            self.client.post(page, self.answers(rater) | {"step": step})
+            rater.refresh_from_db(fields=["status", "progress", "comprehension_failures"])
+            if survey.step_key(rater) == step:
+                raise Refusal(f"The survey did not accept the answers of {rater}.")
+        return rater
+
+    def answers(self, rater: Rater) -> dict[str, str]:
+        design, step = rater.plan.design, survey.current_step(rater)
+        if isinstance(step, str):
+            return self._answer(getattr(design, step))
+        return self._rate(blind(survey.load_round(rater, step), design), design)
+
+    def _answer(self, questions: Sequence[Question]) -> dict[str, str]:
+        return {
+            f"question-{number}": self.random.choice(
+                each.accepted if isinstance(each, Check) else each.options or [""]
+            )
+            for number, each in enumerate(questions, start=1)
+        }
+
+    def _rate(self, round_: BlindRound, design: Design) -> dict[str, str]:
+        """Scores follow the words that an output shares with the reference, plus noise. They mean nothing."""
+        wanted, top = _words(round_.reference or round_.source or round_.title), len(design.scale)
+        answers, liking = {"ranked": "on"}, {}
+        for panel in round_.panels:
+            words = _words(" ".join(panel.lines))
+            overlap = 2 * len(words & wanted) / (len(words) + len(wanted) or 1)
+            opinions = [
+                self.random.gauss(0.3 + 0.7 * overlap + self.leniency, 0.15) for _ in round_.statements
+            ]
+            liking[panel.position] = fmean(opinions)
+            for number, opinion in enumerate(opinions, start=1):
+                answers[f"model-{panel.position}-{number}"] = str(min(top, max(1, 1 + int(opinion * top))))
+        answers["ranking"] = ",".join(map(str, sorted(liking, key=lambda position: -liking[position])))
+        if round_.attention_label:
+            answers["attention"] = str(design.scale.index(round_.attention_label) + 1)
+        return answers
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w{4,}", text.casefold()))

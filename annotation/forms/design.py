@@ -1,0 +1,178 @@
+"""The design as a page. These forms only collect values: `Design` holds the rules."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.forms.formsets import BaseFormSet
+from django.http import QueryDict
+from pydantic import ValidationError
+
+from annotation.models import Study
+from corpus.models import Split
+from design.protocol import Design, problems
+from generation.versions import available_versions
+
+
+def _text(label: str, help_text: str = "", rows: int = 1) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows}) if rows > 1 else None
+    return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
+
+
+def _number(label: str, help_text: str = "", *, required: bool = True) -> forms.IntegerField:
+    return forms.IntegerField(label=label, help_text=help_text, required=required)
+
+
+def _switch(label: str, help_text: str = "") -> forms.BooleanField:
+    return forms.BooleanField(label=label, help_text=help_text, required=False)
+
+
+class LinesField(forms.CharField):
+    """A list, with one entry to a line."""
+
+    def __init__(self, label: str, help_text: str = "", rows: int = 3) -> None:
+        super().__init__(
+            label=label, help_text=help_text, required=False, widget=forms.Textarea({"rows": rows})
+        )
+
+    def prepare_value(self, value: object) -> object:
+        return "\n".join(value) if isinstance(value, list | tuple) else value
+
+    def clean(self, value: str | None) -> list[str]:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+
+class DimensionForm(forms.Form):
+    name = _text("Name", "For your tables. Raters do not see it.")
+    statement = _text("Statement", rows=2)
+    needs_reference = _switch("Ask only where there is a reference")
+
+
+class QuestionForm(forms.Form):
+    text = _text("Question")
+    options = LinesField("Options", "One to a line. With none, the rater types an answer.")
+
+
+class CheckForm(QuestionForm):
+    options = LinesField("Options", "One to a line.")
+    accepted = LinesField("Accepted options", "Copy those that let the rater go on.", rows=2)
+
+
+class SettingsForm(forms.Form):
+    systems = forms.MultipleChoiceField(
+        required=False, widget=forms.CheckboxSelectMultiple, help_text="Two to ten."
+    )
+    unit = forms.ChoiceField(label="Show outputs as", choices=[("text", "Plain text"), ("slide", "Slides")])
+    split = forms.ChoiceField(label="Split", choices=[("", "Any"), *Split.choices], required=False)
+    papers = LinesField("Only these papers", "One id to a line. Empty means all.", rows=2)
+    items = LinesField("Only these items", "ITEM or PAPER/ITEM, one to a line.", rows=2)
+    min_items_per_paper = _number("Fewest items in a paper", "Shorter papers are left out.")
+    anchor_system = forms.ChoiceField(
+        label="Give everyone a paper with",
+        required=False,
+        help_text="For a system that has only a few papers.",
+    )
+
+    rounds = _number("Rounds a rater", "A round is one item, with every system's output.")
+    papers_per_rater = _number("Papers a rater", "Empty means as few as the items allow.", required=False)
+    ratings_per_item = _number("Ratings an item", "The number of places follows from this.")
+    places = _number("Places", "Give a number to overrule that.", required=False)
+    seed = _number("Seed", "The same seed gives the same plan.")
+
+    title = _text("Title")
+    contact = _text("Contact", "Whom raters can write to.")
+    consent = _text("Consent text", rows=9)
+    instructions = _text("Instructions", "Shown in every round.", rows=6)
+    scale = LinesField("Scale", "A label for each point, from the lowest up.", rows=6)
+    ranking = _switch("Raters also rank the outputs")
+    comment = _switch("Raters may leave a comment in each round")
+
+    practice = _switch("Start with a practice round", "Its answers are not kept.")
+    attention_checks = _number("Attention checks a rater", "A statement that names the answer to choose.")
+    attention_failures_allowed = _number("Failures allowed", "One more ends the study for that rater.")
+
+    recruitment = forms.ChoiceField(
+        label="Raters come by",
+        choices=[("open", "One open link"), ("personal", "Personal links"), ("prolific", "Prolific")],
+    )
+    place_minutes = _number("Minutes of silence", "After these, a rater's place returns to the pool.")
+
+
+class CodesForm(forms.Form):
+    complete = _text("Finished")
+    no_consent = _text("No consent")
+    screened_out = _text("Screened out")
+    failed_comprehension = _text("Failed comprehension")
+    failed_attention = _text("Failed attention checks")
+
+
+LISTS: dict[str, type[forms.Form]] = {
+    "dimensions": DimensionForm,
+    "screening": CheckForm,
+    "background": QuestionForm,
+    "comprehension": CheckForm,
+}
+
+
+class DesignEditor:
+    """The forms of the design page, as one."""
+
+    def __init__(self, study: Study, data: QueryDict | None = None) -> None:
+        design = study.design
+        values = design.model_dump()
+        self.corpus, self.order = design.corpus, design.systems
+        self.settings = SettingsForm(data, initial=values, use_required_attribute=False)
+        self.codes = CodesForm(data, initial=values["completion_codes"], prefix="code")
+        self.lists: dict[str, BaseFormSet[Any]] = {
+            name: forms.formset_factory(form, extra=0, can_delete=True, max_num=100, absolute_max=100)(
+                data, initial=values[name], prefix=name
+            )
+            for name, form in LISTS.items()
+        }
+        systems = available_versions(study.workspace.corpora.get(name=design.corpus)).items()
+        self.settings.fields["systems"].choices = systems  # type: ignore[attr-defined]
+        self.settings.fields["anchor_system"].choices = [("", "No system in particular"), *systems]  # type: ignore[attr-defined]
+
+    def design(self) -> Design | None:
+        """The design, or None, with each problem beside its field."""
+        if (
+            self.settings.errors
+            or self.codes.errors
+            or not all(each.is_valid() for each in self.lists.values())
+        ):
+            return None
+        entries = {name: list(_kept(formset)) for name, formset in self.lists.items()}
+        values = self.settings.cleaned_data | {
+            "corpus": self.corpus,
+            "completion_codes": self.codes.cleaned_data,
+        }
+        if set(values["systems"]) == set(self.order):
+            values["systems"] = (
+                self.order
+            )  # Boxes have no order, and saving the page unchanged must change nothing.
+        for name, kept in entries.items():
+            values[name] = [{key: form.cleaned_data[key] for key in form.base_fields} for form in kept]
+        try:
+            return Design.model_validate(values)
+        except ValidationError as error:
+            for where, what in problems(error):
+                self._report(where, what[0].upper() + what[1:] + ".", entries)
+            return None
+
+    def _report(self, where: tuple[int | str, ...], what: str, entries: dict[str, list[forms.Form]]) -> None:
+        match where:
+            case (str(name), int(index), str(field), *_) if name in entries:
+                entries[name][index].add_error(field, what)
+            case (str(name), *_) if name in entries:
+                self.lists[name].non_form_errors().append(what)
+            case ("completion_codes", str(field)):
+                self.codes.add_error(field, what)
+            case (str(field), *_):
+                self.settings.add_error(field, what)
+            case _:
+                self.settings.add_error(None, what)
+
+
+def _kept(formset: BaseFormSet[Any]) -> Iterator[forms.Form]:
+    """Without the entries that were removed, or added and left blank."""
+    return (form for form in formset if any(form.cleaned_data.values()) and not form.cleaned_data["DELETE"])

@@ -1,0 +1,189 @@
+"""What a researcher does to a study, from draft to closed. Pages, the API and commands all come here."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest
+
+from annotation.checks import check_design
+from annotation.models import Kind, Link, Plan, Study
+from annotation.planning import Blueprint, resolve_systems
+from corpus.models import Corpus
+from d2s_eval.accounts.models import User, Workspace
+from d2s_eval.addresses import absolute_url
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.models import Job
+from d2s_eval.names import check_name, find
+from design.presets import D2S_MODELS, d2s_design, default_design
+from design.protocol import MAX_PLACES, MAX_SYSTEMS, Design, Unit
+from generation.versions import EXPERTS, written_versions
+
+Status = Study.Status
+DEFAULT_ROUNDS = 8
+PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+
+
+def suggest_design(corpus: Corpus, *, preset: bool = False) -> Design:
+    """The paper's protocol, or else the default questions about the systems that have outputs."""
+    if preset:
+        return d2s_design(corpus.name, EXPERTS)
+    systems = list(written_versions(corpus))
+    if len(systems) < 2 and corpus.items.with_document().exists():
+        systems = sorted({*systems, *D2S_MODELS})
+    if len(systems) < 2:
+        raise Refusal(f"A study compares two systems or more, and {corpus} has outputs from {len(systems)}.")
+    are_slides = corpus.items.filter(paper__isnull=False).exclude(title="").exists()
+    unit: Unit = "slide" if are_slides else "text"
+    rounds = min(DEFAULT_ROUNDS, corpus.items.to_write().count())
+    return default_design(corpus.name, systems[:MAX_SYSTEMS], unit, rounds=rounds)
+
+
+def create_study(workspace: Workspace, name: str, design: Design, *, by: User | None = None) -> Study:
+    resolve_systems(find(workspace.corpora.all(), design.corpus), design)
+    try:
+        with transaction.atomic():
+            study = workspace.studies.create(name=check_name(name), settings=design.model_dump(mode="json"))
+            Link.objects.bulk_create(Link(study=study, kind=kind) for kind in Kind)
+            study.log("create", "Created the study.", by)
+    except IntegrityError:
+        raise Refusal(f"There is already a study named {name}.") from None
+    return study
+
+
+def clone_study(study: Study, name: str, *, by: User | None = None) -> Study:
+    """A new draft with the same design, and no raters."""
+    return create_study(study.workspace, name, study.design, by=by)
+
+
+def redesign(study: Study, design: Design, *, by: User | None = None) -> None:
+    resolve_systems(find(study.workspace.corpora.all(), design.corpus), design)
+    with _changing(study, "redesigned", Status.DRAFT, Status.PILOT):
+        if design != study.design:
+            study.settings, study.status, study.plan = design.model_dump(mode="json"), Status.DRAFT, None
+            study.log("redesign", "Changed the design.", by)
+
+
+def delete_study(study: Study) -> None:
+    with transaction.atomic():
+        lock(study)
+        if study.raters.filter(kind=Kind.REAL).exists():
+            raise Refusal("People have taken this study, so it cannot be deleted. Close it instead.")
+        study.delete()
+
+
+def generate_missing(study: Study) -> list[Job]:
+    """Have our models write the slides that the study's places need, and no others."""
+    return [] if study.is_frozen else Blueprint.of(study).generate()
+
+
+def start_pilot(study: Study, *, by: User | None = None) -> None:
+    blueprint = _ready_blueprint(study)
+    with _changing(study, "piloted", Status.DRAFT):
+        study.status, study.plan = Status.PILOT, _freeze(study, blueprint)
+        study.log("pilot", "Started a pilot.", by)
+
+
+def open_study(study: Study, *, by: User | None = None) -> None:
+    """The first opening freezes the design and all that raters see."""
+    if study.is_frozen:
+        with _changing(study, "opened", Status.PAUSED, Status.CLOSED):
+            study.status = Status.OPEN
+            study.log("reopen", "Opened the study again.", by)
+        return
+    blueprint = _ready_blueprint(study)
+    with _changing(study, "opened", Status.DRAFT, Status.PILOT):
+        study.status, study.plan = Status.OPEN, _freeze(study, blueprint)
+        study.log("open", f"Opened the study, with {len(blueprint.numbers):,} places.", by)
+
+
+def pause_study(study: Study, *, by: User | None = None) -> None:
+    """Nobody new can join. Those at work can finish."""
+    with _changing(study, "paused", Status.OPEN):
+        study.status = Status.PAUSED
+        study.log("pause", "Paused the study.", by)
+
+
+def close_study(study: Study, *, by: User | None = None) -> None:
+    """Nobody can join or answer."""
+    with _changing(study, "closed", Status.OPEN, Status.PAUSED):
+        study.status = Status.CLOSED
+        study.log("close", "Closed the study.", by)
+
+
+def add_places(study: Study, count: int, *, by: User | None = None) -> list[Job]:
+    """Adds the places or, where they need new slides, returns the jobs that write them: add them after those."""
+    if not 1 <= count <= MAX_PLACES:
+        raise Refusal(f"Add between 1 and {MAX_PLACES:,} places.")
+    with _changing(study, "given more places", Status.OPEN, Status.PAUSED, Status.CLOSED):
+        plan = Plan.objects.get(pk=study.plan_id or 0)
+        blueprint = Blueprint.extending(plan, count)
+        if blueprint.unwritten:
+            return blueprint.generate()
+        blueprint.store_places(plan)
+        study.log("add_places", f"Added {count:,} places, making {blueprint.numbers.stop:,}.", by)
+    return []
+
+
+def make_personal_links(study: Study, labels: Sequence[str]) -> list[Link]:
+    """One link for each label, such as a name or an address. Each admits one rater."""
+    if study.design.recruitment != "personal":
+        raise Refusal("This study's design does not recruit by personal links.")
+    if not 1 <= len(labels) <= MAX_PLACES or max(map(len, labels)) > 200:
+        raise Refusal(f"Give between 1 and {MAX_PLACES:,} names, of at most 200 characters each.")
+    return Link.objects.bulk_create(
+        Link(study=study, kind=Kind.REAL, is_personal=True, label=label) for label in labels
+    )
+
+
+def prepare_preview(study: Study) -> Link:
+    """The link by which a researcher sees what a rater would. A draft gets a plan of one place for it."""
+    if study.plan_id is None:
+        blueprint = replace(Blueprint.of(study), numbers=range(1))
+        with _changing(study, "previewed", Status.DRAFT):
+            _freeze(study, blueprint)
+    return shared_link(study, Kind.PREVIEW)
+
+
+def shared_link(study: Study, kind: Kind) -> Link:
+    return study.links.get(kind=kind, is_personal=False)
+
+
+def recruiting_url(study: Study, request: HttpRequest | None = None) -> str:
+    """The one link to publish, with the placeholders that Prolific fills in where the study recruits there."""
+    url = absolute_url(shared_link(study, Kind.REAL).get_absolute_url(), request)
+    return url + PROLIFIC_QUERY if study.design.recruitment == "prolific" else url
+
+
+def lock(study: Study) -> None:
+    """Within a transaction: reread the study, and make other writers wait. SQLite's transactions already do."""
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+
+
+@contextmanager
+def _changing(study: Study, done: str, *allowed: Status) -> Iterator[None]:
+    with transaction.atomic():
+        lock(study)
+        if study.status not in allowed:
+            hint = " Opening froze its design: clone it to change anything." * (
+                Status.DRAFT in allowed and study.is_frozen
+            )
+            raise Refusal(f"The study's status is {study.status}, so it cannot be {done}.{hint}")
+        yield
+        study.save()
+
+
+def _ready_blueprint(study: Study) -> Blueprint:
+    check = check_design(study)
+    if check.errors or check.blueprint is None:
+        raise Refusal(" ".join(check.errors))
+    return check.blueprint
+
+
+def _freeze(study: Study, blueprint: Blueprint) -> Plan:
+    if blueprint.design != study.design:  # Planning is slow, so it was done before the study was locked.
+        raise Refusal("The design has just been changed. Look at it, and try again.")
+    study.raters.filter(kind=Kind.PREVIEW).delete()
+    study.plans.filter(raters=None).only("pk").delete()
+    return blueprint.freeze(study)

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from django_typer.management import Typer
+
+from annotation import demo, lifecycle
+from annotation.models import Kind, Study
+from d2s_eval.accounts.access import personal_link
+from d2s_eval.accounts.models import AccessLink
+from d2s_eval.addresses import DEFAULT_PORT, absolute_url
+from d2s_eval.commands import open_workspace
+from d2s_eval.jobs.watching import see_through
+from d2s_eval.serving import PortOption, serving
+from design.protocol import MAX_PLACES
+
+app: Typer[..., None] = Typer()
+
+
+@app.command(name="demo")
+def run_demo(
+    port: PortOption = DEFAULT_PORT,
+    sciduet: Annotated[
+        Path | None,
+        typer.Option(help="Use this clone of IBM/document2slides, and generate the slides needed."),
+    ] = None,
+    raters: Annotated[int, typer.Option(min=1, max=MAX_PLACES, help="The number of places.")] = 23,
+) -> None:
+    """Start the platform with the D2S paper's study, ready to take."""
+    workspace = open_workspace()
+    study = (
+        demo.sciduet_study(workspace, sciduet, raters) if sciduet else demo.bundled_study(workspace, raters)
+    )
+    with serving(port):
+        if jobs := lifecycle.generate_missing(study):
+            see_through(*jobs)
+        if study.status != Study.Status.OPEN:
+            lifecycle.open_study(study)
+        sign_in = personal_link(demo.demo_researcher(workspace), AccessLink.Purpose.SIGN_IN)
+        print(f"Researcher: {absolute_url(sign_in)}")
+        print(f"Rater: {absolute_url(lifecycle.shared_link(study, Kind.REAL).get_absolute_url())}")

@@ -1,0 +1,210 @@
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from django.db import transaction
+from django_typer.management import Typer
+
+from analysis.exports import TableName, export_table
+from annotation import lifecycle
+from annotation.bots import prepare_bots, run_bots
+from annotation.checks import check_design
+from annotation.models import Kind, Study
+from annotation.monitoring import plan_with_answers, progress
+from d2s_eval.accounts.models import DEFAULT_WORKSPACE
+from d2s_eval.addresses import absolute_url
+from d2s_eval.commands import (
+    ColumnOption,
+    EncodingOption,
+    JsonOption,
+    WorkspaceOption,
+    open_workspace,
+    parse_columns,
+    print_json,
+)
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.watching import see_through
+from d2s_eval.names import check_name, find
+from d2s_eval.tables import Format, encode
+from design.files import from_toml, revised, to_toml
+
+app: Typer[..., None] = Typer(help="Create, check, pilot, open and export a study.")
+
+
+def _study(workspace: str, name: str) -> Study:
+    return find(open_workspace(workspace).studies.all(), name)
+
+
+@app.command()
+def create(
+    name: str,
+    outputs: Annotated[Path | None, typer.Option(help="A table of outputs to import first.")] = None,
+    corpus: Annotated[str, typer.Option(help="A corpus that is already imported.")] = "",
+    config: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A design, as TOML.")
+    ] = None,
+    raters: Annotated[
+        int | None, typer.Option(help="Places. The default gives each item three ratings.")
+    ] = None,
+    rounds: Annotated[int | None, typer.Option(help="Rounds for each rater.")] = None,
+    d2s: Annotated[bool, typer.Option("--d2s", help="Follow the D2S paper's protocol.")] = False,
+    columns: ColumnOption = None,
+    encoding: EncodingOption = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Create a draft with the default questions, or from a design file, and check it."""
+    from generation.uploads import import_file  # Imported here, since pandas is slow to load.
+
+    if not (outputs or corpus or config):
+        raise Refusal("Say what to rate, with --outputs FILE, --corpus NAME or --config FILE.")
+    space = open_workspace(workspace)
+    with transaction.atomic():  # A study that cannot be made leaves no corpus behind.
+        if outputs:
+            corpus = import_file(
+                space, outputs, corpus or check_name(name), parse_columns(columns), encoding
+            ).corpus.name
+        suggested = (
+            lifecycle.suggest_design(find(space.corpora.all(), corpus), preset=d2s) if corpus else None
+        )
+        design = from_toml(config.name, config.read_bytes(), suggested) if config else suggested
+        assert design is not None
+        changes: dict[str, Any] = {"places": raters, "rounds": rounds}
+        design = revised(design, {key: value for key, value in changes.items() if value is not None})
+        study = lifecycle.create_study(space, name, design)
+        checked = check_design(study)
+        if checked.blueprint is None:
+            raise Refusal(" ".join(checked.errors))
+    print(f"Created the draft {study}.", *checked.findings, sep="\n")
+
+
+@app.command()
+def design(
+    name: str,
+    config: Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="The new design.")] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Print the design as TOML or, with --config, replace it."""
+    study = _study(workspace, name)
+    if config:
+        lifecycle.redesign(study, from_toml(config.name, config.read_bytes()))
+    else:
+        print(to_toml(study.design), end="")
+
+
+@app.command()
+def check(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Say what the study can and cannot show. Fails if it cannot be opened."""
+    checked = check_design(_study(workspace, name))
+    print(*checked.findings, sep="\n")
+    if checked.errors:
+        raise Refusal("The study cannot be opened yet.")
+
+
+@app.command()
+def generate(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Generate just the slides that the study needs."""
+    see_through(*lifecycle.generate_missing(_study(workspace, name)))
+    print("The study has all its slides.")
+
+
+@app.command()
+def pilot(
+    name: str,
+    raters: Annotated[
+        int, typer.Option(help="How many bots. With 0, only the link for people is printed.")
+    ] = 5,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Have bots take the study through the real pages. Their answers never mix with real ones."""
+    study = _study(workspace, name)
+    if raters:
+        run_bots(lambda done, total: None, **prepare_bots(study, raters))
+        print(f"{raters:,} simulated raters finished {study}.")
+    elif study.status == Study.Status.DRAFT:
+        lifecycle.start_pilot(study)
+    print(
+        f"Pilot link for people: {absolute_url(lifecycle.shared_link(study, Kind.PILOT).get_absolute_url())}"
+    )
+
+
+@app.command(name="open")
+def open_study(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Freeze the design and admit raters, or open the study again."""
+    study = _study(workspace, name)
+    lifecycle.open_study(study)
+    if study.design.recruitment == "personal":
+        print(f"{study} is open. `d2s-eval study invite` makes its personal links.")
+    else:
+        print(f"Rater: {lifecycle.recruiting_url(study)}")
+
+
+@app.command()
+def invite(name: str, people: list[str], workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Print a personal link for each name given."""
+    for link in lifecycle.make_personal_links(_study(workspace, name), people):
+        print(f"{link.label}\t{absolute_url(link.get_absolute_url())}")
+
+
+@app.command()
+def pause(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Admit nobody new. Those at work can finish."""
+    lifecycle.pause_study(_study(workspace, name))
+
+
+@app.command()
+def close(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Accept no more answers."""
+    lifecycle.close_study(_study(workspace, name))
+
+
+@app.command(name="add-places")
+def add_places(name: str, count: int, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Add places, generating any slides that they need."""
+    study = _study(workspace, name)
+    while jobs := lifecycle.add_places(study, count):
+        see_through(*jobs)
+
+
+@app.command()
+def clone(name: str, new_name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Make a new draft with the same design."""
+    lifecycle.clone_study(_study(workspace, name), new_name)
+
+
+@app.command(name="list")
+def list_studies(as_json: JsonOption = False, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """List the studies, with their progress."""
+    rows = []
+    for study in open_workspace(workspace).studies.all():
+        plan = plan_with_answers(study, Kind.REAL)
+        state = progress(plan, Kind.REAL) if plan else None
+        rows.append({"name": study.name, "status": study.status, "progress": state and asdict(state)})
+        if not as_json:
+            print(
+                study.name,
+                study.status,
+                f"{state.finished} of {state.places} finished" if state else "",
+                sep="\t",
+            )
+    if as_json:
+        print_json(rows)
+
+
+@app.command()
+def export(
+    name: str,
+    table: TableName = TableName.RATINGS,
+    pilot: Annotated[
+        bool, typer.Option("--pilot", help="Pilot and simulated raters, not real ones.")
+    ] = False,
+    file_format: Annotated[Format, typer.Option("--format")] = Format.CSV,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Print a tidy table."""
+    if file_format == Format.XLSX and sys.stdout.isatty():
+        raise Refusal("Send a workbook to a file: add `> FILE.xlsx`.")
+    sys.stdout.buffer.writelines(
+        encode(export_table(_study(workspace, name), table, pilot=pilot), file_format)
+    )

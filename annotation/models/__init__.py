@@ -1,0 +1,18 @@
+from annotation.models.raters import Identity, Rank, Rater, Rating, Submission
+from annotation.models.studies import Event, Kind, Link, Place, Plan, Round, Slot, Study
+
+__all__ = [
+    "Event",
+    "Identity",
+    "Kind",
+    "Link",
+    "Place",
+    "Plan",
+    "Rank",
+    "Rater",
+    "Rating",
+    "Round",
+    "Slot",
+    "Study",
+    "Submission",
+]

@@ -1,0 +1,142 @@
+"""Raters and their answers. Answers are written once, and only a withdrawal deletes them."""
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.models.studies import Kind, Place, Plan, Round, Slot, Study
+
+PSEUDONYM_PREFIXES: dict[str, str] = {
+    Kind.REAL: "r",
+    Kind.PILOT: "pilot",
+    Kind.SIMULATED: "simulated",
+    Kind.PREVIEW: "preview",
+}
+
+
+def pseudonym(kind: str, number: int) -> str:
+    return f"{PSEUDONYM_PREFIXES[kind]}{number:03}"
+
+
+class Rater(models.Model):
+    class Status(models.TextChoices):
+        ACTIVE = "active", "At work"
+        COMPLETE = "complete", "Finished"
+        TIMED_OUT = "timed_out", "Left early"
+        SCREENED_OUT = "screened_out", "Screened out"
+        FAILED_COMPREHENSION = "failed_comprehension", "Failed comprehension"
+        FAILED_ATTENTION = "failed_attention", "Failed attention checks"
+        WITHDRAWN = "withdrawn", "Withdrew"
+
+    HOLDING = (Status.ACTIVE, Status.COMPLETE)  # Any other status gives the place back.
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="raters", db_index=False)
+    plan = models.ForeignKey(Plan, models.RESTRICT, related_name="raters")
+    place = models.ForeignKey(Place, models.RESTRICT, related_name="raters")
+    kind = models.CharField(max_length=10, choices=Kind)
+    number = models.PositiveIntegerField()
+    code = models.CharField(max_length=32, unique=True)  # In the rater's own link: their only credential.
+    status = models.CharField(max_length=20, choices=Status, default=Status.ACTIVE)
+
+    progress = models.PositiveSmallIntegerField(default=0)  # How many steps of the survey are done.
+    draft = models.JSONField(default=dict)  # Unsent answers to the current step.
+    answers = models.JSONField(default=dict)  # To screening and background questions, by question.
+    comprehension_failures = models.PositiveSmallIntegerField(default=0)
+    exclusion = models.TextField(blank=True)  # The reason, where they are excluded from the analysis.
+
+    started_at = models.DateTimeField(default=timezone.now)
+    step_started_at = models.DateTimeField(default=timezone.now)
+    seen_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "kind", "number"], name="rater_numbers_are_unique"),
+            models.UniqueConstraint(
+                fields=["place"],
+                condition=Q(kind="real", status__in=["active", "complete"]),
+                name="a_place_has_one_holder",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return pseudonym(self.kind, self.number)
+
+    def get_absolute_url(self) -> str:
+        return reverse("survey", args=[self.code])
+
+    @property
+    def minutes(self) -> float:
+        return round((self.seen_at - self.started_at).total_seconds() / 60, 1)
+
+
+class Identity(models.Model):
+    """Who a Prolific rater is. It is kept apart from the answers, and only the payment sheet reads it."""
+
+    rater = models.OneToOneField(Rater, models.CASCADE, primary_key=True)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    prolific_id = models.CharField(max_length=64)
+    prolific_study = models.CharField(max_length=64, blank=True)
+    prolific_session = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "prolific_id"], name="one_place_a_participant")
+        ]
+
+    def __str__(self) -> str:
+        return self.prolific_id
+
+
+class Submission(models.Model):
+    """A finished round."""
+
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="submissions", db_index=False)
+    round = models.ForeignKey(Round, models.RESTRICT, related_name="submissions")
+    seconds = models.FloatField()
+    comment = models.TextField(blank=True)
+    failed_attention = models.BooleanField(default=False)
+    straight_line = models.BooleanField(default=False)
+    speeding = models.BooleanField(default=False)
+    contradictory = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["rater", "round"], name="a_round_is_stored_once")]
+
+    def __str__(self) -> str:
+        return f"{self.round} by {self.rater}"
+
+
+class Rating(models.Model):
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="ratings", db_index=False)
+    slot = models.ForeignKey(Slot, models.RESTRICT, related_name="ratings")
+    dimension = models.CharField(max_length=50)
+    score = models.PositiveSmallIntegerField()
+    scale_points = models.PositiveSmallIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "slot", "dimension"], name="one_score_a_question"),
+            models.CheckConstraint(
+                condition=Q(score__gte=1, score__lte=F("scale_points")), name="scores_are_on_the_scale"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.dimension} {self.score}"
+
+
+class Rank(models.Model):
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="ranks", db_index=False)
+    slot = models.ForeignKey(Slot, models.RESTRICT, related_name="ranks")
+    rank = models.PositiveSmallIntegerField()  # 1 is the most preferred.
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "slot"], name="an_output_is_ranked_once"),
+            models.UniqueConstraint(fields=["submission", "rank"], name="ranks_have_no_ties"),
+        ]
+
+    def __str__(self) -> str:
+        return f"rank {self.rank}"

@@ -1,0 +1,137 @@
+"""How a study is going. Nothing here is by system, so watching it cannot bias when a study stops."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+from django.db.models import Avg, Count, Q, QuerySet
+
+from annotation.models import Kind, Plan, Rater, Round, Study, Submission
+from annotation.places import release_silent
+from d2s_eval.accounts.models import User
+from d2s_eval.errors import Refusal
+from design.assignment import PRACTICE
+
+Status = Rater.Status
+# One odd round means little, so these are flagged once they mark half of a rater's rounds, and two at least.
+HABITS = {
+    "straight_line": "straight-lining",
+    "speeding": "speeding",
+    "contradictory": "rankings contradict ratings",
+}
+
+
+@dataclass(frozen=True)
+class Progress:
+    places: int
+    finished: int
+    at_work: int
+    rounds: int
+    median_seconds: float | None
+    funnel: list[tuple[str, int]]
+    departures: list[tuple[str, int]]
+    coverage: list[tuple[int, int]]  # How many of the planned items have been rated how many times.
+    items: int
+    flagged: int
+
+    @property
+    def free(self) -> int:
+        return max(0, self.places - self.finished - self.at_work)
+
+
+def plan_with_answers(study: Study, kind: str) -> Plan | None:
+    """The plan whose answers of this kind are shown: the latest, since pilots of other designs do not mix."""
+    plans = study.plans.defer("frame")
+    return plans.filter(raters__kind=kind).last() or plans.filter(pk=study.plan_id or 0).first()
+
+
+def is_collecting(study: Study) -> bool:
+    """Whether more real answers are expected."""
+    if study.status not in (Study.Status.OPEN, Study.Status.PAUSED):
+        return False
+    finished = study.raters.filter(kind=Kind.REAL, status=Status.COMPLETE)
+    return finished.count() < Plan.objects.only("pk").get(pk=study.plan_id or 0).places.count()
+
+
+def with_quality(raters: QuerySet[Rater]) -> QuerySet[Any]:
+    """Adds `rounds_done`, `mean_seconds`, and the counts that `flags` reads."""
+    marks = {
+        name: Count("submissions", Q(**{f"submissions__{name}": True}))
+        for name in ("failed_attention", *HABITS)
+    }
+    counted = raters.annotate(
+        rounds_done=Count("submissions"), mean_seconds=Avg("submissions__seconds"), **marks
+    )
+    return counted.defer("draft").order_by("kind", "number")
+
+
+def flags(rater: Any) -> list[str]:
+    """Reasons to look at a rater from `with_quality`."""
+    found = [flag for name, flag in HABITS.items() if getattr(rater, name) >= max(2, rater.rounds_done / 2)]
+    if rater.failed_attention:
+        found.append(f"failed {rater.failed_attention} attention check{'s' * (rater.failed_attention > 1)}")
+    if rater.comprehension_failures:
+        found.append(f"failed comprehension {'once' if rater.comprehension_failures == 1 else 'twice'}")
+    if rater.status == Status.TIMED_OUT:
+        found.append("unfinished")
+    return found
+
+
+def progress(plan: Plan, kind: str) -> Progress:
+    release_silent(plan)
+    raters = list(with_quality(plan.raters.filter(kind=kind)))
+    statuses = Counter(rater.status for rater in raters)
+    submissions = Submission.objects.filter(rater__plan=plan, rater__kind=kind)
+    seconds = list(submissions.values_list("seconds", flat=True))
+    rated = dict(submissions.filter(rater__exclusion="").values_list("round__item").annotate(Count("pk")))
+    planned = (
+        Round.objects.filter(place__plan=plan)
+        .exclude(number=PRACTICE)
+        .values_list("item", flat=True)
+        .distinct()
+    )
+    coverage = Counter(rated.get(item, 0) for item in planned)
+    return Progress(
+        places=plan.places.count(),
+        finished=statuses[Status.COMPLETE],
+        at_work=statuses[Status.ACTIVE],
+        rounds=len(seconds),
+        median_seconds=median(seconds) if seconds else None,
+        funnel=[
+            ("Consented", len(raters)),
+            ("Did a round", sum(rater.rounds_done > 0 for rater in raters)),
+            ("Finished", statuses[Status.COMPLETE]),
+        ],
+        departures=[
+            (each.label, statuses[each]) for each in Status if each not in Rater.HOLDING and statuses[each]
+        ],
+        coverage=sorted(coverage.items()),
+        items=coverage.total(),
+        flagged=sum(bool(flags(rater)) for rater in raters),
+    )
+
+
+def exclude(rater: Rater, reason: str, *, by: User | None = None) -> None:
+    """Leave a rater out of the analysis. Their answers stay, and stay in the exports, marked."""
+    if not reason.strip():
+        raise Refusal("An exclusion needs a reason: it is reported with the results.")
+    if (
+        not Rater.objects.filter(pk=rater.pk)
+        .exclude(status=Status.WITHDRAWN)
+        .update(exclusion=reason.strip())
+    ):
+        raise Refusal(f"{rater} withdrew, so there is nothing to exclude.")
+    rater.study.log("exclude", f"Excluded {rater}.", by)
+
+
+def include(rater: Rater, *, by: User | None = None) -> None:
+    if Rater.objects.filter(pk=rater.pk).exclude(exclusion="").update(exclusion=""):
+        rater.study.log("include", f"Put {rater} back.", by)
+
+
+def release(rater: Rater, *, by: User | None = None) -> None:
+    """Free a place at once, as when its rater has returned their submission on Prolific."""
+    if not Rater.objects.filter(pk=rater.pk, status=Status.ACTIVE).update(status=Status.TIMED_OUT):
+        raise Refusal(f"{rater} is not at work, so their place cannot be released.")
+    rater.study.log("release", f"Released the place of {rater}.", by)

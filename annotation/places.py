@@ -1,0 +1,138 @@
+"""Taking a place, losing it, and giving it up."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.dispatch import Signal
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from annotation.lifecycle import lock
+from annotation.models import Identity, Kind, Link, Place, Plan, Rater, Study
+
+Status = Rater.Status
+answers_erased = Signal()  # Sent with `rater`, so that anything derived from the answers can go too.
+
+
+class NoPlace(Exception):
+    """Nobody can join just now. The reason is `full`, `not_open`, `paused` or `closed`."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Participant:
+    """What Prolific adds to the link."""
+
+    id: str
+    study: str = ""
+    session: str = ""
+
+
+def plan_behind(link: Link) -> Plan:
+    """The plan that a link admits raters to."""
+    study = link.study
+    plans = study.plans.defer("frame")
+    plan = plans.filter(pk=study.plan_id).first() if study.plan_id else None
+    if link.kind == Kind.PREVIEW:
+        plan = plan or plans.filter(settings=study.settings).last()
+    elif link.kind != Kind.SIMULATED and study.status == Study.Status.CLOSED:
+        raise NoPlace("closed")
+    elif link.kind == Kind.REAL and study.status != Study.Status.OPEN:
+        raise NoPlace("paused" if study.is_frozen else "not_open")
+    if plan is None or (
+        link.kind == Kind.REAL and link.is_personal != (plan.design.recruitment == "personal")
+    ):
+        raise NoPlace("not_open")
+    return plan
+
+
+def returning_rater(link: Link, participant: Participant | None) -> Rater | None:
+    """Whoever has already taken this personal link, or has already come with this Prolific ID."""
+    if participant:
+        return link.study.raters.filter(identity__prolific_id=participant.id).first()
+    return Rater.objects.filter(link=link).first() if link.is_personal else None
+
+
+@transaction.atomic
+def join(link: Link, nonce: str, participant: Participant | None = None) -> Rater:
+    """Give a place to someone who has consented. The same consent form sent twice is the same rater."""
+    study = link.study
+    lock(study)
+    code = salted_hmac(link.code, nonce, algorithm="sha256").hexdigest()[:32]
+    if known := returning_rater(link, participant) or Rater.objects.filter(code=code).first():
+        return known
+
+    plan = plan_behind(link)
+    number = (study.raters.filter(kind=link.kind).aggregate(last=Max("number"))["last"] or 0) + 1
+    if link.kind == Kind.REAL:
+        release_silent(plan)
+        place = free_places(plan).first()
+        if place is None:
+            raise NoPlace("full")
+    else:  # Trial raters borrow the places in turn, and hold none.
+        place = plan.places.all()[(number - 1) % plan.places.count()]
+
+    rater = study.raters.create(plan=plan, place=place, kind=link.kind, number=number, code=code)
+    if participant:
+        Identity.objects.create(
+            rater=rater,
+            study=study,
+            prolific_id=participant.id,
+            prolific_study=participant.study,
+            prolific_session=participant.session,
+        )
+    if link.is_personal:
+        Link.objects.filter(pk=link.pk).update(rater=rater)
+    return rater
+
+
+def free_places(plan: Plan) -> QuerySet[Place]:
+    holders = plan.raters.filter(kind=Kind.REAL, status__in=Rater.HOLDING)
+    return plan.places.exclude(pk__in=holders.values("place"))
+
+
+def has_room(plan: Plan) -> bool:
+    return free_places(plan).exists() or silent_raters(plan).exists()
+
+
+def silent_raters(plan: Plan) -> QuerySet[Rater]:
+    cutoff = timezone.now() - timedelta(minutes=plan.design.place_minutes)
+    return plan.raters.filter(kind=Kind.REAL, status=Status.ACTIVE, seen_at__lt=cutoff)
+
+
+def release_silent(plan: Plan) -> None:
+    """Return the places of raters who have gone quiet. Whatever needs to know who holds a place calls this."""
+    silent_raters(plan).update(status=Status.TIMED_OUT)
+
+
+def can_come_back(rater: Rater) -> bool:
+    return (
+        rater.status == Status.TIMED_OUT
+        and rater.study.status != Study.Status.CLOSED
+        and free_places(rater.plan).filter(pk=rater.place_id).exists()
+    )
+
+
+@transaction.atomic
+def come_back(rater: Rater) -> None:
+    """Give a rater their place again, unless someone else has it by now."""
+    lock(rater.study)
+    release_silent(rater.plan)
+    if can_come_back(rater):
+        away = Rater.objects.filter(pk=rater.pk, status=Status.TIMED_OUT)
+        away.update(status=Status.ACTIVE, seen_at=timezone.now())
+
+
+@transaction.atomic
+def withdraw(rater: Rater) -> None:
+    """Erase a rater's answers and all that identifies them. Only the fact that someone withdrew is left."""
+    erased = {"draft": {}, "answers": {}, "exclusion": "", "progress": 0, "comprehension_failures": 0}
+    Rater.objects.filter(pk=rater.pk).update(status=Status.WITHDRAWN, **erased)
+    rater.submissions.all().delete()
+    Identity.objects.filter(rater=rater).delete()
+    Link.objects.filter(rater=rater).update(label="")
+    answers_erased.send(Rater, rater=rater)

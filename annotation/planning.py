@@ -1,0 +1,171 @@
+"""From a design to stored places. Planning comes before generation, so only the slides needed are written."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Self
+
+from django.db import transaction
+from pydantic import TypeAdapter
+
+from annotation.models import Place, Plan, Round, Slot, Study
+from corpus.models import Corpus, Item
+from corpus.storing import BATCH
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.models import Job
+from d2s_eval.names import find
+from design.assignment import PlannedRound, plan_places
+from design.display import clean_lines, even_out
+from design.frames import Candidate, Frame, build_frame
+from design.protocol import MAX_PLACES, Design
+from generation.models import Output, SystemVersion
+from generation.runs import start_generation
+from generation.versions import available_versions
+
+MAX_PLANNED_ROUNDS = 100_000
+FRAME = TypeAdapter(Frame)
+
+Outputs = dict[tuple[int, str, str], tuple[int, str]]  # (item, system, writer) -> (id, text)
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """Places worked out in memory, for checking and for generating, before they are stored."""
+
+    design: Design
+    corpus: Corpus
+    versions: dict[str, SystemVersion]
+    outputs: Outputs
+    frame: Frame
+    numbers: range  # Of the places, counted from 0.
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        design = study.design
+        corpus = find(study.workspace.corpora.all(), design.corpus)
+        versions = resolve_systems(corpus, design)
+        outputs = _stored_outputs(corpus, versions)
+        frame = build_frame(design, _candidates(corpus, design, versions, outputs))
+        count = design.places or frame.places_for(design.ratings_per_item)
+        return cls(design, corpus, versions, outputs, frame, range(count))
+
+    @classmethod
+    def extending(cls, plan: Plan, count: int) -> Self:
+        """The places that follow a stored plan's, from the same frame and the same seed."""
+        corpus = plan.study.workspace.corpora.get(name=plan.design.corpus)
+        versions = plan.versions_by_name()
+        first = plan.places.count()
+        frame = FRAME.validate_python(plan.frame)
+        return cls(
+            plan.design,
+            corpus,
+            versions,
+            _stored_outputs(corpus, versions),
+            frame,
+            range(first, first + count),
+        )
+
+    @cached_property
+    def places(self) -> list[list[PlannedRound]]:
+        total = self.numbers.stop
+        if total > MAX_PLACES or total * self.design.rounds > MAX_PLANNED_ROUNDS:
+            raise Refusal(
+                f"That takes {total:,} places of {self.design.rounds} rounds. A study can have {MAX_PLACES:,} "
+                f"places and {MAX_PLANNED_ROUNDS:,} rounds in all. Give a number of places, or use fewer items."
+            )
+        return list(islice(plan_places(self.design, self.frame), self.numbers.start, total))
+
+    @cached_property
+    def unwritten(self) -> dict[str, set[int]]:
+        """For each of our models, the planned items that it has yet to write."""
+        missing = defaultdict(set)
+        for place in self.places:
+            for planned in place:
+                for system, writer in planned.outputs:
+                    if (planned.item, system, writer) not in self.outputs:
+                        missing[system].add(planned.item)
+        return dict(sorted(missing.items()))
+
+    @property
+    def unwritten_count(self) -> int:
+        return sum(map(len, self.unwritten.values()))
+
+    def generate(self) -> list[Job]:
+        return [start_generation(self.versions[system], items) for system, items in self.unwritten.items()]
+
+    @transaction.atomic
+    def freeze(self, study: Study) -> Plan:
+        frame = FRAME.dump_python(self.frame, mode="json")
+        plan = study.plans.create(settings=self.design.model_dump(mode="json"), frame=frame)
+        plan.versions.set(self.versions.values())
+        self.store_places(plan)
+        return plan
+
+    def store_places(self, plan: Plan) -> None:
+        if self.unwritten:
+            raise Refusal(f"{self.unwritten_count:,} slides have yet to be generated for these places.")
+        places = [Place(plan=plan, number=number + 1) for number in self.numbers]
+        rounds, slots = [], []
+        shown: dict[tuple[int, ...], dict[int, list[str]]] = {}  # An item comes up in many places.
+        for place, planned_rounds in zip(places, self.places, strict=True):
+            for planned in planned_rounds:
+                rounds.append(
+                    Round(
+                        place=place,
+                        number=planned.number,
+                        item_id=planned.item,
+                        attention_score=planned.attention_score,
+                    )
+                )
+                texts = dict(self.outputs[planned.item, *author] for author in planned.outputs)
+                if (ids := tuple(sorted(texts))) not in shown:
+                    shown[ids] = dict(
+                        zip(texts, even_out(list(texts.values()), self.design.unit), strict=True)
+                    )
+                slots += [
+                    Slot(round=rounds[-1], position=position, output_id=pk, lines=shown[ids][pk])
+                    for position, pk in enumerate(texts, start=1)
+                ]
+        Place.objects.bulk_create(places, BATCH)
+        Round.objects.bulk_create(rounds, BATCH)
+        Slot.objects.bulk_create(slots, BATCH)
+
+
+def resolve_systems(corpus: Corpus, design: Design) -> dict[str, SystemVersion]:
+    available = available_versions(corpus)
+    if unknown := [name for name in design.systems if name not in available]:
+        raise Refusal(
+            f"The corpus {corpus} has no outputs from {', '.join(unknown)}. It has: {', '.join(available)}."
+        )
+    return {name: available[name] for name in design.systems}
+
+
+def _stored_outputs(corpus: Corpus, versions: dict[str, SystemVersion]) -> Outputs:
+    names = {version.pk: name for name, version in versions.items()}
+    rows = Output.objects.filter(item__corpus=corpus, version__in=names).order_by("writer")
+    return {
+        (item, names[version], writer): (pk, text)
+        for pk, item, version, writer, text in rows.values_list("pk", "item", "version", "writer", "text")
+    }
+
+
+def _candidates(
+    corpus: Corpus, design: Design, versions: dict[str, SystemVersion], outputs: Outputs
+) -> list[Candidate]:
+    """Every item, with who has something to show for it. A model that has yet to write it counts."""
+    writers: defaultdict[int, dict[str, tuple[str, ...]]] = defaultdict(dict)
+    for (item, system, writer), (_, text) in outputs.items():
+        if clean_lines(text):
+            writers[item][system] = (*writers[item].get(system, ()), writer)
+    models = [name for name, version in versions.items() if version.kind == SystemVersion.Kind.MODEL]
+    for item in corpus.items.with_document().values_list("pk", flat=True):
+        writers[item] |= {system: ("",) for system in models if (item, system, "") not in outputs}
+
+    items = Item.objects.filter(corpus=corpus).to_write()
+    if not design.dimensions_for(has_reference=False):
+        items = items.exclude(reference="")
+    return [
+        Candidate(pk, key, paper or "", split or "", writers[pk])
+        for pk, key, paper, split in items.values_list("pk", "key", "paper__key", "paper__split")
+    ]

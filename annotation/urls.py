@@ -1,0 +1,22 @@
+from django.urls import path
+
+from annotation.views import raters, rating, studies
+
+urlpatterns = [
+    path("", studies.studies, name="studies"),
+    path("new-study/", studies.new_study, name="new-study"),
+    path("studies/<slug:name>/", studies.overview, name="study"),
+    path("studies/<slug:name>/design/", studies.design, name="design"),
+    path("studies/<slug:name>/design.toml", studies.design_file, name="design-file"),
+    path("studies/<slug:name>/recruit/", studies.recruit, name="recruit"),
+    path("studies/<slug:name>/do/<slug:action>/", studies.act, name="study-action"),
+    path("studies/<slug:name>/raters/", raters.raters, name="raters"),
+    path("studies/<slug:name>/raters/<int:pk>/<slug:action>/", raters.act, name="rater-action"),
+    path("join/<code:code>/", rating.join, name="join"),
+    path("join/<code:code>/no/", rating.decline, name="decline"),
+    path("rate/<code:code>/", rating.step, name="survey"),
+    path("rate/<code:code>/draft/", rating.draft, name="draft"),
+    path("rate/<code:code>/back/", rating.come_back, name="come-back"),
+    path("rate/<code:code>/source/<int:number>/", rating.source, name="source"),
+    path("rate/<code:code>/withdraw/", rating.withdraw, name="withdraw"),
+]

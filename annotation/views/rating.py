@@ -1,0 +1,207 @@
+"""Raters' pages. The code in the URL is the only credential, so there is no session for CSRF to ride on."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from annotation import places, survey
+from annotation.blinding import blind, brief
+from annotation.forms.survey import ProlificForm, QuestionsForm, RoundForm
+from annotation.models import Kind, Link, Rater, Round
+from d2s_eval.codes import new_code
+from design.protocol import Design
+
+View = TypeVar("View", bound=Callable[..., HttpResponse])
+COOKIE = "rater"
+COOKIE_SECONDS = 30 * 24 * 3600
+
+
+def public(view: View) -> View:
+    return login_not_required(csrf_exempt(never_cache(view)))
+
+
+@public
+def join(request: HttpRequest, code: str) -> HttpResponse:
+    """The consent page. Only consenting takes a place, so a mail scanner or a chat preview takes none."""
+    link = get_object_or_404(Link.objects.select_related("study"), code=code)
+    is_consent = request.method == "POST" and "nonce" in request.POST
+    prolific = participant = None
+    if link.kind == Kind.REAL and link.study.design.recruitment == "prolific":
+        sent = request.POST if is_consent else request.GET
+        prolific = ProlificForm(sent if is_consent or "PROLIFIC_PID" in sent else None)
+        if prolific.is_valid():
+            participant = places.Participant(*prolific.cleaned_data.values())
+
+    remembers = not (prolific or link.is_personal or link.kind == Kind.PREVIEW)
+    rater = places.returning_rater(link, participant)
+    if remembers and "new" not in request.GET:
+        rater = link.study.raters.filter(code=request.get_signed_cookie(COOKIE, "")).first()
+    if rater:
+        return redirect(rater)
+
+    try:
+        if is_consent and (participant or not prolific):
+            rater = places.join(link, request.POST["nonce"] or new_code(), participant)
+            response = redirect(rater)
+            if remembers:
+                response.set_signed_cookie(
+                    COOKIE,
+                    rater.code,
+                    max_age=COOKIE_SECONDS,
+                    path=request.path,
+                    httponly=True,
+                    samesite="Lax",
+                )
+            return response
+        plan = places.plan_behind(link)
+        if link.kind == Kind.REAL and not places.has_room(plan):
+            raise places.NoPlace("full")
+    except places.NoPlace as refusal:
+        return _page(
+            "no_place", link.study.design, link.kind, reason=refusal.reason, on_prolific=bool(prolific)
+        )
+    return _page("consent", plan.design, link.kind, link_code=code, nonce=new_code(), prolific=prolific)
+
+
+@public
+def decline(request: HttpRequest, code: str) -> HttpResponse:
+    """Someone who does not consent leaves no trace."""
+    link = get_object_or_404(Link, code=code)
+    design = link.study.design
+    return _page(
+        "ended", design, link.kind, outcome="no_consent", **_prolific(design, link.kind, "no_consent")
+    )
+
+
+@public
+def step(request: HttpRequest, code: str) -> HttpResponse:
+    """One address shows whatever comes next, so reloading and going back are always safe."""
+    rater = _rater(code)
+    if request.method == "POST":
+        return _answer(request, rater)
+    if not survey.is_at_work(rater):
+        return _ended(rater)
+    return _step_page(rater, _form(rater, initial=rater.draft)[0], was_sent="sent" in request.GET)
+
+
+@public
+@require_POST
+def draft(request: HttpRequest, code: str) -> HttpResponse:
+    rater = _rater(code)
+    is_saved = _is_current(request, rater) and survey.save_draft(
+        rater, _form(rater, data=request.POST)[0].draft()
+    )
+    return HttpResponse(status=204 if is_saved else 409)
+
+
+@public
+@require_POST
+def come_back(request: HttpRequest, code: str) -> HttpResponse:
+    rater = _rater(code)
+    places.come_back(rater)
+    return redirect(rater)
+
+
+@public
+def source(request: HttpRequest, code: str, number: int) -> HttpResponse:
+    rater = _rater(code)
+    if not survey.is_at_work(rater):
+        raise Http404
+    item = get_object_or_404(Round, place=rater.place_id, number=number).item
+    paper = item.paper.document if item.paper and item.paper.content else None
+    return _rater_page("source", rater, paper=paper, source=item.source)
+
+
+@public
+def withdraw(request: HttpRequest, code: str) -> HttpResponse:
+    rater = _rater(code)
+    if request.method != "POST":
+        return _rater_page("withdraw", rater)
+    places.withdraw(rater)
+    return redirect(rater)
+
+
+def _rater(code: str) -> Rater:
+    raters = Rater.objects.select_related("study", "plan").defer("study__settings", "plan__frame")
+    return get_object_or_404(raters, code=code)
+
+
+def _is_current(request: HttpRequest, rater: Rater) -> bool:
+    can_answer = rater.status in (Rater.Status.ACTIVE, Rater.Status.TIMED_OUT)
+    return can_answer and request.POST.get("step") == survey.step_key(rater)
+
+
+def _form(rater: Rater, **kwargs: Any) -> tuple[QuestionsForm | RoundForm, Callable[[], bool]]:
+    """The current step's form, and what stores its valid answers and says whether it did."""
+    design, current = rater.plan.design, survey.current_step(rater)
+    if isinstance(current, str):
+        questions = QuestionsForm(getattr(design, current), **kwargs)
+        return questions, lambda: survey.answer_questions(rater, current, questions.answers())
+    round_ = survey.load_round(rater, current)
+    form = RoundForm(blind(round_, design), brief(design, rater.kind), **kwargs)
+    return form, lambda: survey.submit_round(rater, round_, form.answers())
+
+
+def _answer(request: HttpRequest, rater: Rater) -> HttpResponse:
+    if not _is_current(request, rater):
+        return HttpResponseRedirect(f"{rater.get_absolute_url()}?sent")
+    form, store = _form(rater, data=request.POST)
+    if survey.is_at_work(rater) and form.is_valid() and store():
+        return HttpResponseRedirect(rater.get_absolute_url())
+    survey.save_draft(rater, form.draft())
+    if survey.is_at_work(rater) and form.errors:
+        return _step_page(rater, form)
+    return HttpResponseRedirect(rater.get_absolute_url())
+
+
+def _step_page(rater: Rater, form: QuestionsForm | RoundForm, *, was_sent: bool = False) -> HttpResponse:
+    return _rater_page(
+        "round" if isinstance(form, RoundForm) else "questions",
+        rater,
+        form=form,
+        step=survey.current_step(rater),
+        step_key=survey.step_key(rater),
+        is_second_attempt=rater.comprehension_failures > 0,
+        was_sent=was_sent,
+    )
+
+
+def _ended(rater: Rater) -> HttpResponse:
+    outcome = "closed" if rater.status == Rater.Status.ACTIVE else rater.status
+    design = rater.plan.design
+    is_shared = rater.kind == Kind.PILOT or (rater.kind == Kind.REAL and design.recruitment == "open")
+    link = rater.study.links.filter(kind=rater.kind, is_personal=False).first() if is_shared else None
+    return _rater_page(
+        "ended",
+        rater,
+        outcome=outcome,
+        pseudonym=str(rater),
+        rounds_done=rater.submissions.count(),
+        can_come_back=places.can_come_back(rater),
+        fresh_start=reverse("join", args=[link.code], query={"new": 1}) if link else "",
+        **_prolific(design, rater.kind, outcome),
+    )
+
+
+def _prolific(design: Design, kind: str, outcome: str) -> dict[str, Any]:
+    if design.recruitment != "prolific" or kind != Kind.REAL:
+        return {}
+    return {"on_prolific": True, "completion_code": getattr(design.completion_codes, outcome, "")}
+
+
+def _rater_page(name: str, rater: Rater, **context: Any) -> HttpResponse:
+    code = "" if rater.status == Rater.Status.WITHDRAWN else rater.code
+    return _page(name, rater.plan.design, rater.kind, code=code, **context)
+
+
+def _page(name: str, design: Design, kind: str, **context: Any) -> HttpResponse:
+    """Templates get a `Briefing`, and never the design, the rater or the request."""
+    return HttpResponse(render_to_string(f"survey/{name}.html", context | {"study": brief(design, kind)}))

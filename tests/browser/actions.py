@@ -1,0 +1,67 @@
+"""What people do in a browser."""
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.building import PASSWORD
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def heading(page):
+    return page.get_by_role("heading", level=1)
+
+
+def create_account(page, server):
+    page.goto(server.link("first researcher"))
+    page.get_by_label("Email").fill("first@example.org")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password confirmation").fill(PASSWORD)
+    press(page, "Create account")
+    expect(heading(page)).to_have_text("Studies")
+
+
+def consent(page, url):
+    page.goto(url)
+    press(page, "I agree to take part")
+    page.wait_for_url("**/rate/**")
+
+
+def fill_round(page, choose=lambda panel, question: (2 * panel + question) % 6):
+    for panel_index, panel in enumerate(page.locator(".panel").all()):
+        for question_index, question in enumerate(panel.get_by_role("group").all()):
+            question.get_by_role("radio").nth(choose(panel_index, question_index)).check()
+    page.get_by_label("This order is my ranking").check()
+
+
+def do_rounds(page, total, *, first=1, before=lambda: None, **how):
+    for number in range(first, total + 1):
+        expect(heading(page)).to_have_text(f"Round {number} of {total}")
+        page.wait_for_load_state()
+        before()
+        fill_round(page, **how)
+        press(page, "Finish" if number == total else "Next round")
+    expect(heading(page)).to_have_text("Thank you, you have finished")
+
+
+def answer_background(page):
+    expect(heading(page)).to_have_text("About you")
+    for question in page.get_by_role("group").all():
+        question.get_by_role("radio").last.check()
+    press(page, "Continue")
+
+
+def assert_usable(page):
+    """No WCAG 2.2 AA violation that axe can find, and nothing wider than the screen."""
+    results = Axe().run(page, options={"runOnly": WCAG, "resultTypes": ["violations"]})
+    assert not results.violations_count, results.generate_report()
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

@@ -1,0 +1,16 @@
+"""The real settings, kept away from the developer's own data."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in ("DATABASE_URL", "REDIS_URL", "D2S_PUBLIC_URL", "EMAIL_URL", "SECRET_KEY"):
+    os.environ.pop(name, None)
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
+os.environ["D2S_DATA_DIR"] = tempfile.mkdtemp(prefix="d2s-eval-tests-")
+atexit.register(shutil.rmtree, os.environ["D2S_DATA_DIR"], ignore_errors=True)
+
+from d2s_eval.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # The real one is slow on purpose.

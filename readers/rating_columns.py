@@ -22,12 +22,13 @@ SYNONYMS = {
     "excluded": ("excluded",),
     "label": ("label",),
 }
-_NOT_A_SCORE = re.compile(
-    r"column [a-z]+|unnamed.*|(.*[ _-])?(id|index|row|round|trial|order|rank|ranking|age|year|date|time"
-    r"|timestamp|duration|second|minute|ms|rt|length|count|batch|block|session|seed|total|sum|mean|average"
-    r"|note|comment)s?( ?\(.*\))?",
-    re.IGNORECASE,
+_BOOKKEEPING = (
+    "(id|index|row|round|trial|order|rank|ranking|age|year|date|time|timestamp|duration|second|minute|ms|rt"
+    r"|count|batch|block|session|seed|total|sum|mean|average|note|comment)s?( ?\(.*\))?"
 )
+_NOT_A_SCORE = re.compile(f"column [a-z]+|unnamed.*|{_BOOKKEEPING}", re.IGNORECASE)
+# "response_time" is bookkeeping, but "bert_sum" is a system and "word order" a dimension.
+_PERHAPS_NOT_A_SCORE = re.compile(f".*[ _-]{_BOOKKEEPING}", re.IGNORECASE)
 _USUAL_DIMENSION = re.compile(
     "readability|informativeness|consistency|fluency|coherence|relevance|adequacy|accuracy|correctness|quality"
     "|naturalness|faithfulness|factuality|grammaticality|helpfulness|clarity|overall",
@@ -103,7 +104,9 @@ def _guess_score_columns(table: Table, roles: Mapping[str, str], scale: Sequence
         raise _missing(table, "score", "; if the scores are words, list them, lowest first, with --scale")
     # Other numbers give themselves away by their size, or by describing the rater or the item.
     largest = {c: max(abs(as_number(cell) or 0) for cell in rows[c].unique()) for c in columns}
-    odd = [c for c in columns if largest[c] > max(11, 3 * min(largest.values()))]
+    too_large = [c for c in columns if largest[c] > max(11, 3 * min(largest.values()))]
+    columns = [c for c in columns if not (c in too_large and _PERHAPS_NOT_A_SCORE.fullmatch(c))]
+    odd = [c for c in columns if c in too_large or _PERHAPS_NOT_A_SCORE.fullmatch(c)]
     for role in ("rater", "item"):
         groups = rows.groupby(roles[role])
         fixed = [c for c in columns if rows[c].nunique() > 1 and groups[c].nunique().max() == 1]

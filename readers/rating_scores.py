@@ -9,6 +9,7 @@ import pandas as pd
 from readers.errors import InputError
 from readers.tables import Table
 
+_NARROW = {0xFF01 + offset: ord("!") + offset for offset in range(94)}
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", ".", "\\n"}
 _NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)(e(-\d+|\+?0*[0-2]|\+?0))?")
 # Survey tools write "5 - Agree", "5 (agree)" or "Agree (5)".
@@ -43,23 +44,23 @@ def first_row(found: "pd.Series[bool]") -> int:
 
 
 def is_missing(cell: str) -> bool:
-    return _plain(cell) in _MISSING
+    return plain(cell) in _MISSING
 
 
 def holds_scores(cells: "pd.Series[str]", scale: Sequence[str] | None) -> bool:
     """Whether most of what a column holds reads as a score."""
-    words = {*_STEPS, *map(_plain, scale or ())}
+    words = {*_STEPS, *map(plain, scale or ())}
     counts = cells.value_counts()
     votes = [
-        n if _plain(cell) in words or as_number(cell) is not None else -n
+        n if plain(cell) in words or as_number(cell) is not None else -n
         for cell, n in zip(map(str, counts.index), counts, strict=True)
-        if _plain(cell) in words or not is_missing(cell)
+        if plain(cell) in words or not is_missing(cell)
     ]
     return bool(votes) and sum(votes) >= 0
 
 
 def as_number(cell: str) -> float | None:
-    text = _plain(cell).removeprefix("'").replace("−", "-")
+    text = plain(cell).removeprefix("'").replace("−", "-")
     if _NUMBER.fullmatch(text):
         return float(text.replace(",", "."))
     worded = _NUMBER_AND_WORDS.fullmatch(text)
@@ -73,14 +74,14 @@ def read_scores(
     cells = table.rows[list(columns)]
     distinct = list(pd.unique(cells.to_numpy().ravel()))
     words = tuple(word.strip() for word in scale) if scale else _agreement_scale(table, distinct)
-    points = {_plain(word): point for point, word in enumerate(words or (), 1)}
+    points = {plain(word): point for point, word in enumerate(words or (), 1)}
     if words and (len(points) < max(2, len(words)) or "" in points):
         raise InputError(table.name, "--scale must list two or more different words, lowest first")
     decimal_commas = any("," in cell and not _MAYBE_THOUSANDS.fullmatch(cell.strip()) for cell in distinct)
 
     def value(cell: str) -> float:
-        if _plain(cell) in points:
-            return points[_plain(cell)]
+        if plain(cell) in points:
+            return points[plain(cell)]
         if is_missing(cell):
             return math.nan
         number = as_number(cell)
@@ -104,7 +105,7 @@ def read_scores(
 
 def _agreement_scale(table: Table, cells: Collection[str]) -> tuple[str, ...] | None:
     """The standard scale whose inner points all occur, so that the spacing of the words is certain."""
-    words = {word for cell in cells if (word := _plain(cell)) in _STEPS}
+    words = {word for cell in cells if (word := plain(cell)) in _STEPS}
     if not words:
         return None
     seen = {_STEPS[word]: word for word in words}
@@ -117,5 +118,6 @@ def _agreement_scale(table: Table, cells: Collection[str]) -> tuple[str, ...] | 
     raise InputError(table.name, cause)
 
 
-def _plain(cell: str) -> str:
-    return " ".join(cell.replace("_", " ").split()).casefold()
+def plain(cell: str) -> str:
+    """The cell without differences of case, spacing and width."""
+    return " ".join(cell.translate(_NARROW).split()).casefold()

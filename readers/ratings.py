@@ -10,7 +10,7 @@ import pandas as pd
 
 from readers.errors import InputError
 from readers.rating_columns import SYNONYMS, find_roles, find_score_columns
-from readers.rating_scores import first_row, is_missing, read_scores
+from readers.rating_scores import first_row, is_missing, plain, read_scores
 from readers.tables import Table
 
 EXPECTED_COLUMNS = tuple(name for names in SYNONYMS.values() for name in names)
@@ -104,7 +104,7 @@ def _names(table: Table, column: str, role: str) -> "pd.Series[str]":
             name = name[1:]
         if role == "paper" and is_missing(name):
             name = ""
-        names[cell] = spellings.setdefault(name.casefold(), name)
+        names[cell] = spellings.setdefault(plain(name), name)
     cleaned = cells.map(names)
     if "" in spellings and role not in ("paper", "label"):
         raise InputError(

@@ -153,7 +153,8 @@ def _count_sources(scores: Scores) -> Result:
 
 def _compare_systems(scores: Scores, mixed: bool) -> Result:
     paper_method = analyze_rater_means(scores)
-    if paper_method["anova"]["status"] == "zero_error_variance":
+    most_are_complete = paper_method["n"] > paper_method["n_dropped"]
+    if paper_method["anova"]["status"] == "zero_error_variance" and most_are_complete:
         model = {"status": "skipped_zero_error_variance"}
     else:
         model = fit_mixed_model(scores) if mixed else {"status": "skipped"}

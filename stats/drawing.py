@@ -20,7 +20,6 @@ SYSTEM_COLOURS = (
     *("#332288", "#88ccee", "#117733", "#ddcc77", "#cc6677"),
     *("#44aa99", "#882255", "#999933", "#aa4499", "#bbbbbb"),
 )
-LINE_HEIGHT = 0.16  # Inches.
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -48,7 +47,7 @@ def render(draw: Callable[[], Figure], format: Format) -> bytes:
     output = io.BytesIO()
     with _STYLE_LOCK, mpl.rc_context(mpl.rcParamsDefault | _STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        draw().savefig(output, format=format, dpi=200, metadata=_UNDATED[format])
+        draw().savefig(output, format=format, dpi=200, bbox_inches="tight", metadata=_UNDATED[format])
     return output.getvalue()
 
 
@@ -57,14 +56,17 @@ def wrap(text: str, width: int = 24) -> str:
     text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     if len(text) > 3 * width:
         text = f"{text[: width + width // 2]}…{text[-width:]}"
-    return textwrap.fill(text, width)
+    # A qualifier such as "(not fine-tuned)" reads best on a line of its own.
+    name, bracket, qualifier = text.rpartition(" (")
+    parts = [name, f"({qualifier}"] if bracket and len(text) > width else [text]
+    return "\n".join(textwrap.fill(part, width) for part in parts)
 
 
 def row_panels(titles: Sequence[str], rows: Sequence[str]) -> tuple[Figure, list[Axes]]:
     """Panels, three abreast, that share the labelled rows 0, 1, ... from the top."""
     across = min(len(titles), 2 if len(titles) == 4 else 3)
     down = math.ceil(len(titles) / across)
-    row_height = LINE_HEIGHT * (1 + max(label.count("\n") + 1 for label in rows))
+    row_height = max(0.3, 0.05 + 0.15 * max(label.count("\n") + 1 for label in rows))  # Inches.
     label_width = 0.075 * max(len(line) for label in rows for line in label.split("\n"))
     width = label_width + max(4.5, 2.4 * across)
     figure = Figure(figsize=(width, down * (len(rows) * row_height + 0.9) + 0.45))

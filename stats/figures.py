@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stats import blocks
 from stats.drawing import BLUE, GREY, ORANGE, SYSTEM_COLOURS, Format, render, row_panels, wrap
+from stats.power import PowerPlan
 from stats.report import build_report
 from stats.report.wording import Data, Names, capitalized, number, source_noun, these
 
@@ -33,11 +34,34 @@ def render_figure(result: Data, name: str, format: Format, *, labels: Mapping[st
     return render(partial(draw, result, Names(labels)), format)
 
 
+def render_power_figure(plan: PowerPlan, format: Format) -> bytes:
+    """Draw the `Figure` block of `power_report(plan)`."""
+    return render(partial(_power, plan), format)
+
+
+def _power(plan: PowerPlan) -> Figure:
+    figure = Figure(figsize=(5.5, 3.3))
+    axes = figure.add_subplot()
+    axes.plot([size.raters for size in plan.curve], [size.power for size in plan.curve], color=BLUE)
+    axes.axhline(plan.target, color=GREY, linewidth=0.8, linestyle="--")
+    if needed := plan.needed:
+        axes.plot(needed.raters, needed.power, "o", color=BLUE)
+        axes.annotate(
+            f"{needed.raters:,} raters", (needed.raters, needed.power), (8, -14), textcoords="offset points"
+        )
+    axes.set(xlabel="Raters", ylabel="Chance of the verdict “holds”", ylim=(0, 1.02))
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid()
+    return figure
+
+
 def _means(result: Data, name: Names) -> Figure:
     dimensions = {title: data["means"] for title, data in result["dimensions"].items() if data["means"]}
     systems, points = result["systems"], result["scale"]["points"]
     figure, panels = row_panels(
-        [capitalized(title) for title in dimensions], [wrap(name(s)) for s in systems]
+        [capitalized(title) for title in dimensions], [wrap(name(s), 28) for s in systems]
     )
     for axes, means in zip(panels, dimensions.values(), strict=True):
         for row in means:
@@ -67,7 +91,7 @@ def _differences(result: Data, name: Names) -> Figure:
     pairs = sorted({(v["a"], v["b"]) for verdicts in tested.values() for v in verdicts})
     rows = [f"{name(a)} − {name(b)}" for a, b in pairs]
     rows = [
-        wrap(row, 34) if len(row) <= 34 else f"{wrap(name(a), 40)}\n− {wrap(name(b), 40)}"
+        wrap(row, 34) if len(row) <= 34 else f"{wrap(name(a), 56)}\n− {wrap(name(b), 56)}"
         for row, (a, b) in zip(rows, pairs, strict=True)
     ]
     figure, panels = row_panels([capitalized(title) for title in tested], rows)
@@ -94,7 +118,7 @@ def _differences(result: Data, name: Names) -> Figure:
 def _scores(result: Data, name: Names) -> Figure:
     systems, points = result["systems"], result["scale"]["points"]
     figure, panels = row_panels(
-        list(map(capitalized, result["dimensions"])), [wrap(name(s)) for s in systems]
+        list(map(capitalized, result["dimensions"])), [wrap(name(s), 28) for s in systems]
     )
     colours = mpl.colormaps["RdBu"](np.linspace(0.08, 0.92, len(points)))
     if len(points) % 2:
@@ -133,7 +157,7 @@ def _ranks(result: Data, name: Names) -> Figure:
         result["rankings"]["systems"], key=lambda row: (-(row["strength"] or 0), -row["first_share"])
     )
     titles = ["Ranked first"] if systems[0]["strength"] is None else ["Ranked first", "Strength"]
-    figure, (first, *strength) = row_panels(titles, [wrap(name(row["system"])) for row in systems])
+    figure, (first, *strength) = row_panels(titles, [wrap(name(row["system"]), 28) for row in systems])
     places = range(len(systems))
     first.barh(places, [row["first_share"] for row in systems], 0.6, color="#88ccee")
     chance = [row["first_share_by_chance"] for row in systems]

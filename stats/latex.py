@@ -37,11 +37,15 @@ _LONGEST_CELL = 200  # TeX cannot measure a box wider than about five metres.
 
 def latex_tables(report: Report) -> str:
     tables = [block for section in report.sections for block in section.blocks if isinstance(block, Table)]
-    return "\n\n".join(["% Needs \\usepackage{booktabs}", *map(_table, tables)]) + "\n"
+    # LaTeX can hold only so many floats that wait for a page.
+    batches = ["\n\n".join(map(_table, tables[start : start + 10])) for start in range(0, len(tables), 10)]
+    return "% Needs \\usepackage{booktabs}\n\n" + "\n\n\\clearpage\n\n".join(batches) + "\n"
 
 
 def _table(table: Table) -> str:
     alignment = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
+    if "r" not in alignment:  # A table of sentences has to wrap to fit the page.
+        alignment = rf"p{{{0.9 / len(alignment):.3f}\linewidth}}" * len(alignment)
 
     def line(cells: list[str]) -> str:
         return " & ".join(_escape(cell) for cell in cells) + r" \\"
@@ -50,9 +54,8 @@ def _table(table: Table) -> str:
     rows = [[*row[:words], *(_NEGATIVE.sub("−", cell) for cell in row[words:])] for row in table.rows]
     return "\n".join(
         [
-            # With "!", LaTeX places a long run of tables as they come, and does not run out of room for them.
-            r"\begin{table}[!htbp]",
-            r"\centering\small",
+            r"\begin{table}[htbp]",
+            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
             rf"\caption{{{_escape(table.caption)}}}",
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",
@@ -70,9 +73,7 @@ def _escape(text: str) -> str:
     text = unicodedata.normalize("NFC", " ".join(text.split()))
     if len(text) > _LONGEST_CELL:
         text = text[:_LONGEST_CELL] + "…"
-    # An empty group keeps "--" from becoming a dash, and "(" from opening an argument of \midrule.
-    escaped = "".join(map(_character, text)).replace("--", "-{}-")
-    return "{}" + escaped if escaped.startswith("(") else escaped
+    return re.sub("-(?=-)", "-{}", "".join(map(_character, text)))  # Or "--" would become a dash.
 
 
 def _character(character: str) -> str:

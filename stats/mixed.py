@@ -34,6 +34,19 @@ def fit_mixed_model(scores: Scores) -> Result:
         for name, factor in factors.items()
     ]
     terms, dropped = _estimable_terms(scores, families)
+    model = _fit(scores, families, terms, dropped)
+    if model["status"] == "failed":
+        # When just a few outputs were rated twice and those scores happen to agree, the residual variance
+        # goes to zero. Without the term that only they separate from it, the model is as good as the same.
+        finest = max(terms, key=lambda name: _levels(terms[name]))
+        if _levels(terms.pop(finest)) >= 0.9 * len(scores):
+            return _fit(scores, families, terms, [*dropped, {"term": finest, "same_as": "Residual"}])
+    return model
+
+
+def _fit(
+    scores: Scores, families: Sequence[dict[str, Codes]], terms: dict[str, Codes], dropped: list[Result]
+) -> Result:
     if not terms:
         return {"status": "too_few_ratings"}
     levels = [sum(_levels(codes) for name, codes in family.items() if name in terms) for family in families]
@@ -47,7 +60,9 @@ def fit_mixed_model(scores: Scores) -> Result:
         }
 
     centre = scores.value.mean()
-    criterion = Criterion(scores.value - centre, scores.system.codes, terms, families[np.argmax(levels)])
+    criterion = Criterion(
+        scores.value - centre, scores.system.codes, terms, families[levels.index(max(levels))]
+    )
     try:
         # NumPy and SciPy each bring a pool of BLAS threads, and the two fight over the cores.
         with _BLAS.limit(limits=1, user_api="blas"):
@@ -120,9 +135,9 @@ class _Satterthwaite:
     def se_and_df(self, weights: Floats) -> tuple[float, float]:
         variance = weights @ self.covariance @ weights
         relative_slopes = self.slopes @ weights @ weights / variance
-        return math.sqrt(variance), 1 / (
-            1 / self.residual_df + ((relative_slopes @ self.inverse_root) ** 2).sum()
-        )
+        uncertainty = 1 / self.residual_df + ((relative_slopes @ self.inverse_root) ** 2).sum()
+        # On a handful of ratings the approximation can fall below 1, which no sum of squares has.
+        return math.sqrt(variance), max(1.0, 1 / uncertainty)
 
 
 def _tests(inference: _Satterthwaite, means: Floats, system: Factor) -> Result:

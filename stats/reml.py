@@ -111,7 +111,7 @@ class Criterion:
             if name in ratio:
                 traces[self.names.index(name)] = trace
 
-        working: Floats = np.array([np.bincount(codes, residuals)[codes] for codes in self.codes]).T
+        working = np.array([np.bincount(codes, residuals)[codes] for codes in self.codes], float).T
         squares = residuals @ working
         information = working.T @ project(working)[0] - np.outer(squares, squares) / sum_of_squares
         return Point(

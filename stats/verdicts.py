@@ -86,7 +86,7 @@ class _Evidence:
         else:
             fitted = self.contrasts[a, b]
             df = min(fitted["df"], (min(raters, sources) - 1) * (len(self.systems) - 1))
-            tests = [contrast(fitted["estimate"], fitted["se"], max(df, 1), self.family)]
+            tests = [contrast(fitted["estimate"], fitted["se"], df, self.family)]
             if len(self.systems) > 2:
                 spreads = [(_own_se(by_rater), raters - 1), (_own_se(by_source), sources - 1)]
                 tests += [contrast(fitted["estimate"], se, its_df, 2) for se, its_df in spreads if se]

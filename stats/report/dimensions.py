@@ -133,7 +133,7 @@ def _mixed_model(title: str, data: Data, name: Names) -> Iterator[Block]:
 def dropped_terms(model: Data) -> list[str]:
     def reason(term: str, same_as: str) -> str:
         if same_as == "Residual" and term.startswith("item"):
-            return "no item was rated twice for a system"
+            return "no item, or too few, had been rated twice for a system"
         if same_as == "system":
             return f"no system has more than one {term.removesuffix(':system')}"
         return f"it cannot be told apart from {_term(same_as)}"

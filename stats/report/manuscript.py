@@ -50,9 +50,9 @@ def _methods(result: Data, name: Names) -> Iterator[str]:
         yield from dict.fromkeys(sentence for model in models for sentence in dropped_terms(model))
         yield (
             "We say that a difference generalises if its contrast is significant with the degrees of "
-            f"freedom capped at what the numbers of raters and {source}s provide, and also against the "
-            f"pair's own by-rater and by-{source} standard errors; we report the largest p value and the "
-            "widest interval."
+            f"freedom capped at what the numbers of raters and {source}s provide, and also against "
+            f"the pair's own by-rater and by-{source} standard errors; we report the largest p value and "
+            "the widest interval."
         )
     if not all(verdict["same_items"] for data in dimensions for verdict in data["verdicts"]):
         yield "Systems that were rated on different items were compared on the items that they share."
@@ -65,8 +65,8 @@ def _methods(result: Data, name: Names) -> Iterator[str]:
         yield "Agreement is Krippendorff's ordinal alpha, with a percentile bootstrap interval over items."
     versions = result["versions"]
     yield (
-        "Tests are two-sided at the .05 level, without adjustment across dimensions, and were run in d2s-eval "
-        f"with NumPy {versions['numpy']} and SciPy {versions['scipy']}."
+        "Tests are two-sided at the .05 level, without adjustment across dimensions, and were run in "
+        f"d2s-eval with NumPy {versions['numpy']} and SciPy {versions['scipy']}."
     )
 
 

@@ -64,13 +64,14 @@ def _glance(result: Data, name: Names) -> Table:
 def _figures(result: Data, name: Names) -> list[Figure]:
     dimensions, figures = result["dimensions"], []
     means = [
-        f"{capitalized(title)}: {listing(name(m['system']) + ' ' + number(m['mean']) for m in data['means'])}."
+        f"{capitalized(title)}: "
+        + listing(f"{name(row['system'])} {number(row['mean'])}" for row in data["means"])
         for title, data in dimensions.items()
         if data["means"]
     ]
     if means:
         caption = "Mean rating of each system, with 95% confidence intervals over raters."
-        figures.append(Figure("means", caption, " ".join(["Mean ratings with intervals.", *means])))
+        figures.append(Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}."))
     drawn = {(v["a"], v["b"]) for data in dimensions.values() for v in data["verdicts"] if v["general"]}
     if 0 < len(drawn) <= MOST_PAIRS_DRAWN:
         caption = (

@@ -1,0 +1,119 @@
+"""How often the verdict is "holds", in simulated studies whose truth is known.
+
+python -m benchmarks.verdict_rates d2s     the D2S design, from ../shared/statistics/null_studies.py
+python -m benchmarks.verdict_rates hard    awkward designs, with no true difference
+python -m benchmarks.verdict_rates power   the power planner's predictions
+"""
+
+import argparse
+import contextlib
+import io
+import runpy
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.simulated_studies import simulate
+from stats.analysis import analyze
+from stats.power import Variances, plan_power
+from stats.results import Result
+
+NULL_STUDIES = Path(__file__).resolve().parents[2] / "shared" / "statistics" / "null_studies.py"
+HARD_DESIGNS: dict[str, dict[str, Any]] = {
+    "3 papers": {"raters": 23, "papers": 3},
+    "3 papers, 2 systems": {"raters": 23, "papers": 3, "means": (0, 0)},
+    "3 raters": {"raters": 3, "papers": 12, "papers_per_rater": 8, "items_per_rater": 24},
+    "one item a paper": {"papers": 30, "items_per_paper": 1, "papers_per_rater": 8},
+    "no item rated twice": {"papers": 24, "team": 1},
+    "a system on 3 of 12 papers": {"raters": 23, "papers": 12, "last_system_papers": 3},
+    "rounds show 2 of 4 systems": {"raters": 30, "shown": 2},
+    "one of 6 systems 3 times as erratic, 5 papers": {"papers": 5, "means": (0,) * 6, "erratic": 3},
+}
+PLANS: dict[str, dict[str, Any]] = {
+    "0.5 points, defaults": {"difference": 0.5},
+    "0.3 points, 2 systems": {"difference": 0.3, "systems": 2},
+    "0.8 points, 90% power": {"difference": 0.8, "power": 0.9, "ratings_per_item": 1},
+    "0.6 points, only 8 papers": {"difference": 0.6, "max_papers": 8},
+    "0.5 points, raters disagree": {"difference": 0.5, "variances": Variances(rater_system=0.3)},
+}
+
+
+def only_dimension(ratings: pd.DataFrame) -> Result:
+    return dict(analyze(ratings)["dimensions"]["quality"])
+
+
+def d2s_study(seed: int, options: list[str]) -> Result:
+    printed = io.StringIO()
+    with mock.patch.object(sys, "argv", ["", str(seed), *options]), contextlib.redirect_stdout(printed):
+        runpy.run_path(str(NULL_STUDIES))
+    return only_dimension(pd.read_csv(io.StringIO(printed.getvalue())))
+
+
+def beats(study: Result, better: str, worse: str) -> bool:
+    verdict = next(v for v in study["verdicts"] if (v["a"], v["b"]) == (better, worse))
+    return bool(verdict["outcome"] == "holds" and verdict["estimate"] > 0)
+
+
+def print_false_positives(design: str, studies: Iterable[Result]) -> None:
+    rates = np.mean(
+        [
+            (
+                any(pair["p"] < 0.05 for pair in study["anova"].get("tukey", [])),
+                any(pair["p"] < 0.05 for pair in study["lmm_interactions"].get("contrasts", [])),
+                any(verdict["outcome"] == "holds" for verdict in study["verdicts"]),
+                study["lmm_interactions"]["status"] != "ok",
+            )
+            for study in studies
+        ],
+        axis=0,
+    )
+    print(
+        "{}: Tukey {:.1%}, mixed model {:.1%}, holds {:.1%} (no fit {:.1%})".format(design, *rates),
+        flush=True,
+    )
+
+
+def d2s(seeds: range) -> None:
+    print_false_positives("The paper's design", (d2s_study(seed, []) for seed in seeds))
+    print_false_positives("Four shared papers", (d2s_study(seed, ["--shared-papers"]) for seed in seeds))
+    shifted = (d2s_study(seed, ["--shift", "1"]) for seed in seeds)
+    found = [beats(s, "bartkeyword", "bartsumm") and beats(s, "bartkeyword", "bertsummext") for s in shifted]
+    print(f"One point better: holds against both other machine systems in {np.mean(found):.1%}")
+
+
+def hard(seeds: range) -> None:
+    for name, design in HARD_DESIGNS.items():
+        print_false_positives(name, (only_dimension(simulate(seed, **design)) for seed in seeds))
+
+
+def power(seeds: range) -> None:
+    for name, question in PLANS.items():
+        plan = plan_power(**question)
+        assert plan.needed
+        design: dict[str, Any] = {
+            "raters": plan.needed.raters,
+            "papers": plan.needed.papers,
+            "items_per_paper": -(-plan.needed.items // plan.needed.papers),
+            "team": plan.ratings_per_item,
+            "means": (plan.difference, *[0] * (plan.systems - 1)),
+            "variances": plan.variances,
+            "likert": False,
+        }
+        found = np.mean([beats(only_dimension(simulate(seed, **design)), "s00", "s01") for seed in seeds])
+        print(
+            f"{name}: {plan.needed.raters} raters, planned {plan.needed.power:.1%}, found {found:.1%}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("part", choices=["d2s", "hard", "power"])
+    parser.add_argument("--seeds", type=int, default=500)
+    arguments = parser.parse_args()
+    {"d2s": d2s, "hard": hard, "power": power}[arguments.part](range(arguments.seeds))

@@ -1,0 +1,273 @@
+# Repeats the analysis of d2s-eval in R.
+#
+#   install.packages(c("afex", "emmeans", "lmerTest", "jsonlite"))
+#   Rscript reproduce.R
+#
+# Reads ratings.csv (rater, item, system, dimension, score; optionally paper, position and excluded) and, if
+# it is there, rankings.csv (rater, item, system, rank; optionally paper) from this script's folder. Prints the
+# main tables and writes reproduced.json, with the key names of `d2s-eval analyze --json`. Left out are the
+# intervals of Krippendorff's alpha and of the ranking strengths, and the reanalysis with excluded raters.
+
+suppressPackageStartupMessages({
+  library(afex)
+  library(emmeans)
+  library(lmerTest)
+})
+emm_options(lmer.df = "satterthwaite", lmerTest.limit = Inf, msg.interaction = FALSE)
+
+# Data ------------------------------------------------------------------------------------------------------
+
+by_code_point <- function(x) factor(x, sort(unique(x), method = "radix"))
+
+read_table <- function(path) {
+  d <- read.csv(path, colClasses = "character", na.strings = character(), encoding = "UTF-8", check.names = FALSE)
+  names(d) <- gsub("[^a-z]", "", names(d), useBytes = TRUE) # Drops a byte order mark.
+  d[] <- lapply(d, sub, pattern = "^'([=+@-])", replacement = "\\1") # Exports guard these from spreadsheets.
+  if (is.null(d$paper)) d$paper <- rep("", nrow(d))
+  for (column in c("rater", "paper", "item", "system")) d[[column]] <- by_code_point(d[[column]])
+  d$item <- factor(paste(as.integer(d$paper), as.integer(d$item))) # Papers may reuse item names.
+  d
+}
+
+has_papers <- function(d) any(d$paper != "")
+cell_means <- function(d, by) tapply(d$score, list(d[[by]], d$system), mean)
+
+pairs_of <- function(grid, systems) {
+  s <- summary(pairs(grid, adjust = "tukey"), infer = TRUE)
+  ab <- combn(systems, 2)
+  data.frame(a = ab[1, ], b = ab[2, ], estimate = s$estimate, se = s$SE, df = s$df, t = s$t.ratio,
+             p = s$p.value, ci_low = s$lower.CL, ci_high = s$upper.CL)
+}
+
+# The D2S paper's method ------------------------------------------------------------------------------------
+
+describe <- function(means) {
+  n <- nrow(means)
+  k <- ncol(means)
+  margin <- function(m) qt(0.975, n - 1) * apply(m, 2, sd) / sqrt(n)
+  centre <- colMeans(means)
+  morey <- margin(sweep(means, 1, rowMeans(means))) * sqrt(k / (k - 1))
+  data.frame(system = colnames(means), mean = centre, sd = apply(means, 2, sd),
+             ci_low = centre - margin(means), ci_high = centre + margin(means),
+             morey_ci_low = centre - morey, morey_ci_high = centre + morey, row.names = NULL)
+}
+
+rater_anova <- function(means) {
+  k <- ncol(means)
+  errors <- scale(means - rowMeans(means), scale = FALSE)
+  if (max(abs(errors)) <= 1e-12 * max(abs(means))) return(list(status = "zero_error_variance"))
+  long <- data.frame(rater = factor(row(means)), system = factor(sprintf("s%02d", col(means))), score = c(means))
+  fit <- suppressWarnings(aov_ez("rater", "score", long, within = "system", include_aov = TRUE))
+  table <- suppressWarnings(anova(fit, correction = "none", es = c("pes", "ges")))
+  with_epsilon <- function(e) {
+    df <- e * c(table$`num Df`, table$`den Df`)
+    list(df1 = df[1], df2 = df[2], p = pf(table$F, df[1], df[2], lower.tail = FALSE))
+  }
+  spread <- svd(errors)$d[seq_len(min(k - 1, nrow(means)))]^2
+  result <- list(
+    F = table$F, uncorrected = with_epsilon(1), gg = with_epsilon(sum(spread)^2 / sum(spread^2) / (k - 1)),
+    partial_eta_squared = table$pes, generalized_eta_squared = table$ges,
+    tukey = pairs_of(emmeans(fit, "system", model = "univariate"), colnames(means))
+  )
+  if (k > 2 && nrow(means) >= k && min(spread) >= 1e-9 * max(spread)) {
+    tests <- suppressWarnings(summary(fit))
+    result$mauchly <- list(W = tests$sphericity.tests[[1]], p = min(1, tests$sphericity.tests[[2]]))
+    result$hf <- with_epsilon(min(1, tests$pval.adjustments[, "HF eps"]))
+    result$tukey_unpooled <- pairs_of(emmeans(fit, "system", model = "multivariate"), colnames(means))
+  }
+  result
+}
+
+# The mixed model -------------------------------------------------------------------------------------------
+
+# The number of levels of each term that groups the ratings unlike the systems, the residual and other terms.
+estimable_terms <- function(d) {
+  grouping <- function(columns) {
+    key <- do.call(paste, lapply(d[columns], as.integer))
+    match(key, unique(key))
+  }
+  factors <- c("rater", if (has_papers(d)) "paper", "item")
+  kept <- list(seq_len(nrow(d)))
+  for (term in rbind(factors, paste0(factors, ":system"))) {
+    columns <- strsplit(term, ":")[[1]]
+    within_systems <- max(grouping(c(columns, "system"))) > nlevels(d$system)
+    if (within_systems && !any(sapply(kept, identical, grouping(columns)))) kept[[term]] <- grouping(columns)
+  }
+  sapply(kept, max)[-1]
+}
+
+mixed_model <- function(d) {
+  sizes <- estimable_terms(d)
+  model <- fit_terms(d, names(sizes))
+  # A few repeated ratings that happen to agree leave no residual variance, until their term is dropped.
+  if (is.null(model) && any(sizes >= 0.9 * nrow(d))) fit_terms(d, names(sizes)[-which.max(sizes)]) else model
+}
+
+fit_terms <- function(d, terms) {
+  if (nlevels(d$system) < 2 || nlevels(d$rater) < 2 || !length(terms)) return(NULL)
+  # The default optimiser can stop just short of a variance of zero, which changes the degrees of freedom.
+  control <- lmerControl("bobyqa", optCtrl = list(rhoend = 1e-10), check.conv.singular = "ignore")
+  formula <- reformulate(c("system", sprintf("(1|%s)", terms)), "score")
+  tryCatch({
+    fit <- do.call(lmerTest::lmer, list(formula, d, control = control))
+    stopifnot("no residual variance" = max(getME(fit, "theta")) < 1000)
+    test <- anova(fit)
+    variances <- as.data.frame(VarCorr(fit))
+    list(variances = as.list(setNames(variances$vcov, variances$grp)), reml_criterion = REMLcrit(fit),
+         omnibus = list(F = test$`F value`, df1 = test$NumDF, df2 = test$DenDF, p = test$`Pr(>F)`),
+         contrasts = pairs_of(emmeans(fit, "system", data = d), levels(d$system)))
+  }, error = function(e) message("The mixed model failed: ", conditionMessage(e)))
+}
+
+# Verdicts --------------------------------------------------------------------------------------------------
+
+adjusted_test <- function(estimate, se, df, k) {
+  tail <- function(t) if (k == 2) 2 * pt(-t, df) else ptukey(t * sqrt(2), k, df, lower.tail = FALSE)
+  margin <- se * if (k == 2) qt(0.975, df) else qtukey(0.95, k, df) / sqrt(2)
+  c(p = tail(abs(estimate) / se), ci_low = estimate - margin, ci_high = estimate + margin)
+}
+
+fewest_rated <- function(means) min(colSums(!is.na(means)))
+
+own_se <- function(means) {
+  n <- colSums(!is.na(means))
+  influence <- scale(means, scale = sqrt(n * (n - 1)))
+  influence[is.na(influence)] <- 0
+  sqrt(sum((influence[, 1] - influence[, 2])^2))
+}
+
+# For new raters and papers: the most cautious of the model's test and the pair's own two.
+general_test <- function(fitted, own, fitted_systems, k) {
+  df <- min(fitted$df, (min(sapply(own, fewest_rated)) - 1) * (fitted_systems - 1))
+  tests <- rbind(adjusted_test(fitted$estimate, fitted$se, max(df, 1), k))
+  for (means in own) {
+    if (fitted_systems > 2 && own_se(means) > 0) {
+      tests <- rbind(tests, adjusted_test(fitted$estimate, own_se(means), fewest_rated(means) - 1, 2))
+    }
+  }
+  list(estimate = fitted$estimate, p = max(tests[, 1]), ci_low = min(tests[, 2]), ci_high = max(tests[, 3]))
+}
+
+verdict <- function(pair, d, tukey, model) {
+  k <- nlevels(d$system)
+  rated <- table(d$item, d$system) > 0
+  shared <- rated[, pair[1]] & rated[, pair[2]]
+  result <- list(a = pair[1], b = pair[2], outcome = "not_shown")
+  if (!any(shared)) return(result)
+  if (any(rated[, pair[1]] != rated[, pair[2]])) {
+    on_all <- apply(rated[shared, , drop = FALSE], 2, all)
+    d <- droplevels(d[shared[d$item] & on_all[d$system], ])
+    tukey <- NULL
+    if (!is.null(model)) model <- mixed_model(d)
+  }
+  row_of <- function(table) table[table$a == pair[1] & table$b == pair[2], ]
+  own <- lapply(c("rater", if (has_papers(d)) "paper" else "item"), function(by) cell_means(d, by)[, pair, drop = FALSE])
+  gaps <- na.omit(own[[1]][, 1] - own[[1]][, 2])
+  p_here <- if (!is.null(tukey)) {
+    row_of(tukey)$p
+  } else if (length(gaps) > 1 && sd(gaps) > 1e-12) {
+    suppressWarnings(adjusted_test(mean(gaps), sd(gaps) / sqrt(length(gaps)), length(gaps) - 1, k)[["p"]])
+  }
+  if (isTRUE(p_here < 0.05)) result$outcome <- "these_only"
+  if (!is.null(model) && min(sapply(own, fewest_rated)) >= 3) {
+    result$general <- general_test(row_of(model$contrasts), own, nlevels(d$system), k)
+    if (isTRUE(result$general$p < 0.05)) result$outcome <- "holds"
+  }
+  result
+}
+
+# Reliability, bias and rankings ----------------------------------------------------------------------------
+
+ordinal_alpha <- function(d) {
+  counts <- unclass(table(paste(d$item, as.integer(d$system)), d$score))
+  counts <- counts[rowSums(counts) > 1, , drop = FALSE]
+  totals <- colSums(counts)
+  distance <- outer(cumsum(totals) - totals / 2, cumsum(totals) - totals / 2, "-")^2
+  observed <- sum(crossprod(counts / (rowSums(counts) - 1), counts) * distance)
+  list(alpha = 1 - (sum(totals) - 1) * observed / sum(outer(totals, totals) * distance))
+}
+
+position_effect <- function(d) {
+  d <- d[!is.na(d$position), ]
+  if (!nrow(d) || nlevels(d$system) < 2) return(NULL)
+  round <- paste(as.integer(d$rater), d$item)
+  centred <- apply(cbind(d$position, d$score, model.matrix(~system, d)), 2, function(x) x - ave(x, round))
+  left <- lm.fit(zapsmall(centred[, -(1:2)]), centred[, 1:2])$residuals
+  spread <- sum(left[, 1]^2)
+  if (spread < 1e-9) return(NULL)
+  slope <- sum(left[, 1] * left[, 2]) / spread
+  by_rater <- rowsum(left[, 1] * (left[, 2] - slope * left[, 1]), d$rater) / spread
+  n <- length(by_rater)
+  if (n < 2 || max(abs(by_rater)) < 1e-9) return(NULL)
+  c(list(estimate = slope), adjusted_test(slope, sqrt(sum(by_rater^2) * n / (n - 1)), n - 1, 2))
+}
+
+correlation <- function(pair, d) {
+  both <- merge(d[d$dimension == pair[1], ], d[d$dimension == pair[2], ], c("rater", "item", "system"))
+  rho <- if (nrow(both) > 2) suppressWarnings(cor(both$score.x, both$score.y, method = "spearman")) else NA
+  list(a = pair[1], b = pair[2], n = nrow(both), rho = rho)
+}
+
+ranking_strengths <- function(d) {
+  met <- merge(d, d, c("rater", "item"))
+  met <- droplevels(met[met$system.x != met$system.y, ])
+  if (!nrow(met)) return(NULL)
+  won <- (sign(as.numeric(met$rank.y) - as.numeric(met$rank.x)) + 1) / 2
+  sides <- model.matrix(~ 0 + system.x, met) - model.matrix(~ 0 + system.y, met)
+  strength <- c(0, coef(glm(won ~ 0 + sides[, -1], quasibinomial)))
+  lost <- tapply(1 - won, met[c("system.x", "system.y")], mean)
+  diag(lost) <- 0
+  list(systems = data.frame(system = levels(met$system.x), mean_rank = 1 + rowSums(lost),
+                            strength = strength - mean(strength), row.names = NULL))
+}
+
+# The whole analysis ----------------------------------------------------------------------------------------
+
+analyze_dimension <- function(d) {
+  d <- droplevels(d)
+  means <- cell_means(d, "rater")
+  means <- means[complete.cases(means), , drop = FALSE]
+  result <- list(n = nrow(means), krippendorff = ordinal_alpha(d))
+  if (min(dim(means)) > 1) {
+    friedman <- friedman.test(round(means, 10))
+    result$means <- describe(means)
+    result$anova <- rater_anova(means)
+    result$friedman <- list(chi2 = friedman$statistic[[1]], p = friedman$p.value)
+  }
+  no_error <- identical(result$anova$status, "zero_error_variance") && 2 * nrow(means) > nlevels(d$rater)
+  if (!no_error) result$lmm_interactions <- mixed_model(d)
+  if (nlevels(d$system) > 1) {
+    result$verdicts <- combn(levels(d$system), 2, verdict, simplify = FALSE,
+                             d = d, tukey = result$anova[["tukey"]], model = result$lmm_interactions)
+  }
+  result$position <- position_effect(d)
+  result
+}
+
+script <- gsub("~+~", " ", sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)), fixed = TRUE)
+if (length(script)) setwd(dirname(script))
+
+ratings <- read_table("ratings.csv")
+dimensions <- unique(ratings$dimension)
+excluded <- ratings$rater[tolower(ratings$excluded) == "true"]
+ratings$score <- as.numeric(ratings$score)
+ratings$position <- if (is.null(ratings$position)) rep(NA, nrow(ratings)) else as.numeric(ratings$position)
+ratings <- ratings[!ratings$rater %in% excluded & !is.na(ratings$score), ]
+dimensions <- intersect(dimensions, ratings$dimension)
+
+result <- list(dimensions = lapply(split(ratings, factor(ratings$dimension, dimensions)), analyze_dimension))
+if (length(dimensions) > 1) result$correlations <- combn(dimensions, 2, correlation, simplify = FALSE, d = ratings)
+if (file.exists("rankings.csv")) {
+  rankings <- read_table("rankings.csv")
+  result$rankings <- ranking_strengths(rankings[!rankings$rater %in% excluded, ])
+}
+jsonlite::write_json(result, "reproduced.json", auto_unbox = TRUE, digits = I(10), na = "null", pretty = TRUE)
+
+for (dimension in dimensions) {
+  found <- result$dimensions[[dimension]]
+  cat("\n==", dimension, "==\n")
+  for (v in found$verdicts) cat(v$a, "and", v$b, ":", v$outcome, "\n")
+  tables <- list(Means = found$means, ANOVA = unlist(found$anova[c("F", "uncorrected", "gg", "mauchly")]),
+                 `Tukey's HSD` = found$anova[["tukey"]], `Mixed model` = found$lmm_interactions$contrasts)
+  print(Filter(Negate(is.null), tables), digits = 4)
+}

@@ -1,0 +1,161 @@
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from readers.errors import InputError
+from readers.ratings import EXPECTED_COLUMNS, read_ratings
+from readers.tables import parse_table
+
+HEADER = "rater,item,system,dimension,score\n"
+TIDY = [
+    ("r1", "i1", "a", "fluency", 1),
+    ("r1", "i1", "a", "clarity", 2),
+    ("r1", "i1", "b", "fluency", 3),
+    ("r1", "i1", "b", "clarity", 4),
+]
+
+
+def read(text, **options):
+    return read_ratings(parse_table("ratings.csv", text.encode(), expected=EXPECTED_COLUMNS), **options)
+
+
+def rows(text, **options):
+    return sorted(read(text, **options).frame.itertuples(index=False, name=None))
+
+
+def with_scores(*scores):
+    return HEADER + "".join(f'r1,i{n},a,q,"{score}"\n' for n, score in enumerate(scores))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (HEADER + "r1,i1,a,fluency,1\nr1,i1,a,clarity,2\nr1,i1,b,fluency,3\nr1,i1,b,clarity,4", {}),
+        (
+            "Pilot\n\nParticipant;ITEM;Model;Criterion;Rating;Seconds\n"
+            "r1;i1;a;fluency;1,0;9\nr1 ;i1;A;clarity;2;9\nR1;i1;b;Fluency; 3;9\nr1;i1;b;clarity;4;9",
+            {},
+        ),
+        ("rater,item,dimension,a,b,notes\nr1,i1,fluency,1,3,odd\nr1,i1,clarity,2,4,", {}),
+        ("rater,item,system,fluency,clarity,response time (s)\nr1,i1,a,1,2,40\nr1,i1,b,3,4,17", {}),
+        ("rater,item,a_fluency,a_clarity,Fluency (b),Clarity (b)\nr1,i1,1,2,3,4", {}),
+        (
+            "who,item,system,fluency,clarity,words\nr1,i1,a,1,2,40\nr1,i1,b,3,4,70",
+            {"columns": {"rater": "WHO", "score": "fluency,clarity"}},
+        ),
+        ("rater,item,dimension,a,b,c\nr1,i1,fluency,1,3,5\nr1,i1,clarity,2,4,5", {"systems": ["a", "b"]}),
+    ],
+)
+def test_every_layout_gives_the_same_ratings(text, options):
+    assert rows(text, **options) == sorted(TIDY)
+
+
+def test_a_column_a_system_with_gaps_and_no_dimension():
+    assert rows("rater,item,bart,human\nr1,i1,3,\nr1,i2,4,5") == [
+        ("r1", "i1", "bart", "score", 3),
+        ("r1", "i2", "bart", "score", 4),
+        ("r1", "i2", "human", "score", 5),
+    ]
+
+
+def test_our_own_export():
+    text = (
+        "rater,paper,item,system,dimension,score,position,excluded\n"
+        "r1,p1,s1,'=best,q,'-1,2,false\nr2,,s1,'tis,q,3,,TRUE\nr1,p2,s1,'=best,q,2,1,false"
+    )
+    frame = read(text).frame
+    assert frame.loc[2].tolist() == ["r1", "p1", "s1", "=best", "q", -1, 2, False]
+    assert frame.loc[3, ["paper", "system", "excluded"]].tolist() == ["", "'tis", True]
+
+
+@pytest.mark.parametrize(
+    ("cells", "scores", "points"),
+    [
+        (["3,5", "4,125", " ２ ", "1e1"], [3.5, 4.125, 2, 10], None),
+        (["5 - Agree", "Disagree (2)", "1 (very poor)"], [5, 2, 1], None),
+        (["Disagree", "somewhat disagree", "SOMEWHAT AGREE", "Agree", "Strongly agree"], [2, 3, 4, 5, 6], 6),
+        (["Strongly disagree", "Disagree", "Neutral", "Agree"], [1, 2, 3, 4], 5),
+        (["disagree", "slightly disagree", "neutral", "slightly agree", "agree"], [2, 3, 4, 5, 6], 7),
+    ],
+)
+def test_ways_to_write_scores(cells, scores, points):
+    found = read(with_scores(*cells))
+    assert found.frame.score.tolist() == scores
+    assert (found.scale and len(found.scale)) == points
+
+
+def test_a_given_scale_wins_over_the_spellings_of_missing():
+    found = read(with_scores("None", "all", "2", "NA"), scale=["none", "some", "all"])
+    assert found.frame.score.fillna(0).tolist() == [1, 3, 2, 0]
+
+
+def test_labels():
+    found = read("Annotator,item,label\nr1,i1,yes\nr2,i1,Yes\nr3,i1,\nr1,i2,None")
+    assert found.kind == "labels"
+    assert found.frame.to_dict("list") == {
+        "annotator": ["r1", "r2", "r1"],
+        "item": ["i1", "i1", "i2"],
+        "label": ["yes", "yes", "None"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (HEADER, {}, "no rows"),
+        (with_scores("", "NA"), {}, "has no scores"),
+        (with_scores(1, "4/6"), {}, "ratings.csv, row 3: the score '4/6' in column 'score' is not a number"),
+        (with_scores(1, "inf"), {}, "row 3: the score 'inf'"),
+        (with_scores(1, "3-4"), {}, "row 3: the score '3-4'"),
+        (with_scores("1,000"), {}, "decimal comma or a thousands separator"),
+        (with_scores("Agree", "Strongly agree"), {}, "--scale"),
+        (with_scores(1, 3), {"scale": ["bad", "good"]}, "row 3: the score '3' .* is not on the scale"),
+        (with_scores(1), {"scale": ["bad", "Bad"]}, "different words"),
+        (HEADER + "r1,i1,a,q,1\nr1,i2,a,q,1\nr1,i1,A,q,2", {}, "row 4: repeats row 2"),
+        (HEADER + "r1,i1,a,q,1\n,i2,a,q,1", {}, "row 3: the rater .* is empty"),
+        ("rater,item,system,kind,score\nr1,i1,a,x,1\nr1,i1,a,y,1", {}, "--column dimension=NAME"),
+        ("who,item,system,score\nr1,i1,a,1", {}, "--column rater=NAME"),
+        ("rater,item,engine,score\nr1,i1,a,1", {}, "--column system=NAME"),
+        ("rater,item,fluency,coherence\nr1,i1,1,2", {}, "systems or dimensions"),
+        ("rater,item,a_q1,a_q2,b_q1,b_q2\nr1,i1,1,2,3,4", {}, "systems or dimensions"),
+        ("rater,item,a,b,words\nr1,i1,1,2,120", {}, "'words' may or may not hold scores"),
+        ("rater,item,a,b,bert_sum\nr1,i1,1,2,3", {}, "'bert_sum' may or may not hold scores"),
+        ("rater,item,a,b\nr1,i1,1,2\nr1,i2,1,x", {}, "row 3: the score 'x' in column 'b'"),
+        (with_scores(1), {"columns": {"rater": "nobody"}}, "has no column 'nobody'"),
+        (with_scores(1), {"columns": {"grade": "score"}}, "cannot map 'grade'"),
+        (
+            "rater,item,system,score,excluded\nr1,i1,a,1,perhaps",
+            {},
+            "row 2: 'excluded' must be true or false",
+        ),
+        ("rater,item,system,score,position\nr1,i1,a,1,left", {}, "row 2: the position 'left'"),
+        ("annotator,item,label\nr1,i1,yes\nr1,i1,no", {}, "row 3: repeats row 2"),
+    ],
+)
+def test_bad_files_are_refused_with_the_cause(text, options, message):
+    with pytest.raises(InputError, match=message):
+        read(text, **options)
+
+
+def test_a_number_that_describes_the_rater_is_not_taken_for_a_system():
+    text = "rater,item,a,b,experience\n" + "".join(
+        f"r{n % 2},i{n},{n % 5},{n % 3},{n % 2}\n" for n in range(20)
+    )
+    with pytest.raises(InputError, match="'experience' may or may not hold scores"):
+        read(text)
+
+
+@settings(max_examples=30, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.integers(1, 6), min_size=8, max_size=8), st.sampled_from(["system", "dimension"]))
+def test_wide_equals_long(scores, across):
+    names = {"rater": ["r1", "r2"], "item": ["i1"], "system": ["a", "b"], "dimension": ["x", "y"]}
+    long = pd.Series(scores, pd.MultiIndex.from_product(names.values(), names=list(names)), name="score")
+    assert rows(long.unstack(across).to_csv()) == rows(long.to_csv())
+
+
+def test_the_reference_files_read_as_pandas_reads_them(shared):
+    for path in (shared / "statistics").glob("*.csv"):
+        assert rows(path.read_text()) == sorted(
+            pd.read_csv(path, dtype={"item": str}).itertuples(False, None)
+        )

@@ -1,0 +1,53 @@
+"""Simulated studies, and R's answers for them. `python -m tests.stats.r_answers` remakes r_answers.json."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import stats
+from benchmarks.simulated_studies import rank_by_score, simulate
+
+STORED = Path(__file__).with_suffix(".json")
+STUDIES = {
+    "papers": {"raters": 16, "means": (0.9, 0, 0.3), "position_effect": -0.1},
+    "a_system_on_four_papers": {
+        "raters": 23,
+        "papers": 12,
+        "means": (0.8, 0, 0, 1.5),
+        "last_system_papers": 4,
+    },
+    "rounds_show_three_of_four": {"raters": 20, "means": (1, 0, 0.4, 0), "shown": 3},
+    "one_item_a_paper": {"papers": 20, "items_per_paper": 1, "papers_per_rater": 8, "means": (0.8, 0, 0)},
+    "no_item_rated_twice": {"papers": 24, "team": 1, "means": (0.6, 0)},
+    "few_repeats_that_agree": {"seed": 5, "raters": 5, "papers": 30, "items_per_paper": 8, "means": (0, 0)},
+    "one_paper": {"papers": 1, "papers_per_rater": 1, "items_per_paper": 12, "means": (1, 0, 0)},
+    "many_raters_few_items": {"raters": 60, "papers": 3, "items_per_paper": 4, "means": (1, 0, 0)},
+}
+
+
+def study(name):
+    ratings = simulate(**{"seed": 1, **STUDIES[name]})
+    return ratings, rank_by_score(ratings)
+
+
+def reproduce_in_r(folder, ratings, rankings=None):
+    ratings.to_csv(folder / "ratings.csv", index=False)
+    if rankings is not None:
+        rankings.to_csv(folder / "rankings.csv", index=False)
+    script = shutil.copy(Path(stats.__file__).with_name("reproduce.R"), folder)
+    run = subprocess.run(["Rscript", script], capture_output=True, text=True, errors="replace")
+    assert run.returncode == 0, run.stderr
+    return json.loads((folder / "reproduced.json").read_text(encoding="utf-8"))
+
+
+if __name__ == "__main__":
+    lines = []
+    for name in STUDIES:
+        with tempfile.TemporaryDirectory() as folder:
+            answer = reproduce_in_r(Path(folder), *study(name))
+        for key in ("means", "anova", "friedman"):  # The reference files cover these.
+            del answer["dimensions"]["quality"][key]
+        lines.append(f"{json.dumps(name)}: {json.dumps(answer)}")
+    STORED.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -1,0 +1,47 @@
+"""The mixed model, verdicts, position and rankings against lmerTest, emmeans and glm, on simulated data."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from benchmarks.simulated_studies import rank_by_score, simulate
+from stats.analysis import analyze
+from tests.stats.comparing import assert_same
+from tests.stats.r_answers import STORED, STUDIES, reproduce_in_r, study
+
+
+@pytest.fixture(scope="module")
+def r():
+    check = 'stopifnot(nzchar(find.package(c("afex", "emmeans", "lmerTest", "jsonlite"))))'
+    if (
+        not shutil.which("Rscript")
+        or subprocess.run(["Rscript", "-e", check], capture_output=True).returncode
+    ):
+        pytest.skip("needs R with afex, emmeans, lmerTest and jsonlite")
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_equals_the_stored_answers(name):
+    ratings, rankings = study(name)
+    assert_same(analyze(ratings, rankings=rankings), json.loads(STORED.read_text())[name])
+
+
+@pytest.mark.usefixtures("r")
+def test_the_bundled_script_gives_the_same_numbers(tmp_path):
+    dimensions = ("readability", "clarté", "constant")
+    ratings = simulate(5, raters=14, means=(1, 0, 0.2, 0.8), last_system_papers=5, dimensions=dimensions)
+    ratings.loc[ratings.dimension == "constant", "score"] = 4
+    ratings["system"] = ratings.system.replace({"s00": 'Zoë\'s "best", v2', "s01": "=1+1", "s02": "NA"})
+    ratings["item"] = "i" + (ratings.item.str[1:].astype(int) % 5).astype(str)
+    ratings["excluded"] = ratings.rater == "r03"
+    rankings = rank_by_score(ratings)
+    exported = [frame.replace("=1+1", "'=1+1") for frame in (ratings, rankings)]
+    folder = tmp_path / "a folder"
+    folder.mkdir()
+
+    answer = reproduce_in_r(folder, *exported)
+
+    assert {"anova", "lmm_interactions", "verdicts", "position"} <= answer["dimensions"]["clarté"].keys()
+    assert_same(analyze(ratings, rankings=rankings), answer)

@@ -73,6 +73,7 @@ LOGIN_REDIRECT_URL = "/"
 # Keyed on the pair, so that one person's typos never lock out a lab behind one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_FORM_FIELD = "username"
+AXES_USERNAME_CALLABLE = "d2s_eval.accounts.access.account_tried"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True

@@ -46,6 +46,11 @@ def email_reset_link(email: str, request: HttpRequest) -> None:
         send_mail("Reset your d2s-eval password", text, None, [user.email])
 
 
+def account_tried(request: HttpRequest, credentials: dict[str, str] | None) -> str:
+    """What failed sign-ins are counted by: another letter case must not buy more guesses."""
+    return str((credentials or request.POST).get("username", "")).lower()
+
+
 def find_link(code: str) -> AccessLink | None:
     return AccessLink.objects.filter(digest=digest(code), expires_at__gt=timezone.now()).first()
 

@@ -8,8 +8,7 @@ from corpus.models import Corpus, Item, Paper
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
 from d2s_eval.names import check_name
-from readers.documents import Talk
-from readers.outputs import ItemOutputs
+from readers.documents import ItemOutputs, Talk
 
 ItemIds = dict[tuple[str, str], int]  # By the paper's key, empty where there is none, and the item's.
 BATCH = 500

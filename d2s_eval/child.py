@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from functools import partial
 
 
@@ -28,6 +29,9 @@ def run_worker(name: str, queue: str) -> None:
     import django
 
     django.setup()
+    warnings.filterwarnings(
+        "ignore", "You're running the worker with superuser"
+    )  # Its remedy is not ours to offer.
     from d2s_eval.celery import app
     from d2s_eval.jobs.runner import repeating
     from d2s_eval.jobs.sweeper import sweep

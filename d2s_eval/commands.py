@@ -17,8 +17,16 @@ from d2s_eval.errors import Refusal
 
 # Django's own options would fill half of every help page.
 TyperCommand.suppressed_base_arguments = {
-    "force_color", "no_color", "pythonpath", "settings", "show_locals", "skip_checks", "traceback", "verbosity", "version",
-}  # fmt: skip
+    "force_color",
+    "no_color",
+    "pythonpath",
+    "settings",
+    "show_locals",
+    "skip_checks",
+    "traceback",
+    "verbosity",
+    "version",
+}
 
 WorkspaceOption = Annotated[str, typer.Option("--workspace", help="The workspace to work in.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]

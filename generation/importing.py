@@ -12,8 +12,7 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
 from generation.models import Output, SystemVersion
 from generation.versions import people_version, version_of, written_versions
-from readers.documents import Talk
-from readers.outputs import ItemOutputs
+from readers.documents import ItemOutputs, Talk
 
 
 @dataclass(frozen=True)

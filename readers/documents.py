@@ -1,4 +1,4 @@
-"""Papers and decks as plain values, whatever file they came from."""
+"""Papers, decks and outputs as plain values, whatever file they came from."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -72,3 +72,15 @@ class Talk:
     split: str  # "train", "val" or "test"; empty where the corpus puts it in none.
     deck: tuple[Slide, ...]
     expert_slides: tuple[ExpertSlide, ...] = ()
+
+
+@dataclass(frozen=True)
+class ItemOutputs:
+    """An item, identified by its paper and key, with each system's text. What is not given is empty."""
+
+    key: str
+    paper: str
+    title: str
+    source: str
+    reference: str
+    outputs: dict[str, str]

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field
 
+from readers.documents import ItemOutputs
 from readers.errors import InputError
 from readers.output_columns import EXPECTED_COLUMNS, ColumnMapping, guess_mapping
 from readers.tables import Table
@@ -20,18 +21,6 @@ LIMITS = {
     "reference": 50_000,
     "source": 1_000_000,
 }
-
-
-@dataclass(frozen=True)
-class ItemOutputs:
-    """An item, identified by its paper and key, with each system's text. What is not given is empty."""
-
-    key: str
-    paper: str
-    title: str
-    source: str
-    reference: str
-    outputs: dict[str, str]
 
 
 def read_outputs(table: Table, mapping: ColumnMapping) -> list[ItemOutputs]:

@@ -13,7 +13,7 @@ from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
 from design.presets import default_design
 from generation.importing import import_outputs
-from readers.outputs import ItemOutputs
+from readers.documents import ItemOutputs
 
 SYSTEMS = ("zebra", "yak", "xerus")
 PASSWORD = "a long test password"

@@ -67,7 +67,7 @@ class Likert:
 
 
 class RoundForm(StepForm):
-    """Rendered from `panels` and `ranking` by one template: a widget for each button would be far slower."""
+    """Rendered from `panels` and `ranked_panels` by one template: a widget for each button would be far slower."""
 
     def __init__(self, round_: BlindRound, briefing: Briefing, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -107,7 +107,7 @@ class RoundForm(StepForm):
             for panel in self.round.panels
         ]
 
-    def ranking(self) -> list[Panel]:
+    def ranked_panels(self) -> list[Panel]:
         return [self.round.panels[position - 1] for position in self._entered_order() or self.positions]
 
     def _questions(self, panel: Panel) -> Iterator[tuple[str, str]]:

@@ -31,8 +31,9 @@ def upload(request: ResearcherRequest) -> HttpResponse:
     if table is None:
         return render(request, "generation/upload.html", context)
 
+    was_previewed = "corpus" in request.POST
     guess = asdict(guess_mapping(table)) | {"corpus": corpus_name_for(table.name)}
-    choices = MappingForm(list(table.rows.columns), data=request.POST if "corpus" in request.POST else guess)
+    choices = MappingForm(list(table.rows.columns), data=request.POST if was_previewed else guess)
     context |= {"table": table, "choices": choices}
     if choices.is_valid():
         chosen = choices.cleaned_data
@@ -43,7 +44,7 @@ def upload(request: ResearcherRequest) -> HttpResponse:
             )
             systems = dict.fromkeys(system for row in rows for system in row.outputs)
             context |= {"items": rows[:PREVIEWED_ITEMS], "item_count": len(rows), "systems": list(systems)}
-            if "confirm" in request.POST:
+            if was_previewed and "confirm" in request.POST:
                 imported = import_outputs(request.user.workspace, chosen["corpus"], rows, table.name)
                 messages.success(request, str(imported))
                 return redirect(reverse("new-study", query={"corpus": imported.corpus.name}))

@@ -1,0 +1,220 @@
+import csv
+import io
+import json
+from dataclasses import replace
+from zipfile import ZipFile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from openpyxl import load_workbook
+
+from analysis.models import Analysis
+from annotation import lifecycle, monitoring
+from annotation.models import Kind, Rating
+from d2s_eval.jobs.models import Job
+from generation.models import SystemVersion
+from tests.building import SYSTEMS, finish, join, make_rows, make_study, send, work
+
+AWKWARD = ["=1+1", "{=SUM(A1)}", "<script>alert(1)</script>", "😀 שלום مرحبا", '@a,"b"\nc', "-2+3"]
+
+
+def results(researcher, study, query=""):
+    page = reverse("results", args=[study.name]) + query
+    researcher.get(page)
+    work()
+    return researcher.get(page).text
+
+
+def download(researcher, study, table, suffix="csv", query=""):
+    content = researcher.get(reverse("export", args=[study.name, table, suffix]) + query).getvalue()
+    if suffix == "csv":
+        return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+    if suffix == "jsonl":
+        return [json.loads(line) for line in content.splitlines()]
+    header, *rows = load_workbook(io.BytesIO(content)).active.rows
+    assert all(cell.data_type != "f" for row in rows for cell in row)
+    return [{name.value: cell.value for name, cell in zip(header, row, strict=True)} for row in rows]
+
+
+def analysis_file(researcher, name):
+    return researcher.get(reverse("analysis-file", args=[Analysis.objects.last().pk, name])).getvalue()
+
+
+@pytest.fixture
+def finished(workspace):
+    study = make_study(
+        workspace, places=6, rounds=4, recruitment="prolific", completion_codes={"complete": "S3CRET"}
+    )
+    for number in range(6):
+        finish(join(study, PROLIFIC_PID=f"participant{number}"))
+    return study
+
+
+def test_results_wait_behind_a_logged_look_while_answers_come_in(workspace, researcher):
+    study = make_study(workspace)
+    finish(join(study))
+    page = results(researcher, study)
+    assert "Look now" in page
+    assert not any(system in page for system in SYSTEMS)
+    assert not Analysis.objects.exists()
+
+    researcher.post(reverse("results", args=[study.name]))
+    finish(join(study))  # Before the job has run: it must not leak into the look.
+    assert "1 rater gave 18 ratings" in results(researcher, study)
+    download(researcher, study, "ratings")
+    download(researcher, study, "payment")
+    assert [event.by for event in study.events.filter(action="look")] == ["owner@example.org"] * 2
+
+    finish(join(study))
+    page = results(researcher, study)
+    assert "3 raters gave 54 ratings" in page
+    assert "Look now" not in page
+
+
+def test_an_analysis_is_a_job_that_is_cached_until_the_data_changes(finished, researcher):
+    assert "Analyse trial" in researcher.get(reverse("results", args=[finished.name])).text
+    results(researcher, finished)
+    results(researcher, finished)
+    assert Job.objects.count() == 1
+
+    monitoring.exclude(finished.raters.first(), "Asleep")
+    assert "5 raters gave" in results(researcher, finished)
+    assert (Job.objects.count(), Analysis.objects.get().result["exclusions"]["raters"]) == (2, ["r001"])
+
+
+def test_the_means_are_those_of_the_export(finished, researcher):
+    results(researcher, finished)
+    rows = [row for row in download(researcher, finished, "ratings") if row["dimension"] == "consistency"]
+    for entry in Analysis.objects.get().result["dimensions"]["consistency"]["means"]:
+        scores = [int(row["score"]) for row in rows if row["system"] == entry["system"]]
+        assert entry["mean"] == pytest.approx(sum(scores) / 24)
+
+
+def test_simulated_raters_are_marked_and_never_mix_with_real_ones(workspace, researcher):
+    study = make_study(workspace, places=1)
+    assert "Preview with simulated raters" in results(researcher, study)
+    researcher.post(reverse("simulate", args=[study.name]))
+    work()
+    finish(join(study))
+    finish(join(study, Kind.PREVIEW))
+
+    assert "1 rater gave" in results(researcher, study)
+    simulated = results(researcher, study, "?data=simulated")
+    assert "23 raters gave" in simulated
+    assert "These raters are simulated" in simulated
+    assert b"These raters are simulated" in analysis_file(researcher, "report.html")
+    assert b"Simulated data" in analysis_file(researcher, "tables.tex")
+    assert b"Simulated data" in analysis_file(researcher, "means.svg")
+    assert {row["data"] for row in download(researcher, study, "ratings")} == {"real"}
+    assert {row["data"] for row in download(researcher, study, "ratings", query="?pilot")} == {"simulated"}
+
+
+def test_a_model_that_is_not_fine_tuned_says_so_wherever_its_name_appears(finished, researcher):
+    SystemVersion.objects.filter(system__name="yak").update(fine_tuned=False)
+    page = results(researcher, finished).split('id="outcome"')[1]
+    assert page.count("yak") == page.count("yak (not fine-tuned)") > 10
+    assert {
+        row["system_note"] for row in download(researcher, finished, "ratings") if row["system"] == "yak"
+    } == {"not fine-tuned"}
+
+    export = researcher.get(reverse("export", args=[finished.name, "ratings", "csv"])).getvalue()
+    uploaded = researcher.post(reverse("analyse"), {"file": SimpleUploadedFile("export.csv", export)})
+    work()
+    assert "yak (not fine-tuned)" in researcher.get(uploaded["Location"]).text
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl"])
+def test_users_text_comes_through_exports_as_text(workspace, researcher, suffix):
+    rows = [replace(row, key=key) for row, key in zip(make_rows(), AWKWARD, strict=True)]
+    rater = join(make_study(workspace, rows=rows, rounds=6, comment=True))
+    for comment in AWKWARD:
+        send(rater, comment=comment)
+
+    exported = download(researcher, rater.study, "rounds", suffix)
+    expected = [f"'{text}" if suffix == "csv" and text[0] in "=@-" else text for text in AWKWARD]
+    assert [row["comment"] for row in exported] == expected
+    assert {row["item"] for row in exported} == set(expected)
+
+
+def test_only_the_payment_sheet_has_prolific_ids_and_it_has_partial_finishers(finished, researcher):
+    lifecycle.add_places(finished, 1)
+    partial = join(finished, PROLIFIC_PID="participant6")
+    send(partial)
+    monitoring.release(partial)
+
+    for table in ("ratings", "rankings", "rounds", "raters"):
+        assert "participant" not in str(download(researcher, finished, table))
+    sheet = download(researcher, finished, "payment")
+    assert [(row["prolific_id"], row["outcome"], row["rounds"]) for row in sheet[-2:]] == [
+        ("participant5", "complete", "4"),
+        ("participant6", "timed_out", "1"),
+    ]
+    assert "unfinished" in sheet[-1]["flags"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("means.svg", b"<?xml"), ("means.pdf", b"%PDF"), ("means.png", b"\x89PNG")]
+)
+def test_a_figure_downloads_in_each_format(finished, researcher, name, start):
+    results(researcher, finished)
+    assert analysis_file(researcher, name).startswith(start)
+
+
+def test_the_bundle_names_nobody(finished, researcher):
+    monitoring.exclude(finished.raters.first(), "Participant0 wrote to say that they guessed")
+    results(researcher, finished)
+    bundle = ZipFile(io.BytesIO(analysis_file(researcher, "bundle.zip")))
+
+    everything = b"".join(map(bundle.read, bundle.namelist())).decode().lower()
+    for secret in (
+        "participant0",
+        "participant3",
+        "s3cret",
+        "owner@example.org",
+        finished.raters.last().code,
+    ):
+        assert secret not in everything
+    assert "r001,[a rater] wrote to say" in bundle.read("exclusions.csv").decode()
+    assert "- In the analysis: 5, with 180 ratings" in bundle.read("datasheet.md").decode()
+
+
+def test_error_analysis_lists_the_outputs_scored_under_three_and_takes_tags(finished, researcher):
+    Rating.objects.update(score=3)
+    low = Rating.objects.first()
+    Rating.objects.filter(pk=low.pk).update(score=2)
+    results(researcher, finished)
+    url = reverse("error-analysis", args=[Analysis.objects.get().pk])
+
+    page = researcher.post(
+        url, {"output": low.slot.output_id, "tags": "Off  topic, made up,"}, follow=True
+    ).text
+    assert "1 output got a low score" in page
+    assert low.slot.output.text in page
+    assert low.slot.output.item.reference in page
+    assert 'value="made up, off topic"' in page
+
+
+def test_an_uploaded_table_is_analysed_by_a_job_and_a_bad_one_is_not_stored(researcher, shared):
+    bad = SimpleUploadedFile("bad.csv", b"rater,item,system,score\nr,1,a,4\nr,1,b,four?\n")
+    assert "bad.csv, row 3" in researcher.post(reverse("analyse"), {"file": bad}).text
+    assert not Analysis.objects.exists()
+
+    with (shared / "statistics" / "synth_d2s_paper_matched.csv").open("rb") as file:
+        page = researcher.post(reverse("analyse"), {"file": file})["Location"]
+    work()
+    assert "F(1.77, 39.04) = 6.80" in researcher.get(page).text
+
+
+def test_the_command_prints_the_papers_figures_and_rs_json(installation, shared):
+    file = shared / "statistics" / "synth_d2s_paper_matched.csv"
+    printed = installation.run("analyze", file, "--report", "report.html").stdout
+    assert "F(1.77, 39.04) = 6.80" in printed
+    assert "t(66) = 3.171, p = .012" in printed
+    report = (installation.folder / "report.html").read_text()
+    assert report.count('src="') == report.count('src="data:') > 0
+    assert "href=" not in report
+
+    ours = json.loads(installation.run("analyze", file, "--json").stdout)["dimensions"]
+    for name, theirs in json.loads(file.with_suffix(".expected.json").read_text())["dimensions"].items():
+        assert ours[name]["anova"]["F"] == pytest.approx(theirs["anova"]["F"], abs=1e-6)

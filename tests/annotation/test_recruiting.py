@@ -1,0 +1,182 @@
+from collections import Counter
+from datetime import timedelta
+from random import Random
+
+import pytest
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from analysis.models import Analysis
+from analysis.requesting import analyse_study
+from annotation import lifecycle
+from annotation.models import Identity, Kind, Rater, Rating, Submission
+from tests.building import finish, join, link_of, make_rows, make_study, send, work
+
+CODES = {"complete": "C0MPLETE", "no_consent": "N0PE", "screened_out": "SCR33N"}
+PROLIFIC = {"recruitment": "prolific", "completion_codes": CODES}
+PID = "5f8a1b2c3d4e5f6a7b8c9d0e"
+
+
+def fall_silent(rater):
+    Rater.objects.filter(pk=rater.pk).update(seen_at=timezone.now() - timedelta(minutes=31))
+
+
+def test_opening_a_link_takes_no_place(workspace, client):
+    study = make_study(workspace)
+    assert "I agree" in client.get(link_of(study)).text
+    client.head(link_of(study))
+    client.post(link_of(study))
+    client.get(f"{link_of(study)}no/")
+    assert not Rater.objects.exists()
+
+
+def test_consenting_twice_or_reopening_the_link_is_one_rater(workspace, client):
+    study = make_study(workspace)
+    pages = {each.post(link_of(study), {"nonce": "same"})["Location"] for each in (client, Client())}
+    pages.add(client.get(link_of(study))["Location"])
+    assert pages == {Rater.objects.get().get_absolute_url()}
+    assert "I agree" in client.get(f"{link_of(study)}?new=1").text  # The next person at a shared computer.
+
+
+def test_a_full_study_says_so(workspace, client):
+    study = make_study(workspace, places=1)
+    join(study)
+    for response in (client.get(link_of(study)), client.post(link_of(study), {"nonce": "late"})):
+        assert "This study is full" in response.text
+    assert Rater.objects.count() == 1
+
+
+def test_a_silent_raters_place_goes_to_the_next_and_their_work_is_kept(workspace, client):
+    study = make_study(workspace, places=1)
+    silent = join(study)
+    send(silent)
+    fall_silent(silent)
+
+    assert "I agree" in client.get(link_of(study)).text
+    assert finish(join(study)).place == silent.place
+    client.post(reverse("come-back", args=[silent.code]))
+    send(silent)
+    assert (silent.status, silent.submissions.count()) == ("timed_out", 1)
+    page = client.get(silent.get_absolute_url()).text
+    assert "(1 round) is kept" in page
+    assert "cannot carry on" in page
+
+
+def test_a_rater_whose_place_is_still_free_carries_on_with_their_draft(workspace, client, researcher):
+    study = make_study(workspace)
+    rater = join(study)
+    fall_silent(rater)
+    assert "Left early" in researcher.get(reverse("raters", args=[study.name])).text
+
+    send(rater, **{"model-1-1": "6"})
+    assert "Carry on" in client.get(rater.get_absolute_url()).text
+    page = client.post(reverse("come-back", args=[rater.code]), follow=True).text
+    assert 'name="model-1-1" value="6" checked' in page
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_completed_places_are_balanced_whoever_drops_out(workspace, seed):
+    random = Random(seed)
+    systems, places = "abcde"[: random.randint(2, 5)], random.randint(3, 9)
+    rows = make_rows(12, systems, papers=random.choice([0, 3, 4]))
+    study = make_study(workspace, rows=rows, rounds=4, places=places - 2, seed=seed)
+    lifecycle.add_places(study, 2)
+    while study.raters.filter(status="complete").count() < places:
+        rater = join(study)
+        if random.random() < 0.6:
+            finish(rater)
+        else:
+            send(rater)
+            fall_silent(rater) if random.random() < 0.7 else Client().post(
+                reverse("withdraw", args=[rater.code])
+            )
+
+    rated = Rating.objects.filter(submission__rater__status="complete", dimension="readability")
+    positions = Counter(rated.values_list("slot__output__version__system__name", "slot__position"))
+    firsts = rated.filter(slot__position=1)
+    items = Counter(firsts.values_list("slot__round__item__key", flat=True))
+    papers = Counter(
+        paper for _, paper in set(firsts.values_list("submission__rater", "slot__round__item__paper__key"))
+    )
+    groups = [[positions[system, n + 1] for system in systems for n in range(len(systems))]]
+    groups += [
+        [items[row.key] for row in rows if row.paper == paper] for paper in {row.paper for row in rows}
+    ]
+    groups.append([papers[row.paper or None] for row in rows])
+    assert all(max(counts) - min(counts) <= 1 for counts in groups)
+
+
+def test_a_personal_link_admits_one_person_and_the_open_link_none(workspace, client):
+    study = make_study(workspace, recruitment="personal")
+    (link,) = lifecycle.make_personal_links(study, ["A colleague"])
+    pages = {Client().post(link.get_absolute_url(), {"nonce": nonce})["Location"] for nonce in "ab"}
+    pages.add(client.get(link.get_absolute_url())["Location"])
+    assert pages == {Rater.objects.get().get_absolute_url()}
+    assert "not open" in client.post(link_of(study), {"nonce": "c"}).text
+
+
+def test_a_prolific_participant_is_bound_on_arrival_and_gets_one_place(workspace, client):
+    study = make_study(workspace, places=2, **PROLIFIC)
+    arrival = f"{link_of(study)}?PROLIFIC_PID={PID}&STUDY_ID=s&SESSION_ID=1"
+    assert f'value="{PID}"' in client.get(arrival).text
+    assert not Identity.objects.exists()
+
+    rater = join(study, PROLIFIC_PID=PID, STUDY_ID="s", SESSION_ID="1")
+    assert join(study, PROLIFIC_PID=PID, SESSION_ID="2") == rater
+    assert client.get(arrival)["Location"] == rater.get_absolute_url()
+    page = client.get(finish(rater).get_absolute_url()).text
+    assert "https://app.prolific.com/submissions/complete?cc=C0MPLETE" in page
+
+
+@pytest.mark.parametrize("pid", ["", "{{%PROLIFIC_PID%}}", "x" * 65])
+def test_prolific_needs_a_real_id(workspace, client, pid):
+    response = client.post(link_of(make_study(workspace, **PROLIFIC)), {"nonce": "n", "PROLIFIC_PID": pid})
+    assert "errorlist" in response.text
+    assert not Rater.objects.exists()
+
+
+def test_each_outcome_shows_its_own_code_and_no_other(workspace, client):
+    question = {"text": "Fluent?", "options": ["Yes", "No"], "accepted": ["Yes"]}
+    study = make_study(workspace, screening=[question], **PROLIFIC)
+    rater = join(study, PROLIFIC_PID=PID)
+    pages = {"": client.get(link_of(study)).text + client.get(rater.get_absolute_url()).text}
+    send(rater, **{"question-1": "No"})
+    pages |= {
+        "SCR33N": client.get(rater.get_absolute_url()).text,
+        "N0PE": client.get(f"{link_of(study)}no/").text,
+    }
+    for code, page in pages.items():
+        assert "".join(each for each in CODES.values() if each in page) == code
+
+
+def test_withdrawing_erases_answers_identifiers_and_results_that_held_them(workspace, client):
+    study = make_study(workspace, places=2, background=[{"text": "Your town?"}], **PROLIFIC)
+    rater, other = join(study, PROLIFIC_PID=PID), finish(join(study, PROLIFIC_PID="other"))
+    send(rater, **{"question-1": "Smallville"})
+    finish(rater)
+    analyse_study(study, Kind.REAL)
+    work()
+
+    assert "cannot be undone" in client.get(reverse("withdraw", args=[rater.code])).text
+    assert rater.submissions.count() == 2
+    assert "erased" in client.post(reverse("withdraw", args=[rater.code]), follow=True).text
+    assert {each.rater for each in Submission.objects.all()} == {other}
+    assert [identity.prolific_id for identity in Identity.objects.all()] == ["other"]
+    assert "Smallville" not in str(list(Rater.objects.values()))
+    assert not Analysis.objects.exists()
+    assert join(study, PROLIFIC_PID="third").place == rater.place
+
+
+def test_trial_raters_take_no_places_and_studies_do_not_share_them(workspace):
+    first, second = (make_study(workspace, name, places=1) for name in ("first", "second"))
+    for kind in (Kind.PILOT, Kind.PILOT, Kind.SIMULATED, Kind.PREVIEW, Kind.REAL):
+        finish(join(first, kind))
+    assert [str(rater) for rater in first.raters.order_by("pk")] == [
+        "pilot001",
+        "pilot002",
+        "simulated001",
+        "preview001",
+        "r001",
+    ]
+    assert str(join(second)) == "r001"

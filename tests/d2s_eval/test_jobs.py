@@ -1,0 +1,103 @@
+import pytest
+from django.utils import timezone
+
+from d2s_eval.celery import app
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs import queueing, runner, sweeper
+from d2s_eval.jobs.models import Job, Queue
+
+calls = []
+
+
+def task(progress, outcome):
+    calls.append(outcome)
+    if outcome == "cancel":
+        queueing.cancel(Job.objects.get())
+        progress(1, 2)
+        calls.append("went on")
+    if outcome == "refuse":
+        raise Refusal("No papers.")
+    if outcome == "die":
+        raise SystemExit
+    return "Fine."
+
+
+@pytest.fixture
+def enqueue(workspace):
+    calls.clear()
+    return lambda outcome: queueing.enqueue(
+        task, workspace=workspace, queue=Queue.CPU, title="Job", outcome=outcome
+    )
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    messages = []
+    monkeypatch.setattr(app, "send_task", lambda name, args, queue: messages.append(args[0]))
+    return messages
+
+
+def run(job):
+    runner.run(job.pk, "worker")
+    job.refresh_from_db()
+    return job.status, job.message
+
+
+def test_the_same_request_or_message_twice_runs_once(enqueue):
+    job = enqueue("fine")
+    assert enqueue("fine") == job
+    assert run(job) == run(job) == ("done", "Fine.")
+    assert calls == ["fine"]
+    assert enqueue("fine") != job
+
+
+def test_a_refusal_becomes_the_jobs_message(enqueue):
+    assert run(enqueue("refuse")) == ("failed", "No papers.")
+
+
+def test_cancelling_stops_a_task_at_its_next_report(enqueue):
+    assert run(enqueue("cancel")) == ("cancelled", "")
+    assert calls == ["cancel"]
+
+
+def test_a_broker_that_is_down_fails_no_request_and_the_sweeper_resends(
+    enqueue, sent, monkeypatch, django_capture_on_commit_callbacks
+):
+    with monkeypatch.context() as down, django_capture_on_commit_callbacks(execute=True):
+        down.setattr(app, "send_task", lambda *_, **__: 1 / 0)
+        job = enqueue("fine")
+    sweeper.sweep("worker", "cpu")
+    assert sent == []
+
+    Job.objects.update(due_at=timezone.now())
+    for queue in ("gpu", "cpu", "cpu"):
+        sweeper.sweep(f"{queue}-worker", queue)
+    assert sent == [job.pk]
+
+
+def test_a_job_that_keeps_killing_its_worker_is_given_up(enqueue, sent):
+    job = enqueue("die")
+    for _ in range(3):
+        with pytest.raises(SystemExit):
+            run(job)
+        Job.objects.update(due_at=timezone.now())
+        sweeper.sweep("another", "cpu")
+    assert (run(job)[0], len(calls), sent) == ("failed", 3, [job.pk] * 2)
+
+
+def test_stopping_a_worker_on_purpose_costs_no_attempt(enqueue):
+    job = enqueue("die")
+    with pytest.raises(SystemExit):
+        run(job)
+    sweeper.retire("worker")
+    job.refresh_from_db()
+    assert (job.status, job.attempts) == ("queued", 0)
+
+
+def test_the_page_says_when_no_worker_serves_a_queue_and_can_cancel(enqueue, researcher):
+    job = enqueue("fine")
+    assert "No worker serves the cpu queue" in researcher.get("/jobs/").text
+    sweeper.sweep("worker", "cpu")
+    assert "No worker" not in researcher.get("/jobs/").text
+    researcher.post(f"/jobs/{job.pk}/cancel/")
+    assert (run(job)[0], calls) == ("cancelled", [])

@@ -1,0 +1,83 @@
+import json
+from dataclasses import replace
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from corpus.models import Corpus, Item, Paper
+from d2s_eval.errors import Refusal
+from generation.exporting import output_records
+from generation.importing import import_outputs, import_talks
+from generation.models import Output, SystemVersion
+from readers.sciduet import read_sciduet
+from tests.building import make_rows
+from tests.installation import ROOT
+
+WIDE = b"id,article,Ours,Theirs\n1,A long source.,We sum it up well.,They sum it up too.\n"
+
+
+def everything():
+    return [
+        list(model.objects.order_by("pk").values()) for model in (Corpus, Paper, Item, SystemVersion, Output)
+    ]
+
+
+def test_sciduet_is_stored_whole_and_importing_twice_changes_nothing(workspace, shared):
+    talks = read_sciduet(shared / "sciduet")
+    corpus = import_talks(workspace, "sciduet", talks)
+    stored = everything()
+    import_talks(workspace, "sciduet", talks)
+    assert everything() == stored
+
+    assert [paper.document for paper in corpus.papers.all()] == [talk.paper for talk in talks]
+    assert [item.slide for item in corpus.items.all()] == [slide for talk in talks for slide in talk.deck]
+    with_text = [
+        corpus.items.to_write().filter(paper__split=split).count() for split in ("train", "val", "test")
+    ]
+    assert with_text == [1869, 740, 1203]
+    experts = list(output_records(workspace.systems.get(name="human"), [corpus], provenance=False))
+    assert {record["paper"] for record in experts} == {"960", "1043", "1051", "1329"}
+    assert any("active–passive" in record["text"] for record in experts)
+
+
+def test_the_command_prints_the_totals_as_json(installation):
+    for _ in range(2):
+        totals = json.loads(installation.run("corpus", "import", ROOT / "fixtures" / "demo", "--json").stdout)
+        assert (totals["papers"], totals["slides"]) == (3, 24)
+
+
+def test_an_import_that_contradicts_the_corpus_stores_nothing(workspace):
+    import_outputs(workspace, "news", make_rows(2), "first.csv")
+    stored = everything()
+    *new, changed = reversed(make_rows(4, systems=["other"]))
+    with pytest.raises(Refusal, match="item i0, with another source"):
+        import_outputs(workspace, "news", [*new, replace(changed, source="Changed.")], "second.csv")
+    assert everything() == stored
+
+
+def test_more_outputs_extend_a_version_and_changed_ones_make_the_next(workspace):
+    rows = make_rows(4, systems=["ours"])
+    changed = [replace(rows[0], outputs={"ours": "Better."})]
+    numbers = [
+        import_outputs(workspace, "news", part, "f.csv").versions[0].number
+        for part in (rows[:2], rows, changed, rows)
+    ]
+    assert numbers == [1, 1, 2, 3]
+    assert Output.objects.filter(version__number=1).count() == 4
+
+
+def test_an_upload_is_previewed_with_its_mapping_before_anything_is_stored(researcher):
+    def upload(**choices):
+        return researcher.post("/upload/", {"file": SimpleUploadedFile("My outputs.csv", WIDE)} | choices)
+
+    assert "1 item, from 2 systems: Ours, Theirs" in upload().text
+    upload(confirm="")  # Nothing can be confirmed that was not previewed.
+    assert not Corpus.objects.exists()
+
+    mapping = {"item": "id", "reference": "Theirs", "system_columns": ["Ours"], "corpus": "mine"}
+    assert "from 1 system: Ours" in upload(**mapping).text
+    upload(**mapping, confirm="")
+    assert Output.objects.values_list("item__reference", "text").get() == (
+        "They sum it up too.",
+        "We sum it up well.",
+    )

@@ -122,8 +122,13 @@ fit_terms <- function(d, terms) {
 # Verdicts --------------------------------------------------------------------------------------------------
 
 adjusted_test <- function(estimate, se, df, k) {
-  tail <- function(t) if (k == 2) 2 * pt(-t, df) else ptukey(t * sqrt(2), k, df, lower.tail = FALSE)
-  margin <- se * if (k == 2) qt(0.975, df) else qtukey(0.95, k, df) / sqrt(2)
+  tail <- function(t) {
+    if (k == 2) return(2 * pt(-t, df))
+    # ptukey takes no df below 2, so average its limit over the estimated SD.
+    given_sd <- function(s) ptukey(t * sqrt(2) * s, k, Inf, lower.tail = FALSE) * dchisq(df * s^2, df) * 2 * df * s
+    if (df < 2) integrate(given_sd, 0, 12 / max(t, 1))$value else ptukey(t * sqrt(2), k, df, lower.tail = FALSE)
+  }
+  margin <- se * uniroot(function(t) tail(t) - 0.05, c(1, 100), tol = 1e-9)$root
   c(p = tail(abs(estimate) / se), ci_low = estimate - margin, ci_high = estimate + margin)
 }
 
@@ -166,7 +171,7 @@ verdict <- function(pair, d, tukey, model) {
   p_here <- if (!is.null(tukey)) {
     row_of(tukey)$p
   } else if (length(gaps) > 1 && sd(gaps) > 1e-12) {
-    suppressWarnings(adjusted_test(mean(gaps), sd(gaps) / sqrt(length(gaps)), length(gaps) - 1, k)[["p"]])
+    adjusted_test(mean(gaps), sd(gaps) / sqrt(length(gaps)), length(gaps) - 1, k)[["p"]]
   }
   if (isTRUE(p_here < 0.05)) result$outcome <- "these_only"
   if (!is.null(model) && min(sapply(own, fewest_rated)) >= 3) {

@@ -41,15 +41,15 @@ The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.
 
 STATEMENTS = {
     "slide": (
-        "This slide reads well: it hangs together, wastes no words, and has no errors of grammar.",
-        "This slide says what its title calls for, no less and no more, "
+        "This slide is easy to read: coherent, concise, and free of grammatical errors.",
+        "This slide has the information that its title calls for, enough of it and nothing needless, "
         "whether or not it resembles the author's slide.",
-        "What this slide says is close to what the author's slide says.",
+        "In content, this slide is similar to the author's slide.",
     ),
     "text": (
-        "This text reads well: it hangs together, wastes no words, and has no errors of grammar.",
-        "This text gives the information that is called for, no less and no more.",
-        "What this text says is close to what the reference says.",
+        "This text is easy to read: coherent, concise, and free of grammatical errors.",
+        "This text has the information that is called for: enough of it, and nothing needless.",
+        "In content, this text is similar to the reference.",
     ),
 }
 

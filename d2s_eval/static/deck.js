@@ -23,16 +23,25 @@ export function setUpDeck(deck) {
     const step = Number(button.dataset.turn);
     button.addEventListener("click", () => show(step ? shown + step : current));
   }
-  enlarge.addEventListener("click", () => {
+
+  let opener;
+  function open({ currentTarget }) {
     if (dialog.open) return dialog.close();
+    opener = currentTarget;
+    deck.style.minHeight = `${deck.offsetHeight}px`; // The page behind must not jump.
     dialog.append(viewer);
     enlarge.textContent = "Close";
     dialog.showModal();
+  }
+  enlarge.addEventListener("click", open);
+  document.getElementById("compare").addEventListener("click", (event) => {
+    show(current);
+    open(event);
   });
   dialog.addEventListener("close", () => {
     dialog.before(viewer);
     enlarge.textContent = "Enlarge";
-    enlarge.focus();
+    opener.focus({ preventScroll: true });
   });
   show(current);
 }

@@ -22,7 +22,7 @@ def test_a_spreadsheet_becomes_a_finished_exported_study_without_a_terminal(inst
     follow(page, "Upload a spreadsheet")
     page.get_by_label("Your file").set_input_files(SUMMARIES)
     expect(page.get_by_text("8 items, from 3 systems")).to_be_visible()
-    page.get_by_label("Reference").select_option("")
+    page.get_by_label("Reference", exact=True).select_option("")
     expect(page.get_by_role("term").filter(has_text="Reference")).to_have_count(0)
     assert_usable(page)
     press(page, "Store these outputs")

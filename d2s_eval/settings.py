@@ -139,6 +139,7 @@ INSTALLED_APPS = [
     "corpus",
     "generation",
     "annotation",
+    "annotation.authoring",
     "analysis",
     "axes",
     "django.contrib.auth",
@@ -148,6 +149,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -181,6 +183,26 @@ TEMPLATES = [
 FORM_RENDERER = "d2s_eval.pages.FormRenderer"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["d2s_eval.api.tokens.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "d2s_eval.api.errors.respond",
+    "URL_FORMAT_OVERRIDE": None,  # Exports have a `format` of their own.
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "d2s-eval",
+    "DESCRIPTION": "All that a researcher can do. Make a token on the Account page, and give it under Authorize.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",  # The dialect of JSON Schema that pydantic writes.
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # Choices stay beside their fields.
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SORT_OPERATIONS": False,
+}
 
 LOGGING = {
     "version": 1,

@@ -10,5 +10,7 @@ urlpatterns = [
     path("", include("corpus.urls")),
     path("", include("generation.urls")),
     path("", include("annotation.urls")),
+    path("", include("annotation.authoring.urls")),
     path("", include("analysis.urls")),
+    path("api/", include("d2s_eval.api.urls")),
 ]

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
-from d2s_eval.accounts.models import AccessLink, Role, User, Workspace
+from d2s_eval.accounts.models import AccessLink, Role, Token, User, Workspace
 from d2s_eval.addresses import absolute_url
 from d2s_eval.codes import digest, new_code
 from d2s_eval.errors import Refusal
@@ -66,6 +66,16 @@ def remove_researcher(user: User, *, by: User) -> None:
     if user == by:
         raise Refusal("You cannot remove yourself. Another owner can.")
     user.delete()
+
+
+def create_token(user: User, name: str) -> tuple[Token, str]:
+    """The token and its secret, which cannot be had again."""
+    secret = new_code()
+    return user.tokens.create(name=name, digest=digest(secret)), secret
+
+
+def token_holder(secret: str) -> User | None:
+    return User.objects.select_related("workspace").filter(tokens__digest=digest(secret)).first()
 
 
 def _issue(link: AccessLink) -> str:

@@ -18,3 +18,7 @@ class InviteForm(forms.Form):
 
 class ForgottenPasswordForm(forms.Form):
     email = forms.EmailField()
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What it is for", max_length=100)

@@ -75,3 +75,18 @@ class AccessLink(models.Model):
 
     def __str__(self) -> str:
         return f"{self.purpose} link for {self.workspace}"
+
+
+class Token(models.Model):
+    """Lets a program act as a researcher, through the API. Only its digest is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)  # What it is for.
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name

@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from d2s_eval.accounts import access
-from d2s_eval.accounts.forms import ForgottenPasswordForm, InviteForm, JoinForm
+from d2s_eval.accounts.forms import ForgottenPasswordForm, InviteForm, JoinForm, TokenForm
 from d2s_eval.accounts.models import AccessLink, User
 from d2s_eval.addresses import absolute_url
 from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, posted
@@ -62,7 +62,23 @@ def account(request: ResearcherRequest) -> HttpResponse:
         update_session_auth_hash(request, form.save())
         messages.success(request, "Your password is changed.")
         return redirect("account")
-    return render(request, "accounts/account.html", {"form": form})
+    context = {"form": form, "token_form": TokenForm(), "tokens": user.tokens.all()}
+    return render(request, "accounts/account.html", context)
+
+
+@never_cache
+def new_token(request: ResearcherRequest) -> HttpResponse:
+    form = TokenForm(**posted(request))
+    secret = access.create_token(request.user, form.cleaned_data["name"])[1] if form.is_valid() else ""
+    return render(request, "accounts/new_token.html", {"form": form, "secret": secret})
+
+
+@require_POST
+def revoke_token(request: ResearcherRequest, pk: int) -> HttpResponse:
+    token = get_object_or_404(request.user.tokens, pk=pk)
+    token.delete()
+    messages.success(request, f"The token “{token}” no longer works.")
+    return redirect("account")
 
 
 def people(request: ResearcherRequest) -> HttpResponse:

@@ -10,7 +10,7 @@ from d2s_eval.commands import WorkspaceOption, migrate
 from d2s_eval.errors import Refusal
 from d2s_eval.names import check_name
 
-app: Typer[..., None] = Typer(help="Invite a researcher, or reset a password.")
+app: Typer[..., None] = Typer(help="Invite a researcher, reset a password, or make an API token.")
 
 
 @app.command()
@@ -28,8 +28,17 @@ def invite(
 @app.command()
 def reset(email: str) -> None:
     """Print a one-time link that lets a researcher choose a new password."""
+    print(absolute_url(access.personal_link(_researcher(email), AccessLink.Purpose.RESET)))
+
+
+@app.command()
+def token(email: str) -> None:
+    """Print a new API token that acts as a researcher. They can revoke it on their Account page."""
+    print(access.create_token(_researcher(email), "Made by a command")[1])
+
+
+def _researcher(email: str) -> User:
     migrate()
-    user = User.objects.filter(email=email.lower()).first()
-    if user is None:
-        raise Refusal(f"No researcher has the address {email}.")
-    print(absolute_url(access.personal_link(user, AccessLink.Purpose.RESET)))
+    if user := User.objects.filter(email=email.lower()).first():
+        return user
+    raise Refusal(f"No researcher has the address {email}.")

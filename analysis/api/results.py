@@ -1,0 +1,129 @@
+"""Exports, results, analyses of uploaded tables, and error analysis."""
+
+from functools import partial
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework.exceptions import APIException
+
+from analysis import downloads, low_scores, requesting
+from analysis.api import serializers
+from analysis.api.serializers import ResultsSerializer
+from analysis.exports import TableName, export_table
+from analysis.models import Analysis
+from annotation.api.raters import KindQuery
+from annotation.models import Kind, Study
+from annotation.views.studies import get_study
+from d2s_eval.api.routes import Keyed, Routes
+from d2s_eval.pages import ResearcherRequest, uploaded_bytes
+from d2s_eval.tables import Format, download
+from generation.models import Output
+
+api = Routes("Results")
+NO_ANSWERS = "There are no answers of that kind yet."
+
+
+class NeedsALook(APIException):
+    status_code = 409
+    default_detail = (
+        "Answers are still coming in, and stopping when the results look good inflates false positives. "
+        "To look all the same, POST to this address. The look is logged."
+    )
+
+
+def is_running(analysis: Analysis) -> bool:
+    return not analysis.result_json and analysis.job is not None and analysis.job.is_active
+
+
+@api.get("studies/<slug:name>/export/", takes=serializers.ExportQuery, streams=True)
+def export_answers(
+    request: ResearcherRequest, name: str, table: str, suffix: str, pilot: bool
+) -> HttpResponseBase:
+    """Exporting real ratings or rankings while more are expected is logged as a look."""
+    rows = export_table(get_study(request, name), TableName(table), pilot=pilot, by=request.user)
+    return download(rows, Format(suffix))
+
+
+@api.get("studies/<slug:name>/results/", takes=KindQuery, returns=ResultsSerializer, is_pending=is_running)
+def read_results(request: ResearcherRequest, name: str, kind: str) -> Analysis:
+    """202 while the statistics are computed. While real answers come in: those of the last look, or else 409."""
+    study = get_study(request, name)
+    if analysis := requesting.visible_analysis(study, kind, by=request.user):
+        return analysis
+    raise NeedsALook if requesting.needs_a_look(study, kind) else Http404(NO_ANSWERS)
+
+
+@api.post("studies/<slug:name>/results/", returns=ResultsSerializer, is_pending=is_running)
+def look_now(request: ResearcherRequest, name: str) -> Analysis:
+    """Analyses the real answers as they are now. While more are expected, the look is logged."""
+    if analysis := requesting.analyse_study(get_study(request, name), Kind.REAL, by=request.user):
+        return analysis
+    raise Http404(NO_ANSWERS)
+
+
+@api.get("analyses/", lists=serializers.AnalysisSerializer)
+def list_analysed_tables(request: ResearcherRequest) -> QuerySet[Analysis]:
+    return (
+        request.user.workspace.analyses.filter(plan=None).only("workspace", "title", "created_at").reverse()
+    )
+
+
+@api.post("analyses/", takes=serializers.RatingsInput, returns=ResultsSerializer, is_pending=is_running)
+def analyse_table(request: ResearcherRequest, file: UploadedFile[bytes], **options: Any) -> Analysis:
+    """Ratings (rater, item, system, score, and perhaps dimension and paper) or labels (annotator, item, label)."""
+    return requesting.analyse_upload(request.user.workspace, str(file.name), uploaded_bytes(file), options)
+
+
+@api.get("analyses/<int:pk>/", returns=ResultsSerializer, is_pending=is_running)
+def read_analysis(request: ResearcherRequest, pk: int) -> Analysis:
+    return get_object_or_404(request.user.workspace.analyses, pk=pk)
+
+
+@api.delete("analyses/<int:pk>/")
+def delete_analysed_table(request: ResearcherRequest, pk: int) -> None:
+    requesting.delete_upload(get_object_or_404(request.user.workspace.analyses, pk=pk, plan=None))
+
+
+@api.post("analyses/<int:pk>/retry/", returns=ResultsSerializer, is_pending=is_running)
+def retry_analysis(request: ResearcherRequest, pk: int) -> Analysis:
+    """For one whose job failed or was cancelled."""
+    requesting.start(analysis := read_analysis(request, pk))
+    return analysis
+
+
+@api.get("analyses/<int:pk>/files/<str:filename>", streams=True)
+def download_analysis_file(request: ResearcherRequest, pk: int, filename: str) -> HttpResponseBase:
+    """report.html, tables.tex, results.json, a study's bundle.zip, or a figure's name with .svg, .pdf or .png."""
+    return downloads.download(read_analysis(request, pk), filename)
+
+
+@api.get("analyses/<int:pk>/errors/", takes=serializers.LowScoreQuery, lists=serializers.CaseSerializer)
+def list_low_scoring_outputs(request: ResearcherRequest, pk: int, **choice: Any) -> Keyed:
+    """Of a study's analysis: the outputs with any score under the limit, worst first."""
+    analysis, study = _of_a_study(request, pk)
+    return Keyed(low_scores.low_scoring(analysis, **choice), partial(low_scores.cases, analysis, study))
+
+
+@api.put("analyses/<int:pk>/errors/<int:output_id>/", takes=serializers.TagsInput)
+def replace_tags(request: ResearcherRequest, pk: int, output_id: int, tags: list[str]) -> None:
+    _, study = _of_a_study(request, pk)
+    output = get_object_or_404(Output, pk=output_id, item__corpus__workspace=request.user.workspace)
+    low_scores.set_tags(study, output.pk, tags)
+
+
+@api.get("analyses/<int:pk>/tags/", lists=serializers.TagCountSerializer)
+def count_tags(request: ResearcherRequest, pk: int) -> list[dict[str, Any]]:
+    """How many outputs of each system have each tag."""
+    counts = low_scores.tag_counts(*_of_a_study(request, pk))
+    return [{"tag": tag, "system": system, "outputs": outputs} for tag, system, outputs in counts]
+
+
+def _of_a_study(request: ResearcherRequest, pk: int) -> tuple[Analysis, Study]:
+    analysis = get_object_or_404(request.user.workspace.analyses, pk=pk, plan__isnull=False)
+    return analysis, request.user.workspace.studies.get(plans=analysis.plan_id)
+
+
+urlpatterns = api.urlpatterns()

@@ -1,0 +1,87 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from analysis import low_scores, requesting
+from analysis.exports import TableName
+from analysis.models import WARNINGS, Analysis
+from d2s_eval.api.inputs import Input, TableInput, Texts
+from d2s_eval.jobs.api import JobDetailSerializer
+from d2s_eval.tables import Format
+from generation.api.outputs import OutputSerializer
+
+
+class ExportQuery(Input):
+    table = serializers.ChoiceField([each.value for each in TableName], default=TableName.RATINGS.value)
+    format = serializers.ChoiceField(
+        [each.value for each in Format], default=Format.CSV.value, source="suffix"
+    )
+    pilot = serializers.BooleanField(default=False, help_text="Pilot and simulated raters, not real ones.")
+
+
+class RatingsInput(TableInput):
+    systems = Texts(default=list, help_text="Where each system has a column: their names.")
+    scale = Texts(default=list, help_text="Where scores are words: those words, lowest first.")
+
+
+class AnalysisSerializer(serializers.ModelSerializer[Analysis]):
+    class Meta:
+        model = Analysis
+        fields = ["id", "title", "created_at"]
+
+
+class ResultsSerializer(AnalysisSerializer):
+    warning = serializers.SerializerMethodField(help_text="Says so where the answers are not real ones.")
+    is_current = serializers.SerializerMethodField(help_text="False where answers have come in since.")
+    job = JobDetailSerializer(allow_null=True)
+    labels = serializers.DictField(child=serializers.CharField(), help_text="What to call each system.")
+    figures = serializers.SerializerMethodField()
+    result = serializers.SerializerMethodField(
+        help_text="As `d2s-eval analyze --json`. Null until the job is done."
+    )
+
+    class Meta(AnalysisSerializer.Meta):
+        fields = [
+            *AnalysisSerializer.Meta.fields,
+            "warning",
+            "is_current",
+            "job",
+            "labels",
+            "figures",
+            "result",
+        ]
+
+    def get_warning(self, analysis: Analysis) -> str:
+        return WARNINGS.get(analysis.kind, "")
+
+    def get_is_current(self, analysis: Analysis) -> bool:
+        return requesting.is_current(analysis)
+
+    def get_figures(self, analysis: Analysis) -> list[str]:
+        return list(analysis.figures)
+
+    def get_result(self, analysis: Analysis) -> dict[str, Any] | None:
+        return analysis.result if analysis.result_json else None
+
+
+class LowScoreQuery(Input):
+    under = serializers.IntegerField(default=low_scores.LOW, min_value=2, max_value=11)
+    system = serializers.CharField(default="")
+
+
+class CaseSerializer(serializers.Serializer[low_scores.Case]):
+    output = OutputSerializer()
+    title = serializers.CharField(source="output.item.title")
+    reference = serializers.CharField(source="output.item.reference")
+    scores = serializers.DictField(child=serializers.ListField(child=serializers.IntegerField()))
+    tags = Texts()
+
+
+class TagsInput(Input):
+    tags = Texts()
+
+
+class TagCountSerializer(serializers.Serializer[Any]):
+    tag = serializers.CharField()
+    system = serializers.CharField()
+    outputs = serializers.IntegerField()

@@ -1,0 +1,67 @@
+"""Designs in and out of the API. Their rules and their schema both come from the pydantic model."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from drf_spectacular.contrib.pydantic import PydanticExtension
+from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from annotation.lifecycle import suggest_design
+from d2s_eval.accounts.models import Workspace
+from d2s_eval.api.inputs import Input
+from d2s_eval.names import find
+from design import files
+from design.protocol import Design
+
+
+class DesignSerializer(serializers.Serializer[Design]):
+    def to_internal_value(self, data: Mapping[str, Any]) -> dict[str, Design]:
+        return {"design": files.from_settings(data)}
+
+    def to_representation(self, instance: Design) -> dict[str, Any]:
+        return instance.model_dump(mode="json")
+
+
+class DesignSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+    target_class = DesignSerializer
+
+    def map_serializer(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
+        schema: dict[str, Any] = PydanticExtension(Design).map_serializer(auto_schema, direction)  # type: ignore[no-untyped-call]
+        return schema | {"required": ["corpus", "systems"]} if direction == "request" else schema
+
+
+@extend_schema_field(
+    {
+        "type": "object",
+        "properties": {
+            name: {"$ref": f"#/components/schemas/Design/properties/{name}"} for name in Design.model_fields
+        },
+    }
+)
+class SettingsField(serializers.DictField):
+    """Any of a design's settings."""
+
+
+class DesignFileInput(Input):
+    file = serializers.FileField(max_length=255, help_text="TOML.")
+
+
+class StudyInput(Input):
+    name = serializers.CharField(max_length=50)
+    corpus = serializers.CharField(default="", help_text="Start from a preset, applied to this corpus.")
+    preset = serializers.ChoiceField(["default", "d2s"], default="default")
+    toml = serializers.CharField(default="", help_text="The text of a design file.")
+    design = SettingsField(default=dict, help_text="Settings that override the preset's and the file's.")
+
+
+def compose_design(
+    workspace: Workspace, corpus: str, preset: str, toml: str, design: dict[str, Any]
+) -> Design:
+    if preset == "d2s" and not corpus:
+        raise serializers.ValidationError({"corpus": ["A preset needs a corpus to be applied to."]})
+    start = suggest_design(find(workspace.corpora.all(), corpus), preset=preset == "d2s") if corpus else None
+    if toml:
+        start = files.from_toml("toml", toml.encode(), start)
+    return files.revised(start, design) if start else files.from_settings(design)

@@ -1,0 +1,171 @@
+"""Recruiting raters, and watching them."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from annotation import lifecycle, monitoring
+from annotation.models import Kind, Link, Rater
+from annotation.places import release_silent
+from annotation.views.studies import get_study
+from d2s_eval.api.fields import LinkField
+from d2s_eval.api.inputs import Input, Texts
+from d2s_eval.api.routes import Routes
+from d2s_eval.pages import ResearcherRequest
+
+api = Routes("Raters")
+
+
+class KindQuery(Input):
+    data = serializers.ChoiceField(  # type: ignore[assignment]
+        [Kind.REAL.value, Kind.PILOT.value, Kind.SIMULATED.value],
+        default=Kind.REAL.value,
+        source="kind",
+        help_text="Whose answers.",
+    )
+
+
+class SharedLinksSerializer(serializers.Serializer[Any]):
+    raters = serializers.CharField(
+        allow_null=True, help_text="Null where the study recruits by personal links."
+    )
+    pilot = LinkField(source="pilot.get_absolute_url")
+
+
+class PeopleInput(Input):
+    people = Texts(help_text="A name or an address for each link.")
+
+
+class PersonalLinkSerializer(serializers.ModelSerializer[Link]):
+    url = LinkField(source="get_absolute_url")
+    status = serializers.CharField(source="rater.status", allow_null=True, help_text="Null until it is used.")
+
+    class Meta:
+        model = Link
+        fields = ["label", "url", "status"]
+
+
+class PersonalLinksSerializer(serializers.Serializer[Any]):
+    links = PersonalLinkSerializer(many=True, source="*")
+
+
+class Counts(serializers.DictField):
+    child = serializers.IntegerField()
+
+    def to_representation(self, value: Any) -> dict[Any, Any]:
+        return super().to_representation(dict(value))
+
+
+class ProgressSerializer(serializers.Serializer[monitoring.Progress]):
+    places = serializers.IntegerField()
+    finished = serializers.IntegerField()
+    at_work = serializers.IntegerField()
+    free = serializers.IntegerField()
+    flagged = serializers.IntegerField()
+    rounds = serializers.IntegerField()
+    median_seconds = serializers.FloatField(allow_null=True)
+    items = serializers.IntegerField()
+    coverage = Counts(help_text="For each number of ratings, how many items have it.")
+    funnel = Counts()
+    departures = Counts()
+
+
+class RaterSerializer(serializers.ModelSerializer[Rater]):
+    rater = serializers.CharField(source="*", help_text="Their name in exports.")
+    rounds = serializers.IntegerField(source="rounds_done")
+    mean_seconds = serializers.FloatField(allow_null=True)
+    flags = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Rater
+        fields = [
+            "id",
+            "rater",
+            "kind",
+            "status",
+            "rounds",
+            "mean_seconds",
+            "flags",
+            "exclusion",
+            "started_at",
+        ]
+
+    def get_flags(self, rater: Rater) -> list[str]:
+        return monitoring.flags(rater)
+
+
+class ExclusionInput(Input):
+    reason = serializers.CharField(max_length=500, help_text="It is reported with the results.")
+
+
+@api.get("studies/<slug:name>/links/", returns=SharedLinksSerializer)
+def read_links(request: ResearcherRequest, name: str) -> dict[str, Any]:
+    """The link to publish, with Prolific's placeholders where the study recruits there, and the pilot's."""
+    study = get_study(request, name)
+    raters = None if study.design.recruitment == "personal" else lifecycle.recruiting_url(study, request)
+    return {"raters": raters, "pilot": lifecycle.shared_link(study, Kind.PILOT)}
+
+
+@api.get("studies/<slug:name>/personal-links/", lists=PersonalLinkSerializer)
+def list_personal_links(request: ResearcherRequest, name: str) -> QuerySet[Link]:
+    return get_study(request, name).links.filter(is_personal=True).select_related("rater")
+
+
+@api.post(
+    "studies/<slug:name>/personal-links/",
+    takes=PeopleInput,
+    returns=PersonalLinksSerializer,
+    status=HTTPStatus.CREATED,
+)
+def make_personal_links(request: ResearcherRequest, name: str, people: list[str]) -> list[Link]:
+    return lifecycle.make_personal_links(get_study(request, name), people)
+
+
+@api.get("studies/<slug:name>/progress/", takes=KindQuery, returns=ProgressSerializer)
+def read_progress(request: ResearcherRequest, name: str, kind: str) -> monitoring.Progress:
+    """Nothing here is by system, so it is safe to watch."""
+    if plan := monitoring.plan_with_answers(get_study(request, name), kind):
+        return monitoring.progress(plan, kind)
+    raise Http404("The study is a draft, so it has no places yet.")
+
+
+@api.get("studies/<slug:name>/raters/", takes=KindQuery, lists=RaterSerializer)
+def list_raters(request: ResearcherRequest, name: str, kind: str) -> QuerySet[Rater]:
+    study = get_study(request, name)
+    if plan := monitoring.plan_with_answers(study, kind):
+        release_silent(plan)
+    return monitoring.with_quality(study.raters.filter(kind=kind))
+
+
+@api.get("studies/<slug:name>/raters/<int:pk>/", returns=RaterSerializer)
+def read_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
+    raters: QuerySet[Rater] = monitoring.with_quality(get_study(request, name).raters.all())
+    return get_object_or_404(raters, pk=pk)
+
+
+@api.post("studies/<slug:name>/raters/<int:pk>/exclude/", takes=ExclusionInput, returns=RaterSerializer)
+def exclude_rater(request: ResearcherRequest, name: str, pk: int, reason: str) -> Rater:
+    """Leaves them out of the analysis. Their answers stay in the exports, marked."""
+    monitoring.exclude(read_rater(request, name, pk), reason, by=request.user)
+    return read_rater(request, name, pk)
+
+
+@api.post("studies/<slug:name>/raters/<int:pk>/include/", returns=RaterSerializer)
+def include_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
+    """Undoes an exclusion."""
+    monitoring.include(read_rater(request, name, pk), by=request.user)
+    return read_rater(request, name, pk)
+
+
+@api.post("studies/<slug:name>/raters/<int:pk>/release/", returns=RaterSerializer)
+def release_place(request: ResearcherRequest, name: str, pk: int) -> Rater:
+    """Gives the place of a rater who is at work to the next person."""
+    monitoring.release(read_rater(request, name, pk), by=request.user)
+    return read_rater(request, name, pk)
+
+
+urlpatterns = api.urlpatterns()

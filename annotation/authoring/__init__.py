@@ -1,0 +1,1 @@
+"""The Human system: people write the slides, without seeing anyone else's."""

@@ -1,0 +1,79 @@
+"""All that a writer's page is given. No type here has a reference, another's output or a way to reach one."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from django.db.models.functions import Left
+from django.utils.text import Truncator
+
+from annotation.authoring.models import Writer
+from corpus.models import Item
+from design.protocol import Unit
+from readers.documents import Paper
+
+EXCERPT_LENGTH = 90  # Of the source, which stands in where an item has no title.
+
+
+@dataclass(frozen=True)
+class Prompt:
+    number: int  # From 1, in the task's order.
+    title: str
+    paper: str  # Its title, or else its key. Empty where the item has none.
+    text: str  # The writer's own.
+    is_finished: bool
+
+
+@dataclass(frozen=True)
+class Desk:
+    """One writer's view of a task."""
+
+    writer: str
+    code: str
+    instructions: str
+    unit: Unit
+    prompts: list[Prompt]
+
+    @property
+    def finished(self) -> int:
+        return sum(prompt.is_finished for prompt in self.prompts)
+
+    @property
+    def by_paper(self) -> list[tuple[str, list[Prompt]]]:
+        return [(paper, list(prompts)) for paper, prompts in groupby(self.prompts, lambda each: each.paper)]
+
+    def unfinished_after(self, number: int) -> Prompt | None:
+        """The next one still to write, going round to the start."""
+        others = self.prompts[number:] + self.prompts[: max(0, number - 1)]
+        return next((prompt for prompt in others if not prompt.is_finished), None)
+
+
+@dataclass(frozen=True)
+class Reading:
+    paper: Paper | None
+    source: str
+
+
+def desk_of(writer: Writer) -> Desk:
+    drafts = {
+        item: (text, bool(done)) for item, text, done in writer.drafts.values_list("item", "text", "output")
+    }
+    items = writer.task.items.annotate(excerpt=Left("source", EXCERPT_LENGTH + 1))
+    rows = items.values_list("pk", "title", "excerpt", "paper__title", "paper__key")
+    prompts = [
+        Prompt(
+            number,
+            title or Truncator(excerpt).chars(EXCERPT_LENGTH),
+            paper_title or paper_key or "",
+            *drafts.get(pk, ("", False)),
+        )
+        for number, (pk, title, excerpt, paper_title, paper_key) in enumerate(rows, start=1)
+    ]
+    are_slides = items.filter(paper__isnull=False).exclude(title="").exists()
+    return Desk(
+        writer.name, writer.code, writer.task.instructions, "slide" if are_slides else "text", prompts
+    )
+
+
+def reading_for(item_id: int) -> Reading:
+    content, source = Item.objects.values_list("paper__content", "source").get(pk=item_id)
+    return Reading(Paper.from_dict(content) if content else None, source)

@@ -1,0 +1,12 @@
+"""Fields that several apps' answers have."""
+
+from rest_framework import serializers
+
+from d2s_eval.addresses import absolute_url
+
+
+class LinkField(serializers.URLField):
+    """A path, as a link that can be handed to someone."""
+
+    def to_representation(self, value: str) -> str:
+        return absolute_url(value, self.context["request"])

@@ -1,0 +1,17 @@
+from django.urls import include, path
+
+from d2s_eval.api import reference
+
+urlpatterns = [
+    path("", reference.page, name="api-docs"),
+    path("openapi.json", reference.Schema.as_view(), name="api-schema"),
+    path("", include("corpus.api")),
+    path("", include("generation.api.outputs")),
+    path("", include("generation.api.systems")),
+    path("", include("annotation.authoring.api")),
+    path("", include("annotation.api.studies")),
+    path("", include("annotation.api.raters")),
+    path("", include("analysis.api.results")),
+    path("", include("d2s_eval.jobs.api")),
+    path("", include("d2s_eval.accounts.api")),
+]

@@ -1,0 +1,123 @@
+"""Uploading, browsing and exporting outputs."""
+
+import json
+from http import HTTPStatus
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from rest_framework import serializers
+
+from corpus.api import get_corpus
+from d2s_eval.api.inputs import Input, TableInput
+from d2s_eval.api.routes import Routes
+from d2s_eval.names import find
+from d2s_eval.pages import ResearcherRequest
+from d2s_eval.tables import attachment
+from generation.api.systems import VersionSerializer
+from generation.exporting import output_records
+from generation.importing import Imported
+from generation.models import Output
+
+api = Routes("Outputs")
+
+
+class UploadInput(TableInput):
+    corpus = serializers.CharField(default="", help_text="New or existing. The default is the file's name.")
+
+
+class PreviewItemSerializer(serializers.Serializer[Any]):
+    key = serializers.CharField()
+    paper = serializers.CharField()
+    title = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    reference = serializers.CharField()
+    outputs = serializers.DictField(child=serializers.CharField())
+
+
+class PreviewSerializer(serializers.Serializer[Any]):
+    corpus = serializers.CharField()
+    encoding = serializers.CharField()
+    columns = serializers.ListField(child=serializers.CharField())
+    mapping = serializers.DictField(help_text="Each role's column, and `system_columns` in a wide table.")
+    problem = serializers.CharField(
+        help_text="Why the table cannot be read with this mapping. Empty if it can."
+    )
+    systems = serializers.ListField(child=serializers.CharField())
+    items = serializers.IntegerField()
+    first_items = PreviewItemSerializer(many=True)
+
+
+class ImportSerializer(serializers.Serializer[Imported]):
+    corpus = serializers.CharField()
+    items = serializers.IntegerField()
+    versions = VersionSerializer(many=True)
+
+
+class OutputQuery(Input):
+    system = serializers.CharField(required=False, source="version__system__name")
+    paper = serializers.CharField(required=False, source="item__paper__key")
+    item = serializers.CharField(required=False, source="item__key")
+
+
+class OutputSerializer(serializers.ModelSerializer[Output]):
+    paper = serializers.CharField(source="item.paper.key", allow_null=True)
+    item = serializers.CharField(source="item.key")
+    system = serializers.CharField(source="version.system")
+    version = serializers.IntegerField(source="version.number")
+    system_note = serializers.CharField(source="version.note")
+
+    class Meta:
+        model = Output
+        fields = ["id", "paper", "item", "system", "version", "system_note", "writer", "text", "provenance"]
+
+
+class OutputExportQuery(Input):
+    system = serializers.CharField()
+    corpus = serializers.CharField(default="", help_text="Empty means all.")
+    provenance = serializers.BooleanField(default=False, help_text="Add settings and retrieved passages.")
+
+
+@api.post("uploads/preview/", takes=UploadInput, returns=PreviewSerializer)
+def preview_upload(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
+    """How the file would be read. Nothing is stored.
+
+    The roles of columns are item, system, text, paper, title, source and reference; they are guessed where
+    not given. `systems=A,B` names the columns of a table that has one for each system.
+    """
+    from generation.api import uploading  # Imported here, since pandas is slow to load.
+
+    return uploading.preview(**upload)
+
+
+@api.post("uploads/", takes=UploadInput, returns=ImportSerializer, status=HTTPStatus.CREATED)
+def upload_outputs(request: ResearcherRequest, **upload: Any) -> Imported:
+    """Takes the same fields as the preview. The file is stored whole or not at all."""
+    from generation.api import uploading  # Imported here, since pandas is slow to load.
+
+    return uploading.store(request.user.workspace, **upload)
+
+
+@api.get("corpora/<slug:name>/outputs/", takes=OutputQuery, lists=OutputSerializer)
+def list_outputs(request: ResearcherRequest, name: str, **filters: str) -> QuerySet[Output]:
+    """Those of every version."""
+    outputs = Output.objects.filter(item__corpus=get_corpus(request, name), **filters).order_by("pk")
+    return outputs.select_related("item__paper", "version__system").defer(
+        "item__source", "item__paper__content"
+    )
+
+
+@api.get("outputs.jsonl", takes=OutputExportQuery, streams=True)
+def export_outputs(
+    request: ResearcherRequest, system: str, corpus: str, provenance: bool
+) -> HttpResponseBase:
+    """As JSON Lines: in each corpus, the outputs of the system's newest version there."""
+    workspace = request.user.workspace
+    corpora = [find(workspace.corpora.all(), corpus)] if corpus else list(workspace.corpora.all())
+    records = output_records(find(workspace.systems.all(), system), corpora, provenance=provenance)
+    return attachment(
+        (f"{json.dumps(each)}\n".encode() for each in records), "outputs.jsonl", "application/jsonl"
+    )
+
+
+urlpatterns = api.urlpatterns()

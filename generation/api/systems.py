@@ -1,0 +1,79 @@
+"""Systems, and the runs that generate and train."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from corpus.api import get_corpus
+from corpus.models import Split
+from d2s_eval.api.inputs import Input, Texts
+from d2s_eval.api.routes import Routes
+from d2s_eval.jobs.api import JobSerializer
+from d2s_eval.jobs.models import Job
+from d2s_eval.names import find
+from d2s_eval.pages import ResearcherRequest
+from engine.systems import RETRIEVERS, SYSTEMS
+from generation import runs
+from generation.models import SystemVersion
+from generation.versions import DEFAULT_RETRIEVER, model_version, written_versions
+
+api = Routes("Systems and runs")
+
+
+class VersionSerializer(serializers.ModelSerializer[SystemVersion]):
+    system = serializers.CharField()
+    note = serializers.CharField(help_text="Says so where a model is not fine-tuned.")
+
+    class Meta:
+        model = SystemVersion
+        fields = ["system", "number", "note", "kind", "fine_tuned", "settings", "training", "created_at"]
+
+
+class GenerationInput(Input):
+    system = serializers.ChoiceField(list(SYSTEMS))
+    corpus = serializers.CharField()
+    split = serializers.ChoiceField(Split.choices, default="", allow_blank=True)
+    papers = Texts(default=list, max_length=5_000, help_text="Their keys. Empty means all.")
+    limit = serializers.IntegerField(default=None, allow_null=True, min_value=1, max_value=10**6)
+    retriever = serializers.ChoiceField(RETRIEVERS, default=DEFAULT_RETRIEVER)
+
+
+class TrainingInput(Input):
+    system = serializers.ChoiceField(runs.TRAINABLE)
+    corpus = serializers.CharField(default="", allow_blank=True, help_text="Empty means all.")
+    seed = serializers.IntegerField(default=0, min_value=0, max_value=2**31 - 1)
+
+
+@api.get("systems/", lists=VersionSerializer)
+def list_system_versions(request: ResearcherRequest) -> QuerySet[SystemVersion]:
+    versions = SystemVersion.objects.filter(system__workspace=request.user.workspace)
+    return versions.select_related("system").order_by("system", "number")
+
+
+@api.get("corpora/<slug:name>/systems/", lists=VersionSerializer)
+def list_systems_of_corpus(request: ResearcherRequest, name: str) -> list[SystemVersion]:
+    """Each system's newest version that has outputs here: the one that a new study would use."""
+    return list(written_versions(get_corpus(request, name)).values())
+
+
+@api.post("runs/generation/", takes=GenerationInput, returns=JobSerializer, status=HTTPStatus.ACCEPTED)
+def start_generation(
+    request: ResearcherRequest, system: str, retriever: str, corpus: str, **choice: Any
+) -> Job:
+    """Slides that are already stored are skipped."""
+    workspace = request.user.workspace
+    items = runs.select_items(workspace, corpus=find(workspace.corpora.all(), corpus), **choice)
+    return runs.start_generation(model_version(workspace, system, retriever), items)
+
+
+@api.post("runs/training/", takes=TrainingInput, returns=JobSerializer, status=HTTPStatus.ACCEPTED)
+def start_training(request: ResearcherRequest, system: str, corpus: str, seed: int) -> Job:
+    """Trains on the train split, and stores the result as a new version."""
+    workspace = request.user.workspace
+    chosen = find(workspace.corpora.all(), corpus) if corpus else None
+    return runs.start_training(workspace, system, corpus=chosen, seed=seed)
+
+
+urlpatterns = api.urlpatterns()

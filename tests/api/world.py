@@ -1,0 +1,93 @@
+"""A workspace that has one of everything, and a neighbour that has nothing."""
+
+from contextlib import contextmanager
+from dataclasses import replace
+
+from django.db import transaction
+from django.utils import timezone
+
+from analysis import requesting
+from annotation import lifecycle, survey
+from annotation.authoring import commissioning
+from annotation.models import Kind
+from d2s_eval.accounts import access
+from d2s_eval.accounts.models import Role, Workspace
+from generation.importing import import_talks
+from generation.models import Output
+from generation.runs import start_training
+from readers.documents import Paper, Section, Slide, Talk
+from tests.api.client import RATINGS
+from tests.building import finish, join, make_researcher, make_rows, make_study, work
+
+MARK = "qqq"  # In every name and text of the workspace, so that a leak can be searched for.
+
+
+class World:
+    def __init__(self):
+        self.workspace = workspace = Workspace.objects.create(name=MARK)
+        self.owner = make_researcher(workspace, f"owner@{MARK}.org", Role.OWNER)
+        self.member = make_researcher(workspace, f"member@{MARK}.org")
+        self.outsider = make_researcher(Workspace.objects.create(name="other"), "owner@other.org", Role.OWNER)
+
+        paper = Paper(MARK, MARK, MARK, (Section("1", MARK, (f"About {MARK}.",)),))
+        talks = import_talks(
+            workspace, f"{MARK}-talks", [Talk(paper, "train", (Slide("1", MARK, (MARK,), (1,)),))]
+        )
+        rows = [replace(row, source=MARK) for row in make_rows(systems=[f"{MARK}-a", f"{MARK}-b"])]
+        study = make_study(workspace, f"{MARK}-open", rows=rows, places=4)
+        draft = make_study(workspace, f"{MARK}-draft", rows=rows, open=False, recruitment="personal")
+        lifecycle.make_personal_links(draft, [MARK])
+        finish(join(study))
+        self.rater = join(study)
+        analysis = requesting.analyse_study(study, Kind.REAL)
+        work()
+        table = requesting.analyse_upload(workspace, f"{MARK}.csv", RATINGS.encode(), {})
+        task = commissioning.create_task(talks, instructions=MARK)
+        (writer,) = commissioning.add_writers(task, [MARK])
+
+        # What the tables of requests write between braces.
+        self.names = {
+            "open": study.name,
+            "draft": draft.name,
+            "talks": talks.name,
+            "system": f"{MARK}-a",
+            "rival": f"{MARK}-b",
+            "paper": talks.papers.get().pk,
+            "item": talks.items.get().pk,
+            "output": Output.objects.filter(pk__in=study.raters.values("submissions__ratings__slot__output"))[
+                0
+            ].pk,
+            "rater": self.rater.pk,
+            "analysis": analysis.pk,
+            "table": table.pk,
+            "job": start_training(workspace, "bertsummext").pk,
+            "task": task.pk,
+            "writer": writer.pk,
+            "colleague": make_researcher(workspace, f"colleague@{MARK}.org").pk,
+            "token": access.create_token(self.owner, MARK)[0].pk,
+            "now": timezone.now().isoformat(),
+            "step": survey.step_key(self.rater),
+            "access_code": access.invite(workspace, Role.MEMBER).split("/")[-2],
+            "link_code": lifecycle.shared_link(study, Kind.REAL).code,
+            "rater_code": self.rater.code,
+            "writer_code": writer.code,
+        }
+
+    def fill(self, value):
+        """The value, with the names put into its texts."""
+        match value:
+            case str():
+                return value.format(**self.names)
+            case dict():
+                return {key: self.fill(each) for key, each in value.items()}
+            case list() | tuple():
+                return type(value)(map(self.fill, value))
+        return value
+
+
+@contextmanager
+def undone():
+    """Whatever the block does to the database is rolled back."""
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)

@@ -1,0 +1,270 @@
+"""Who may do what, for every address and method. A new page or endpoint needs a row in `TABLE`."""
+
+import re
+from collections import defaultdict
+from copy import deepcopy
+from urllib.parse import urlsplit
+
+from django.db import connection
+from django.test import Client
+from django.urls import URLResolver, get_resolver, resolve
+
+from d2s_eval.accounts.access import create_token
+from d2s_eval.codes import new_code
+from tests.api.client import OUTPUTS, RATINGS, as_body, as_form
+from tests.api.world import MARK, World, undone
+
+METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
+OK, INVALID, SIGN_IN, DENIED, HIDDEN, NO_SUCH_METHOD, GONE = 200, 400, 401, 403, 404, 405, 410
+
+ROLES = ("owner", "member", "outsider", "rater", "anonymous")  # The outsider owns another workspace.
+ANYONE = (OK, OK, OK, OK, OK)  # Where the address has a code: anyone who has that code.
+RESEARCHERS = (OK, OK, OK, SIGN_IN, SIGN_IN)  # Each in their own workspace.
+OWNERS = (OK, DENIED, OK, SIGN_IN, SIGN_IN)
+TEAM = (OK, OK, HIDDEN, SIGN_IN, SIGN_IN)
+TEAM_BY_FIELD = (OK, OK, INVALID, SIGN_IN, SIGN_IN)  # A field, not the path, names what the outsider lacks.
+TEAM_OWNER = (OK, DENIED, HIDDEN, SIGN_IN, SIGN_IN)
+SELF = (OK, HIDDEN, HIDDEN, SIGN_IN, SIGN_IN)
+
+DESIGN = {"corpus": "{draft}", "systems": ["{system}", "{rival}"]}
+DESIGN_FILE = ("design.toml", 'corpus = "{draft}"\nsystems = ["{system}", "{rival}"]')
+DRAFT = {"text": "Words", "opened_at": "{now}"}
+
+# Who; methods and an address, with names from `World` between braces; and perhaps a body that succeeds.
+TABLE = [
+    # Accounts and jobs
+    (ANYONE, "GET POST /sign-in/"),
+    (RESEARCHERS, "POST /sign-out/"),
+    (ANYONE, "GET POST /forgotten/"),
+    (ANYONE, "GET POST /enter/{access_code}/"),
+    (RESEARCHERS, "GET POST /account/"),
+    (RESEARCHERS, "GET POST /account/tokens/", {"name": "New"}),
+    (SELF, "POST /account/tokens/{token}/revoke/"),
+    (RESEARCHERS, "GET /people/"),
+    (OWNERS, "POST /people/", {"role": "owner"}),
+    (TEAM_OWNER, "POST /people/{colleague}/reset/"),
+    (TEAM_OWNER, "POST /people/{colleague}/remove/"),
+    (RESEARCHERS, "GET /jobs/"),
+    (TEAM, "POST /jobs/{job}/cancel/"),
+    # Corpora and systems
+    (RESEARCHERS, "GET POST /upload/", {"file": ("new.csv", OUTPUTS)}),
+    (RESEARCHERS, "GET /corpora/"),
+    (TEAM, "GET /corpora/{talks}/"),
+    (TEAM, "GET /papers/{paper}/"),
+    (TEAM, "GET /items/{item}/"),
+    (RESEARCHERS, "GET POST /systems/", {"system": "bartsumm", "corpus": "{talks}", "retriever": "bm25"}),
+    (RESEARCHERS, "POST /systems/bertsummext/train/"),
+    # Authoring
+    (TEAM, "GET POST /corpora/{talks}/authoring/", {"system": "people"}),
+    (TEAM, "GET POST /authoring/{task}/", {"names": "New"}),
+    (TEAM, "POST /authoring/{task}/delete/"),
+    *((TEAM, f"POST /authoring/{{task}}/writers/{{writer}}/{action}/") for action in ("revoke", "renew")),
+    (ANYONE, "GET /write/{writer_code}/"),
+    (ANYONE, "GET POST /write/{writer_code}/1/", DRAFT | {"is_final": "on"}),
+    (ANYONE, "POST /write/{writer_code}/1/draft/", DRAFT),
+    # Studies
+    (RESEARCHERS, "GET /"),
+    (RESEARCHERS, "GET POST /new-study/", {"name": "new", "corpus": "{open}", "preset": "default"}),
+    (TEAM, "GET /studies/{open}/"),
+    (TEAM, "GET POST /studies/{draft}/design/"),
+    (TEAM, "GET /studies/{open}/design.toml"),
+    (TEAM, "GET POST /studies/{draft}/recruit/", {"people": "New"}),
+    *(
+        (TEAM, f"POST /studies/{{draft}}/do/{each}/")
+        for each in ("preview", "generate", "pilot", "open", "delete")
+    ),
+    *((TEAM, f"POST /studies/{{open}}/do/{each}/") for each in ("pause", "close")),
+    (TEAM, "POST /studies/{open}/do/clone/", {"name": "new"}),
+    (TEAM, "POST /studies/{open}/do/add-places/", {"count": 1}),
+    (TEAM, "GET /studies/{open}/raters/"),
+    (TEAM, "POST /studies/{open}/raters/{rater}/exclude/", {"reason": "Why"}),
+    *((TEAM, f"POST /studies/{{open}}/raters/{{rater}}/{each}/") for each in ("include", "release")),
+    # Rating
+    (ANYONE, "GET POST /join/{link_code}/", {"nonce": "1"}),
+    (ANYONE, "GET POST /join/{link_code}/no/"),
+    (ANYONE, "GET POST /rate/{rater_code}/", {"step": "{step}"}),
+    (ANYONE, "POST /rate/{rater_code}/draft/", {"step": "{step}"}),
+    (ANYONE, "POST /rate/{rater_code}/back/"),
+    (ANYONE, "GET /rate/{rater_code}/source/1/"),
+    (ANYONE, "GET POST /rate/{rater_code}/withdraw/"),
+    # Results
+    (TEAM, "GET POST /studies/{open}/results/"),
+    (TEAM, "POST /studies/{open}/simulate/"),
+    (TEAM, "GET /studies/{open}/export/"),
+    (TEAM, "GET /studies/{open}/export/payment.csv"),
+    (RESEARCHERS, "GET POST /analyses/", {"file": ("new.csv", RATINGS)}),
+    (TEAM, "GET /analyses/{table}/"),
+    (TEAM, "POST /analyses/{table}/retry/"),
+    (TEAM, "POST /analyses/{table}/delete/"),
+    (TEAM, "GET POST /analyses/{analysis}/errors/", {"output": "{output}", "tags": "new"}),
+    (TEAM, "GET /analyses/{analysis}/files/results.json"),
+    # The API: accounts and jobs
+    (RESEARCHERS, "GET /api/"),
+    (RESEARCHERS, "GET /api/openapi.json"),
+    (RESEARCHERS, "GET /api/me/"),
+    (RESEARCHERS, "GET POST /api/tokens/", {"name": "New"}),
+    (SELF, "DELETE /api/tokens/{token}/"),
+    (RESEARCHERS, "GET /api/people/"),
+    (OWNERS, "POST /api/invitations/", {"role": "owner"}),
+    (TEAM_OWNER, "POST /api/people/{colleague}/reset/"),
+    (TEAM_OWNER, "DELETE /api/people/{colleague}/"),
+    (RESEARCHERS, "GET /api/jobs/"),
+    (TEAM, "GET /api/jobs/{job}/"),
+    (TEAM, "POST /api/jobs/{job}/cancel/"),
+    # The API: corpora and systems
+    (RESEARCHERS, "POST /api/uploads/preview/", {"file": ("new.csv", OUTPUTS)}),
+    (RESEARCHERS, "POST /api/uploads/", {"file": ("new.csv", OUTPUTS)}),
+    (RESEARCHERS, "GET /api/corpora/"),
+    (TEAM, "GET /api/corpora/{talks}/"),
+    (TEAM, "GET /api/corpora/{talks}/papers/"),
+    *((TEAM, f"GET /api/corpora/{{open}}/{each}/") for each in ("items", "systems", "outputs")),
+    (TEAM, "GET /api/papers/{paper}/"),
+    (TEAM, "GET /api/items/{item}/"),
+    (TEAM_BY_FIELD, "GET /api/outputs.jsonl?system={system}"),
+    (RESEARCHERS, "GET /api/systems/"),
+    (TEAM_BY_FIELD, "POST /api/runs/generation/", {"system": "bartsumm", "corpus": "{talks}"}),
+    (TEAM_BY_FIELD, "POST /api/runs/training/", {"system": "bertsummext", "corpus": "{talks}"}),
+    # The API: authoring
+    (RESEARCHERS, "GET /api/authoring/"),
+    (TEAM_BY_FIELD, "POST /api/authoring/", {"corpus": "{talks}"}),
+    (TEAM, "GET DELETE /api/authoring/{task}/"),
+    (TEAM, "GET POST /api/authoring/{task}/writers/", {"names": ["New"]}),
+    *((TEAM, f"POST /api/authoring/{{task}}/writers/{{writer}}/{each}/") for each in ("revoke", "renew")),
+    # The API: studies
+    (RESEARCHERS, "GET /api/studies/"),
+    (TEAM_BY_FIELD, "POST /api/studies/", {"name": "new", "design": DESIGN}),
+    (TEAM, "GET DELETE /api/studies/{draft}/"),
+    (TEAM, "GET PUT /api/studies/{draft}/design/", DESIGN),
+    (TEAM, "GET PUT /api/studies/{draft}/design.toml", {"file": DESIGN_FILE}),
+    *(
+        (TEAM, f"GET /api/studies/{{open}}/{each}/")
+        for each in ("check", "log", "links", "progress", "raters")
+    ),
+    *((TEAM, f"POST /api/studies/{{draft}}/{each}/") for each in ("preview", "generate", "pilot", "open")),
+    *((TEAM, f"POST /api/studies/{{open}}/{each}/") for each in ("pause", "close")),
+    *((TEAM, f"POST /api/studies/{{open}}/{each}/", {"count": 1}) for each in ("places", "bots")),
+    (TEAM, "POST /api/studies/{open}/clone/", {"name": "new"}),
+    (TEAM, "GET POST /api/studies/{draft}/personal-links/", {"people": ["New"]}),
+    (TEAM, "GET /api/studies/{open}/raters/{rater}/"),
+    (TEAM, "POST /api/studies/{open}/raters/{rater}/exclude/", {"reason": "Why"}),
+    *((TEAM, f"POST /api/studies/{{open}}/raters/{{rater}}/{each}/") for each in ("include", "release")),
+    # The API: results
+    (TEAM, "GET /api/studies/{open}/export/?table=payment"),
+    (TEAM, "GET POST /api/studies/{open}/results/"),
+    (RESEARCHERS, "GET POST /api/analyses/", {"file": ("new.csv", RATINGS)}),
+    (TEAM, "GET DELETE /api/analyses/{table}/"),
+    (TEAM, "POST /api/analyses/{table}/retry/"),
+    (TEAM, "GET /api/analyses/{analysis}/files/results.json"),
+    (TEAM, "GET /api/analyses/{analysis}/errors/?under=11"),
+    (TEAM, "PUT /api/analyses/{analysis}/errors/{output}/", {"tags": ["new"]}),
+    (TEAM, "GET /api/analyses/{analysis}/tags/"),
+]
+
+
+def addresses():
+    """For each address of the table, who may use each listed method, and with what body."""
+    found = defaultdict(dict)
+    for who, request, *body in TABLE:
+        *methods, address = request.split()
+        found[address] |= {method: (who, body[0] if body and method != "GET" else {}) for method in methods}
+    return found
+
+
+def routes(patterns, prefix=""):
+    for each in patterns:
+        if isinstance(each, URLResolver):
+            yield from routes(each.url_patterns, f"{prefix}{each.pattern}")
+        else:
+            yield f"{prefix}{each.pattern}", each.callback
+
+
+def resolved(address):
+    return resolve(re.sub(r"{\w+}", "1", re.sub(r"{\w+_code}", new_code(), urlsplit(address).path)))
+
+
+def is_api(view):
+    return hasattr(view, "cls")
+
+
+def test_the_table_has_every_address_and_every_method_of_the_api():
+    listed = defaultdict(set)
+    for address, methods in addresses().items():
+        listed[resolved(address).route] |= methods.keys()
+    missing = []
+    for route, view in routes(get_resolver().url_patterns):
+        served = set(view.cls().allowed_methods) - {"OPTIONS"} if is_api(view) else set()
+        if route not in listed or served - listed[route]:
+            missing.append(route)
+    assert not missing, "Add rows for these to TABLE."
+
+
+class Visitor:
+    """Sends every credential that someone in this role has, with every request."""
+
+    def __init__(self, world, role):
+        self.client = Client()
+        if role == "rater":
+            self.client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {world.rater.code}"
+            self.client.cookies["sessionid"] = world.rater.code
+        elif role != "anonymous":
+            user = getattr(world, role)
+            self.client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {create_token(user, 'Tests')[1]}"
+            self.client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        self.cookies = self.client.cookies
+
+    def send(self, method, path, body):
+        """What came of it, the text of the answer, and the database afterwards, before it is rolled back."""
+        self.client.cookies = deepcopy(self.cookies)
+        encode = as_body if path.startswith("/api/") else as_form
+        with undone():
+            response = self.client.generic(method, path, *encode(body))
+            text = response.getvalue().decode() + response.get("Location", "")
+            after = all_rows()
+        if response.get("Location", "").startswith("/sign-in/?next="):
+            return SIGN_IN, "", after
+        return OK if response.status_code < 400 else response.status_code, text, after
+
+
+def all_rows():
+    with connection.cursor() as cursor:
+        rows = set()
+        for table in connection.introspection.table_names(cursor):
+            cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
+            rows |= {(table, repr(row)) for row in cursor.fetchall()}
+    return rows
+
+
+def test_each_role_can_do_what_the_table_says_and_no_more(db, subtests):
+    world = World()
+    visitors = {role: Visitor(world, role) for role in ROLES}
+    before = all_rows()
+
+    def check(role, method, address, body, allowed):
+        path, body = world.fill(address), world.fill(body)
+        outcome, text, after = visitors[role].send(method, path, body)
+        what = f"{method} as {role}"
+        assert outcome in allowed, f"{what}: {text[:300]}"
+        assert outcome == OK or after == before, f"{what} was refused, but changed something"
+        if role not in ("owner", "member") and "_code}" not in address:
+            for named in re.findall(rf"{MARK}-\w+", f"{path} {body}"):
+                text = text.replace(named, "")  # An answer may repeat what was asked for.
+            assert MARK not in text, f"{what} leaked"
+            assert {table for table, _ in before - after} <= {"django_session"}, f"{what} changed our rows"
+            assert not [row for row in after - before if MARK in row[1]], f"{what} used our data"
+
+    for address, methods in addresses().items():
+        with subtests.test(address):
+            for index, role in enumerate(ROLES):
+                usual = {who[index] for who, _ in methods.values()}
+                for method in METHODS:
+                    if method in methods:
+                        who, body = methods[method]
+                        check(role, method, address, body, {who[index]})
+                    elif OK not in usual:
+                        check(role, method, address, {}, usual | {NO_SUCH_METHOD})
+
+                # Neither an account nor another kind of code stands in for the right code.
+                if "_code}" in address:
+                    other = "{writer_code}" if "{rater_code}" in address else "{rater_code}"
+                    for method, (_, body) in methods.items():
+                        check(role, method, re.sub(r"{\w+_code}", other, address), body, {HIDDEN, GONE})

@@ -1,0 +1,34 @@
+"""The sentence embedder, by name. Torch is imported when it first embeds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.systems import default_settings
+
+MAX_TOKENS = 128
+
+
+@dataclass(frozen=True)
+class Embedder:
+    """A Hugging Face repository at a commit or, with no revision, a folder."""
+
+    model: str
+    revision: str | None = None
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One row of length 1 for each text."""
+        from engine.encoder import load_encoder
+        from engine.runtime import Runtime
+
+        settings = {"model": self.model, "revision": self.revision, "max_input_tokens": MAX_TOKENS}
+        # Rounding would move lines across the threshold from one machine to the next.
+        exact = Runtime(Runtime.fastest().device, "float32")
+        vectors = load_encoder(settings, exact).encode(texts).numpy()
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+_RETRIEVER = default_settings("bartkeyword")["retriever"]
+MINILM = Embedder(_RETRIEVER["model"], _RETRIEVER["revision"])

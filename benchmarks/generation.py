@@ -3,7 +3,7 @@
     python -m benchmarks.generation --sciduet PATH     # real weights, on titles from the val split
     python -m benchmarks.generation --random-weights   # needs only torch and transformers
 
-On a CPU the stock side runs in float32, and on CUDA in bfloat16; either way at its best batch size.
+The stock side runs in float32 on a CPU and in bfloat16 on CUDA; the best of its batch sizes counts.
 """
 
 import argparse
@@ -20,6 +20,9 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import engine  # noqa: F401  It sets how torch's threads wait, for both sides, and so must come before torch.
+
+# isort: split
 import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BartConfig, BartForConditionalGeneration

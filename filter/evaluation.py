@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from filter.examples import THRESHOLD
-from filter.forest import FOLDS, Mask, Rows, draw_folds, fit_and_predict, out_of_fold
+from filter.features import FEATURES
+from filter.forest import FOLDS, Mask, Rows, draw_folds, fit, out_of_fold
 from filter.rouge import Floats
 
 Data = dict[str, Any]
@@ -15,7 +16,8 @@ Data = dict[str, Any]
 PROTOCOL_ROWS = 50
 RESAMPLES = 1000
 CALIBRATION_BINS = 5
-LEARNING_SHARES = (0.25, 0.5, 0.75)
+LEARNING_SHARES = (0.25, 0.5, 0.75, 1)
+SHUFFLED_LINES = 4000  # A few lines are shuffled many times over, to about this many.
 
 
 def evaluate(rows: Rows, random: Mask, seed: int) -> Data:
@@ -36,15 +38,36 @@ def learning_curve(rows: Rows, random: Mask, seed: int) -> list[Data]:
     folds = draw_folds(tested, seed)[0]
     order = np.random.default_rng(seed).permutation(np.unique(rows.papers))
     points = []
-    for share in (*LEARNING_SHARES, 1):
+    for share in LEARNING_SHARES:
         probabilities, sizes = np.empty(len(tested.labels)), []
         for held in folds:
             others = order[~np.isin(order, tested.papers[held])]
             known = rows.where(np.isin(rows.papers, others[: max(1, round(share * len(others)))]))
-            probabilities[held] = fit_and_predict(known, tested.features[held], seed)
+            probabilities[held] = fit(known, seed).predict(tested.features[held])
             sizes.append(len(known.labels))
         points.append({"lines": round(np.mean(sizes)), "auc": roc_auc_score(tested.labels, probabilities)})
     return points
+
+
+def importance(rows: Rows, random: Mask, seed: int) -> list[Data]:
+    """How far the Brier score rises on unseen papers when one feature takes other lines' values."""
+    tested, features = rows.where(random), FEATURES[rows.feature_set]
+    generator = np.random.default_rng(seed)
+    times = max(1, SHUFFLED_LINES // len(tested.labels))
+    rises = np.zeros(len(features))
+    for held in draw_folds(tested, seed)[0]:
+        forest = fit(rows.without(tested.papers[held]), seed)
+        intact, labels = tested.features[held].repeat(times, axis=0), tested.labels[held].repeat(times)
+        rises -= np.sum((forest.predict(intact) - labels) ** 2)
+        for column, values in enumerate(tested.features.T):
+            shuffled = intact.copy()
+            shuffled[:, column] = generator.choice(values, len(intact))
+            rises[column] += np.sum((forest.predict(shuffled) - labels) ** 2)
+    rises /= times * len(tested.labels)
+    return [
+        {"feature": name, "description": features[name].description, "importance": rise}
+        for rise, name in sorted(zip(rises, features, strict=True), reverse=True)
+    ]
 
 
 def _paper_protocol(rows: Rows, random: Mask, seed: int) -> Data:
@@ -53,7 +76,7 @@ def _paper_protocol(rows: Rows, random: Mask, seed: int) -> Data:
     sizes = {"n_train": first.sum(), "n_test": len(tested.labels)}
     if not len(tested.labels):
         return {"accuracy": None, "always_no_accuracy": None, **sizes}
-    kept = fit_and_predict(rows.where(first), tested.features, seed) >= THRESHOLD
+    kept = fit(rows.where(first), seed).predict(tested.features) >= THRESHOLD
     return {
         "accuracy": np.mean(kept == tested.labels),
         "always_no_accuracy": np.mean(~tested.labels),

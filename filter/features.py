@@ -19,7 +19,7 @@ _LINES_AT_ONCE = 1000
 @dataclass(frozen=True)
 class Feature:
     description: str
-    direction: Literal[-1, 0, 1] = 1  # More of it can only raise the probability (1), or only lower it (-1).
+    direction: Literal[-1, 1] = 1  # More of it can only raise the probability (1), or only lower it (-1).
 
 
 PAPER_FEATURES = {
@@ -35,7 +35,6 @@ PAPER_FEATURES = {
 }
 DEFAULT_FEATURES = {
     "allsum": PAPER_FEATURES["allsum"],
-    "matches": Feature("Distinct matches", -1),
     "cosine_sentence": Feature("Best cosine with a sentence"),
     "cosine_best": Feature("Best cosine with a whole match"),
     "cosine_mean": Feature("Mean cosine with the matches"),
@@ -48,12 +47,9 @@ DEFAULT_FEATURES = {
     "letters_any": Feature("Letters of the words in any match"),
     "pieces_best": Feature("Share of character 4-grams in one match"),
     "pieces_any": Feature("Share of character 4-grams in any match"),
-    "words": Feature("Words in the line", 0),
     "word_length": Feature("Mean word length"),
     "content_share": Feature("Share of content words"),
     "distinct_share": Feature("Share of distinct words"),
-    "stop_share": Feature("Share of stop words", 0),
-    "capital_share": Feature("Share of capitalised words", 0),
     "symbol_share": Feature("Share of digits and symbols", -1),
     "starts_lower": Feature("Starts in lower case", -1),
     "ends_open": Feature("Ends with a stop word", -1),
@@ -97,7 +93,6 @@ def _overlap(line: str, matches: Sequence[str]) -> dict[str, float]:
     anywhere = set().union(*shared)
     return {
         "allsum": nine_features(rouge_scores([line], matches))[0, -1],
-        "matches": len(matches),
         "recall_best": max(map(len, shared)) / max(len(words), 1),
         "recall_any": len(anywhere) / max(len(words), 1),
         "shared_words": max(map(len, shared)),
@@ -140,12 +135,9 @@ def _form(line: str) -> dict[str, float]:
     words = WORD.findall(line)
     size = max(len(words), 1)
     return {
-        "words": len(words),
         "word_length": sum(map(len, words)) / size,
         "content_share": sum(len(word) > 2 for word in content_words(line)) / size,
         "distinct_share": len(set(words)) / size,
-        "stop_share": sum(word.lower() in STOP_WORDS for word in words) / size,
-        "capital_share": sum(word[0].isupper() for word in words[1:]) / size,
         "symbol_share": sum(not (c.isalpha() or c.isspace()) for c in line) / max(len(line), 1),
         "starts_lower": line[:1].islower(),
         "ends_open": any(word.lower() in STOP_WORDS for word in words[-1:]),

@@ -14,7 +14,9 @@ from filter.rouge import Floats
 
 Mask = NDArray[np.bool_]
 
-TREES = 200
+TREES = 100
+SUMS = 50
+SHARE_IN_A_SUM = 0.3
 FOLDS = 5
 REPEATS = 5
 
@@ -37,24 +39,38 @@ class Rows:
         return self.where(~np.isin(self.papers, papers))
 
 
-def fit(rows: Rows, seed: int) -> RandomForestClassifier:
-    """Labels are few and noisy, so each tree sees little, and every split must go its feature's way."""
+@dataclass(frozen=True)
+class Forest:
+    """A random forest that splits on sums of features, like Breiman's Forest-RC."""
+
+    weights: Floats  # A row for each feature, a column for each sum.
+    trees: RandomForestClassifier
+
+    def predict(self, features: Floats) -> Floats:
+        # With few labels, a fold may leave only one class to learn from.
+        return np.asarray(self.trees.predict_proba(features @ self.weights) @ self.trees.classes_)
+
+
+def fit(rows: Rows, seed: int) -> Forest:
+    """Labels are few and noisy, and a sum of weak features is steadier than a choice among them.
+
+    Each sum takes a random set of features, scaled alike and signed so that more means derivable. The
+    labels decide only where to split, and no split may give a higher sum a lower probability.
+    """
+    directions = np.array([feature.direction for feature in FEATURES[rows.feature_set].values()])
+    spread = rows.features.std(axis=0).round(9)
+    scales = np.divide(directions, spread, out=np.zeros_like(spread), where=spread > 0)
+    weights = scales[:, None] * (np.random.default_rng(seed).random((len(scales), SUMS)) < SHARE_IN_A_SUM)
     size = len(rows.labels)
-    return RandomForestClassifier(
+    trees = RandomForestClassifier(
         n_estimators=TREES,
         max_features=2,
         max_samples=max(size // 4, min(size, 40)),
         min_samples_leaf=max(2, round(0.4 * math.sqrt(size))),
-        monotonic_cst=[feature.direction for feature in FEATURES[rows.feature_set].values()],
+        monotonic_cst=[1] * SUMS,
         random_state=seed,
-    ).fit(rows.features, rows.labels)
-
-
-def fit_and_predict(rows: Rows, features: Floats, seed: int) -> Floats:
-    """With few labels, a fold may leave one class to learn from, or nothing."""
-    if len(set(rows.labels)) < 2:
-        return np.full(len(features), rows.labels.mean() if len(rows.labels) else 0.5)
-    return np.asarray(fit(rows, seed).predict_proba(features)[:, 1])
+    )
+    return Forest(weights, trees.fit(rows.features @ weights, rows.labels))
 
 
 def draw_folds(tested: Rows, seed: int) -> list[list[Mask]]:
@@ -77,5 +93,6 @@ def out_of_fold(known: Rows, tested: Rows, folds: list[list[Mask]], seed: int) -
     probabilities = np.empty((len(folds), len(tested.labels)))
     for repeat, masks in zip(probabilities, folds, strict=True):
         for held in masks:
-            repeat[held] = fit_and_predict(known.without(tested.papers[held]), tested.features[held], seed)
+            others = known.without(tested.papers[held])
+            repeat[held] = fit(others, seed).predict(tested.features[held]) if len(others.labels) else 0.5
     return probabilities

@@ -5,14 +5,12 @@ from dataclasses import asdict, dataclass
 from zipfile import ZIP_DEFLATED, BadZipFile
 
 import skops.io
-from sklearn.ensemble import RandomForestClassifier
 from skops.io.exceptions import UntrustedTypesFoundException
 
 from filter.embedder import Embedder
 from filter.features import FEATURES, default_features, paper_features
-from filter.forest import Rows
+from filter.forest import Forest, Rows
 from filter.matching import match_sentences
-from filter.rouge import Floats
 from readers.documents import Paper
 
 # Beyond the plain types, arrays and estimators that skops itself trusts.
@@ -21,7 +19,7 @@ TRUSTED_TYPES = ["sklearn.tree._tree.Tree"]
 
 @dataclass(frozen=True)
 class Filter:
-    forest: RandomForestClassifier
+    forest: Forest
     rows: Rows  # What it learned from, so that a comparison can refit it without some papers.
     embedder: Embedder | None  # None with the paper's features, which need none.
     seed: int
@@ -35,17 +33,17 @@ class Filter:
         """The same, for lines of any papers whose `match_sentences` are known."""
         if not lines:
             return []
-        return list(self.forest.predict_proba(self.features(lines, sentences))[:, 1].tolist())
-
-    def features(self, lines: Sequence[str], sentences: Sequence[Sequence[str]]) -> Floats:
-        if self.embedder is None:
-            return paper_features(lines, sentences)
-        return default_features(lines, sentences, self.embedder)
+        features = (
+            default_features(lines, sentences, self.embedder)
+            if self.embedder
+            else paper_features(lines, sentences)
+        )
+        return list(self.forest.predict(features).tolist())
 
     def to_bytes(self) -> bytes:
         state = {
-            "forest": self.forest,
-            "rows": asdict(self.rows),
+            "forest": vars(self.forest),
+            "rows": vars(self.rows),
             "feature_names": list(FEATURES[self.rows.feature_set]),
             "embedder": self.embedder and asdict(self.embedder),
             "seed": self.seed,
@@ -58,11 +56,11 @@ def load(content: bytes) -> Filter:
     """Undo `Filter.to_bytes`. Anything else is a ValueError."""
     try:
         state = skops.io.loads(content, trusted=TRUSTED_TYPES)
-        rows = Rows(**state["rows"])
+        forest, rows = Forest(**state["forest"]), Rows(**state["rows"])
         embedder = state["embedder"] and Embedder(**state["embedder"])
         current = state["feature_names"] == list(FEATURES[rows.feature_set])
     except (BadZipFile, UntrustedTypesFoundException, LookupError, TypeError) as error:
         raise ValueError(f"This is not a saved filter ({error}).") from error
     if not current:
         raise ValueError("This filter uses the features of another version of d2s-eval; train it again.")
-    return Filter(state["forest"], rows, embedder, state["seed"], state["versions"])
+    return Filter(forest, rows, embedder, state["seed"], state["versions"])

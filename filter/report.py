@@ -114,7 +114,8 @@ def _importance(evaluation: Data) -> list[Block]:
     return [
         Figure(
             "importance",
-            "Each feature's share of the forest's decrease in impurity. Similar features share the credit.",
+            "How much worse unseen papers are predicted when a feature is shuffled. Similar features share the "
+            "credit.",
             f"Feature importance. The highest are: {first}.",
         )
     ]

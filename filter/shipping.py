@@ -7,10 +7,16 @@ import argparse
 import json
 from pathlib import Path
 
-from filter.examples import Example
-from filter.matching import examples_from
+import numpy as np
+
+from filter.embedder import MINILM
+from filter.examples import THRESHOLD, Example
+from filter.features import DEFAULT_FEATURES, default_features
+from filter.matching import examples_from, match_sentences
+from filter.model import Filter, load
 from filter.shipped import EVALUATION, MODEL
 from filter.training import train
+from readers.documents import Paper
 from readers.labels import LABEL_COLUMNS, read_labels
 from readers.sciduet import read_sciduet
 from readers.tables import read_table
@@ -21,15 +27,34 @@ def authors_examples(clone: Path) -> list[Example]:
     return examples_from(read_labels(sheet))
 
 
+def compare_with_whole_papers(model: Filter, examples: list[Example], papers: dict[str, Paper]) -> None:
+    """Print how the features from the authors' matches differ from those of the papers that are released."""
+    released = [example for example in examples if example.group in papers]
+    lines = [example.line for example in released]
+    trained = default_features(lines, [example.sentences for example in released], MINILM)
+    applied = default_features(
+        lines, [match_sentences(papers[e.group], [e.line])[0] for e in released], MINILM
+    )
+    columns = [*zip(DEFAULT_FEATURES, trained.T, applied.T, strict=True)]
+    before, after = model.forest.predict(trained), model.forest.predict(applied)
+    print(f"\n{len(lines)} lines{'sheet':>16}{'paper':>8}{'shift/SD':>10}{'r':>7}")
+    for name, first, second in [*columns, ("probability", before, after)]:
+        shift, r = (second.mean() - first.mean()) / first.std(), np.corrcoef(first, second)[0, 1]
+        print(f"{name:16}{first.mean():8.3f}{second.mean():8.3f}{shift:10.2f}{r:7.2f}")
+    print(f"The same verdict on {np.sum((before >= THRESHOLD) == (after >= THRESHOLD))} lines.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path, help="a clone of github.com/IBM/document2slides")
     clone = parser.parse_args().clone
-    held_out = {talk.paper.key for talk in read_sciduet(clone) if talk.split in ("val", "test")}
-    trained = train([example for example in authors_examples(clone) if example.group not in held_out])
+    talks, examples = read_sciduet(clone), authors_examples(clone)
+    held_out = {talk.paper.key for talk in talks if talk.split in ("val", "test")}
+    trained = train([example for example in examples if example.group not in held_out])
     MODEL.write_bytes(trained.model)
     EVALUATION.write_text(json.dumps(trained.evaluation, allow_nan=False) + "\n")
     print(f"Wrote {MODEL} and {EVALUATION.name}, from {trained.evaluation['n_lines']} lines.")
+    compare_with_whole_papers(load(trained.model), examples, {talk.paper.key: talk.paper for talk in talks})
 
 
 if __name__ == "__main__":

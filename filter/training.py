@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from filter.embedder import MINILM, Embedder
-from filter.evaluation import evaluate, learning_curve
+from filter.evaluation import evaluate, importance, learning_curve
 from filter.examples import FEATURE_SETS, THRESHOLD, Example, check_trainable
-from filter.features import FEATURES, default_features, paper_features
+from filter.features import default_features, paper_features
 from filter.forest import Rows, draw_folds, fit, out_of_fold
 from filter.model import Filter
 from filter.rouge import Floats
@@ -39,7 +39,6 @@ def train(
     others = {"paper": _rows(examples, None)} if used_embedder else {}
     if all(example.rouge for example in examples):
         others["given"] = _with_features(examples, "paper", np.array([example.rouge for example in examples]))
-    importance = zip(FEATURES[feature_set].items(), forest.feature_importances_, strict=True)
     evaluation = finish(
         {
             "kind": "filter",
@@ -55,10 +54,7 @@ def train(
             **evaluate(rows, random, seed),
             "other_features": {name: evaluate(other, random, seed) for name, other in others.items()},
             "learning_curve": learning_curve(rows, random, seed),
-            "importance": [
-                {"feature": name, "description": feature.description, "importance": share}
-                for (name, feature), share in sorted(importance, key=lambda pair: -pair[1])
-            ],
+            "importance": importance(rows, random, seed),
         }
     )
     libraries = ("scikit-learn", "skops", "nltk", "snowballstemmer", "sentencex")

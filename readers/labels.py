@@ -1,5 +1,7 @@
 """Reading derivability labels: our own tables, and the D2S authors' deriv_rouge.xlsx."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -24,9 +26,10 @@ SYNONYMS = {
 # Give these to `read_table` or `parse_table` as `expected`.
 LABEL_COLUMNS = (*(name for names in SYNONYMS.values() for name in names), *ROUGE_COLUMNS)
 MOST_ROWS = 500_000
+MOST_LABELS_A_LINE = 1_000
 LONGEST_LINE = 10_000
 
-_YES_OR_NO = dict.fromkeys(("yes", "y", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
+_YES_OR_NO = dict.fromkeys(("1", "yes", "y", "true"), True) | dict.fromkeys(("0", "no", "n", "false"), False)
 _DERIVABLE = {"derivable": True, "notderivable": False, "nonderivable": False, "underivable": False}
 _UNSURE = ("unsure", "notsure", "?")
 
@@ -63,7 +66,7 @@ def read_labels(table: Table) -> list[LabelledLine]:
     lines: dict[tuple[str, str, str], LabelledLine] = {}
     for row, *cells in table.rows[list(columns.values())].itertuples(name=None):
         try:
-            line = _read_row(row, dict(zip(columns, map(str.strip, cells), strict=True)))
+            line = _read_row(row, dict(zip(columns, map(_clean, cells), strict=True)))
             key = (line.paper, line.slide, line.line)
             lines[key] = _merge(lines[key], line) if key in lines else line
         except ValueError as error:
@@ -84,6 +87,11 @@ def _find_columns(table: Table) -> dict[str, str]:
         present = ", ".join(map(repr, table.rows.columns[:25]))
         raise InputError(table.name, f"has no column {missing[0]!r}; its columns are {present}")
     return columns
+
+
+def _clean(cell: str) -> str:
+    """Our CSV exports put an apostrophe before what a spreadsheet would take for a formula."""
+    return unicodedata.normalize("NFC", re.sub("^'(?=[-=+@])", "", cell)).strip()
 
 
 def _read_row(row: int, cells: Mapping[str, str]) -> LabelledLine:
@@ -107,8 +115,7 @@ def _read_row(row: int, cells: Mapping[str, str]) -> LabelledLine:
 
 
 def _yes_or_no(cell: str) -> bool | None:
-    number = as_number(cell)
-    return bool(number) if number in (0, 1) else _YES_OR_NO.get(cell.casefold())
+    return _YES_OR_NO.get(re.sub(r"(?<=\d)[.,]0*$", "", cell).casefold())
 
 
 def _read_label(cell: str) -> bool | None:
@@ -152,6 +159,8 @@ def _merge(known: LabelledLine, new: LabelledLine) -> LabelledLine:
             labels += (label,)
         elif earlier != label:
             raise ValueError(f"{label.annotator!r} has already given this line another label")
+    if len(labels) > MOST_LABELS_A_LINE:
+        raise ValueError(f"this line has more than the limit of {MOST_LABELS_A_LINE:,} labels")
     return replace(
         known, labels=labels, sentences=known.sentences or new.sentences, rouge=known.rouge or new.rouge
     )

@@ -1,0 +1,49 @@
+import random
+
+import pytest
+
+from filter.embedder import Embedder
+from filter.examples import Example
+from filter.matching import match_sentences
+from readers.documents import Paper, Section
+from tests.tiny_models import tiny_settings
+
+
+@pytest.fixture(scope="session")
+def embedder(tmp_path_factory):
+    return Embedder(tiny_settings(tmp_path_factory.mktemp("models"))["bartkeyword"]["retriever"]["model"])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_forests():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("filter.forest.TREES", 20)
+        patch.setattr("filter.forest.REPEATS", 2)
+        yield
+
+
+@pytest.fixture(scope="session")
+def invent():
+    """Gives a paper of made-up words, and examples: half are cut from it, and half only share a word."""
+
+    def invent(key, count=10):
+        draw = random.Random(key)
+
+        def words(size):
+            return ["".join(draw.choices("bcdfgaeiou", k=6)) for _ in range(size)]
+
+        sentences = [words(12) for _ in range(count)]
+        paper = Paper(key, "Title", "", (Section("1", "Text", tuple(map(" ".join, sentences))),))
+        lines = [
+            " ".join(sentence[2:8] if place % 2 else [sentence[0], *words(5)])
+            for place, sentence in enumerate(sentences)
+        ]
+        matched = enumerate(zip(lines, match_sentences(paper, lines), strict=True))
+        return paper, [Example(line, place % 2 == 1, key, matches) for place, (line, matches) in matched]
+
+    return invent
+
+
+@pytest.fixture(scope="session")
+def examples(invent):
+    return [example for key in "abcdef" for example in invent(key)[1]]

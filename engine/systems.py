@@ -91,7 +91,7 @@ def default_settings(name: str, retriever: str = "dense-mix") -> Settings:
         raise ValueError(f"There is no system named {name!r}. Choose from {', '.join(SYSTEMS)}.")
     settings = {"system": name, **deepcopy(SYSTEMS[name].settings), "retriever": _retrieval(retriever)}
     if name == "bertsummext":
-        settings["weights_sha256"] = sha256(SHIPPED_HEAD.read_bytes()) if SHIPPED_HEAD.exists() else None
+        settings["weights_sha256"] = sha256(SHIPPED_HEAD.read_bytes())
     return settings
 
 

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from corpus.models import Corpus, Item, Paper
-from d2s_eval.api.inputs import Input
+from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.api.routes import Routes
 from d2s_eval.pages import ResearcherRequest
 
@@ -32,7 +32,7 @@ class PaperDetailSerializer(PaperSerializer):
 
 
 class ItemQuery(Input):
-    paper = serializers.CharField(default="", help_text="Only the items of the paper with this key.")
+    paper = OptionalText(help_text="Only the items of the paper with this key.")
 
 
 class ItemSerializer(serializers.ModelSerializer[Item]):

@@ -11,6 +11,7 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from d2s_eval.accounts.access import create_token
 from d2s_eval.codes import new_code
+from engine.systems import RETRIEVERS
 from tests.api.client import OUTPUTS, RATINGS, as_body, as_form
 from tests.api.world import MARK, World, undone
 
@@ -52,7 +53,11 @@ TABLE = [
     (TEAM, "GET /corpora/{talks}/"),
     (TEAM, "GET /papers/{paper}/"),
     (TEAM, "GET /items/{item}/"),
-    (RESEARCHERS, "GET POST /systems/", {"system": "bartsumm", "corpus": "{talks}", "retriever": "bm25"}),
+    (
+        RESEARCHERS,
+        "GET POST /systems/",
+        {"system": "bartsumm", "corpus": "{talks}", "retriever": RETRIEVERS[0]},
+    ),
     (RESEARCHERS, "POST /systems/bertsummext/train/"),
     # Authoring
     (TEAM, "GET POST /corpora/{talks}/authoring/", {"system": "people"}),
@@ -260,7 +265,7 @@ def test_each_role_can_do_what_the_table_says_and_no_more(db, subtests):
                     if method in methods:
                         who, body = methods[method]
                         check(role, method, address, body, {who[index]})
-                    elif OK not in usual:
+                    else:
                         check(role, method, address, {}, usual | {NO_SUCH_METHOD})
 
                 # Neither an account nor another kind of code stands in for the right code.

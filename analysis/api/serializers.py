@@ -5,7 +5,7 @@ from rest_framework import serializers
 from analysis import low_scores, requesting
 from analysis.exports import TableName
 from analysis.models import WARNINGS, Analysis
-from d2s_eval.api.inputs import Input, TableInput, Texts
+from d2s_eval.api.inputs import Input, OptionalText, TableInput, Texts
 from d2s_eval.jobs.api import JobDetailSerializer
 from d2s_eval.tables import Format
 from generation.api.outputs import OutputSerializer
@@ -66,7 +66,7 @@ class ResultsSerializer(AnalysisSerializer):
 
 class LowScoreQuery(Input):
     under = serializers.IntegerField(default=low_scores.LOW, min_value=2, max_value=11)
-    system = serializers.CharField(default="")
+    system = OptionalText()
 
 
 class CaseSerializer(serializers.Serializer[low_scores.Case]):

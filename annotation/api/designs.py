@@ -10,7 +10,7 @@ from rest_framework import serializers
 
 from annotation.lifecycle import suggest_design
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.api.inputs import Input
+from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.names import find
 from design import files
 from design.protocol import Design
@@ -50,9 +50,9 @@ class DesignFileInput(Input):
 
 class StudyInput(Input):
     name = serializers.CharField(max_length=50)
-    corpus = serializers.CharField(default="", help_text="Start from a preset, applied to this corpus.")
+    corpus = OptionalText(help_text="Start from a preset, applied to this corpus.")
     preset = serializers.ChoiceField(["default", "d2s"], default="default")
-    toml = serializers.CharField(default="", help_text="The text of a design file.")
+    toml = OptionalText(help_text="The text of a design file.")
     design = SettingsField(default=dict, help_text="Settings that override the preset's and the file's.")
 
 

@@ -34,6 +34,11 @@ class Input(serializers.Serializer[Any]):
         return super().to_internal_value(data)
 
 
+class OptionalText(serializers.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(default="", allow_blank=True, **options)
+
+
 class Texts(serializers.ListField):
     child = serializers.CharField(max_length=500)
 
@@ -41,7 +46,7 @@ class Texts(serializers.ListField):
 class TableInput(Input):
     file = serializers.FileField(max_length=255, help_text="CSV, TSV, XLSX or JSON Lines.")
     columns = Texts(default=list, help_text="Which column holds what, each as ROLE=COLUMN.")
-    encoding = serializers.CharField(default="", max_length=50, help_text="The file's, if it is misread.")
+    encoding = OptionalText(max_length=50, help_text="The file's, if it is misread.")
 
     def validate_columns(self, pairs: list[str]) -> dict[str, str]:
         return parse_columns(pairs)

@@ -15,7 +15,7 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer, FileField, Serializer
+from rest_framework.serializers import BaseSerializer, Serializer
 from rest_framework.views import APIView
 
 from d2s_eval.api.errors import ErrorSerializer
@@ -93,7 +93,7 @@ class Endpoint:
 
     @property
     def takes_a_file(self) -> bool:
-        return bool(self.takes and isinstance(self.takes._declared_fields.get("file"), FileField))
+        return self.takes is not None and "file" in self.takes().fields
 
     def _valid_fields(self, request: Request) -> dict[str, Any]:
         if self.takes is None:

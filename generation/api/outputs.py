@@ -9,7 +9,7 @@ from django.http import HttpResponseBase
 from rest_framework import serializers
 
 from corpus.api import get_corpus
-from d2s_eval.api.inputs import Input, TableInput
+from d2s_eval.api.inputs import Input, OptionalText, TableInput
 from d2s_eval.api.routes import Routes
 from d2s_eval.names import find
 from d2s_eval.pages import ResearcherRequest
@@ -23,7 +23,7 @@ api = Routes("Outputs")
 
 
 class UploadInput(TableInput):
-    corpus = serializers.CharField(default="", help_text="New or existing. The default is the file's name.")
+    corpus = OptionalText(help_text="New or existing. The default is the file's name.")
 
 
 class PreviewItemSerializer(serializers.Serializer[Any]):
@@ -74,7 +74,7 @@ class OutputSerializer(serializers.ModelSerializer[Output]):
 
 class OutputExportQuery(Input):
     system = serializers.CharField()
-    corpus = serializers.CharField(default="", help_text="Empty means all.")
+    corpus = OptionalText(help_text="Empty means all.")
     provenance = serializers.BooleanField(default=False, help_text="Add settings and retrieved passages.")
 
 

@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from corpus.api import get_corpus
 from corpus.models import Split
-from d2s_eval.api.inputs import Input, Texts
+from d2s_eval.api.inputs import Input, OptionalText, Texts
 from d2s_eval.api.routes import Routes
 from d2s_eval.jobs.api import JobSerializer
 from d2s_eval.jobs.models import Job
@@ -42,7 +42,7 @@ class GenerationInput(Input):
 
 class TrainingInput(Input):
     system = serializers.ChoiceField(runs.TRAINABLE)
-    corpus = serializers.CharField(default="", allow_blank=True, help_text="Empty means all.")
+    corpus = OptionalText(help_text="Empty means all.")
     seed = serializers.IntegerField(default=0, min_value=0, max_value=2**31 - 1)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tokenizers import Tokenizer
 from transformers.utils import logging
 
@@ -29,12 +29,15 @@ class Checkpoint:
     def folder(self) -> Path:
         if self.revision is None:
             return Path(self.model)
-        # Asking for a cached file by its commit makes no request; `from_pretrained` would look for others.
-        files = [
-            hf_hub_download(self.model, name, revision=self.revision)
-            for name in ("config.json", "tokenizer.json", "model.safetensors")
-        ]
-        return Path(files[0]).parent
+        files = [self._fetch(name) for name in ("config.json", "tokenizer.json", "model.safetensors")]
+        return files[0].parent
+
+    def _fetch(self, name: str) -> Path:
+        # Even with the file cached, `hf_hub_download` and `from_pretrained` may make a request.
+        cached = try_to_load_from_cache(self.model, name, revision=self.revision)
+        if isinstance(cached, str):
+            return Path(cached)
+        return Path(hf_hub_download(self.model, name, revision=self.revision))
 
     def tokenizer(self) -> Tokenizer:
         tokenizer: Tokenizer = Tokenizer.from_file(str(self.folder() / "tokenizer.json"))

@@ -14,9 +14,14 @@ from stats.report import build_report
 def draw_figures(result: dict[str, Any], labels: Mapping[str, str]) -> dict[str, str]:
     from stats.figures import render_figure  # Imported here, since matplotlib is slow to load.
 
-    blocks = (block for section in build_report(result).sections for block in section.blocks)
-    names = [block.name for block in blocks if isinstance(block, Figure)]
+    names = figure_names(build_report(result))
     return {name: render_figure(result, name, "svg", labels=labels).decode() for name in names}
+
+
+def figure_names(report: Report) -> list[str]:
+    return [
+        block.name for section in report.sections for block in section.blocks if isinstance(block, Figure)
+    ]
 
 
 def html_report(title: str, report: Report, figures: Mapping[str, str]) -> str:

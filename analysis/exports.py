@@ -6,8 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotation.models import Identity, Kind, Rank, Rater, Rating, Study, Submission
+from annotation.models import Kind, Rank, Rater, Rating, Study, Submission
 from annotation.monitoring import flags, is_collecting, plan_with_answers, with_quality
+from annotation.payment import payment_sheet
 from annotation.places import release_silent
 from d2s_eval.accounts.models import User
 from d2s_eval.tables import Cell, Export
@@ -91,18 +92,7 @@ def rater_table(raters: QuerySet[Rater]) -> Table:
 
 
 def payment(raters: QuerySet[Rater]) -> Table:
-    """Everyone to be paid, in whole or in part. A rater's number stands in only where nothing else names them."""
-    names = dict(raters.filter(link__isnull=False).values_list("pk", "link__label"))
-    prolific = dict(Identity.objects.filter(rater__in=raters).values_list("rater", "prolific_id"))
-    rows = (
-        (
-            prolific.get(rater.pk, ""),
-            "" if rater.pk in prolific else names.get(rater.pk) or str(rater),
-            *(rater.status, rater.rounds_done, rater.minutes, "; ".join(flags(rater))),
-        )
-        for rater in with_quality(raters.exclude(status=Rater.Status.WITHDRAWN))
-    )
-    return ("prolific_id", "participant", "outcome", "rounds", "minutes", "flags"), rows
+    return payment_sheet(with_quality(raters), "rounds", lambda rater: rater.rounds_done, flags)
 
 
 TABLES: dict[TableName, Callable[[QuerySet[Rater]], Table]] = {

@@ -10,13 +10,8 @@ from annotation.models import Kind, Plan, Rater, Study
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.jobs.models import Job
 from generation.models import Output
-from stats.blocks import Paragraph, Report, Section
+from stats.blocks import Report
 from stats.report import build_report
-
-WARNINGS: dict[str, str] = {
-    Kind.PILOT: "These are pilot answers. They are not the study's results.",
-    Kind.SIMULATED: "These raters are simulated. The numbers show how results will look, and mean nothing.",
-}
 
 
 class Analysis(models.Model):
@@ -66,12 +61,7 @@ class Analysis(models.Model):
 
     @property
     def report(self) -> Report:
-        """Wherever it goes, a report on answers that are not real says so first."""
-        report = build_report(self.result, labels=self.labels)
-        if self.kind not in WARNINGS:
-            return report
-        warning = Section("trial", f"{self.kind.capitalize()} data", [Paragraph(WARNINGS[self.kind])])
-        return Report([warning, *report.sections])
+        return build_report(self.result, labels=self.labels)
 
     @property
     def raters(self) -> models.QuerySet[Rater]:

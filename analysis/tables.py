@@ -1,29 +1,63 @@
 """Analysing a user's own table, for a command, a page or the API."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from readers.errors import InputError
 from readers.ratings import EXPECTED_COLUMNS, RatingsFile, read_ratings
-from readers.tables import parse_table
+from readers.tables import MAX_BYTES, Table, parse_table
 from stats.agreement import analyze_labels
 from stats.analysis import analyze
+from stats.report import TRIALS
 from stats.results import Result
 
 
-def read_upload(name: str, content: bytes, options: dict[str, Any]) -> RatingsFile:
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    ratings: RatingsFile
+    # What our own exports say beside the scores, which must not be lost on the way back in.
+    labels: dict[str, str]
+    trial: str | None
+
+
+def read_file(path: Path, options: dict[str, Any]) -> Upload:
+    with path.open("rb") as file:
+        return read_upload(path.name, file.read(MAX_BYTES + 1), options)
+
+
+def read_upload(name: str, content: bytes, options: dict[str, Any]) -> Upload:
     """The options are `columns` (ours to the file's), `scale`, `systems` and `encoding`; all may be left out."""
     columns: dict[str, str] = options.get("columns") or {}
     systems: Sequence[str] = options.get("systems") or ()
     expected = (*EXPECTED_COLUMNS, *columns.values(), *systems)
     table = parse_table(name, content, expected=expected, encoding=options.get("encoding") or None)
-    return read_ratings(table, columns=columns, scale=options.get("scale") or None, systems=systems)
+    ratings = read_ratings(table, columns=columns, scale=options.get("scale") or None, systems=systems)
+    return Upload(name, ratings, _labels(table), _trial(table))
 
 
-def analyse_table(name: str, table: RatingsFile, *, mixed: bool = True) -> Result:
+def analyse_table(upload: Upload, *, mixed: bool = True) -> Result:
+    ratings = upload.ratings
     try:
-        if table.kind == "labels":
-            return analyze_labels(table.frame)
-        return analyze(table.frame, scale=table.scale, mixed=mixed)
+        if ratings.kind == "labels":
+            return analyze_labels(ratings.frame)
+        return analyze(ratings.frame, scale=ratings.scale, mixed=mixed) | {"trial": upload.trial}
     except ValueError as error:
-        raise InputError(name, str(error)) from error
+        raise InputError(upload.name, str(error)) from error
+
+
+def _labels(table: Table) -> dict[str, str]:
+    if not {"system", "system_note"} <= set(table.rows):
+        return {}
+    notes = table.rows[["system", "system_note"]].drop_duplicates().itertuples(index=False)
+    return {system: f"{system} ({note})" for system, note in notes if note}
+
+
+def _trial(table: Table) -> str | None:
+    kinds = set(table.rows["data"].unique()) & {"real", *TRIALS} if "data" in table.rows else set()
+    if len(kinds) > 1:
+        cause = f"its column 'data' mixes {' and '.join(sorted(kinds))} raters; keep the rows of one kind"
+        raise InputError(table.name, cause)
+    return next(iter(kinds - {"real"}), None)

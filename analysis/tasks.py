@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis import exports
 from analysis.models import Analysis
-from annotation.models import Plan
+from annotation.models import Kind, Plan
 from d2s_eval.jobs.queueing import Progress
 
 
@@ -19,11 +19,12 @@ def analyse(progress: Progress, analysis_id: int) -> None:
         return
     if analysis.plan:
         result = _analyse_study(analysis, analysis.plan)
+        result["trial"] = None if analysis.kind == Kind.REAL else analysis.kind
         labels = {name: str(version) for name, version in analysis.plan.versions_by_name().items()}
     else:
         with analysis.file.open() as file:
             table = read_upload(analysis.title, file.read(), analysis.options)
-        result, labels = analyse_table(analysis.title, table), {}
+        result, labels = analyse_table(table), table.labels
     Analysis.objects.filter(pk=analysis_id).update(
         result_json=json.dumps(result), labels=labels, figures=draw_figures(result, labels)
     )

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from analysis.views import analyses, studies
+from analysis.views import analyses, power, studies
 
 urlpatterns = [
     path("studies/<slug:name>/results/", studies.results, name="results"),
@@ -13,4 +13,6 @@ urlpatterns = [
     path("analyses/<int:pk>/delete/", analyses.delete, name="delete-analysis"),
     path("analyses/<int:pk>/errors/", analyses.errors, name="error-analysis"),
     path("analyses/<int:pk>/files/<str:filename>", analyses.file, name="analysis-file"),
+    path("power/", power.power, name="power"),
+    path("analyses/<int:pk>/power/", power.power, name="power-from"),
 ]

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from annotation.models import Kind, Round
 from corpus.models import Item
-from design.assignment import PRACTICE
-from design.protocol import Design, Unit
+from design.protocol import PRACTICE, Design, Terms, Unit
 
 INLINE_SOURCE_LIMIT = 20_000  # Characters. A longer source opens on a page of its own.
 
@@ -18,12 +17,7 @@ class Briefing:
     consent: str
     instructions: str
     contact: str
-    unit: Unit
-    rounds: int
-    scale: tuple[str, ...]
-    ranking: bool
-    comment: bool
-    place_minutes: int
+    length: str
     trial: str  # "pilot", "simulated" or "preview"; empty for a real rater.
 
 
@@ -44,7 +38,9 @@ class AuthorSlide:
 @dataclass(frozen=True)
 class BlindRound:
     number: int
+    total: int
     is_practice: bool
+    unit: Unit
     title: str
     source: str  # Empty where there is none, or where it has a page of its own.
     has_source_page: bool
@@ -52,6 +48,9 @@ class BlindRound:
     deck: list[AuthorSlide]  # Empty where the reference is not a slide.
     panels: list[Panel]
     statements: list[str]
+    scale: tuple[str, ...]
+    ranking: bool
+    comment: bool
     attention_label: str  # The answer that the round's attention check asks for, if it has one.
 
     @property
@@ -59,11 +58,9 @@ class BlindRound:
         return next((slide for slide in self.deck if slide.is_current), None)
 
 
-def brief(design: Design, kind: str) -> Briefing:
-    shown = Briefing.__dataclass_fields__.keys() - {"trial"}
-    return Briefing(
-        **{name: getattr(design, name) for name in shown}, trial="" if kind == Kind.REAL else kind
-    )
+def brief(terms: Terms, kind: str) -> Briefing:
+    trial = "" if kind == Kind.REAL else kind
+    return Briefing(terms.title, terms.consent, terms.instructions, terms.contact, terms.length, trial)
 
 
 def blind(round_: Round, design: Design) -> BlindRound:
@@ -71,7 +68,9 @@ def blind(round_: Round, design: Design) -> BlindRound:
     is_long = len(item.source) > INLINE_SOURCE_LIMIT
     return BlindRound(
         number=round_.number,
+        total=design.rounds,
         is_practice=round_.number == PRACTICE,
+        unit=design.unit,
         title=item.title,
         source="" if is_long else item.source,
         has_source_page=is_long or item.in_deck,
@@ -79,6 +78,9 @@ def blind(round_: Round, design: Design) -> BlindRound:
         deck=_deck(item) if design.unit == "slide" and item.reference else [],
         panels=[Panel(slot.position, slot.lines) for slot in round_.slots.all()],
         statements=[each.statement for each in design.dimensions_for(has_reference=bool(item.reference))],
+        scale=design.scale,
+        ranking=design.ranking,
+        comment=design.comment,
         attention_label=design.scale[round_.attention_score - 1] if round_.attention_score else "",
     )
 

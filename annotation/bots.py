@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from random import Random
 from statistics import fmean
+from typing import Any
 
 from django.test import Client
 
 from annotation import lifecycle, survey
 from annotation.blinding import BlindRound, blind
 from annotation.models import Kind, Rater, Study
+from annotation.rounds import load_round
 from d2s_eval.accounts.models import User
 from d2s_eval.codes import new_code
 from d2s_eval.errors import Refusal
@@ -31,7 +33,7 @@ def start_bots(study: Study, count: int, *, by: User | None = None) -> Job:
     )
 
 
-def prepare_bots(study: Study, count: int, *, by: User | None = None) -> dict[str, int]:
+def prepare_bots(study: Study, count: int, *, by: User | None = None) -> dict[str, Any]:
     """The arguments of `run_bots`."""
     if not 1 <= count <= MAX_BOTS:
         raise Refusal(f"Simulate between 1 and {MAX_BOTS:,} raters.")
@@ -78,7 +80,7 @@ class Bot:
         design, step = rater.plan.design, survey.current_step(rater)
         if isinstance(step, str):
             return self._answer(getattr(design, step))
-        return self._rate(blind(survey.load_round(rater, step), design), design)
+        return self._rate(blind(load_round(rater, step), design), design)
 
     def _answer(self, questions: Sequence[Question]) -> dict[str, str]:
         return {

@@ -10,9 +10,9 @@ from typing import Literal
 from annotation.models import Study
 from annotation.planning import Blueprint
 from d2s_eval.errors import USER_ERRORS
-from design.assignment import PRACTICE
 from design.display import clean_lines
 from design.frames import Candidate
+from design.protocol import PRACTICE
 
 FEW_RATERS = 10
 FEW_PAPERS = 5
@@ -63,16 +63,12 @@ def check_design(study: Study) -> DesignCheck:
 
 
 def _readiness(blueprint: Blueprint) -> Iterator[Finding]:
-    design = blueprint.design
+    yield from (Finding("error", obstacle) for obstacle in blueprint.design.obstacles)
     if blueprint.unwritten:
         parts = (
             f"{len(items):,} by {blueprint.versions[name]}" for name, items in blueprint.unwritten.items()
         )
         yield Finding("error", f"Slides have yet to be generated: {', '.join(parts)}.")
-    if design.recruitment == "prolific" and not design.completion_codes.complete:
-        yield Finding(
-            "error", "Prolific needs the completion code for raters who finish. Add it to the design."
-        )
 
 
 def _size(blueprint: Blueprint, ratings: Counter[int]) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 
 from annotation.checks import check_design
-from annotation.models import Kind, Link, Plan, Study
+from annotation.models import Kind, Link, Plan, Study, Task
 from annotation.planning import Blueprint, resolve_systems
 from corpus.models import Corpus
 from d2s_eval.accounts.models import User, Workspace
@@ -17,7 +17,7 @@ from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.names import check_name, find
 from design.presets import D2S_MODELS, d2s_design, default_design
-from design.protocol import MAX_PLACES, MAX_SYSTEMS, Design, Unit
+from design.protocol import MAX_PLACES, MAX_SYSTEMS, Design, Terms, Unit
 from generation.versions import EXPERTS, written_versions
 
 Status = Study.Status
@@ -32,7 +32,7 @@ def suggest_design(corpus: Corpus, *, preset: bool = False) -> Design:
     systems = list(written_versions(corpus))
     if len(systems) < 2 and corpus.items.with_document().exists():
         systems = sorted({*systems, *D2S_MODELS})
-    if len(systems) < 2:
+    if len(systems) < 2:  # No design file could do better: these are all the systems that there are.
         raise Refusal(f"A study compares two systems or more, and {corpus} has outputs from {len(systems)}.")
     are_slides = corpus.items.filter(paper__isnull=False).exclude(title="").exists()
     unit: Unit = "slide" if are_slides else "text"
@@ -42,13 +42,18 @@ def suggest_design(corpus: Corpus, *, preset: bool = False) -> Design:
 
 def create_study(workspace: Workspace, name: str, design: Design, *, by: User | None = None) -> Study:
     resolve_systems(find(workspace.corpora.all(), design.corpus), design)
+    return add_study(workspace, name, Task.RATING, design, by=by)
+
+
+def add_study(workspace: Workspace, name: str, task: Task, terms: Terms, *, by: User | None) -> Study:
+    settings = terms.model_dump(mode="json")
     try:
         with transaction.atomic():
-            study = workspace.studies.create(name=check_name(name), settings=design.model_dump(mode="json"))
+            study = workspace.studies.create(name=check_name(name), task=task, settings=settings)
             Link.objects.bulk_create(Link(study=study, kind=kind) for kind in Kind)
-            study.log("create", "Created the study.", by)
+            study.log("create", "Created it.", by)
     except IntegrityError:
-        raise Refusal(f"There is already a study named {name}.") from None
+        raise Refusal(f"There is already a study or a labelling project named {name}.") from None
     return study
 
 
@@ -59,7 +64,7 @@ def clone_study(study: Study, name: str, *, by: User | None = None) -> Study:
 
 def redesign(study: Study, design: Design, *, by: User | None = None) -> None:
     resolve_systems(find(study.workspace.corpora.all(), design.corpus), design)
-    with _changing(study, "redesigned", Status.DRAFT, Status.PILOT):
+    with changing(study, "redesigned", Status.DRAFT, Status.PILOT):
         if design != study.design:
             study.settings, study.status, study.plan = design.model_dump(mode="json"), Status.DRAFT, None
             study.log("redesign", "Changed the design.", by)
@@ -80,7 +85,7 @@ def generate_missing(study: Study) -> list[Job]:
 
 def start_pilot(study: Study, *, by: User | None = None) -> None:
     blueprint = _ready_blueprint(study)
-    with _changing(study, "piloted", Status.DRAFT):
+    with changing(study, "piloted", Status.DRAFT):
         study.status, study.plan = Status.PILOT, _freeze(study, blueprint)
         study.log("pilot", "Started a pilot.", by)
 
@@ -88,35 +93,35 @@ def start_pilot(study: Study, *, by: User | None = None) -> None:
 def open_study(study: Study, *, by: User | None = None) -> None:
     """The first opening freezes the design and all that raters see."""
     if study.is_frozen:
-        with _changing(study, "opened", Status.PAUSED, Status.CLOSED):
+        with changing(study, "opened", Status.PAUSED, Status.CLOSED):
             study.status = Status.OPEN
-            study.log("reopen", "Opened the study again.", by)
+            study.log("reopen", "Opened it again.", by)
         return
     blueprint = _ready_blueprint(study)
-    with _changing(study, "opened", Status.DRAFT, Status.PILOT):
+    with changing(study, "opened", Status.DRAFT, Status.PILOT):
         study.status, study.plan = Status.OPEN, _freeze(study, blueprint)
         study.log("open", f"Opened the study, with {len(blueprint.numbers):,} places.", by)
 
 
 def pause_study(study: Study, *, by: User | None = None) -> None:
     """Nobody new can join. Those at work can finish."""
-    with _changing(study, "paused", Status.OPEN):
+    with changing(study, "paused", Status.OPEN):
         study.status = Status.PAUSED
-        study.log("pause", "Paused the study.", by)
+        study.log("pause", "Paused it.", by)
 
 
 def close_study(study: Study, *, by: User | None = None) -> None:
     """Nobody can join or answer."""
-    with _changing(study, "closed", Status.OPEN, Status.PAUSED):
+    with changing(study, "closed", Status.OPEN, Status.PAUSED):
         study.status = Status.CLOSED
-        study.log("close", "Closed the study.", by)
+        study.log("close", "Closed it.", by)
 
 
 def add_places(study: Study, count: int, *, by: User | None = None) -> list[Job]:
     """Adds the places or, where they need new slides, returns the jobs that write them: add them after those."""
     if not 1 <= count <= MAX_PLACES:
         raise Refusal(f"Add between 1 and {MAX_PLACES:,} places.")
-    with _changing(study, "given more places", Status.OPEN, Status.PAUSED, Status.CLOSED):
+    with changing(study, "given more places", Status.OPEN, Status.PAUSED, Status.CLOSED):
         plan = Plan.objects.get(pk=study.plan_id or 0)
         blueprint = Blueprint.extending(plan, count)
         if blueprint.unwritten:
@@ -128,7 +133,7 @@ def add_places(study: Study, count: int, *, by: User | None = None) -> list[Job]
 
 def make_personal_links(study: Study, labels: Sequence[str]) -> list[Link]:
     """One link for each label, such as a name or an address. Each admits one rater."""
-    if study.design.recruitment != "personal":
+    if study.terms.recruitment != "personal":
         raise Refusal("This study's design does not recruit by personal links.")
     if not 1 <= len(labels) <= MAX_PLACES or max(map(len, labels)) > 200:
         raise Refusal(f"Give between 1 and {MAX_PLACES:,} names, of at most 200 characters each.")
@@ -141,7 +146,7 @@ def prepare_preview(study: Study) -> Link:
     """The link by which a researcher sees what a rater would. A draft gets a plan of one place for it."""
     if study.plan_id is None:
         blueprint = replace(Blueprint.of(study), numbers=range(1))
-        with _changing(study, "previewed", Status.DRAFT):
+        with changing(study, "previewed", Status.DRAFT):
             _freeze(study, blueprint)
     return shared_link(study, Kind.PREVIEW)
 
@@ -153,7 +158,7 @@ def shared_link(study: Study, kind: Kind) -> Link:
 def recruiting_url(study: Study, request: HttpRequest | None = None) -> str:
     """The one link to publish, with the placeholders that Prolific fills in where the study recruits there."""
     url = absolute_url(shared_link(study, Kind.REAL).get_absolute_url(), request)
-    return url + PROLIFIC_QUERY if study.design.recruitment == "prolific" else url
+    return url + PROLIFIC_QUERY if study.terms.recruitment == "prolific" else url
 
 
 def lock(study: Study) -> None:
@@ -162,7 +167,7 @@ def lock(study: Study) -> None:
 
 
 @contextmanager
-def _changing(study: Study, done: str, *allowed: Status) -> Iterator[None]:
+def changing(study: Study, done: str, *allowed: Status) -> Iterator[None]:
     with transaction.atomic():
         lock(study)
         if study.status not in allowed:

@@ -11,7 +11,7 @@ from annotation.models import Kind, Plan, Rater, Round, Study, Submission
 from annotation.places import release_silent
 from d2s_eval.accounts.models import User
 from d2s_eval.errors import Refusal
-from design.assignment import PRACTICE
+from design.protocol import PRACTICE
 
 Status = Rater.Status
 # One odd round means little, so these are flagged once they mark half of a rater's rounds, and two at least.
@@ -71,6 +71,12 @@ def flags(rater: Any) -> list[str]:
     found = [flag for name, flag in HABITS.items() if getattr(rater, name) >= max(2, rater.rounds_done / 2)]
     if rater.failed_attention:
         found.append(f"failed {rater.failed_attention} attention check{'s' * (rater.failed_attention > 1)}")
+    return found + general_flags(rater)
+
+
+def general_flags(rater: Rater) -> list[str]:
+    """Those that do not depend on the task."""
+    found = []
     if rater.comprehension_failures:
         found.append(f"failed comprehension {'once' if rater.comprehension_failures == 1 else 'twice'}")
     if rater.status == Status.TIMED_OUT:

@@ -11,6 +11,7 @@ from django.utils.crypto import salted_hmac
 
 from annotation.lifecycle import lock
 from annotation.models import Identity, Kind, Link, Place, Plan, Rater, Study
+from annotation.work import work_of
 
 Status = Rater.Status
 answers_erased = Signal()  # Sent with `rater`, so that anything derived from the answers can go too.
@@ -44,7 +45,7 @@ def plan_behind(link: Link) -> Plan:
     elif link.kind == Kind.REAL and study.status != Study.Status.OPEN:
         raise NoPlace("paused" if study.is_frozen else "not_open")
     if plan is None or (
-        link.kind == Kind.REAL and link.is_personal != (plan.design.recruitment == "personal")
+        link.kind == Kind.REAL and link.is_personal != (plan.terms.recruitment == "personal")
     ):
         raise NoPlace("not_open")
     return plan
@@ -68,15 +69,9 @@ def join(link: Link, nonce: str, participant: Participant | None = None) -> Rate
 
     plan = plan_behind(link)
     number = (study.raters.filter(kind=link.kind).aggregate(last=Max("number"))["last"] or 0) + 1
-    if link.kind == Kind.REAL:
-        release_silent(plan)
-        place = free_places(plan).first()
-        if place is None:
-            raise NoPlace("full")
-    else:  # Trial raters borrow the places in turn, and hold none.
-        place = plan.places.all()[(number - 1) % plan.places.count()]
-
-    rater = study.raters.create(plan=plan, place=place, kind=link.kind, number=number, code=code)
+    rater = Rater(study=study, plan=plan, kind=link.kind, number=number, code=code)
+    if not work_of(plan).admit(rater):
+        raise NoPlace("full")
     if participant:
         Identity.objects.create(
             rater=rater,
@@ -95,12 +90,8 @@ def free_places(plan: Plan) -> QuerySet[Place]:
     return plan.places.exclude(pk__in=holders.values("place"))
 
 
-def has_room(plan: Plan) -> bool:
-    return free_places(plan).exists() or silent_raters(plan).exists()
-
-
 def silent_raters(plan: Plan) -> QuerySet[Rater]:
-    cutoff = timezone.now() - timedelta(minutes=plan.design.place_minutes)
+    cutoff = timezone.now() - timedelta(minutes=plan.terms.place_minutes)
     return plan.raters.filter(kind=Kind.REAL, status=Status.ACTIVE, seen_at__lt=cutoff)
 
 
@@ -132,7 +123,7 @@ def withdraw(rater: Rater) -> None:
     """Erase a rater's answers and all that identifies them. Only the fact that someone withdrew is left."""
     erased = {"draft": {}, "answers": {}, "exclusion": "", "progress": 0, "comprehension_failures": 0}
     Rater.objects.filter(pk=rater.pk).update(status=Status.WITHDRAWN, **erased)
-    rater.submissions.all().delete()
+    work_of(rater.plan).erase(rater)
     Identity.objects.filter(rater=rater).delete()
     Link.objects.filter(rater=rater).update(label="")
     answers_erased.send(Rater, rater=rater)

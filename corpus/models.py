@@ -16,9 +16,17 @@ class Split(models.TextChoices):
     TEST = "test"
 
 
+class CorpusQuerySet(models.QuerySet["Corpus"]):
+    def with_documents(self) -> Self:
+        """Those that have whole papers, which models and annotators need."""
+        return self.filter(papers__content__isnull=False).distinct()
+
+
 class Corpus(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="corpora")
     name = models.SlugField()
+
+    objects = CorpusQuerySet.as_manager()
 
     class Meta:
         ordering = ["name"]

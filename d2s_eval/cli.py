@@ -20,7 +20,7 @@ Run the platform
   demo        Start with a study that is ready to take
   serve       Start the web server and the workers
   worker      Start one more worker
-  researcher  Invite a researcher, or reset a password
+  researcher  Invite a researcher, reset a password, or make an API token
 
 Get outputs
   corpus      Import SciDuet
@@ -31,6 +31,10 @@ Get outputs
 Rate and analyse
   study       Create, check, pilot, open and export a study
   analyze     Analyse a table of ratings
+  power       Plan how many raters and items a study needs
+
+Learn from labels
+  filter      Train and apply the derivability filter
 
 `d2s-eval COMMAND --help` explains each. Django's own commands, such as `check`, work too.
 Data is kept in the folder that D2S_DATA_DIR names, or else in your user data folder."""

@@ -64,8 +64,8 @@ def parse_columns(pairs: list[str] | None) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs or ())
 
 
-def write_file(path: Path, text: str, *, source: Path) -> None:
-    if path.exists() and path.samefile(source):
+def write_file(path: Path, text: str, *, source: Path | None = None) -> None:
+    if source and path.exists() and path.samefile(source):
         raise Refusal(f"{path} is the input, so it is not overwritten. Choose another name.")
     try:
         path.write_text(text, encoding="utf-8")

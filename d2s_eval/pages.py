@@ -37,7 +37,7 @@ def posted(request: HttpRequest) -> dict[str, Any]:
 
 def posted_value(request: HttpRequest, name: str, kind: type[int] | type[str]) -> Any:
     """The one value that a button sends with it."""
-    field = IntegerField() if kind is int else CharField(max_length=500)
+    field = IntegerField(min_value=0, max_value=2**63 - 1) if kind is int else CharField(max_length=500)
     try:
         return field.clean(request.POST.get(name))
     except ValidationError as error:

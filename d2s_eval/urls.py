@@ -11,6 +11,8 @@ urlpatterns = [
     path("", include("generation.urls")),
     path("", include("annotation.urls")),
     path("", include("annotation.authoring.urls")),
+    path("", include("annotation.labelling.urls")),
     path("", include("analysis.urls")),
+    path("", include("analysis.filtering.urls")),
     path("api/", include("d2s_eval.api.urls")),
 ]

@@ -8,9 +8,7 @@ from random import Random
 from design.balancing import Deck, williams_orders
 from design.errors import DesignError
 from design.frames import Candidate, Frame
-from design.protocol import Design
-
-PRACTICE = 0  # The practice round's number. The others count from 1.
+from design.protocol import PRACTICE, Design
 
 
 @dataclass(frozen=True)

@@ -2,20 +2,23 @@
 
 import tomllib
 from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import tomlkit
 from pydantic import ValidationError
 
 from design.errors import DesignError
 from design.presets import default_design
-from design.protocol import Design, explain
+from design.protocol import Design, Terms, explain
 from readers.errors import InputError
 
+AnyTerms = TypeVar("AnyTerms", bound=Terms)
 MAX_BYTES = 2_000_000
 
 
 def to_toml(design: Design) -> str:
-    settings = design.model_dump(mode="json", exclude_none=True)
+    settings: dict[str, Any] = dict.fromkeys(["corpus", "systems"])  # So that these come first.
+    settings |= design.model_dump(mode="json", exclude_none=True)
     for name in ("consent", "instructions"):
         if "\n" in settings[name] and "\r" not in settings[name]:
             settings[name] = tomlkit.string(settings[name], multiline=True)
@@ -43,8 +46,12 @@ def from_toml(name: str, content: bytes, chosen: Design | None = None) -> Design
 def from_settings(settings: Mapping[str, object]) -> Design:
     """Only `corpus` and `systems` are needed: the default wording and questions fill in the rest."""
     wording = default_design("-", ["a", "b"], "slide" if settings.get("unit") == "slide" else "text")
+    return validated(Design, wording.model_dump(exclude={"corpus", "systems"}) | dict(settings))
+
+
+def validated(kind: type[AnyTerms], settings: Mapping[str, object]) -> AnyTerms:
     try:
-        return Design.model_validate(wording.model_dump(exclude={"corpus", "systems"}) | dict(settings))
+        return kind.model_validate(settings)
     except ValidationError as error:
         raise DesignError(explain(error)) from None
 

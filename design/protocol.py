@@ -1,5 +1,6 @@
 """A study's design. Pages, TOML files and the API all fill in this one type, so its rules stand once."""
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
@@ -19,6 +20,7 @@ from pydantic import (
 MAX_PLACES = 5_000
 MAX_ROUNDS = 200
 MAX_SYSTEMS = 10
+PRACTICE = 0  # The practice round's number. The others count from 1.
 
 Unit = Literal["slide", "text"]
 Recruitment = Literal["open", "personal", "prolific"]
@@ -92,9 +94,51 @@ class CompletionCodes(Part):
     failed_attention: CompletionCode = ""
 
 
-class Design(Part):
-    # What is compared
+class Terms(Part):
+    """What every kind of study has: what people read, how they come, and what they are asked first."""
+
     corpus: Line
+    seed: int = Field(0, ge=0, lt=2**31)
+
+    title: Line
+    consent: Annotated[Prose, StringConstraints(min_length=1)]
+    instructions: Prose = ""
+    contact: Annotated[str, StringConstraints(max_length=500), AfterValidator(_one_line)] = ""
+
+    recruitment: Recruitment = "open"
+    place_minutes: int = Field(30, ge=1, le=43_200)  # Of silence, after which a place returns to the pool.
+    completion_codes: CompletionCodes = CompletionCodes()
+
+    screening: tuple[Check, ...] = Field((), max_length=20)
+    background: tuple[Question, ...] = Field((), max_length=20)
+    comprehension: tuple[Check, ...] = Field((), max_length=20)
+
+    @model_validator(mode="after")
+    def _distinct_questions(self) -> Self:
+        _distinct(tuple(question.text for question in (*self.screening, *self.background)))
+        return self
+
+    @property
+    @abstractmethod
+    def work_steps(self) -> range:
+        """The numbers of the pages that follow the questions."""
+
+    @property
+    @abstractmethod
+    def length(self) -> str:
+        """How much work it is, for the consent page."""
+
+    @property
+    def obstacles(self) -> list[str]:
+        """What may be left for later in a draft, but not once people come."""
+        is_missing = self.recruitment == "prolific" and not self.completion_codes.complete
+        return ["Prolific needs the completion code for those who finish. Add it to the design."] * is_missing
+
+
+class Design(Terms):
+    """A study in which raters judge systems' outputs."""
+
+    # What is compared
     systems: Lines = Field(min_length=2, max_length=MAX_SYSTEMS)
     unit: Unit = "text"
     split: Split = ""
@@ -108,13 +152,9 @@ class Design(Part):
     papers_per_rater: int | None = Field(None, ge=1, le=MAX_ROUNDS)  # None: as few as the items allow.
     ratings_per_item: int = Field(3, ge=1, le=100)
     places: int | None = Field(None, ge=1, le=MAX_PLACES)  # None: as many as `ratings_per_item` needs.
-    seed: int = Field(0, ge=0, lt=2**31)
 
-    # What raters read and answer
-    title: Line
-    consent: Annotated[Prose, StringConstraints(min_length=1)]
-    instructions: Prose = ""
-    contact: Annotated[str, StringConstraints(max_length=500), AfterValidator(_one_line)] = ""
+    # What raters answer
+    dimensions: tuple[Dimension, ...] = Field(min_length=1, max_length=10)
     scale: Lines = Field(min_length=2, max_length=11)  # The points' labels, from 1 up.
     ranking: bool = True
     comment: bool = False
@@ -123,16 +163,6 @@ class Design(Part):
     practice: bool = False
     attention_checks: int = Field(0, ge=0, le=10)
     attention_failures_allowed: int = Field(1, ge=0, le=10)
-
-    # Recruiting
-    recruitment: Recruitment = "open"
-    place_minutes: int = Field(30, ge=1, le=43_200)  # Of silence, after which a place returns to the pool.
-    completion_codes: CompletionCodes = CompletionCodes()
-
-    dimensions: tuple[Dimension, ...] = Field(min_length=1, max_length=10)
-    screening: tuple[Check, ...] = Field((), max_length=20)
-    background: tuple[Question, ...] = Field((), max_length=20)
-    comprehension: tuple[Check, ...] = Field((), max_length=20)
 
     @field_validator("dimensions")
     @classmethod
@@ -161,10 +191,13 @@ class Design(Part):
             raise ValueError("there cannot be more checks than rounds")
         return checks
 
-    @model_validator(mode="after")
-    def _distinct_questions(self) -> Self:
-        _distinct(tuple(question.text for question in (*self.screening, *self.background)))
-        return self
+    @property
+    def work_steps(self) -> range:
+        return range(PRACTICE if self.practice else 1, self.rounds + 1)
+
+    @property
+    def length(self) -> str:
+        return f"{self.rounds} round{'s' * (self.rounds != 1)}"
 
     def dimensions_for(self, *, has_reference: bool) -> tuple[Dimension, ...]:
         return tuple(each for each in self.dimensions if has_reference or not each.needs_reference)

@@ -22,7 +22,7 @@ class RunForm(forms.Form):
     def __init__(self, workspace: Workspace, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.versions = {name: model_version(workspace, name) for name in SYSTEMS}
-        self.corpora = workspace.corpora.filter(papers__content__isnull=False).distinct()
+        self.corpora = workspace.corpora.with_documents()
         self.fields["system"].choices = self.versions.items()  # type: ignore[attr-defined]
         self.fields["corpus"].queryset = self.corpora  # type: ignore[attr-defined]
 

@@ -66,7 +66,12 @@ def import_outputs(workspace: Workspace, name: str, rows: Sequence[ItemOutputs],
     versions = []
     for system, outputs in by_system.items():
         version = written.get(system)
-        if not version or version.kind != SystemVersion.Kind.UPLOAD or _contradicts(version, corpus, outputs):
+        if version and version.kind != SystemVersion.Kind.UPLOAD:
+            raise Refusal(
+                f"In the corpus {corpus}, “{system}” already names outputs that were not uploaded, and studies "
+                "would see only one of the two. Rename that system in the file. Nothing was imported."
+            )
+        if not version or _contradicts(version, corpus, outputs):
             settings = {"corpus": corpus.name, "replaces": version.number if version else None}
             version = version_of(workspace, system, SystemVersion.Kind.UPLOAD, settings)
         store_outputs(version, outputs)

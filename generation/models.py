@@ -1,6 +1,6 @@
 from django.db import models
 
-from corpus.models import Item
+from corpus.models import Corpus, Item
 from d2s_eval.accounts.models import Workspace
 
 
@@ -68,3 +68,39 @@ class Output(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class TrainingSet(models.Model):
+    """The train split of a corpus, as one version of the derivability filter judged it. Never changed."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="training_sets")
+    filter = models.CharField(max_length=100)  # Which version.
+    threshold = models.FloatField()
+    lines = models.PositiveIntegerField()
+    kept = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.filter.capitalize()} keeps {self.kept:,} of the {self.lines:,} training lines of {self.corpus}."
+
+
+class FilteredSlide(models.Model):
+    training_set = models.ForeignKey(TrainingSet, models.CASCADE, related_name="slides")
+    item = models.ForeignKey(Item, models.PROTECT, related_name="+")
+    probabilities = models.JSONField()  # For each line of the item's reference, that it can be derived.
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.item)
+
+    def verdicts(self) -> list[tuple[str, float, bool]]:
+        """Each line, its probability, and whether it is kept."""
+        scored = zip(self.item.slide.lines, self.probabilities, strict=True)
+        return [
+            (line, probability, probability >= self.training_set.threshold) for line, probability in scored
+        ]

@@ -30,7 +30,7 @@ def generate(progress: Progress, version_id: int, item_ids: list[int]) -> str:
     if not missing:
         return "All were already stored."
 
-    _require_models()
+    require_models()
     weights = version.weights.read() if version.weights else None
     writer = load_writer(version.settings, cache_dir=settings.MODEL_CACHE_DIR, weights=weights)
     waiting = iter(missing)
@@ -48,7 +48,7 @@ def generate(progress: Progress, version_id: int, item_ids: list[int]) -> str:
 
 
 def train(progress: Progress, system: str, corpus_ids: list[int], seed: int) -> str:
-    _require_models()
+    require_models()
     from engine.training import train_extractor
 
     corpora = list(Corpus.objects.filter(pk__in=corpus_ids))
@@ -83,6 +83,6 @@ def _talks(corpora: list[Corpus], split: Split) -> list[Talk]:
     return [Talk(paper.document, split, tuple(item.slide for item in paper.items.all())) for paper in papers]
 
 
-def _require_models() -> None:
+def require_models() -> None:
     if find_spec("torch") is None:
         raise Refusal('This worker has no models. In the project\'s folder, run: pip install ".[models]"')

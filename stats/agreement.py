@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from stats.frames import Codes, Floats, Scores, cross, read_names, refuse_repeats, require_columns
+from stats.frames import Codes, Factor, Floats, Scores, cross, read_names, refuse_repeats, require_columns
 from stats.results import Result, finish
 
 RESAMPLES = 1000
 MAX_LABELS = 1000
+MOST_ANNOTATORS_PAIRED = 30
 _MOST_BLOCKS = 500
 _FEWEST_ITEMS = 5
 
@@ -38,6 +40,7 @@ def analyze_labels(labels: pd.DataFrame, *, seed: int = 0) -> Result:
             "items_by_number_of_labels": {str(m): n for m, n in enumerate(np.bincount(per_item)) if n},
             "fleiss": _fleiss(item.codes, label.codes),
             "krippendorff": _nominal_alpha(item.codes, label.codes, seed),
+            "pairwise": _pairwise(annotator, item.codes, label.codes),
             "seed": seed,
         }
     )
@@ -59,6 +62,28 @@ def ordinal_alpha(scores: Scores, seed: int) -> Result:
         return _one_minus_ratio(observed * (n - 1), n * squares - total**2)
 
     return {"level": "ordinal", "n_units": len(pd.unique(unit)), **_bootstrap(alpha, item, seed)}
+
+
+def _pairwise(annotator: Factor, item: Codes, label: Codes) -> Result:
+    """How often two labels of one item are the same: over all such pairs, and for each two annotators."""
+    cell = cross(item, label)
+    pairs, agreeing = ((np.bincount(codes)[codes] - 1).sum() // 2 for codes in (item, cell))
+    rows = []
+    if pairs and len(annotator) <= MOST_ANNOTATORS_PAIRED:
+        marks = (
+            sparse.csr_array((np.ones(len(item), int), (annotator.codes, codes))) for codes in (item, cell)
+        )
+        shared, same = ((each @ each.T).toarray() for each in marks)
+        rows = [
+            {
+                "a": annotator.names[a],
+                "b": annotator.names[b],
+                "n_items": shared[a, b],
+                "agreement": same[a, b] / shared[a, b],
+            }
+            for a, b in zip(*np.nonzero(np.triu(shared, 1)), strict=True)
+        ]
+    return {"n_pairs": pairs, "agreement": agreeing / pairs if pairs else None, "annotators": rows}
 
 
 def _nominal_alpha(item: Codes, label: Codes, seed: int) -> Result:

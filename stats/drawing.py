@@ -40,14 +40,17 @@ _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"Creation
 _STYLE_LOCK = threading.Lock()  # Matplotlib's settings are global.
 
 
-def render(draw: Callable[[], Figure], format: Format) -> bytes:
+def render(draw: Callable[[], Figure], format: Format, stamp: str = "") -> bytes:
     """The same figure always gives the same bytes."""
     if format not in _UNDATED:
         raise ValueError(f"A figure can be svg, pdf or png, not {format!r}.")
     output = io.BytesIO()
     with _STYLE_LOCK, mpl.rc_context(mpl.rcParamsDefault | _STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        draw().savefig(output, format=format, dpi=200, bbox_inches="tight", metadata=_UNDATED[format])
+        figure = draw()
+        if stamp:
+            figure.text(0, 1.02, stamp, color=ORANGE, fontweight="bold")
+        figure.savefig(output, format=format, dpi=200, bbox_inches="tight", metadata=_UNDATED[format])
     return output.getvalue()
 
 

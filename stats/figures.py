@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from stats import blocks
 from stats.drawing import BLUE, GREY, ORANGE, SYSTEM_COLOURS, Format, render, row_panels, wrap
 from stats.power import PowerPlan
-from stats.report import build_report
+from stats.report import build_report, trial_mark
 from stats.report.wording import Data, Names, capitalized, number, source_noun, these
 
 _OUTCOME_STYLES = {
@@ -31,7 +31,7 @@ def render_figure(result: Data, name: str, format: Format, *, labels: Mapping[st
     ):
         raise ValueError(f"This result has no figure named {name!r}.")
     draw = {"means": _means, "differences": _differences, "scores": _scores, "ranks": _ranks}[name]
-    return render(partial(draw, result, Names(labels)), format)
+    return render(partial(draw, result, Names(labels)), format, stamp=trial_mark(result))
 
 
 def render_power_figure(plan: PowerPlan, format: Format) -> bytes:

@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from d2s_eval.accounts.models import Role, Workspace
-from tests import services
+from tests import services, word_vectors
 from tests.building import make_researcher
 from tests.installation import Installation
 
@@ -53,3 +53,11 @@ def postgres():
 def redis(tmp_path):
     with services.redis(tmp_path) as server:
         yield server
+
+
+@pytest.fixture
+def small_filter(monkeypatch):
+    """Filters that train in a moment, with no model to download."""
+    monkeypatch.setattr("filter.embedder.Embedder.embed", word_vectors.embed)
+    monkeypatch.setattr("filter.forest.TREES", 20)
+    monkeypatch.setattr("filter.forest.REPEATS", 2)

@@ -12,7 +12,7 @@ from django.urls import URLResolver, get_resolver, resolve
 from d2s_eval.accounts.access import create_token
 from d2s_eval.codes import new_code
 from engine.systems import RETRIEVERS
-from tests.api.client import OUTPUTS, RATINGS, as_body, as_form
+from tests.api.client import LABELS, OUTPUTS, RATINGS, as_body, as_form
 from tests.api.world import MARK, World, undone
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
@@ -103,6 +103,25 @@ TABLE = [
     (TEAM, "POST /analyses/{table}/delete/"),
     (TEAM, "GET POST /analyses/{analysis}/errors/", {"output": "{output}", "tags": "new"}),
     (TEAM, "GET /analyses/{analysis}/files/results.json"),
+    (RESEARCHERS, "GET /power/"),
+    (TEAM, "GET /analyses/{analysis}/power/"),
+    # Labelling and the filter
+    (RESEARCHERS, "GET POST /labelling/", {"name": "new", "corpus": "{talks}"}),
+    *((TEAM, f"GET /labelling/{{project}}/{each}") for each in ("", "annotators/", "export/labels.csv")),
+    (TEAM, "GET POST /labelling/{unopened}/design/"),
+    (TEAM, "GET POST /labelling/{project}/lines/?show=all", {"line": "{line}", "verdict": "derivable"}),
+    *(
+        (TEAM, f"POST /labelling/{{unopened}}/do/{each}/")
+        for each in ("evidence", "preview", "open", "delete")
+    ),
+    *((TEAM, f"POST /labelling/{{project}}/do/{each}/") for each in ("pause", "close")),
+    (RESEARCHERS, "GET POST /filter/", {"feature_set": "paper"}),
+    (TEAM, "GET /filter/1/"),
+    (TEAM, "POST /filter/1/promote/"),
+    (TEAM, "GET /filter/1/labels.csv"),
+    (TEAM, "POST /filter/labels/{labels}/remove/"),
+    (TEAM, "POST /corpora/{talks}/filter/"),
+    *((TEAM, f"GET /training-sets/{{training_set}}/{each}") for each in ("", "slides.jsonl")),
     # The API: accounts and jobs
     (RESEARCHERS, "GET /api/"),
     (RESEARCHERS, "GET /api/openapi.json"),
@@ -163,6 +182,26 @@ TABLE = [
     (TEAM, "GET /api/analyses/{analysis}/errors/?under=11"),
     (TEAM, "PUT /api/analyses/{analysis}/errors/{output}/", {"tags": ["new"]}),
     (TEAM, "GET /api/analyses/{analysis}/tags/"),
+    (RESEARCHERS, "GET /api/power/"),
+    # The API: labelling and the filter
+    (RESEARCHERS, "GET /api/labelling/"),
+    (TEAM_BY_FIELD, "POST /api/labelling/", {"name": "new", "design": {"corpus": "{talks}"}}),
+    (TEAM, "GET PUT /api/labelling/{unopened}/design/", {"corpus": "{talks}", "seed": 1}),
+    *((TEAM, f"POST /api/labelling/{{unopened}}/{each}/") for each in ("evidence", "preview", "open")),
+    *(
+        (TEAM, f"GET /api/labelling/{{project}}/{each}/")
+        for each in ("progress", "annotators", "agreement", "lines", "export")
+    ),
+    (TEAM, "PUT /api/labelling/{project}/lines/{line}/verdict/", {"verdict": "derivable"}),
+    (RESEARCHERS, "GET /api/filter/versions/"),
+    (TEAM_BY_FIELD, "POST /api/filter/versions/"),
+    *((TEAM, f"GET /api/filter/versions/1/{each}") for each in ("", "labels.csv")),
+    (TEAM, "POST /api/filter/versions/1/promote/"),
+    (RESEARCHERS, "GET POST /api/filter/labels/", {"file": ("new.csv", LABELS)}),
+    (TEAM, "DELETE /api/filter/labels/{labels}/"),
+    (TEAM, "POST /api/corpora/{talks}/filter/"),
+    (RESEARCHERS, "GET /api/training-sets/"),
+    (TEAM, "GET /api/training-sets/{training_set}/slides.jsonl"),
 ]
 
 
@@ -239,7 +278,7 @@ def all_rows():
     return rows
 
 
-def test_each_role_can_do_what_the_table_says_and_no_more(db, subtests):
+def test_each_role_can_do_what_the_table_says_and_no_more(db, small_filter, subtests):
     world = World()
     visitors = {role: Visitor(world, role) for role in ROLES}
     before = all_rows()

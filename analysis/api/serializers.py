@@ -4,11 +4,12 @@ from rest_framework import serializers
 
 from analysis import low_scores, requesting
 from analysis.exports import TableName
-from analysis.models import WARNINGS, Analysis
+from analysis.models import Analysis
 from d2s_eval.api.inputs import Input, OptionalText, TableInput, Texts
 from d2s_eval.jobs.api import JobDetailSerializer
 from d2s_eval.tables import Format
 from generation.api.outputs import OutputSerializer
+from stats.report import TRIALS
 
 
 class ExportQuery(Input):
@@ -52,7 +53,7 @@ class ResultsSerializer(AnalysisSerializer):
         ]
 
     def get_warning(self, analysis: Analysis) -> str:
-        return WARNINGS.get(analysis.kind, "")
+        return TRIALS.get(analysis.kind, "")
 
     def get_is_current(self, analysis: Analysis) -> bool:
         return requesting.is_current(analysis)

@@ -13,23 +13,27 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.names import find
 from design import files
-from design.protocol import Design
+from design.protocol import Design, Terms
 
 
-class DesignSerializer(serializers.Serializer[Design]):
-    def to_internal_value(self, data: Mapping[str, Any]) -> dict[str, Design]:
+class DesignSerializer(serializers.Serializer[Terms]):
+    model: type[Terms] = Design
+    needed = ["corpus", "systems"]  # In a request. The rest has defaults.
+
+    def to_internal_value(self, data: Mapping[str, Any]) -> dict[str, Any]:
         return {"design": files.from_settings(data)}
 
-    def to_representation(self, instance: Design) -> dict[str, Any]:
+    def to_representation(self, instance: Terms) -> dict[str, Any]:
         return instance.model_dump(mode="json")
 
 
 class DesignSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
     target_class = DesignSerializer
+    match_subclasses = True
 
     def map_serializer(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
-        schema: dict[str, Any] = PydanticExtension(Design).map_serializer(auto_schema, direction)  # type: ignore[no-untyped-call]
-        return schema | {"required": ["corpus", "systems"]} if direction == "request" else schema
+        schema: dict[str, Any] = PydanticExtension(self.target.model).map_serializer(auto_schema, direction)  # type: ignore[no-untyped-call]
+        return schema | {"required": self.target.needed} if direction == "request" else schema
 
 
 @extend_schema_field(

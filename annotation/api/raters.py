@@ -105,14 +105,14 @@ class ExclusionInput(Input):
 @api.get("studies/<slug:name>/links/", returns=SharedLinksSerializer)
 def read_links(request: ResearcherRequest, name: str) -> dict[str, Any]:
     """The link to publish, with Prolific's placeholders where the study recruits there, and the pilot's."""
-    study = get_study(request, name)
-    raters = None if study.design.recruitment == "personal" else lifecycle.recruiting_url(study, request)
+    study = get_study(request, name, task=None)
+    raters = None if study.terms.recruitment == "personal" else lifecycle.recruiting_url(study, request)
     return {"raters": raters, "pilot": lifecycle.shared_link(study, Kind.PILOT)}
 
 
 @api.get("studies/<slug:name>/personal-links/", lists=PersonalLinkSerializer)
 def list_personal_links(request: ResearcherRequest, name: str) -> QuerySet[Link]:
-    return get_study(request, name).links.filter(is_personal=True).select_related("rater")
+    return get_study(request, name, task=None).links.filter(is_personal=True).select_related("rater")
 
 
 @api.post(
@@ -122,7 +122,7 @@ def list_personal_links(request: ResearcherRequest, name: str) -> QuerySet[Link]
     status=HTTPStatus.CREATED,
 )
 def make_personal_links(request: ResearcherRequest, name: str, people: list[str]) -> list[Link]:
-    return lifecycle.make_personal_links(get_study(request, name), people)
+    return lifecycle.make_personal_links(get_study(request, name, task=None), people)
 
 
 @api.get("studies/<slug:name>/progress/", takes=KindQuery, returns=ProgressSerializer)
@@ -143,7 +143,7 @@ def list_raters(request: ResearcherRequest, name: str, kind: str) -> QuerySet[Ra
 
 @api.get("studies/<slug:name>/raters/<int:pk>/", returns=RaterSerializer)
 def read_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
-    raters: QuerySet[Rater] = monitoring.with_quality(get_study(request, name).raters.all())
+    raters: QuerySet[Rater] = monitoring.with_quality(get_study(request, name, task=None).raters.all())
     return get_object_or_404(raters, pk=pk)
 
 

@@ -12,7 +12,7 @@ from annotation import lifecycle
 from annotation.api.designs import DesignFileInput, DesignSerializer, StudyInput, compose_design
 from annotation.bots import MAX_BOTS, start_bots
 from annotation.checks import DesignCheck, check_design
-from annotation.models import Event, Link, Study
+from annotation.models import Event, Link, Study, Task
 from annotation.views.studies import design_file, get_study
 from d2s_eval.api.fields import LinkField
 from d2s_eval.api.inputs import Input
@@ -71,7 +71,7 @@ class EventSerializer(serializers.ModelSerializer[Event]):
 
 @api.get("studies/", lists=StudySerializer)
 def list_studies(request: ResearcherRequest) -> QuerySet[Study]:
-    return request.user.workspace.studies.all()
+    return request.user.workspace.studies.filter(task=Task.RATING)
 
 
 @api.post("studies/", takes=StudyInput, returns=StudySerializer, status=HTTPStatus.CREATED)
@@ -83,13 +83,13 @@ def create_study(request: ResearcherRequest, name: str, **parts: Any) -> Study:
 
 @api.get("studies/<slug:name>/", returns=StudySerializer)
 def read_study(request: ResearcherRequest, name: str) -> Study:
-    return get_study(request, name)
+    return get_study(request, name, task=None)
 
 
 @api.delete("studies/<slug:name>/")
 def delete_study(request: ResearcherRequest, name: str) -> None:
     """Refused once real raters have taken it."""
-    lifecycle.delete_study(get_study(request, name))
+    lifecycle.delete_study(get_study(request, name, task=None))
 
 
 @api.post("studies/<slug:name>/clone/", takes=CloneInput, returns=StudySerializer, status=HTTPStatus.CREATED)
@@ -160,14 +160,14 @@ def open_study(request: ResearcherRequest, name: str) -> Study:
 @api.post("studies/<slug:name>/pause/", returns=StudySerializer)
 def pause_study(request: ResearcherRequest, name: str) -> Study:
     """Nobody new can join. Those at work can finish."""
-    lifecycle.pause_study(study := get_study(request, name), by=request.user)
+    lifecycle.pause_study(study := get_study(request, name, task=None), by=request.user)
     return study
 
 
 @api.post("studies/<slug:name>/close/", returns=StudySerializer)
 def close_study(request: ResearcherRequest, name: str) -> Study:
     """Nobody can join or answer."""
-    lifecycle.close_study(study := get_study(request, name), by=request.user)
+    lifecycle.close_study(study := get_study(request, name, task=None), by=request.user)
     return study
 
 
@@ -180,7 +180,7 @@ def add_places(request: ResearcherRequest, name: str, count: int) -> list[Job]:
 @api.get("studies/<slug:name>/log/", lists=EventSerializer)
 def list_events(request: ResearcherRequest, name: str) -> QuerySet[Event]:
     """Researchers' decisions, and their looks at the results, newest first."""
-    return get_study(request, name).events.all()
+    return get_study(request, name, task=None).events.all()
 
 
 urlpatterns = api.urlpatterns()

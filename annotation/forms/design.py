@@ -1,7 +1,7 @@
 """The design as a page. These forms only collect values: `Design` holds the rules."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic
 
 from django import forms
 from django.forms.formsets import BaseFormSet
@@ -10,20 +10,21 @@ from pydantic import ValidationError
 
 from annotation.models import Study
 from corpus.models import Split
+from design.files import AnyTerms
 from design.protocol import Design, problems
 from generation.versions import available_versions
 
 
-def _text(label: str, help_text: str = "", rows: int = 1) -> forms.CharField:
+def text(label: str, help_text: str = "", rows: int = 1) -> forms.CharField:
     widget = forms.Textarea({"rows": rows}) if rows > 1 else None
     return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
 
 
-def _number(label: str, help_text: str = "", *, required: bool = True) -> forms.IntegerField:
+def number(label: str, help_text: str = "", *, required: bool = True) -> forms.IntegerField:
     return forms.IntegerField(label=label, help_text=help_text, required=required)
 
 
-def _switch(label: str, help_text: str = "") -> forms.BooleanField:
+def switch(label: str, help_text: str = "") -> forms.BooleanField:
     return forms.BooleanField(label=label, help_text=help_text, required=False)
 
 
@@ -43,13 +44,13 @@ class LinesField(forms.CharField):
 
 
 class DimensionForm(forms.Form):
-    name = _text("Name", "For your tables. Raters do not see it.")
-    statement = _text("Statement", rows=2)
-    needs_reference = _switch("Ask only where there is a reference")
+    name = text("Name", "For your tables. Raters do not see it.")
+    statement = text("Statement", rows=2)
+    needs_reference = switch("Ask only where there is a reference")
 
 
 class QuestionForm(forms.Form):
-    text = _text("Question")
+    text = text("Question")
     options = LinesField("Options", "One to a line. With none, the rater types an answer.")
 
 
@@ -58,7 +59,21 @@ class CheckForm(QuestionForm):
     accepted = LinesField("Accepted options", "Copy those that let the rater go on.", rows=2)
 
 
-class SettingsForm(forms.Form):
+class TermsForm(forms.Form):
+    seed = number("Seed", "The same seed gives the same plan.")
+
+    title = text("Title")
+    contact = text("Contact", "Whom people can write to.")
+    consent = text("Consent text", rows=9)
+    instructions = text("Instructions", "Shown in every round.", rows=6)
+    recruitment = forms.ChoiceField(
+        label="People come by",
+        choices=[("open", "One open link"), ("personal", "Personal links"), ("prolific", "Prolific")],
+    )
+    place_minutes = number("Minutes of silence", "After these, a person's place returns to the pool.")
+
+
+class SettingsForm(TermsForm):
     systems = forms.MultipleChoiceField(
         required=False, widget=forms.CheckboxSelectMultiple, help_text="Two to ten."
     )
@@ -66,74 +81,67 @@ class SettingsForm(forms.Form):
     split = forms.ChoiceField(label="Split", choices=[("", "Any"), *Split.choices], required=False)
     papers = LinesField("Only these papers", "One id to a line. Empty means all.", rows=2)
     items = LinesField("Only these items", "ITEM or PAPER/ITEM, one to a line.", rows=2)
-    min_items_per_paper = _number("Fewest items in a paper", "Shorter papers are left out.")
+    min_items_per_paper = number("Fewest items in a paper", "Shorter papers are left out.")
     anchor_system = forms.ChoiceField(
         label="Give everyone a paper with",
         required=False,
         help_text="For a system that has only a few papers.",
     )
 
-    rounds = _number("Rounds a rater", "A round is one item, with every system's output.")
-    papers_per_rater = _number("Papers a rater", "Empty means as few as the items allow.", required=False)
-    ratings_per_item = _number("Ratings an item", "The number of places follows from this.")
-    places = _number("Places", "Give a number to overrule that.", required=False)
-    seed = _number("Seed", "The same seed gives the same plan.")
+    rounds = number("Rounds a rater", "A round is one item, with every system's output.")
+    papers_per_rater = number("Papers a rater", "Empty means as few as the items allow.", required=False)
+    ratings_per_item = number("Ratings an item", "The number of places follows from this.")
+    places = number("Places", "Give a number to overrule that.", required=False)
 
-    title = _text("Title")
-    contact = _text("Contact", "Whom raters can write to.")
-    consent = _text("Consent text", rows=9)
-    instructions = _text("Instructions", "Shown in every round.", rows=6)
     scale = LinesField("Scale", "A label for each point, from the lowest up.", rows=6)
-    ranking = _switch("Raters also rank the outputs")
-    comment = _switch("Raters may leave a comment in each round")
+    ranking = switch("Raters also rank the outputs")
+    comment = switch("Raters may leave a comment in each round")
 
-    practice = _switch("Start with a practice round", "Its answers are not kept.")
-    attention_checks = _number("Attention checks a rater", "A statement that names the answer to choose.")
-    attention_failures_allowed = _number("Failures allowed", "One more ends the study for that rater.")
-
-    recruitment = forms.ChoiceField(
-        label="Raters come by",
-        choices=[("open", "One open link"), ("personal", "Personal links"), ("prolific", "Prolific")],
-    )
-    place_minutes = _number("Minutes of silence", "After these, a rater's place returns to the pool.")
+    practice = switch("Start with a practice round", "Its answers are not kept.")
+    attention_checks = number("Attention checks a rater", "A statement that names the answer to choose.")
+    attention_failures_allowed = number("Failures allowed", "One more ends the study for that rater.")
 
 
 class CodesForm(forms.Form):
-    complete = _text("Finished")
-    no_consent = _text("No consent")
-    screened_out = _text("Screened out")
-    failed_comprehension = _text("Failed comprehension")
-    failed_attention = _text("Failed attention checks")
+    complete = text("Finished")
+    no_consent = text("No consent")
+    screened_out = text("Screened out")
+    failed_comprehension = text("Failed comprehension")
+    failed_attention = text("Failed attention checks")
 
 
 LISTS: dict[str, type[forms.Form]] = {
-    "dimensions": DimensionForm,
     "screening": CheckForm,
     "background": QuestionForm,
     "comprehension": CheckForm,
 }
 
 
-class DesignEditor:
-    """The forms of the design page, as one."""
+class Editor(Generic[AnyTerms]):
+    """The forms of a design page, as one."""
 
-    def __init__(self, study: Study, data: QueryDict | None = None) -> None:
-        design = study.design
-        values = design.model_dump()
-        self.corpus, self.order = design.corpus, design.systems
-        self.settings = SettingsForm(data, initial=values, use_required_attribute=False)
-        self.codes = CodesForm(data, initial=values["completion_codes"], prefix="code")
+    def __init__(
+        self,
+        original: AnyTerms,
+        form: type[TermsForm],
+        lists: dict[str, type[forms.Form]],
+        data: QueryDict | None,
+    ) -> None:
+        self.original, self.corpus = original, original.corpus
+        self.values = original.model_dump()
+        self.settings = form(data, initial=self.values, use_required_attribute=False)
+        self.codes = CodesForm(data, initial=self.values["completion_codes"], prefix="code")
         self.lists: dict[str, BaseFormSet[Any]] = {
-            name: forms.formset_factory(form, extra=0, can_delete=True, max_num=100, absolute_max=100)(
-                data, initial=values[name], prefix=name
+            name: forms.formset_factory(entry, extra=0, can_delete=True, max_num=100, absolute_max=100)(
+                data, initial=self.values[name], prefix=name
             )
-            for name, form in LISTS.items()
+            for name, entry in lists.items()
         }
-        systems = available_versions(study.workspace.corpora.get(name=design.corpus)).items()
-        self.settings.fields["systems"].choices = systems  # type: ignore[attr-defined]
-        self.settings.fields["anchor_system"].choices = [("", "No system in particular"), *systems]  # type: ignore[attr-defined]
 
-    def design(self) -> Design | None:
+    def offer(self, field: str, choices: Sequence[tuple[str, object]]) -> None:
+        self.settings.fields[field].choices = choices  # type: ignore[attr-defined]
+
+    def design(self) -> AnyTerms | None:
         """The design, or None, with each problem beside its field."""
         if (
             self.settings.errors
@@ -146,14 +154,13 @@ class DesignEditor:
             "corpus": self.corpus,
             "completion_codes": self.codes.cleaned_data,
         }
-        if set(values["systems"]) == set(self.order):
-            values["systems"] = (
-                self.order
-            )  # Boxes have no order, and saving the page unchanged must change nothing.
+        # Boxes have no order, and saving the page unchanged must change nothing.
+        if set(values["systems"]) == set(self.values["systems"]):
+            values["systems"] = self.values["systems"]
         for name, kept in entries.items():
             values[name] = [{key: form.cleaned_data[key] for key in form.base_fields} for form in kept]
         try:
-            return Design.model_validate(values)
+            return self.original.model_validate(values)
         except ValidationError as error:
             for where, what in problems(error):
                 self._report(where, what[0].upper() + what[1:] + ".", entries)
@@ -171,6 +178,14 @@ class DesignEditor:
                 self.settings.add_error(field, what)
             case _:
                 self.settings.add_error(None, what)
+
+
+def design_editor(study: Study, data: QueryDict | None) -> Editor[Design]:
+    editor = Editor(study.design, SettingsForm, {"dimensions": DimensionForm} | LISTS, data)
+    systems = list(available_versions(study.workspace.corpora.get(name=editor.corpus)).items())
+    editor.offer("systems", systems)
+    editor.offer("anchor_system", [("", "No system in particular"), *systems])
+    return editor
 
 
 def _kept(formset: BaseFormSet[Any]) -> Iterator[forms.Form]:

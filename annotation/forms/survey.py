@@ -6,8 +6,7 @@ from typing import Any
 
 from django import forms
 
-from annotation.blinding import BlindRound, Briefing, Panel
-from annotation.survey import RoundAnswers
+from annotation.blinding import BlindRound, Panel
 from design.protocol import Question
 
 MAX_TEXT = 2_000
@@ -15,6 +14,10 @@ PROLIFIC_ID = r"^[A-Za-z0-9_-]{1,64}$"
 
 
 class StepForm(forms.Form):
+    @property
+    def entered(self) -> Mapping[str, str]:
+        return self.data if self.is_bound else self.initial
+
     def draft(self) -> dict[str, str]:
         """Whatever has been entered so far, valid or not."""
         return {
@@ -57,6 +60,14 @@ class QuestionsForm(StepForm):
 
 
 @dataclass(frozen=True)
+class RoundAnswers:
+    scores: dict[int, list[int]]  # For each position, a score for each statement.
+    ranking: list[int]  # Positions, best first. Empty where the study has no ranking.
+    attention_score: int | None
+    comment: str
+
+
+@dataclass(frozen=True)
 class Likert:
     """One row of radio buttons."""
 
@@ -69,18 +80,17 @@ class Likert:
 class RoundForm(StepForm):
     """Rendered from `panels` and `ranked_panels` by one template: a widget for each button would be far slower."""
 
-    def __init__(self, round_: BlindRound, briefing: Briefing, **kwargs: Any) -> None:
+    def __init__(self, round_: BlindRound, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.round = round_
         self.positions = [panel.position for panel in round_.panels]
-        self.entered: Mapping[str, str] = self.data if self.is_bound else self.initial
         for panel in round_.panels:
             for name, _ in self._questions(panel):
-                self.fields[name] = forms.IntegerField(min_value=1, max_value=len(briefing.scale))
-        if briefing.ranking:
+                self.fields[name] = forms.IntegerField(min_value=1, max_value=len(round_.scale))
+        if round_.ranking:
             self.fields["ranking"] = forms.CharField(required=False)
             self.fields["ranked"] = forms.BooleanField()
-        if briefing.comment:
+        if round_.comment:
             self.fields["comment"] = forms.CharField(required=False, max_length=2 * MAX_TEXT)
 
     def clean_ranking(self) -> list[int]:

@@ -1,5 +1,5 @@
 from annotation.models.raters import Identity, Rank, Rater, Rating, Submission
-from annotation.models.studies import Event, Kind, Link, Place, Plan, Round, Slot, Study
+from annotation.models.studies import Event, Kind, Link, Place, Plan, Round, Slot, Study, Task
 
 __all__ = [
     "Event",
@@ -15,4 +15,5 @@ __all__ = [
     "Slot",
     "Study",
     "Submission",
+    "Task",
 ]

@@ -1,14 +1,13 @@
 """A study, and the plan that freezes what its raters see."""
 
-from functools import cached_property
-
 from django.db import models
 from django.urls import reverse
 
 from corpus.models import Item
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.codes import new_code
-from design.protocol import Design
+from design.labelling import Labelling
+from design.protocol import Design, Terms
 from generation.models import Output, SystemVersion
 
 
@@ -21,7 +20,33 @@ class Kind(models.TextChoices):
     PREVIEW = "preview"
 
 
-class Study(models.Model):
+class Task(models.TextChoices):
+    RATING = "rating"
+    LABELLING = "labelling"
+
+
+class Designed(models.Model):
+    task = models.CharField(max_length=10, choices=Task, default=Task.RATING)
+    settings = models.JSONField()  # A `Design` or a `Labelling`, by the task.
+
+    class Meta:
+        abstract = True
+
+    @property
+    def terms(self) -> Terms:
+        """For code that serves both tasks."""
+        return self.design if self.task == Task.RATING else self.labelling
+
+    @property
+    def design(self) -> Design:
+        return Design.model_validate(self.settings)
+
+    @property
+    def labelling(self) -> Labelling:
+        return Labelling.model_validate(self.settings)
+
+
+class Study(Designed):
     class Status(models.TextChoices):
         DRAFT = "draft"
         PILOT = "pilot"
@@ -31,7 +56,6 @@ class Study(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="studies")
     name = models.SlugField()
-    settings = models.JSONField()  # A `Design`.
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
     plan = models.ForeignKey("Plan", models.SET_NULL, null=True, related_name="+")  # None in a draft.
     created_at = models.DateTimeField(auto_now_add=True)
@@ -45,11 +69,7 @@ class Study(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("study", args=[self.name])
-
-    @property
-    def design(self) -> Design:
-        return Design.model_validate(self.settings)
+        return reverse("study" if self.task == Task.RATING else "project", args=[self.name])
 
     @property
     def is_frozen(self) -> bool:
@@ -59,23 +79,18 @@ class Study(models.Model):
         self.events.create(action=action, text=text, by=by.email if by else "")
 
 
-class Plan(models.Model):
+class Plan(Designed):
     """A design applied to particular outputs. Places can be added to it; nothing in it ever changes.
 
     A study that is redesigned after a pilot gets a new plan, and the pilot's answers keep the old one.
     """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="plans")
-    settings = models.JSONField()  # A `Design`.
     frame = models.JSONField()  # A `Frame`: all that later places may draw from. It is large, so defer it.
     versions = models.ManyToManyField(SystemVersion, related_name="+")
 
     def __str__(self) -> str:
         return f"plan {self.pk} of {self.study}"
-
-    @cached_property
-    def design(self) -> Design:
-        return Design.model_validate(self.settings)
 
     def versions_by_name(self) -> dict[str, SystemVersion]:
         return {version.system.name: version for version in self.versions.select_related("system")}

@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotation import monitoring
+from annotation.models import Task
 from annotation.places import release_silent
 from annotation.views.studies import chosen_kind, get_study
 from d2s_eval.pages import PAGE_SIZE, ResearcherRequest, errors_as_messages, page_of, posted_value
@@ -23,7 +24,8 @@ def raters(request: ResearcherRequest, name: str) -> HttpResponse:
 
 @require_POST
 def act(request: ResearcherRequest, name: str, pk: int, action: str) -> HttpResponse:
-    rater = get_object_or_404(get_study(request, name).raters, pk=pk)
+    study = get_study(request, name, task=None)
+    rater = get_object_or_404(study.raters, pk=pk)
     with errors_as_messages(request):
         match action:
             case "exclude":
@@ -35,4 +37,10 @@ def act(request: ResearcherRequest, name: str, pk: int, action: str) -> HttpResp
             case _:
                 raise Http404
     page = (rater.number - 1) // PAGE_SIZE + 1
-    return redirect(reverse("raters", args=[name], query={"data": rater.kind, "page": page}))
+    return redirect(
+        reverse(
+            "raters" if study.task == Task.RATING else "annotators",
+            args=[name],
+            query={"data": rater.kind, "page": page},
+        )
+    )

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -13,11 +14,12 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from annotation import places, survey
-from annotation.blinding import blind, brief
-from annotation.forms.survey import ProlificForm, QuestionsForm, RoundForm
+from annotation.blinding import brief
+from annotation.forms.survey import ProlificForm, QuestionsForm
 from annotation.models import Kind, Link, Rater, Round
+from annotation.work import Page, work_of
 from d2s_eval.codes import new_code
-from design.protocol import Design
+from design.protocol import Terms
 
 View = TypeVar("View", bound=Callable[..., HttpResponse])
 COOKIE = "rater"
@@ -34,7 +36,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     link = get_object_or_404(Link.objects.select_related("study"), code=code)
     is_consent = request.method == "POST" and "nonce" in request.POST
     prolific = participant = None
-    if link.kind == Kind.REAL and link.study.design.recruitment == "prolific":
+    if link.kind == Kind.REAL and link.study.terms.recruitment == "prolific":
         sent = request.POST if is_consent else request.GET
         prolific = ProlificForm(sent if is_consent or "PROLIFIC_PID" in sent else None)
         if prolific.is_valid():
@@ -62,22 +64,32 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
                 )
             return response
         plan = places.plan_behind(link)
-        if link.kind == Kind.REAL and not places.has_room(plan):
+        if link.kind == Kind.REAL and not work_of(plan).has_room(plan):
             raise places.NoPlace("full")
     except places.NoPlace as refusal:
         return _page(
-            "no_place", link.study.design, link.kind, reason=refusal.reason, on_prolific=bool(prolific)
+            "survey/no_place.html",
+            link.study.terms,
+            link.kind,
+            reason=refusal.reason,
+            on_prolific=bool(prolific),
         )
-    return _page("consent", plan.design, link.kind, link_code=code, nonce=new_code(), prolific=prolific)
+    return _page(
+        "survey/consent.html", plan.terms, link.kind, link_code=code, nonce=new_code(), prolific=prolific
+    )
 
 
 @public
 def decline(request: HttpRequest, code: str) -> HttpResponse:
     """Someone who does not consent leaves no trace."""
     link = get_object_or_404(Link, code=code)
-    design = link.study.design
+    terms = link.study.terms
     return _page(
-        "ended", design, link.kind, outcome="no_consent", **_prolific(design, link.kind, "no_consent")
+        "survey/ended.html",
+        terms,
+        link.kind,
+        outcome="no_consent",
+        **_prolific(terms, link.kind, "no_consent"),
     )
 
 
@@ -89,16 +101,14 @@ def step(request: HttpRequest, code: str) -> HttpResponse:
         return _answer(request, rater)
     if not survey.is_at_work(rater):
         return _ended(rater)
-    return _step_page(rater, _form(rater, initial=rater.draft)[0], was_sent="sent" in request.GET)
+    return _show(rater, _step(rater), was_sent="sent" in request.GET)
 
 
 @public
 @require_POST
 def draft(request: HttpRequest, code: str) -> HttpResponse:
     rater = _rater(code)
-    is_saved = _is_current(request, rater) and survey.save_draft(
-        rater, _form(rater, data=request.POST)[0].draft()
-    )
+    is_saved = _is_current(request, rater) and _save_draft(rater, _step(rater, request.POST))
     return HttpResponse(status=204 if is_saved else 409)
 
 
@@ -117,14 +127,14 @@ def source(request: HttpRequest, code: str, number: int) -> HttpResponse:
         raise Http404
     item = get_object_or_404(Round, place=rater.place_id, number=number).item
     paper = item.paper.document if item.paper and item.paper.content else None
-    return _rater_page("source", rater, paper=paper, source=item.source)
+    return _rater_page("survey/source.html", rater, paper=paper, source=item.source)
 
 
 @public
 def withdraw(request: HttpRequest, code: str) -> HttpResponse:
     rater = _rater(code)
     if request.method != "POST":
-        return _rater_page("withdraw", rater)
+        return _rater_page("survey/withdraw.html", rater)
     places.withdraw(rater)
     return redirect(rater)
 
@@ -139,34 +149,40 @@ def _is_current(request: HttpRequest, rater: Rater) -> bool:
     return can_answer and request.POST.get("step") == survey.step_key(rater)
 
 
-def _form(rater: Rater, **kwargs: Any) -> tuple[QuestionsForm | RoundForm, Callable[[], bool]]:
-    """The current step's form, and what stores its valid answers and says whether it did."""
-    design, current = rater.plan.design, survey.current_step(rater)
-    if isinstance(current, str):
-        questions = QuestionsForm(getattr(design, current), **kwargs)
-        return questions, lambda: survey.answer_questions(rater, current, questions.answers())
-    round_ = survey.load_round(rater, current)
-    form = RoundForm(blind(round_, design), brief(design, rater.kind), **kwargs)
-    return form, lambda: survey.submit_round(rater, round_, form.answers())
+def _step(rater: Rater, data: QueryDict | None = None) -> Page:
+    current = survey.current_step(rater)
+    if not isinstance(current, str):
+        return work_of(rater.plan).page(rater, current, data)
+    form = QuestionsForm(getattr(rater.plan.terms, current), data=data, initial=rater.draft)
+    return Page(
+        "survey/questions.html", form, lambda: survey.answer_questions(rater, current, form.answers())
+    )
 
 
 def _answer(request: HttpRequest, rater: Rater) -> HttpResponse:
     if not _is_current(request, rater):
         return HttpResponseRedirect(f"{rater.get_absolute_url()}?sent")
-    form, store = _form(rater, data=request.POST)
-    if survey.is_at_work(rater) and form.is_valid() and store():
-        return HttpResponseRedirect(rater.get_absolute_url())
-    survey.save_draft(rater, form.draft())
-    if survey.is_at_work(rater) and form.errors:
-        return _step_page(rater, form)
+    page, is_at_work = _step(rater, request.POST), survey.is_at_work(rater)
+    if not (is_at_work and page.form.is_valid() and page.store()):
+        _save_draft(rater, page)
+        if is_at_work and page.form.errors:
+            return _show(rater, page)
     return HttpResponseRedirect(rater.get_absolute_url())
 
 
-def _step_page(rater: Rater, form: QuestionsForm | RoundForm, *, was_sent: bool = False) -> HttpResponse:
+@transaction.atomic
+def _save_draft(rater: Rater, page: Page) -> bool:
+    is_saved = survey.save_draft(rater, page.form.draft())
+    if is_saved and survey.is_at_work(rater):
+        page.on_draft()
+    return is_saved
+
+
+def _show(rater: Rater, page: Page, *, was_sent: bool = False) -> HttpResponse:
     return _rater_page(
-        "round" if isinstance(form, RoundForm) else "questions",
+        page.template,
         rater,
-        form=form,
+        form=page.form,
         step=survey.current_step(rater),
         step_key=survey.step_key(rater),
         is_second_attempt=rater.comprehension_failures > 0,
@@ -176,32 +192,32 @@ def _step_page(rater: Rater, form: QuestionsForm | RoundForm, *, was_sent: bool 
 
 def _ended(rater: Rater) -> HttpResponse:
     outcome = "closed" if rater.status == Rater.Status.ACTIVE else rater.status
-    design = rater.plan.design
-    is_shared = rater.kind == Kind.PILOT or (rater.kind == Kind.REAL and design.recruitment == "open")
+    terms = rater.plan.terms
+    is_shared = rater.kind == Kind.PILOT or (rater.kind == Kind.REAL and terms.recruitment == "open")
     link = rater.study.links.filter(kind=rater.kind, is_personal=False).first() if is_shared else None
     return _rater_page(
-        "ended",
+        "survey/ended.html",
         rater,
         outcome=outcome,
         pseudonym=str(rater),
-        rounds_done=rater.submissions.count(),
+        done=work_of(rater.plan).done(rater),
         can_come_back=places.can_come_back(rater),
         fresh_start=reverse("join", args=[link.code], query={"new": 1}) if link else "",
-        **_prolific(design, rater.kind, outcome),
+        **_prolific(terms, rater.kind, outcome),
     )
 
 
-def _prolific(design: Design, kind: str, outcome: str) -> dict[str, Any]:
-    if design.recruitment != "prolific" or kind != Kind.REAL:
+def _prolific(terms: Terms, kind: str, outcome: str) -> dict[str, Any]:
+    if terms.recruitment != "prolific" or kind != Kind.REAL:
         return {}
-    return {"on_prolific": True, "completion_code": getattr(design.completion_codes, outcome, "")}
+    return {"on_prolific": True, "completion_code": getattr(terms.completion_codes, outcome, "")}
 
 
-def _rater_page(name: str, rater: Rater, **context: Any) -> HttpResponse:
+def _rater_page(template: str, rater: Rater, **context: Any) -> HttpResponse:
     code = "" if rater.status == Rater.Status.WITHDRAWN else rater.code
-    return _page(name, rater.plan.design, rater.kind, code=code, **context)
+    return _page(template, rater.plan.terms, rater.kind, code=code, **context)
 
 
-def _page(name: str, design: Design, kind: str, **context: Any) -> HttpResponse:
+def _page(template: str, terms: Terms, kind: str, **context: Any) -> HttpResponse:
     """Templates get a `Briefing`, and never the design, the rater or the request."""
-    return HttpResponse(render_to_string(f"survey/{name}.html", context | {"study": brief(design, kind)}))
+    return HttpResponse(render_to_string(template, context | {"study": brief(terms, kind)}))

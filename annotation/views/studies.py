@@ -12,9 +12,9 @@ from django.views.decorators.http import require_POST
 
 from annotation import lifecycle
 from annotation.checks import check_design
-from annotation.forms.design import DesignEditor
+from annotation.forms.design import design_editor
 from annotation.forms.studies import NewStudyForm, PersonalLinksForm
-from annotation.models import Kind, Place, Rater, Study
+from annotation.models import Kind, Place, Rater, Study, Task
 from annotation.monitoring import plan_with_answers, progress
 from d2s_eval.addresses import absolute_url
 from d2s_eval.jobs.models import Job, Queue
@@ -30,8 +30,11 @@ TRANSITIONS: dict[str, Callable[..., None]] = {
 }
 
 
-def get_study(request: ResearcherRequest, name: str) -> Study:
-    return get_object_or_404(request.user.workspace.studies, name=name)
+def get_study(request: ResearcherRequest, name: str, task: Task | None = Task.RATING) -> Study:
+    """With no task, a study or a labelling project."""
+    return get_object_or_404(
+        request.user.workspace.studies.filter(task__in=[task] if task else Task.values), name=name
+    )
 
 
 def chosen_kind(request: ResearcherRequest, study: Study) -> dict[str, Any]:
@@ -48,7 +51,11 @@ def chosen_kind(request: ResearcherRequest, study: Study) -> dict[str, Any]:
 def studies(request: ResearcherRequest) -> HttpResponse:
     places = Place.objects.filter(plan=OuterRef("plan")).order_by("-number").values("number")[:1]
     finished = Count("raters", Q(raters__kind=Kind.REAL, raters__status=Rater.Status.COMPLETE))
-    rows = request.user.workspace.studies.annotate(places=Subquery(places), finished=finished).order_by("-pk")
+    rows = (
+        request.user.workspace.studies.filter(task=Task.RATING)
+        .annotate(places=Subquery(places), finished=finished)
+        .order_by("-pk")
+    )
     context = {"page": page_of(request, rows), "has_items": request.user.workspace.corpora.exists()}
     return render(request, "studies/list.html", context)
 
@@ -95,7 +102,7 @@ def overview(request: ResearcherRequest, name: str) -> HttpResponse:
 
 def design(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_study(request, name)
-    editor = DesignEditor(study, request.POST if request.method == "POST" else None)
+    editor = design_editor(study, request.POST if request.method == "POST" else None)
     if request.method == "POST" and (new := editor.design()):
         with errors_on(editor.settings):
             lifecycle.redesign(study, new, by=request.user)
@@ -110,7 +117,7 @@ def design_file(request: ResearcherRequest, name: str) -> HttpResponseBase:
 
 
 def recruit(request: ResearcherRequest, name: str) -> HttpResponse:
-    study = get_study(request, name)
+    study = get_study(request, name, task=None)
     form = PersonalLinksForm(**posted(request))
     if form.is_valid():
         with errors_on(form, "people"):
@@ -119,7 +126,7 @@ def recruit(request: ResearcherRequest, name: str) -> HttpResponse:
     page = page_of(request, study.links.filter(is_personal=True).select_related("rater"))
     context = {
         "study": study,
-        "design": study.design,
+        "design": study.terms,
         "form": form,
         "page": page,
         "personal": [(link, absolute_url(link.get_absolute_url(), request)) for link in page],

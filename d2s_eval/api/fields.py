@@ -1,5 +1,7 @@
 """Fields that several apps' answers have."""
 
+from typing import Any
+
 from rest_framework import serializers
 
 from d2s_eval.addresses import absolute_url
@@ -10,3 +12,7 @@ class LinkField(serializers.URLField):
 
     def to_representation(self, value: str) -> str:
         return absolute_url(value, self.context["request"])
+
+
+class DataSerializer(serializers.Serializer[Any]):
+    result = serializers.DictField(source="*")

@@ -12,6 +12,9 @@ urlpatterns = [
     path("", include("annotation.api.studies")),
     path("", include("annotation.api.raters")),
     path("", include("analysis.api.results")),
+    path("", include("analysis.api.power")),
+    path("", include("annotation.labelling.api")),
+    path("", include("analysis.filtering.api")),
     path("", include("d2s_eval.jobs.api")),
     path("", include("d2s_eval.accounts.api")),
 ]

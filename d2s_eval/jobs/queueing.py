@@ -17,14 +17,22 @@ Progress = Callable[[int, int], None]  # Takes how much is done, and the total.
 
 
 def enqueue(
-    task: Callable[..., str | None], *, workspace: Workspace, queue: Queue, title: str, **arguments: object
+    task: Callable[..., str | None],
+    *,
+    workspace: Workspace,
+    queue: Queue,
+    title: str,
+    once: bool = False,
+    **arguments: object,
 ) -> Job:
     """Have a worker call `task(progress, **arguments)`, or join the same call if it is already under way.
+
+    With `once`, the same call is not made again even after it has ended.
 
     A task may be run again after a crash, so it must be safe to repeat. It may return a line for the job's page.
     """
     path = f"{task.__module__}.{task.__name__}"
-    job, created = Job.objects.filter(status__in=Job.ACTIVE).get_or_create(
+    job, created = Job.objects.filter(status__in=Job.Status.values if once else Job.ACTIVE).get_or_create(
         workspace=workspace,
         fingerprint=digest([path, arguments]),
         defaults={

@@ -12,6 +12,7 @@ const storageKey = `${form.dataset.draft}${form.elements.step.value}`;
 let timer;
 let isBusy = false;
 let isSending = false;
+let isUnsaved = false;
 
 const entered = () => new URLSearchParams(new FormData(form)).toString();
 
@@ -59,12 +60,14 @@ async function flush() {
     schedule(0);
   } else {
     withStorage((storage) => storage.removeItem(storageKey));
+    isUnsaved = false;
     show("Saved");
   }
   isBusy = false;
 }
 
 function changed() {
+  isUnsaved = true;
   withStorage((storage) => storage.setItem(storageKey, entered()));
   if (!state.classList.contains("unsaved")) show("Saving…");
   schedule(PAUSE_MS);
@@ -86,6 +89,10 @@ form.addEventListener("submit", (event) => {
   isSending = true;
   show("Sending…");
   schedule(0);
+});
+// Leaving in the pause before a save: the browser delivers this after the page has gone.
+addEventListener("pagehide", () => {
+  if (isUnsaved && !isSending) navigator.sendBeacon(form.dataset.draft, new URLSearchParams(entered()));
 });
 addEventListener("online", () => state.classList.contains("unsaved") && schedule(0));
 

@@ -1,20 +1,50 @@
 """Puts a result into words, once, for every place that shows it. Imports no numerical library."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from stats.blocks import Paragraph, Report, Section
+from stats.blocks import Block, Paragraph, Quote, Report, Section, Table
 from stats.report.checks import checks_section, labels_section, rankings_section
 from stats.report.dimensions import dimension_sections
 from stats.report.manuscript import manuscript_section
 from stats.report.overview import overview_section
 from stats.report.wording import Names
 
-__all__ = ["build_report"]
+TRIALS = {
+    "pilot": "These are pilot answers. They are not the study's results.",
+    "simulated": "These raters are simulated. The numbers show how results will look, and mean nothing.",
+}
 
 
 def build_report(result: Mapping[str, Any], *, labels: Mapping[str, str] = {}) -> Report:
-    """Describe a result of `analyze` or `analyze_labels`. `labels` gives systems their display names."""
+    """Describe a result of `analyze` or `analyze_labels`. `labels` gives systems their display names.
+
+    Where the result has a `trial`, "pilot" or "simulated", every part that could be copied out alone says so.
+    """
+    report = _describe(result, labels)
+    if not (mark := trial_mark(result)):
+        return report
+    sections = [
+        replace(each, blocks=[_marked(block, mark) for block in each.blocks]) for each in report.sections
+    ]
+    return Report([Section("trial", mark, [Paragraph(TRIALS[result["trial"]])]), *sections])
+
+
+def trial_mark(result: Mapping[str, Any]) -> str:
+    return f"{result['trial'].capitalize()} data" if result.get("trial") else ""
+
+
+def _marked(block: Block, mark: str) -> Block:
+    match block:
+        case Table():
+            return replace(block, caption=f"{mark}. {block.caption}")
+        case Quote():
+            return replace(block, text=f"[{mark}] {block.text}")
+    return block
+
+
+def _describe(result: Mapping[str, Any], labels: Mapping[str, str]) -> Report:
     if result["kind"] == "labels":
         return Report([labels_section(result)])
     name = Names(labels)

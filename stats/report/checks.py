@@ -202,6 +202,13 @@ def labels_section(result: Data) -> Section:
         ]
         caption = "Agreement (0 is chance, 1 is perfect)"
         blocks += [Table(caption, ["Measure", "Items", "Value", "95% CI"], rows), Quote("Results", text)]
+    if (pairwise := result["pairwise"])["n_pairs"]:
+        rows = [
+            [f"{p['a']} and {p['b']}", f"{p['n_items']:,}", percent(p["agreement"])]
+            for p in pairwise["annotators"]
+        ]
+        rows.append(["Any two", f"{pairwise['n_pairs']:,}", percent(pairwise["agreement"])])
+        blocks.append(Table("Pairwise agreement", ["Annotators", "Pairs of labels", "The same"], rows))
     if counts := result["label_counts"]:
         rows = [[label, f"{n:,}", percent(n / result["n_labels"])] for label, n in counts.items()]
         blocks.append(Table("Labels", ["Label", "Count", "Share"], rows))

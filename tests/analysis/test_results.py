@@ -10,6 +10,7 @@ from django.urls import reverse
 from openpyxl import load_workbook
 
 from analysis.models import Analysis
+from analysis.power import DEFAULTS
 from annotation import lifecycle, monitoring
 from annotation.models import Kind, Rating
 from d2s_eval.jobs.models import Job
@@ -218,3 +219,22 @@ def test_the_command_prints_the_papers_figures_and_rs_json(installation, shared)
     ours = json.loads(installation.run("analyze", file, "--json").stdout)["dimensions"]
     for name, theirs in json.loads(file.with_suffix(".expected.json").read_text())["dimensions"].items():
         assert ours[name]["anova"]["F"] == pytest.approx(theirs["anova"]["F"], abs=1e-6)
+
+
+def test_the_planner_gives_one_answer_as_a_page_a_command_and_from_a_pilot(
+    finished, researcher, installation
+):
+    needed = json.loads(installation.run("power", "--difference", 0.4, "--json").stdout)["needed"]
+    page = researcher.get(
+        reverse("power"), {k: v for k, v in DEFAULTS.items() if v} | {"difference": 0.4}
+    ).text
+    assert f"You need {needed['raters']} raters and {needed['items']} items" in page
+    assert (
+        "must be above zero"
+        in researcher.get(reverse("power"), {k: v or 9 for k, v in DEFAULTS.items()} | {"difference": 0}).text
+    )
+
+    results(researcher, finished)
+    pilot = Analysis.objects.get()
+    residual = pilot.result["dimensions"]["readability"]["lmm_interactions"]["variances"]["Residual"]
+    assert f">{residual:.3f}<" in researcher.get(reverse("power-from", args=[pilot.pk])).text

@@ -14,6 +14,10 @@ RATINGS = "rater,item,system,score\n" + "".join(
     for item in range(3)
     for system in ("a", "bb")
 )
+LABELS = "paper,line,label,sentences\n" + "".join(
+    f"p{n % 4},Line {n} says {'this' if n % 3 else 'that'},{int(n % 3 > 0)},The paper says this.\n"
+    for n in range(24)
+)
 OUTPUTS = "item,system,text\n1,a,One text here.\n1,b,Another text here.\n"
 
 

@@ -13,15 +13,17 @@ from drf_spectacular.validation import validate_schema
 from jsonschema import Draft202012Validator
 
 from analysis import low_scores, requesting
+from analysis.filtering import labels, versions
 from annotation import lifecycle
 from annotation.authoring import commissioning
 from annotation.models import Study
 from corpus.models import Corpus
+from d2s_eval.jobs import runner
 from design.protocol import Design
 from generation.importing import import_outputs
-from tests.api.client import RATINGS, Api, as_body, as_form
+from tests.api.client import LABELS, RATINGS, Api, as_body, as_form
 from tests.api.world import World, undone
-from tests.building import make_rows
+from tests.building import join, make_rows
 from tests.installation import ROOT
 from tests.test_permissions import addresses, resolved
 
@@ -84,7 +86,7 @@ def test_web_processes_do_not_load_the_scientific_stack():
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"
 
 
-def test_every_endpoint(db, schema, subtests):
+def test_every_endpoint(db, small_filter, schema, subtests):
     """One test, since the world is slow to build."""
     world = World()
     client = Api(world.owner).client
@@ -112,6 +114,12 @@ def fill_lists(world):
     import_outputs(workspace, names["talks"], make_rows(papers=2), "outputs.csv")
     commissioning.create_task(Corpus.objects.get(name=names["open"]))
     commissioning.add_writers(commissioning.tasks_of(workspace).get(pk=names["task"]), ["Second"])
+    join(Study.objects.get(name=names["project"]))
+    labels.import_labels(
+        workspace, labels.read_label_set("second.csv", LABELS.replace("Line", "Row").encode())
+    )
+    versions.start_training(workspace)
+    runner.run(versions.start_applying(Corpus.objects.get(name=names["talks"])).pk, "test")
 
 
 def check_answer_fits_schema(client, method, path, body, operation, schema):

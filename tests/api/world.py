@@ -7,16 +7,19 @@ from django.db import transaction
 from django.utils import timezone
 
 from analysis import requesting
+from analysis.filtering import labels, versions
 from annotation import lifecycle, survey
 from annotation.authoring import commissioning
+from annotation.labelling import projects
 from annotation.models import Kind
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import Role, Workspace
+from design.labelling import Labelling
 from generation.importing import import_talks
 from generation.models import Output
 from generation.runs import start_training
 from readers.documents import Paper, Section, Slide, Talk
-from tests.api.client import RATINGS
+from tests.api.client import LABELS, RATINGS
 from tests.building import finish, join, make_researcher, make_rows, make_study, work
 
 MARK = "qqq"  # In every name and text of the workspace, so that a leak can be searched for.
@@ -31,7 +34,9 @@ class World:
 
         paper = Paper(MARK, MARK, MARK, (Section("1", MARK, (f"About {MARK}.",)),))
         talks = import_talks(
-            workspace, f"{MARK}-talks", [Talk(paper, "train", (Slide("1", MARK, (MARK,), (1,)),))]
+            workspace,
+            f"{MARK}-talks",
+            [Talk(paper, "train", (Slide("1", MARK, (MARK, f"More {MARK}"), (1,)),))],
         )
         rows = [replace(row, source=MARK) for row in make_rows(systems=[f"{MARK}-a", f"{MARK}-b"])]
         study = make_study(workspace, f"{MARK}-open", rows=rows, places=4)
@@ -44,6 +49,17 @@ class World:
         table = requesting.analyse_upload(workspace, f"{MARK}.csv", RATINGS.encode(), {})
         task = commissioning.create_task(talks, instructions=MARK)
         (writer,) = commissioning.add_writers(task, [MARK])
+
+        project = projects.create_project(workspace, f"{MARK}-lines", Labelling(corpus=talks.name))
+        unopened = projects.create_project(workspace, f"{MARK}-unopened", Labelling(corpus=talks.name))
+        label_set = labels.import_labels(
+            workspace, labels.read_label_set(f"{MARK}.csv", LABELS.encode(), MARK)
+        )
+        versions.start_training(workspace, feature_set="paper")
+        versions.start_applying(talks)
+        work()
+        projects.open_project(project)
+        join(project)
 
         # What the tables of requests write between braces.
         self.names = {
@@ -61,6 +77,11 @@ class World:
             "analysis": analysis.pk,
             "table": table.pk,
             "job": start_training(workspace, "bertsummext").pk,
+            "project": project.name,
+            "unopened": unopened.name,
+            "line": projects.lines_of(project).first().pk,
+            "labels": label_set.pk,
+            "training_set": talks.training_sets.last().pk,
             "task": task.pk,
             "writer": writer.pk,
             "colleague": make_researcher(workspace, f"colleague@{MARK}.org").pk,

@@ -42,7 +42,7 @@ def test_a_spreadsheet_becomes_a_finished_exported_study_without_a_terminal(inst
     press(page, "Save the design")
     press(page, "Open the study")
     expect(page.get_by_text("Only this machine can open these links")).to_be_visible()
-    link = page.get_by_label("Link for raters").input_value()
+    link = page.get_by_label("The link").input_value()
     assert_usable(page)
 
     follow(page, "Overview")

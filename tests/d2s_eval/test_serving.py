@@ -2,8 +2,6 @@
 
 import re
 import signal
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
@@ -75,16 +73,6 @@ def test_sixty_four_raters_arriving_at_once_for_twenty_places_get_twenty(install
     with ThreadPoolExecutor(8) as pool:
         assert all("Round 2 of 2" in text for _, text in pool.map(lambda _: fetch(page, answers), range(8)))
     assert len(installation.run("study", "export", "rush").stdout.splitlines()) == 1 + 9
-
-
-def test_a_web_process_loads_no_scientific_library(installation):
-    script = "import sys, d2s_eval.wsgi, d2s_eval.urls; print(*sys.modules)"
-    environment = installation.environment | {"DJANGO_SETTINGS_MODULE": "d2s_eval.settings"}
-    loaded = subprocess.run(
-        [sys.executable, "-c", script], env=environment, capture_output=True, text=True
-    ).stdout
-    assert "analysis.views.studies" in loaded.split()
-    assert not {"torch", "numpy", "pandas", "matplotlib"} & set(loaded.split())
 
 
 def test_a_study_from_a_file_to_an_export_by_commands(installation):

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from design.assignment import PRACTICE, plan_places
+from design.assignment import plan_places
 from design.balancing import williams_orders
 from design.errors import DesignError
 from design.frames import Candidate, build_frame
 from design.presets import d2s_design, default_design
+from design.protocol import PRACTICE
 
 quick = settings(max_examples=150, derandomize=True, deadline=None)
 

@@ -44,6 +44,11 @@ def test_an_exported_bullet_loses_its_guard_against_formulas():
     assert [line.line for line in read("paper,line,label\np,'- Moss,1\np,'Tis,0")] == ["- Moss", "'Tis"]
 
 
+def test_ids_saved_as_floats_are_whole_numbers():
+    lines = read("paper,slide,line,label\n952.0,1.0,a,1\n96.0,1.1,b,0")
+    assert [(line.paper, line.slide) for line in lines] == [("952", "1.0"), ("96", "1.1")]
+
+
 def test_features_with_decimal_commas():
     [line] = read(f"paper;line;label;{NINE.replace(',', ';')}\np;Moss;1;" + ";".join(["0,125"] * 9))
     assert line.rouge == (0.125,) * 9

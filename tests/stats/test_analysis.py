@@ -192,3 +192,17 @@ def test_imports_stay_light(module, unwanted):
         [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True
     )
     assert not unwanted & set(loaded.split())
+
+
+def test_pairwise_agreement_counts_every_pair_of_labels():
+    given = {"ann": "yyny", "ben": "ynn ", "cat": " yny"}
+    rows = [
+        (name, item, label) for name, row in given.items() for item, label in enumerate(row) if label != " "
+    ]
+    pairwise = analyze_labels(pd.DataFrame(rows, columns=["annotator", "item", "label"]))["pairwise"]
+    assert (pairwise["n_pairs"], pairwise["agreement"]) == (8, 6 / 8)
+    assert [tuple(row.values()) for row in pairwise["annotators"]] == [
+        ("ann", "ben", 3, 2 / 3),
+        ("ann", "cat", 3, 1),
+        ("ben", "cat", 2, 1 / 2),
+    ]

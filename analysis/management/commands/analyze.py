@@ -29,8 +29,7 @@ def analyze(
 ) -> None:
     """Analyse any table of rater, item, system, dimension and score."""
     # Imported here, since the scientific stack is slow to load.
-    from analysis.tables import analyse_table, read_upload
-    from readers.tables import MAX_BYTES
+    from analysis.tables import analyse_table, read_file
 
     options = {
         "columns": parse_columns(columns),
@@ -38,12 +37,13 @@ def analyze(
         "scale": _split(scale),
         "encoding": encoding,
     }
-    with file.open("rb") as opened:
-        table = read_upload(file.name, opened.read(MAX_BYTES + 1), options)
-    result = analyse_table(file.name, table, mixed=mixed)
-    described = build_report(result)
+    upload = read_file(file, options)
+    result = analyse_table(upload, mixed=mixed)
+    described = build_report(result, labels=upload.labels)
     if report:
-        write_file(report, html_report(file.name, described, draw_figures(result, {})), source=file)
+        write_file(
+            report, html_report(file.name, described, draw_figures(result, upload.labels)), source=file
+        )
     if latex:
         write_file(latex, latex_tables(described), source=file)
     if as_json:

@@ -11,7 +11,7 @@ from analysis.exports import TableName, export_table
 from annotation import lifecycle
 from annotation.bots import prepare_bots, run_bots
 from annotation.checks import check_design
-from annotation.models import Kind, Study
+from annotation.models import Kind, Study, Task
 from annotation.monitoring import plan_with_answers, progress
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.addresses import absolute_url
@@ -34,7 +34,7 @@ app: Typer[..., None] = Typer(help="Create, check, pilot, open and export a stud
 
 
 def _study(workspace: str, name: str) -> Study:
-    return find(open_workspace(workspace).studies.all(), name)
+    return find(open_workspace(workspace).studies.filter(task=Task.RATING), name)
 
 
 @app.command()
@@ -177,7 +177,7 @@ def clone(name: str, new_name: str, workspace: WorkspaceOption = DEFAULT_WORKSPA
 def list_studies(as_json: JsonOption = False, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the studies, with their progress."""
     rows = []
-    for study in open_workspace(workspace).studies.all():
+    for study in open_workspace(workspace).studies.filter(task=Task.RATING):
         plan = plan_with_answers(study, Kind.REAL)
         state = progress(plan, Kind.REAL) if plan else None
         rows.append({"name": study.name, "status": study.status, "progress": state and asdict(state)})

@@ -1,0 +1,39 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from analysis.power import DEFAULTS, plan_study
+from d2s_eval.api.fields import DataSerializer
+from d2s_eval.api.inputs import Input, OptionalText
+from d2s_eval.api.routes import Routes
+from d2s_eval.pages import ResearcherRequest
+
+api = Routes("Results")
+
+
+class PowerQuery(Input):
+    difference = serializers.FloatField(default=DEFAULTS["difference"], help_text="In points of the scale.")
+    power = serializers.FloatField(default=DEFAULTS["power"])
+    systems = serializers.IntegerField(default=DEFAULTS["systems"])
+    items_per_rater = serializers.IntegerField(default=DEFAULTS["items_per_rater"])
+    papers_per_rater = serializers.IntegerField(default=DEFAULTS["papers_per_rater"])
+    ratings_per_item = serializers.IntegerField(default=DEFAULTS["ratings_per_item"])
+    minutes_per_round = serializers.FloatField(default=DEFAULTS["minutes_per_round"])
+    max_papers = serializers.IntegerField(required=False)
+    max_items = serializers.IntegerField(required=False)
+    pilot = serializers.IntegerField(default=0, help_text="The id of an analysis whose variances to use.")
+    dimension = OptionalText(help_text="Of the pilot. The default is its first.")
+
+
+@api.get("power/", takes=PowerQuery, returns=DataSerializer)
+def plan_power(request: ResearcherRequest, pilot: int, dimension: str, **options: Any) -> dict[str, Any]:
+    """The raters, items and hours that it takes to show a difference (`needed`), and other sizes (`curve`)."""
+    finished = request.user.workspace.analyses.exclude(result_json="")
+    return asdict(
+        plan_study(options, get_object_or_404(finished, pk=pilot).result if pilot else None, dimension)
+    )
+
+
+urlpatterns = api.urlpatterns()

@@ -1,0 +1,1 @@
+"""Training the derivability filter on labels, keeping its versions, and applying it."""

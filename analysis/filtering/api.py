@@ -1,0 +1,132 @@
+from http import HTTPStatus
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from analysis.filtering import versions, views
+from analysis.filtering.models import FilterVersion, LabelSet
+from d2s_eval.api.inputs import Input, OptionalText
+from d2s_eval.api.routes import Routes
+from d2s_eval.jobs.api import JobSerializer, JobsSerializer
+from d2s_eval.jobs.models import Job
+from d2s_eval.pages import ResearcherRequest, uploaded_bytes
+from filter.examples import FEATURE_SETS
+from generation.models import TrainingSet
+
+api = Routes("The filter")
+
+
+class FilterSerializer(serializers.ModelSerializer[FilterVersion]):
+    evaluation = serializers.DictField(
+        allow_null=True, help_text="As `d2s-eval filter train --json`. Null until trained."
+    )
+
+    class Meta:
+        model = FilterVersion
+        fields = [
+            "number",
+            "feature_set",
+            "seed",
+            "sources",
+            "is_automatic",
+            "is_current",
+            "job",
+            "comparison",
+            "evaluation",
+        ]
+
+
+class FilterTrainingInput(Input):
+    feature_set = serializers.ChoiceField(FEATURE_SETS, default=FEATURE_SETS[0])
+    seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
+
+
+class LabelSetSerializer(serializers.ModelSerializer[LabelSet]):
+    class Meta:
+        model = LabelSet
+        fields = ["id", "name", "credit", "size"]
+
+
+class LabelsInput(Input):
+    file = serializers.FileField(
+        max_length=255, help_text="deriv_rouge.xlsx, or a table of paper, line and label."
+    )
+    credit = OptionalText(max_length=500, help_text="Who made the labels.")
+
+
+class TrainingSetSerializer(serializers.ModelSerializer[TrainingSet]):
+    corpus = serializers.CharField()
+
+    class Meta:
+        model = TrainingSet
+        fields = ["id", "corpus", "filter", "threshold", "lines", "kept", "created_at"]
+
+
+@api.get("filter/versions/", lists=FilterSerializer)
+def list_filter_versions(request: ResearcherRequest) -> QuerySet[FilterVersion]:
+    """Where none is current, the shipped filter is in use."""
+    return request.user.workspace.filter_versions.defer("examples")
+
+
+@api.post("filter/versions/", takes=FilterTrainingInput, returns=FilterSerializer, status=HTTPStatus.ACCEPTED)
+def train_filter(request: ResearcherRequest, feature_set: str, seed: int) -> FilterVersion:
+    """On all the workspace's labels. The new version is put to use if it is no worse than the current one."""
+    return versions.start_training(request.user.workspace, feature_set=feature_set, seed=seed)
+
+
+@api.get("filter/versions/<int:number>/", returns=FilterSerializer)
+def read_filter_version(request: ResearcherRequest, number: int) -> FilterVersion:
+    return get_object_or_404(list_filter_versions(request), number=number)
+
+
+@api.get("filter/versions/<int:number>/labels.csv", streams=True)
+def download_filter_labels(request: ResearcherRequest, number: int) -> HttpResponseBase:
+    return views.examples(request, number)
+
+
+@api.post("filter/versions/<int:number>/promote/", returns=JobsSerializer, is_pending=bool)
+def promote_filter(request: ResearcherRequest, number: int) -> list[Job]:
+    """0 is the shipped filter. The jobs score again whatever the last filter had scored."""
+    return versions.promote(request.user.workspace, views.get_version(request, number))
+
+
+@api.get("filter/labels/", lists=LabelSetSerializer)
+def list_imported_labels(request: ResearcherRequest) -> QuerySet[LabelSet]:
+    return request.user.workspace.label_sets.defer("lines")
+
+
+@api.post("filter/labels/", takes=LabelsInput, returns=LabelSetSerializer, status=HTTPStatus.CREATED)
+def import_labels(request: ResearcherRequest, file: UploadedFile[bytes], credit: str) -> LabelSet:
+    from analysis.filtering import labels  # Imported here, since pandas is slow to load.
+
+    return labels.import_labels(
+        request.user.workspace, labels.read_label_set(str(file.name), uploaded_bytes(file), credit)
+    )
+
+
+@api.delete("filter/labels/<int:pk>/")
+def remove_imported_labels(request: ResearcherRequest, pk: int) -> None:
+    """Versions that learned from them keep their own copy."""
+    get_object_or_404(request.user.workspace.label_sets, pk=pk).delete()
+
+
+@api.post("corpora/<slug:name>/filter/", returns=JobSerializer, status=HTTPStatus.ACCEPTED)
+def apply_filter(request: ResearcherRequest, name: str) -> Job:
+    """Makes a training set from the train split. Val and test are never filtered."""
+    return versions.start_applying(get_object_or_404(request.user.workspace.corpora, name=name))
+
+
+@api.get("training-sets/", lists=TrainingSetSerializer)
+def list_training_sets(request: ResearcherRequest) -> QuerySet[TrainingSet]:
+    return TrainingSet.objects.filter(corpus__workspace=request.user.workspace).select_related("corpus")
+
+
+@api.get("training-sets/<int:pk>/slides.jsonl", streams=True)
+def download_training_set(request: ResearcherRequest, pk: int) -> HttpResponseBase:
+    return views.training_set_file(request, pk)
+
+
+urlpatterns = api.urlpatterns()

@@ -1,0 +1,75 @@
+"""The labels that the filter learns from: those of the workspace's projects, and imported ones."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from pydantic import TypeAdapter
+
+from analysis.filtering.models import LabelSet
+from annotation.labelling.models import Label
+from annotation.labelling.results import voted_lines
+from annotation.models import Task
+from corpus.models import Paper
+from d2s_eval.accounts.models import Workspace
+from d2s_eval.codes import digest
+from filter.examples import Example
+from filter.matching import examples_from
+from readers import labels
+from readers.tables import parse_table
+
+LINES = TypeAdapter(list[labels.LabelledLine])
+D2S_CREDIT = "Edward Sun, Yufang Hou, Dakuo Wang, Yunfeng Zhang and Nancy X.R. Wang, “D2S”, NAACL 2021"
+
+
+@dataclass(frozen=True)
+class Labels:
+    examples: list[Example]
+    sources: list[str]
+
+
+def read_label_set(name: str, content: bytes, credit: str = "", encoding: str | None = None) -> LabelSet:
+    """Not yet saved."""
+    table = parse_table(name, content, expected=labels.LABEL_COLUMNS, encoding=encoding)
+    lines = [asdict(line) for line in labels.read_labels(table)]
+    is_the_d2s_sheet = all(map(table.column, labels.MATCH_COLUMNS))
+    credit = credit or D2S_CREDIT * is_the_d2s_sheet
+    return LabelSet(name=name, credit=credit, fingerprint=digest(lines), size=len(lines), lines=lines)
+
+
+def import_labels(workspace: Workspace, label_set: LabelSet) -> LabelSet:
+    """The same labels a second time change nothing."""
+    details = {field: getattr(label_set, field) for field in ("name", "credit", "size", "lines")}
+    return workspace.label_sets.get_or_create(fingerprint=label_set.fingerprint, defaults=details)[0]
+
+
+def labels_of(workspace: Workspace, label_sets: Sequence[LabelSet]) -> Labels:
+    examples, sources = [], []
+    for label_set in label_sets:
+        lines = LINES.validate_python(label_set.lines)
+        wanted = {line.paper for line in lines if not line.sentences}
+        papers = Paper.objects.filter(corpus__workspace=workspace, key__in=wanted, content__isnull=False)
+        found = examples_from(lines, {paper.key: paper.document for paper in papers})
+        examples += found
+        sources.append(
+            f"{len(found):,} lines from {label_set}" + f", by {label_set.credit}" * bool(label_set.credit)
+        )
+    return Labels(examples, sources)
+
+
+def all_labels(workspace: Workspace) -> Labels:
+    """A line that was labelled in several places counts once, with its latest decision."""
+    imported = labels_of(workspace, list(workspace.label_sets.all()))
+    examples, sources = imported.examples, imported.sources
+    for project in workspace.studies.filter(task=Task.LABELLING).order_by("pk"):
+        fields = ("text", "decision", "paper__key", "matches", "is_random", "is_gold")
+        decided = voted_lines(project, "decided").exclude(matches=[]).order_by("order").values_list(*fields)
+        found = [
+            # A researcher picks gold lines for being clear, so they are no random sample.
+            Example(
+                text, decision == Label.DERIVABLE, paper, tuple(matches), random=is_random and not is_gold
+            )
+            for text, decision, paper, matches, is_random, is_gold in decided
+        ]
+        examples += found
+        sources += [f"{len(found):,} lines from the project {project}"] * bool(found)
+    return Labels(list({(each.group, each.line): each for each in examples}.values()), sources)

@@ -1,0 +1,42 @@
+"""Closing the loop: new labels retrain the filter, and the filter says which lines to label next."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from analysis.filtering import versions
+from annotation.labelling.results import counted_labels
+from annotation.labelling.signals import evidence_found, labels_added
+from annotation.models import Plan, Study
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.models import Queue
+from d2s_eval.jobs.queueing import Progress, enqueue
+
+
+@receiver(evidence_found)
+def score_lines(plan: Plan, **_: Any) -> None:
+    versions.start_scoring(plan)
+
+
+@receiver(labels_added)
+def retrain_when_due(plan: Plan, **_: Any) -> None:
+    every = plan.labelling.retrain_every
+    if every and (milestone := counted_labels(plan.study).count() // every * every):
+        enqueue(
+            gather_labels,
+            workspace=plan.study.workspace,
+            queue=Queue.CPU,
+            title=f"Retrain the filter after {milestone:,} labels in {plan.study}",
+            once=True,
+            study_id=plan.study_id,
+            milestone=milestone,
+        )
+
+
+def gather_labels(progress: Progress, study_id: int, milestone: int) -> str:
+    """A job of its own, so that no annotator's request does this work. `milestone` only tells jobs apart."""
+    try:
+        version = versions.start_training(Study.objects.get(pk=study_id).workspace, is_automatic=True)
+    except Refusal as reason:  # Early in a project that is to be expected, and no failure.
+        return f"Not yet. {reason}"
+    return f"Started {version}."

@@ -1,0 +1,146 @@
+"""The filter's pages."""
+
+import json
+from functools import lru_cache
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from analysis.documents import data_url, figure_names
+from analysis.filtering import versions
+from analysis.filtering.models import FilterVersion
+from corpus.models import Split
+from d2s_eval.jobs.models import Job
+from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, uploaded_bytes
+from d2s_eval.tables import Export, Format, download
+from filter.report import filter_report
+from filter.shipped import shipped_evaluation
+from generation.models import TrainingSet
+from generation.training_sets import export_training_set
+
+SHIPPED = 0  # Its number in addresses.
+
+
+class TrainForm(forms.Form):
+    feature_set = forms.ChoiceField(
+        label="Features",
+        choices=[("default", "The default ones"), ("paper", "The paper's nine ROUGE features")],
+    )
+
+
+class LabelsForm(forms.Form):
+    file = forms.FileField(
+        label="A table of labels",
+        max_length=255,
+        help_text="The D2S authors' deriv_rouge.xlsx, or any table with paper, line and label.",
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl"}),
+    )
+    credit = forms.CharField(label="Who made them", required=False, max_length=500)
+
+
+def get_version(request: ResearcherRequest, number: int) -> FilterVersion | None:
+    rows = request.user.workspace.filter_versions
+    return None if number == SHIPPED else get_object_or_404(rows, number=number)
+
+
+def index(request: ResearcherRequest) -> HttpResponse:
+    workspace = request.user.workspace
+    is_import = "credit" in request.POST
+    train_form = TrainForm(**({} if is_import else posted(request)))
+    labels_form = LabelsForm(**(posted(request) if is_import else {}))
+    if train_form.is_valid():
+        with errors_on(train_form):
+            return redirect(versions.start_training(workspace, **train_form.cleaned_data))
+    if labels_form.is_valid():
+        from analysis.filtering.labels import import_labels, read_label_set  # pandas is slow to load.
+
+        file, credit = labels_form.cleaned_data["file"], labels_form.cleaned_data["credit"]
+        with errors_on(labels_form, "file"):
+            imported = import_labels(workspace, read_label_set(file.name, uploaded_bytes(file), credit))
+            messages.success(request, f"{imported} has {imported.size:,} labelled lines.")
+            return redirect("filters")
+
+    corpora = workspace.corpora.filter(papers__split=Split.TRAIN).distinct()
+    context = {
+        "train_form": train_form,
+        "labels_form": labels_form,
+        "page": page_of(request, workspace.filter_versions.defer("examples").select_related("job")),
+        "current": versions.current_version(workspace),
+        "shipped": shipped_evaluation(),
+        "label_sets": workspace.label_sets.defer("lines"),
+        "corpora": [(corpus, corpus.training_sets.last()) for corpus in corpora],
+        "jobs": workspace.jobs.filter(task__startswith=__package__, status__in=Job.ACTIVE),
+    }
+    return render(request, "filtering/index.html", context)
+
+
+def version(request: ResearcherRequest, number: int) -> HttpResponse:
+    found = get_version(request, number)
+    evaluation = found.evaluation if found else shipped_evaluation()
+    context = {
+        "version": found,
+        "number": number,
+        "is_current": found == versions.current_version(request.user.workspace),
+    }
+    if evaluation:
+        context |= {"report": filter_report(evaluation), "figures": _figures(json.dumps(evaluation))}  # type: ignore[dict-item]
+    return render(request, "filtering/version.html", context)
+
+
+@lru_cache(16)
+def _figures(evaluation_json: str) -> list[tuple[str, str]]:
+    from filter.figures import render_filter_figure  # Imported here, since matplotlib is slow to load.
+
+    evaluation = json.loads(evaluation_json)
+    return [
+        (name, data_url(render_filter_figure(evaluation, name, "svg")))
+        for name in figure_names(filter_report(evaluation))
+    ]
+
+
+@require_POST
+def promote(request: ResearcherRequest, number: int) -> HttpResponse:
+    with errors_as_messages(request):
+        versions.promote(request.user.workspace, get_version(request, number))
+    return redirect("filters")
+
+
+def examples(request: ResearcherRequest, number: int) -> HttpResponseBase:
+    found = get_object_or_404(request.user.workspace.filter_versions, number=number)
+    rows = (
+        (e["group"], e["line"], int(e["label"]), e["random"], "\n".join(e["sentences"]))
+        for e in found.examples
+    )
+    header = ("paper", "line", "label", "random", "sentences")
+    return download(Export(f"filter-{number}-labels", header, rows), Format.CSV, for_excel=True)
+
+
+@require_POST
+def remove_labels(request: ResearcherRequest, pk: int) -> HttpResponse:
+    get_object_or_404(request.user.workspace.label_sets, pk=pk).delete()
+    return redirect("filters")
+
+
+@require_POST
+def apply(request: ResearcherRequest, name: str) -> HttpResponse:
+    corpus = get_object_or_404(request.user.workspace.corpora, name=name)
+    with errors_as_messages(request):
+        versions.start_applying(corpus)
+    return redirect("filters")
+
+
+def get_training_set(request: ResearcherRequest, pk: int) -> TrainingSet:
+    return get_object_or_404(TrainingSet, corpus__workspace=request.user.workspace, pk=pk)
+
+
+def training_set(request: ResearcherRequest, pk: int) -> HttpResponse:
+    found = get_training_set(request, pk)
+    page = page_of(request, found.slides.select_related("item__paper").defer("item__paper__content"))
+    return render(request, "filtering/training_set.html", {"training_set": found, "page": page})
+
+
+def training_set_file(request: ResearcherRequest, pk: int) -> HttpResponseBase:
+    return download(export_training_set(get_training_set(request, pk)), Format.JSONL)

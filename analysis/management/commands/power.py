@@ -1,0 +1,54 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from django_typer.management import Typer
+
+from analysis.power import DEFAULTS, plan_study
+from analysis.terminal import print_report
+from d2s_eval.commands import JsonOption, print_json
+
+app: Typer[..., None] = Typer()
+
+
+@app.command()
+def power(
+    difference: Annotated[float, typer.Option(help="To detect, in points of the scale.")] = DEFAULTS[
+        "difference"
+    ],
+    power: Annotated[float, typer.Option(help="The chance of detecting it.")] = DEFAULTS["power"],
+    systems: int = DEFAULTS["systems"],
+    rounds: Annotated[int, typer.Option(help="For each rater.")] = DEFAULTS["items_per_rater"],
+    papers_per_rater: int = DEFAULTS["papers_per_rater"],
+    ratings_per_item: int = DEFAULTS["ratings_per_item"],
+    minutes: Annotated[float, typer.Option(help="For each round.")] = DEFAULTS["minutes_per_round"],
+    max_papers: Annotated[int | None, typer.Option(help="The papers that you have.")] = None,
+    max_items: Annotated[int | None, typer.Option(help="The items that you have.")] = None,
+    pilot: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A pilot's ratings.")
+    ] = None,
+    dimension: Annotated[str, typer.Option(help="Of the pilot. The default is its first.")] = "",
+    as_json: JsonOption = False,
+) -> None:
+    """How many raters, items and hours it takes to show a difference."""
+    # Imported here, since the scientific stack is slow to load.
+    from analysis.tables import analyse_table, read_file
+    from stats.power import power_report
+
+    options = {
+        "difference": difference,
+        "power": power,
+        "systems": systems,
+        "items_per_rater": rounds,
+        "papers_per_rater": papers_per_rater,
+        "ratings_per_item": ratings_per_item,
+        "minutes_per_round": minutes,
+        "max_papers": max_papers,
+        "max_items": max_items,
+    }
+    plan = plan_study(options, analyse_table(read_file(pilot, {})) if pilot else None, dimension)
+    if as_json:
+        print_json(asdict(plan))
+    else:
+        print_report(power_report(plan))

@@ -1,0 +1,111 @@
+// Labelling a batch: one line at a time, one key an answer. Every line is in the page, so there is no wait.
+
+import { form } from "./drafts.js";
+
+const KEYS = { d: "derivable", n: "not derivable", u: "unsure" };
+
+const cards = [...form.querySelectorAll("[data-line]")];
+const last = document.getElementById("last");
+const answers = [...form.querySelectorAll("[data-answer]")];
+const paper = document.getElementById("paper");
+const sentences = [...paper.querySelectorAll("[data-place]")];
+const search = document.getElementById("search");
+const markFound = document.getElementById("mark-found");
+
+const field = (kind, index = shown) => form.elements[`${kind}-${index + 1}`];
+const firstOpen = () => [...cards, last].findIndex((card, index) => card === last || !field("label", index).value);
+let shown = firstOpen();
+let found = null; // The paper's sentence that is pointed at.
+
+function show(index) {
+  shown = Math.max(0, index);
+  [...cards, last].forEach((card, each) => (card.hidden = each !== shown));
+  const isLast = shown === cards.length;
+  for (const button of answers) {
+    button.hidden = isLast;
+    button.ariaPressed = !isLast && field("label").value === button.dataset.answer;
+  }
+  document.getElementById("place").textContent = isLast ? "All labelled" : `Line ${shown + 1} of ${cards.length}`;
+  document.querySelector(".status progress").value = shown;
+  if (isLast) return last.querySelector("button").focus();
+  showSupport();
+  point(sentences[cards[shown].querySelector("[data-open]")?.dataset.open]);
+  cards[shown].querySelector(".judged").focus();
+}
+
+function change(kind, value) {
+  field(kind).value = value;
+  form.dispatchEvent(new Event("input"));
+}
+
+function answer(label) {
+  if (shown === cards.length) return;
+  change("label", label);
+  show(shown + 1);
+}
+
+function toggleSupport(place) {
+  if (shown === cards.length || place === undefined) return;
+  change("support", field("support").value === place ? "" : place);
+  showSupport();
+}
+
+function showSupport() {
+  const place = field("support")?.value;
+  for (const button of form.querySelectorAll("[data-support]")) button.ariaPressed = button.dataset.support === place;
+  for (const sentence of sentences) sentence.classList.toggle("support", sentence.dataset.place === place);
+  markFound.ariaPressed = found?.dataset.place === place;
+}
+
+function point(sentence) {
+  found?.classList.remove("found");
+  found = sentence;
+  found?.classList.add("found");
+  markFound.disabled = !found;
+  if (found) paper.scrollTop = found.offsetTop - paper.clientHeight / 3;
+  showSupport();
+}
+
+function findNext() {
+  const words = search.value.trim().toLowerCase();
+  const hits = sentences.filter((sentence) => words && sentence.textContent.toLowerCase().includes(words));
+  const next = (hits.indexOf(found) + 1) % hits.length;
+  document.getElementById("hits").textContent = !words ? "" : hits.length ? `${next + 1} of ${hits.length}` : "None";
+  point(hits[next]);
+}
+
+form.addEventListener("click", ({ target }) => {
+  const { answer: label, support, open, place } = target.closest("button, [data-place]")?.dataset ?? {};
+  if (label) answer(label);
+  if (support) toggleSupport(support);
+  if (open || place) point(sentences[open ?? place]);
+  if (open) paper.scrollIntoView({ block: "nearest" });
+});
+document.getElementById("back").addEventListener("click", () => show(shown - 1));
+markFound.addEventListener("click", () => toggleSupport(found.dataset.place));
+
+search.addEventListener("input", (event) => {
+  event.stopPropagation(); // A search is not an answer to save.
+  point(null);
+  findNext();
+});
+
+// On the form, not the window: keys of one letter must only act while the task has the focus (WCAG 2.1.4).
+form.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  const actions =
+    event.target === search
+      ? { enter: findNext, escape: () => show(shown) }
+      : { backspace: () => show(shown - 1), "/": () => search.select(), s: () => toggleSupport(found?.dataset.place) };
+  if (event.target !== search) {
+    if (key in KEYS) actions[key] = () => answer(KEYS[key]);
+    const choice = cards[shown]?.querySelectorAll("[data-support]")[Number(key) - 1];
+    if (choice) actions[key] = () => toggleSupport(choice.dataset.support);
+  }
+  if (!actions[key]) return;
+  event.preventDefault();
+  if (!event.repeat) actions[key](); // A key held down must not label a whole paper.
+});
+
+show(shown);

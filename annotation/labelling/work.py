@@ -1,0 +1,133 @@
+"""An annotator's work, as `annotation.work` wants it. A step is a batch of one paper's lines."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.db.models import Count, Max, Q, QuerySet
+
+from annotation import survey
+from annotation.forms.survey import StepForm
+from annotation.labelling.blinding import Batch, BlindLine, blind
+from annotation.labelling.models import COUNTED, Assignment, Label, Line
+from annotation.labelling.signals import labels_added
+from annotation.lifecycle import lock
+from annotation.models import Kind, Plan, Rater
+from annotation.places import release_silent
+from annotation.work import Page
+from design.labelling import GOLD_A_BATCH, LINES_A_BATCH, OpenLine, next_batch
+
+
+class BatchForm(StepForm):
+    def __init__(self, batch: Batch, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.batch = batch
+        for number in range(1, len(batch.lines) + 1):
+            self.fields[f"label-{number}"] = forms.ChoiceField(choices=Label)
+            self.fields[f"support-{number}"] = forms.IntegerField(
+                required=False, min_value=0, max_value=batch.sentence_count - 1
+            )
+
+    def rows(self) -> list[tuple[BlindLine, str, str]]:
+        return [
+            (line, self.entered.get(f"label-{number}", ""), self.entered.get(f"support-{number}", ""))
+            for number, line in enumerate(self.batch.lines, start=1)
+        ]
+
+    def answer(self, number: int) -> tuple[str, int | None]:
+        """A line's label, empty if it has no valid one yet, and the supporting sentence."""
+        self.is_valid()
+        return self.cleaned_data.get(f"label-{number}", ""), self.cleaned_data.get(f"support-{number}")
+
+
+def has_room(plan: Plan) -> bool:
+    release_silent(plan)
+    return _wanting_labels(plan).exists()
+
+
+def admit(rater: Rater) -> bool:
+    """A project has a place for as long as it has lines to lease, and an annotator starts with some."""
+    plan = rater.plan
+    if not (has_room(plan) if rater.kind == Kind.REAL else _offered(plan).exists()):
+        return False
+    rater.place = plan.places.create(number=(plan.places.aggregate(last=Max("number"))["last"] or 0) + 1)
+    rater.save()
+    return _lease(rater, batch=1)
+
+
+def page(rater: Rater, number: int, data: Any = None) -> Page:
+    assignments = list(rater.assignments.filter(batch=number).select_related("line__item"))
+    batch = blind([each.line for each in assignments], assignments[0].line.paper.document)
+    stored = {
+        f"{field}-{position}": str(value)
+        for position, each in enumerate(assignments, start=1)
+        for field, value in (("label", each.label), ("support", each.sentence))
+        if value not in ("", None)
+    }
+    form = BatchForm(batch, data=data, initial=stored | rater.draft)
+
+    @transaction.atomic
+    def store() -> bool:
+        lock(rater.study)
+        if not survey.advance(rater):
+            return False
+        _store_labels(rater, assignments, form)
+        if not _lease(rater, number + 1):
+            Rater.objects.filter(pk=rater.pk).update(status=Rater.Status.COMPLETE)
+        return True
+
+    return Page("labelling/batch.html", form, store, on_draft=lambda: _store_labels(rater, assignments, form))
+
+
+def done(rater: Rater) -> str:
+    lines = rater.assignments.exclude(label="").count()
+    return f"{lines:,} line{'s' * (lines != 1)}" if lines else ""
+
+
+def erase(rater: Rater) -> None:
+    rater.assignments.all().delete()
+
+
+def _store_labels(rater: Rater, assignments: Sequence[Assignment], form: BatchForm) -> None:
+    """A label counts from the moment that its draft is saved, so a batch left half done is not wasted."""
+    changed = []
+    for number, assignment in enumerate(assignments, start=1):
+        label, sentence = form.answer(number)
+        if label and (label, sentence) != (assignment.label, assignment.sentence):
+            assignment.label, assignment.sentence = label, sentence
+            changed.append(assignment)
+    if Assignment.objects.bulk_update(changed, ["label", "sentence"]) and rater.kind == Kind.REAL:
+        labels_added.send(Plan, plan=rater.plan)
+
+
+def _offered(plan: Plan) -> QuerySet[Line]:
+    return plan.lines.filter(verdict="", evidence__isnull=False)
+
+
+def _wanting_labels(plan: Plan) -> QuerySet[Any]:
+    is_held = ~Q(assignments__label="") | Q(assignments__rater__status=Rater.Status.ACTIVE)
+    lines = _offered(plan).values("pk").annotate(holders=Count("assignments", COUNTED & is_held))
+    return lines.filter(holders__lt=plan.labelling.labels_per_line)
+
+
+def _lease(rater: Rater, batch: int) -> bool:
+    """Give the annotator their next lines, if there are any. The study must be locked."""
+    plan, design = rater.plan, rater.plan.labelling
+    release_silent(plan)
+    had = rater.assignments.values("line")
+    size = min(LINES_A_BATCH, design.lines_per_annotator - had.count())
+    fields = ("pk", "paper", "order", "is_random")
+    if rater.kind == Kind.REAL:
+        rows = _wanting_labels(plan).exclude(pk__in=had).values_list(*fields, "holders", "probability")
+    else:
+        rows = _offered(plan).exclude(pk__in=had).values_list(*fields, "is_gold", "probability")
+    chosen = next_batch([OpenLine(*row) for row in rows], size, design.random_share)
+    if not chosen:
+        return False
+
+    # Gold from another paper would stand out.
+    gold = plan.lines.filter(is_gold=True, paper=chosen[0].paper).exclude(pk__in=had).order_by("order")
+    ids = [*gold.values_list("pk", flat=True)[: min(GOLD_A_BATCH, size - 1)], *(line.id for line in chosen)]
+    Assignment.objects.bulk_create(Assignment(rater=rater, line_id=pk, batch=batch) for pk in ids[:size])
+    return True

@@ -1,0 +1,27 @@
+"""The payment sheet: the only table that says who anyone is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotation.models import Identity, Link, Rater
+from d2s_eval.tables import Cell
+
+
+def payment_sheet(
+    raters: QuerySet[Any], unit: str, done: Callable[[Any], int], flags: Callable[[Any], list[str]]
+) -> tuple[Sequence[str], Iterator[Sequence[Cell]]]:
+    """Everyone to be paid, in whole or in part. A rater's number stands in only where nothing else names them."""
+    ids = raters.values("pk")
+    names = dict(Link.objects.filter(rater__in=ids).values_list("rater", "label"))
+    prolific = dict(Identity.objects.filter(rater__in=ids).values_list("rater", "prolific_id"))
+    rows = (
+        (
+            prolific.get(rater.pk, ""),
+            "" if rater.pk in prolific else names.get(rater.pk) or str(rater),
+            *(rater.status, done(rater), rater.minutes, "; ".join(flags(rater))),
+        )
+        for rater in raters.exclude(status=Rater.Status.WITHDRAWN)
+    )
+    return ("prolific_id", "participant", "outcome", unit, "minutes", "flags"), rows

@@ -1,0 +1,42 @@
+"""What differs between rating and labelling. Links, consent, places, drafts and withdrawal are the same for both."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Protocol
+
+from annotation.forms.survey import StepForm
+from annotation.models import Plan, Rater, Task
+
+MODULES: dict[str, str] = {Task.RATING: "annotation.rounds", Task.LABELLING: "annotation.labelling.work"}
+
+
+@dataclass(frozen=True)
+class Page:
+    """One step of a rater's work. Only `form` reaches the template."""
+
+    template: str
+    form: StepForm
+    store: Callable[[], bool]  # Takes the step, once the form is valid. False if it was already taken.
+    on_draft: Callable[[], None] = lambda: None
+
+
+class Work(Protocol):
+    def has_room(self, plan: Plan) -> bool:
+        """Whether a real rater who consented now would get a place."""
+
+    def admit(self, rater: Rater) -> bool:
+        """Give a new rater a place and save them, if there is one. The study is locked."""
+
+    def page(self, rater: Rater, number: int, data: Any = None) -> Page:
+        """With `data`, as it was sent; otherwise as it was last saved."""
+
+    def done(self, rater: Rater) -> str:
+        """Such as "3 rounds". Empty where nothing is done."""
+
+    def erase(self, rater: Rater) -> None:
+        """Delete their answers."""
+
+
+def work_of(plan: Plan) -> Work:
+    return import_module(MODULES[plan.task])

@@ -28,7 +28,7 @@ class ProjectForm(TermsForm):
         help_text="With the latter, this share is still random. The filter is evaluated on it alone."
     )
     retrain_every = number("Retrain the filter every", "This many labels. 0 means never.")
-    instructions = text("Guidelines", "Shown beside every line.", rows=6)
+    instructions = text("Guidelines", "Shown above the lines.", rows=6)
 
 
 class NewProjectForm(forms.Form):

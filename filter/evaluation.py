@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 from filter.examples import THRESHOLD
 from filter.features import FEATURES
-from filter.forest import FOLDS, Mask, Rows, draw_folds, fit, out_of_fold
+from filter.forest import FOLDS, Forest, Mask, Rows, draw_folds, fit, out_of_fold
 from filter.rouge import Floats
 
 Data = dict[str, Any]
@@ -17,7 +17,7 @@ PROTOCOL_ROWS = 50
 RESAMPLES = 1000
 CALIBRATION_BINS = 5
 LEARNING_SHARES = (0.25, 0.5, 0.75, 1)
-SHUFFLED_LINES = 4000  # A few lines are shuffled many times over, to about this many.
+SHUFFLED_LINES = 4000
 
 
 def evaluate(rows: Rows, random: Mask, seed: int) -> Data:
@@ -49,24 +49,18 @@ def learning_curve(rows: Rows, random: Mask, seed: int) -> list[Data]:
     return points
 
 
-def importance(rows: Rows, random: Mask, seed: int) -> list[Data]:
-    """How far the Brier score rises on unseen papers when one feature takes other lines' values."""
-    tested, features = rows.where(random), FEATURES[rows.feature_set]
-    generator = np.random.default_rng(seed)
-    times = max(1, SHUFFLED_LINES // len(tested.labels))
-    rises = np.zeros(len(features))
-    for held in draw_folds(tested, seed)[0]:
-        forest = fit(rows.without(tested.papers[held]), seed)
-        intact, labels = tested.features[held].repeat(times, axis=0), tested.labels[held].repeat(times)
-        rises -= np.sum((forest.predict(intact) - labels) ** 2)
-        for column, values in enumerate(tested.features.T):
-            shuffled = intact.copy()
-            shuffled[:, column] = generator.choice(values, len(intact))
-            rises[column] += np.sum((forest.predict(shuffled) - labels) ** 2)
-    rises /= times * len(tested.labels)
+def importance(forest: Forest, rows: Rows, seed: int) -> list[Data]:
+    """How far a line's probability moves, on average, when one feature takes another line's value."""
+    generator, features = np.random.default_rng(seed), FEATURES[rows.feature_set]
+    intact = generator.choice(rows.features, SHUFFLED_LINES)
+    before, moves = forest.predict(intact), {}
+    for column, name in enumerate(features):
+        shuffled = intact.copy()
+        generator.shuffle(shuffled[:, column])
+        moves[name] = np.abs(forest.predict(shuffled) - before).mean()
     return [
-        {"feature": name, "description": features[name].description, "importance": rise}
-        for rise, name in sorted(zip(rises, features, strict=True), reverse=True)
+        {"feature": name, "description": features[name].description, "importance": moves[name]}
+        for name in sorted(moves, key=lambda name: -moves[name])
     ]
 
 

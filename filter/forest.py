@@ -17,6 +17,7 @@ Mask = NDArray[np.bool_]
 TREES = 100
 SUMS = 50
 SHARE_IN_A_SUM = 0.3
+LINES_FOR_SINGLE_FEATURES = 400
 FOLDS = 5
 REPEATS = 5
 
@@ -55,19 +56,21 @@ def fit(rows: Rows, seed: int) -> Forest:
     """Labels are few and noisy, and a sum of weak features is steadier than a choice among them.
 
     Each sum takes a random set of features, scaled alike and signed so that more means derivable. The
-    labels decide only where to split, and no split may give a higher sum a lower probability.
+    labels decide which sum to split and where, and no split may give a higher sum a lower probability.
     """
     directions = np.array([feature.direction for feature in FEATURES[rows.feature_set].values()])
     spread = rows.features.std(axis=0).round(9)
     scales = np.divide(directions, spread, out=np.zeros_like(spread), where=spread > 0)
     weights = scales[:, None] * (np.random.default_rng(seed).random((len(scales), SUMS)) < SHARE_IN_A_SUM)
     size = len(rows.labels)
+    if size >= LINES_FOR_SINGLE_FEATURES:  # Enough to learn which features matter.
+        weights = np.hstack([weights, np.diag(scales)])
     trees = RandomForestClassifier(
         n_estimators=TREES,
-        max_features=2,
-        max_samples=max(size // 4, min(size, 40)),
+        max_features=min(max(2, size // 80), SUMS // 2),  # More labels earn a wider choice.
+        max_samples=min(size, max(size // 4, 40), 2000),
         min_samples_leaf=max(2, round(0.4 * math.sqrt(size))),
-        monotonic_cst=[1] * SUMS,
+        monotonic_cst=[1] * weights.shape[1],
         random_state=seed,
     )
     return Forest(weights, trees.fit(rows.features @ weights, rows.labels))

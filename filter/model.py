@@ -1,4 +1,4 @@
-"""A trained filter: applying it, saving it and loading it."""
+"""A trained filter: applying it, saving it and loading it. Not for web processes: skops imports torch."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass

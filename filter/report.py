@@ -114,8 +114,7 @@ def _importance(evaluation: Data) -> list[Block]:
     return [
         Figure(
             "importance",
-            "How much worse unseen papers are predicted when a feature is shuffled. Similar features share the "
-            "credit.",
+            "How far a line's probability moves when one feature is shuffled among the lines.",
             f"Feature importance. The highest are: {first}.",
         )
     ]

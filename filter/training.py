@@ -54,7 +54,7 @@ def train(
             **evaluate(rows, random, seed),
             "other_features": {name: evaluate(other, random, seed) for name, other in others.items()},
             "learning_curve": learning_curve(rows, random, seed),
-            "importance": importance(rows, random, seed),
+            "importance": importance(forest, rows, seed),
         }
     )
     libraries = ("scikit-learn", "skops", "nltk", "snowballstemmer", "sentencex")

@@ -63,8 +63,12 @@ def read_labels(table: Table) -> list[LabelledLine]:
     if len(table.rows) > MOST_ROWS:
         raise InputError(table.name, f"has more than the limit of {MOST_ROWS:,} rows of labels")
     columns = _find_columns(table)
+    rows = table.rows[list(columns.values())].set_axis(list(columns), axis=1)
+    for role in columns.keys() & {"paper", "slide", "annotator"}:
+        if rows[role].str.fullmatch(r"(\d+\.0)?").all():  # Ids that were saved as floats.
+            rows[role] = rows[role].str.removesuffix(".0")
     lines: dict[tuple[str, str, str], LabelledLine] = {}
-    for row, *cells in table.rows[list(columns.values())].itertuples(name=None):
+    for row, *cells in rows.itertuples(name=None):
         try:
             line = _read_row(row, dict(zip(columns, map(_clean, cells), strict=True)))
             key = (line.paper, line.slide, line.line)

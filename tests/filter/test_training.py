@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 from filter.embedder import MINILM
 from filter.examples import THRESHOLD, Example
 from filter.figures import render_filter_figure
-from filter.forest import draw_folds, fit, out_of_fold
+from filter.forest import Rows, draw_folds, fit, out_of_fold
 from filter.model import load
 from filter.report import filter_report
 from filter.shipped import shipped_evaluation, shipped_model
@@ -112,9 +112,15 @@ def test_what_cannot_be_trained_on_is_refused(examples, change, message):
 def test_importance_finds_the_one_feature_that_tells(examples):
     noise = np.random.default_rng(0).random((len(examples), 8))
     bare = [replace(e, sentences=(), rouge=(*row, e.label)) for e, row in zip(examples, noise, strict=True)]
-    first, second, *_ = on_rouge(bare).evaluation["importance"]
+    first = on_rouge(bare).evaluation["importance"][0]
     assert first["feature"] == "allsum"
-    assert first["importance"] > 3 * second["importance"]
+
+
+def test_with_many_labels_the_forest_learns_which_feature_matters():
+    features = np.random.default_rng(0).normal(size=(3000, 9))
+    rows = Rows("paper", features, features[:, 0] > 0, np.repeat(["known", "new"], 1500))
+    new = rows.where(rows.papers == "new")
+    assert roc_auc_score(new.labels, fit(rows.without(new.papers), 0).predict(new.features)) > 0.98
 
 
 def test_the_least_that_is_accepted_is_reported(examples):

@@ -5,14 +5,10 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from django.conf import settings
-from django.core.management import call_command
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django_typer.management import TyperCommand
-from filelock import FileLock
 
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE, Workspace
+from d2s_eval.database import migrate
 from d2s_eval.errors import Refusal
 
 # Django's own options would fill half of every help page.
@@ -35,14 +31,6 @@ ColumnOption = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="ROLE=COLUMN", help="Which column holds what. Repeatable."),
 ]
-
-
-def migrate() -> None:
-    """Bring the database up to date, so that no command needs a set-up step."""
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def open_workspace(name: str = DEFAULT_WORKSPACE) -> Workspace:

@@ -22,7 +22,7 @@ PortOption = Annotated[int, typer.Option(min=1, max=65535, help="The port to lis
 
 
 @contextmanager
-def serving(port: int, host: str = LOOPBACK) -> Iterator[None]:
+def serving(port: int, host: str = LOOPBACK, queues: Sequence[str] = Queue.values) -> Iterator[None]:
     """Enter the block once the server answers; then serve until Ctrl-C or SIGTERM."""
     _check_free(host, port)
     local = LOOPBACK if host == "0.0.0.0" else host
@@ -30,7 +30,7 @@ def serving(port: int, host: str = LOOPBACK) -> Iterator[None]:
     remember_address(settings.PUBLIC_URL or f"http://{local}:{port}")
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         web = stack.enter_context(web_process(host, port))
-        processes = [web, *(stack.enter_context(worker_process(queue)) for queue in Queue.values)]
+        processes = [web, *(stack.enter_context(worker_process(queue)) for queue in queues)]
         while not _answers(local, port):
             check_alive(processes)
             time.sleep(0.05)

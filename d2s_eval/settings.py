@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
@@ -28,7 +29,16 @@ MEDIA_ROOT = DATA_DIR / "files"
 MODEL_CACHE_DIR = DATA_DIR / "models"
 
 
+# With both, any number of processes work together, each perhaps on a machine and a data folder of its own.
+SCALED_OUT = bool(env.str("DATABASE_URL", "") and env.str("REDIS_URL", ""))
+
+
 def _stored_secret_key() -> str:
+    if SCALED_OUT:
+        raise ImproperlyConfigured(
+            "With DATABASE_URL and REDIS_URL, every process needs the same SECRET_KEY. "
+            "Make one with: openssl rand -base64 48"
+        )
     path = DATA_DIR / "secret-key"
     with FileLock(DATA_DIR / "secret-key.lock"):
         if not path.exists() or not path.stat().st_size:

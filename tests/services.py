@@ -102,3 +102,12 @@ def postgres():
 
 def redis(folder):
     return running(Redis(folder))
+
+
+def scaled_out(postgres, redis):
+    """The environment that the processes of one new installation share."""
+    return {
+        "DATABASE_URL": postgres.new_database(),
+        "REDIS_URL": redis.url,
+        "SECRET_KEY": uuid.uuid4().hex * 2,
+    }

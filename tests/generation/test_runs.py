@@ -17,7 +17,7 @@ from generation.models import Output
 from readers.sciduet import read_sciduet
 from tests.building import work
 from tests.installation import ROOT
-from tests.services import wait_until
+from tests.services import scaled_out, wait_until
 from tests.tiny_models import tiny_settings
 
 DEMO = ROOT / "fixtures" / "demo"
@@ -116,7 +116,7 @@ def test_generate_starts_its_own_worker_and_a_killed_run_carries_on(tiny_install
 
 
 def test_generation_on_postgres_and_redis(tiny_installation, postgres, redis):
-    tiny_installation.environment |= {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
+    tiny_installation.environment |= scaled_out(postgres, redis)
     run = tiny_installation.run
     run("corpus", "import", DEMO)
     run("generate", "--system", "bertsummext", "--paper", "demo-2", "--limit", 2)

@@ -6,7 +6,8 @@ from django_typer.management import Typer
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE, AccessLink, Role, User, Workspace
 from d2s_eval.addresses import absolute_url
-from d2s_eval.commands import WorkspaceOption, migrate
+from d2s_eval.commands import WorkspaceOption
+from d2s_eval.database import migrate
 from d2s_eval.errors import Refusal
 from d2s_eval.names import check_name
 

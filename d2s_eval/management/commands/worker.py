@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 from django_typer.management import Typer
 
-from d2s_eval.commands import migrate
+from d2s_eval.database import migrate
 from d2s_eval.jobs.models import Queue
 from d2s_eval.processes import worker_process
 from d2s_eval.serving import watch

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from annotation.models import Kind, Round
+from annotation.models import Kind
 from corpus.models import Item
 from design.protocol import PRACTICE, Design, Terms, Unit
 
@@ -25,6 +25,11 @@ class Briefing:
 class Panel:
     position: int
     lines: list[str]
+
+    @property
+    def opening(self) -> str:
+        """A reminder for the ranking list, where the style sheet cuts it to fit."""
+        return self.lines[0][:200]
 
 
 @dataclass(frozen=True)
@@ -63,25 +68,26 @@ def brief(terms: Terms, kind: str) -> Briefing:
     return Briefing(terms.title, terms.consent, terms.instructions, terms.contact, terms.length, trial)
 
 
-def blind(round_: Round, design: Design) -> BlindRound:
-    item = round_.item
+def blind(
+    item: Item, number: int, panels: list[Panel], attention_score: int | None, design: Design
+) -> BlindRound:
     is_long = len(item.source) > INLINE_SOURCE_LIMIT
     return BlindRound(
-        number=round_.number,
+        number=number,
         total=design.rounds,
-        is_practice=round_.number == PRACTICE,
+        is_practice=number == PRACTICE,
         unit=design.unit,
         title=item.title,
         source="" if is_long else item.source,
         has_source_page=is_long or item.in_deck,
         reference=item.reference,
         deck=_deck(item) if design.unit == "slide" and item.reference else [],
-        panels=[Panel(slot.position, slot.lines) for slot in round_.slots.all()],
+        panels=panels,
         statements=[each.statement for each in design.dimensions_for(has_reference=bool(item.reference))],
         scale=design.scale,
         ranking=design.ranking,
         comment=design.comment,
-        attention_label=design.scale[round_.attention_score - 1] if round_.attention_score else "",
+        attention_label=design.scale[attention_score - 1] if attention_score else "",
     )
 
 

@@ -163,7 +163,8 @@ def recruiting_url(study: Study, request: HttpRequest | None = None) -> str:
 
 def lock(study: Study) -> None:
     """Within a transaction: reread the study, and make other writers wait. SQLite's transactions already do."""
-    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+    fields = [field.attname for field in Study._meta.fields]
+    study.refresh_from_db(fields=fields, from_queryset=Study.objects.select_for_update(no_key=True))
 
 
 @contextmanager

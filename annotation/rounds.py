@@ -1,17 +1,40 @@
 """A rater's work, as `annotation.work` wants it. A step is a round of a planned place."""
 
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from annotation import places, survey
-from annotation.blinding import blind
-from annotation.forms.survey import RoundAnswers, RoundForm
-from annotation.models import Kind, Plan, Rank, Rater, Rating, Round, Submission
+from annotation.blinding import BlindRound, Panel, blind
+from annotation.forms.rounds import RoundAnswers, RoundForm
+from annotation.models import Kind, Plan, Rank, Rater, Rating, Slot, Submission
 from annotation.work import Page
+from corpus.models import Item
+from d2s_eval.sql import insert_rows
 from design import quality
-from design.protocol import PRACTICE
+from design.protocol import PRACTICE, Design
+
+# One query, written out, since building it would cost several times as much as running it.
+SLOTS = """
+    SELECT slot.id, slot.position, slot.lines, slot.round_id, round.attention_score, round.item_id,
+           item.paper_id, item.title, item.source, item.reference, item.in_deck
+    FROM annotation_round round
+    JOIN annotation_slot slot ON slot.round_id = round.id
+    JOIN corpus_item item ON item.id = round.item_id
+    WHERE round.place_id = %s AND round.number = %s
+    ORDER BY slot.position
+"""
+
+
+@dataclass(frozen=True)
+class LoadedRound:
+    id: int
+    slot_ids: dict[int, int]  # By position.
+    attention_score: int | None
+    blind: BlindRound
 
 
 def has_room(plan: Plan) -> bool:
@@ -32,8 +55,8 @@ def admit(rater: Rater) -> bool:
 
 
 def page(rater: Rater, number: int, data: Any = None) -> Page:
-    round_ = load_round(rater, number)
-    form = RoundForm(blind(round_, rater.plan.design), data=data, initial=rater.draft)
+    round_ = load_round(rater.plan, rater.place_id, number)
+    form = RoundForm(round_.blind, data, rater.draft)
     return Page("survey/round.html", form, lambda: submit_round(rater, round_, form.answers()))
 
 
@@ -46,24 +69,33 @@ def erase(rater: Rater) -> None:
     rater.submissions.all().delete()
 
 
-def load_round(rater: Rater, number: int) -> Round:
-    return (
-        Round.objects.select_related("item")
-        .prefetch_related("slots")
-        .get(place=rater.place_id, number=number)
+@lru_cache(1024)  # A round never changes, and each of its drafts needs it again.
+def load_round(plan: Plan, place_id: int, number: int) -> LoadedRound:
+    slots: list[Any] = list(Slot.objects.raw(SLOTS, [place_id, number]))
+    row = slots[0]
+    item = Item(
+        id=row.item_id,
+        paper_id=row.paper_id,
+        title=row.title,
+        source=row.source,
+        reference=row.reference,
+        in_deck=bool(row.in_deck),
     )
+    panels = [Panel(slot.position, slot.lines) for slot in slots]
+    shown = blind(item, number, panels, row.attention_score, plan.design)
+    return LoadedRound(row.round_id, {slot.position: slot.id for slot in slots}, row.attention_score, shown)
 
 
-def submit_round(rater: Rater, round_: Round, answers: RoundAnswers) -> bool:
+def submit_round(rater: Rater, round_: LoadedRound, answers: RoundAnswers) -> bool:
     """Store the round whole, in one transaction. False where it was already stored, or the place is gone."""
     design = rater.plan.design
-    if round_.number == PRACTICE:
+    if round_.blind.number == PRACTICE:
         return survey.advance(rater)
 
     seconds = (timezone.now() - rater.step_started_at).total_seconds()
     submission = Submission(
         rater=rater,
-        round=round_,
+        round_id=round_.id,
         seconds=round(seconds, 1),
         comment=answers.comment,
         failed_attention=answers.attention_score != round_.attention_score,
@@ -71,24 +103,6 @@ def submit_round(rater: Rater, round_: Round, answers: RoundAnswers) -> bool:
         speeding=quality.is_speeding(answers.scores, seconds),
         contradictory=quality.contradicts(answers.scores, answers.ranking),
     )
-    slots = {slot.position: slot for slot in round_.slots.all()}
-    dimensions = design.dimensions_for(has_reference=bool(round_.item.reference))
-    ratings = [
-        Rating(
-            submission=submission,
-            slot=slots[position],
-            dimension=dimension.name,
-            score=score,
-            scale_points=len(design.scale),
-        )
-        for position, scores in answers.scores.items()
-        for dimension, score in zip(dimensions, scores, strict=True)
-    ]
-    ranks = [
-        Rank(submission=submission, slot=slots[position], rank=rank)
-        for rank, position in enumerate(answers.ranking, start=1)
-    ]
-
     changes = {}
     if submission.failed_attention:
         failures = rater.submissions.filter(failed_attention=True).count() + 1
@@ -99,6 +113,17 @@ def submit_round(rater: Rater, round_: Round, answers: RoundAnswers) -> bool:
         if not survey.advance(rater, **changes):
             return False
         submission.save()
-        Rating.objects.bulk_create(ratings)
-        Rank.objects.bulk_create(ranks)
+        _store_answers(submission.pk, round_, answers, design)
     return True
+
+
+def _store_answers(submission: int, round_: LoadedRound, answers: RoundAnswers, design: Design) -> None:
+    slots, dimensions = round_.slot_ids, design.dimensions_for(has_reference=bool(round_.blind.reference))
+    ratings = [
+        (submission, slots[position], dimension.name, score, len(design.scale))
+        for position, scores in answers.scores.items()
+        for dimension, score in zip(dimensions, scores, strict=True)
+    ]
+    ranks = [(submission, slots[position], rank) for rank, position in enumerate(answers.ranking, start=1)]
+    insert_rows(Rating, ("submission_id", "slot_id", "dimension", "score", "scale_points"), ratings)
+    insert_rows(Rank, ("submission_id", "slot_id", "rank"), ranks)

@@ -1,18 +1,37 @@
 """A rater's way through a study. The server owns their progress, and takes each step once."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.models import Kind, Rater, Study
+from annotation.models import Kind, Plan, Rater, Study
 from design.protocol import Check, Question, Terms
 
 Status = Rater.Status
 Questionnaire = Literal["screening", "background", "comprehension"]
 Step = Questionnaire | int  # A page of questions, or the number of a page of work.
 COMPREHENSION_ATTEMPTS = 2
+
+# Every request of every rater runs this, so it is written out: building it would cost more than running it.
+RATER = """
+    SELECT rater.*, study.status AS study_status, study.task
+    FROM annotation_rater rater JOIN annotation_study study ON study.id = rater.study_id
+    WHERE rater.code = %s
+"""
+
+
+def find_rater(code: str) -> Rater | None:
+    """With as much of their study and plan as a step needs. The rest of those loads when it is asked for."""
+    row: Any
+    for row in Rater.objects.raw(RATER, [code]):
+        row.study = Study.from_db(row._state.db, ["id", "status"], [row.study_id, row.study_status])
+        row.plan = Plan.from_db(
+            row._state.db, ["id", "task", "study_id"], [row.plan_id, row.task, row.study_id]
+        )
+        return cast(Rater, row)
+    return None
 
 
 def steps(terms: Terms) -> list[Step]:

@@ -1,14 +1,22 @@
 """What differs between rating and labelling. Links, consent, places, drafts and withdrawal are the same for both."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Protocol
 
-from annotation.forms.survey import StepForm
 from annotation.models import Plan, Rater, Task
 
 MODULES: dict[str, str] = {Task.RATING: "annotation.rounds", Task.LABELLING: "annotation.labelling.work"}
+
+
+class Form(Protocol):
+    @property
+    def errors(self) -> Sized: ...
+
+    def is_valid(self) -> bool: ...
+
+    def draft(self) -> dict[str, str]: ...
 
 
 @dataclass(frozen=True)
@@ -16,7 +24,7 @@ class Page:
     """One step of a rater's work. Only `form` reaches the template."""
 
     template: str
-    form: StepForm
+    form: Form
     store: Callable[[], bool]  # Takes the step, once the form is valid. False if it was already taken.
     on_draft: Callable[[], None] = lambda: None
 

@@ -15,6 +15,7 @@ from django.http import HttpRequest
 
 from d2s_eval.accounts.models import User
 from d2s_eval.errors import USER_ERRORS, Refusal
+from readers.limits import MAX_BYTES
 
 PAGE_SIZE = 50
 
@@ -64,8 +65,6 @@ def errors_as_messages(request: HttpRequest) -> Iterator[None]:
 
 def uploaded_bytes(file: UploadedFile[bytes]) -> bytes:
     """One byte more than a reader takes, so that it can refuse a larger file without its being loaded."""
-    from readers.tables import MAX_BYTES  # Imported here, since pandas is slow to load.
-
     return bytes(file.read(MAX_BYTES + 1))
 
 

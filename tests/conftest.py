@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from django.test import Client
 
+from annotation.models import Plan
+from annotation.rounds import load_round
 from d2s_eval.accounts.models import Role, Workspace
 from tests import services, word_vectors
 from tests.building import make_researcher
@@ -61,3 +63,10 @@ def small_filter(monkeypatch):
     monkeypatch.setattr("filter.embedder.Embedder.embed", word_vectors.embed)
     monkeypatch.setattr("filter.forest.TREES", 20)
     monkeypatch.setattr("filter.forest.REPEATS", 2)
+
+
+@pytest.fixture(autouse=True)
+def forget_rows():
+    """Outside tests, an id is never used again. Here each test's are rolled back."""
+    Plan.terms.fget.cache_clear()
+    load_round.cache_clear()

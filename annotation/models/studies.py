@@ -1,5 +1,7 @@
 """A study, and the plan that freezes what its raters see."""
 
+from functools import lru_cache
+
 from django.db import models
 from django.urls import reverse
 
@@ -35,15 +37,19 @@ class Designed(models.Model):
     @property
     def terms(self) -> Terms:
         """For code that serves both tasks."""
-        return self.design if self.task == Task.RATING else self.labelling
+        return (Design if self.task == Task.RATING else Labelling).model_validate(self.settings)
 
     @property
     def design(self) -> Design:
-        return Design.model_validate(self.settings)
+        terms = self.terms
+        assert isinstance(terms, Design)
+        return terms
 
     @property
     def labelling(self) -> Labelling:
-        return Labelling.model_validate(self.settings)
+        terms = self.terms
+        assert isinstance(terms, Labelling)
+        return terms
 
 
 class Study(Designed):
@@ -91,6 +97,11 @@ class Plan(Designed):
 
     def __str__(self) -> str:
         return f"plan {self.pk} of {self.study}"
+
+    @property
+    @lru_cache(256)  # noqa: B019  A plan never changes, and instances of one row are equal.
+    def terms(self) -> Terms:
+        return super().terms
 
     def versions_by_name(self) -> dict[str, SystemVersion]:
         return {version.system.name: version for version in self.versions.select_related("system")}

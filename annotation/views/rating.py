@@ -140,8 +140,9 @@ def withdraw(request: HttpRequest, code: str) -> HttpResponse:
 
 
 def _rater(code: str) -> Rater:
-    raters = Rater.objects.select_related("study", "plan").defer("study__settings", "plan__frame")
-    return get_object_or_404(raters, code=code)
+    if rater := survey.find_rater(code):
+        return rater
+    raise Http404
 
 
 def _is_current(request: HttpRequest, rater: Rater) -> bool:

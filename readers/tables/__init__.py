@@ -7,11 +7,11 @@ from pathlib import Path, PurePath
 import pandas as pd
 
 from readers.errors import InputError
+from readers.limits import MAX_BYTES
 from readers.tables.delimited import read_delimited
 from readers.tables.encodings import find_encoding
 from readers.tables.headers import fold
 from readers.tables.json_lines import read_json_lines
-from readers.tables.limits import MAX_BYTES
 from readers.tables.workbooks import read_workbook
 
 __all__ = ["MAX_BYTES", "SUFFIXES", "Table", "parse_table", "read_table"]

@@ -12,9 +12,9 @@ from statistics import mode
 import pandas as pd
 
 from readers.errors import InputError
+from readers.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, check_size, last_allowed_row
 from readers.tables.encodings import text_lines
 from readers.tables.headers import SEARCHED_ROWS, Row, build_frame, count_known, extent, find_header
-from readers.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, check_size, last_allowed_row
 
 SEPARATORS = "\t;|,"  # The first wins a tie: cells often hold commas, and seldom tabs.
 SHARED_VALUES = 50_000

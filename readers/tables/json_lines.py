@@ -7,9 +7,9 @@ import re
 import pandas as pd
 
 from readers.errors import InputError
+from readers.limits import check_size
 from readers.tables.encodings import text_lines
 from readers.tables.headers import build_frame
-from readers.tables.limits import check_size
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 

@@ -13,8 +13,8 @@ import openpyxl
 import pandas as pd
 
 from readers.errors import InputError
+from readers.limits import MAX_CELLS, MAX_UNPACKED_BYTES, check_size
 from readers.tables.headers import SEARCHED_ROWS, Row, build_frame, count_known, extent, find_header
-from readers.tables.limits import MAX_CELLS, MAX_UNPACKED_BYTES, check_size
 
 # How a workbook spells a control character. A NUL is left as it is spelled.
 ESCAPED_CONTROL = re.compile("_x00(0[1-9A-F]|1[0-9A-F])_")

@@ -6,8 +6,9 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.urls import reverse
 
-from annotation import lifecycle
+from annotation import lifecycle, rounds
 from annotation.models import Rank, Rater, Rating, Submission
+from d2s_eval.sql import insert_rows
 from tests.building import SYSTEMS, answers, finish, join, link_of, make_rows, make_study, send
 
 YES_OR_NO = {"text": "Do you read English?", "options": ["Yes", "No"], "accepted": ["Yes"]}
@@ -99,7 +100,9 @@ def test_sending_a_round_again_changes_nothing(workspace, client):
 def test_a_round_is_stored_whole_or_not_at_all(workspace, monkeypatch):
     rater = join(make_study(workspace))
     with monkeypatch.context() as patch:
-        patch.setattr(Rank.objects, "bulk_create", lambda _: 1 / 0)
+        patch.setattr(
+            rounds, "insert_rows", lambda model, *rows: 1 / 0 if model is Rank else insert_rows(model, *rows)
+        )
         with pytest.raises(ZeroDivisionError):
             send(rater)
     rater.refresh_from_db()
@@ -199,7 +202,8 @@ def test_pausing_lets_raters_finish_and_closing_keeps_their_work_as_a_draft(work
 def test_a_round_costs_a_fixed_number_of_queries(workspace, client, django_assert_num_queries):
     rater = join(make_study(workspace, rows=make_rows(systems="abcdefghij")))
     sent = answers(rater)
-    with django_assert_num_queries(3):
+    rounds.load_round.cache_clear()
+    with django_assert_num_queries(2):
         client.get(rater.get_absolute_url())
-    with django_assert_num_queries(9):
+    with django_assert_num_queries(7):
         client.post(rater.get_absolute_url(), sent)

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from readers import limits
 from readers.errors import InputError
-from readers.tables import MAX_BYTES, limits, parse_table, read_table
+from readers.tables import MAX_BYTES, parse_table, read_table
 
 EXPECTED = ("item", "system", "text")
 CLEAN = [["item", "system", "text"], ["007", "NA", "café, 1,5"], ["2", "null", ""]]

@@ -23,6 +23,7 @@ from d2s_eval.names import find
 from d2s_eval.tables import Format, encode
 from filter.report import filter_report
 from generation.training_sets import export_training_set
+from readers.limits import MAX_BYTES
 
 app: Typer[..., None] = Typer(help="Train and apply the derivability filter.")
 
@@ -30,7 +31,6 @@ app: Typer[..., None] = Typer(help="Train and apply the derivability filter.")
 def _read(file: Path, encoding: str | None, credit: str = "") -> LabelSet:
     # Imported here, since pandas is slow to load.
     from analysis.filtering.labels import read_label_set
-    from readers.tables import MAX_BYTES
 
     with file.open("rb") as opened:
         return read_label_set(file.name, opened.read(MAX_BYTES + 1), credit, encoding)

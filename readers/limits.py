@@ -1,4 +1,4 @@
-"""How large a table may be."""
+"""How large a file may be."""
 
 from readers.errors import InputError
 

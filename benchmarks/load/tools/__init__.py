@@ -1,0 +1,1 @@
+"""How each tool is set up, and what its page sends."""

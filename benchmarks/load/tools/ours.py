@@ -1,0 +1,118 @@
+"""d2s-eval, run as `d2s-eval serve` with its default settings and its default design."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from benchmarks.load.client import Failure
+from benchmarks.load.tools.base import Rater, Tool
+from benchmarks.load.tools.peers import scratch
+from benchmarks.load.work import QUESTIONS, SYSTEMS, Scores, items
+from tests.installation import Installation
+from tests.services import postgres
+
+DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
+STUDY = "load"
+ROUNDS = 125  # For each rater: twice their share of a pass.
+POSITIONS = range(1, len(SYSTEMS) + 1)
+FIELDS = [f"model-{position}-{number}" for position in POSITIONS for number in range(1, len(QUESTIONS) + 1)]
+RANKING = ",".join(map(str, POSITIONS))
+
+
+@contextmanager
+def installed(database: str) -> Iterator[tuple[Installation, list[int]]]:
+    """A new installation, and the process id of its database server if it has one."""
+    with ExitStack() as stack:
+        url, pids = "", []
+        if database == "postgresql":
+            server = stack.enter_context(postgres())
+            url, pids = server.new_database(), [postmaster(server.folder)]
+        yield stack.enter_context(Installation(stack.enter_context(scratch()), DATABASE_URL=url)), pids
+
+
+def postmaster(folder: str) -> int:
+    return int(Path(folder, "data", "postmaster.pid").read_text().split()[0])
+
+
+@contextmanager
+def start(database: str, places: int, rounds: int = ROUNDS) -> Iterator["Ours"]:
+    with installed(database) as (installation, pids):
+        outputs = installation.folder / "outputs.csv"
+        with outputs.open("w", newline="") as file:
+            rows = [(item.name, item.source, item.reference, *item.outputs.values()) for item in items()]
+            csv.writer(file).writerows([("item", "source", "reference", *SYSTEMS), *rows])
+        installation.run(
+            "study", "create", STUDY, "--outputs", outputs, "--raters", places, "--rounds", rounds
+        )
+        link = urlsplit(installation.run("study", "open", STUDY).stdout.split()[-1]).path
+        yield Ours(database, installation, pids, link, rounds)
+
+
+class Ours(Tool):
+    def __init__(self, database: str, installation: Installation, pids: list[int], link: str, rounds: int):
+        self.installation, self.link, self.rounds = installation, link, rounds
+        self.server = installation.serve()
+        super().__init__(
+            f"d2s-eval, {DATABASES[database]}", self.server.port, [self.server.process.pid, *pids]
+        )
+
+    async def admit(self, count: int, drafts: int = 0) -> list[Rater]:
+        return [await self.join(drafts) for _ in range(count)]
+
+    async def join(self, drafts: int = 0) -> "OurRater":
+        rater = OurRater(self, self.rounds, drafts)
+        await rater.consent(self.link)
+        await rater.fetch()
+        return rater
+
+    async def stored(self) -> list[list[int]]:
+        exported = self.installation.run("study", "export", STUDY, "--table", "ratings").stdout
+        rounds = defaultdict(list)
+        for row in csv.DictReader(io.StringIO(exported)):
+            rounds[row["rater"], row["round"]].append(int(row["score"]))
+        return list(rounds.values())
+
+
+class OurRater(Rater):
+    def __init__(self, tool: Tool, rounds: int, drafts: int) -> None:
+        super().__init__(tool)
+        self.rounds, self.drafts = rounds, drafts
+        self.round = 1
+
+    async def consent(self, link: str) -> None:
+        nonce = hidden_field((await self.browser.get(link)).body, "nonce")
+        self.address = (await self.browser.post_form(link, {"nonce": nonce}, 302)).headers["location"]
+        self.browser.cookies.clear()  # The one cookie is for the link's path alone.
+
+    async def save_draft(self, scores: Scores) -> None:
+        await self.browser.post_form(f"{self.address}draft/", self._form(scores), 204)
+
+    async def submit(self, scores: Scores) -> None:
+        for number in range(1, self.drafts + 1):
+            await self.save_draft(scores[: len(scores) * number // self.drafts])
+        response = await self.browser.post_form(self.address, self._form(scores) | {"ranked": "on"}, 302)
+        if response.headers["location"] != self.address:
+            raise Failure(f"Round {self.round} was not taken as new.")
+        self.round += 1
+
+    async def fetch(self) -> None:
+        page = (await self.browser.get(self.address)).body
+        if f"Round {self.round} of".encode() not in page or FIELDS[-1].encode() not in page:
+            raise Failure(f"The page is not round {self.round}.")
+        self.step = hidden_field(page, "step")
+        self.has_work = self.round < self.rounds  # After the last round comes no round, so it is no cycle.
+
+    def _form(self, scores: Scores) -> dict[str, Any]:
+        return {"step": self.step, **dict(zip(FIELDS, scores, strict=False)), "ranking": RANKING}
+
+
+def hidden_field(page: bytes, name: str) -> str:
+    if match := re.search(f'name="{name}" value="([^"]+)"'.encode(), page):
+        return match[1].decode()
+    raise Failure(f"The page has no field {name}.")

@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any, cast
 from urllib.parse import urlencode
@@ -10,7 +11,6 @@ from urllib.parse import urlencode
 import httptools
 
 HOST = "127.0.0.1"
-TIMEOUT_SECONDS = 120
 
 
 class Failure(Exception):
@@ -28,9 +28,16 @@ class Response:
         return json.loads(self.body)
 
 
+def hidden_field(page: bytes, name: str) -> str:
+    if match := re.search(f'name="{name}"[^>]* value="([^"]+)"'.encode(), page):
+        return match[1].decode()
+    raise Failure(f"The page has no field {name}.")
+
+
 class Browser:
     def __init__(self, port: int) -> None:
         self.port = port
+        self.timeout = 300
         self.cookies: dict[str, str] = {}
         self.headers = {"Host": f"{HOST}:{port}", "Accept-Encoding": "gzip"}
         self.connection: _Connection | None = None
@@ -52,7 +59,7 @@ class Browser:
         if content_type:
             headers |= {"Content-Type": content_type, "Content-Length": str(len(body))}
         head = "\r\n".join([f"{method} {path} HTTP/1.1", *map(": ".join, headers.items()), "\r\n"])
-        async with asyncio.timeout(TIMEOUT_SECONDS):
+        async with asyncio.timeout(self.timeout):
             response = await self._exchange(head.encode() + body)
         self.cookies |= response.cookies
         if response.headers.get("content-encoding") == "gzip":

@@ -11,6 +11,7 @@ from benchmarks.load.usage import cpu_seconds, settle
 from benchmarks.load.work import ITEMS, RATERS
 
 CYCLES = ITEMS - 2 * RATERS  # At most, in a pass: a peer that hands each item out once must not run dry.
+SECONDS = 6
 WARM_UP_SECONDS = 1
 
 
@@ -25,7 +26,7 @@ class Pass:
 class Contender:
     name: str
     tool: Tool
-    admit: Callable[[int], Awaitable[list[Rater]]]
+    admit: Callable[[int], Awaitable[Sequence[Rater]]]
     passes: list[Pass] = field(default_factory=list)
 
     @property
@@ -46,13 +47,13 @@ class Contender:
 HEADINGS = ["", "Cycles a second", "Range", "Server CPU ms", "Client CPU ms"]
 
 
-async def take_turns(contenders: Sequence[Contender], passes: int, seconds: float) -> None:
+async def take_turns(contenders: Sequence[Contender], passes: int, seconds: float | None) -> None:
     """Every contender is admitted `passes + 1` times: the first is to warm up."""
     for contender in contenders:
         await _one_pass(contender, WARM_UP_SECONDS)
     for number in range(passes):
         for contender in reversed(contenders) if number % 2 else contenders:
-            contender.passes.append(await _one_pass(contender, seconds))
+            contender.passes.append(await _one_pass(contender, seconds or SECONDS))
     for tool in {contender.tool for contender in contenders}:
         await tool.verify()
 

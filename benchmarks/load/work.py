@@ -10,6 +10,7 @@ QUESTIONS = ("readable", "informative", "consistent")
 SCALE = range(1, 7)
 SCORES_A_ROUND = len(SYSTEMS) * len(QUESTIONS)
 RATERS = 16
+DRAFTS = 3  # A round, where drafts are saved.
 
 Scores = tuple[int, ...]  # A round's: each output's questions in turn.
 

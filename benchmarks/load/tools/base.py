@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from random import Random
 
 from benchmarks.load.client import Browser, Failure
@@ -17,8 +17,8 @@ class Tool(ABC):
         self.acknowledged: list[Scores] = []
 
     @abstractmethod
-    async def admit(self, count: int) -> list["Rater"]:
-        """New raters, each looking at their first item."""
+    async def admit(self, count: int) -> Sequence["Rater"]:
+        """Raters who are each looking at an item."""
 
     @abstractmethod
     async def stored(self) -> Iterable[Iterable[int]]:

@@ -2,24 +2,24 @@
 
 import csv
 import io
-import re
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from benchmarks.load.client import Failure
+from benchmarks.load.client import Browser, Failure, hidden_field
 from benchmarks.load.tools.base import Rater, Tool
-from benchmarks.load.tools.peers import scratch
-from benchmarks.load.work import QUESTIONS, SYSTEMS, Scores, items
+from benchmarks.load.tools.peers import postmaster, scratch
+from benchmarks.load.work import QUESTIONS, SCORES_A_ROUND, SYSTEMS, Scores, items
 from tests.installation import Installation
 from tests.services import postgres
 
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 STUDY = "load"
 ROUNDS = 125  # For each rater: twice their share of a pass.
+PATIENCE_SECONDS = 20  # After which the page gives a request up.
 POSITIONS = range(1, len(SYSTEMS) + 1)
 FIELDS = [f"model-{position}-{number}" for position in POSITIONS for number in range(1, len(QUESTIONS) + 1)]
 RANKING = ",".join(map(str, POSITIONS))
@@ -36,46 +36,76 @@ def installed(database: str) -> Iterator[tuple[Installation, list[int]]]:
         yield stack.enter_context(Installation(stack.enter_context(scratch()), DATABASE_URL=url)), pids
 
 
-def postmaster(folder: str) -> int:
-    return int(Path(folder, "data", "postmaster.pid").read_text().split()[0])
-
-
 @contextmanager
-def start(database: str, places: int, rounds: int = ROUNDS) -> Iterator["Ours"]:
+def start(database: str, places: int, rounds: int = ROUNDS, *, finished: int = 0) -> Iterator["Ours"]:
+    """A server with an open study that has so many free places, after so many finished ones."""
     with installed(database) as (installation, pids):
         outputs = installation.folder / "outputs.csv"
         with outputs.open("w", newline="") as file:
             rows = [(item.name, item.source, item.reference, *item.outputs.values()) for item in items()]
             csv.writer(file).writerows([("item", "source", "reference", *SYSTEMS), *rows])
         installation.run(
-            "study", "create", STUDY, "--outputs", outputs, "--raters", places, "--rounds", rounds
+            "study", "create", STUDY, "--outputs", outputs, "--raters", finished + places, "--rounds", rounds
         )
         link = urlsplit(installation.run("study", "open", STUDY).stdout.split()[-1]).path
-        yield Ours(database, installation, pids, link, rounds)
+        if finished:
+            call(installation, "seeding.finish_places", STUDY, finished)
+        yield Ours(database, installation, pids, link, rounds, finished)
+
+
+def call(installation: Installation, function: str, *arguments: str | int) -> Any:
+    """Call a function of this package in the installation's Django shell, and return its result."""
+    module = f"benchmarks.load.{function.split('.')[0]}"
+    code = f"import json, {module}; print(json.dumps(benchmarks.load.{function}(*{arguments!r})))"
+    return json.loads(installation.run("shell", "--no-imports", "--command", code).stdout)
 
 
 class Ours(Tool):
-    def __init__(self, database: str, installation: Installation, pids: list[int], link: str, rounds: int):
-        self.installation, self.link, self.rounds = installation, link, rounds
+    def __init__(
+        self,
+        database: str,
+        installation: Installation,
+        pids: list[int],
+        link: str,
+        rounds: int,
+        finished: int,
+    ) -> None:
+        self.installation, self.link, self.rounds, self.finished = installation, link, rounds, finished
         self.server = installation.serve()
         super().__init__(
             f"d2s-eval, {DATABASES[database]}", self.server.port, [self.server.process.pid, *pids]
         )
 
-    async def admit(self, count: int, drafts: int = 0) -> list[Rater]:
-        return [await self.join(drafts) for _ in range(count)]
+    @property
+    def ratings(self) -> int:
+        return (self.finished * self.rounds + len(self.acknowledged)) * SCORES_A_ROUND
 
-    async def join(self, drafts: int = 0) -> "OurRater":
-        rater = OurRater(self, self.rounds, drafts)
-        await rater.consent(self.link)
-        await rater.fetch()
-        return rater
+    async def admit(self, count: int, drafts: int = 0) -> list["OurRater"]:
+        raters = [OurRater(self, self.rounds, drafts) for _ in range(count)]
+        for rater in raters:
+            await rater.consent(self.link)
+            await rater.fetch()
+            rater.browser.close()
+        return raters
+
+    async def researcher(self) -> Browser:
+        """Create the first researcher, and sign them in."""
+        browser, link = Browser(self.port), urlsplit(self.server.link("first researcher")).path
+        token = hidden_field((await browser.get(link)).body, "csrfmiddlewaretoken")
+        account = {
+            "email": "owner@example.org",
+            "password1": "a long password",
+            "password2": "a long password",
+        }
+        await browser.post_form(link, account | {"csrfmiddlewaretoken": token}, 302)
+        return browser
 
     async def stored(self) -> list[list[int]]:
         exported = self.installation.run("study", "export", STUDY, "--table", "ratings").stdout
         rounds = defaultdict(list)
         for row in csv.DictReader(io.StringIO(exported)):
-            rounds[row["rater"], row["round"]].append(int(row["score"]))
+            if int(row["rater"].removeprefix("r")) > self.finished:
+                rounds[row["rater"], row["round"]].append(int(row["score"]))
         return list(rounds.values())
 
 
@@ -84,6 +114,7 @@ class OurRater(Rater):
         super().__init__(tool)
         self.rounds, self.drafts = rounds, drafts
         self.round = 1
+        self.browser.timeout = PATIENCE_SECONDS
 
     async def consent(self, link: str) -> None:
         nonce = hidden_field((await self.browser.get(link)).body, "nonce")
@@ -110,9 +141,3 @@ class OurRater(Rater):
 
     def _form(self, scores: Scores) -> dict[str, Any]:
         return {"step": self.step, **dict(zip(FIELDS, scores, strict=False)), "ranking": RANKING}
-
-
-def hidden_field(page: bytes, name: str) -> str:
-    if match := re.search(f'name="{name}" value="([^"]+)"'.encode(), page):
-        return match[1].decode()
-    raise Failure(f"The page has no field {name}.")

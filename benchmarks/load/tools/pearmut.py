@@ -80,7 +80,7 @@ class PearmutRater(Rater):
             for system, answers in sliders.items()
             for question, score in answers.items()
         ]
-        annotation = {
+        annotation: dict[str, Any] = {
             system: {"score": None, "error_spans": [], "sliders": answers}
             for system, answers in sliders.items()
         }

@@ -29,6 +29,10 @@ def install(package: str, version: str) -> Path:
     return home / "bin"
 
 
+def postmaster(folder: str) -> int:
+    return int(Path(folder, "data", "postmaster.pid").read_text().split()[0])
+
+
 @contextmanager
 def scratch() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="d2s-load-") as folder:

@@ -1,0 +1,103 @@
+"""Finished work, stored straight through the models: over HTTP, a million ratings would take too long."""
+
+from itertools import accumulate
+from random import Random
+
+from django.db import connection, transaction
+
+from annotation.labelling import projects
+from annotation.labelling.models import Assignment, Label
+from annotation.models import Kind, Place, Rank, Rater, Rating, Round, Study, Submission
+from corpus.models import Corpus
+from d2s_eval.codes import new_code
+from design.labelling import LINES_A_BATCH, Labelling
+
+PLACES_A_BATCH = 20
+
+
+def finish_places(name: str, count: int) -> None:
+    study, random = Study.objects.get(name=name), Random(0)
+    assert study.plan
+    design, places = study.design, list(study.plan.places.all()[:count])
+    points = len(design.scale)
+    for start in range(0, count, PLACES_A_BATCH):
+        raters = {
+            place.pk: _finisher(study, place, number)
+            for number, place in enumerate(places[start : start + PLACES_A_BATCH], start + 1)
+        }
+        rounds = Round.objects.filter(place__in=raters).select_related("item").prefetch_related("slots")
+        submissions = [Submission(rater=raters[each.place_id], round=each, seconds=60) for each in rounds]
+        with transaction.atomic():
+            Rater.objects.bulk_create(raters.values())
+            Submission.objects.bulk_create(submissions)
+            slots = [(each, slot) for each in submissions for slot in each.round.slots.all()]
+            Rating.objects.bulk_create(
+                Rating(
+                    submission_id=each.pk,
+                    slot_id=slot.pk,
+                    dimension=dimension.name,
+                    score=random.randint(1, points),
+                    scale_points=points,
+                )
+                for each, slot in slots
+                for dimension in design.dimensions_for(has_reference=bool(each.round.item.reference))
+            )
+            Rank.objects.bulk_create(
+                Rank(submission_id=each.pk, slot_id=slot.pk, rank=slot.position) for each, slot in slots
+            )
+    _vacuum()
+
+
+def finished_project(corpus: Corpus) -> Study:
+    """A labelling project over the train split, or as much of it as a project can hold."""
+    papers = list(corpus.papers.filter(split="train").prefetch_related("items"))
+    totals = accumulate(
+        sum(len(item.reference.splitlines()) for item in paper.items.all()) for paper in papers
+    )
+    keys = tuple(
+        paper.key for paper, total in zip(papers, totals, strict=True) if total <= projects.MAX_LINES
+    )
+    project = projects.create_project(
+        corpus.workspace, "lines", Labelling.model_validate({"corpus": corpus.name, "papers": keys})
+    )
+    projects.lines_of(project).update(evidence=[0, 1, 2, 3, 4])  # Finding the real ones would run a model.
+    projects.open_project(project)
+    _label_all(project)
+    _vacuum()
+    return project
+
+
+@transaction.atomic
+def _label_all(project: Study) -> None:
+    assert project.plan
+    design, random = project.labelling, Random(0)
+    lines = list(projects.lines_of(project).values_list("pk", flat=True))
+    starts = [*range(0, len(lines), design.lines_per_annotator)] * design.labels_per_line
+    for number, start in enumerate(starts, 1):
+        rater = _finisher(project, project.plan.places.create(number=number), number)
+        rater.save()
+        Assignment.objects.bulk_create(
+            Assignment(
+                rater=rater, line_id=pk, batch=1 + done // LINES_A_BATCH, label=random.choice(Label.values)
+            )
+            for done, pk in enumerate(lines[start : start + design.lines_per_annotator])
+        )
+
+
+def _finisher(study: Study, place: Place, number: int) -> Rater:
+    status = Rater.Status.COMPLETE
+    return Rater(
+        study=study,
+        plan_id=place.plan_id,
+        place=place,
+        kind=Kind.REAL,
+        number=number,
+        code=new_code(),
+        status=status,
+    )
+
+
+def _vacuum() -> None:
+    """As PostgreSQL would have by itself, over the weeks that this work stands for."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")

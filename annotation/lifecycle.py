@@ -13,6 +13,7 @@ from annotation.planning import Blueprint, resolve_systems
 from corpus.models import Corpus
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.addresses import absolute_url
+from d2s_eval.codes import new_code
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.names import check_name, find
@@ -140,6 +141,18 @@ def make_personal_links(study: Study, labels: Sequence[str]) -> list[Link]:
     return Link.objects.bulk_create(
         Link(study=study, kind=Kind.REAL, is_personal=True, label=label) for label in labels
     )
+
+
+@transaction.atomic
+def replace_links(study: Study, personal: Link | None = None, *, by: User | None = None) -> None:
+    """Revoke the shared links, or one personal link, and put new ones in their place.
+
+    Those who came by a shared link carry on. The holder of a personal link needs the new one to get back in.
+    """
+    for link in [personal] if personal else study.links.filter(is_personal=False):
+        Link.objects.filter(pk=link.pk).update(code=new_code())
+        study.raters.filter(link=link).update(code=new_code())
+    study.log("replace_links", "Replaced a personal link." if personal else "Replaced the shared links.", by)
 
 
 def prepare_preview(study: Study) -> Link:

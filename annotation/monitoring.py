@@ -10,6 +10,7 @@ from django.db.models import Avg, Count, Q, QuerySet
 from annotation.models import Kind, Plan, Rater, Round, Study, Submission
 from annotation.places import release_silent
 from d2s_eval.accounts.models import User
+from d2s_eval.codes import new_code
 from d2s_eval.errors import Refusal
 from design.protocol import PRACTICE
 
@@ -134,6 +135,13 @@ def exclude(rater: Rater, reason: str, *, by: User | None = None) -> None:
 def include(rater: Rater, *, by: User | None = None) -> None:
     if Rater.objects.filter(pk=rater.pk).exclude(exclusion="").update(exclusion=""):
         rater.study.log("include", f"Put {rater} back.", by)
+
+
+def revoke(rater: Rater, *, by: User | None = None) -> None:
+    """End a rater's own link, as when it has been shared. Their answers stay, and an unfinished place is freed."""
+    Rater.objects.filter(pk=rater.pk).update(code=new_code())
+    Rater.objects.filter(pk=rater.pk, status=Status.ACTIVE).update(status=Status.TIMED_OUT)
+    rater.study.log("revoke", f"Revoked the link of {rater}.", by)
 
 
 def release(rater: Rater, *, by: User | None = None) -> None:

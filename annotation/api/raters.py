@@ -46,7 +46,7 @@ class PersonalLinkSerializer(serializers.ModelSerializer[Link]):
 
     class Meta:
         model = Link
-        fields = ["label", "url", "status"]
+        fields = ["id", "label", "url", "status"]
 
 
 class PersonalLinksSerializer(serializers.Serializer[Any]):
@@ -125,6 +125,21 @@ def make_personal_links(request: ResearcherRequest, name: str, people: list[str]
     return lifecycle.make_personal_links(get_study(request, name, task=None), people)
 
 
+@api.post("studies/<slug:name>/links/replace/", returns=SharedLinksSerializer)
+def replace_shared_links(request: ResearcherRequest, name: str) -> dict[str, Any]:
+    """The old ones stop working. Those who have already joined carry on."""
+    lifecycle.replace_links(get_study(request, name, task=None), by=request.user)
+    return read_links(request, name)
+
+
+@api.post("studies/<slug:name>/personal-links/<int:pk>/replace/", returns=PersonalLinkSerializer)
+def replace_personal_link(request: ResearcherRequest, name: str, pk: int) -> Link:
+    """Its holder needs the new link to get back in."""
+    link = get_object_or_404(list_personal_links(request, name), pk=pk)
+    lifecycle.replace_links(link.study, link, by=request.user)
+    return list_personal_links(request, name).get(pk=pk)
+
+
 @api.get("studies/<slug:name>/progress/", takes=KindQuery, returns=ProgressSerializer)
 def read_progress(request: ResearcherRequest, name: str, kind: str) -> monitoring.Progress:
     """Nothing here is by system, so it is safe to watch."""
@@ -165,6 +180,13 @@ def include_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
 def release_place(request: ResearcherRequest, name: str, pk: int) -> Rater:
     """Gives the place of a rater who is at work to the next person."""
     monitoring.release(read_rater(request, name, pk), by=request.user)
+    return read_rater(request, name, pk)
+
+
+@api.post("studies/<slug:name>/raters/<int:pk>/revoke/", returns=RaterSerializer)
+def revoke_raters_link(request: ResearcherRequest, name: str, pk: int) -> Rater:
+    """Their own address stops working. Their answers stay, and an unfinished place is freed."""
+    monitoring.revoke(read_rater(request, name, pk), by=request.user)
     return read_rater(request, name, pk)
 
 

@@ -34,6 +34,8 @@ def act(request: ResearcherRequest, name: str, pk: int, action: str) -> HttpResp
                 monitoring.include(rater, by=request.user)
             case "release":
                 monitoring.release(rater, by=request.user)
+            case "revoke":
+                monitoring.revoke(rater, by=request.user)
             case _:
                 raise Http404
     page = (rater.number - 1) // PAGE_SIZE + 1

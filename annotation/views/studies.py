@@ -138,6 +138,14 @@ def recruit(request: ResearcherRequest, name: str) -> HttpResponse:
 
 
 @require_POST
+def replace_links(request: ResearcherRequest, name: str, pk: int | None = None) -> HttpResponse:
+    study = get_study(request, name, task=None)
+    personal = None if pk is None else get_object_or_404(study.links, pk=pk, is_personal=True)
+    lifecycle.replace_links(study, personal, by=request.user)
+    return redirect("recruit", name)
+
+
+@require_POST
 def act(request: ResearcherRequest, name: str, action: str) -> HttpResponse:
     """The buttons of the overview."""
     study, by = get_study(request, name), request.user

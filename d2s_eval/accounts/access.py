@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import PermissionDenied
 from django.core.mail import send_mail
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
@@ -59,6 +60,16 @@ def use_up(link: AccessLink) -> None:
     deleted, _ = AccessLink.objects.filter(pk=link.pk).delete()
     if not deleted:
         raise Refusal("This link has just been used.")
+
+
+def unused_links(workspace: Workspace) -> QuerySet[AccessLink]:
+    return AccessLink.objects.filter(workspace=workspace, expires_at__gt=timezone.now())
+
+
+def revoke_links(*, by: User) -> None:
+    """Every invitation and password link of the workspace that has not been used yet."""
+    require_owner(by)
+    unused_links(by.workspace).delete()
 
 
 def remove_researcher(user: User, *, by: User) -> None:

@@ -63,6 +63,12 @@ def invite_researcher(request: ResearcherRequest, role: str) -> str:
     return access.invite(request.user.workspace, role, by=request.user)
 
 
+@api.delete("invitations/")
+def revoke_invitations(request: ResearcherRequest) -> None:
+    """For owners only. Every unused invitation and password link stops working."""
+    access.revoke_links(by=request.user)
+
+
 @api.post("people/<int:pk>/reset/", returns=AccessLinkSerializer, status=HTTPStatus.CREATED)
 def make_password_link(request: ResearcherRequest, pk: int) -> str:
     """For owners only."""

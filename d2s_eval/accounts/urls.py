@@ -12,6 +12,7 @@ urlpatterns = [
     path("account/tokens/", views.new_token, name="new-token"),
     path("account/tokens/<int:pk>/revoke/", views.revoke_token, name="revoke-token"),
     path("people/", views.people, name="people"),
+    path("people/revoke/", views.revoke_links, name="revoke-links"),
     path("people/<int:pk>/reset/", views.reset_link, name="reset-link"),
     path("people/<int:pk>/remove/", views.remove, name="remove-researcher"),
 ]

@@ -88,8 +88,19 @@ def people(request: ResearcherRequest) -> HttpResponse:
     if form.is_valid():
         path = access.invite(request.user.workspace, form.cleaned_data["role"], by=request.user)
         return _show_link(request, "Invitation", path)
-    researchers = request.user.workspace.researchers.all()
-    return render(request, "accounts/people.html", {"form": form, "researchers": researchers})
+    workspace = request.user.workspace
+    context = {
+        "form": form,
+        "researchers": workspace.researchers.all(),
+        "unused": access.unused_links(workspace).count(),
+    }
+    return render(request, "accounts/people.html", context)
+
+
+@require_POST
+def revoke_links(request: ResearcherRequest) -> HttpResponse:
+    access.revoke_links(by=request.user)
+    return redirect("people")
 
 
 @require_POST

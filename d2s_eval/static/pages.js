@@ -1,5 +1,7 @@
 // The small behaviours of researchers' pages, each switched on by a data attribute.
 
+const NOT_SENT = "The file could not be sent. It can have up to 200 MB. Choose it again.";
+
 const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
 
 // data-live="SECONDS": the element is fetched again, for as long as the server keeps the attribute on it.
@@ -26,7 +28,7 @@ for (const form of document.querySelectorAll("form[data-preview]")) {
     const page = await request.then(parse, () => null);
     if (request !== latest) return;
     const fresh = page?.getElementById(form.dataset.preview);
-    if (!fresh) return (region().textContent = "The file could not be sent. Choose it again.");
+    if (!fresh) return (region().textContent = page?.getElementById("refusal")?.textContent ?? NOT_SENT);
     const focused = document.activeElement.id;
     region().replaceChildren(...fresh.childNodes);
     document.getElementById(focused)?.focus();

@@ -41,7 +41,7 @@ class World:
         rows = [replace(row, source=MARK) for row in make_rows(systems=[f"{MARK}-a", f"{MARK}-b"])]
         study = make_study(workspace, f"{MARK}-open", rows=rows, places=4)
         draft = make_study(workspace, f"{MARK}-draft", rows=rows, open=False, recruitment="personal")
-        lifecycle.make_personal_links(draft, [MARK])
+        (personal,) = lifecycle.make_personal_links(draft, [MARK])
         finish(join(study))
         self.rater = join(study)
         analysis = requesting.analyse_study(study, Kind.REAL)
@@ -82,6 +82,7 @@ class World:
             "line": projects.lines_of(project).first().pk,
             "labels": label_set.pk,
             "training_set": talks.training_sets.last().pk,
+            "personal": personal.pk,
             "task": task.pk,
             "writer": writer.pk,
             "colleague": make_researcher(workspace, f"colleague@{MARK}.org").pk,

@@ -26,14 +26,9 @@ def test_the_demo_from_consent_to_results_with_no_trace_of_any_system(installati
     server = installation.serve("demo", "--raters", 3)
     received, sizes = [], []
 
-    def record(route):
-        response = route.fetch(max_redirects=0)
-        received.append(f"{route.request.url}\n{response.headers}\n{response.text()}")
-        route.fulfill(response=response)
-
     for number, options in enumerate([{}, PHONE, {"color_scheme": "dark"}]):
-        page = new_page(**options)
-        page.context.route("**/*", record)
+        recording = installation.folder / f"rater-{number}.har"
+        page = new_page(record_har_path=recording, **options)
         consent(page, server.link("Rater"))
         answer_background(page)
         expect(heading(page)).to_have_text("Round 1 of 8")
@@ -41,15 +36,20 @@ def test_the_demo_from_consent_to_results_with_no_trace_of_any_system(installati
         with page.expect_popup() as paper:
             page.get_by_role("link", name="Read the paper").click()
         expect(paper.value.get_by_role("heading", name="Abstract")).to_be_visible()
+        paper.value.close()
         do_rounds(
             page,
             8,
             before=lambda page=page: sizes.append(page.locator(".panel").count()),
             choose=lambda panel, question, number=number: (panel * number + question) % 6,
         )
+        page.context.close()
+        for entry in json.loads(recording.read_bytes())["log"]["entries"]:
+            response = entry["response"]
+            received.append(f"{entry['request']['url']}\n{response['headers']}\n{response['content'].get('text')}")
 
     assert sorted(sizes) == [3] * 12 + [4] * 12
-    assert len(received) > 24 * 6
+    assert sum("Rate each slide" in text for text in received) == 24
     assert all(text.startswith(server.url) for text in received)
     assert not [
         match for text in received for match in IDENTITY.findall(text.replace("several versions", ""))
@@ -59,7 +59,7 @@ def test_the_demo_from_consent_to_results_with_no_trace_of_any_system(installati
     page.goto(server.link("Researcher"))
     press(page, "Sign in")
     page.get_by_role("row", name="demo").get_by_role("link", name="Results").click()
-    expect(page.get_by_text("3 raters gave 252 ratings to 4 systems")).to_be_visible()
+    expect(page.get_by_text("3 raters gave 252 ratings to 4 systems").first).to_be_visible()
     expect(page.get_by_text("bartkeyword (not fine-tuned)").first).to_be_visible()
     assert page.locator("figure img").first.evaluate("image => image.naturalWidth") > 0
     assert_usable(page)

@@ -1,0 +1,103 @@
+"""Middleware that turns away guessing and oversized requests early. Addresses are kept in memory only."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+
+from axes.helpers import get_client_ip_address
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.template.loader import render_to_string
+
+from readers.limits import MAX_BYTES
+
+MISSES_A_MINUTE = 60
+SECONDS_A_TRY = 0.25
+MAX_UPLOAD = MAX_BYTES + 1_000_000  # Room for the form around the file.
+MISSES = (HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+
+class ThrottleGuessing:
+    """Slows an address that keeps presenting wrong codes or tokens, without shutting out its neighbours.
+
+    Past the limit, a code that has worked passes at once, and all others wait their turn, one at a time. So a
+    classroom behind that address carries on and can still join, while guesses are held to a few a second.
+    """
+
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+        self.minute, self.misses = 0, Counter[str]()
+        self.good: set[str] = set()
+        self.turn = threading.Lock()
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self.get_response(request)
+        secret = _secret(request)
+        if secret and response.status_code < HTTPStatus.BAD_REQUEST:
+            if len(self.good) > 100_000:
+                self.good.clear()
+            self.good.add(secret)
+        elif secret and secret not in self.good and response.status_code in MISSES:
+            self.misses[_address(request)] += 1
+            if self.is_guessing(request):
+                return _slow_down(request)
+        return response
+
+    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
+        if (minute := int(time.monotonic() // 60)) != self.minute:
+            self.minute, self.misses = minute, Counter()
+        secret = _secret(request)
+        if not secret or secret in self.good or not self.is_guessing(request):
+            return None
+        if not self.turn.acquire(blocking=False):
+            return _slow_down(request)
+        time.sleep(SECONDS_A_TRY)
+        self.turn.release()
+        return None
+
+    def is_guessing(self, request: HttpRequest) -> bool:
+        return bool(self.misses) and self.misses[_address(request)] > MISSES_A_MINUTE
+
+
+def limit_size(get_response: Handler) -> Handler:
+    """Refuses by the stated length, before anything is read. Only researchers send files."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        length = request.META.get("CONTENT_LENGTH", "")
+        size, limit = int(length) if length.isdecimal() else 0, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        # The API checks its token before it reads a body.
+        if size > limit and (request.path.startswith("/api/") or request.user.is_authenticated):
+            limit = MAX_UPLOAD
+        if size <= limit:
+            return get_response(request)
+        text = f"This request has {size / 1e6:,.0f} MB, and the limit is {min(limit, MAX_BYTES) // 10**6} MB."
+        return _refusal(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "That is too large", text)
+
+    return middleware
+
+
+def _secret(request: HttpRequest) -> str:
+    code = request.resolver_match and request.resolver_match.kwargs.get("code")
+    return str(code or request.META.get("HTTP_AUTHORIZATION", ""))
+
+
+def _address(request: HttpRequest) -> str:
+    return str(get_client_ip_address(request))
+
+
+def _slow_down(request: HttpRequest) -> HttpResponse:
+    text = "Many wrong links have come from your network. Check that you have the whole link, and try again."
+    response = _refusal(request, HTTPStatus.TOO_MANY_REQUESTS, "Please try again in a moment", text)
+    response["Retry-After"] = "5"
+    return response
+
+
+def _refusal(request: HttpRequest, status: HTTPStatus, title: str, text: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": text}, status=status)
+    return HttpResponse(render_to_string("refused.html", {"title": title, "text": text}), status=status)

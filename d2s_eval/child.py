@@ -10,7 +10,7 @@ from functools import partial
 from d2s_eval.web import run_web
 
 
-def run_worker(name: str, queue: str) -> None:
+def run_worker(name: str, device: str, queue: str) -> None:
     import django
 
     django.setup()
@@ -18,11 +18,12 @@ def run_worker(name: str, queue: str) -> None:
         "ignore", "You're running the worker with superuser"
     )  # Its remedy is not ours to offer.
     from d2s_eval.celery import app
-    from d2s_eval.jobs.runner import repeating
+    from d2s_eval.jobs.runner import beat, repeating
     from d2s_eval.jobs.sweeper import sweep
 
-    sweep(name, queue)
-    with repeating(partial(sweep, name, queue)):
+    sweeping = partial(sweep, name, queue, device)
+    beat(sweeping)
+    with repeating(sweeping):
         options = ["--hostname", name, "--queues", queue, "--without-gossip", "--without-mingle"]
         app.start(["--quiet", "worker", "--without-heartbeat", *options])
 
@@ -35,4 +36,7 @@ def _die_with_parent() -> None:
 if __name__ == "__main__":
     threading.Thread(target=_die_with_parent, daemon=True).start()
     role, *arguments = sys.argv[1:]
-    {"web": run_web, "worker": run_worker}[role](*arguments)
+    if role == "web":
+        run_web(*arguments)
+    else:
+        run_worker(*arguments)

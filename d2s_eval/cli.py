@@ -8,6 +8,7 @@ from importlib.metadata import version
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import OperationalError
 
 from d2s_eval.errors import USER_ERRORS
 
@@ -21,6 +22,9 @@ Run the platform
   serve       Start the web server and the workers
   worker      Start one more worker
   researcher  Invite a researcher, reset a password, or make an API token
+  backup      Save everything to one file, while raters go on
+  restore     Load a backup into a new database
+  rekey       Change the SECRET_KEY that the processes share
 
 Get outputs
   corpus      Import SciDuet
@@ -58,3 +62,7 @@ def main() -> None:
         execute_from_command_line(["d2s-eval", *arguments])
     except (*USER_ERRORS, ImproperlyConfigured) as error:
         sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except OperationalError as error:
+        sys.exit(f"Error: The database cannot be used: {error}")

@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import logging
-import re
 import secrets
 
 # Hexadecimal, so that a code never spells a word and survives any mail client.
@@ -29,11 +27,3 @@ class CodeConverter:
 
     def to_url(self, value: str) -> str:
         return value
-
-
-class HideCodes(logging.Filter):
-    """Whoever has a link's code can act as its owner, so codes stay out of the log."""
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        record.msg, record.args = re.sub(CODE_PATTERN, "<code>", record.getMessage()), None
-        return True

@@ -9,14 +9,22 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from d2s_eval.storage.keys import check_key
+
 ADVISORY_LOCK = 0xD25E7A1  # Any number, as long as every process uses the same.
 
 
 def migrate() -> None:
-    """Bring the database up to date, so that no command needs a set-up step."""
-    with schema_lock():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    """Make the database ready for this process, so that no command needs a set-up step."""
+    update_schema()
+    if settings.SCALED_OUT:
+        check_key()
+
+
+def update_schema() -> None:
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        with schema_lock():  # Whoever had to wait for it finds nothing left to do.
             call_command("migrate", verbosity=0, skip_checks=True)
 
 

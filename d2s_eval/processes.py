@@ -1,21 +1,27 @@
 """Starting and stopping the web server and the workers, as children that cannot outlive us."""
 
+import logging
 import os
 import signal
 import socket
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 from django.conf import settings
+from django.db import Error, connection
 
 from d2s_eval.codes import new_code
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.sweeper import retire
 
+logger = logging.getLogger(__name__)
+
 Process = subprocess.Popen[bytes]
 GRACE_SECONDS = 5
+AUTOMATIC = "automatic"  # As a device: a GPU where there is one.
 
 
 @contextmanager
@@ -30,14 +36,36 @@ def web_process(host: str, port: int) -> Iterator[Process]:
 
 
 @contextmanager
-def worker_process(queue: str) -> Iterator[Process]:
+def worker_process(queue: str, device: str = AUTOMATIC, **environment: str) -> Iterator[Process]:
     """Stopping does not wait for a job, which may take hours: the job goes back to its queue."""
     name = f"{queue}-{new_code()[:8]}@{socket.gethostname()}"
+    has_died = False
     try:
-        with _child("worker", name, queue) as process:
-            yield process
+        with _child("worker", name, device, queue, **environment) as process:
+            try:
+                yield process
+            finally:
+                has_died = process.poll() is not None
     finally:
-        retire(name)
+        connection.close()  # The database may have restarted since it was last used.
+        if not has_died:  # Otherwise its job may be the cause, and the attempt counts.
+            with suppress(Error):  # Without the database, the end of its lease hands the job back.
+                retire(name)
+
+
+class KeptWorker(ExitStack):
+    """A worker that is replaced when it dies."""
+
+    def __init__(self, queue: str, device: str = AUTOMATIC) -> None:
+        super().__init__()
+        self._start = partial(worker_process, queue, device)
+        self._process = self.enter_context(self._start())
+
+    def revive(self) -> None:
+        if (status := self._process.poll()) is not None:
+            logger.warning("A worker ended with status %s. Starting another.", status)
+            self.close()
+            self._process = self.enter_context(self._start())
 
 
 def check_alive(processes: Iterable[Process]) -> None:
@@ -46,14 +74,14 @@ def check_alive(processes: Iterable[Process]) -> None:
 
 
 @contextmanager
-def _child(*arguments: str) -> Iterator[Process]:
+def _child(*arguments: str, **environment: str) -> Iterator[Process]:
     # A user's own analysis.py would shadow our package, so children run in an empty folder, with -P.
     folder = settings.DATA_DIR / "run"
     folder.mkdir(exist_ok=True)
     with subprocess.Popen(
         [sys.executable, "-P", "-m", "d2s_eval.child", *arguments],
         cwd=folder,
-        env=os.environ | {"D2S_DATA_DIR": str(settings.DATA_DIR)},
+        env=os.environ | environment | {"D2S_DATA_DIR": str(settings.DATA_DIR)},
         stdin=subprocess.PIPE,  # Never written to: the child watches for it to close.
         stdout=sys.__stderr__,
         start_new_session=True,

@@ -10,12 +10,13 @@ from typing import Annotated
 
 import typer
 from django.conf import settings
+from django.db import connections
 from django.urls import reverse
 
 from d2s_eval.addresses import remember_address
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
-from d2s_eval.processes import Process, check_alive, web_process, worker_process
+from d2s_eval.processes import KeptWorker, Process, check_alive, web_process
 
 LOOPBACK = "127.0.0.1"
 PortOption = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
@@ -28,20 +29,24 @@ def serving(port: int, host: str = LOOPBACK, queues: Sequence[str] = Queue.value
     local = LOOPBACK if host == "0.0.0.0" else host
     os.environ["D2S_PUBLIC_URL"] = settings.PUBLIC_URL
     remember_address(settings.PUBLIC_URL or f"http://{local}:{port}")
-    with suppress(KeyboardInterrupt), ExitStack() as stack:
+    with ExitStack() as stack:
         web = stack.enter_context(web_process(host, port))
-        processes = [web, *(stack.enter_context(worker_process(queue)) for queue in queues)]
+        workers = [stack.enter_context(KeptWorker(queue)) for queue in queues]
         while not _answers(local, port):
-            check_alive(processes)
+            check_alive([web])
             time.sleep(0.05)
-        yield
-        print("Press Ctrl-C to stop.", flush=True)
-        watch(processes)
+        with suppress(KeyboardInterrupt):
+            yield
+            print("Press Ctrl-C to stop.", flush=True)
+            watch(workers, web)
 
 
-def watch(processes: Sequence[Process]) -> None:
+def watch(workers: Sequence[KeptWorker], *essential: Process) -> None:
+    connections.close_all()  # This process needs the database again only when it stops.
     while True:
-        check_alive(processes)
+        check_alive(essential)
+        for worker in workers:
+            worker.revive()
         time.sleep(0.5)
 
 

@@ -3,6 +3,8 @@
 import secrets
 import sqlite3
 from datetime import timedelta
+from importlib.util import find_spec
+from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -25,9 +27,7 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 DATA_DIR = Path(env.str("D2S_DATA_DIR", "") or user_data_path("d2s-eval")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-MEDIA_ROOT = DATA_DIR / "files"
 MODEL_CACHE_DIR = DATA_DIR / "models"
-
 
 # With both, any number of processes work together, each perhaps on a machine and a data folder of its own.
 SCALED_OUT = bool(env.str("DATABASE_URL", "") and env.str("REDIS_URL", ""))
@@ -57,7 +57,18 @@ PUBLIC_URL = checked_public_url(env.str("D2S_PUBLIC_URL", ""))
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(str(urlsplit(PUBLIC_URL).hostname))
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")  # A client that lies exposes only itself.
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^health/$"]
+    SECURE_HSTS_SECONDS = env.int("D2S_HSTS_SECONDS", 24 * 60 * 60)  # Short, so that a mistake soon passes.
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+try:
+    TRUSTED_PROXIES = [ip_network(each.strip()) for each in env.list("D2S_TRUSTED_PROXIES", default=[])]
+except ValueError as error:
+    raise ImproperlyConfigured(f"D2S_TRUSTED_PROXIES: {error}") from None
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -119,6 +130,24 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["TEST"] = {
         "NAME": DATA_DIR / "test.sqlite3"
     }  # A file, so that threads can share it.
+else:
+    # Without these, a host that has vanished is waited for until the kernel gives up.
+    _patience = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
+    DATABASES["default"]["OPTIONS"] = _patience | DATABASES["default"].get("OPTIONS", {})
+
+STORAGES: dict[str, dict[str, object]] = {
+    "default": {"BACKEND": "d2s_eval.storage.files.DatabaseStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if _bucket := env.str("D2S_S3_BUCKET", ""):  # boto3 reads the endpoint and the keys from its own variables.
+    if not find_spec("storages"):
+        raise ImproperlyConfigured(
+            'D2S_S3_BUCKET needs an extra. In the project\'s folder: pip install ".[s3]"'
+        )
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {"bucket_name": _bucket, "file_overwrite": False},
+    }
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
@@ -128,9 +157,16 @@ USE_I18N = False
 
 if env.str("REDIS_URL", ""):
     CELERY_BROKER_URL = env.str("REDIS_URL")
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "socket_connect_timeout": 5,
+        "socket_timeout": 30,
+        "socket_keepalive": True,
+    }
+    SENDING_OPTIONS = {"socket_connect_timeout": 0.3, "socket_timeout": 0.3, "max_retries": 0}
 else:
     CELERY_BROKER_URL = f"sqlite:///{DATA_DIR / 'broker.sqlite3'}"
     CELERY_BROKER_TRANSPORT = "d2s_eval.jobs.broker:Transport"
+    SENDING_OPTIONS = {}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # The sweeper resends; a request must not wait for the broker.
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
@@ -146,6 +182,7 @@ INSTALLED_APPS = [
     "d2s_eval",
     "d2s_eval.accounts",
     "d2s_eval.jobs",
+    "d2s_eval.storage",
     "corpus",
     "generation",
     "annotation",
@@ -167,15 +204,19 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "d2s_eval.guards.ThrottleGuessing",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "d2s_eval.guards.limit_size",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+if PUBLIC_URL:
+    MIDDLEWARE.insert(0, "d2s_eval.proxies.behind_proxy")
 ROOT_URLCONF = "d2s_eval.urls"
 TEMPLATES = [
     {
@@ -219,11 +260,18 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "filters": {"hide_secrets": {"()": "d2s_eval.codes.HideCodes"}},
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["hide_secrets"]}
+    "formatters": {
+        "plain": {
+            "class": "d2s_eval.logs.CodeHidingFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
     },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "axes": {"level": "ERROR"}},
+    "loggers": {
+        "d2s_eval": {"level": "WARNING" if env.bool("D2S_QUIET", False) else "INFO"},
+        "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},
+        "_granian": {"handlers": [], "propagate": True},  # Its own handler would hide nothing.
+    },
 }

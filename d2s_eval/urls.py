@@ -1,10 +1,12 @@
 from django.urls import include, path, register_converter
 
 from d2s_eval.codes import CodeConverter
+from d2s_eval.health import health
 
 register_converter(CodeConverter, "code")
 
 urlpatterns = [
+    path("health/", health, name="health"),
     path("", include("d2s_eval.accounts.urls")),
     path("", include("d2s_eval.jobs.urls")),
     path("", include("corpus.urls")),

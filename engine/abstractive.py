@@ -27,10 +27,11 @@ class AbstractiveWriter:
         self.retriever = Retriever(settings["retriever"], runtime, cache_dir)
         self._tokenizer = checkpoint.tokenizer()
         self._bart = load_bart(checkpoint, runtime)
+        self.batch_size = batch_size(self._bart)
         self._provenance = runtime.provenance()
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
-        decoding, size = Decoding(**self._settings["decoding"]), batch_size(self._bart)
+        decoding, size = Decoding(**self._settings["decoding"]), self.batch_size
         for start in range(0, len(requests), size):
             contexts = [self.retriever.retrieve(request) for request in requests[start : start + size]]
             outputs = beam_search(self._bart, [self.source(context) for context in contexts], decoding)

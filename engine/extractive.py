@@ -11,10 +11,10 @@ from engine.runtime import Runtime
 from engine.sentence_scorer import Candidates, SentenceScorer, texts_to_encode, words
 from engine.systems import Draft, Request, Settings, sha256
 
-BATCH_SIZE = 16
-
 
 class ExtractiveWriter:
+    batch_size = 16
+
     def __init__(self, settings: Settings, weights: bytes, runtime: Runtime, cache_dir: Path) -> None:
         self._count = settings["sentences"]
         self._retriever = Retriever(settings["retriever"], runtime, cache_dir)
@@ -23,8 +23,10 @@ class ExtractiveWriter:
         self._provenance = runtime.provenance() | {"weights_sha256": sha256(weights)}
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
-        for start in range(0, len(requests), BATCH_SIZE):
-            contexts = [self._retriever.retrieve(request) for request in requests[start : start + BATCH_SIZE]]
+        for start in range(0, len(requests), self.batch_size):
+            contexts = [
+                self._retriever.retrieve(request) for request in requests[start : start + self.batch_size]
+            ]
             texts = texts_to_encode(contexts)
             vectors = dict(zip(texts, self._encoder.encode(texts), strict=True))
             for index, context in enumerate(contexts, start):

@@ -1,5 +1,6 @@
 """Where models run, and in what precision."""
 
+import os
 import platform
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -18,6 +19,8 @@ class Runtime:
 
     @classmethod
     def fastest(cls, device: str | None = None) -> Self:
+        """On `device`, or else the one that D2S_DEVICE names, or else CUDA where there is one."""
+        device = device or os.environ.get("D2S_DEVICE")
         chosen = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
         if chosen.type == "cuda":
             return cls(chosen, "float16")
@@ -43,3 +46,13 @@ class Runtime:
             "precision": self.precision,
             "libraries": {name: version(name) for name in ("torch", "transformers", "tokenizers")},
         }
+
+
+def describe_device() -> str:
+    """The device in use, with its card's name. Raises where it does not exist."""
+    device = Runtime.fastest().device
+    if device.type == "cuda":
+        if (device.index or 0) >= (count := torch.cuda.device_count()):
+            raise ValueError(f"PyTorch sees {count} CUDA devices, and counts them from 0.")
+        return f"{device} ({torch.cuda.get_device_name(device)})"
+    return str(torch.zeros(1, device=device).device)

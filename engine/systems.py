@@ -32,6 +32,8 @@ class Draft:
 
 
 class Writer(Protocol):
+    batch_size: int  # How many requests it works on at once, at most.
+
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
         """Yield each request's index and draft, as soon as its batch is finished."""
 

@@ -51,6 +51,10 @@ class SystemVersion(models.Model):
     def note(self) -> str:
         return "not fine-tuned" if self.fine_tuned is False else ""
 
+    def failures(self) -> models.QuerySet["Output"]:
+        """The empty outputs that stand for items on which the model failed, so that nothing waits for them."""
+        return self.outputs.filter(text="", provenance__has_key="failure")
+
 
 class Output(models.Model):
     """What a system wrote for an item, exactly as it wrote it. Never changed."""

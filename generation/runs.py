@@ -1,6 +1,10 @@
 """Starting generation and training."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from django.db import transaction
+from django.db.models import ProtectedError
 
 from corpus.models import Corpus, Item, Split
 from d2s_eval.accounts.models import Workspace
@@ -38,9 +42,11 @@ def select_items(
     )
 
 
+@transaction.atomic
 def start_generation(version: SystemVersion, items: Iterable[int]) -> Job:
+    """Items that failed in an earlier run are tried again."""
     ids = sorted(items)
-    return enqueue(
+    job = enqueue(
         tasks.generate,
         workspace=version.system.workspace,
         queue=Queue.GPU,
@@ -48,6 +54,13 @@ def start_generation(version: SystemVersion, items: Iterable[int]) -> Job:
         version_id=version.pk,
         item_ids=ids,
     )
+    if job.status == Job.Status.QUEUED:  # One that is running has already chosen what to skip.
+        chosen = set(ids)
+        for failure in version.failures():
+            if failure.item_id in chosen:
+                with suppress(ProtectedError):  # A study has frozen it.
+                    failure.delete()
+    return job
 
 
 def start_training(workspace: Workspace, system: str, *, corpus: Corpus | None = None, seed: int = 0) -> Job:

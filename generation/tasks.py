@@ -2,49 +2,54 @@
 
 import hashlib
 from importlib.util import find_spec
-from itertools import islice
 
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from corpus.models import Corpus, Item, Paper, Split
+from corpus.models import Corpus, Paper, Split
 from d2s_eval.errors import Refusal
+from d2s_eval.jobs.claims import Claim
 from d2s_eval.jobs.queueing import Progress
-from engine.systems import Request, default_settings, load_writer
+from engine.systems import default_settings, load_writer
 from generation.importing import store_outputs
 from generation.models import Output, SystemVersion
 from generation.versions import version_of
+from generation.writing import write_items
 from readers.documents import Talk
 
-ITEMS_AT_ONCE = 256  # Enough to fill a GPU's batches, without holding a whole corpus in memory.
+FAILURES_NAMED = 5
 
 
-def generate(progress: Progress, version_id: int, item_ids: list[int]) -> str:
-    """Each slide is stored as soon as it is finished, and stored slides are skipped."""
+def generate(claim: Claim, version_id: int, item_ids: list[int]) -> str:
+    """Each slide is stored as soon as its batch is finished, and stored slides are skipped."""
     version = SystemVersion.objects.get(pk=version_id)
     stored = set(version.outputs.values_list("item", flat=True))
     missing = [pk for pk in item_ids if pk not in stored]
-    done = skipped = len(item_ids) - len(missing)
-    progress(done, len(item_ids))
+    skipped = len(item_ids) - len(missing)
+    claim(skipped, len(item_ids))
     if not missing:
-        return "All were already stored."
+        return _failures(version, item_ids) or "All were already stored."
 
     require_models()
     weights = version.weights.read() if version.weights else None
     writer = load_writer(version.settings, cache_dir=settings.MODEL_CACHE_DIR, weights=weights)
-    waiting = iter(missing)
-    while ids := list(islice(waiting, ITEMS_AT_ONCE)):
-        items = list(Item.objects.filter(pk__in=ids))
-        papers: dict[int | None, Paper] = {
-            paper.pk: paper for paper in Paper.objects.filter(items__in=ids).distinct()
-        }
-        documents = {pk: paper.document for pk, paper in papers.items()}
-        for index, draft in writer.write([Request(documents[item.paper_id], item.title) for item in items]):
-            store_outputs(version, [Output(item=items[index], text=draft.text, provenance=draft.provenance)])
-            done += 1
-            progress(done, len(item_ids))
-    return f"{skipped:,} were already stored." if skipped else ""
+    for done, (pk, draft) in enumerate(write_items(writer, missing, claim), skipped + 1):
+        store_outputs(version, [Output(item_id=pk, text=draft.text, provenance=draft.provenance)])
+        claim(done, len(item_ids))
+    return _failures(version, item_ids) or (f"{skipped:,} were already stored." if skipped else "")
+
+
+def _failures(version: SystemVersion, item_ids: list[int]) -> str:
+    chosen = set(item_ids)
+    rows = (
+        version.failures().order_by("item").values_list("item", "item__paper__key", "item__key", "provenance")
+    )
+    failures = [f"{paper}/{key} ({why['failure']})" for pk, paper, key, why in rows if pk in chosen]
+    if not failures:
+        return ""
+    named = "; ".join(failures[:FAILURES_NAMED]) + "; …" * (len(failures) > FAILURES_NAMED)
+    return f"{len(failures):,} could not be written, and stay empty until they are generated again: {named}"
 
 
 def train(progress: Progress, system: str, corpus_ids: list[int], seed: int) -> str:

@@ -1,5 +1,6 @@
-"""Real PostgreSQL and Redis servers, on loopback, for as long as a test needs them."""
+"""Real PostgreSQL, Redis and S3 servers, on loopback, for as long as a test needs them."""
 
+import json
 import os
 import shutil
 import socket
@@ -7,7 +8,7 @@ import subprocess
 import tempfile
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psycopg
@@ -22,9 +23,15 @@ def require(program, *other_places):
     return found
 
 
+def free_ports(count):
+    with ExitStack() as stack:
+        return [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)
+        ]
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    return free_ports(1)[0]
 
 
 def wait_until(condition, seconds=60):
@@ -79,6 +86,55 @@ class Redis:
         command = [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
         wait_until(lambda: is_listening(self.port))
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class SeaweedFS:
+    """With one private bucket, which `environment` names."""
+
+    def __init__(self, folder):
+        self.program, self.folder = shutil.which("weed"), folder / "seaweedfs"
+        if not self.program:  # Debian does not package it, so not even CI can insist.
+            pytest.skip("needs weed, from conda-forge's seaweedfs")
+        parts = [
+            f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")
+        ]
+        self.ports = dict(zip(parts, free_ports(len(parts)), strict=True))
+        self.url = f"http://127.0.0.1:{self.ports['s3.port']}"
+        self.environment = {
+            "D2S_S3_BUCKET": "d2s",
+            "AWS_ENDPOINT_URL": self.url,
+            "AWS_ACCESS_KEY_ID": "tests",
+            "AWS_SECRET_ACCESS_KEY": "a test secret",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
+    def start(self):
+        import boto3
+
+        self.folder.mkdir()
+        key, secret = self.environment["AWS_ACCESS_KEY_ID"], self.environment["AWS_SECRET_ACCESS_KEY"]
+        user = {"name": key, "credentials": [{"accessKey": key, "secretKey": secret}], "actions": ["Admin"]}
+        (self.folder / "s3.json").write_text(json.dumps({"identities": [user]}))
+        options = [
+            "-ip=127.0.0.1",
+            "-ip.bind=127.0.0.1",
+            "-master.telemetry=false",
+            "-master.volumeSizeLimitMB=8",
+        ]
+        options += ["-dir=.", "-s3", "-s3.config=s3.json", "-s3.ip.bind=127.0.0.1", "-s3.port.iceberg=0"]
+        options += [f"-{name}={port}" for name, port in self.ports.items()]
+        with (self.folder / "log").open("w") as log:
+            self.process = subprocess.Popen([self.program, "server", *options], cwd=self.folder, stderr=log)
+        wait_until(lambda: is_listening(self.ports["s3.port"]))
+        self.client = boto3.client(
+            "s3", "us-east-1", endpoint_url=self.url, aws_access_key_id=key, aws_secret_access_key=secret
+        )
+        self.client.create_bucket(Bucket="d2s")
 
     def stop(self):
         self.process.kill()

@@ -43,10 +43,12 @@ TABLE = [
     (SELF, "POST /account/tokens/{token}/revoke/"),
     (RESEARCHERS, "GET /people/"),
     (OWNERS, "POST /people/", {"role": "owner"}),
+    (OWNERS, "POST /people/revoke/"),
     (TEAM_OWNER, "POST /people/{colleague}/reset/"),
     (TEAM_OWNER, "POST /people/{colleague}/remove/"),
+    (ANYONE, "GET HEAD /health/"),
     (RESEARCHERS, "GET /jobs/"),
-    (TEAM, "POST /jobs/{job}/cancel/"),
+    *((TEAM, f"POST /jobs/{{job}}/{each}/") for each in ("cancel", "retry")),
     # Corpora and systems
     (RESEARCHERS, "GET POST /upload/", {"file": ("new.csv", OUTPUTS)}),
     (RESEARCHERS, "GET /corpora/"),
@@ -81,9 +83,14 @@ TABLE = [
     *((TEAM, f"POST /studies/{{open}}/do/{each}/") for each in ("pause", "close")),
     (TEAM, "POST /studies/{open}/do/clone/", {"name": "new"}),
     (TEAM, "POST /studies/{open}/do/add-places/", {"count": 1}),
+    (TEAM, "POST /studies/{open}/links/replace/"),
+    (TEAM, "POST /studies/{draft}/links/{personal}/replace/"),
     (TEAM, "GET /studies/{open}/raters/"),
     (TEAM, "POST /studies/{open}/raters/{rater}/exclude/", {"reason": "Why"}),
-    *((TEAM, f"POST /studies/{{open}}/raters/{{rater}}/{each}/") for each in ("include", "release")),
+    *(
+        (TEAM, f"POST /studies/{{open}}/raters/{{rater}}/{each}/")
+        for each in ("include", "release", "revoke")
+    ),
     # Rating
     (ANYONE, "GET POST /join/{link_code}/", {"nonce": "1"}),
     (ANYONE, "GET POST /join/{link_code}/no/"),
@@ -129,12 +136,13 @@ TABLE = [
     (RESEARCHERS, "GET POST /api/tokens/", {"name": "New"}),
     (SELF, "DELETE /api/tokens/{token}/"),
     (RESEARCHERS, "GET /api/people/"),
-    (OWNERS, "POST /api/invitations/", {"role": "owner"}),
+    (OWNERS, "POST DELETE /api/invitations/", {"role": "owner"}),
     (TEAM_OWNER, "POST /api/people/{colleague}/reset/"),
     (TEAM_OWNER, "DELETE /api/people/{colleague}/"),
     (RESEARCHERS, "GET /api/jobs/"),
     (TEAM, "GET /api/jobs/{job}/"),
-    (TEAM, "POST /api/jobs/{job}/cancel/"),
+    *((TEAM, f"POST /api/jobs/{{job}}/{each}/") for each in ("cancel", "retry")),
+    (RESEARCHERS, "GET /api/queues/"),
     # The API: corpora and systems
     (RESEARCHERS, "POST /api/uploads/preview/", {"file": ("new.csv", OUTPUTS)}),
     (RESEARCHERS, "POST /api/uploads/", {"file": ("new.csv", OUTPUTS)}),
@@ -169,9 +177,14 @@ TABLE = [
     *((TEAM, f"POST /api/studies/{{open}}/{each}/", {"count": 1}) for each in ("places", "bots")),
     (TEAM, "POST /api/studies/{open}/clone/", {"name": "new"}),
     (TEAM, "GET POST /api/studies/{draft}/personal-links/", {"people": ["New"]}),
+    (TEAM, "POST /api/studies/{open}/links/replace/"),
+    (TEAM, "POST /api/studies/{draft}/personal-links/{personal}/replace/"),
     (TEAM, "GET /api/studies/{open}/raters/{rater}/"),
     (TEAM, "POST /api/studies/{open}/raters/{rater}/exclude/", {"reason": "Why"}),
-    *((TEAM, f"POST /api/studies/{{open}}/raters/{{rater}}/{each}/") for each in ("include", "release")),
+    *(
+        (TEAM, f"POST /api/studies/{{open}}/raters/{{rater}}/{each}/")
+        for each in ("include", "release", "revoke")
+    ),
     # The API: results
     (TEAM, "GET /api/studies/{open}/export/?table=payment"),
     (TEAM, "GET POST /api/studies/{open}/results/"),
@@ -278,7 +291,8 @@ def all_rows():
     return rows
 
 
-def test_each_role_can_do_what_the_table_says_and_no_more(db, small_filter, subtests):
+def test_each_role_can_do_what_the_table_says_and_no_more(db, small_filter, subtests, monkeypatch):
+    monkeypatch.setattr("d2s_eval.guards.MISSES_A_MINUTE", 10**6)  # These visitors try many wrong codes.
     world = World()
     visitors = {role: Visitor(world, role) for role in ROLES}
     before = all_rows()

@@ -4,8 +4,9 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
+from d2s_eval.api.inputs import Input
 from d2s_eval.api.routes import Routes
-from d2s_eval.jobs import queueing
+from d2s_eval.jobs import overview, queueing
 from d2s_eval.jobs.models import Job
 from d2s_eval.pages import ResearcherRequest
 
@@ -29,9 +30,31 @@ class JobsSerializer(serializers.Serializer[Any]):
     jobs = JobSerializer(many=True, source="*")
 
 
-@api.get("jobs/", lists=JobSerializer)
-def list_jobs(request: ResearcherRequest) -> QuerySet[Job]:
-    return request.user.workspace.jobs.defer("arguments")
+class JobQuery(Input):
+    status = serializers.ChoiceField(Job.Status.values, required=False)
+
+
+class WorkerSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    device = serializers.CharField()
+    is_busy = serializers.BooleanField()
+    job = JobSerializer(allow_null=True, help_text="What it is doing, unless that is another workspace's.")
+
+
+class QueueSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    waiting = serializers.IntegerField(help_text="The jobs of every workspace.")
+    workers = WorkerSerializer(many=True)
+
+
+@api.get("queues/", lists=QueueSerializer)
+def list_queues(request: ResearcherRequest) -> list[overview.QueueState]:
+    return overview.queues(request.user.workspace)
+
+
+@api.get("jobs/", takes=JobQuery, lists=JobSerializer)
+def list_jobs(request: ResearcherRequest, **wanted: str) -> QuerySet[Job]:
+    return request.user.workspace.jobs.filter(**wanted).defer("arguments")
 
 
 @api.get("jobs/<int:pk>/", returns=JobDetailSerializer)
@@ -43,6 +66,13 @@ def read_job(request: ResearcherRequest, pk: int) -> Job:
 def cancel_job(request: ResearcherRequest, pk: int) -> Job:
     """What the job has already stored is kept."""
     queueing.cancel(read_job(request, pk))
+    return read_job(request, pk)
+
+
+@api.post("jobs/<int:pk>/retry/", returns=JobDetailSerializer)
+def retry_job(request: ResearcherRequest, pk: int) -> Job:
+    """Queues a failed job again. Any other job is left as it is."""
+    queueing.retry(read_job(request, pk))
     return read_job(request, pk)
 
 

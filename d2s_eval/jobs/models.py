@@ -8,7 +8,7 @@ from d2s_eval.accounts.models import Workspace
 
 HEARTBEAT = timedelta(seconds=3)
 LEASE = timedelta(seconds=20)  # A worker that has been silent for this long is taken for dead.
-MAX_ATTEMPTS = 3
+MAX_ATTEMPTS = 5  # In a row, with no progress between them.
 
 
 class Queue(models.TextChoices):
@@ -37,6 +37,9 @@ class Job(models.Model):
     lease = models.CharField(max_length=32, blank=True)
     worker = models.CharField(max_length=300, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
+    suspects = models.JSONField(
+        default=list
+    )  # Parts of the work, once for each time that they were cut short.
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
     message = models.TextField(blank=True)  # What came of it, or why it failed.
@@ -71,11 +74,16 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=300, unique=True)
     queue = models.CharField(max_length=10, choices=Queue)
+    device = models.CharField(max_length=200)
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:
         return self.name
 
     @classmethod
+    def alive(cls) -> models.QuerySet["Worker"]:
+        return cls.objects.filter(seen_at__gt=timezone.now() - LEASE)
+
+    @classmethod
     def served_queues(cls) -> set[str]:
-        return set(cls.objects.filter(seen_at__gt=timezone.now() - LEASE).values_list("queue", flat=True))
+        return set(cls.alive().values_list("queue", flat=True))

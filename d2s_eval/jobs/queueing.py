@@ -4,11 +4,13 @@ import logging
 from collections.abc import Callable
 from functools import partial
 
-from django.db import transaction
+from django.conf import settings
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
+from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import HEARTBEAT, Job, Queue
 
 logger = logging.getLogger(__name__)
@@ -48,13 +50,33 @@ def enqueue(
     return job
 
 
-def send(job_id: int, queue: str) -> None:
+def send(job_id: int, queue: str) -> bool:
+    """Whether the broker took the message. It is given only a moment, since a request may be waiting."""
     from d2s_eval.celery import app  # Imported here to keep start-up quick.
 
     try:
-        app.send_task("run_job", args=[job_id], queue=queue)
+        with app.connection_for_write(transport_options=settings.SENDING_OPTIONS) as broker:
+            app.send_task("run_job", args=[job_id], queue=queue, connection=broker)
     except Exception as error:  # Each broker has errors of its own, and none of them may fail a request.
         logger.warning("Job %s will be sent again, since the broker did not take it: %s", job_id, error)
+        return False
+    return True
+
+
+def retry(job: Job) -> None:
+    """Give a failed job a fresh start. What it has stored is kept."""
+    try:
+        with transaction.atomic():
+            if Job.objects.filter(pk=job.pk, status=Job.Status.FAILED).update(
+                status=Job.Status.QUEUED,
+                attempts=0,
+                suspects=[],
+                message="",
+                due_at=timezone.now() + HEARTBEAT,
+            ):
+                transaction.on_commit(partial(send, job.pk, job.queue))
+    except IntegrityError:
+        raise Refusal("The same work has been asked for again, and is already under way.") from None
 
 
 def cancel(job: Job) -> None:

@@ -1,12 +1,14 @@
 """Running a job under a lease, so that a message may arrive twice, or never, and do no harm."""
 
+import errno
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from celery import Task
-from django.db import DatabaseError, OperationalError, connection
+from django.db import Error, InterfaceError, OperationalError, connection
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -14,18 +16,20 @@ from django.utils.module_loading import import_string
 from d2s_eval.celery import app
 from d2s_eval.codes import new_code
 from d2s_eval.errors import USER_ERRORS
-from d2s_eval.jobs.models import HEARTBEAT, LEASE, Job
+from d2s_eval.jobs.claims import Claim, LeaseLost
+from d2s_eval.jobs.models import HEARTBEAT, LEASE, MAX_ATTEMPTS, Job
 
 logger = logging.getLogger(__name__)
 
 
-class LeaseLost(Exception):
-    """The job was cancelled, or given to another worker."""
-
-
 @app.task(name="run_job", bind=True)  # type: ignore[untyped-decorator]
 def run_job(self: Task, job_id: int) -> None:
-    run(job_id, worker=self.request.hostname)
+    try:
+        run(job_id, worker=self.request.hostname)
+    except (InterfaceError, OperationalError) as error:
+        logger.warning("Job %s lost the database, and will run again: %s", job_id, error)
+    finally:
+        connection.close()  # The database may restart before the next job.
 
 
 def run(job_id: int, worker: str) -> None:
@@ -40,26 +44,33 @@ def run(job_id: int, worker: str) -> None:
     if not claimed:
         return
     job = Job.objects.get(pk=job_id)
-    ours = Job.objects.filter(pk=job_id, lease=lease, status=Job.Status.RUNNING)
-
-    def progress(done: int, total: int) -> None:
-        if not ours.update(done=done, total=total):
-            raise LeaseLost
-
+    claim, started = Claim(job, lease), time.monotonic()
+    logger.info("Job %s (%s) started on %s, attempt %s.", job_id, job.task, worker, job.attempts)
     try:
-        with repeating(lambda: ours.update(due_at=timezone.now() + LEASE)):
-            message = import_string(job.task)(progress, **job.arguments)
+        with repeating(claim.renew):
+            status, message = Job.Status.DONE, import_string(job.task)(claim, **job.arguments) or ""
     except LeaseLost:
-        pass
-    except OperationalError:
-        logger.exception("Job %s lost the database. It runs again when its lease ends.", job_id)
+        logger.info("Job %s was cancelled, or given to another worker.", job_id)
+        return
+    except (InterfaceError, OperationalError):
+        raise  # It runs again when its lease ends.
     except USER_ERRORS as error:
-        ours.update(status=Job.Status.FAILED, message=str(error))
+        status, message = Job.Status.FAILED, str(error)
     except Exception as error:
-        logger.exception("Job %s failed.", job_id)
-        ours.update(status=Job.Status.FAILED, message=f"{type(error).__name__}: {error}")
-    else:
-        ours.update(status=Job.Status.DONE, message=message or "")
+        logger.exception("Job %s raised an error.", job_id)
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC and job.attempts < MAX_ATTEMPTS:
+            return  # There may be room again by the time that its lease ends.
+        status, message = Job.Status.FAILED, f"{type(error).__name__}: {error}"
+    claim.end(status, message)
+    logger.info("Job %s ended after %.1f s: %s.", job_id, time.monotonic() - started, status)
+
+
+def beat(action: Callable[[], object]) -> None:
+    try:
+        action()
+    except Error as error:
+        logger.warning("A heartbeat was missed: %s", error)
+        connection.close()  # The next one connects afresh.
 
 
 @contextmanager
@@ -69,11 +80,7 @@ def repeating(action: Callable[[], object]) -> Iterator[None]:
 
     def repeat() -> None:
         while not finished.wait(HEARTBEAT.total_seconds()):
-            try:
-                action()
-            except DatabaseError as error:
-                logger.warning("A heartbeat was missed: %s", error)
-                connection.close()
+            beat(action)
         connection.close()
 
     thread = threading.Thread(target=repeat, daemon=True)

@@ -3,14 +3,15 @@
 from django.db.models import F
 from django.utils import timezone
 
-from d2s_eval.jobs.models import HEARTBEAT, MAX_ATTEMPTS, Job, Worker
+from d2s_eval.jobs.models import HEARTBEAT, LEASE, MAX_ATTEMPTS, Job, Worker
 from d2s_eval.jobs.queueing import send
 
 
-def sweep(worker: str, queue: str) -> None:
+def sweep(worker: str, queue: str, device: str = "cpu") -> None:
     now = timezone.now()
     if not Worker.objects.filter(name=worker).update(seen_at=now):
-        Worker.objects.create(name=worker, queue=queue, seen_at=now)
+        Worker.objects.filter(seen_at__lt=now - LEASE).delete()  # One that was only slow signs in again.
+        Worker.objects.create(name=worker, queue=queue, device=device, seen_at=now)
 
     due = Job.objects.filter(queue=queue, status__in=Job.ACTIVE, due_at__lte=now)
     if not due.exists():
@@ -18,20 +19,20 @@ def sweep(worker: str, queue: str) -> None:
     abandoned = due.filter(status=Job.Status.RUNNING)
     abandoned.filter(attempts__gte=MAX_ATTEMPTS).update(
         status=Job.Status.FAILED,
-        message=f"Its worker died {MAX_ATTEMPTS} times while running it. It may have run out of memory.",
+        message=f"Its worker died or lost the database {MAX_ATTEMPTS} times in a row. It may have run out of memory.",
     )
     abandoned.update(status=Job.Status.QUEUED)
 
     # A busy worker sends nothing, or messages would pile up behind a long job.
     if not Job.objects.filter(worker=worker, status=Job.Status.RUNNING).exists():
         for job_id in list(due.order_by("pk").values_list("pk", flat=True)):
-            if due.filter(pk=job_id).update(due_at=now + HEARTBEAT):
-                send(job_id, queue)
+            if due.filter(pk=job_id).update(due_at=now + HEARTBEAT) and not send(job_id, queue):
+                return  # Waiting for a dead broker once for each job would hold up the heartbeat.
 
 
 def retire(worker: str) -> None:
     """Hand back the job of a worker that was stopped on purpose. That does not count as an attempt."""
     Job.objects.filter(worker=worker, status=Job.Status.RUNNING).update(
-        status=Job.Status.QUEUED, attempts=F("attempts") - 1, due_at=timezone.now()
+        status=Job.Status.QUEUED, attempts=F("attempts") - 1, suspects=[], due_at=timezone.now()
     )
     Worker.objects.filter(name=worker).delete()

@@ -2,16 +2,32 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from d2s_eval.jobs import queueing
-from d2s_eval.pages import ResearcherRequest, page_of
+from d2s_eval.jobs import overview, queueing
+from d2s_eval.jobs.models import Job
+from d2s_eval.pages import ResearcherRequest, errors_as_messages, page_of
 
 
 def jobs(request: ResearcherRequest) -> HttpResponse:
-    page = page_of(request, request.user.workspace.jobs.defer("arguments"))
-    return render(request, "jobs/list.html", {"page": page})
+    rows = request.user.workspace.jobs.defer("arguments")
+    failed = rows.filter(status=Job.Status.FAILED)
+    only_failed = request.GET.get("status") == Job.Status.FAILED
+    context = {
+        "queues": overview.queues(request.user.workspace),
+        "failures": failed.count(),
+        "only_failed": only_failed,
+        "page": page_of(request, failed if only_failed else rows),
+    }
+    return render(request, "jobs/list.html", context)
 
 
 @require_POST
 def cancel(request: ResearcherRequest, pk: int) -> HttpResponse:
     queueing.cancel(get_object_or_404(request.user.workspace.jobs, pk=pk))
+    return redirect("jobs")
+
+
+@require_POST
+def retry(request: ResearcherRequest, pk: int) -> HttpResponse:
+    with errors_as_messages(request):
+        queueing.retry(get_object_or_404(request.user.workspace.jobs, pk=pk))
     return redirect("jobs")

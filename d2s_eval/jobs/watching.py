@@ -1,16 +1,21 @@
 """Following a job from a command."""
 
+import logging
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
+from django.db import InterfaceError, OperationalError, connection
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from d2s_eval.errors import Refusal
-from d2s_eval.jobs.models import Job, Worker
+from d2s_eval.jobs.models import HEARTBEAT, Job, Worker
 from d2s_eval.jobs.queueing import cancel
 from d2s_eval.processes import check_alive, worker_process
+
+logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.3
 
@@ -25,12 +30,13 @@ def see_through(*jobs: Job) -> None:
             for job in jobs:
                 bar = bars.add_task(escape(job.title), total=None)
                 while job.is_active:
-                    if job.queue not in workers and job.queue not in Worker.served_queues():
-                        workers[job.queue] = stack.enter_context(worker_process(job.queue))
-                    check_alive(workers.values())
-                    time.sleep(POLL_SECONDS)
                     done_before = job.done
-                    job.refresh_from_db(fields=["status", "done", "total", "message"])
+                    with _outlasting_outages():
+                        if job.queue not in workers and job.queue not in Worker.served_queues():
+                            workers[job.queue] = stack.enter_context(worker_process(job.queue, D2S_QUIET="1"))
+                        check_alive(workers.values())
+                        time.sleep(POLL_SECONDS)
+                        job.refresh_from_db(fields=["status", "done", "total", "message"])
                     waiting = " (waiting for a worker)" if job.status == Job.Status.QUEUED else ""
                     title = escape(job.title)
                     bars.update(bar, description=title + waiting, completed=job.done, total=job.total or None)
@@ -42,3 +48,13 @@ def see_through(*jobs: Job) -> None:
             for job in jobs:
                 cancel(job)
             raise Refusal("Stopped. What was finished is kept, and the same command carries on.") from None
+
+
+@contextmanager
+def _outlasting_outages() -> Iterator[None]:
+    try:
+        yield
+    except (InterfaceError, OperationalError) as error:
+        logger.warning("Waiting for the database: %s", error)
+        connection.close()
+        time.sleep(HEARTBEAT.total_seconds())

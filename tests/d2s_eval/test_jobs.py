@@ -1,6 +1,10 @@
+import errno
+
 import pytest
 from django.utils import timezone
 
+from d2s_eval.accounts.access import create_token
+from d2s_eval.accounts.models import Workspace
 from d2s_eval.celery import app
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs import queueing, runner, sweeper
@@ -17,7 +21,14 @@ def task(progress, outcome):
         calls.append("went on")
     if outcome == "refuse":
         raise Refusal("No papers.")
-    if outcome == "die":
+    if outcome == "fill the disk":
+        raise OSError(errno.ENOSPC, "No space left on device")
+    if outcome == "advance and die":
+        progress(len(calls), 100)
+    if outcome == "start over and die":
+        progress(0, 100)
+        progress(1, 100)
+    if outcome.endswith("die"):
         raise SystemExit
     return "Fine."
 
@@ -33,7 +44,7 @@ def enqueue(workspace):
 @pytest.fixture
 def sent(monkeypatch):
     messages = []
-    monkeypatch.setattr(app, "send_task", lambda name, args, queue: messages.append(args[0]))
+    monkeypatch.setattr(app, "send_task", lambda name, args, **_: messages.append(args[0]))
     return messages
 
 
@@ -75,14 +86,29 @@ def test_a_broker_that_is_down_fails_no_request_and_the_sweeper_resends(
     assert sent == [job.pk]
 
 
-def test_a_job_that_keeps_killing_its_worker_is_given_up(enqueue, sent):
-    job = enqueue("die")
-    for _ in range(3):
+@pytest.mark.parametrize(
+    ("outcome", "status"),
+    [("die", "failed"), ("start over and die", "failed"), ("advance and die", "queued")],
+)
+def test_a_job_that_keeps_killing_its_worker_is_given_up_unless_it_gets_further(
+    enqueue, sent, outcome, status
+):
+    job = enqueue(outcome)
+    for _ in range(5):
         with pytest.raises(SystemExit):
             run(job)
         Job.objects.update(due_at=timezone.now())
         sweeper.sweep("another", "cpu")
-    assert (run(job)[0], len(calls), sent) == ("failed", 3, [job.pk] * 2)
+    assert (Job.objects.get().status, len(sent)) == (status, 4 if status == "failed" else 5)
+
+
+def test_a_full_disk_is_waited_out_for_a_while(enqueue, sent):
+    job = enqueue("fill the disk")
+    for _ in range(4):
+        assert run(job)[0] == "running"
+        Job.objects.update(due_at=timezone.now())
+        sweeper.sweep("another", "cpu")
+    assert run(job) == ("failed", "OSError: [Errno 28] No space left on device")
 
 
 def test_stopping_a_worker_on_purpose_costs_no_attempt(enqueue):
@@ -101,3 +127,38 @@ def test_the_page_says_when_no_worker_serves_a_queue_and_can_cancel(enqueue, res
     assert "No worker" not in researcher.get("/jobs/").text
     researcher.post(f"/jobs/{job.pk}/cancel/")
     assert (run(job)[0], calls) == ("cancelled", [])
+
+
+def test_a_failed_job_is_listed_and_retried_unless_it_was_asked_for_again(enqueue, researcher):
+    job = enqueue("refuse")
+    run(job)
+    run(enqueue("fine"))
+    page = researcher.get("/jobs/?status=failed").text
+    assert (f"/jobs/{job.pk}/retry/" in page, "Fine." in page) == (True, False)
+
+    again = enqueue("refuse")
+    assert "already under way" in researcher.post(f"/jobs/{job.pk}/retry/", follow=True).text
+    queueing.cancel(again)
+    researcher.post(f"/jobs/{job.pk}/retry/")
+    run(job)
+    assert calls == ["refuse", "fine", "refuse"]
+
+
+def test_workers_and_depths_are_shown_but_not_another_workspaces_job(enqueue, sent, researcher, owner):
+    other = Workspace.objects.create(name="other")
+    theirs = queueing.enqueue(task, workspace=other, queue=Queue.GPU, title="Secret", outcome="die")
+    with pytest.raises(SystemExit):
+        run(theirs)
+    sweeper.sweep("worker", "gpu", "cuda:1 (A card)")
+    enqueue("fine")
+
+    page = researcher.get("/jobs/").text
+    assert ("cuda:1 (A card)" in page, "Another workspace" in page, "Secret" in page) == (True, True, False)
+    answer = researcher.get(
+        "/api/queues/", headers={"Authorization": f"Bearer {create_token(owner, 'Tests')[1]}"}
+    )
+    worker = {"name": "worker", "device": "cuda:1 (A card)", "is_busy": True, "job": None}
+    assert answer.json()["results"] == [
+        {"name": "gpu", "waiting": 0, "workers": [worker]},
+        {"name": "cpu", "waiting": 1, "workers": []},
+    ]

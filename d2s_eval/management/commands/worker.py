@@ -5,17 +5,25 @@ import typer
 from django_typer.management import Typer
 
 from d2s_eval.database import migrate
+from d2s_eval.jobs.devices import choose_device
 from d2s_eval.jobs.models import Queue
-from d2s_eval.processes import worker_process
+from d2s_eval.processes import AUTOMATIC, KeptWorker
 from d2s_eval.serving import watch
 
 app: Typer[..., None] = Typer()
 
 
 @app.command()
-def worker(queue: Annotated[Queue, typer.Option(help="gpu runs models; cpu runs everything else.")]) -> None:
+def worker(
+    queue: Annotated[Queue, typer.Option(help="gpu runs models; cpu runs everything else.")],
+    device: Annotated[
+        str,
+        typer.Option(help="Where models run, such as cuda:1 or cpu. By default, a GPU where there is one."),
+    ] = "",
+) -> None:
     """Start one more worker. Ctrl-C stops it, and hands its job back."""
+    description = choose_device(device) if device else AUTOMATIC
     migrate()
-    with suppress(KeyboardInterrupt), worker_process(queue.value) as process:
+    with suppress(KeyboardInterrupt), KeptWorker(queue.value, description) as kept:
         print(f"Serving the {queue.value} queue. Press Ctrl-C to stop.", flush=True)
-        watch([process])
+        watch([kept])

@@ -1,0 +1,42 @@
+"""What a task holds while it runs."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from django.utils import timezone
+
+from d2s_eval.jobs.models import LEASE, Job
+
+
+class LeaseLost(Exception):
+    """The job was cancelled, or given to another worker."""
+
+
+class Claim:
+    """Most tasks only call it, as their `Progress`."""
+
+    def __init__(self, job: Job, lease: str) -> None:
+        self._job = job
+        self._row = Job.objects.filter(pk=job.pk, lease=lease, status=Job.Status.RUNNING)
+        self.deaths = Counter(
+            job.suspects
+        )  # For each part of the work, how many workers died with it in hand.
+
+    def __call__(self, done: int, total: int) -> None:
+        # Getting further than the last attempt shows that this job was not what ended it.
+        forgiven = {"attempts": 1} if done > self._job.done else {}
+        self._update(done=done, total=total, **forgiven)
+
+    def take_up(self, parts: Iterable[int]) -> None:
+        """Leave word of what is in hand, in case this worker dies of it."""
+        self._update(suspects=[*self._job.suspects, *parts])
+
+    def renew(self) -> None:
+        self._row.update(due_at=timezone.now() + LEASE)
+
+    def end(self, status: Job.Status, message: str) -> None:
+        self._row.update(status=status, message=message)
+
+    def _update(self, **fields: object) -> None:
+        if not self._row.update(**fields):
+            raise LeaseLost

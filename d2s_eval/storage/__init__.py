@@ -1,0 +1,1 @@
+"""What every process must see alike, although none shares a disk: stored files, and which key is in use."""

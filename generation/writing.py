@@ -1,0 +1,63 @@
+"""Writing slides so that neither a small device nor one bad item stops the run."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from corpus.models import Item, Paper
+from d2s_eval.jobs.claims import Claim
+from engine.systems import Draft, Request, Writer
+from readers import documents
+
+logger = logging.getLogger(__name__)
+
+MAX_DEATHS = 3  # Fewer than a job's attempts, so that the item is given up and not the job.
+MAX_ERRORS = 2
+HARMLESS = Request(
+    documents.Paper("", "Cats", "", (documents.Section("1", "Sleep", ("Cats sleep.",)),)), "Sleep"
+)
+
+
+def write_items(writer: Writer, item_ids: Sequence[int], claim: Claim) -> Iterator[tuple[int, Draft]]:
+    """A draft for every item. Where one cannot be written, it is empty and its provenance has the `failure`."""
+    document = lru_cache(writer.batch_size)(lambda pk: Paper.objects.get(pk=pk).document)
+    waiting, size = list(item_ids), writer.batch_size
+    errors: Counter[int] = Counter()
+    while waiting:
+        first = waiting[0]
+        if claim.deaths[first] >= MAX_DEATHS:
+            yield waiting.pop(0), _failed(writer, f"The worker died {MAX_DEATHS} times while writing it.")
+            continue
+
+        batch = waiting[: 1 if claim.deaths[first] else size]  # Alone, so that the next death is its own.
+        items = Item.objects.in_bulk(batch)
+        requests = [Request(document(items[pk].paper_id), items[pk].title) for pk in batch]
+        claim.take_up(batch)
+        outcome = _attempt(writer, requests)
+        if isinstance(outcome, dict):
+            yield from ((pk, outcome[index]) for index, pk in enumerate(batch))
+            del waiting[: len(batch)]
+        elif len(batch) > 1:  # Halving both fits the device's memory and closes in on a bad item.
+            size = len(batch) // 2
+            logger.warning("Halving the batch to %s after %s", size, outcome)
+        else:
+            errors[first] += 1
+            if errors[first] == MAX_ERRORS:
+                yield waiting.pop(0), _failed(writer, outcome)
+                size = writer.batch_size
+
+
+def _attempt(writer: Writer, requests: Sequence[Request]) -> dict[int, Draft] | str:
+    """An error comes back as text, since its traceback would hold on to the device's memory."""
+    try:
+        return dict(writer.write(requests))
+    except OSError:  # A full disk is no item's fault.
+        raise
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+
+
+def _failed(writer: Writer, reason: str) -> Draft:
+    list(writer.write([HARMLESS]))  # If even this raises, the worker is at fault, and the job fails instead.
+    return Draft("", {"failure": reason})

@@ -30,6 +30,8 @@ async def _compare(server: ours.Ours, seconds: float) -> None:
     installation = server.installation
 
     def slides() -> int:
+        if generation.process.poll() is not None:
+            raise Failure(f"Generation ended before the raters did: {generation.log.read_text()}")
         return len(installation.run("outputs", "export", "--system", SYSTEM, check=False).stdout.splitlines())
 
     installation.run("corpus", "import", ROOT / "fixtures" / "demo")
@@ -38,12 +40,10 @@ async def _compare(server: ours.Ours, seconds: float) -> None:
     idle = await keep_pace(early, ROUND_SECONDS, seconds)
 
     generation = installation.start("generate", "--system", SYSTEM)
-    written = wait_until(lambda: slides() or generation.process.poll() is not None, 600)
+    written = wait_until(slides, 600)  # From the first slide on, the model is loaded and at work.
     pids = [*server.pids, generation.process.pid]
     cpu, began = cpu_seconds(pids), time.perf_counter()
     busy = await keep_pace(late, ROUND_SECONDS, seconds)
-    if generation.process.poll() is not None:
-        raise Failure(f"Generation ended before the raters did: {generation.log.read_text()}")
     cores = (cpu_seconds(pids) - cpu) / (time.perf_counter() - began)
     generating = f"Generating: {slides() - written} slides, {cores:.1f} cores in use"
     print_table(

@@ -1,5 +1,6 @@
 """Time each address that a researcher can GET, inside Django so that its queries can be counted."""
 
+import gc
 import re
 import time
 from collections.abc import Iterable, Iterator
@@ -91,6 +92,8 @@ def _addresses(route: str, keys: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _visit(client: Client, address: str) -> tuple[int, float, int]:
+    gc.collect()  # Or a quick page would pay for what a slow one left behind.
+    gc.freeze()
     connection.queries_log.clear()
     with CaptureQueriesContext(connection) as queries:
         began = time.perf_counter()

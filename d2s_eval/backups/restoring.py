@@ -70,6 +70,7 @@ def _create_tables(migrations: list[Migration]) -> None:
 
 
 def _load_tables(archive: ZipFile, models: list[type[Model]]) -> int:
+    connection.check_constraints()  # Which also defers them again, where a migration made them immediate.
     with connection.cursor() as cursor:
         tables = [model._meta.db_table for model in models]
         for statement in connection.ops.sql_flush(no_style(), tables):  # Of rows that migrations put there.

@@ -88,3 +88,13 @@ def test_a_study_from_a_file_to_an_export_by_commands(installation):
     assert header.startswith("rater,paper,item,system,dimension,score,position,")
     assert len(rows) == 3 * 2 * 9
     assert installation.run("study", "export", "s").stdout.splitlines() == [header]
+
+
+def test_a_worker_that_dies_is_replaced_while_the_web_server_goes_on(installation):
+    server = installation.serve()
+    parent = psutil.Process(server.process.pid)
+    children = set(parent.children())
+    next(child for child in children if child.cmdline()[-1] == "cpu").kill()
+    replacement = wait_until(lambda: set(parent.children()) - children).pop()
+    wait_until(lambda: replacement.cmdline()[-1:] == ["cpu"])
+    assert "Sign in" in fetch(f"{server.url}/sign-in/")[1]

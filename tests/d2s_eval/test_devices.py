@@ -1,0 +1,18 @@
+import pytest
+
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.devices import choose_device
+from filter.embedder import MINILM
+
+
+def test_a_device_that_does_not_exist_is_refused_and_the_choice_reaches_the_filter(monkeypatch):
+    monkeypatch.setenv("D2S_DEVICE", "cpu")  # So that it is put back.
+    with pytest.raises(Refusal, match=r"cannot run on cuda:99 here.*CUDA devices"):
+        choose_device("cuda:99")
+
+    def load_encoder(settings, runtime):
+        raise LookupError(runtime.device)
+
+    monkeypatch.setattr("engine.encoder.load_encoder", load_encoder)
+    with pytest.raises(LookupError, match="cuda:99"):
+        MINILM.embed(["A line"])

@@ -14,9 +14,9 @@ def run_worker(name: str, device: str, queue: str) -> None:
     import django
 
     django.setup()
-    warnings.filterwarnings(
-        "ignore", "You're running the worker with superuser"
-    )  # Its remedy is not ours to offer.
+    os.nice(19)  # A rater's request always comes before a job.
+    # Celery's remedy for running as root is an option that our command does not have.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")
     from d2s_eval.celery import app
     from d2s_eval.jobs.runner import beat, repeating
     from d2s_eval.jobs.sweeper import sweep

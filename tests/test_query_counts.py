@@ -1,0 +1,87 @@
+"""Every page's number of queries. It must not grow with the raters, items or lines on the page."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotation.models import Study
+from generation.importing import import_outputs
+from tests.api.world import World, undone
+from tests.building import finish, join, make_rows
+from tests.test_permissions import Visitor, addresses
+
+QUERIES = {
+    "/sign-in/": 2,
+    "/forgotten/": 2,
+    "/enter/{access_code}/": 4,
+    "/account/": 4,
+    "/account/tokens/": 2,
+    "/people/": 5,
+    "/health/": 3,
+    "/jobs/": 10,
+    "/upload/": 2,
+    "/corpora/": 7,
+    "/corpora/{talks}/": 8,
+    "/papers/{paper}/": 5,
+    "/items/{item}/": 5,
+    "/systems/": 12,
+    "/corpora/{talks}/authoring/": 7,
+    "/authoring/{task}/": 7,
+    "/write/{writer_code}/": 6,
+    "/write/{writer_code}/1/": 8,
+    "/": 6,
+    "/new-study/": 6,
+    "/studies/{open}/": 14,
+    "/studies/{draft}/design/": 7,
+    "/studies/{open}/design.toml": 4,
+    "/studies/{draft}/recruit/": 8,
+    "/studies/{open}/raters/": 9,
+    "/join/{link_code}/": 6,
+    "/join/{link_code}/no/": 4,
+    "/rate/{rater_code}/": 3,
+    "/rate/{rater_code}/source/1/": 5,
+    "/rate/{rater_code}/withdraw/": 3,
+    "/studies/{open}/results/": 16,
+    "/studies/{open}/export/": 8,
+    "/studies/{open}/export/payment.csv": 9,
+    "/analyses/": 5,
+    "/analyses/{table}/": 4,
+    "/analyses/{analysis}/errors/": 11,
+    "/analyses/{analysis}/files/results.json": 4,
+    "/power/": 2,
+    "/analyses/{analysis}/power/": 4,
+    "/labelling/": 8,
+    "/labelling/{project}/": 8,
+    "/labelling/{project}/annotators/": 10,
+    "/labelling/{project}/export/labels.csv": 6,
+    "/labelling/{unopened}/design/": 6,
+    "/labelling/{project}/lines/?show=all": 7,
+    "/filter/": 10,
+    "/filter/1/": 6,
+    "/filter/1/labels.csv": 4,
+    "/training-sets/{training_set}/": 7,
+    "/training-sets/{training_set}/slides.jsonl": 6,
+}
+
+
+def count_queries(world, client):
+    counts = {}
+    for address, methods in addresses().items():
+        if "GET" in methods and not address.startswith("/api/"):
+            path = world.fill(address)
+            client.get(path).getvalue()  # So that what a process caches is cached.
+            with undone(), CaptureQueriesContext(connection) as queries:
+                client.get(path).getvalue()
+            counts[address] = len(queries)
+    return counts
+
+
+def test_every_page_has_its_pinned_number_of_queries(db, small_filter):
+    world = World()
+    client = Visitor(world, "owner").client
+    import_outputs(world.workspace, world.names["talks"], make_rows(1, papers=3), "outputs.csv")
+    assert count_queries(world, client) == QUERIES
+
+    finish(join(Study.objects.get(name=world.names["open"])))
+    join(Study.objects.get(name=world.names["project"]))
+    import_outputs(world.workspace, world.names["talks"], make_rows(9, papers=3), "outputs.csv")
+    assert count_queries(world, client) == QUERIES

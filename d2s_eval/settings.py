@@ -173,6 +173,8 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_CONCURRENCY = CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_POOL_START_METHOD = "spawn"  # CUDA does not survive a fork.
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
+# It touches only tasks that are acknowledged late, which ours are not. Unset, it warns at each lost connection.
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = CELERY_WORKER_REDIRECT_STDOUTS = False
 
@@ -272,6 +274,7 @@ LOGGING = {
         "d2s_eval": {"level": "WARNING" if env.bool("D2S_QUIET", False) else "INFO"},
         "django": {"handlers": [], "level": "ERROR"},
         "axes": {"level": "ERROR"},
-        "_granian": {"handlers": [], "propagate": True},  # Its own handler would hide nothing.
+        # These would get handlers of their own, which hide nothing.
+        **{name: {"handlers": ["stderr"], "propagate": False} for name in ("_granian", "multiprocessing")},
     },
 }

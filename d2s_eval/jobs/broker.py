@@ -1,10 +1,12 @@
-"""The embedded broker: kombu's SQLAlchemy transport on an SQLite file, with three of its habits mended."""
+"""The embedded broker: kombu's SQLAlchemy transport on an SQLite file, with some of its habits mended."""
 
+from queue import Empty
 from typing import Any
 
 from django.conf import settings
 from filelock import FileLock
 from kombu.transport import sqlalchemy
+from sqlalchemy.exc import OperationalError
 
 
 class Channel(sqlalchemy.Channel):  # type: ignore[misc]
@@ -14,11 +16,20 @@ class Channel(sqlalchemy.Channel):  # type: ignore[misc]
             return super()._get_or_create(queue)
 
     def _get(self, queue: str) -> Any:
-        message = super()._get(queue)
-        # The transport only hides what it has delivered, so the file would grow for ever.
-        self.session.query(self.message_cls).filter_by(visible=False).delete()
-        self.session.commit()
+        try:
+            message = super()._get(queue)
+            # The transport only hides what it has delivered, so the file would grow for ever.
+            self.session.query(self.message_cls).filter_by(visible=False).delete()
+            self.session.commit()
+        except OperationalError:  # As on a full disk, where Celery would reconnect without pause.
+            self.session.rollback()
+            raise Empty from None
         return message
+
+    def close(self) -> None:
+        super().close()
+        if self._session:  # Left open, sessions would use up the pool, and every later call would wait.
+            self._session.close()
 
 
 class Transport(sqlalchemy.Transport):  # type: ignore[misc]

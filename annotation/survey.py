@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, cast
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.models import Kind, Plan, Rater, Study
+from d2s_eval.sql import update_rows
 from design.protocol import Check, Question, Terms
 
 Status = Rater.Status
@@ -55,8 +55,7 @@ def is_at_work(rater: Rater) -> bool:
 
 def save_draft(rater: Rater, draft: Mapping[str, str]) -> bool:
     """A rater whose place was released may still get it back, so their draft is kept too."""
-    unchanged = _unchanged(rater, Status.ACTIVE, Status.TIMED_OUT)
-    return bool(unchanged.update(draft=draft, seen_at=timezone.now()))
+    return _update(rater, [Status.ACTIVE, Status.TIMED_OUT], draft=draft, seen_at=timezone.now())
 
 
 def answer_questions(rater: Rater, questionnaire: Questionnaire, answers: Sequence[str]) -> bool:
@@ -88,15 +87,15 @@ def advance(rater: Rater, **changes: Any) -> bool:
 def _take_step(rater: Rater, **changes: Any) -> bool:
     """Of several requests that race to take the same step, this is true for exactly one."""
     now = timezone.now()
-    return bool(
-        _unchanged(rater, Status.ACTIVE).update(draft={}, seen_at=now, step_started_at=now, **changes)
-    )
+    return _update(rater, [Status.ACTIVE], draft={}, seen_at=now, step_started_at=now, **changes)
 
 
-def _unchanged(rater: Rater, *statuses: Rater.Status) -> QuerySet[Rater]:
-    return Rater.objects.filter(
-        pk=rater.pk,
-        progress=rater.progress,
-        comprehension_failures=rater.comprehension_failures,
-        status__in=statuses,
-    )
+def _update(rater: Rater, statuses: Sequence[str], **changes: Any) -> bool:
+    """Only if the rater is still at the step and the attempt that they were loaded with."""
+    unchanged: dict[str, Sequence[int | str]] = {
+        "id": [rater.pk],
+        "progress": [rater.progress],
+        "comprehension_failures": [rater.comprehension_failures],
+        "status": list(map(str, statuses)),
+    }
+    return bool(update_rows(Rater, unchanged, changes))

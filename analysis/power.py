@@ -33,6 +33,15 @@ class PowerForm(forms.Form):
 DEFAULTS = {name: field.initial for name, field in PowerForm.base_fields.items()}
 
 
+def shape_of(pilot: dict[str, Any]) -> dict[str, int]:
+    """A pilot's systems, rounds and papers a rater, to start the page from."""
+    if not pilot.get("n_ratings"):
+        return {}
+    rounds = pilot["items_a_rater"][1]
+    papers = min(DEFAULTS["papers_per_rater"], rounds) if pilot["n_papers"] else rounds
+    return {"systems": len(pilot["systems"]), "items_per_rater": rounds, "papers_per_rater": papers}
+
+
 def plan_study(
     options: dict[str, Any], pilot: dict[str, Any] | None = None, dimension: str = ""
 ) -> "PowerPlan":

@@ -29,7 +29,7 @@ class Panel:
     @property
     def opening(self) -> str:
         """A reminder for the ranking list, where the style sheet cuts it to fit."""
-        return self.lines[0][:200]
+        return " · ".join(self.lines)[:400]
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,12 @@ def _size(blueprint: Blueprint, ratings: Counter[int]) -> Iterator[Finding]:
         yield Finding(
             "warning", f"With {_count(places, 'rater')}, only a very large difference can be shown."
         )
+    if most >= 3 * fewest and most > fewest + 2 and not blueprint.design.anchor_system:
+        yield Finding(
+            "warning",
+            "Every paper gets as many raters, so the items of short papers are rated far more often. To rate all "
+            "items equally, set papers a rater (papers_per_rater) to 0.",
+        )
     if most == 1:
         yield Finding("warning", "No item is rated twice, so the study cannot show how far raters agree.")
     if 0 < papers < FEW_PAPERS:

@@ -9,6 +9,12 @@ from annotation.models import Identity, Link, Rater
 from d2s_eval.tables import Cell
 
 
+def with_prolific_id(raters: QuerySet[Any], prolific_id: str) -> QuerySet[Any]:
+    """Finds one person, so that no page has to list everyone's ID beside their answers."""
+    wanted = prolific_id.strip().replace("\x00", "")
+    return raters.filter(identity__prolific_id=wanted) if wanted else raters
+
+
 def payment_sheet(
     raters: QuerySet[Any], unit: str, done: Callable[[Any], int], flags: Callable[[Any], list[str]]
 ) -> tuple[Sequence[str], Iterator[Sequence[Cell]]]:
@@ -20,8 +26,8 @@ def payment_sheet(
         (
             prolific.get(rater.pk, ""),
             "" if rater.pk in prolific else names.get(rater.pk) or str(rater),
-            *(rater.status, done(rater), rater.minutes, "; ".join(flags(rater))),
+            *(rater.status, done(rater), rater.minutes, "; ".join(flags(rater)), bool(rater.exclusion)),
         )
         for rater in raters.exclude(status=Rater.Status.WITHDRAWN)
     )
-    return ("prolific_id", "participant", "outcome", unit, "minutes", "flags"), rows
+    return ("prolific_id", "participant", "outcome", unit, "minutes", "flags", "excluded"), rows

@@ -5,6 +5,7 @@ from annotation.views import raters, rating, studies
 urlpatterns = [
     path("", studies.studies, name="studies"),
     path("new-study/", studies.new_study, name="new-study"),
+    path("corpora/<slug:name>/delete/", studies.remove_corpus, name="delete-corpus"),
     path("studies/<slug:name>/", studies.overview, name="study"),
     path("studies/<slug:name>/design/", studies.design, name="design"),
     path("studies/<slug:name>/design.toml", studies.design_file, name="design-file"),

@@ -83,6 +83,6 @@ def _check_agrees(new: Paper | Item, stored: Paper | Item, what: str, fields: Se
     for field in fields:
         if getattr(new, field) and getattr(new, field) != getattr(stored, field):
             raise Refusal(
-                f"The corpus {stored.corpus} already has {what}, with another {field}. Studies rely on it, so "
-                "it cannot change, and nothing was imported. Choose another name for the corpus."
+                f"The corpus {stored.corpus} already has {what}, with another {field}. Items never change, so "
+                "nothing was imported. Choose another name, or delete that corpus from its page."
             )

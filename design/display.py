@@ -10,7 +10,7 @@ from readers.sentences import split_sentences
 BULLETS = "•‣⁃◦▪▫●○■□◆◇►▶▸➢➤\uf0a7\uf0b7"  # The last two are what Word's bullets become when pasted.
 BREAK = re.compile(rf"[\r\n\v\f\x85\u2028\u2029{BULLETS}]|<n>")  # PEGASUS writes <n> for a new line.
 LEADING_MARKS = re.compile(
-    r"^(?:(?:[-*+–—·]|#{1,6}|\(?\d{1,2}[.)])(?: |$)(?=.|(?<![.)])$)|[-*·](?=[^\W\d_]+ ))+"
+    r"^(?:(?:[-*+–—·]|#{2,6}|#(?= [A-Z])|\(?\d{1,2}[.)])(?: |$)(?=.|(?<![.)])$)|[-*·](?=[^\W\d_]+ ))+"
 )
 BOLD = re.compile(r"(?<!\w)\*\*(\S(?:[^*]*\S)?)\*\*(?!\w)")
 INVISIBLE = re.compile(r"[\u00ad\u200b\u2060\ufeff]")

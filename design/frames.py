@@ -59,8 +59,10 @@ def build_frame(design: Design, candidates: Iterable[Candidate]) -> Frame:
     if design.anchor_system and not anchored:
         raise DesignError(f"No paper that the design allows has outputs from {design.anchor_system}.")
 
-    papers = design.papers_per_rater or _fewest_papers(design.rounds, groups)
-    if papers is None or not all(group[0].paper for group in groups):
+    papers = (
+        _fewest_papers(design.rounds, groups) if design.papers_per_rater is None else design.papers_per_rater
+    )
+    if not papers or not all(group[0].paper for group in groups):
         if design.papers_per_rater or design.anchor_system:
             raise DesignError(
                 "The design draws by paper, but the items have no papers, or too few for its rounds."

@@ -149,7 +149,7 @@ class Design(Terms):
 
     # Who rates what
     rounds: int = Field(8, ge=1, le=MAX_ROUNDS)
-    papers_per_rater: int | None = Field(None, ge=1, le=MAX_ROUNDS)  # None: as few as the items allow.
+    papers_per_rater: int | None = Field(None, ge=0, le=MAX_ROUNDS)  # None: as few as fit. 0: ignore papers.
     ratings_per_item: int = Field(3, ge=1, le=100)
     places: int | None = Field(None, ge=1, le=MAX_PLACES)  # None: as many as `ratings_per_item` needs.
 

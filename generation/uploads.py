@@ -18,9 +18,19 @@ ROLES = ("item", "system", "text", "paper", "title", "source", "reference")
 def import_file(
     workspace: Workspace, path: Path, corpus: str, columns: Mapping[str, str], encoding: str | None
 ) -> Imported:
+    """For commands. It prints which column was taken for what, since they have no preview."""
     table = read_table(path, expected=(*EXPECTED_COLUMNS, *columns.values()), encoding=encoding)
-    rows = read_outputs(table, mapping_for(table, columns))
-    return import_outputs(workspace, corpus or corpus_name_for(path.name), rows, path.name)
+    mapping = mapping_for(table, columns)
+    imported = import_outputs(
+        workspace, corpus or corpus_name_for(path.name), read_outputs(table, mapping), path.name
+    )
+    used = ", ".join(f"{role}={getattr(mapping, role)}" for role in ROLES if getattr(mapping, role))
+    print(
+        f"Read {path.name} as {table.encoding}, with the columns: {used or 'one for each system'}.",
+        imported,
+        sep="\n",
+    )
+    return imported
 
 
 def corpus_name_for(file: str) -> str:

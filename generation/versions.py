@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Max, OuterRef
 
 from corpus.models import Corpus
 from d2s_eval.accounts.models import Workspace
@@ -26,7 +26,11 @@ def version_of(
         return version
     with transaction.atomic():
         system, _ = System.objects.select_for_update().get_or_create(workspace=workspace, name=name)
-        details |= {"kind": kind, "settings": settings, "number": system.versions.count() + 1}
+        details |= {
+            "kind": kind,
+            "settings": settings,
+            "number": (system.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
+        }
         return system.versions.get_or_create(fingerprint=fingerprint, defaults=details)[0]
 
 

@@ -40,6 +40,18 @@ METADATA_NAME = re.compile(
     r"|instruction|question|description|abstract)s?",
     re.IGNORECASE,
 )
+# Tried where no column has one of the names above.
+LOOSE_NAMES = {
+    "item": re.compile(
+        r"((story|article|doc|document|example|item|text|slide)[ _-]?)?(id|no\.?|number|#)", re.IGNORECASE
+    ),
+    "source": re.compile(
+        r"(full|original|source|input|news)[ _-](article|document|story|text|passage)", re.IGNORECASE
+    ),
+    "reference": re.compile(
+        r"(gold|human|true)[ _-](reference|standard)|(reference|gold)[ _-](slide|text|output)", re.IGNORECASE
+    ),
+}
 SAMPLED_ROWS = 200
 
 
@@ -60,10 +72,14 @@ class ColumnMapping:
 def guess_mapping(table: Table) -> ColumnMapping:
     """The likeliest mapping, for the user to confirm. It may be too incomplete to read with."""
     roles = {role: table.column(*names) for role, names in SYNONYMS.items()}
+    for role, pattern in LOOSE_NAMES.items():
+        spare = (column for column in table.rows.columns if column not in roles.values())
+        roles[role] = roles[role] or next((column for column in spare if pattern.fullmatch(column)), None)
     written = [
         column
         for column in table.rows.columns
         if fold(column) not in NOT_OUTPUTS
+        and column not in (roles["item"], roles["source"], roles["reference"])
         and not METADATA_NAME.fullmatch(column)
         and _is_prose(table.rows[column].head(SAMPLED_ROWS).tolist())
     ]

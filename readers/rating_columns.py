@@ -24,7 +24,7 @@ SYNONYMS = {
 }
 _BOOKKEEPING = (
     "(id|index|row|round|trial|order|rank|ranking|age|year|date|time|timestamp|duration|second|minute|ms|rt"
-    r"|count|batch|block|session|seed|total|sum|mean|average|note|comment)s?( ?\(.*\))?"
+    r"|version|count|batch|block|session|seed|total|sum|mean|average|note|comment)s?( ?\(.*\))?"
 )
 _NOT_A_SCORE = re.compile(f"column [a-z]+|unnamed.*|{_BOOKKEEPING}", re.IGNORECASE)
 # "response_time" is bookkeeping, but "bert_sum" is a system and "word order" a dimension.
@@ -98,6 +98,13 @@ def find_score_columns(
 
 def _guess_score_columns(table: Table, roles: Mapping[str, str], scale: Sequence[str] | None) -> list[str]:
     rows = table.rows
+    if (
+        table.column("rank", "ranking")
+        and "system" in roles
+        and not any(map(_USUAL_DIMENSION.search, rows.columns))
+    ):
+        cause = "holds ranks, where lower is better, and no column that is plainly scores"
+        raise InputError(table.name, f"{cause}; if it has scores too, {_LIST_THEM}")
     spare = [c for c in rows.columns if c not in roles.values() or c == roles.get("label")]
     columns = [c for c in spare if not _NOT_A_SCORE.fullmatch(c) and holds_scores(rows[c], scale)]
     if not columns:

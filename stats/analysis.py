@@ -79,6 +79,7 @@ def analyze(
             "n_ratings": len(scores),
             "n_without_score": (~scored).sum(),
             "n_raters": len(scores.rater),
+            "items_a_rater": _items_a_rater(scores),
             **_count_sources(scores),
             "systems": scores.system.names,
             "scale": {"points": points, "labels": list(scale) if scale else None},
@@ -149,6 +150,15 @@ def _count_sources(scores: Scores) -> Result:
         "n_papers": len(scores.paper) if scores.has_papers else None,
         "some_without_paper": scores.has_papers and not all(scores.paper.names),
     }
+
+
+def _items_a_rater(scores: Scores) -> list[int]:
+    """The fewest and the most."""
+    if not len(scores):
+        return [0, 0]
+    pairs = pd.unique(scores.rater.codes.astype(np.int64) * len(scores.item) + scores.item.codes)
+    counts = np.bincount(pairs // len(scores.item))
+    return [int(counts.min()), int(counts.max())]
 
 
 def _compare_systems(scores: Scores, mixed: bool) -> Result:

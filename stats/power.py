@@ -163,8 +163,9 @@ def power_report(plan: PowerPlan) -> Report:
         "verdict “holds”"
     )
     if needed := plan.needed:
+        papers = f" from {needed.papers:,} papers" if needed.papers < needed.items else ""
         answer = (
-            f"You need {needed.raters:,} raters and {needed.items:,} items from {needed.papers:,} papers, "
+            f"You need {needed.raters:,} raters and {needed.items:,} items{papers}, "
             f"which is {number(needed.rater_hours, 1)} rater-hours. Then {goal} in {percent(needed.power)} "
             "of studies."
         )

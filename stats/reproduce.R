@@ -271,7 +271,10 @@ jsonlite::write_json(result, "reproduced.json", auto_unbox = TRUE, digits = I(10
 for (dimension in dimensions) {
   found <- result$dimensions[[dimension]]
   cat("\n==", dimension, "==\n")
-  for (v in found$verdicts) cat(v$a, "and", v$b, ":", v$outcome, "\n")
+  for (v in found$verdicts) {
+    numbers <- unlist(v$general[c("estimate", "ci_low", "ci_high", "p")])
+    cat(v$a, "and", v$b, ":", v$outcome, paste(names(numbers), signif(as.numeric(numbers), 4)), "\n")
+  }
   tables <- list(Means = found$means, ANOVA = unlist(found$anova[c("F", "uncorrected", "gg", "mauchly")]),
                  `Tukey's HSD` = found$anova[["tukey"]], `Mixed model` = found$lmm_interactions$contrasts)
   print(Filter(Negate(is.null), tables), digits = 4)

@@ -53,6 +53,7 @@ TABLE = [
     (RESEARCHERS, "GET POST /upload/", {"file": ("new.csv", OUTPUTS)}),
     (RESEARCHERS, "GET /corpora/"),
     (TEAM, "GET /corpora/{talks}/"),
+    (TEAM, "POST /corpora/{unused}/delete/"),
     (TEAM, "GET /papers/{paper}/"),
     (TEAM, "GET /items/{item}/"),
     (
@@ -150,6 +151,7 @@ TABLE = [
     (TEAM, "GET /api/corpora/{talks}/"),
     (TEAM, "GET /api/corpora/{talks}/papers/"),
     *((TEAM, f"GET /api/corpora/{{open}}/{each}/") for each in ("items", "systems", "outputs")),
+    (TEAM, "POST /api/corpora/{unused}/delete/"),
     (TEAM, "GET /api/papers/{paper}/"),
     (TEAM, "GET /api/items/{item}/"),
     (TEAM_BY_FIELD, "GET /api/outputs.jsonl?system={system}"),

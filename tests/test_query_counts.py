@@ -19,7 +19,7 @@ QUERIES = {
     "/health/": 3,
     "/jobs/": 10,
     "/upload/": 2,
-    "/corpora/": 7,
+    "/corpora/": 8,
     "/corpora/{talks}/": 8,
     "/papers/{paper}/": 5,
     "/items/{item}/": 5,

@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from analysis.documents import data_url
-from analysis.power import DEFAULTS, PowerForm, plan_study
+from analysis.power import DEFAULTS, PowerForm, plan_study, shape_of
 from d2s_eval.pages import ResearcherRequest, errors_on
 
 
@@ -13,7 +13,7 @@ def power(request: ResearcherRequest, pk: int | None = None) -> HttpResponse:
     from stats.power import power_report
 
     pilot = get_object_or_404(request.user.workspace.analyses.exclude(result_json=""), pk=pk) if pk else None
-    form = PowerForm(request.GET or DEFAULTS)
+    form = PowerForm(request.GET or DEFAULTS | (shape_of(pilot.result) if pilot else {}))
     if pilot:
         choices = [(name, name) for name in pilot.result.get("dimensions", ())]
         form.fields["dimension"] = forms.ChoiceField(

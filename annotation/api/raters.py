@@ -10,10 +10,11 @@ from rest_framework import serializers
 
 from annotation import lifecycle, monitoring
 from annotation.models import Kind, Link, Rater
+from annotation.payment import with_prolific_id
 from annotation.places import release_silent
 from annotation.views.studies import get_study
 from d2s_eval.api.fields import LinkField
-from d2s_eval.api.inputs import Input, Texts
+from d2s_eval.api.inputs import Input, OptionalText, Texts
 from d2s_eval.api.routes import Routes
 from d2s_eval.pages import ResearcherRequest
 
@@ -27,6 +28,10 @@ class KindQuery(Input):
         source="kind",
         help_text="Whose answers.",
     )
+
+
+class RatersQuery(KindQuery):
+    participant = OptionalText(help_text="Only the rater with this Prolific ID.")
 
 
 class SharedLinksSerializer(serializers.Serializer[Any]):
@@ -148,12 +153,12 @@ def read_progress(request: ResearcherRequest, name: str, kind: str) -> monitorin
     raise Http404("The study is a draft, so it has no places yet.")
 
 
-@api.get("studies/<slug:name>/raters/", takes=KindQuery, lists=RaterSerializer)
-def list_raters(request: ResearcherRequest, name: str, kind: str) -> QuerySet[Rater]:
+@api.get("studies/<slug:name>/raters/", takes=RatersQuery, lists=RaterSerializer)
+def list_raters(request: ResearcherRequest, name: str, kind: str, participant: str) -> QuerySet[Rater]:
     study = get_study(request, name)
     if plan := monitoring.plan_with_answers(study, kind):
         release_silent(plan)
-    return monitoring.with_quality(study.raters.filter(kind=kind))
+    return monitoring.with_quality(with_prolific_id(study.raters.filter(kind=kind), participant))
 
 
 @api.get("studies/<slug:name>/raters/<int:pk>/", returns=RaterSerializer)

@@ -6,12 +6,14 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotation import lifecycle
 from annotation.api.designs import DesignFileInput, DesignSerializer, StudyInput, compose_design
 from annotation.bots import MAX_BOTS, start_bots
 from annotation.checks import DesignCheck, check_design
+from annotation.corpora import delete_corpus
 from annotation.models import Event, Link, Study, Task
 from annotation.views.studies import design_file, get_study
 from d2s_eval.api.fields import LinkField
@@ -181,6 +183,12 @@ def add_places(request: ResearcherRequest, name: str, count: int) -> list[Job]:
 def list_events(request: ResearcherRequest, name: str) -> QuerySet[Event]:
     """Researchers' decisions, and their looks at the results, newest first."""
     return get_study(request, name, task=None).events.all()
+
+
+@api.post("corpora/<slug:name>/delete/")
+def remove_corpus(request: ResearcherRequest, name: str) -> None:
+    """Takes back an upload that no study uses."""
+    delete_corpus(get_object_or_404(request.user.workspace.corpora, name=name))
 
 
 urlpatterns = api.urlpatterns()

@@ -89,7 +89,9 @@ class SettingsForm(TermsForm):
     )
 
     rounds = number("Rounds a rater", "A round is one item, with every system's output.")
-    papers_per_rater = number("Papers a rater", "Empty means as few as the items allow.", required=False)
+    papers_per_rater = number(
+        "Papers a rater", "Empty means as few as fit. 0 ignores papers.", required=False
+    )
     ratings_per_item = number("Ratings an item", "The number of places follows from this.")
     places = number("Places", "Give a number to overrule that.", required=False)
 

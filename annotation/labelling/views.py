@@ -11,6 +11,7 @@ from annotation.labelling.blinding import blind
 from annotation.labelling.exports import LabelTable, export_labels
 from annotation.labelling.forms import NewProjectForm, project_editor
 from annotation.models import Kind, Study, Task
+from annotation.payment import with_prolific_id
 from annotation.views.studies import get_study
 from corpus.models import Paper, Split
 from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
@@ -66,7 +67,7 @@ def design(request: ResearcherRequest, name: str) -> HttpResponse:
 
 def annotators(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_project(request, name)
-    page = page_of(request, results.annotators(study))
+    page = page_of(request, with_prolific_id(results.annotators(study), request.GET.get("participant", "")))
     context = {
         "study": study,
         "page": page,

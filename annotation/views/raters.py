@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from annotation import monitoring
 from annotation.models import Task
+from annotation.payment import with_prolific_id
 from annotation.places import release_silent
 from annotation.views.studies import chosen_kind, get_study
 from d2s_eval.pages import PAGE_SIZE, ResearcherRequest, errors_as_messages, page_of, posted_value
@@ -17,7 +18,8 @@ def raters(request: ResearcherRequest, name: str) -> HttpResponse:
     context = chosen_kind(request, study)
     if plan := monitoring.plan_with_answers(study, context["kind"]):
         release_silent(plan)
-    page = page_of(request, monitoring.with_quality(study.raters.filter(kind=context["kind"])))
+    found = with_prolific_id(study.raters.filter(kind=context["kind"]), request.GET.get("participant", ""))
+    page = page_of(request, monitoring.with_quality(found))
     rows = [(rater, monitoring.flags(rater)) for rater in page]
     return render(request, "studies/raters.html", context | {"page": page, "rows": rows})
 

@@ -18,7 +18,7 @@ from annotation.blinding import brief
 from annotation.forms.survey import ProlificForm, QuestionsForm
 from annotation.models import Kind, Link, Rater, Round
 from annotation.work import Page, work_of
-from d2s_eval.codes import new_code
+from d2s_eval.codes import digest, new_code
 from design.protocol import Terms
 
 View = TypeVar("View", bound=Callable[..., HttpResponse])
@@ -42,10 +42,12 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         if prolific.is_valid():
             participant = places.Participant(*prolific.cleaned_data.values())
 
-    remembers = not (prolific or link.is_personal or link.kind == Kind.PREVIEW)
+    # The cookie also knows a Prolific participant who withdrew, and whose ID is therefore gone.
+    cookie = f"{COOKIE}-{digest(participant.id)[:8]}" if participant else COOKIE
+    remembers = not (link.is_personal or link.kind == Kind.PREVIEW)
     rater = places.returning_rater(link, participant)
-    if remembers and "new" not in request.GET:
-        rater = link.study.raters.filter(code=request.get_signed_cookie(COOKIE, "")).first()
+    if not rater and remembers and "new" not in request.GET:
+        rater = link.study.raters.filter(code=request.get_signed_cookie(cookie, "")).first()
     if rater:
         return redirect(rater)
 
@@ -55,7 +57,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
             response = redirect(rater)
             if remembers:
                 response.set_signed_cookie(
-                    COOKIE,
+                    cookie,
                     rater.code,
                     max_age=COOKIE_SECONDS,
                     path=request.path,

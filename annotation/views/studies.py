@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from annotation import lifecycle
 from annotation.checks import check_design
+from annotation.corpora import delete_corpus
 from annotation.forms.design import design_editor
 from annotation.forms.studies import NewStudyForm, PersonalLinksForm
 from annotation.models import Kind, Place, Rater, Study, Task
@@ -135,6 +136,15 @@ def recruit(request: ResearcherRequest, name: str) -> HttpResponse:
         "is_public": bool(settings.PUBLIC_URL),
     }
     return render(request, "studies/recruit.html", context)
+
+
+@require_POST
+def remove_corpus(request: ResearcherRequest, name: str) -> HttpResponse:
+    corpus = get_object_or_404(request.user.workspace.corpora, name=name)
+    with errors_as_messages(request):
+        delete_corpus(corpus)
+        return redirect("corpora")
+    return redirect("corpus", name)
 
 
 @require_POST

@@ -33,7 +33,12 @@ def upload(request: ResearcherRequest) -> HttpResponse:
 
     was_previewed = "corpus" in request.POST
     guess = asdict(guess_mapping(table)) | {"corpus": corpus_name_for(table.name)}
-    choices = MappingForm(list(table.rows.columns), data=request.POST if was_previewed else guess)
+    sent = request.POST.dict() | {"system_columns": request.POST.getlist("system_columns")}
+    data = sent if was_previewed else guess
+    # A column that is given another role stops being a system.
+    taken = {data.get(role) for role in ROLES}
+    data["system_columns"] = [column for column in data["system_columns"] if column not in taken]
+    choices = MappingForm(list(table.rows.columns), data=data)
     context |= {"table": table, "choices": choices}
     if choices.is_valid():
         chosen = choices.cleaned_data

@@ -7,7 +7,7 @@ from stats.report.checks import alpha_phrase
 from stats.report.dimensions import anova_sentence, dropped_terms, omnibus_sentence
 from stats.report.overview import study_size
 from stats.report.verdicts import direction, signed_interval
-from stats.report.wording import Data, Names, count, listing, number, p_value, source_noun, t_test, these
+from stats.report.wording import Data, Names, count, listing, number, p_value, source_noun, t_test
 
 
 def manuscript_section(result: Data, name: Names) -> Section:
@@ -21,6 +21,9 @@ def manuscript_section(result: Data, name: Names) -> Section:
 def _methods(result: Data, name: Names) -> Iterator[str]:
     dimensions, source = result["dimensions"].values(), source_noun(result)
     yield f"In all, {study_size(result)}."
+    fewest, most = result["items_a_rater"]
+    if fewest < most:
+        yield f"Raters did from {fewest:,} to {most:,} items each."
     rated = f"They rated {listing(map(name, result['systems']))} for {listing(result['dimensions'])}"
     if points := result["scale"]["labels"]:
         rated += f" on a {len(points)}-point scale from “{points[0]}” to “{points[-1]}”"
@@ -81,12 +84,16 @@ def _results(data: Data, name: Names) -> Iterator[str]:
     if "F" in data["anova"]:
         yield anova_sentence(data["anova"])
         found = []
+        same_items = {(verdict["a"], verdict["b"]): verdict["same_items"] for verdict in data["verdicts"]}
         for test in data["anova"]["tukey"]:
             if test["p"] < 0.05:
                 higher, lower, sign = direction(test, name)
-                found.append(f"{higher} above {lower}, {t_test(test, sign)}")
+                caveat = (
+                    "" if same_items[test["a"], test["b"]] else " (the two were not rated on the same items)"
+                )
+                found.append(f"{higher} above {lower}, {t_test(test, sign)}{caveat}")
         if found:
-            yield f"On {these(data)}, Tukey's HSD placed {'; '.join(found)}."
+            yield f"On the raters' means, Tukey's HSD placed {'; '.join(found)}."
     if data["lmm_interactions"]["status"] == "ok":
         yield omnibus_sentence(data["lmm_interactions"])
     general: dict[bool, list[str]] = {True: [], False: []}

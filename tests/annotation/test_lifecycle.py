@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from annotation import lifecycle, monitoring
 from annotation.checks import check_design
+from annotation.corpora import delete_corpus
 from annotation.models import Kind, Slot, Submission
 from d2s_eval.errors import Refusal
 from design.files import revised
@@ -201,3 +202,24 @@ def test_flags_and_exclusions(workspace, researcher):
     assert "Excluded:" not in act("include")
     assert flat.submissions.count() == 2
     assert [str(event) for event in study.events.all()[:2]] == ["Put r001 back.", "Excluded r001."]
+
+
+def test_an_upload_can_be_taken_back_until_a_study_uses_it(workspace):
+    study = make_study(workspace, open=False)
+    with pytest.raises(Refusal, match="trial uses this corpus"):
+        delete_corpus(workspace.corpora.get())
+    lifecycle.delete_study(study)
+    delete_corpus(workspace.corpora.get())
+    assert [
+        each.number for each in import_outputs(workspace, "other", make_rows(), "again.csv").versions
+    ] == [1] * 3
+
+
+def test_papers_of_very_unequal_sizes_get_a_warning_and_can_be_ignored(workspace):
+    rows = [replace(row, paper="long" if number else "short") for number, row in enumerate(make_rows(10))]
+    study = make_study(workspace, rows=rows, places=None, open=False)
+    assert "papers_per_rater) to 0" in str(check_design(study).findings)
+    lifecycle.redesign(study, revised(study.design, {"papers_per_rater": 0}))
+    assert "15 raters, with 2 rounds each, will rate 10 items from 2 papers, each 3 times." in str(
+        check_design(study).findings
+    )

@@ -15,7 +15,7 @@ from annotation.models import Kind
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import Role, Workspace
 from design.labelling import Labelling
-from generation.importing import import_talks
+from generation.importing import import_outputs, import_talks
 from generation.models import Output
 from generation.runs import start_training
 from readers.documents import Paper, Section, Slide, Talk
@@ -83,6 +83,7 @@ class World:
             "labels": label_set.pk,
             "training_set": talks.training_sets.last().pk,
             "personal": personal.pk,
+            "unused": import_outputs(workspace, f"{MARK}-unused", rows, "outputs.csv").corpus.name,
             "task": task.pk,
             "writer": writer.pk,
             "colleague": make_researcher(workspace, f"colleague@{MARK}.org").pk,

@@ -33,6 +33,7 @@ def test_every_house_style_looks_the_same(text):
         "=SUM(A1:A9)",
         "<b>markup</b> & more",
         "#hashtags stay",
+        "# of bridges rose",
         "👩‍🔬 שלום עולם می‌خواهم",
     ],
 )

@@ -13,7 +13,7 @@ from readers.sciduet import read_sciduet
 from tests.building import make_rows
 from tests.installation import ROOT
 
-WIDE = b"id,article,Ours,Theirs\n1,A long source.,We sum it up well.,They sum it up too.\n"
+WIDE = b"Story no,Full article,Ours,Theirs\n1,A long source.,We sum it up well.,They sum it up too.\n"
 
 
 def everything():
@@ -74,7 +74,12 @@ def test_an_upload_is_previewed_with_its_mapping_before_anything_is_stored(resea
     upload(confirm="")  # Nothing can be confirmed that was not previewed.
     assert not Corpus.objects.exists()
 
-    mapping = {"item": "id", "reference": "Theirs", "system_columns": ["Ours"], "corpus": "mine"}
+    mapping = {
+        "item": "Story no",
+        "reference": "Theirs",
+        "system_columns": ["Ours", "Theirs"],
+        "corpus": "mine",
+    }
     assert "from 1 system: Ours" in upload(**mapping).text
     upload(**mapping, confirm="")
     assert Output.objects.values_list("item__reference", "text").get() == (

@@ -46,9 +46,9 @@ def create(
         Path | None, typer.Option(exists=True, dir_okay=False, help="A design, as TOML.")
     ] = None,
     raters: Annotated[
-        int | None, typer.Option(help="Places. The default gives each item three ratings.")
+        int | None, typer.Option(min=1, help="Places. The default gives each item three ratings.")
     ] = None,
-    rounds: Annotated[int | None, typer.Option(help="Rounds for each rater.")] = None,
+    rounds: Annotated[int | None, typer.Option(min=1, help="Rounds for each rater.")] = None,
     d2s: Annotated[bool, typer.Option("--d2s", help="Follow the D2S paper's protocol.")] = False,
     columns: ColumnOption = None,
     encoding: EncodingOption = None,

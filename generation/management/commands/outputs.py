@@ -26,7 +26,7 @@ def import_file(
     """Import your own systems' outputs."""
     from generation.uploads import import_file  # Imported here, since pandas is slow to load.
 
-    print(import_file(open_workspace(workspace), file, corpus, parse_columns(columns), encoding))
+    import_file(open_workspace(workspace), file, corpus, parse_columns(columns), encoding)
 
 
 @app.command()

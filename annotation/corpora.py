@@ -1,0 +1,29 @@
+"""Taking back an upload. It lives here, since only this app knows what depends on a corpus."""
+
+from django.db import transaction
+from django.db.models import ProtectedError
+
+from corpus.models import Corpus
+from corpus.storing import open_corpus
+from d2s_eval.errors import Refusal
+from generation.models import Output, SystemVersion
+
+
+@transaction.atomic
+def delete_corpus(corpus: Corpus) -> None:
+    """Only while it holds nothing that an upload could not bring back."""
+    workspace = corpus.workspace
+    open_corpus(workspace, corpus.name)
+    if study := workspace.studies.filter(settings__corpus=corpus.name).first():
+        raise Refusal(f"{study} uses this corpus. A draft can be deleted from its overview.")
+    outputs = Output.objects.filter(item__corpus=corpus)
+    made_here = outputs.exclude(version__kind=SystemVersion.Kind.UPLOAD)
+    if made_here.exists() or corpus.authoring_tasks.exists() or corpus.training_sets.exists():
+        raise Refusal("This corpus has work by people or models that would be lost, so it cannot be deleted.")
+    try:
+        outputs.delete()
+        corpus.delete()
+    except ProtectedError:
+        raise Refusal("A study was piloted on this corpus, so it cannot be deleted.") from None
+    SystemVersion.objects.filter(system__workspace=workspace, settings__corpus=corpus.name).delete()
+    workspace.systems.filter(versions=None).delete()

@@ -105,6 +105,7 @@ def can_come_back(rater: Rater) -> bool:
         rater.status == Status.TIMED_OUT
         and rater.study.status != Study.Status.CLOSED
         and free_places(rater.plan).filter(pk=rater.place_id).exists()
+        and work_of(rater.plan).has_room(rater.plan)
     )
 
 
@@ -115,7 +116,8 @@ def come_back(rater: Rater) -> None:
     release_silent(rater.plan)
     if can_come_back(rater):
         away = Rater.objects.filter(pk=rater.pk, status=Status.TIMED_OUT)
-        away.update(status=Status.ACTIVE, seen_at=timezone.now())
+        if away.update(status=Status.ACTIVE, seen_at=timezone.now()):
+            work_of(rater.plan).resume(rater)
 
 
 @transaction.atomic

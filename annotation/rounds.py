@@ -54,6 +54,10 @@ def admit(rater: Rater) -> bool:
     return place is not None
 
 
+def resume(rater: Rater) -> None:
+    """Their place's rounds, and their draft, are as they left them."""
+
+
 def page(rater: Rater, number: int, data: Any = None) -> Page:
     round_ = load_round(rater.plan, rater.place_id, number)
     form = RoundForm(round_.blind, data, rater.draft)

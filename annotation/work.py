@@ -36,6 +36,9 @@ class Work(Protocol):
     def admit(self, rater: Rater) -> bool:
         """Give a new rater a place and save them, if there is one. The study is locked."""
 
+    def resume(self, rater: Rater) -> None:
+        """They have come back after their place was released. The study is locked."""
+
     def page(self, rater: Rater, number: int, data: Any = None) -> Page:
         """With `data`, as it was sent; otherwise as it was last saved."""
 

@@ -27,7 +27,9 @@ def find_evidence(
     """Up to `count` sentences for each line: the best by shared words and by meaning, in turn."""
     sentences = paper_sentences(paper)
     first_places = {text: index for index, text in reversed(list(enumerate(sentences))) if text.strip()}
-    texts = sorted(first_places, key=first_places.__getitem__)
+    in_order = sorted(first_places, key=first_places.__getitem__)
+    # Scraps such as "(2016) ." are close to many a line, and support none.
+    texts = [text for text in in_order if len(content_words(text)) > 1] or in_order
     if not (texts and lines):
         return [[] for _ in lines]
     by_words = _rank_by_words(lines, texts, count)

@@ -22,6 +22,7 @@ SYNONYMS = {
     "annotator": ("annotator", "annotator id", "rater", "rater id", "worker", "worker id"),
     "sentences": ("sentences",),
     "random": ("random",),
+    "excluded": ("excluded",),
 }
 # Give these to `read_table` or `parse_table` as `expected`.
 LABEL_COLUMNS = (*(name for names in SYNONYMS.values() for name in names), *ROUGE_COLUMNS)
@@ -105,16 +106,17 @@ def _read_row(row: int, cells: Mapping[str, str]) -> LabelledLine:
     if len(cells["line"]) > LONGEST_LINE:
         raise ValueError(f"the line is longer than the limit of {LONGEST_LINE:,} characters")
     annotator = cells.get("annotator", "")
+    is_excluded = _read_flag("excluded", cells, default=False)
     sentences = [*cells.get("sentences", "").split("\n"), *(cells.get(name, "") for name in MATCH_COLUMNS)]
     return LabelledLine(
         row=row,
         paper=cells["paper"],
         slide=cells.get("slide", ""),
         line=cells["line"],
-        labels=(Label(annotator, _read_label(cells["label"])),) if cells["label"] else (),
+        labels=(Label(annotator, _read_label(cells["label"])),) if cells["label"] and not is_excluded else (),
         sentences=tuple(dict.fromkeys(filter(None, map(str.strip, sentences)))),
         rouge=_read_rouge(cells),
-        random=_read_random(cells.get("random", "yes")),
+        random=_read_flag("random", cells, default=True),
     )
 
 
@@ -129,10 +131,11 @@ def _read_label(cell: str) -> bool | None:
     return label
 
 
-def _read_random(cell: str) -> bool:
-    if (random := _yes_or_no(cell)) is None:
-        raise ValueError(f"'random' must be yes or no, not {cell!r}")
-    return random
+def _read_flag(name: str, cells: Mapping[str, str], *, default: bool) -> bool:
+    """The default is for a table with no such column. An empty cell in it could mean either."""
+    if (flag := _yes_or_no(cells[name]) if name in cells else default) is None:
+        raise ValueError(f"{name!r} must be yes or no, not {cells[name]!r}")
+    return flag
 
 
 def _read_rouge(cells: Mapping[str, str]) -> tuple[float, ...]:

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
+from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
 from analysis.filtering.models import LabelSet
 from annotation.labelling.models import Label
 from annotation.labelling.results import voted_lines
 from annotation.models import Task
-from corpus.models import Paper
+from corpus.models import Paper, Split
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
 from filter.examples import Example
 from filter.matching import examples_from
 from readers import labels
+from readers.errors import InputError
 from readers.tables import parse_table
 
 LINES = TypeAdapter(list[labels.LabelledLine])
@@ -37,7 +39,12 @@ def read_label_set(name: str, content: bytes, credit: str = "", encoding: str | 
 
 
 def import_labels(workspace: Workspace, label_set: LabelSet) -> LabelSet:
-    """The same labels a second time change nothing."""
+    """The same labels a second time change nothing. A line that no training could use is refused now."""
+    known = set(_papers(workspace).values_list("key", flat=True))
+    for line in LINES.validate_python(label_set.lines):
+        if line.majority is not None and not line.sentences and line.paper not in known:
+            cause = f"paper {line.paper!r} is not imported; import it, or give the line's 'sentences'"
+            raise InputError(label_set.name, cause, row=line.row)
     details = {field: getattr(label_set, field) for field in ("name", "credit", "size", "lines")}
     return workspace.label_sets.get_or_create(fingerprint=label_set.fingerprint, defaults=details)[0]
 
@@ -47,7 +54,7 @@ def labels_of(workspace: Workspace, label_sets: Sequence[LabelSet]) -> Labels:
     for label_set in label_sets:
         lines = LINES.validate_python(label_set.lines)
         wanted = {line.paper for line in lines if not line.sentences}
-        papers = Paper.objects.filter(corpus__workspace=workspace, key__in=wanted, content__isnull=False)
+        papers = _papers(workspace).filter(key__in=wanted)
         found = examples_from(lines, {paper.key: paper.document for paper in papers})
         examples += found
         sources.append(
@@ -72,4 +79,14 @@ def all_labels(workspace: Workspace) -> Labels:
         ]
         examples += found
         sources += [f"{len(found):,} lines from the project {project}"] * bool(found)
-    return Labels(list({(each.group, each.line): each for each in examples}.values()), sources)
+    distinct = list({(each.group, each.line): each for each in examples}.values())
+    held_out = set(_papers(workspace).filter(split__in=[Split.VAL, Split.TEST]).values_list("key", flat=True))
+    if repeats := len(examples) - len(distinct):
+        sources.append(f"{repeats:,} of these are repeats, and count once")
+    if unseen := sum(each.group in held_out for each in distinct):
+        sources.append(f"{unseen:,} are lines of val or test papers")
+    return Labels(distinct, sources)
+
+
+def _papers(workspace: Workspace) -> QuerySet[Paper]:
+    return Paper.objects.filter(corpus__workspace=workspace, content__isnull=False)

@@ -58,7 +58,9 @@ def train(progress: Progress, version_id: int) -> str:
         lock(version.workspace)
         # If another version was promoted meanwhile, this one has not been compared with it.
         takes_over = is_no_worse and current_version(version.workspace) == rival
-        version.comparison = f"{comparison} It {'is now' if takes_over else 'was not put'} in use."
+        version.comparison = (
+            f"{comparison} So it {'took over' if takes_over else 'did not take over by itself'}."
+        )
         version.evaluation_json = json.dumps(trained.evaluation)
         version.model.save(f"{version.workspace}-{version.number}.skops", ContentFile(trained.model))
         if takes_over:

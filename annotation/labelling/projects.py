@@ -113,6 +113,8 @@ def _slides(
 ) -> Iterator[tuple[Item, str, list[str]]]:
     """Each slide to label, with who wrote it. An item's slides are shuffled, so that their order tells nothing."""
     items = corpus.items.with_document()
+    if not items.exists():
+        raise Refusal(f"Lines are judged against whole papers, and the corpus {corpus} has none.")
     if design.split:
         items = items.filter(paper__split=design.split)
     if design.papers:

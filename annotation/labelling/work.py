@@ -56,6 +56,16 @@ def admit(rater: Rater) -> bool:
     return _lease(rater, batch=1)
 
 
+def resume(rater: Rater) -> None:
+    """Others may have their unlabelled lines by now, so they get a new batch, under a new step."""
+    rater.assignments.filter(label="").delete()
+    step = survey.current_step(rater)
+    if isinstance(step, str):  # They left before their first line.
+        _lease_or_finish(rater, 1)
+    elif survey.advance(rater):
+        _lease_or_finish(rater, step + 1)
+
+
 def page(rater: Rater, number: int, data: Any = None) -> Page:
     assignments = list(rater.assignments.filter(batch=number).select_related("line__item"))
     batch = blind([each.line for each in assignments], assignments[0].line.paper.document)
@@ -73,8 +83,7 @@ def page(rater: Rater, number: int, data: Any = None) -> Page:
         if not survey.advance(rater):
             return False
         _store_labels(rater, assignments, form)
-        if not _lease(rater, number + 1):
-            Rater.objects.filter(pk=rater.pk).update(status=Rater.Status.COMPLETE)
+        _lease_or_finish(rater, number + 1)
         return True
 
     return Page("labelling/batch.html", form, store, on_draft=lambda: _store_labels(rater, assignments, form))
@@ -109,6 +118,11 @@ def _wanting_labels(plan: Plan) -> QuerySet[Any]:
     is_held = ~Q(assignments__label="") | Q(assignments__rater__status=Rater.Status.ACTIVE)
     lines = _offered(plan).values("pk").annotate(holders=Count("assignments", COUNTED & is_held))
     return lines.filter(holders__lt=plan.labelling.labels_per_line)
+
+
+def _lease_or_finish(rater: Rater, batch: int) -> None:
+    if batch not in rater.plan.terms.work_steps or not _lease(rater, batch):
+        Rater.objects.filter(pk=rater.pk).update(status=Rater.Status.COMPLETE)
 
 
 def _lease(rater: Rater, batch: int) -> bool:

@@ -175,10 +175,11 @@ def _answer(request: HttpRequest, rater: Rater) -> HttpResponse:
 
 @transaction.atomic
 def _save_draft(rater: Rater, page: Page) -> bool:
-    is_saved = survey.save_draft(rater, page.form.draft())
-    if is_saved and survey.is_at_work(rater):
+    """False where the rater cannot go on from this page, and needs to be shown why."""
+    can_go_on = survey.save_draft(rater, page.form.draft()) and survey.is_at_work(rater)
+    if can_go_on:
         page.on_draft()
-    return is_saved
+    return can_go_on
 
 
 def _show(rater: Rater, page: Page, *, was_sent: bool = False) -> HttpResponse:

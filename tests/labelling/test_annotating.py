@@ -9,7 +9,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation import monitoring
+from annotation import monitoring, survey
 from annotation.labelling import projects, results
 from annotation.labelling.models import Assignment, Line
 from annotation.models import Kind, Rater
@@ -196,3 +196,19 @@ def test_a_project_is_not_taken_for_a_study(workspace, researcher):
     for page in ("study", "design", "results", "raters", "exports"):
         assert researcher.get(reverse(page, args=[study.name])).status_code == 404
     assert "No studies yet" in researcher.get("/").text
+
+
+def test_someone_who_comes_back_gets_new_lines_and_not_those_that_others_finished(workspace, client):
+    study = make_project(workspace, labels_per_line=1)
+    away = join(study)
+    label(away, count=2)
+    left, step = batch_of(away)[2:], survey.step_key(away)
+    fall_silent(away)
+    other = join(study)
+    assert set(left) <= set(batch_of(other))
+    assert label(away, count=4).status_code == 409  # The page then says what has happened.
+
+    client.post(reverse("come-back", args=[away.code]))
+    assert not set(batch_of(away)) & set(batch_of(other))
+    client.post(reverse("draft", args=[away.code]), {"step": step, "label-1": NO})  # From the old tab.
+    assert list(away.assignments.exclude(label="").values_list("label", flat=True)) == [YES, YES]

@@ -10,6 +10,7 @@ from annotation.labelling.models import Line
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from generation.models import FilteredSlide
+from readers.errors import InputError
 from tests.building import join, work
 from tests.labelling.projects import NO, YES, contrary, demo_corpus, label_all, make_project
 
@@ -119,3 +120,12 @@ def test_the_d2s_sheet_is_imported_once_credited_and_usable_without_its_papers(w
 def test_a_corpus_with_no_train_split_is_refused(workspace):
     with pytest.raises(Refusal, match="never filtered"):
         versions.start_applying(demo_corpus(workspace, ("val", "test", "test")))
+
+
+def test_an_import_leaves_out_excluded_labels_and_refuses_lines_that_training_could_not_use(workspace):
+    demo_corpus(workspace)
+    rows = b"paper,line,label,excluded\ndemo-1,Kept,yes,False\ndemo-1,Left out,yes,True\n"
+    imported = labels.import_labels(workspace, labels.read_label_set("good.csv", rows))
+    assert [example.line for example in labels.labels_of(workspace, [imported]).examples] == ["Kept"]
+    with pytest.raises(InputError, match=r"bad\.csv, row 4: paper '99999' is not imported"):
+        labels.import_labels(workspace, labels.read_label_set("bad.csv", rows + b"99999,Stray,no,no\n"))

@@ -40,6 +40,7 @@ function change(kind, value) {
 
 function answer(label) {
   if (shown === cards.length) return;
+  document.querySelector("main > details")?.removeAttribute("open"); // The guidelines have been read.
   change("label", label);
   show(shown + 1);
 }

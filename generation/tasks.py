@@ -49,7 +49,7 @@ def _failures(version: SystemVersion, item_ids: list[int]) -> str:
     if not failures:
         return ""
     named = "; ".join(failures[:FAILURES_NAMED]) + "; …" * (len(failures) > FAILURES_NAMED)
-    return f"{len(failures):,} could not be written, and stay empty until they are generated again: {named}"
+    return f"{len(failures):,} could not be written (generate again to retry): {named}"
 
 
 def train(progress: Progress, system: str, corpus_ids: list[int], seed: int) -> str:

@@ -11,6 +11,8 @@ from annotation.models import Slot
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from design.presets import default_design
+from engine.retrieval import Retriever
+from engine.systems import SYSTEMS
 from generation import runs, tasks, versions
 from generation.importing import import_talks
 from generation.models import Output
@@ -80,6 +82,20 @@ def test_a_run_is_started_and_watched_from_a_page(corpus, researcher):
     assert set(Output.objects.values_list("item__paper__key", "item__key")) == {
         ("demo-3", key) for key in "012"
     }
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_an_item_that_a_real_model_fails_on_is_marked(corpus, system, monkeypatch):
+    bad, retrieve = corpus.items.with_document().first(), Retriever.retrieve
+    monkeypatch.setattr(
+        Retriever,
+        "retrieve",
+        lambda self, request: 1 / 0 if request.title == bad.title else retrieve(self, request),
+    )
+    version = versions.model_version(corpus.workspace, system)
+    runs.start_generation(version, runs.select_items(corpus.workspace, limit=2))
+    work()
+    assert (version.failures().get().item, version.outputs.count()) == (bad, 2)
 
 
 def test_training_makes_a_new_version_and_leaves_the_old_outputs(corpus):

@@ -31,7 +31,7 @@ def test_an_install_without_the_models_runs_the_demo_through_to_results(installa
 
     monkeypatch.setattr("tests.installation.COMMAND", [folder / "venv/bin/d2s-eval"])
     (folder / "analysis.py").write_text("raise SystemExit('shadowed')")
-    server = installation.serve("demo", "--raters", 4, seconds=120)
+    server = installation.serve("demo")
     browser = build_opener(HTTPCookieProcessor(CookieJar()))
 
     def read(url):
@@ -45,5 +45,5 @@ def test_an_install_without_the_models_runs_the_demo_through_to_results(installa
     assert ".card" in read(f"{server.url}/static/style.css")
     press(server.link("Researcher"), server.link("Researcher"))
     results = press(f"{server.url}/studies/demo/results/", f"{server.url}/studies/demo/simulate/")
-    wait_until(lambda: "4 raters gave" in read(results), 180)
+    wait_until(lambda: "23 raters gave" in read(results), 90)
     assert "Traceback" not in server.log.read_text()

@@ -114,20 +114,28 @@ def _batches(raters: QuerySet[Rater]) -> Iterator[dict[int, Sequence[Cell]]]:
 def _answers(
     answers: QuerySet[Any], raters: QuerySet[Rater], last_submission: int | None, *values: str
 ) -> Iterator[Sequence[Cell]]:
-    if last_submission:
-        answers = answers.filter(submission__lte=last_submission)
+    """What is known of an output is fetched once for its round, and not once for each of its scores."""
     used = SystemVersion.objects.filter(pk__in=raters.values("plan__versions")).select_related("system")
-    versions = {version.pk: version for version in used}
-    where = (
-        "submission__rater",
-        "slot__round__item__paper__key",
-        "slot__round__item__key",
-        "slot__output__version",
+    versions = {version.pk: (version.system.name, version.number, version.note) for version in used}
+    submissions = (
+        Submission.objects.filter(pk__lte=last_submission) if last_submission else Submission.objects.all()
     )
-    shown = ("slot__position", "slot__round__number", "slot__output__writer")
+    where = ("round__item__paper__key", "round__item__key", "round__number")
+    slot = (
+        "round__slots",
+        "round__slots__position",
+        "round__slots__output__version",
+        "round__slots__output__writer",
+    )
     for batch in _batches(raters):
+        around: dict[tuple[int, int], tuple[tuple[Cell, ...], tuple[Cell, ...]]] = {}
+        shown = submissions.filter(rater__in=batch).values_list("pk", "rater", *where, *slot)
+        for pk, rater, paper, item, number, slot_id, position, version_id, writer in shown:
+            system, version, note = versions[version_id]
+            name, excluded, outcome, kind = batch[rater]
+            after = (position, number, writer, version, note, excluded, outcome, kind)
+            around[pk, slot_id] = (name, paper or "", item, system), after
         found = answers.filter(submission__rater__in=batch).order_by("submission__rater", "pk")
-        for rater, paper, item, version_id, *rest in found.values_list(*where, *values, *shown):
-            name, *about = batch[rater]
-            version = versions[version_id]
-            yield name, paper or "", item, version.system.name, *rest, version.number, version.note, *about
+        for row in found.values_list("submission", "slot", *values):
+            if ends := around.get(row[:2]):  # A round may have been stored between the two queries.
+                yield ends[0] + row[2:] + ends[1]

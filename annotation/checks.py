@@ -10,13 +10,14 @@ from typing import Literal
 from annotation.models import Study
 from annotation.planning import Blueprint
 from d2s_eval.errors import USER_ERRORS
-from design.display import clean_lines
+from design.display import BULLETS
 from design.frames import Candidate
 from design.protocol import PRACTICE
 
 FEW_RATERS = 10
 FEW_PAPERS = 5
 EXAMPLES = 3
+NO_MARKS = str.maketrans(dict.fromkeys(f".*#-–—{BULLETS}", " "))
 
 
 @dataclass(frozen=True)
@@ -178,10 +179,14 @@ def _giveaways(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Fin
     for system, version in blueprint.versions.items():
         # Case counts in a very short name, or a system called "A" would be found in every sentence.
         name = re.compile(rf"(?<!\w){re.escape(system)}(?!\w)", re.IGNORECASE if len(system) > 2 else 0)
+        word = system.lower()  # Looked for first, since the pattern is slow.
         if named := [
             item
             for item in items
-            if any(author == system and name.search(text) for author, text in _texts(blueprint, item))
+            if any(
+                author == system and word in text.lower() and name.search(text)
+                for author, text in _texts(blueprint, item)
+            )
         ]:
             yield Finding(
                 "warning",
@@ -223,7 +228,7 @@ def _texts(blueprint: Blueprint, item: Candidate) -> Iterator[tuple[str, str]]:
 
 def _gist(text: str) -> str:
     """What is left when differences that no rater would weigh are taken away."""
-    return " ".join(line.rstrip(".") for line in clean_lines(text)).casefold()
+    return " ".join(text.casefold().translate(NO_MARKS).split()) or text
 
 
 def _count(number: int, noun: str) -> str:

@@ -16,7 +16,7 @@ from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.names import find
 from design.assignment import PlannedRound, plan_places
-from design.display import clean_lines, even_out
+from design.display import even_out, is_blank
 from design.frames import Candidate, Frame, build_frame
 from design.protocol import MAX_PLACES, Design
 from generation.models import Output, SystemVersion
@@ -156,7 +156,7 @@ def _candidates(
     """Every item, with who has something to show for it. A model that has yet to write it counts."""
     writers: defaultdict[int, dict[str, tuple[str, ...]]] = defaultdict(dict)
     for (item, system, writer), (_, text) in outputs.items():
-        if clean_lines(text):
+        if not is_blank(text):
             writers[item][system] = (*writers[item].get(system, ()), writer)
     models = [name for name, version in versions.items() if version.kind == SystemVersion.Kind.MODEL]
     for item in corpus.items.with_document().values_list("pk", flat=True):

@@ -78,14 +78,16 @@ def _child(*arguments: str, **environment: str) -> Iterator[Process]:
     # A user's own analysis.py would shadow our package, so children run in an empty folder, with -P.
     folder = settings.DATA_DIR / "run"
     folder.mkdir(exist_ok=True)
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", "d2s_eval.child", *arguments],
-        cwd=folder,
-        env=os.environ | environment | {"D2S_DATA_DIR": str(settings.DATA_DIR)},
-        stdin=subprocess.PIPE,  # Never written to: the child watches for it to close.
-        stdout=sys.__stderr__,
-        start_new_session=True,
-    ) as process:
+    with (
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "d2s_eval.child", *arguments],
+            cwd=folder,
+            env=os.environ | environment | {"D2S_DATA_DIR": str(settings.DATA_DIR)},
+            stdin=subprocess.PIPE,  # Never written to: the child watches for it to close.
+            stdout=sys.__stderr__,
+            process_group=0,  # Not a session of its own, which Linux would give an equal share whatever its `nice`.
+        ) as process
+    ):
         try:
             yield process
         finally:

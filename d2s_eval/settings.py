@@ -3,6 +3,7 @@
 import secrets
 import sqlite3
 from datetime import timedelta
+from importlib.metadata import version
 from importlib.util import find_spec
 from ipaddress import ip_network
 from pathlib import Path
@@ -236,7 +237,10 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "d2s_eval.pages.FormRenderer"
-STATIC_URL = "/static/"
+STATIC_URL = (
+    f"/static/{version('d2s-eval')}/"  # So that browsers can keep the files, and still see an upgrade.
+)
+WHITENOISE_MAX_AGE = 0 if DEBUG else 3600
 WHITENOISE_USE_FINDERS = True
 
 REST_FRAMEWORK = {

@@ -30,7 +30,7 @@ def update_rows(
         cursor.execute(
             f"UPDATE {model._meta.db_table} SET {sets} WHERE {tests}", [*values, *chain(*where.values())]
         )
-        return cursor.rowcount
+        return int(cursor.rowcount)
 
 
 def _placeholders(count: int) -> str:

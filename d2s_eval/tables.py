@@ -73,12 +73,12 @@ def _csv(export: Export) -> Iterator[bytes]:
     yield from map(_csv_lines, _chunks(export))
 
 
-def _csv_lines(rows: Iterable[Sequence[Cell]]) -> bytes:
+def _csv_lines(rows: Sequence[Sequence[Cell]]) -> bytes:
+    risky = {cell for cell in set(chain(*rows)) if isinstance(cell, str) and cell.startswith(FORMULA_STARTS)}
+    if risky:
+        rows = [[f"'{cell}" if cell in risky else cell for cell in row] for row in rows]
     lines = io.StringIO()
-    csv.writer(lines).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in row]
-        for row in rows
-    )
+    csv.writer(lines).writerows(rows)
     return lines.getvalue().encode()
 
 

@@ -15,6 +15,7 @@ LEADING_MARKS = re.compile(
 BOLD = re.compile(r"(?<!\w)\*\*(\S(?:[^*]*\S)?)\*\*(?!\w)")
 INVISIBLE = re.compile(r"[\u00ad\u200b\u2060\ufeff]")
 TOKENISER_SPACE = re.compile(r" (?=[,.;:!?]+(?: |$)|[)\]]|(?:'s|n't)\b)|(?<=[(\[]) ")
+TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 FULL_STOP = re.compile(r"(?<!\.)\.$")
 
 
@@ -23,6 +24,12 @@ def clean_lines(text: str) -> list[str]:
     text = BOLD.sub(r"\1", INVISIBLE.sub("", unicodedata.normalize("NFC", text)))
     lines = (LEADING_MARKS.sub("", " ".join(line.split())) for line in BREAK.split(text))
     return [TOKENISER_SPACE.sub("", line) for line in lines if line]
+
+
+def is_blank(text: str) -> bool:
+    return not TWO_LETTERS.search(text) and not clean_lines(
+        text
+    )  # The first test is quick, and nearly always enough.
 
 
 def even_out(texts: Sequence[str], unit: Unit) -> list[list[str]]:

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
+from django.conf import settings
 
 from tests.installation import ROOT
 from tests.services import wait_until
@@ -42,7 +43,7 @@ def test_an_install_without_the_models_runs_the_demo_through_to_results(installa
         return browser.open(action, urlencode({"csrfmiddlewaretoken": token}).encode()).url
 
     assert "demonstration" in read(server.link("Rater"))
-    assert ".card" in read(f"{server.url}/static/style.css")
+    assert ".card" in read(f"{server.url}{settings.STATIC_URL}style.css")
     press(server.link("Researcher"), server.link("Researcher"))
     results = press(f"{server.url}/studies/demo/results/", f"{server.url}/studies/demo/simulate/")
     wait_until(lambda: "23 raters gave" in read(results), 90)

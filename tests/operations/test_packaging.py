@@ -42,8 +42,9 @@ def test_an_install_without_the_models_runs_the_demo_through_to_results(installa
         token = re.search(r'csrfmiddlewaretoken" value="(\w+)', read(page))[1]
         return browser.open(action, urlencode({"csrfmiddlewaretoken": token}).encode()).url
 
-    assert "demonstration" in read(server.link("Rater"))
-    assert ".card" in read(f"{server.url}{settings.STATIC_URL}style.css")
+    consent = read(server.link("Rater"))
+    assert "demonstration" in consent
+    assert ".card" in read(server.url + re.search(r'href="(\S*style\.css\S*)"', consent)[1])
     press(server.link("Researcher"), server.link("Researcher"))
     results = press(f"{server.url}/studies/demo/results/", f"{server.url}/studies/demo/simulate/")
     wait_until(lambda: "23 raters gave" in read(results), 90)

@@ -26,7 +26,7 @@ lint: .venv/installed
 # CUDA's libraries are left out of the lock, so that each build of torch brings just those that it needs.
 # scikit-learn is held at the release that saved the shipped filter.
 lock:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate \
 		--constraint <(printf "%s\n" torch==2.13.0 scikit-learn==1.9.1) --output-file requirements.lock --quiet
 	sed -i.bak -E '/^(nvidia-|cuda-|triton)/d' requirements.lock && rm requirements.lock.bak
 lock: SHELL := bash

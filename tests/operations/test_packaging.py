@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
-from django.conf import settings
 
 from tests.installation import ROOT
 from tests.services import wait_until

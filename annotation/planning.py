@@ -118,7 +118,13 @@ class Blueprint:
                         attention_score=planned.attention_score,
                     )
                 )
-                texts = dict(self.outputs[planned.item, *author] for author in planned.outputs)
+                # In a frozen frame, a model may have failed on an item that it was expected to write.
+                written = (self.outputs[planned.item, *author] for author in planned.outputs)
+                texts = {pk: text for pk, text in written if not is_blank(text)}
+                if not texts:
+                    raise Refusal(
+                        "The models failed on an item that these places need. Generate it again first."
+                    )
                 if (ids := tuple(sorted(texts))) not in shown:
                     shown[ids] = dict(
                         zip(texts, even_out(list(texts.values()), self.design.unit), strict=True)

@@ -14,7 +14,7 @@ def run_worker(name: str, device: str, queue: str) -> None:
     import django
 
     django.setup()
-    os.nice(15)  # A rater's request always comes before a job.
+    os.nice(10)  # A rater's request always comes before a job.
     # Celery's remedy for running as root is an option that our command does not have.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
     from d2s_eval.celery import app

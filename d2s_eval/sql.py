@@ -1,10 +1,19 @@
 """For the few writes that every round makes, where building the query costs more than running it."""
 
+import threading
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 
 from django.db import connection
 from django.db.models import Model
+
+_TURN = threading.Lock()
+
+
+def in_turn() -> AbstractContextManager[object]:
+    """SQLite has one writer, and the others poll for it in ever longer sleeps. Queueing here is far quicker."""
+    return _TURN if connection.vendor == "sqlite" else nullcontext()
 
 
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[int | str]]) -> None:

@@ -19,6 +19,7 @@ from annotation.forms.survey import ProlificForm, QuestionsForm
 from annotation.models import Kind, Link, Rater, Round
 from annotation.work import Page, work_of
 from d2s_eval.codes import digest, new_code
+from d2s_eval.sql import in_turn
 from design.protocol import Terms
 
 View = TypeVar("View", bound=Callable[..., HttpResponse])
@@ -98,19 +99,23 @@ def decline(request: HttpRequest, code: str) -> HttpResponse:
 @public
 def step(request: HttpRequest, code: str) -> HttpResponse:
     """One address shows whatever comes next, so reloading and going back are always safe."""
-    rater = _rater(code)
-    if request.method == "POST":
-        return _answer(request, rater)
-    if not survey.is_at_work(rater):
-        return _ended(rater)
-    return _show(rater, _step(rater), was_sent="sent" in request.GET)
+    sent = request.POST  # Read first, so that a slow connection holds nobody up.
+    with in_turn():
+        rater = _rater(code)
+        if request.method == "POST":
+            return _answer(rater, sent)
+        if not survey.is_at_work(rater):
+            return _ended(rater)
+        return _show(rater, _step(rater), was_sent="sent" in request.GET)
 
 
 @public
 @require_POST
 def draft(request: HttpRequest, code: str) -> HttpResponse:
-    rater = _rater(code)
-    is_saved = _is_current(request, rater) and _save_draft(rater, _step(rater, request.POST))
+    sent = request.POST
+    with in_turn():
+        rater = _rater(code)
+        is_saved = _is_current(rater, sent) and _save_draft(rater, _step(rater, sent))
     return HttpResponse(status=204 if is_saved else 409)
 
 
@@ -147,9 +152,9 @@ def _rater(code: str) -> Rater:
     raise Http404
 
 
-def _is_current(request: HttpRequest, rater: Rater) -> bool:
+def _is_current(rater: Rater, sent: QueryDict) -> bool:
     can_answer = rater.status in (Rater.Status.ACTIVE, Rater.Status.TIMED_OUT)
-    return can_answer and request.POST.get("step") == survey.step_key(rater)
+    return can_answer and sent.get("step") == survey.step_key(rater)
 
 
 def _step(rater: Rater, data: QueryDict | None = None) -> Page:
@@ -162,10 +167,10 @@ def _step(rater: Rater, data: QueryDict | None = None) -> Page:
     )
 
 
-def _answer(request: HttpRequest, rater: Rater) -> HttpResponse:
-    if not _is_current(request, rater):
+def _answer(rater: Rater, sent: QueryDict) -> HttpResponse:
+    if not _is_current(rater, sent):
         return HttpResponseRedirect(f"{rater.get_absolute_url()}?sent")
-    page, is_at_work = _step(rater, request.POST), survey.is_at_work(rater)
+    page, is_at_work = _step(rater, sent), survey.is_at_work(rater)
     if not (is_at_work and page.form.is_valid() and page.store()):
         _save_draft(rater, page)
         if is_at_work and page.form.errors:

@@ -46,7 +46,9 @@ def test_the_demo_from_consent_to_results_with_no_trace_of_any_system(installati
         page.context.close()
         for entry in json.loads(recording.read_bytes())["log"]["entries"]:
             response = entry["response"]
-            received.append(f"{entry['request']['url']}\n{response['headers']}\n{response['content'].get('text')}")
+            received.append(
+                f"{entry['request']['url']}\n{response['headers']}\n{response['content'].get('text')}"
+            )
 
     assert sorted(sizes) == [3] * 12 + [4] * 12
     assert sum("Rate each slide" in text for text in received) == 24

@@ -73,6 +73,20 @@ def test_a_study_generates_just_the_slides_that_it_needs(corpus):
     assert all(len(output.provenance["passages"]) == 10 for output in Output.objects.all())
 
 
+def test_added_places_show_no_blank_panel_where_a_model_failed(corpus):
+    design = default_design("demo", ["bartkeyword", "bartsumm", "bertsummext"], "slide", rounds=1, places=1)
+    study = lifecycle.create_study(corpus.workspace, "small", design)
+    lifecycle.generate_missing(study)
+    work()
+    lifecycle.open_study(study)
+    lifecycle.add_places(study, 1)
+    work()
+    Output.objects.filter(pk=Output.objects.latest("pk").pk).update(text="")
+
+    lifecycle.add_places(study, 1)
+    assert list(Slot.objects.filter(round__place__number=2).values_list("position", flat=True)) == [1, 2]
+
+
 def test_a_run_is_started_and_watched_from_a_page(corpus, researcher):
     choice = {"system": "bartsumm", "corpus": "demo", "retriever": "dense-mix", "split": "test", "limit": 3}
     assert "none belongs to paper demo-1" in researcher.post("/systems/", choice | {"papers": "demo-1"}).text

@@ -32,7 +32,7 @@ def run_demo(
         demo.sciduet_study(workspace, sciduet, raters) if sciduet else demo.bundled_study(workspace, raters)
     )
     with serving(port):
-        if jobs := lifecycle.generate_missing(study):
+        while jobs := lifecycle.generate_missing(study):
             see_through(*jobs)
         if study.status != Study.Status.OPEN:
             lifecycle.open_study(study)

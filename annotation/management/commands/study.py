@@ -105,7 +105,9 @@ def check(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
 @app.command()
 def generate(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Generate just the slides that the study needs."""
-    see_through(*lifecycle.generate_missing(_study(workspace, name)))
+    study = _study(workspace, name)
+    while jobs := lifecycle.generate_missing(study):  # If an item fails, the plan draws another.
+        see_through(*jobs)
     print("The study has all its slides.")
 
 

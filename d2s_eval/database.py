@@ -21,6 +21,16 @@ def migrate() -> None:
         check_key()
 
 
+def describe_database() -> str:
+    """For a starting process to print, so that one that was given the wrong settings is noticed."""
+    name, host = connection.settings_dict["NAME"], connection.settings_dict["HOST"]
+    return (
+        str(name)
+        if connection.vendor == "sqlite"
+        else f"the PostgreSQL database {name} on {host or 'this machine'}"
+    )
+
+
 def update_schema() -> None:
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):

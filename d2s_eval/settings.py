@@ -1,5 +1,6 @@
 """Every setting. With none given, the server is private and keeps all its state in one folder."""
 
+import re
 import secrets
 import sqlite3
 from datetime import timedelta
@@ -30,8 +31,23 @@ DATA_DIR = Path(env.str("D2S_DATA_DIR", "") or user_data_path("d2s-eval")).expan
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 MODEL_CACHE_DIR = DATA_DIR / "models"
 
+
+def _server_url(name: str, *schemes: str) -> str:
+    """A mistyped one would be taken for another kind of server, or be printed with its password."""
+    url = env.str(name, "")
+    shape = rf"({'|'.join(schemes)})://([^/@#]*@)?[^/@#]*(/[^@]*)?"
+    if url and not re.fullmatch(shape, url):
+        raise ImproperlyConfigured(
+            f"{name} must look like {schemes[0]}://USER:PASSWORD@HOST:PORT/NAME. "
+            "In a password, write / as %2F, @ as %40 and # as %23."
+        )
+    return str(url)
+
+
+_database_url = _server_url("DATABASE_URL", "postgres", "postgresql", "psql", "pgsql", "sqlite")
+_redis_url = _server_url("REDIS_URL", "redis", "rediss", r"redis\+socket")
 # With both, any number of processes work together, each perhaps on a machine and a data folder of its own.
-SCALED_OUT = bool(env.str("DATABASE_URL", "") and env.str("REDIS_URL", ""))
+SCALED_OUT = bool(_database_url and _redis_url)
 
 
 def _stored_secret_key() -> str:
@@ -109,7 +125,7 @@ if SENDS_EMAIL:
 
 # Data
 
-if env.str("DATABASE_URL", ""):
+if _database_url:
     DATABASES = {"default": env.db_url("DATABASE_URL")}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "d2s.sqlite3"}}
@@ -156,8 +172,8 @@ USE_I18N = False
 
 # Jobs
 
-if env.str("REDIS_URL", ""):
-    CELERY_BROKER_URL = env.str("REDIS_URL")
+if _redis_url:
+    CELERY_BROKER_URL = _redis_url
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "socket_connect_timeout": 5,
         "socket_timeout": 30,

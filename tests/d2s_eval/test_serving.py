@@ -98,3 +98,13 @@ def test_a_worker_that_dies_is_replaced_while_the_web_server_goes_on(installatio
     replacement = wait_until(lambda: set(parent.children()) - children).pop()
     wait_until(lambda: replacement.cmdline()[-1:] == ["cpu"])
     assert "Sign in" in fetch(f"{server.url}/sign-in/")[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "url"), [("DATABASE_URL", "postgres://u:hun/ter2@127.0.0.1:1/a"), ("REDIS_URL", "127.0.0.1:1")]
+)
+def test_a_mistyped_url_is_refused_without_printing_its_password(installation, name, url):
+    installation.environment[name] = url
+    error = installation.run("corpus", "list", check=False).stderr
+    assert error.startswith(f"Error: {name} must look like")
+    assert "hun" not in error

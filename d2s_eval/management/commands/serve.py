@@ -7,6 +7,7 @@ from django_typer.management import Typer
 from d2s_eval.accounts.access import invite_first_researcher
 from d2s_eval.addresses import DEFAULT_PORT, absolute_url, checked_public_url
 from d2s_eval.commands import open_workspace
+from d2s_eval.database import describe_database
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
 from d2s_eval.serving import LOOPBACK, PortOption, serving
@@ -29,6 +30,6 @@ def serve(
         raise Refusal("Other machines need the address that they will use: add --public-url.")
     workspace = open_workspace()
     with serving(port, host, queues=() if no_worker else Queue.values):
-        print(f"Serving at {absolute_url('/')} with the data in {settings.DATA_DIR}")
+        print(f"Serving at {absolute_url('/')} with the data in {describe_database()}")
         if path := invite_first_researcher(workspace):
             print(f"Create the first researcher (this link works once): {absolute_url(path)}")

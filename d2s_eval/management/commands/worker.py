@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 from django_typer.management import Typer
 
-from d2s_eval.database import migrate
+from d2s_eval.database import describe_database, migrate
 from d2s_eval.jobs.devices import choose_device
 from d2s_eval.jobs.models import Queue
 from d2s_eval.processes import AUTOMATIC, KeptWorker
@@ -25,5 +25,5 @@ def worker(
     description = choose_device(device) if device else AUTOMATIC
     migrate()
     with suppress(KeyboardInterrupt), KeptWorker(queue.value, description) as kept:
-        print(f"Serving the {queue.value} queue. Press Ctrl-C to stop.", flush=True)
+        print(f"Serving the {queue.value} queue of {describe_database()}. Press Ctrl-C to stop.", flush=True)
         watch([kept])

@@ -114,6 +114,7 @@ def come_back(rater: Rater) -> None:
     """Give a rater their place again, unless someone else has it by now."""
     lock(rater.study)
     release_silent(rater.plan)
+    rater.refresh_from_db(fields=["status"])  # That may have released this rater too.
     if can_come_back(rater):
         away = Rater.objects.filter(pk=rater.pk, status=Status.TIMED_OUT)
         if away.update(status=Status.ACTIVE, seen_at=timezone.now()):

@@ -56,6 +56,13 @@ def query(path, sql):
         return database.execute(sql).fetchall()
 
 
+def carry_on(server, code):
+    """The stored rater has long been silent, so they ask for their place again before they rate."""
+    address = f"{server.url}/rate/{code}/"
+    assert fetch(f"{address}back/", {"again": "on"})[0] == 200
+    return rate_round(address)
+
+
 def contents(path):
     """Every row, as SQLite holds it. PostgreSQL puts the keys of JSON objects in an order of its own."""
 
@@ -82,7 +89,7 @@ def test_a_trip_to_postgres_and_back_changes_nothing_and_a_rater_carries_on_ther
     assert again.stat().st_mode & 0o077 == 0
 
     ((code,),) = query(original, "SELECT code FROM annotation_rater WHERE status = 'active'")
-    assert "Thank you" in rate_round(f"{there.serve('serve', '--no-worker').url}/rate/{code}/")
+    assert "Thank you" in carry_on(there.serve("serve", "--no-worker"), code)
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
@@ -177,4 +184,4 @@ def test_the_data_of_every_release_still_opens(installation, stored):
     assert api.get("analyses/")["count"] == 1
     assert json.loads(text("analyses/1/files/results.json"))
     assert api.get("filter/versions/1/")["number"] == 1
-    assert "Thank you" in rate_round(f"{server.url}/rate/{code}/")
+    assert "Thank you" in carry_on(server, code)

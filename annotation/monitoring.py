@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Avg, Count, Q, QuerySet
 
-from annotation.models import Kind, Plan, Rater, Round, Study, Submission
+from annotation.models import Kind, Place, Plan, Rater, Round, Study, Submission
 from annotation.places import release_silent
 from d2s_eval.accounts.models import User
 from d2s_eval.codes import new_code
@@ -52,7 +52,7 @@ def is_collecting(study: Study) -> bool:
     if study.status not in (Study.Status.OPEN, Study.Status.PAUSED):
         return False
     finished = study.raters.filter(kind=Kind.REAL, status=Status.COMPLETE)
-    return finished.count() < Plan.objects.only("pk").get(pk=study.plan_id or 0).places.count()
+    return finished.count() < Place.objects.filter(plan=study.plan_id).count()
 
 
 def with_quality(raters: QuerySet[Rater]) -> QuerySet[Any]:

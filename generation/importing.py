@@ -31,22 +31,29 @@ class Imported:
 
 @transaction.atomic
 def import_talks(workspace: Workspace, name: str, talks: Sequence[Talk]) -> Corpus:
-    """Papers, decks, and the experts' slides as the system `human`."""
+    """Papers, decks, the experts' slides as the system `human`, and the outputs published with them."""
     corpus = open_corpus(workspace, name)
     item_ids = store_talks(corpus, talks)
-    outputs = [
+    experts = [
         Output(item_id=item_ids[talk.paper.key, slide.slide], writer=slide.writer, text=slide.text)
         for talk in talks
         for slide in talk.expert_slides
     ]
-    if outputs:
-        experts = people_version(workspace)
-        if _contradicts(experts, corpus, outputs):
+    by_version = defaultdict(list, {people_version(workspace): experts} if experts else {})
+    for talk in talks:
+        for slide in talk.published_slides:
+            credit = {"credit": slide.credit}
+            by_version[version_of(workspace, slide.system, SystemVersion.Kind.UPLOAD, credit)].append(
+                Output(item_id=item_ids[talk.paper.key, slide.slide], text=slide.text, provenance=credit)
+            )
+
+    for version, outputs in by_version.items():
+        if _contradicts(version, corpus, outputs):
             raise Refusal(
-                f"The corpus {corpus} already has other slides by the same experts, and nothing was imported. "
+                f"The corpus {corpus} already has other slides from “{version}”, and nothing was imported. "
                 "Choose another name for the corpus."
             )
-        store_outputs(experts, outputs)
+        store_outputs(version, outputs)
     return corpus
 
 

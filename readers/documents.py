@@ -65,6 +65,16 @@ class ExpertSlide:
 
 
 @dataclass(frozen=True)
+class PublishedSlide:
+    """What a model of the corpus's makers wrote for one of the deck's titles."""
+
+    slide: str
+    system: str
+    credit: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Talk:
     """A paper with the deck that presents it."""
 
@@ -72,6 +82,7 @@ class Talk:
     split: str  # "train", "val" or "test"; empty where the corpus puts it in none.
     deck: tuple[Slide, ...]
     expert_slides: tuple[ExpertSlide, ...] = ()
+    published_slides: tuple[PublishedSlide, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar, cast
 
-from readers.documents import ExpertSlide, Figure, Paper, Slide, Talk
+from readers.documents import ExpertSlide, Figure, Paper, PublishedSlide, Slide, Talk
 from readers.errors import InputError
 from readers.sciduet_sections import Heading, split_sections
 from readers.tables import read_table
@@ -15,7 +15,10 @@ from readers.tables import read_table
 T = TypeVar("T")
 
 SPLITS = ("train", "val", "test")
-EXPERT_FILE = re.compile(r"(?P<paper>.+)_(?P<writer>S\d+)\.csv")
+AUTHORS_MODEL = "BARTKeyword"
+AUTHORS_SYSTEM = "bartkeyword-authors"
+AUTHORS_CREDIT = "Sun, Hou, Wang, Zhang and Wang (2021), github.com/IBM/document2slides"
+WRITTEN_FILE = re.compile(rf"(.+)_(S\d+|{AUTHORS_MODEL})\.csv")
 MAC_ROMAN_FILE = "1329_S2.csv"
 # This writer pasted from PDFs. The breaks in mid-sentence would tell a blind rater which slide is a person's.
 WRITER_WITH_WRAPPED_LINES = "S2"
@@ -34,7 +37,7 @@ def read_sciduet(root: Path) -> list[Talk]:
         if path.stem not in decks:
             raise InputError(path, "has no deck in slides_w_images.json")
     splits = _read_splits(corpus / "train-test-split", decks)
-    experts = _read_experts(corpus.resolve().parent / "non-Author-Human-Generated-Slides", decks)
+    written = _read_written(corpus.resolve().parent / "non-Author-Human-Generated-Slides", decks)
 
     talks = []
     for key, deck in decks.items():
@@ -43,7 +46,16 @@ def read_sciduet(root: Path) -> list[Talk]:
             if unknown := set(slide.figures) - {figure.name for figure in paper.figures}:
                 cause = f"paper {key}, slide {slide.key} shows {min(unknown)!r}, which the paper lacks"
                 raise InputError(corpus / "slides_w_images.json", cause)
-        talks.append(Talk(paper, splits.get(key, ""), deck, tuple(experts.get(key, ()))))
+        published = tuple(
+            PublishedSlide(slide, AUTHORS_SYSTEM, AUTHORS_CREDIT, text)
+            for slide, text in written[key].pop(AUTHORS_MODEL, {}).items()
+        )
+        experts = tuple(
+            ExpertSlide(slide, writer, text)
+            for writer, texts in written[key].items()
+            for slide, text in texts.items()
+        )
+        talks.append(Talk(paper, splits.get(key, ""), deck, experts, published))
     return talks
 
 
@@ -160,18 +172,19 @@ def _read_splits(folder: Path, papers: Collection[str]) -> dict[str, str]:
     return splits
 
 
-def _read_experts(folder: Path, decks: dict[str, tuple[Slide, ...]]) -> dict[str, list[ExpertSlide]]:
-    slides: dict[str, list[ExpertSlide]] = defaultdict(list)
+def _read_written(folder: Path, decks: dict[str, tuple[Slide, ...]]) -> dict[str, dict[str, dict[str, str]]]:
+    """The texts that the experts and the authors' model wrote, by paper, writer and slide."""
+    written: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
     for path in sorted(folder.glob("[!.]*.csv")):
-        if match := EXPERT_FILE.fullmatch(path.name):
-            paper = match["paper"]
+        if match := WRITTEN_FILE.fullmatch(path.name):
+            paper, writer = match.groups()
             if paper not in decks:
                 raise InputError(path.name, f"there is no paper {paper!r}")
-            slides[paper] += _read_expert(path, match["writer"], decks[paper])
-    return slides
+            written[paper][writer] = _read_texts(path, writer, decks[paper])
+    return written
 
 
-def _read_expert(path: Path, writer: str, deck: tuple[Slide, ...]) -> list[ExpertSlide]:
+def _read_texts(path: Path, writer: str, deck: tuple[Slide, ...]) -> dict[str, str]:
     expected = ("slide title", "content")
     table = read_table(path, expected=expected)
     if path.name == MAC_ROMAN_FILE and table.encoding == "cp1252":
@@ -181,7 +194,7 @@ def _read_expert(path: Path, writer: str, deck: tuple[Slide, ...]) -> list[Exper
         raise InputError(table.name, "has no column 'content'")
 
     unwritten = {slide.key for slide in deck}
-    slides = []
+    texts = {}
     for number, key, text in zip(table.rows.index, table.rows.iloc[:, 0], table.rows[content], strict=True):
         if (key := key.strip()) not in unwritten:
             cause = f"the first column must give each slide of the deck at most once, but has {key!r}"
@@ -190,5 +203,5 @@ def _read_expert(path: Path, writer: str, deck: tuple[Slide, ...]) -> list[Exper
         if writer == WRITER_WITH_WRAPPED_LINES:
             text = " ".join(text.split())
         if text.strip():
-            slides.append(ExpertSlide(key, writer, text.strip()))
-    return slides
+            texts[key] = text.strip()
+    return texts

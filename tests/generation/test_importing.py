@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -38,6 +39,21 @@ def test_sciduet_is_stored_whole_and_importing_twice_changes_nothing(workspace, 
     experts = list(output_records(workspace.systems.get(name="human"), [corpus], provenance=False))
     assert {record["paper"] for record in experts} == {"960", "1043", "1051", "1329"}
     assert any("active–passive" in record["text"] for record in experts)
+
+
+def test_importing_again_adds_the_authors_outputs_with_their_credit(workspace, shared):
+    talks = [talk for talk in read_sciduet(shared / "sciduet") if talk.published_slides]
+    corpus = import_talks(workspace, "sciduet", [replace(talk, published_slides=()) for talk in talks])
+    import_talks(workspace, "sciduet", talks)
+
+    authors = workspace.systems.get(name="bartkeyword-authors")
+    records = list(output_records(authors, [corpus], provenance=True))
+    assert Counter(record["paper"] for record in records) == {"960": 11, "1043": 11, "1051": 9, "1329": 29}
+    assert all("Sun, Hou" in record["provenance"]["credit"] for record in records)
+
+    changed = replace(talks[0], published_slides=(replace(talks[0].published_slides[0], text="Other."),))
+    with pytest.raises(Refusal, match="other slides from “bartkeyword-authors”"):
+        import_talks(workspace, "sciduet", [changed])
 
 
 def test_the_command_prints_the_totals_as_json(installation):

@@ -5,18 +5,20 @@ from pathlib import Path
 from readers.errors import InputError
 from readers.papers.assembly import ReadPaper, assemble
 from readers.papers.markdown import read_markdown
+from readers.papers.pdf import read_pdf
 from readers.papers.science_parse import read_science_parse
 from readers.papers.tei import read_tei
 
 __all__ = ["SUFFIXES", "ReadPaper", "read_paper"]
 
 READERS = {
+    ".pdf": read_pdf,
     ".xml": read_tei,
     ".json": read_science_parse,
     ".md": read_markdown,
     ".markdown": read_markdown,
 }
-SUFFIXES = (".pdf", *READERS)
+SUFFIXES = tuple(READERS)
 
 
 def read_paper(path: Path) -> ReadPaper:

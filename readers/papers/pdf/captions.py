@@ -1,0 +1,90 @@
+"""Finding captions among a page's lines."""
+
+import re
+from dataclasses import dataclass
+
+from readers.documents import Figure
+from readers.papers.captions import LABEL, figure_from
+from readers.papers.pdf.geometry import Box, Line, Page, around
+from readers.papers.pdf.layout import Layout
+
+LISTING = re.compile(r"(?i:algorithm|listing|procedure) \d+\b[:.]?(?: [^a-z]|$)")
+CONTENTS_ENTRY = re.compile(r"(\. ?){4}")
+
+
+@dataclass(frozen=True, eq=False)
+class Caption:
+    lines: list[Line]
+    figure: Figure | None  # None for an algorithm or a listing, which is only to be kept out of the text.
+
+    @property
+    def box(self) -> Box:
+        return around(line.box for line in self.lines)
+
+
+def find_captions(page: Page, layout: Layout) -> list[Caption]:
+    captions = []
+    lines = sorted(page.lines, key=lambda line: line.baseline)
+    for line in lines:
+        if (LISTING.match(line.text) or _is_label(line)) and not _is_mid_paragraph(line, lines, layout):
+            whole = _whole(line, lines, layout)
+            text = "\n".join(each.text for each in whole)
+            if not CONTENTS_ENTRY.search(text):
+                captions.append(Caption(whole, figure_from(text)))
+    return captions
+
+
+def _is_label(line: Line) -> bool:
+    """Not "Table 2 shows", "Figure 3(a)" or "Fig. 1, which"."""
+    label = LABEL.match(line.text)
+    if label is None or not line.text[0].isupper():
+        return False
+    rest = line.text[label.end() :]
+    set_off = line.glyphs[0].style.bold and line.text[label.end() - 1] == " "
+    return (
+        bool(label["stop"]) or not rest or rest[0].isupper() or (set_off and not re.match(r"[a-z]{2}", rest))
+    )
+
+
+def _is_mid_paragraph(line: Line, lines: list[Line], layout: Layout) -> bool:
+    """A sentence that ends "... as in / Figure 2. Next, we" has a full line of the same type above it."""
+    return any(
+        line.follows(above, layout.leading)
+        and above.words >= 3
+        and not above.gaps
+        and line.glyphs[0].style.font in {style.font for style in above.styles}
+        and abs(above.box.left - line.box.left) < 3 * line.size
+        and above.box.right > line.box.right - 0.2 * line.box.width
+        and not LABEL.match(above.text)
+        for above in lines
+    )
+
+
+def _whole(first: Line, lines: list[Line], layout: Layout) -> list[Line]:
+    """A caption runs on until a line that is short, or is followed by a space or by a table's row."""
+    whole = [first]
+    for line in lines[lines.index(first) + 1 :]:
+        last = whole[-1]
+        if line.box.shared_width(last.box) <= 0 or line.baseline - last.baseline < 0.6 * last.size:
+            continue
+        box = around(each.box for each in whole)
+        alone = LABEL.fullmatch(last.text)
+        step = (line.baseline - last.baseline) / last.size
+        if alone:
+            runs_on = step < layout.leading + 0.9 and line.words > 0
+        else:
+            # The next word would have fitted on a line that ends a caption.
+            word = line.box.width * (len(line.text.split(" ")[0]) + 3) / len(line.text)
+            centred = abs(line.box.middle - last.box.middle) < 2
+            full = last.box.right + word > max(box.right, line.box.right) or centred
+            aligned = (
+                centred
+                or -2.5 * line.size < line.box.left - last.box.left < 7 * line.size * (last is first) + 2
+            )
+            aligned = aligned or abs(line.box.left - box.left) < 2
+            sized = 0.78 * last.size < line.size < 1.05 * last.size or line.has_size(first.size)
+            runs_on = step < max(layout.leading, 1.45) and full and aligned and sized
+        if not runs_on or line.gaps > 1 or (_is_label(line) and last.text.endswith(".")):
+            break
+        whole.append(line)
+    return whole

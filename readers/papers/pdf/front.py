@@ -1,0 +1,124 @@
+"""The title and the abstract, and where the body starts."""
+
+import re
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+from readers.papers.numbering import MAIN, is_named
+from readers.papers.pdf.geometry import Line, Page
+from readers.papers.pdf.headings import Candidate
+from readers.papers.pdf.layout import Layout
+from readers.papers.pdf.lines import without_marks
+
+ABSTRACT_LABEL = re.compile(
+    r"(?:A ?(?i:b ?s ?t ?r ?a ?c ?t)|a b s t r a c t|abstract$|S(?i:ummary)(?=$|[.:]))[\s.:—–|-]*(?![a-z])"
+)
+AFTER_ABSTRACT = re.compile(
+    r"(?i:(additional )?key ?words?( and phrases)?|index terms|ccs concepts|acm reference format|pacs|jel\b|"
+    r"(\d{4} )?(msc|ams|mathematics subject)\b|citation:|doi:|copyright\b|received\b:? \d)|©|c ?[©⃝]"
+)
+JOURNAL = re.compile(r"(?i)(the |international )?(journal|proceedings|transactions) (of|on)\b|arxiv:")
+FRONT_PAGES = 3
+
+
+@dataclass(frozen=True)
+class Front:
+    abstract: str
+    body: list[Line]  # What follows it.
+
+
+def find_title(page: Page, stated: str) -> list[Line]:
+    """The largest text high on the page. The file's own properties only choose between blocks."""
+    blocks: list[list[Line]] = []
+    for line in sorted(page.lines, key=lambda line: line.baseline):
+        if re.search(r"[^\W\d_]{2}", line.text) and line.baseline < 0.65 * page.area.bottom:
+            block = next((each for each in blocks if _runs_on(each[-1], line)), None)
+            blocks.append([line]) if block is None else block.append(line)
+    texts = [(" ".join(line.text for line in block), block) for block in blocks]
+    for text, block in sorted(texts, key=lambda pair: -pair[1][0].size):
+        if len(stated.split()) > 2 and fuzz.ratio(text.casefold(), stated.casefold()) > 90:
+            return block
+    texts = [(text, block) for text, block in texts if " " in text and not JOURNAL.match(text)] or texts
+    largest = max((block[0].size for _, block in texts), default=0)
+    # A journal's name can be a little larger than the title, but is shorter.
+    large = [(text, block) for text, block in texts if block[0].size > 0.93 * largest and len(block) < 7]
+    return next((block for text, block in large if len(text.split()) > 3), large[0][1] if large else [])
+
+
+def _runs_on(above: Line, line: Line) -> bool:
+    return line.follows(above, 2.4 if line.style.bold else 1.9) and line.style.bold == above.style.bold
+
+
+def find_front(lines: list[Line], title: list[Line], headings: list[Candidate], layout: Layout) -> Front:
+    """`lines` are in reading order."""
+    lines = [line for line in lines if not _is_above(line, title[-1], 1)] if title else lines
+    early = [line for line in lines if line.page < FRONT_PAGES]
+    label = next((line for line in early if ABSTRACT_LABEL.match(line.text)), None)
+    opening = next((each.lines[0] for each in headings if each.number or is_named(MAIN, each.text)), None)
+    if label and opening in lines and label.text[0] == "S" and lines.index(opening) < lines.index(label):
+        label = None  # A summary after the introduction is a section.
+    first = label or _first_paragraph(early[: early.index(opening)] if opening in early else early, layout)
+    if first is None:
+        return Front("", lines[lines.index(opening) :] if opening in early else lines)
+    following = [line for line in lines[lines.index(first) :] if not _is_above(line, first, -1)]
+    taken = _abstract_lines(following, label, headings, layout)
+    text = "\n".join(map(without_marks, taken))
+    body = following[following.index(taken[-1]) + 1 :]
+    return Front(ABSTRACT_LABEL.sub("", text, count=1) if label else text, body)
+
+
+def _is_above(line: Line, other: Line, margin: float) -> bool:
+    return line.page == other.page and line.baseline < other.baseline + margin * other.size / 2
+
+
+def _first_paragraph(lines: list[Line], layout: Layout) -> Line | None:
+    """Where an abstract without a label starts. Names and addresses have few words in lower case."""
+    block: list[Line] = []
+    for line in lines:
+        if block and line.box.shared_width(block[-1].box) < 0:
+            continue
+        block = [*block, line] if block and line.follows(block[-1], max(layout.leading, 1.6)) else [line]
+        words = " ".join(each.text for each in block).split()
+        if len(words) > 25 and sum(word.islower() for word in words) > 0.65 * len(words):
+            return block[0]
+    return None
+
+
+def _abstract_lines(
+    lines: list[Line], label: Line | None, headings: list[Candidate], layout: Layout
+) -> list[Line]:
+    """From the label or first line to the next heading, the keywords, or a change to the body's type."""
+    starts = {each.lines[0]: each for each in headings}
+    taken = [lines[0]]
+    model = None if label and ABSTRACT_LABEL.fullmatch(label.text) else lines[0]
+    # A structured abstract has smaller headings of its own, and the first comes at once.
+    structured = False
+    for line in lines[1:]:
+        last = taken[-1]
+        aside = line.page == last.page and line.box.right < (model or last).box.left
+        heading = starts.get(line)
+        if heading and not aside:
+            structured = structured or (model is None and not heading.number)
+            if not structured or heading.number or line.size >= lines[0].size - 0.2:
+                break
+        elif aside and (model or line.box.right < layout.column(last).middle - 30):
+            if heading and heading.number:
+                break
+        elif AFTER_ABSTRACT.match(line.text) and (model is None or line.has_size(model.size)):
+            break
+        elif model is None or line.has_size(model.size):
+            model = model or line
+            if not label and not line.follows(last, layout.leading + 0.6):
+                break
+            if (
+                label
+                and line.style.bold < last.style.bold
+                and last.style == model.style
+                and last.words > 2 < len(taken)
+            ):
+                break
+            taken.append(line)
+        elif line.has_size(layout.body.size) and line.words > 4 and not structured:
+            break
+    return taken

@@ -1,0 +1,136 @@
+"""Boxes and lines of text, in points from the top left of a page that has been turned upright."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+    def shared_width(self, other: "Box") -> float:
+        """Negative by the distance between them, where neither is over the other."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+    def shared_height(self, other: "Box") -> float:
+        return min(self.bottom, other.bottom) - max(self.top, other.top)
+
+    def holds(self, other: "Box") -> bool:
+        """Whether the other's centre is inside."""
+        return (
+            self.left <= other.middle <= self.right
+            and self.top <= other.top + other.height / 2 <= self.bottom
+        )
+
+
+def around(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+class Style(NamedTuple):
+    font: str
+    size: float
+    bold: bool
+    italic: bool
+    monospaced: bool
+
+
+class Glyph(NamedTuple):
+    text: str  # With the space before it, if there is one.
+    left: float
+    right: float
+    baseline: float
+    style: Style
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    page: int
+    glyphs: tuple[Glyph, ...]
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(glyph.text for glyph in self.glyphs).strip()
+
+    @cached_property
+    def styles(self) -> Counter[Style]:
+        """How many letters each style has, or how many glyphs if there are no letters."""
+        letters = [glyph for glyph in self.glyphs if glyph.text[-1].isalpha()]
+        return Counter(glyph.style for glyph in letters or self.glyphs)
+
+    @cached_property
+    def style(self) -> Style:
+        """The commonest. Small capitals take the size of the large ones."""
+        style = self.styles.most_common(1)[0][0]
+        if self.is_capitals:
+            return style._replace(size=max(each.size for each in self.styles if each.font == style.font))
+        return style
+
+    @property
+    def size(self) -> float:
+        return self.style.size
+
+    @cached_property
+    def baseline(self) -> float:
+        return next((glyph for glyph in self.glyphs if glyph.style == self.style), self.glyphs[0]).baseline
+
+    @cached_property
+    def box(self) -> Box:
+        right = max(glyph.right for glyph in self.glyphs[-3:])
+        return Box(
+            self.glyphs[0].left, self.baseline - 0.75 * self.size, right, self.baseline + 0.25 * self.size
+        )
+
+    @cached_property
+    def is_capitals(self) -> bool:
+        return sum(map(str.isupper, self.text)) > max(2, 4 * sum(map(str.islower, self.text)))
+
+    @cached_property
+    def words(self) -> int:
+        """Words of running text, which formulas and numbers lack."""
+        return len(re.findall(r"[^\W\d_]{3,}", self.text))
+
+    @cached_property
+    def gaps(self) -> int:
+        """Spaces as wide as those between a table's cells."""
+        pairs = zip(self.glyphs, self.glyphs[1:], strict=False)
+        return sum(after.left - before.right > 1.4 * self.size for before, after in pairs)
+
+    def has_size(self, size: float) -> bool:
+        return abs(self.size - size) <= 0.045 * size
+
+    def follows(self, above: "Line", leading: float = 1.45) -> bool:
+        """Whether this could be the next line of the same paragraph. `leading` is in ems."""
+        return (
+            self.page == above.page
+            and self.has_size(above.size)
+            and 0.5 * self.size < self.baseline - above.baseline <= leading * self.size
+            and self.box.shared_width(above.box) > 0
+        )
+
+
+@dataclass(frozen=True)
+class Page:
+    index: int
+    turn: int  # Degrees clockwise that make its text upright.
+    area: Box  # Between the running head and foot, once those are known.
+    lines: list[Line]

@@ -1,0 +1,185 @@
+"""Finding headings, by their numbers, their type and the PDF's bookmarks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
+
+from readers.papers.numbering import APPENDIX, ASIDES, MAIN, REFERENCES, is_named, split_number
+from readers.papers.pdf.geometry import Line
+from readers.papers.pdf.layout import Layout
+from readers.papers.pdf.lines import without_marks
+from readers.papers.pdf.sequences import longest_outline
+
+MAX_LINES, MAX_WORDS = 3, 25
+NOT_A_HEADING = re.compile(
+    r"(?i:theorem|lemma|definition|proposition|corollary|example|remark|proof|step|case|algorithm|table|fig\w*)\b"
+    r"\.? *([A-Z]?\.?\d|[.:]|$)|.*([=@]|https?:|(\. ?){4}|[,;]$)"
+)
+
+
+class Look(NamedTuple):
+    """How a heading is set. The more prominent sorts later."""
+
+    size: float
+    capitals: bool
+    centred: bool
+    bold: bool
+    upright: bool
+    font: str
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    lines: list[Line]
+    text: str
+    look: Look
+    rest: str  # The start of the paragraph, where the heading runs into it.
+    leads_text: bool  # Running text comes next, perhaps after a subheading.
+
+    @property
+    def number(self) -> str:
+        return split_number(self.text)[0]
+
+
+def plain(text: str) -> str:
+    """What a heading and its bookmark have in common."""
+    return re.sub(r"[\W\d_]+", "", split_number(text.strip())[1]).casefold()
+
+
+def find_headings(
+    lines: list[Line], prose: set[Line], layout: Layout, bookmarks: set[str]
+) -> list[Candidate]:
+    """`lines` are in reading order, and `bookmarks` are `plain`."""
+    candidates = list(_candidates(lines, prose, layout, bookmarks))
+    numbered = _numbered(candidates, layout, bookmarks)
+    sure = numbered + [
+        each
+        for each in candidates
+        if not each.rest
+        and each not in numbered
+        and (each.look.size > 0.85 * layout.body.size and _is_familiar(each) or plain(each.text) in bookmarks)
+        and not (numbered and each.number[:1].isdigit())
+    ]
+    others = [each for each in candidates if each not in sure and _could_be_unnumbered(each, bool(numbered))]
+    looks = {each.look for each in sure}
+    if not numbered:
+        counts = Counter(each.look for each in others)
+        looks |= {look for look, count in counts.items() if count > 1 or look.size > 1.05 * layout.body.size}
+    found = {*sure, *(each for each in others if each.look in looks)}
+    return [each for each in candidates if each in found]
+
+
+def _numbered(candidates: list[Candidate], layout: Layout, bookmarks: set[str]) -> list[Candidate]:
+    def weight(each: Candidate) -> float:
+        marked = plain(each.text) in bookmarks or is_named(MAIN, each.text)
+        return (
+            1
+            + marked
+            + each.leads_text
+            + 2 * (each.look.size > 1.05 * layout.body.size or each.look.capitals)
+        )
+
+    numbered = [each for each in candidates if each.number]
+    outline = [numbered[i] for i in longest_outline([(each.number, weight(each)) for each in numbered])]
+    # A numbered list in bold can fill a gap in the sections' numbers, but not in their size.
+    sizes = Counter(each.look.size for each in outline if each.number.isdigit())
+    usual = max(sizes, key=lambda size: (sizes[size], size), default=0)
+    outline = [each for each in outline if not each.number.isdigit() or each.look.size > 0.93 * usual]
+    # So can one in a paper whose sections have no numbers.
+    unnumbered = sum(is_named(MAIN, each.text) and not (each.number or each.rest) for each in candidates)
+    if unnumbered > 2 and not any(is_named(MAIN, each.text) for each in outline):
+        return []
+    return outline if len(outline) > 1 else []
+
+
+def _is_familiar(candidate: Candidate) -> bool:
+    text = candidate.text
+    ending = is_named(REFERENCES, text) or is_named(ASIDES, text) or bool(APPENDIX.match(text))
+    return ending or (is_named(MAIN, text) and candidate.leads_text and not text.endswith((".", ":")))
+
+
+def _could_be_unnumbered(candidate: Candidate, paper_is_numbered: bool) -> bool:
+    text = candidate.text
+    numbered = candidate.number and (paper_is_numbered or candidate.number[0].isdigit())
+    return candidate.leads_text and not (
+        numbered or candidate.rest or text.endswith((".", ":")) or text[0].islower()
+    )
+
+
+def _candidates(
+    lines: list[Line], prose: set[Line], layout: Layout, bookmarks: set[str]
+) -> Iterator[Candidate]:
+    index = 0
+    while index < len(lines):
+        line, before = lines[index], lines[index - 1] if index else None
+        group, rest = _extent(lines[index : index + MAX_LINES + 1], layout)
+        text = "\n".join(map(without_marks, group)).removesuffix(rest).strip()
+        title = split_number(text)[1]
+        lead = _lead(line)
+        # Without a space above it, a heading at least follows a finished sentence or other type.
+        crowded = (
+            before and line.follows(before, layout.leading) and not before.text.endswith((".", "?", ":"))
+        )
+        if (
+            (_stands_out(lead, layout) or (plain(text) in bookmarks and title != text))
+            and not (before and crowded and (before.style == lead.style or title == text))
+            and len(group) <= MAX_LINES
+            and len(text.split()) <= MAX_WORDS
+            and re.search(r"[^\W\d_]{2}", title)
+            and (title != text or not NOT_A_HEADING.match(text))
+            and not re.search(r"(\. ?){4}", text)
+            and line.gaps <= (title != text)
+            and lead.size > 0.78 * layout.body.size
+        ):
+            after = lines[index + len(group) : index + len(group) + 4]
+            starts_anew = bool(after) and not after[0].text[0].islower()
+            leads_text = bool(rest) or (starts_anew and any(each in prose for each in after))
+            style = lead.style
+            centred = layout.is_centred(line) and line.box.width < 0.9 * layout.column(line).width
+            look = Look(
+                round(style.size * 2) / 2, lead.is_capitals, centred, style.bold, not style.italic, style.font
+            )
+            yield Candidate(group, text, look, rest, leads_text)
+            index += len(group)
+        else:
+            index += 1
+
+
+def _lead(line: Line) -> Line:
+    """The part of a line, after any number, that is in the type it starts in."""
+    number = len(line.text[: len(line.text) - len(split_number(line.text)[1])].replace(" ", ""))
+    glyphs = line.glyphs[number:] or line.glyphs
+    first = next((glyph for glyph in glyphs if glyph.text[-1].isalpha()), glyphs[0]).style
+    same = takewhile(lambda glyph: glyph.style.font == first.font or not glyph.text[-1].isalpha(), glyphs)
+    return Line(line.page, tuple(same))
+
+
+def _stands_out(line: Line, layout: Layout) -> bool:
+    style, body = line.style, layout.body
+    return (
+        style.font != body.font or style.bold > body.bold or style.size > 1.06 * body.size or line.is_capitals
+    )
+
+
+def _extent(lines: list[Line], layout: Layout) -> tuple[list[Line], str]:
+    """The lines that a heading starting here would take, and the text of the last that is not part of it."""
+    group: list[Line] = []
+    opening = _lead(lines[0])
+    for line in lines:
+        lead = _lead(line) if group else opening
+        if group:
+            same = lead.style.font == opening.style.font and (lead.is_capitals >= opening.is_capitals)
+            near = line.follows(group[-1], max(layout.leading, 1.4)) or (
+                opening.is_capitals and line.follows(group[-1], 1.9) and line.is_capitals
+            )
+            wraps = group[-1].box.width + line.box.width > 0.7 * layout.column(group[-1]).width
+            if not (same and near and wraps) or split_number(line.text)[0][-1:].isdigit():
+                break
+        group.append(line)
+        tail = line.glyphs[line.glyphs.index(lead.glyphs[-1]) + 1 :] if lead.glyphs else ()
+        if sum(glyph.style.font == layout.body.font and glyph.text[-1].isalpha() for glyph in tail) > 1:
+            return group, without_marks(Line(line.page, tail))
+    return group, ""

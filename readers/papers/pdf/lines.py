@@ -1,0 +1,85 @@
+"""Gathering a page's glyphs into lines, without a review copy's line numbers."""
+
+import re
+from collections.abc import Iterator
+
+from pypdfium2 import PdfPage
+
+from readers.papers.captions import LABEL
+from readers.papers.pdf.geometry import Glyph, Line, Page
+from readers.papers.pdf.glyphs import read_glyphs
+
+# In ems.
+WORD_SPACE, WIDE_SPACE, TAB = 0.17, 0.7, 4
+LONG_LINE = 30  # Characters.
+MARKED_WORD = re.compile(r"(?:[^\W\d_]{3}|[^\d\s][.,;:?!”’)]|\d[.,;]|\d{4})$")
+
+
+def read_page(index: int, page: PdfPage) -> Page:
+    turn, area, glyphs = read_glyphs(page)
+    pieces = [Line(index, tuple(run)) for run in _runs(glyphs)]
+    numbers = _line_numbers(pieces)
+    lines: list[Line] = []
+    for piece in pieces:
+        if piece not in numbers:
+            joins = lines and _continues(lines[-1], piece)
+            lines.append(Line(index, lines.pop().glyphs + piece.glyphs) if joins else piece)
+    return Page(index, turn, area, lines)
+
+
+def without_marks(line: Line) -> str:
+    """The text without raised footnote marks and citation numbers. Powers stay."""
+    text = ""
+    for glyph in line.glyphs:
+        raised = glyph.style.size < 0.85 * line.size and glyph.baseline < line.baseline - 0.2 * line.size
+        if not (raised and glyph.text[-1] in "0123456789,–-*∗†‡⋆§" and MARKED_WORD.search(text[-4:])):
+            text += "^" + glyph.text if raised and text.endswith("10") else glyph.text
+    return text.strip()
+
+
+def _runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
+    """Glyphs that were drawn one after another along a baseline, with no wide space."""
+    run: list[Glyph] = []
+    for glyph in glyphs:
+        if run:
+            last = run[-1]
+            em = max(glyph.style.size, last.style.size)
+            gap = (glyph.left - last.right) / em
+            if abs(glyph.baseline - last.baseline) > 0.7 * em or not -2 < gap < WIDE_SPACE:
+                yield run
+                run = []
+            elif gap > WORD_SPACE or (glyph.baseline != last.baseline and gap < 0.1 and glyph.text[0] == " "):
+                # PDFium takes the end of a subscript for the end of a line.
+                glyph = glyph._replace(text=" " * (gap > WORD_SPACE) + glyph.text.lstrip(" "))
+        run.append(glyph if run else glyph._replace(text=" " + glyph.text.lstrip(" ")))
+    if run:
+        yield run
+
+
+def _continues(line: Line, piece: Line) -> bool:
+    em = max(line.size, piece.size)
+    gap = (piece.box.left - line.box.right) / em
+    columns = len(line.text) > LONG_LINE and len(piece.text) > LONG_LINE and gap > 1.15
+    captions = LABEL.match(line.text) and LABEL.match(piece.text)
+    return abs(piece.baseline - line.baseline) < 0.5 * em and -2 < gap < TAB and not (columns or captions)
+
+
+def _line_numbers(pieces: list[Line]) -> set[Line]:
+    """Numbers that stand one under another, where running text does not reach."""
+    long = [piece.box for piece in pieces if len(piece.text) > LONG_LINE]
+    outside = [
+        piece
+        for piece in pieces
+        if piece.text.isdecimal() and 4 * sum(box.shared_width(piece.box) > 0 for box in long) < len(long)
+    ][:500]
+    return {
+        piece
+        for piece in outside
+        if _count_up([other for other in outside if other.box.shared_width(piece.box) > 0])
+    }
+
+
+def _count_up(numbers: list[Line]) -> bool:
+    values = [int(line.text[:9]) for line in sorted(numbers, key=lambda line: line.baseline)]
+    steps = sum(after - before in (1, 5) for before, after in zip(values, values[1:], strict=False))
+    return steps >= max(2, len(values) / 2)

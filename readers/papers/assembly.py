@@ -1,5 +1,6 @@
 """Turning a draft into a paper: mended words, sentences, the section tree, and nothing but the work itself."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,10 @@ from readers.papers.spelling import Speller
 from readers.sentences import split_sentences
 
 MAX_SECTIONS = 2_000
+# Papers' own abbreviations, which the splitter takes for the ends of sentences.
+ABBREVIATED = re.compile(
+    r"\b(?i:eqn?s?|figs?|tabs?|sect?s?|app|alg|thm|def|ex|refs?|al|resp|cf|vs|e\.g|i\.e)\.$"
+)
 
 
 @dataclass(frozen=True)
@@ -53,9 +58,7 @@ def assemble(path: Path, draft: Draft) -> ReadPaper:
     )
     body = _without_asides(body)
     sections = tuple(
-        Section(
-            heading.path, heading.text, tuple(s for text in part.paragraphs for s in split_sentences(text))
-        )
+        Section(heading.path, heading.text, tuple(s for text in part.paragraphs for s in _sentences(text)))
         for heading, part in body
     )
     if not any(section.sentences for section in sections):
@@ -93,3 +96,11 @@ def _without_asides(body: list[tuple[Heading, Part]]) -> list[tuple[Heading, Par
         if not aside and (heading.text or any(part.paragraphs)):
             kept.append((heading, part))
     return kept
+
+
+def _sentences(paragraph: str) -> list[str]:
+    sentences: list[str] = []
+    for piece in split_sentences(paragraph):
+        cut_short = sentences and ABBREVIATED.search(sentences[-1][-12:]) and not piece[:2].istitle()
+        sentences.append(f"{sentences.pop()} {piece}" if cut_short else piece)
+    return sentences

@@ -10,7 +10,7 @@ from readers.documents import Figure
 from readers.errors import InputError
 from readers.papers.drafts import Draft
 from readers.papers.pdf.captions import Caption, find_captions
-from readers.papers.pdf.floats import find_floats
+from readers.papers.pdf.floats import find_floats, last_float
 from readers.papers.pdf.front import find_front, find_title
 from readers.papers.pdf.furniture import without_furniture
 from readers.papers.pdf.geometry import Line, Page
@@ -42,7 +42,7 @@ def read_pdf(path: Path) -> Draft:
         likely = [
             each for each in find_headings(lines, prose, layout, bookmarks) if each.leads_text or each.number
         ]
-        text = prose | {line for heading in likely for line in heading.lines} | set(title)
+        text = prose | {line for heading in likely for line in heading.lines} | captioned | set(title)
         figures, images, inside = _crop(pdf, pages, captions, text, layout)
         lines = [line for line in lines if line not in inside]
         headings = find_headings([line for line in lines if line not in title], prose, layout, bookmarks)
@@ -89,6 +89,22 @@ def _crop(
             # Of two captions with one label, such as a table's and its continuation's, the first pictured wins.
             if caption.figure and caption.figure.name not in images:
                 figures[caption.figure.name] = caption.figure
-                if caption in boxes:
-                    images[caption.figure.name] = ink.png(boxes[caption])
+                if (
+                    png := ink.png(boxes[caption])
+                    if caption in boxes
+                    else _overleaf(pdf, pages, caption, text)
+                ):
+                    images[caption.figure.name] = png
     return list(figures.values()), images, inside
+
+
+def _overleaf(pdf: PdfDocument, pages: list[Page], caption: Caption, text: set[Line]) -> bytes | None:
+    """A figure that fills its page has its caption at the top of the next."""
+    index = caption.lines[0].page
+    if index == 0 or any(line.box.bottom < caption.box.top for line in pages[index].lines):
+        return None
+    page = pages[index - 1]
+    with closing(pdf[page.index]) as source:
+        ink = Ink(source, page.turn)
+    box = last_float(page, text, ink)
+    return ink.png(box) if box else None

@@ -49,6 +49,14 @@ def find_floats(
     return {caption: around(bands) for caption, bands in chosen.items() if bands}
 
 
+def last_float(page: Page, text: set[Line], ink: Ink) -> Box | None:
+    """A large picture below all of a page's text."""
+    _erase_page_rules(page, ink)
+    top = max((line.box.bottom + 1 for line in page.lines if line in text), default=page.area.top)
+    bands = ink.bands(page.area._replace(top=top))
+    return around(bands) if bands and around(bands).height > page.area.height / 4 else None
+
+
 def _erase_page_rules(page: Page, ink: Ink) -> None:
     """The rules under a running head and over a foot."""
     bands = ink.bands(page.area)

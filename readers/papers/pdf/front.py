@@ -62,7 +62,7 @@ def find_front(lines: list[Line], title: list[Line], headings: list[Candidate], 
     if first is None:
         return Front("", lines[lines.index(opening) :] if opening in early else lines)
     following = [line for line in lines[lines.index(first) :] if not _is_above(line, first, -1)]
-    taken = _abstract_lines(following, label, headings, layout)
+    taken = _abstract_lines(following, label is not None, headings, layout)
     text = "\n".join(map(without_marks, taken))
     body = following[following.index(taken[-1]) + 1 :]
     return Front(ABSTRACT_LABEL.sub("", text, count=1) if label else text, body)
@@ -86,39 +86,33 @@ def _first_paragraph(lines: list[Line], layout: Layout) -> Line | None:
 
 
 def _abstract_lines(
-    lines: list[Line], label: Line | None, headings: list[Candidate], layout: Layout
+    lines: list[Line], labelled: bool, headings: list[Candidate], layout: Layout
 ) -> list[Line]:
     """From the label or first line to the next heading, the keywords, or a change to the body's type."""
+    first = lines[0]
     starts = {each.lines[0]: each for each in headings}
-    taken = [lines[0]]
-    model = None if label and ABSTRACT_LABEL.fullmatch(label.text) else lines[0]
-    # A structured abstract has smaller headings of its own, and the first comes at once.
-    structured = False
+    numbered = {line for line, heading in starts.items() if heading.number}
+    # A sidebar or the keywords may stand to its left.
+    edge = min(first.box.left, layout.column(first).middle - 30)
+    lines = [line for line in lines if line.page > first.page or line.box.right > edge or line in numbered]
+    model = next((line for line in lines if line.words > 4), first)
+    # A structured abstract has headings of its own, and the first comes at once.
+    subheading = lines[1].style if lines.index(model) > 1 and is_named(MAIN, lines[1].text) else None
+    taken = [first]
     for line in lines[1:]:
-        last = taken[-1]
-        aside = line.page == last.page and line.box.right < (model or last).box.left
-        heading = starts.get(line)
-        if heading and not aside:
-            structured = structured or (model is None and not heading.number)
-            if not structured or heading.number or line.size >= lines[0].size - 0.2:
-                break
-        elif aside and (model or line.box.right < layout.column(last).middle - 30):
-            if heading and heading.number:
-                break
-        elif AFTER_ABSTRACT.match(line.text) and (model is None or line.has_size(model.size)):
+        if line.style == subheading and line not in numbered:
+            continue
+        if line in starts and line.style != model.style or AFTER_ABSTRACT.match(line.text):
             break
-        elif model is None or line.has_size(model.size):
-            model = model or line
-            if not label and not line.follows(last, layout.leading + 0.6):
-                break
-            if (
-                label
-                and line.style.bold < last.style.bold
-                and last.style == model.style
-                and last.words > 2 < len(taken)
-            ):
+        if line.has_size(model.size):
+            apart = not line.follows(taken[-1], layout.leading + 0.6)
+            if line in numbered or (apart and not labelled) or (len(taken) > 2 and _is_lighter(line, model)):
                 break
             taken.append(line)
-        elif line.has_size(layout.body.size) and line.words > 4 and not structured:
+        elif line.has_size(layout.body.size) and line.words > 4:
             break
     return taken
+
+
+def _is_lighter(line: Line, model: Line) -> bool:
+    return all(style.bold for style in model.styles) and not any(style.bold for style in line.styles)

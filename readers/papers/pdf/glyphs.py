@@ -66,7 +66,7 @@ def _characters(page: PdfPage) -> Iterator[tuple[str, Pen, float, float, tuple[f
         space = ""
         for index in range(textpage.count_chars()):
             character = chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF))
-            if character in " \xa0\t\r\n":
+            if character.isspace():
                 space = " "
                 continue
             text_object = raw.FPDFText_GetTextObject(handle, index)
@@ -88,10 +88,8 @@ def _characters(page: PdfPage) -> Iterator[tuple[str, Pen, float, float, tuple[f
 
 def _pen(handle: Any, index: int, text_object: Any) -> Pen:
     name, flags, matrix = ctypes.create_string_buffer(128), ctypes.c_int(), raw.FS_MATRIX()
-    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
     raw.FPDFText_GetFontInfo(handle, index, name, len(name), flags)
     raw.FPDFText_GetMatrix(handle, index, matrix)
-    raw.FPDFText_GetFillColor(handle, index, red, green, blue, alpha)
     mode = raw.FPDFTextObj_GetTextRenderMode(text_object)
     font = SUBSET.sub("", name.value.decode(errors="replace"))
     scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
@@ -103,9 +101,23 @@ def _pen(handle: Any, index: int, text_object: Any) -> Pen:
         monospaced=bool(MONOSPACED.search(font)),
     )
     angle = round(math.degrees(math.atan2(matrix.b, matrix.a))) % 360
-    visible = mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE and alpha.value > 0 and style.size > 1
-    white = min(red.value, green.value, blue.value) > 250
-    return Pen(style, None if angle % 90 else angle, visible and not white)
+    visible = (
+        mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        and style.size > 1
+        and _leaves_ink(handle, index, text_object)
+    )
+    return Pen(style, None if angle % 90 else angle, visible)
+
+
+def _leaves_ink(handle: Any, index: int, text_object: Any) -> bool:
+    """Not if it is white or clear, or if its glyphs are empty, as where a drawing hides its formulas' source."""
+    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    raw.FPDFText_GetFillColor(handle, index, red, green, blue, alpha)
+    raw.FPDFPageObj_GetBounds(text_object, left, bottom, right, top)
+    return (
+        alpha.value > 0 and min(red.value, green.value, blue.value) < 250 and top.value - bottom.value > 0.01
+    )
 
 
 def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:

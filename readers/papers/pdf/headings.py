@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from readers.papers.numbering import APPENDIX, ASIDES, MAIN, REFERENCES, is_named, split_number
+from readers.papers.pdf.captions import CONTENTS_ENTRY
 from readers.papers.pdf.geometry import Line
 from readers.papers.pdf.layout import Layout
 from readers.papers.pdf.lines import without_marks
@@ -16,7 +17,7 @@ from readers.papers.pdf.sequences import longest_outline
 MAX_LINES, MAX_WORDS = 3, 25
 NOT_A_HEADING = re.compile(
     r"(?i:theorem|lemma|definition|proposition|corollary|example|remark|proof|step|case|algorithm|table|fig\w*)\b"
-    r"\.? *([A-Z]?\.?\d|[.:]|$)|.*([=@]|https?:|(\. ?){4}|[,;]$)"
+    r"\.? *([A-Z]?\.?\d|[.:]|$)|.*([=@]|https?:|[,;]$)"
 )
 
 
@@ -112,40 +113,55 @@ def _could_be_unnumbered(candidate: Candidate, paper_is_numbered: bool) -> bool:
 def _candidates(
     lines: list[Line], prose: set[Line], layout: Layout, bookmarks: set[str]
 ) -> Iterator[Candidate]:
-    index = 0
-    while index < len(lines):
-        line, before = lines[index], lines[index - 1] if index else None
+    end = 0
+    for index, line in enumerate(lines):
+        lead = _lead(line)
+        if index < end or not (_stands_out(lead, layout) or _is_bookmarked(line, bookmarks)):
+            continue
         group, rest = _extent(lines[index : index + MAX_LINES + 1], layout)
         text = "\n".join(map(without_marks, group)).removesuffix(rest).strip()
-        title = split_number(text)[1]
-        lead = _lead(line)
-        # Without a space above it, a heading at least follows a finished sentence or other type.
-        crowded = (
-            before and line.follows(before, layout.leading) and not before.text.endswith((".", "?", ":"))
+        crowded = index > end and _is_crowded(line, lines[index - 1], layout)
+        if len(group) > MAX_LINES or crowded or not _reads_as_heading(text, line):
+            continue
+        end = index + len(group)
+        after = lines[end : end + 4]
+        column = layout.column(line)
+        # A paragraph's bold or italic opening can happen to end where its line does.
+        fills = group[-1].box.right > column.right - line.size and group[-1].has_size(layout.body.size)
+        runs_on = (
+            not after or after[0].text[0].islower() or (fills and after[0].follows(group[-1], layout.leading))
         )
-        if (
-            (_stands_out(lead, layout) or (plain(text) in bookmarks and title != text))
-            and not (before and crowded and (before.style == lead.style or title == text))
-            and len(group) <= MAX_LINES
-            and len(text.split()) <= MAX_WORDS
-            and re.search(r"[^\W\d_]{2}", title)
-            and (title != text or not NOT_A_HEADING.match(text))
-            and not re.search(r"(\. ?){4}", text)
-            and line.gaps <= (title != text)
-            and lead.size > 0.78 * layout.body.size
-        ):
-            after = lines[index + len(group) : index + len(group) + 4]
-            starts_anew = bool(after) and not after[0].text[0].islower()
-            leads_text = bool(rest) or (starts_anew and any(each in prose for each in after))
-            style = lead.style
-            centred = layout.is_centred(line) and line.box.width < 0.9 * layout.column(line).width
-            look = Look(
-                round(style.size * 2) / 2, lead.is_capitals, centred, style.bold, not style.italic, style.font
-            )
-            yield Candidate(group, text, look, rest, leads_text)
-            index += len(group)
-        else:
-            index += 1
+        leads_text = bool(rest) or (not runs_on and any(each in prose for each in after))
+        style = lead.style
+        centred = layout.is_centred(line)
+        look = Look(
+            round(style.size * 2) / 2, lead.is_capitals, centred, style.bold, not style.italic, style.font
+        )
+        yield Candidate(group, text, look, rest, leads_text)
+
+
+def _is_bookmarked(line: Line, bookmarks: set[str]) -> bool:
+    return bool(split_number(line.text)[0]) and plain(line.text) in bookmarks
+
+
+def _is_crowded(line: Line, before: Line, layout: Layout) -> bool:
+    """With no space above it, a heading at least follows a finished sentence, and is bold or numbered."""
+    if not line.follows(before, layout.leading):
+        return False
+    style = _lead(line).style
+    finished = without_marks(before).endswith((".", "?", ":", "]", ")"))
+    return before.style == style or not (finished and (style.bold or split_number(line.text)[0]))
+
+
+def _reads_as_heading(text: str, line: Line) -> bool:
+    number, title = split_number(text)
+    return bool(
+        len(text.split()) <= MAX_WORDS
+        and re.search(r"[^\W\d_]{2}", title)
+        and (number or not NOT_A_HEADING.match(text))
+        and not CONTENTS_ENTRY.search(text)
+        and line.gaps <= bool(number)
+    )
 
 
 def _lead(line: Line) -> Line:
@@ -159,9 +175,8 @@ def _lead(line: Line) -> Line:
 
 def _stands_out(line: Line, layout: Layout) -> bool:
     style, body = line.style, layout.body
-    return (
-        style.font != body.font or style.bold > body.bold or style.size > 1.06 * body.size or line.is_capitals
-    )
+    differs = style.font != body.font or style.bold > body.bold or style.size > 1.06 * body.size
+    return (differs or line.is_capitals) and style.size > 0.78 * body.size
 
 
 def _extent(lines: list[Line], layout: Layout) -> tuple[list[Line], str]:

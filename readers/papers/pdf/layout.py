@@ -36,7 +36,8 @@ class Layout:
         band = 0
         for line in sorted(lines, key=lambda line: line.baseline):
             under = self.columns_under(line)
-            spans = len(under) > 1
+            # What a figure hides or a formula spills can cross the gutter, but not between two rows of text.
+            spans = len(under) > 1 and not any(_overprints(line, other) for other in lines)
             keys[line] = band + spans, under[0].left, round(line.baseline / SLACK), line.box.left
             band += 2 * spans
         return sorted(lines, key=keys.__getitem__)
@@ -120,3 +121,9 @@ def _page_columns(page: Page, text: list[Line], usual: list[Box], usual_turn: in
     if page.turn == usual_turn and usual and (3 * fitting >= len(text) or len(text) < 8):
         return usual
     return (_columns(text) if page.turn == usual_turn else []) or [page.area]
+
+
+def _overprints(line: Line, other: Line) -> bool:
+    return other.words > line.words and other.box.shared_height(line.box) > 2 < other.box.shared_width(
+        line.box
+    )

@@ -10,7 +10,7 @@ from readers.papers.pdf.geometry import Glyph, Line, Page
 from readers.papers.pdf.glyphs import read_glyphs
 
 # In ems.
-WORD_SPACE, WIDE_SPACE, TAB = 0.17, 0.7, 4
+THIN_SPACE, WORD_SPACE, WIDE_SPACE, TAB = 0.11, 0.17, 0.7, 4
 LONG_LINE = 30  # Characters.
 MARKED_WORD = re.compile(r"(?:[^\W\d_]{3}|[^\d\s][.,;:?!”’)]|\d[.,;]|\d{4})$")
 
@@ -41,6 +41,7 @@ def _runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
     """Glyphs that were drawn one after another along a baseline, with no wide space."""
     run: list[Glyph] = []
     for glyph in glyphs:
+        spaced = True
         if run:
             last = run[-1]
             em = max(glyph.style.size, last.style.size)
@@ -48,10 +49,11 @@ def _runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
             if abs(glyph.baseline - last.baseline) > 0.7 * em or not -2 < gap < WIDE_SPACE:
                 yield run
                 run = []
-            elif gap > WORD_SPACE or (glyph.baseline != last.baseline and gap < 0.1 and glyph.text[0] == " "):
-                # PDFium takes the end of a subscript for the end of a line.
-                glyph = glyph._replace(text=" " * (gap > WORD_SPACE) + glyph.text.lstrip(" "))
-        run.append(glyph if run else glyph._replace(text=" " + glyph.text.lstrip(" ")))
+            else:
+                # PDFium finds spaces inside spaced-out words, but is right where a letter leans over one.
+                leans = last.style.italic or last.text[-1] in "fﬀ"
+                spaced = gap > WORD_SPACE or (glyph.text[0] == " " and (gap > THIN_SPACE or leans))
+        run.append(Glyph(" " * spaced + glyph.text.lstrip(" "), *glyph[1:]))
     if run:
         yield run
 

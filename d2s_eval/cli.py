@@ -32,7 +32,8 @@ Get outputs
   train       Train a system
   outputs     Import or export outputs
 
-Rate and analyse
+Score, rate and analyse
+  score       ROUGE and other automatic metrics, for systems and retrievers
   study       Create, check, pilot, open and export a study
   analyze     Analyse a table of ratings
   power       Plan how many raters and items a study needs

@@ -209,6 +209,7 @@ INSTALLED_APPS = [
     "annotation.labelling",
     "analysis",
     "analysis.filtering",
+    "analysis.scoring",
     "axes",
     "django.contrib.auth",
     "django.contrib.contenttypes",

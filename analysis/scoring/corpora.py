@@ -1,0 +1,66 @@
+"""Tables 1 and 2 of the D2S paper: how long titles and references are, and how far they are from the source."""
+
+from collections import defaultdict
+from statistics import fmean
+from typing import Any
+
+from analysis.scoring.scope import Scope, splits_of
+from corpus.models import Corpus
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.models import Job, Queue
+from d2s_eval.jobs.queueing import Progress, enqueue
+from engine.metrics.names import NOVELTY, WORDS
+
+NAME = "statistics"
+
+
+def start_statistics(corpus: Corpus) -> Job | None:
+    """None where they are known already."""
+    if not corpus.items.with_document().exists():
+        raise Refusal(f"{corpus} has no whole papers. `d2s-eval corpus import` brings them.")
+    if all(_stored(scope) for scope in _scopes(corpus)):
+        return None
+    title = f"Describe {corpus}"
+    return enqueue(describe, workspace=corpus.workspace, queue=Queue.CPU, title=title, corpus_id=corpus.pk)
+
+
+def corpus_statistics(corpus: Corpus, split: str = "") -> dict[str, Any]:
+    scopes = [scope for scope in _scopes(corpus) if split in ("", scope.split)]
+    splits = [{"split": scope.split or None} | found for scope in scopes if (found := _stored(scope))]
+    return {"corpus": corpus.name, "splits": splits}
+
+
+def describe(progress: Progress, corpus_id: int) -> None:
+    scopes = _scopes(Corpus.objects.get(pk=corpus_id))
+    for done, scope in enumerate(scopes):
+        progress(done, len(scopes))
+        scope.store(NAME, scope.fingerprint(NAME), _describe(scope))
+    progress(len(scopes), len(scopes))
+
+
+def _describe(scope: Scope) -> dict[str, Any]:
+    from engine.metrics.novelty import Source, paper_text
+    from engine.metrics.slides import measure
+    from engine.metrics.words import paper_tokens
+
+    papers = slides = 0
+    values: dict[str, dict[str, list[float]]] = {"title": defaultdict(list), "content": defaultdict(list)}
+    for paper, items in scope.talks():
+        papers, slides, source = papers + 1, slides + len(items), Source(paper_text(paper))
+        for item in items:
+            for part, text in (("title", item.title), ("content", item.reference)):
+                values[part]["tokens"].append(len(paper_tokens(" ".join(text.split()))))
+                for name, value in measure(text, source=source).items():
+                    values[part][name].append(value)
+    return {"papers": papers, "slides": slides} | {
+        part: {name: fmean(found[name]) if found[name] else None for name in (WORDS, "tokens", *NOVELTY)}
+        for part, found in values.items()
+    }
+
+
+def _scopes(corpus: Corpus) -> list[Scope]:
+    return [Scope(corpus, split) for split in splits_of(corpus) or [""]]
+
+
+def _stored(scope: Scope) -> dict[str, Any] | None:
+    return scope.stored(scope.fingerprint(NAME))

@@ -1,0 +1,30 @@
+from django.db import models
+
+from corpus.models import Corpus, Split
+from generation.models import Output
+
+
+class Score(models.Model):
+    """An output's metrics. Neither it nor its reference ever changes, so they are computed once."""
+
+    output = models.OneToOneField(Output, models.CASCADE, primary_key=True, related_name="score")
+    values = models.JSONField()  # By the names in `engine.metrics.names`.
+
+    def __str__(self) -> str:
+        return f"scores of output {self.pk}"
+
+
+class Measurement(models.Model):
+    """What a job found out about a whole split: its statistics, or how well one method retrieves."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="measurements")
+    split = models.CharField(max_length=5, choices=Split, blank=True)  # Empty for the whole corpus.
+    name = models.CharField(max_length=100)
+    fingerprint = models.CharField(max_length=64)  # Of the name, the items and any settings.
+    result = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "fingerprint"], name="it_is_measured_once")]
+
+    def __str__(self) -> str:
+        return f"{self.name} of {self.corpus}"

@@ -1,0 +1,1 @@
+"""Scores put into words and tables, once, for both pages and the terminal."""

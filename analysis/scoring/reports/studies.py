@@ -1,0 +1,41 @@
+"""How the metrics agree with a study's raters."""
+
+from collections.abc import Iterator
+
+from analysis.scoring.reports.cells import INTERVALS, estimate, f_scores
+from engine.metrics.names import NOVELTY, WORDS
+from stats.blocks import Paragraph, Section, Table
+from stats.report import TRIALS, trial_mark
+from stats.report.wording import Data, count, number
+
+SHOWN = {
+    **{name: f"{label}, as the D2S paper" for name, label in f_scores("paper").items()},
+    **{name: f"{label}, as rouge-score" for name, label in f_scores("google").items()},
+    **NOVELTY,
+    WORDS: "Length in words",
+}
+
+
+def correlation_sections(result: Data) -> Iterator[Section]:
+    if mark := trial_mark(result):
+        yield Section("trial", mark, [Paragraph(TRIALS[result["trial"]])])
+    if not result["dimensions"]:
+        return
+    about = (
+        f"Spearman's correlation of each metric with the mean rating of {count(result['outputs'], 'output')}, by "
+        f"{count(result['raters'], 'rater')} ({result['excluded_raters']:,} more excluded). {INTERVALS} "
+        "Over systems, it compares their means, needs three systems, and is rough with so few."
+    )
+    tables = [
+        Table(
+            f"{mark}. {dimension['name']}" if mark else dimension["name"],
+            ["Metric", "Over outputs", "Over systems"],
+            [
+                [label, estimate(found["outputs"], scale=1), number(found["systems"])]
+                for name, label in SHOWN.items()
+                if (found := dimension["metrics"][name])
+            ],
+        )
+        for dimension in result["dimensions"]
+    ]
+    yield Section("correlations", "Do the metrics agree with the raters?", [Paragraph(about), *tables])

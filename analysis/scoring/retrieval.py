@@ -1,0 +1,123 @@
+"""Sections 6 and 8 of the D2S paper: how much of a slide each method retrieves, and whether it finds its figures."""
+
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+
+from analysis.scoring.scope import Scope
+from corpus.models import Corpus, Item
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.models import Job, Queue
+from d2s_eval.jobs.queueing import Progress, enqueue
+from engine.metrics.recall import figure_chance, figure_hit, idf_recall
+from engine.systems import RETRIEVERS, Request, Settings
+from generation import versions
+from generation.tasks import require_models
+from readers.documents import Paper
+
+if TYPE_CHECKING:
+    from engine.retrieval import Retriever
+
+BASELINE = "bm25"
+BOUNDS = ("longest", "oracle")  # Neither reads the title, so neither recommends figures.
+METHODS = (*(method for method in RETRIEVERS if method not in BOUNDS), *BOUNDS)
+TOP = (1, 3, 5)
+COLUMNS = ("idf_recall", "words", *(f"{name}_at_{k}" for name in ("p", "chance") for k in TOP))
+
+
+def start_retrieval(scope: Scope) -> Job | None:
+    """Only the methods whose present settings have not been scored on these items. None if there are none."""
+    if not scope.items.with_document().exists():
+        raise Refusal(
+            f"Retrieval needs whole papers, and {scope} has none. `d2s-eval corpus import` brings them."
+        )
+    if missing := {method: recipe for method, (recipe, stored) in _methods(scope).items() if not stored}:
+        return enqueue(
+            score_retrieval,
+            workspace=scope.corpus.workspace,
+            queue=Queue.GPU,
+            title=f"Score retrieval on {scope}",
+            corpus_id=scope.corpus.pk,
+            split=scope.split,
+            papers=list(scope.papers),
+            recipes=missing,
+        )
+    return None
+
+
+def retrieval_scores(scope: Scope) -> dict[str, Any]:
+    """Of the methods as they are now. One that was retrained since it was scored is `unscored` again."""
+    import numpy as np
+
+    from engine.metrics.intervals import differences, means
+
+    methods = _methods(scope)
+    found = {method: stored for method, (_, stored) in methods.items() if stored}
+    tables = {method: np.array(stored["rows"], dtype=float) for method, stored in found.items()}
+    rows = []
+    for method, table in tables.items():
+        papers, gain = found[method]["papers"], None
+        if method != BASELINE and BASELINE in tables:
+            (gain,) = differences(table[:, :1], tables[BASELINE][:, :1], papers)
+        rows.append(
+            {
+                "method": method,
+                "fine_tuned": methods[method][0].get("fine_tuned")
+                if methods[method][0].get("model")
+                else None,
+                "slides_with_figures": int(np.isfinite(table[:, -1]).sum()),
+                "metrics": dict(zip(COLUMNS, means(table, papers), strict=True)),
+                "idf_recall_over_bm25": gain,
+            }
+        )
+    return {
+        **scope.describe(),
+        "items": scope.items.with_document().count(),
+        "methods": rows,
+        "unscored": [method for method in methods if method not in found],
+    }
+
+
+def score_retrieval(
+    progress: Progress, corpus_id: int, split: str, papers: list[str], recipes: dict[str, Settings]
+) -> None:
+    """Each method is stored as it is finished, and stored ones are skipped."""
+    require_models()
+    from engine.retrieval import Retriever
+    from engine.runtime import Runtime
+
+    scope = Scope(Corpus.objects.get(pk=corpus_id), split, papers)
+    slides = scope.items.with_document().count()
+    for number, (method, recipe) in enumerate(recipes.items()):
+        fingerprint = scope.fingerprint(method, recipe)
+        if scope.stored(fingerprint):
+            continue
+        retriever = Retriever(recipe, Runtime.fastest(), settings.MODEL_CACHE_DIR)
+        result: dict[str, list[Any]] = {"papers": [], "rows": []}
+        for paper, items in scope.talks():
+            progress(number * slides + len(result["rows"]), len(recipes) * slides)
+            result["papers"] += [paper.key] * len(items)
+            result["rows"] += [_score_slide(retriever, method, paper, item) for item in items]
+        scope.store(method, fingerprint, result)
+    progress(len(recipes) * slides, len(recipes) * slides)
+
+
+def _score_slide(retriever: "Retriever", method: str, paper: Paper, item: Item) -> list[float | None]:
+    """A value for each of `COLUMNS`."""
+    request = Request(paper, item.title, reference=item.reference if method == "oracle" else "")
+    context = " ".join(hit.passage.text for hit in retriever.retrieve(request).hits)
+    row: list[float | None] = [idf_recall(context, item.reference), len(context.split())]
+    if item.figures and method not in BOUNDS:
+        ranked = [figure.name for figure in retriever.rank_figures(request)]
+        shown = sum(figure.name in item.figures for figure in paper.figures)
+        row += [float(figure_hit(ranked, item.figures, k)) for k in TOP]
+        row += [figure_chance(len(paper.figures), shown, k) for k in TOP]
+    return row + [None] * (len(COLUMNS) - len(row))
+
+
+def _methods(scope: Scope) -> dict[str, tuple[Settings, dict[str, Any] | None]]:
+    recipes = {method: versions.retriever_settings(scope.corpus.workspace, method) for method in METHODS}
+    return {
+        method: (recipe, scope.stored(scope.fingerprint(method, recipe)))
+        for method, recipe in recipes.items()
+    }

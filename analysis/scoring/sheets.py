@@ -1,0 +1,112 @@
+"""A system's stored scores, summed up and compared. It loads NumPy, so pages import it late."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from analysis.scoring.scope import Scope
+from analysis.scoring.storing import without_failures
+from engine.metrics.intervals import Floats, differences, means
+from engine.metrics.names import METRICS
+from generation.models import SystemVersion
+
+Result = dict[str, Any]
+
+
+def as_row(values: dict[str, float]) -> list[float]:
+    return [values.get(name, np.nan) for name in METRICS]
+
+
+def cluster(paper: Hashable | None, item: int) -> Hashable:
+    """What is resampled as one: a paper or, where there is none, an item."""
+    return ("item", item) if paper is None else paper
+
+
+class Sheet:
+    """One row for each item. Where several people wrote an item, it holds the mean of their scores."""
+
+    def __init__(self, version: SystemVersion, scope: Scope) -> None:
+        self.version = version
+        outputs = version.outputs.filter(item__in=scope.items)
+        written = without_failures(outputs).order_by("item", "writer")
+        rows = list(written.values_list("item", "item__paper__key", "writer", "score__values"))
+        scored = [row for row in rows if row[-1] is not None]
+        self._values = np.array([as_row(row[-1]) for row in scored]).reshape(-1, len(METRICS))
+        self._decks = [(paper, writer) for _, paper, writer, _ in scored]
+        self.papers = {item: cluster(paper, item) for item, paper, *_ in scored}
+        self.table = means_by((item for item, *_ in scored), self._values)
+        self.coverage = {
+            "items": len(self.papers),
+            "papers": len({paper for paper, _ in self._decks} - {None}),
+            "outputs": len(scored),
+            "failed": outputs.count() - len(rows),
+            "unscored": len(rows) - len(scored),
+        }
+
+    def identify(self) -> Result:
+        version = self.version
+        return {
+            "system": version.system.name,
+            "label": str(version),
+            "version": version.number,
+            "fine_tuned": version.fine_tuned,
+            "credit": version.settings.get("credit"),
+        }
+
+    def summarise(self) -> Result:
+        estimates = means(self.table, list(self.papers.values()))
+        return self.identify() | {"coverage": self.coverage, "metrics": _named(estimates)}
+
+    def compare(self, other: "Sheet") -> Result:
+        """Ours less theirs, on the items that both have."""
+        ours, theirs = (
+            np.isin(list(self.papers), list(other.papers)),
+            np.isin(list(other.papers), list(self.papers)),
+        )
+        papers = [paper for item, paper in self.papers.items() if item in other.papers]
+        result = {"against": other.identify(), "items": len(papers), "metrics": {}}
+        if papers:
+            own, rival = self.table[ours], other.table[theirs]
+            paired = zip(_mean(own), _mean(rival), differences(own, rival, papers), strict=True)
+            result["metrics"] = _named(
+                {"ours": _number(mean), "theirs": _number(rival_mean), **difference}
+                for mean, rival_mean, difference in paired
+            )
+        return result
+
+    def by_deck(self) -> Result:
+        """As in Tables 4 and 6 of the D2S paper: each writer's slides for each paper count once."""
+        table = means_by(self._decks, self._values)
+        mean = _mean(table)
+        return {
+            "decks": [
+                {"paper": paper, "writer": writer, "items": size, "metrics": _named(map(_number, row))}
+                for ((paper, writer), size), row in zip(Counter(self._decks).items(), table, strict=True)
+            ],
+            "mean": _named(map(_number, mean)),
+            "sd": _named(map(_number, np.sqrt(_mean((table - mean) ** 2)))),
+        }
+
+
+def means_by(keys: Iterable[Hashable], values: Floats) -> Floats:
+    """A row for each distinct key, in order of appearance. NaN is left out."""
+    numbers: dict[Hashable, int] = {}
+    groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)
+    totals, counts = np.zeros((2, len(numbers), values.shape[1]))
+    np.add.at(totals, groups, np.nan_to_num(values))
+    np.add.at(counts, groups, ~np.isnan(values))
+    return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
+
+
+def _mean(values: Floats) -> Floats:
+    return np.asarray(np.ma.masked_invalid(values).mean(axis=0).filled(np.nan))
+
+
+def _number(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def _named(values: Iterable[Any]) -> Result:
+    return dict(zip(METRICS, values, strict=True))

@@ -1,0 +1,101 @@
+"""Uncertainty. Slides of one paper resemble each other, so it is papers that are resampled, not slides."""
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import product
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtr, stdtrit
+from scipy.stats import rankdata
+
+Floats = NDArray[np.float64]
+
+SEED = 0
+RESAMPLES = 4_000
+LEVEL = 0.95
+FEWEST_PAPERS = 5  # With fewer, not even their whole range would reach the level.
+MOST_GROUPS = 500  # More papers are pooled at random into this many, which bounds the time.
+
+
+class Estimate(TypedDict):
+    """None stands for what the data cannot tell."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class Difference(Estimate):
+    p: float | None
+
+
+def means(values: ArrayLike, papers: Sequence[Hashable], seed: int = SEED) -> list[Estimate]:
+    """The mean of each column, with its interval. There is a row for each slide, and NaN is left out."""
+    table = np.asarray(values, dtype=float)
+    terms = np.stack([np.nan_to_num(table), ~np.isnan(table)])
+    return _bootstrap(lambda total, count: total / count, _sum_by_paper(terms, papers, seed), seed)
+
+
+def differences(
+    ours: ArrayLike, theirs: ArrayLike, papers: Sequence[Hashable], seed: int = SEED
+) -> list[Difference]:
+    """The mean of ours less theirs, row by row. Its two-sided p swaps the systems within whole papers."""
+    table = np.subtract(ours, theirs, dtype=float)
+    (totals,) = _sum_by_paper(np.nan_to_num(table)[None], papers, seed)
+    as_large = np.abs(_swaps(len(totals), seed) @ totals) >= np.abs(totals.sum(axis=0)) * (1 - 1e-9)
+    return [
+        Difference(**estimate, p=None if estimate["value"] is None else float(p))
+        for estimate, p in zip(means(table, papers, seed), as_large.mean(axis=0), strict=True)
+    ]
+
+
+def spearman(first: ArrayLike, second: ArrayLike, papers: Sequence[Hashable], seed: int = SEED) -> Estimate:
+    """Of the pairs that have no NaN. They are ranked once, and the ranks are resampled."""
+    pairs = np.array([first, second], dtype=float)
+    pairs[:, np.isnan(pairs).any(axis=0)] = np.nan
+    x, y = rankdata(pairs, axis=1, nan_policy="omit")
+    terms = np.nan_to_num(np.stack([~np.isnan(x), x, y, x * x, y * y, x * y]))[..., None]
+
+    def correlation(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Floats) -> Floats:
+        spread = np.sqrt((n * xx - x * x) * (n * yy - y * y))
+        return np.where(spread > 0, np.clip((n * xy - x * y) / spread, -1, 1), np.nan)
+
+    return _bootstrap(correlation, _sum_by_paper(terms, papers, seed), seed)[0]
+
+
+def _swaps(papers: int, seed: int) -> Floats:
+    """Rows of signs: every choice where they are few, and otherwise a sample and the one that swaps nothing."""
+    if 2**papers <= RESAMPLES:
+        return np.array(list(product([1.0, -1.0], repeat=papers)))
+    return np.vstack([np.ones(papers), np.random.default_rng(seed).choice([1.0, -1.0], (RESAMPLES, papers))])
+
+
+def _sum_by_paper(terms: Floats, papers: Sequence[Hashable], seed: int) -> Floats:
+    """From (term, slide, column) to (term, paper, column)."""
+    distinct = list(dict.fromkeys(papers))
+    groups = dict(
+        zip(distinct, np.random.default_rng(seed).permutation(len(distinct)) % MOST_GROUPS, strict=True)
+    )
+    sums = np.zeros((len(terms), min(len(distinct), MOST_GROUPS), terms.shape[2]))
+    np.add.at(sums, (slice(None), [groups[paper] for paper in papers]), terms)
+    return sums
+
+
+def _bootstrap(statistic: Callable[..., Floats], sums: Floats, seed: int) -> list[Estimate]:
+    """Percentiles, moved outwards for few papers, where the plain ones are too narrow (Hesterberg, 2015)."""
+    papers = sums.shape[1]
+    draws = np.random.default_rng(seed).integers(papers, size=(RESAMPLES, papers))
+    cells = (draws + papers * np.arange(RESAMPLES)[:, None]).ravel()
+    times_drawn = np.bincount(cells, minlength=draws.size).reshape(draws.shape).astype(float)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        values, resampled = statistic(*sums.sum(axis=1)), statistic(*(times_drawn @ sums))
+
+    estimates = []
+    for value, column, n in zip(values, resampled.T, sums.any(axis=0).sum(axis=0), strict=True):
+        estimate = Estimate(value=None if np.isnan(value) else float(value), low=None, high=None)
+        if n >= FEWEST_PAPERS and not np.isnan(value):
+            tail = ndtr(np.sqrt(n / (n - 1)) * stdtrit(n - 1, (1 - LEVEL) / 2))
+            estimate["low"], estimate["high"] = np.nanquantile(column, [tail, 1 - tail]).tolist()
+        estimates.append(estimate)
+    return estimates

@@ -1,0 +1,39 @@
+"""The ways in which the metrics cut a text into words."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from nltk.stem.porter import PorterStemmer
+
+from filter.rouge import stem
+
+_ALPHANUMERIC = re.compile("[a-z0-9]+")
+_stem_any_token: Callable[[str], str] = lru_cache(100_000)(PorterStemmer().stem)
+
+
+def paper_tokens(text: str) -> list[str]:
+    """spaCy's, so punctuation and line breaks are tokens too."""
+    return [token.text for token in _tokenizer()(text)]
+
+
+def paper_stems(text: str) -> list[str]:
+    """As the code of the D2S paper has them."""
+    return list(map(_stem_any_token, paper_tokens(text)))
+
+
+def google_stems(text: str) -> list[str]:
+    """As `rouge-score` has them: runs of ASCII letters and digits, stemmed if longer than three."""
+    return [stem(word) for word in _ALPHANUMERIC.findall(text.lower())]
+
+
+def ngrams(words: Sequence[str], n: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[start:] for start in range(n)), strict=False)
+
+
+@cache
+def _tokenizer() -> Callable[[str], Iterable[Any]]:
+    from spacy.lang.en import English  # Late, since spaCy loads torch wherever that is installed.
+
+    return English().tokenizer

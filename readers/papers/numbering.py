@@ -19,7 +19,7 @@ REFERENCES = re.compile(
 APPENDIX = re.compile(r"(technical |online )?(appendi(x|ces)|supplement(ary|al) materials?)\b", re.I)
 # These say nothing of the work itself.
 ASIDES = re.compile(
-    r"acknowledge?ments?( and .*)?|funding( information| sources?| statement)?|(credit )?author(s|ship|s?['’]s?)? "
+    r"acknowledge?ments?( and .*)?|funding( information| sources?| statement| data)?|nomenclature|list of (figures|tables)|(credit )?author(s|ship|s?['’]s?)? "
     r"(contributions?( statement)?|information|details|summary)|(declarations? of )?(competing|conflicts? of) "
     r"interests?( statement)?|declarations?|disclosures?( statement| of interests)?|(data|code) availability"
     r"( statement)?|availability of data.*|supporting information|additional information|publisher['’]s note|"

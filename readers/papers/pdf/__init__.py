@@ -11,7 +11,7 @@ from readers.errors import InputError
 from readers.papers.drafts import Draft
 from readers.papers.pdf.captions import Caption, find_captions
 from readers.papers.pdf.floats import find_floats, last_float
-from readers.papers.pdf.front import find_front, find_title
+from readers.papers.pdf.front import addresses, find_front, find_title
 from readers.papers.pdf.furniture import without_furniture
 from readers.papers.pdf.geometry import Line, Page
 from readers.papers.pdf.headings import find_headings, plain
@@ -42,7 +42,13 @@ def read_pdf(path: Path) -> Draft:
         likely = [
             each for each in find_headings(lines, prose, layout, bookmarks) if each.leads_text or each.number
         ]
-        text = prose | {line for heading in likely for line in heading.lines} | captioned | set(title)
+        text = (
+            prose
+            | {line for heading in likely for line in heading.lines}
+            | captioned
+            | set(title)
+            | addresses(pages[0])
+        )
         figures, images, inside = _crop(pdf, pages, captions, text, layout)
         lines = [line for line in lines if line not in inside]
         headings = find_headings([line for line in lines if line not in title], prose, layout, bookmarks)

@@ -74,7 +74,9 @@ def _surroundings(caption: Caption, walls: list[Box], page: Page, layout: Layout
     bottom = min((wall.top for wall in across if wall.top >= box.bottom - 2), default=page.area.bottom)
     above = ink.bands(lane._replace(top=top, bottom=box.top))[::-1]
     below = ink.bands(lane._replace(top=box.bottom, bottom=bottom))
-    return Surroundings(caption, _connected(above), _connected(below))
+    return Surroundings(
+        caption, _connected(above), _connected(_above_footnotes(below, layout.column(caption.lines[0])))
+    )
 
 
 def _lane(caption: Caption, walls: list[Box], page: Page, layout: Layout, ink: Ink) -> Box:
@@ -103,6 +105,20 @@ def _lane(caption: Caption, walls: list[Box], page: Page, layout: Layout, ink: I
             between = ink.widest_gap(Box(first.right - 4, box.top - 50, second.left + 4, box.bottom + 10))
             left, right = (max(left, between), right) if first is wall else (left, min(right, between))
     return Box(left, page.area.top, right, page.area.bottom)
+
+
+def _above_footnotes(bands: list[Box], column: Box) -> list[Box]:
+    """Footnotes start with a short rule at the column's edge, which is not as wide as a table's own."""
+    for index, (before, band) in enumerate(pairwise(bands), 1):
+        short = band.width < 0.5 * column.width and abs(band.right - around(bands[:index]).right) > 5
+        if (
+            band.height < RULE
+            and abs(band.left - column.left) < RULE
+            and short
+            and band.top > before.bottom + 6
+        ):
+            return bands[:index]
+    return bands
 
 
 def _connected(bands: list[Box]) -> list[Box]:
@@ -154,11 +170,18 @@ def _beside(caption: Caption, walls: list[Box], page: Page, layout: Layout, ink:
 
 def _share_out(chosen: dict[Caption, list[Box]]) -> None:
     """Two floats between their two captions part at the widest space."""
-    for upper, down in chosen.items():
-        for lower, up in chosen.items():
-            if not (down and up and upper.box.top < down[0].top and up[0].top < lower.box.top):
-                continue
-            if upper.box.top < lower.box.top and len(down) > 1 and around(down).holds(up[0]):
-                near, far = min(pairwise(down), key=lambda pair: pair[0].shared_height(pair[1]))
-                down[:] = [band for band in down if band.top < far.top]
+    downward = {
+        each: bands for each, bands in chosen.items() if len(bands) > 1 and bands[0].top > each.box.top
+    }
+    for upper, down in downward.items():
+        rivals = [
+            up
+            for lower, up in chosen.items()
+            if up and lower.box.top > max(upper.box.top, up[0].top)
+            if min(around(down).shared_height(around(up)), around(down).shared_width(around(up))) > 0
+        ]
+        if rivals:
+            near, far = min(pairwise(down), key=lambda pair: pair[0].shared_height(pair[1]))
+            down[:] = [band for band in down if band.top < far.top]
+            for up in rivals:
                 up[:] = [band for band in up if band.bottom > near.bottom + 1]

@@ -19,6 +19,7 @@ AFTER_ABSTRACT = re.compile(
     r"(\d{4} )?(msc|ams|mathematics subject)\b|citation:|doi:|copyright\b|received\b:? \d)|©|c ?[©⃝]"
 )
 JOURNAL = re.compile(r"(?i)(the |international )?(journal|proceedings|transactions) (of|on)\b|arxiv:")
+ADDRESS = re.compile(r"@|Universit|Institut|Department|Laborator|College|School of|https?://")
 FRONT_PAGES = 3
 
 
@@ -44,6 +45,11 @@ def find_title(page: Page, stated: str) -> list[Line]:
     # A journal's name can be a little larger than the title, but is shorter.
     large = [(text, block) for text, block in texts if block[0].size > 0.93 * largest and len(block) < 7]
     return next((block for text, block in large if len(text.split()) > 3), large[0][1] if large else [])
+
+
+def addresses(page: Page) -> set[Line]:
+    """The authors', which a figure under them does not include."""
+    return {line for line in page.lines if ADDRESS.search(line.text)}
 
 
 def _runs_on(above: Line, line: Line) -> bool:
@@ -74,13 +80,15 @@ def _is_above(line: Line, other: Line, margin: float) -> bool:
 
 def _first_paragraph(lines: list[Line], layout: Layout) -> Line | None:
     """Where an abstract without a label starts. Names and addresses have few words in lower case."""
-    block: list[Line] = []
+    blocks: list[list[Line]] = []
     for line in lines:
-        if block and line.box.shared_width(block[-1].box) < 0:
-            continue
-        block = [*block, line] if block and line.follows(block[-1], max(layout.leading, 1.6)) else [line]
+        block = next((each for each in blocks[-4:] if line.follows(each[-1], max(layout.leading, 1.6))), [])
+        if not block:
+            blocks.append(block)
+        block.append(line)
         words = " ".join(each.text for each in block).split()
-        if len(words) > 25 and sum(word.islower() for word in words) > 0.65 * len(words):
+        is_text = len(words) > 25 and sum(word.islower() for word in words) > 0.65 * len(words)
+        if is_text and line.size > 0.8 * layout.body.size and not AFTER_ABSTRACT.match(block[0].text):
             return block[0]
     return None
 
@@ -92,10 +100,10 @@ def _abstract_lines(
     first = lines[0]
     starts = {each.lines[0]: each for each in headings}
     numbered = {line for line, heading in starts.items() if heading.number}
+    model = next((line for line in lines if line.words > 4 and line.box.right > first.box.left), first)
     # A sidebar or the keywords may stand to its left.
-    edge = min(first.box.left, layout.column(first).middle - 30)
+    edge = min(first.box.left, model.box.left - 1.5 * model.size)
     lines = [line for line in lines if line.page > first.page or line.box.right > edge or line in numbered]
-    model = next((line for line in lines if line.words > 4), first)
     # A structured abstract has headings of its own, and the first comes at once.
     subheading = lines[1].style if lines.index(model) > 1 and is_named(MAIN, lines[1].text) else None
     taken = [first]

@@ -43,7 +43,7 @@ def read_glyphs(page: PdfPage) -> tuple[int, Box, list[Glyph]]:
     area = Box(0, 0, *((top - bottom, right - left) if turn % 180 else (right - left, top - bottom)))
     glyphs = []
     for text, pen, x, y, (x0, y0, x1, y1) in found:
-        if pen.turn != turn or not (left <= x <= right and bottom <= y <= top):
+        if pen.turn != turn or x1 < left or x0 > right or y1 < bottom or y0 > top:
             continue
         match turn:
             case 0:

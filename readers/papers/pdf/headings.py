@@ -15,10 +15,11 @@ from readers.papers.pdf.lines import without_marks
 from readers.papers.pdf.sequences import longest_outline
 
 MAX_LINES, MAX_WORDS = 3, 25
-NOT_A_HEADING = re.compile(
+STATEMENT = re.compile(
     r"(?i:theorem|lemma|definition|proposition|corollary|example|remark|proof|step|case|algorithm|table|fig\w*)\b"
-    r"\.? *([A-Z]?\.?\d|[.:]|$)|.*([=@]|https?:|[,;]$)"
+    r"\.? *([A-Z]?\.?\d|[.:(]|$)|.*[=·]"
 )
+NOT_A_HEADING = re.compile(r"\w@\w+\.|https?:|[,;]$")
 
 
 class Look(NamedTuple):
@@ -61,7 +62,7 @@ def find_headings(
         for each in candidates
         if not each.rest
         and each not in numbered
-        and (each.look.size > 0.85 * layout.body.size and _is_familiar(each) or plain(each.text) in bookmarks)
+        and (_is_text_size(each, layout) and _is_familiar(each) or plain(each.text) in bookmarks)
         and not (numbered and each.number[:1].isdigit())
     ]
     others = [each for each in candidates if each not in sure and _could_be_unnumbered(each, bool(numbered))]
@@ -83,7 +84,7 @@ def _numbered(candidates: list[Candidate], layout: Layout, bookmarks: set[str]) 
             + 2 * (each.look.size > 1.05 * layout.body.size or each.look.capitals)
         )
 
-    numbered = [each for each in candidates if each.number]
+    numbered = [each for each in candidates if each.number and _is_text_size(each, layout)]
     outline = [numbered[i] for i in longest_outline([(each.number, weight(each)) for each in numbered])]
     # A numbered list in bold can fill a gap in the sections' numbers, but not in their size.
     sizes = Counter(each.look.size for each in outline if each.number.isdigit())
@@ -94,6 +95,11 @@ def _numbered(candidates: list[Candidate], layout: Layout, bookmarks: set[str]) 
     if unnumbered > 2 and not any(is_named(MAIN, each.text) for each in outline):
         return []
     return outline if len(outline) > 1 else []
+
+
+def _is_text_size(candidate: Candidate, layout: Layout) -> bool:
+    """Not a footnote's or a sidebar's."""
+    return candidate.look.size > (0.78 if candidate.look.capitals else 0.88) * layout.body.size
 
 
 def _is_familiar(candidate: Candidate) -> bool:
@@ -113,6 +119,7 @@ def _could_be_unnumbered(candidate: Candidate, paper_is_numbered: bool) -> bool:
 def _candidates(
     lines: list[Line], prose: set[Line], layout: Layout, bookmarks: set[str]
 ) -> Iterator[Candidate]:
+    lines = [line for line in lines if re.search(r"\w\w", line.text)]
     end = 0
     for index, line in enumerate(lines):
         lead = _lead(line)
@@ -158,7 +165,8 @@ def _reads_as_heading(text: str, line: Line) -> bool:
     return bool(
         len(text.split()) <= MAX_WORDS
         and re.search(r"[^\W\d_]{2}", title)
-        and (number or not NOT_A_HEADING.match(text))
+        and (number or (line.words and not line.style.monospaced and not STATEMENT.match(text)))
+        and not NOT_A_HEADING.search(text)
         and not CONTENTS_ENTRY.search(text)
         and line.gaps <= bool(number)
     )

@@ -37,7 +37,7 @@ class Layout:
         for line in sorted(lines, key=lambda line: line.baseline):
             under = self.columns_under(line)
             # What a figure hides or a formula spills can cross the gutter, but not between two rows of text.
-            spans = len(under) > 1 and not any(_overprints(line, other) for other in lines)
+            spans = len(under) > 1 and line.words > 0 and not any(_overprints(line, other) for other in lines)
             keys[line] = band + spans, under[0].left, round(line.baseline / SLACK), line.box.left
             band += 2 * spans
         return sorted(lines, key=keys.__getitem__)
@@ -124,6 +124,5 @@ def _page_columns(page: Page, text: list[Line], usual: list[Box], usual_turn: in
 
 
 def _overprints(line: Line, other: Line) -> bool:
-    return other.words > line.words and other.box.shared_height(line.box) > 2 < other.box.shared_width(
-        line.box
-    )
+    shared = min(other.box.shared_height(line.box), other.box.shared_width(line.box))
+    return shared > 2 and other.words > line.words

@@ -34,8 +34,8 @@ def paper_rouge(text: str, reference: str) -> Rouge:
     words, wanted = list(chain(*sentences)), list(chain(*wanted_sentences))
     in_order = {
         word
-        for places in map(_places, sentences)
-        for sentence in wanted_sentences
+        for places in map(_places, set(sentences))
+        for sentence in set(wanted_sentences)
         for word in _common_subsequence(sentence, places)
     }
     return Rouge(
@@ -68,9 +68,9 @@ def _overlap(shared: int, written: int, wanted: int) -> Overlap:
     return Overlap(shared / written, shared / wanted, 2 * shared / (written + wanted))
 
 
-def _sentences(text: str) -> list[Words]:
+def _sentences(text: str) -> list[tuple[str, ...]]:
     """Cut at every full stop, even within a number. A blank between two stops counts as a word there."""
-    return [piece.split() or [""] for piece in " ".join(paper_stems(text)).split(".") if piece]
+    return [tuple(piece.split() or [""]) for piece in " ".join(paper_stems(text)).split(".") if piece]
 
 
 def _places(sentence: Words) -> dict[str, int]:

@@ -10,12 +10,14 @@ from nltk.stem.porter import PorterStemmer
 from filter.rouge import stem
 
 _ALPHANUMERIC = re.compile("[a-z0-9]+")
+# spaCy's time grows with the square of an unbroken run, such as a model's endless "!!!", so those are broken.
+_LONG_RUN = re.compile(r"\S{500}(?=\S)")
 _stem_any_token: Callable[[str], str] = lru_cache(100_000)(PorterStemmer().stem)
 
 
 def paper_tokens(text: str) -> list[str]:
     """spaCy's, so punctuation and line breaks are tokens too."""
-    return [token.text for token in _tokenizer()(text)]
+    return [token.text for token in _tokenizer()(_LONG_RUN.sub(r"\g<0> ", text))]
 
 
 def paper_stems(text: str) -> list[str]:

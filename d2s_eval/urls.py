@@ -16,5 +16,6 @@ urlpatterns = [
     path("", include("annotation.labelling.urls")),
     path("", include("analysis.urls")),
     path("", include("analysis.filtering.urls")),
+    path("", include("analysis.scoring.urls")),
     path("api/", include("d2s_eval.api.urls")),
 ]

@@ -12,7 +12,7 @@ from django.urls import URLResolver, get_resolver, resolve
 from d2s_eval.accounts.access import create_token
 from d2s_eval.codes import new_code
 from engine.systems import RETRIEVERS
-from tests.api.client import LABELS, OUTPUTS, RATINGS, as_body, as_form
+from tests.api.client import LABELS, NOTES, OUTPUTS, RATINGS, as_body, as_form
 from tests.api.world import MARK, World, undone
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
@@ -29,6 +29,14 @@ SELF = (OK, HIDDEN, HIDDEN, SIGN_IN, SIGN_IN)
 
 DESIGN = {"corpus": "{draft}", "systems": ["{system}", "{rival}"]}
 DESIGN_FILE = ("design.toml", 'corpus = "{draft}"\nsystems = ["{system}", "{rival}"]')
+READING = {
+    "title": "New",
+    "abstract": "",
+    "split": "",
+    "sections": [{"number": "", "heading": "", "sentences": ["Words."]}],
+    "figures": [],
+    "slides": [],
+}
 DRAFT = {"text": "Words", "opened_at": "{now}"}
 
 # Who; methods and an address, with names from `World` between braces; and perhaps a body that succeeds.
@@ -62,6 +70,14 @@ TABLE = [
         {"system": "bartsumm", "corpus": "{talks}", "retriever": RETRIEVERS[0]},
     ),
     (RESEARCHERS, "POST /systems/bertsummext/train/"),
+    # Papers and decks
+    (RESEARCHERS, "GET POST /upload/papers/", {"file": ("new.md", NOTES), "corpus": "new"}),
+    *((TEAM, f"GET /corpora/{{uploaded}}/{each}") for each in ("documents/", "sciduet.zip")),
+    (TEAM, "GET POST /documents/{document}/"),
+    (TEAM, "GET /documents/{document}/file"),
+    (TEAM, "POST /documents/{lone_deck}/pair/", {"paper": f"{MARK}-notes"}),
+    (TEAM, "POST /documents/{notes}/remove/"),
+    (TEAM, "GET /pictures/{picture}/"),
     # Authoring
     (TEAM, "GET POST /corpora/{talks}/authoring/", {"system": "people"}),
     (TEAM, "GET POST /authoring/{task}/", {"names": "New"}),
@@ -99,6 +115,7 @@ TABLE = [
     (ANYONE, "POST /rate/{rater_code}/draft/", {"step": "{step}"}),
     (ANYONE, "POST /rate/{rater_code}/back/"),
     (ANYONE, "GET /rate/{rater_code}/source/1/"),
+    *((ANYONE, f"GET /rate/{{reader_code}}/source/1/{each}") for each in ("paper.pdf", "pages/1")),
     (ANYONE, "GET POST /rate/{rater_code}/withdraw/"),
     # Results
     (TEAM, "GET POST /studies/{open}/results/"),
@@ -113,6 +130,8 @@ TABLE = [
     (TEAM, "GET /analyses/{analysis}/files/results.json"),
     (RESEARCHERS, "GET /power/"),
     (TEAM, "GET /analyses/{analysis}/power/"),
+    (TEAM, "GET POST /corpora/{talks}/leaderboard/?split=train"),
+    (TEAM, "GET POST /studies/{closed}/metrics/"),
     # Labelling and the filter
     (RESEARCHERS, "GET POST /labelling/", {"name": "new", "corpus": "{talks}"}),
     *((TEAM, f"GET /labelling/{{project}}/{each}") for each in ("", "annotators/", "export/labels.csv")),
@@ -158,6 +177,13 @@ TABLE = [
     (RESEARCHERS, "GET /api/systems/"),
     (TEAM_BY_FIELD, "POST /api/runs/generation/", {"system": "bartsumm", "corpus": "{talks}"}),
     (TEAM_BY_FIELD, "POST /api/runs/training/", {"system": "bertsummext", "corpus": "{talks}"}),
+    # The API: papers and decks
+    (RESEARCHERS, "POST /api/documents/", {"file": ("new.md", NOTES)}),
+    *((TEAM, f"GET /api/corpora/{{uploaded}}/{each}") for each in ("documents/", "sciduet.zip")),
+    (TEAM, "GET DELETE /api/documents/{notes}/"),
+    (TEAM, "GET PUT /api/documents/{notes}/reading/", READING),
+    *((TEAM, f"GET /api/documents/{{document}}/{each}") for each in ("file", "pictures/1")),
+    (TEAM, "POST /api/documents/{lone_deck}/pair/", {"paper": f"{MARK}-notes"}),
     # The API: authoring
     (RESEARCHERS, "GET /api/authoring/"),
     (TEAM_BY_FIELD, "POST /api/authoring/", {"corpus": "{talks}"}),
@@ -198,6 +224,9 @@ TABLE = [
     (TEAM, "PUT /api/analyses/{analysis}/errors/{output}/", {"tags": ["new"]}),
     (TEAM, "GET /api/analyses/{analysis}/tags/"),
     (RESEARCHERS, "GET /api/power/"),
+    *((TEAM, f"GET POST /api/corpora/{{talks}}/{each}/") for each in ("leaderboard", "retrieval")),
+    (TEAM, "GET /api/corpora/{open}/scores/?system={system}"),
+    (TEAM, "GET POST /api/studies/{closed}/metrics/"),
     # The API: labelling and the filter
     (RESEARCHERS, "GET /api/labelling/"),
     (TEAM_BY_FIELD, "POST /api/labelling/", {"name": "new", "design": {"corpus": "{talks}"}}),
@@ -277,7 +306,7 @@ class Visitor:
         encode = as_body if path.startswith("/api/") else as_form
         with undone():
             response = self.client.generic(method, path, *encode(body))
-            text = response.getvalue().decode() + response.get("Location", "")
+            text = response.getvalue().decode(errors="replace") + response.get("Location", "")
             after = all_rows()
         if response.get("Location", "").startswith("/sign-in/?next="):
             return SIGN_IN, "", after

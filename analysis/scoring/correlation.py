@@ -38,6 +38,7 @@ def study_correlations(study: Study, kind: str = Kind.REAL) -> dict[str, Any]:
     unscored = rated.count() - len(scores)
     return {
         "study": study.name,
+        "corpus": plan.design.corpus,
         "trial": None if kind == Kind.REAL else kind,
         "raters": ratings.values("submission__rater").distinct().count(),
         "excluded_raters": raters.exclude(exclusion="").count(),

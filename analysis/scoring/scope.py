@@ -56,7 +56,7 @@ class Scope:
         return {"corpus": self.corpus.name, "split": self.split or None, "papers": list(self.papers) or None}
 
     def fingerprint(self, *settings: object) -> str:
-        """Items are only ever added, so their number and the last of them tell whether they are the same."""
+        """An item never changes and a new one has a higher id, so their number and the last id stand for all."""
         items = self.items.aggregate(count=Count("pk"), last=Max("pk"))
         return digest([self.split, list(self.papers), items, settings])
 

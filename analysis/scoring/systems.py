@@ -10,20 +10,29 @@ from generation.models import SystemVersion
 from generation.versions import written_versions
 
 
+def versions_in(scope: Scope) -> dict[str, SystemVersion]:
+    """Each system's newest version in the corpus, if that has outputs for any of the items."""
+    versions = written_versions(scope.corpus).items()
+    return {
+        name: version for name, version in versions if version.outputs.filter(item__in=scope.items).exists()
+    }
+
+
 def scored_version(scope: Scope, system: str) -> SystemVersion:
     """The system's newest version in the corpus. If it has nothing to score, the refusal says what to run."""
     scope.check()
+    if version := versions_in(scope).get(system):
+        return version
     versions = written_versions(scope.corpus)
     version = versions.get(system)
-    if version and version.outputs.filter(item__in=scope.items).exists():
-        return version
-    if system in SYSTEMS:
+    if system in SYSTEMS and scope.items.with_document().exists():
         choice = [f"--split {scope.split}"] * bool(scope.split) + [f"--paper {key}" for key in scope.papers]
         advice = (
             f"Run: d2s-eval generate --system {' '.join([system, '--corpus', str(scope.corpus), *choice])}"
         )
     else:
-        advice = f"Systems with outputs in {scope.corpus}: {', '.join(versions) or 'none'}. `d2s-eval outputs import` adds more."
+        known = ", ".join(versions) or "none"
+        advice = f"Systems with outputs in {scope.corpus}: {known}. `d2s-eval outputs import` adds more."
     named = f"Version {version.number} of {version}, its newest," if version else f"“{system}”"
     raise Refusal(f"{named} has no outputs for {scope}. {advice}")
 
@@ -48,8 +57,8 @@ def leaderboard(scope: Scope, against: str = "", rouge: str = "paper") -> dict[s
     """
     from analysis.scoring.sheets import Sheet
 
-    sheets = [Sheet(version, scope) for version in written_versions(scope.corpus).values()]
-    rows = {sheet: sheet.summarise() for sheet in sheets if any(sheet.coverage.values())}
+    sheets = [Sheet(version, scope) for version in versions_in(scope).values()]
+    rows = {sheet: sheet.summarise() for sheet in sheets}
     by_items = defaultdict(list)
     for sheet in sorted(rows, key=lambda sheet: -(rows[sheet]["metrics"][f"{rouge}_rouge1_f"]["value"] or 0)):
         by_items[frozenset(sheet.papers)].append(sheet)

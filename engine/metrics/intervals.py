@@ -78,7 +78,7 @@ def _sum_by_paper(terms: Floats, papers: Sequence[Hashable], seed: int) -> Float
         zip(distinct, np.random.default_rng(seed).permutation(len(distinct)) % MOST_GROUPS, strict=True)
     )
     sums = np.zeros((len(terms), min(len(distinct), MOST_GROUPS), terms.shape[2]))
-    np.add.at(sums, (slice(None), [groups[paper] for paper in papers]), terms)
+    np.add.at(sums.swapaxes(0, 1), [groups[paper] for paper in papers], terms.swapaxes(0, 1))
     return sums
 
 

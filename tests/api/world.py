@@ -12,15 +12,17 @@ from annotation import lifecycle, survey
 from annotation.authoring import commissioning
 from annotation.labelling import projects
 from annotation.models import Kind
+from corpus.models import Picture
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import Role, Workspace
 from design.labelling import Labelling
 from generation.importing import import_outputs, import_talks
 from generation.models import Output
 from generation.runs import start_training
-from readers.documents import Paper, Section, Slide, Talk
-from tests.api.client import LABELS, RATINGS
+from readers.documents import ItemOutputs, Paper, Section, Slide, Talk
+from tests.api.client import LABELS, NOTES, RATINGS
 from tests.building import finish, join, make_researcher, make_rows, make_study, work
+from tests.tiny_documents import deck_pdf, import_files, pair
 
 MARK = "qqq"  # In every name and text of the workspace, so that a leak can be searched for.
 
@@ -44,6 +46,10 @@ class World:
         (personal,) = lifecycle.make_personal_links(draft, [MARK])
         finish(join(study))
         self.rater = join(study)
+        closed = lifecycle.clone_study(study, f"{MARK}-closed")
+        lifecycle.open_study(closed)
+        finish(join(closed))
+        lifecycle.close_study(closed)
         analysis = requesting.analyse_study(study, Kind.REAL)
         work()
         table = requesting.analyse_upload(workspace, f"{MARK}.csv", RATINGS.encode(), {})
@@ -61,10 +67,20 @@ class World:
         projects.open_project(project)
         join(project)
 
+        files = [
+            *pair(f"{MARK}-pair"),
+            (f"{MARK}-lone.pdf", deck_pdf()),
+            (f"{MARK}-notes.md", NOTES.encode()),
+        ]
+        uploaded = import_files(workspace, files, f"{MARK}-papers").corpus
+        slides = [ItemOutputs("1", f"{MARK}-pair", "", "", "", rows[0].outputs)]
+        reader = join(make_study(workspace, uploaded.name, rows=slides, rounds=1))
+
         # What the tables of requests write between braces.
         self.names = {
             "open": study.name,
             "draft": draft.name,
+            "closed": closed.name,
             "talks": talks.name,
             "system": f"{MARK}-a",
             "rival": f"{MARK}-b",
@@ -73,6 +89,12 @@ class World:
             "output": Output.objects.filter(pk__in=study.raters.values("submissions__ratings__slot__output"))[
                 0
             ].pk,
+            "uploaded": uploaded.name,
+            "document": uploaded.documents.decks().get().pk,
+            "notes": uploaded.documents.without_deck().get().pk,
+            "lone_deck": uploaded.documents.get(paper=None).pk,
+            "picture": Picture.objects.first().pk,
+            "reader_code": reader.code,
             "rater": self.rater.pk,
             "analysis": analysis.pk,
             "table": table.pk,

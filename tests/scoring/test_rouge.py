@@ -73,7 +73,9 @@ def test_the_check_values_of_sciduet(shared, name, expected):
 def test_a_degenerate_output_does_not_hold_up_the_worker():
     start = time.process_time()
     assert paper_rouge("!" * 20_000, "Well!").rouge1.recall == 0.5
-    assert time.process_time() - start < 10  # Unbroken, it takes half a minute.
+    assert (
+        time.process_time() - start < 10
+    )  # Loading spaCy is most of it. Unbroken, the run takes far longer.
 
 
 def test_a_text_too_long_for_the_packages_recursion_is_scored():

@@ -43,7 +43,8 @@ def retrieval_sections(result: Data) -> Iterator[Section]:
                 ("chance", ranking[0], "chance"),
             ]
         ]
-        caption = f"Of the {count(ranking[0]['slides_with_figures'], 'slide')} with figures, the share with a right one in the top k"
+        slides = count(ranking[0]["slides_with_figures"], "slide")
+        caption = f"Of the {slides} with figures, the share with a right one in the top k"
         yield Section(
             "figures", "Figure recommendation", [Table(caption, ["Method", *(f"p@{k}" for k in TOP)], rows)]
         )

@@ -12,7 +12,10 @@ MOST_DECKS = 20
 
 def system_sections(result: Data) -> Iterator[Section]:
     coverage, metrics = result["coverage"], result["metrics"]
-    about = f"Version {result['version']} is scored on {coverage['items']:,} of the {count(result['items'], 'item')} that have a reference in {place(result)}."
+    about = (
+        f"Version {result['version']} is scored on {coverage['items']:,} of the {count(result['items'], 'item')} "
+        f"that have a reference in {place(result)}."
+    )
     if coverage["outputs"] > coverage["items"]:
         about += (
             f" It has {coverage['outputs']:,} outputs for them, and an item's writers are averaged first."

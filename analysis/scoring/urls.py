@@ -1,0 +1,8 @@
+from django.urls import path
+
+from analysis.scoring import views
+
+urlpatterns = [
+    path("corpora/<slug:name>/leaderboard/", views.leaderboard, name="leaderboard"),
+    path("studies/<slug:name>/metrics/", views.study_metrics, name="study-metrics"),
+]

@@ -1,0 +1,20 @@
+import json
+
+import pytest
+from django.core.management import call_command
+
+from tests.building import work
+
+
+@pytest.fixture
+def score(monkeypatch, capsys):
+    """Runs `d2s-eval score` with its jobs in this process, and gives what it printed."""
+    monkeypatch.setattr("d2s_eval.commands.migrate", lambda: None)
+    monkeypatch.setattr("analysis.management.commands.score.see_through", lambda job: work())
+
+    def run(*arguments, as_json=True):
+        call_command("score", *arguments, *["--json"] * as_json)
+        printed = capsys.readouterr().out
+        return json.loads(printed) if as_json else printed
+
+    return run

@@ -1,0 +1,70 @@
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from analysis.exports import ratings
+from annotation import lifecycle
+from annotation.models import Kind
+from benchmarks.scoring import with_rouge_score
+from d2s_eval.errors import Refusal
+from tests.api.client import Api
+from tests.building import SYSTEMS, finish, join, make_rows, make_study, work
+
+WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+ROWS = [
+    replace(
+        row,
+        reference=" ".join(WORDS),
+        outputs={system: " ".join(WORDS[: 1 + (item + 3 * n) % 10]) for n, system in enumerate(SYSTEMS)},
+    )
+    for item, row in enumerate(make_rows())
+]
+
+
+def expected_correlation(raters, dimension):
+    """From the exported table, with SciPy and rouge-score."""
+    header, rows = ratings(raters)
+    scores = defaultdict(list)
+    for row in (dict(zip(header, row, strict=True)) for row in rows):
+        if row["dimension"] == dimension:
+            scores[row["item"], row["system"]].append(row["score"])
+    texts = {(row.key, system): text for row in ROWS for system, text in row.outputs.items()}
+    rouges = [with_rouge_score(texts[key], " ".join(WORDS))[0][2] for key in scores]
+    return stats.spearmanr(rouges, [np.mean(each) for each in scores.values()]).statistic
+
+
+def test_only_the_real_raters_who_are_kept_are_correlated(workspace, score, researcher):
+    study = make_study(workspace, rows=ROWS, rounds=4)
+    finish(join(study, Kind.SIMULATED))
+    *kept, excluded = (finish(join(study)) for _ in range(3))
+    study.raters.filter(pk=excluded.pk).update(exclusion="Too fast")
+
+    result = score("--study", "trial")
+    assert (result["trial"], result["raters"], result["excluded_raters"]) == (None, 2, 1)
+    assert result["dimensions"]
+    for dimension in result["dimensions"]:
+        expected = expected_correlation(
+            study.raters.filter(pk__in=[each.pk for each in kept]), dimension["name"]
+        )
+        assert dimension["metrics"]["google_rouge1_f"]["outputs"]["value"] == pytest.approx(expected)
+    assert f"{expected:.2f}" in researcher.get("/studies/trial/metrics/").text
+    assert "Simulated data" in researcher.get("/studies/trial/metrics/?data=simulated").text
+
+
+def test_nothing_is_shown_while_answers_are_coming_in(workspace, score, owner, researcher):
+    study, api = make_study(workspace, rows=ROWS), Api(owner)
+    finish(join(study))
+    with pytest.raises(Refusal, match="still coming in"):
+        score("--study", "trial")
+    assert "still coming in" in api("GET studies/trial/metrics/", 400)["detail"]
+    assert "ROUGE" not in researcher.get("/studies/trial/metrics/").text
+
+    lifecycle.close_study(study)
+    assert api("GET studies/trial/metrics/")["result"]["dimensions"] == []
+    api("POST studies/trial/metrics/", 202)
+    work()
+    assert api("GET studies/trial/metrics/")["result"] == score("--study", "trial")
+    assert "ROUGE-1 F, as the D2S paper" in researcher.get("/studies/trial/metrics/").text

@@ -1,0 +1,151 @@
+import pytest
+
+from analysis.scoring.models import Score
+from annotation.corpora import delete_corpus
+from d2s_eval.errors import Refusal
+from generation.importing import import_outputs, import_talks, store_outputs
+from generation.models import Output, SystemVersion
+from generation.versions import version_of
+from readers.documents import ExpertSlide, ItemOutputs, Paper, Section, Slide, Talk
+from readers.sciduet import read_sciduet
+from tests.api.client import Api
+from tests.building import work
+
+REFERENCE = "red green blue black"
+# By ROUGE-1 F: 1, 0.5 and 0.
+WHOLE, HALF, NONE = REFERENCE, "red green pink grey", "pink grey teal plum"
+
+
+def upload(workspace, corpus="news", **texts):
+    """Each system's texts, for as many items as it has. Each item has a paper of its own."""
+    rows = [
+        ItemOutputs(
+            f"i{n}",
+            f"p{n}",
+            "",
+            "red pink",
+            REFERENCE,
+            {name: own[n] for name, own in texts.items() if n < len(own)},
+        )
+        for n in range(max(map(len, texts.values())))
+    ]
+    return import_outputs(workspace, corpus, rows, "outputs.csv").corpus
+
+
+def f1(result):
+    return result["metrics"]["paper_rouge1_f"]
+
+
+def test_a_system_is_scored_once_and_says_what_it_covers(workspace, score):
+    upload(workspace, ours=[WHOLE, HALF, NONE, HALF, HALF], theirs=[NONE] * 8)
+    result = score("--system", "ours")
+    assert f1(result)["low"] < f1(result)["value"] == 0.5 < f1(result)["high"]
+    assert result["metrics"]["novel_1grams"]["value"] == pytest.approx(0.6)
+    assert (result["coverage"]["items"], result["items"], Score.objects.count()) == (5, 8, 5)
+    assert "scored on 5 of the 8 items" in score("--system", "ours", as_json=False)
+    assert workspace.jobs.count() == 1
+    assert f1(score("--system", "ours", "--paper", "p0", "--paper", "p1"))["value"] == 0.75
+
+
+def test_only_the_newest_version_counts_and_a_scored_upload_can_be_deleted(workspace, score):
+    upload(workspace, ours=[NONE, NONE])
+    score("--system", "ours")
+    corpus = upload(workspace, ours=[WHOLE])
+    result = score("--system", "ours")
+    assert (result["version"], result["coverage"]["items"], f1(result)["value"]) == (2, 1, 1)
+    delete_corpus(corpus)
+    assert not Score.objects.exists()
+
+
+def test_a_failure_is_counted_apart_and_an_empty_answer_scores_nothing(workspace, score):
+    items = list(upload(workspace, other=[HALF] * 3).items.all())
+    model = version_of(workspace, "model", SystemVersion.Kind.MODEL, {}, fine_tuned=False)
+    failure = Output(item=items[2], text="", provenance={"failure": "out of memory"})
+    store_outputs(model, [Output(item=items[0], text=WHOLE), Output(item=items[1], text=""), failure])
+    result = score("--system", "model")
+    assert (f1(result)["value"], result["coverage"]["items"], result["coverage"]["failed"]) == (0.5, 2, 1)
+    assert "model (not fine-tuned) failed on 1 item" in score(as_json=False)
+
+
+def test_systems_are_ranked_only_on_equal_items_and_compared_on_shared_ones(workspace, score):
+    # The sample has the best mean, and is behind on its own two items.
+    upload(workspace, weak=[NONE] * 6, strong=[WHOLE, WHOLE, *[NONE] * 4], sample=[HALF, HALF])
+    board = score()
+    assert [[row["system"] for row in group] for group in board["groups"]] == [["strong", "weak"], ["sample"]]
+    comparison = board["groups"][1][0]["comparison"]
+    assert (comparison["against"]["system"], comparison["items"]) == ("strong", 2)
+    assert f1(comparison) == {"ours": 0.5, "theirs": 1, "value": -0.5, "low": None, "high": None, "p": 0.5}
+    assert score("--system", "sample", "--against", "strong")["comparison"] == comparison
+
+
+def test_writers_are_averaged_within_an_item_and_listed_by_paper(workspace, score):
+    paper = Paper("p", "Colours", "", (Section("1", "One", ("Red.",)),))
+    deck = tuple(Slide(key, "Title", (REFERENCE,), (1,)) for key in "12")
+    written = (ExpertSlide("1", "S1", WHOLE), ExpertSlide("1", "S2", NONE), ExpertSlide("2", "S1", WHOLE))
+    import_talks(workspace, "talks", [Talk(paper, "val", deck, written)])
+    result = score("--system", "human", "--split", "val")
+    assert f1(result)["value"] == 0.75
+    assert [(deck["writer"], f1(deck)) for deck in result["by_deck"]["decks"]] == [("S1", 1), ("S2", 0)]
+    assert [result["by_deck"][part]["paper_rouge1_f"] for part in ("mean", "sd")] == [0.5, 0.5]
+    with pytest.raises(Refusal, match="Run: d2s-eval generate --system bartsumm --corpus talks --split val"):
+        score("--system", "bartsumm", "--split", "val")
+
+
+def test_the_imported_slides_of_sciduet_give_its_check_values(workspace, score, shared):
+    import_talks(
+        workspace, "sciduet", [talk for talk in read_sciduet(shared / "sciduet") if talk.expert_slides]
+    )
+    for system, paper, expected in (
+        ("bartkeyword-authors", "960", [29.90, 8.08, 25.72]),
+        ("human", "1051", [31.91, 11.76, 26.98]),
+    ):
+        metrics = score("--system", system, "--paper", paper)["metrics"]
+        assert [round(100 * metrics[f"paper_rouge{kind}_f"]["value"], 2) for kind in "12L"] == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--system ours", "Choose one with --corpus: more, news"),
+        (
+            "--system nobody --corpus news",
+            "“nobody” has no outputs for news. Systems with outputs in news: ours",
+        ),
+        ("--corpus news --against nobody", "“nobody” has no outputs"),
+        ("--corpus news --paper p0 --paper p9", "no item of paper p9 in news has one"),
+        ("--corpus news --split test", "no item of the test split of news has one"),
+        ("--corpus bare", "no item of bare has one"),
+        ("--corpus news --retrieval", "needs whole papers"),
+        ("--corpus news --statistics", "has no whole papers"),
+        ("--system ours --retrieval", "Choose one of"),
+        ("--study none", "There is no study named"),
+    ],
+)
+def test_a_choice_that_cannot_be_scored_is_refused_with_the_reason(workspace, score, arguments, message):
+    for corpus in ("news", "more"):
+        upload(workspace, corpus, ours=[HALF])
+    import_outputs(
+        workspace, "bare", [ItemOutputs("i", "", "", "Source.", "", {"ours": HALF})], "outputs.csv"
+    )
+    with pytest.raises(Refusal, match=message):
+        score(*arguments.split())
+
+
+def test_the_page_and_the_api_score_on_request_and_keep_names_as_text(workspace, owner, researcher, score):
+    upload(workspace, **{"<b>ours</b>": ["Modelled cats"] * 2, "theirs": ["red. green, blue"] * 2})
+    api, address = Api(owner), "/corpora/news/leaderboard/"
+    assert "4 outputs are not scored yet" in researcher.get(address).text
+    assert api("GET corpora/news/leaderboard/")["result"]["unscored"] == 4
+    assert not workspace.jobs.exists()
+
+    assert "Score outputs in news" in researcher.post(address, follow=True).text
+    work()
+    page = researcher.get(address).text
+    assert "&lt;b&gt;ours" in page
+    assert "<b>" not in page
+    assert ">75.00<" in page
+    other = researcher.get(address, {"rouge": "google", "against": "<b>ours</b>"}).text
+    assert ">85.71<" in other
+    assert "Each system less &lt;b&gt;ours" in other
+    assert api("GET corpora/news/scores/?system=theirs")["result"] == score("--system", "theirs")
+    assert api("POST corpora/news/leaderboard/") == {"jobs": []}

@@ -15,6 +15,7 @@ ACCENTS = dict(
 UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\u200b\ud800-\uf8ff\ufeff\ufffd-\uffff]")
 WORD = re.compile(r"\w+(?:-\w+)*")
 BROKEN = re.compile(r"\b(\w+(?:-\w+){0,5})([-\xad])\n(\w+(?:-\w+)*)")
+ENOUGH_TEXT = 10_000  # Characters, to tell a paper's habits.
 # As in "pre- and post-training".
 CONJUNCTIONS = {"and", "or", "to"}
 COMPOUND_STARTS = {"self", "well", "cross", "non", "semi", "quasi", "half", "high", "low", "long", "fine"}
@@ -29,6 +30,10 @@ COMPOUND_ENDS = {
     "related",
     "scale",
     "oriented",
+    "dependent",
+    "independent",
+    "wise",
+    "domain",
 }
 # These end ordinary words, whatever else they may be.
 ENDINGS = {
@@ -58,6 +63,12 @@ class Speller:
             self.words.update(pieces)
             self.words.update(f"{left}-{right}" for left, right in zip(pieces, pieces[1:], strict=False))
 
+        # A word processor breaks lines only at real hyphens, so none of its broken words occurs closed up.
+        broken = [(left + right).lower() for left, _, right in BROKEN.findall(_plain(text))]
+        self.hyphenates = len(text) < ENOUGH_TEXT or 8 * sum(word in self.words for word in broken) > len(
+            broken
+        )
+
     def mend(self, text: str) -> str:
         """One line of text with single spaces."""
         joined = BROKEN.sub(self._join, _plain(text))
@@ -80,8 +91,8 @@ class Speller:
             or len(before) == 1
         ):
             return not (left.istitle() and len(left) > 1 and right.islower())
-        if after in ENDINGS:
-            return False
+        if after in ENDINGS or not self.hyphenates:
+            return after not in ENDINGS
         both_are_words = all(len(word) > 2 and self.words[word] for word in (before, after))
         return both_are_words or "-" in left or before in COMPOUND_STARTS or after in COMPOUND_ENDS
 

@@ -17,7 +17,7 @@ from readers.papers.pdf.geometry import Line, Page
 from readers.papers.pdf.headings import find_headings, plain
 from readers.papers.pdf.ink import Ink
 from readers.papers.pdf.layout import Layout, find_layout
-from readers.papers.pdf.lines import read_page, without_marks
+from readers.papers.pdf.lines import read_pieces, with_whole_lines, without_marks
 from readers.papers.pdf.paragraphs import gather_parts
 from readers.pdfs import open_pdf
 
@@ -39,8 +39,11 @@ def read_pdf(path: Path) -> Draft:
         title = find_title(next(page for page in pages if page.lines), pdf.get_metadata_value("Title"))
 
         # Headings bound figures, and what is in a figure is no heading: so they are sought twice.
+        cells = {line for page in pages for line in layout.cells(page)} - prose
         likely = [
-            each for each in find_headings(lines, prose, layout, bookmarks) if each.leads_text or each.number
+            each
+            for each in find_headings([line for line in lines if line not in cells], prose, layout, bookmarks)
+            if each.leads_text or each.number
         ]
         text = (
             prose
@@ -63,11 +66,11 @@ def _read_pages(pdf: PdfDocument, name: str) -> list[Page]:
     characters = 0
     for index in range(len(pdf)):
         with closing(pdf[index]) as page:
-            pages.append(read_page(index, page))
+            pages.append(read_pieces(index, page))
         characters += sum(len(line.glyphs) for line in pages[-1].lines)
         if characters > MAX_CHARACTERS:
             raise InputError(name, f"is too large: the limit is {MAX_CHARACTERS:,} characters")
-    return pages
+    return with_whole_lines(pages)
 
 
 def _check_has_text(pages: list[Page], name: str) -> None:

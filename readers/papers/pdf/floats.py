@@ -1,5 +1,6 @@
 """Finding the figure or table that each caption belongs to: the ink between it and the nearest other text."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -34,19 +35,25 @@ def find_floats(
     page: Page, captions: list[Caption], text: set[Line], layout: Layout, ink: Ink
 ) -> dict[Caption, Box]:
     """`text` holds the page's paragraphs and headings, which no figure includes."""
-    lines = (text - {line for caption in captions for line in caption.lines}) & set(page.lines)
+    captioned = {line for caption in captions for line in caption.lines}
+    lines = [line for line in page.lines if line in text and line not in captioned]
+    lines = [line for line in lines if not ink.is_framed(line.box, layout.column(line))]
+    listings = {each: box for each in captions if not each.figure and (box := _ruled(each, layout, ink))}
     walls = [line.box for line in lines] + [caption.box for caption in captions]
+    walls += [*listings.values(), *_footnotes(page, layout, ink)]
     for wall in walls:
         ink.erase(Box(wall.left - 1, wall.top - 1.5, wall.right + 1, wall.bottom + 1))
     _erase_page_rules(page, ink)
-    found = [_surroundings(caption, walls, page, layout, ink) for caption in captions]
+    found = [
+        _surroundings(caption, walls, page, layout, ink) for caption in captions if caption not in listings
+    ]
     chosen: dict[Caption, list[Box]] = {}
     # Captions with only one side to choose, and then figures, settle what is left for tables.
     for each in sorted(found, key=lambda each: (_has_choice(each), _heads_a_table(each.caption))):
         taken = [around(bands) for bands in chosen.values() if bands]
         chosen[each.caption] = _beside(each.caption, walls, page, layout, ink) or _choose(each, taken)
     _share_out(chosen)
-    return {caption: around(bands) for caption, bands in chosen.items() if bands}
+    return listings | {caption: around(bands) for caption, bands in chosen.items() if bands}
 
 
 def last_float(page: Page, text: set[Line], ink: Ink) -> Box | None:
@@ -55,6 +62,32 @@ def last_float(page: Page, text: set[Line], ink: Ink) -> Box | None:
     top = max((line.box.bottom + 1 for line in page.lines if line in text), default=page.area.top)
     bands = ink.bands(page.area._replace(top=top))
     return around(bands) if bands and around(bands).height > page.area.height / 4 else None
+
+
+def _ruled(caption: Caption, layout: Layout, ink: Ink) -> Box | None:
+    """An algorithm has a rule over its caption, one under it, and one after its last line."""
+    box = caption.box
+    lane = Box(box.left, box.top - 8, layout.column(caption.lines[0]).right, ink.height)
+    rules = [band for band in ink.bands(lane) if band.height < RULE and band.width > 0.9 * box.width]
+    return (
+        around(rules[:3])
+        if len(rules) > 2 and rules[0].top < box.top and rules[1].top < box.bottom + 8
+        else None
+    )
+
+
+def _footnotes(page: Page, layout: Layout, ink: Ink) -> Iterator[Box]:
+    """Small print under a short rule at a column's edge."""
+    small = [line for line in page.lines if line.size < 0.95 * layout.body.size]
+    for line in small:
+        column = layout.column(line)
+        bands = ink.bands(Box(column.left - 2, line.box.top - 9, column.right, line.box.top - 1))
+        rules = [band for band in bands if band.height < 1 and 25 < band.width < 0.5 * column.width]
+        if rules and abs(rules[-1].left - column.left) < RULE and line.box.left < column.left + 20:
+            note = [line]
+            for other in sorted(small, key=lambda each: each.baseline):
+                note += [other] * other.follows(note[-1], 1.6)
+            yield around([rules[-1], *(each.box for each in note)])
 
 
 def _erase_page_rules(page: Page, ink: Ink) -> None:
@@ -74,9 +107,7 @@ def _surroundings(caption: Caption, walls: list[Box], page: Page, layout: Layout
     bottom = min((wall.top for wall in across if wall.top >= box.bottom - 2), default=page.area.bottom)
     above = ink.bands(lane._replace(top=top, bottom=box.top))[::-1]
     below = ink.bands(lane._replace(top=box.bottom, bottom=bottom))
-    return Surroundings(
-        caption, _connected(above), _connected(_above_footnotes(below, layout.column(caption.lines[0])))
-    )
+    return Surroundings(caption, _connected(above), _connected(below))
 
 
 def _lane(caption: Caption, walls: list[Box], page: Page, layout: Layout, ink: Ink) -> Box:
@@ -105,20 +136,6 @@ def _lane(caption: Caption, walls: list[Box], page: Page, layout: Layout, ink: I
             between = ink.widest_gap(Box(first.right - 4, box.top - 50, second.left + 4, box.bottom + 10))
             left, right = (max(left, between), right) if first is wall else (left, min(right, between))
     return Box(left, page.area.top, right, page.area.bottom)
-
-
-def _above_footnotes(bands: list[Box], column: Box) -> list[Box]:
-    """Footnotes start with a short rule at the column's edge, which is not as wide as a table's own."""
-    for index, (before, band) in enumerate(pairwise(bands), 1):
-        short = band.width < 0.5 * column.width and abs(band.right - around(bands[:index]).right) > 5
-        if (
-            band.height < RULE
-            and abs(band.left - column.left) < RULE
-            and short
-            and band.top > before.bottom + 6
-        ):
-            return bands[:index]
-    return bands
 
 
 def _connected(bands: list[Box]) -> list[Box]:
@@ -152,7 +169,8 @@ def _choose(found: Surroundings, taken: list[Box]) -> list[Box]:
 def _beside(caption: Caption, walls: list[Box], page: Page, layout: Layout, ink: Ink) -> list[Box]:
     """Some journals set a narrow caption next to its figure, level with the figure's top or bottom."""
     box, text = caption.box, around(layout.columns[page.index])
-    if box.width > 0.36 * text.width or len(caption.lines) < 2:
+    over_or_under = ink.bands(box._replace(top=box.top - 20, bottom=box.bottom + 20))
+    if box.width > 0.36 * text.width or over_or_under:
         return []
     if any(wall.shared_height(box) > 0 and wall != box for wall in walls):
         return []

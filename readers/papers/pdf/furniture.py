@@ -49,11 +49,14 @@ def _trim(page: Page, recurring: set[Line]) -> Page:
 
 
 def _furniture(outer: list[Line], recurring: set[Line]) -> list[Line]:
-    """A row that recurs takes with it what is further out, if that is small: a first page's imprint."""
+    """Recurring lines that stand clear of the text, with nothing but small print further out."""
     found: list[Line] = []
-    for line in outer:
-        beyond = [other for other in outer[: outer.index(line)] if other not in found]
-        beyond = [other for other in beyond if abs(other.baseline - line.baseline) > SLACK]
-        if line in recurring and all(other.size < 0.9 * line.size for other in beyond):
+    for index, line in enumerate(outer):
+        others = [
+            each for each in outer if each not in recurring and abs(each.baseline - line.baseline) > SLACK
+        ]
+        beyond = [each for each in others if each in outer[:index]]
+        clear = all(abs(each.baseline - line.baseline) > 1.3 * max(each.size, line.size) for each in others)
+        if line in recurring and clear and all(each.size < 0.9 * line.size for each in beyond):
             found.append(line)
     return found

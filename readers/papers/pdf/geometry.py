@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 
@@ -110,10 +111,21 @@ class Line:
         return len(re.findall(r"[^\W\d_]{3,}", self.text))
 
     @cached_property
+    def spaces(self) -> list[float]:
+        """Their widths in ems, from the narrowest."""
+        pairs = pairwise(self.glyphs)
+        return sorted(
+            (after.left - before.right) / self.size for before, after in pairs if after.text[0] == " "
+        )
+
+    @cached_property
     def gaps(self) -> int:
         """Spaces as wide as those between a table's cells."""
-        pairs = zip(self.glyphs, self.glyphs[1:], strict=False)
-        return sum(after.left - before.right > 1.4 * self.size for before, after in pairs)
+        return sum(space > 1.4 for space in self.spaces)
+
+    @property
+    def is_evenly_spaced(self) -> bool:
+        return bool(self.spaces) and self.spaces[-1] < max(0.8, 2 * self.spaces[len(self.spaces) // 2])
 
     def has_size(self, size: float) -> bool:
         return abs(self.size - size) <= 0.045 * size

@@ -123,7 +123,7 @@ def _candidates(
     end = 0
     for index, line in enumerate(lines):
         lead = _lead(line)
-        if index < end or not (_stands_out(lead, layout) or _is_bookmarked(line, bookmarks)):
+        if index < end or not (_stands_out(lead, layout) or _is_plainly_numbered(line, bookmarks)):
             continue
         group, rest = _extent(lines[index : index + MAX_LINES + 1], layout)
         text = "\n".join(map(without_marks, group)).removesuffix(rest).strip()
@@ -132,23 +132,34 @@ def _candidates(
             continue
         end = index + len(group)
         after = lines[end : end + 4]
-        column = layout.column(line)
+        column, centred = layout.column(line), layout.is_centred(line)
         # A paragraph's bold or italic opening can happen to end where its line does.
         fills = group[-1].box.right > column.right - line.size and group[-1].has_size(layout.body.size)
         runs_on = (
             not after or after[0].text[0].islower() or (fills and after[0].follows(group[-1], layout.leading))
         )
-        leads_text = bool(rest) or (not runs_on and any(each in prose for each in after))
+        near = (each for step, each in enumerate(after, 1) if _is_near(group[-1], each, step, layout))
+        placed = centred or line.box.left < column.left + 4 * line.size
+        leads_text = bool(rest) or (placed and not runs_on and any(each in prose for each in near))
         style = lead.style
-        centred = layout.is_centred(line)
         look = Look(
             round(style.size * 2) / 2, lead.is_capitals, centred, style.bold, not style.italic, style.font
         )
         yield Candidate(group, text, look, rest, leads_text)
 
 
-def _is_bookmarked(line: Line, bookmarks: set[str]) -> bool:
-    return bool(split_number(line.text)[0]) and plain(line.text) in bookmarks
+def _is_near(heading: Line, line: Line, step: int, layout: Layout) -> bool:
+    """Whether no caption can lie between them. A word processor may leave a heading at the foot of a page."""
+    drop = line.baseline - heading.baseline
+    if line.page > heading.page or drop < 0:
+        return heading.box.left < layout.column(heading).left + heading.size
+    return drop < (step * layout.leading + 1.6 + (step > 1)) * max(heading.size, line.size)
+
+
+def _is_plainly_numbered(line: Line, bookmarks: set[str]) -> bool:
+    """Some journals set their lowest headings in body type."""
+    number, title = split_number(line.text)
+    return bool(number) and (plain(line.text) in bookmarks or (number.count(".") > 1 and title[0].isupper()))
 
 
 def _is_crowded(line: Line, before: Line, layout: Layout) -> bool:
@@ -191,6 +202,8 @@ def _extent(lines: list[Line], layout: Layout) -> tuple[list[Line], str]:
     """The lines that a heading starting here would take, and the text of the last that is not part of it."""
     group: list[Line] = []
     opening = _lead(lines[0])
+    if not _stands_out(opening, layout):
+        return lines[:1], ""
     for line in lines:
         lead = _lead(line) if group else opening
         if group:

@@ -10,7 +10,7 @@ from readers.papers.pdf.geometry import Box
 
 DPI = 170
 MAX_SIDE = 2600  # Pixels, however large the page.
-PAPER = 245  # Anything darker is ink.
+PAPER = 250  # Anything darker is ink.
 PADDING = 2  # Points around a crop.
 
 
@@ -19,6 +19,7 @@ class Ink:
         self.scale = min(DPI / 72, MAX_SIDE / max(page.get_size()))
         rotation = (turn - page.get_rotation()) % 360
         self.image = page.render(self.scale, rotation, draw_annots=False).to_pil()
+        self.height = self.image.height / self.scale
         self.marks = np.asarray(self.image.convert("L")) < PAPER
 
     def erase(self, box: Box) -> None:
@@ -35,6 +36,12 @@ class Ink:
             edges = left + across[0], top + start, left + across[-1] + 1, top + stop
             bands.append(Box(*(float(edge) / self.scale for edge in edges)))
         return bands
+
+    def is_framed(self, box: Box, within: Box) -> bool:
+        """Whether a border or a shaded ground passes it on both sides, as in a table or a boxed example."""
+        top, bottom = box.top - 1, box.bottom + 1
+        sides = Box(within.left - 9, top, box.left, bottom), Box(box.right, top, within.right + 9, bottom)
+        return all(self._within(side).all(axis=0).any() for side in sides)
 
     def widest_gap(self, box: Box) -> float:
         """The middle of the widest blank strip that runs from the box's top to its bottom."""

@@ -1,5 +1,6 @@
 """A paper's body type and columns, its reading order, and which lines are running text."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
@@ -21,6 +22,12 @@ class Layout:
         """The columns that a line reaches into, or else the nearest."""
         columns = self.columns[line.page]
         under = [column for column in columns if column.shared_width(line.box) > 2 * SLACK]
+        if (
+            len(under) == 2
+            and abs(line.box.left - under[0].left) < SLACK
+            and line.box.right < under[1].left + 20
+        ):
+            return under[:1]  # An overfull line.
         return under or [max(columns, key=line.box.shared_width)]
 
     def column(self, line: Line) -> Box:
@@ -42,13 +49,24 @@ class Layout:
             band += 2 * spans
         return sorted(lines, key=keys.__getitem__)
 
+    def cells(self, page: Page) -> set[Line]:
+        """Lines that share their row of a column with another far away, as a table's cells do."""
+        rows = pairwise(self.in_order(page.lines))
+        return {
+            line
+            for left, right in rows
+            if abs(left.baseline - right.baseline) < 1 and right.box.left > left.box.right + left.size
+            if left.style == right.style and self.column(left) == self.column(right)
+            for line in (left, right)
+        }
+
     def prose(self, page: Page) -> set[Line]:
         """Lines of body type that fill a column from its edge, with the rest of their paragraphs."""
         lines = [
             line for line in self.in_order(page.lines) if line.has_size(self.body.size) and line.gaps < 2
         ]
         lines = [line for line in lines if line.style.monospaced <= self.body.monospaced]
-        found = {line for line in lines if self._fills_column(line)}
+        found = {line for line in lines if self._fills_column(line) or self._ends_paragraph(line)}
         for index, line in enumerate(lines):
             if any(
                 above in found and self._adjoin(above, line) for above in lines[max(index - 3, 0) : index]
@@ -63,6 +81,16 @@ class Layout:
         aligned = abs(above.box.left - below.box.left) < 4 * below.size
         return aligned and below.follows(above, self.leading)
 
+    def _ends_paragraph(self, line: Line) -> bool:
+        """A last line may stand alone under a figure."""
+        flush = abs(line.box.left - self.column(line).left) < 1 and line.style == self.body
+        return (
+            flush
+            and line.text[0].islower()
+            and not line.gaps
+            and bool(re.search(r"[\w)\]][.:]\d*$", line.text))
+        )
+
     def _fills_column(self, line: Line) -> bool:
         column = self.column(line)
         flush = min(abs(line.box.left - column.left), abs(line.box.right - column.right)) < SLACK
@@ -71,7 +99,7 @@ class Layout:
             flush
             and in_body_font
             and line.words >= 4
-            and not line.gaps
+            and line.is_evenly_spaced
             and line.box.width > 0.7 * column.width
         )
 
@@ -125,4 +153,4 @@ def _page_columns(page: Page, text: list[Line], usual: list[Box], usual_turn: in
 
 def _overprints(line: Line, other: Line) -> bool:
     shared = min(other.box.shared_height(line.box), other.box.shared_width(line.box))
-    return shared > 2 and other.words > line.words
+    return shared > 2 and other is not line and other.words >= min(line.words, 3)

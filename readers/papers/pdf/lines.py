@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 
 from pypdfium2 import PdfPage
 
 from readers.papers.captions import LABEL
-from readers.papers.pdf.geometry import Glyph, Line, Page
+from readers.papers.pdf.geometry import Glyph, Line, Page, Style
 from readers.papers.pdf.glyphs import read_glyphs
 
 # In ems.
@@ -15,16 +17,36 @@ LONG_LINE = 30  # Characters.
 MARKED_WORD = re.compile(r"(?:[^\W\d_]{3}|[^\d\s][.,;:?!”’)]|\d[.,;]|\d{4})$")
 
 
-def read_page(index: int, page: PdfPage) -> Page:
+def read_pieces(index: int, page: PdfPage) -> Page:
+    """A page whose lines are still cut at every wide space."""
     turn, area, glyphs = read_glyphs(page)
-    pieces = [Line(index, tuple(run)) for run in _runs(glyphs)]
-    numbers = _line_numbers(pieces)
+    return Page(index, turn, area, [Line(index, tuple(run)) for run in _runs(glyphs)])
+
+
+def with_whole_lines(pages: list[Page]) -> list[Page]:
+    """Line numbers that are plain on one page give away those in the same type and place on the others."""
+    places = {_place(number) for page in pages for number in _line_numbers(page.lines)}
+    return [
+        replace(
+            page,
+            lines=_join(
+                [each for each in page.lines if not (each.text.isdecimal() and _place(each) in places)]
+            ),
+        )
+        for page in pages
+    ]
+
+
+def _place(number: Line) -> tuple[Style, int]:
+    return number.style, round(number.box.right / 4)
+
+
+def _join(pieces: list[Line]) -> list[Line]:
     lines: list[Line] = []
     for piece in pieces:
-        if piece not in numbers:
-            joins = lines and _continues(lines[-1], piece)
-            lines.append(Line(index, lines.pop().glyphs + piece.glyphs) if joins else piece)
-    return Page(index, turn, area, lines)
+        joins = lines and _continues(lines[-1], piece)
+        lines.append(Line(piece.page, lines.pop().glyphs + piece.glyphs) if joins else piece)
+    return lines
 
 
 def without_marks(line: Line) -> str:
@@ -46,7 +68,8 @@ def _runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
             last = run[-1]
             em = max(glyph.style.size, last.style.size)
             gap = (glyph.left - last.right) / em
-            if abs(glyph.baseline - last.baseline) > 0.7 * em or not -2 < gap < WIDE_SPACE:
+            wide = WIDE_SPACE * min(glyph.style.size, last.style.size) / em
+            if abs(glyph.baseline - last.baseline) > 0.7 * em or not -2 < gap < wide:
                 yield run
                 run = []
             else:
@@ -83,5 +106,5 @@ def _line_numbers(pieces: list[Line]) -> set[Line]:
 
 def _count_up(numbers: list[Line]) -> bool:
     values = [int(line.text[:9]) for line in sorted(numbers, key=lambda line: line.baseline)]
-    steps = sum(after - before in (1, 5) for before, after in zip(values, values[1:], strict=False))
+    steps = sum(after - before in (1, 5) for before, after in pairwise(values))
     return steps >= max(2, len(values) / 2)

@@ -54,6 +54,13 @@ class Slide:
     pages: tuple[int, ...]  # Counted from 1.
     figures: tuple[str, ...] = ()  # Names of the paper's figures that the slide shows.
 
+    @classmethod
+    def from_dict(cls, slide: dict[str, Any]) -> Self:
+        """Undo `dataclasses.asdict`, after a trip through JSON."""
+        return cls(
+            slide["key"], slide["title"], *(tuple(slide[each]) for each in ("lines", "pages", "figures"))
+        )
+
 
 @dataclass(frozen=True)
 class ExpertSlide:

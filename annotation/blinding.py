@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from annotation.models import Kind
-from corpus.models import Item
+from corpus.models import Document, Item
 from design.protocol import PRACTICE, Design, Terms, Unit
 
 INLINE_SOURCE_LIMIT = 20_000  # Characters. A longer source opens on a page of its own.
@@ -41,6 +41,15 @@ class AuthorSlide:
 
 
 @dataclass(frozen=True)
+class DeckPage:
+    """One that has an image."""
+
+    number: int
+    title: str
+    state: str  # "current" for the one shown first, "part" for the rest of the round's slide, and else empty.
+
+
+@dataclass(frozen=True)
 class BlindRound:
     number: int
     total: int
@@ -49,8 +58,10 @@ class BlindRound:
     title: str
     source: str  # Empty where there is none, or where it has a page of its own.
     has_source_page: bool
+    has_pdf: bool
     reference: str
     deck: list[AuthorSlide]  # Empty where the reference is not a slide.
+    pages: list[DeckPage]  # Empty where the deck has only its text.
     panels: list[Panel]
     statements: list[str]
     scale: tuple[str, ...]
@@ -72,6 +83,9 @@ def blind(
     item: Item, number: int, panels: list[Panel], attention_score: int | None, design: Design
 ) -> BlindRound:
     is_long = len(item.source) > INLINE_SOURCE_LIMIT
+    deck = _deck(item) if design.unit == "slide" and item.reference else []
+    files = list(Document.objects.filter(paper=item.paper_id).defer("slides")) if item.in_deck else []
+    pdfs = [file for file in files if file.is_pdf]
     return BlindRound(
         number=number,
         total=design.rounds,
@@ -80,8 +94,10 @@ def blind(
         title=item.title,
         source="" if is_long else item.source,
         has_source_page=is_long or item.in_deck,
+        has_pdf=any(not file.is_deck for file in pdfs),
         reference=item.reference,
-        deck=_deck(item) if design.unit == "slide" and item.reference else [],
+        deck=deck,
+        pages=[page for file in pdfs if file.is_deck and deck for page in _pages(file.pages or 0, deck)],
         panels=panels,
         statements=[each.statement for each in design.dimensions_for(has_reference=bool(item.reference))],
         scale=design.scale,
@@ -98,3 +114,11 @@ def _deck(item: Item) -> list[AuthorSlide]:
         AuthorSlide(slide.title, slide.reference.splitlines(), slide.pages, is_current=slide.pk == item.pk)
         for slide in slides
     ]
+
+
+def _pages(count: int, deck: list[AuthorSlide]) -> list[DeckPage]:
+    """A slide's last page is shown first, since overlays build up to it."""
+    titles = {page: slide.title for slide in deck for page in slide.pages}
+    *earlier, last = next(slide.pages for slide in deck if slide.is_current)
+    states = dict.fromkeys(earlier, "part") | {last: "current"}
+    return [DeckPage(page, titles.get(page, ""), states.get(page, "")) for page in range(1, count + 1)]

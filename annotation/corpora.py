@@ -1,9 +1,12 @@
 """Taking back an upload. It lives here, since only this app knows what depends on a corpus."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import ProtectedError
 
-from corpus.models import Corpus
+from annotation.models import Plan
+from corpus.models import Corpus, Paper
 from corpus.storing import open_corpus
 from d2s_eval.errors import Refusal
 from generation.models import Output, SystemVersion
@@ -27,3 +30,15 @@ def delete_corpus(corpus: Corpus) -> None:
         raise Refusal("A study was piloted on this corpus, so it cannot be deleted.") from None
     SystemVersion.objects.filter(system__workspace=workspace, settings__corpus=corpus.name).delete()
     workspace.systems.filter(versions=None).delete()
+
+
+def study_drawing_from(paper: Paper, **_: Any) -> str:
+    """A plan's frame holds the ids of items that have no round or output yet, and that later places may draw."""
+    from annotation.planning import FRAME  # Imported here, since this module is loaded at every start.
+
+    corpus = paper.corpus
+    plans = Plan.objects.filter(study__workspace=corpus.workspace_id, settings__corpus=corpus.name)
+    for study, frame in plans.values_list("study__name", "frame"):
+        if any(candidate.paper == paper.key for candidate in FRAME.validate_python(frame).candidates):
+            return f"the study {study}"
+    return ""

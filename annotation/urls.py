@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.views import raters, rating, studies
+from annotation.views import material, raters, rating, studies
 
 urlpatterns = [
     path("", studies.studies, name="studies"),
@@ -21,5 +21,7 @@ urlpatterns = [
     path("rate/<code:code>/draft/", rating.draft, name="draft"),
     path("rate/<code:code>/back/", rating.come_back, name="come-back"),
     path("rate/<code:code>/source/<int:number>/", rating.source, name="source"),
+    path("rate/<code:code>/source/<int:number>/paper.pdf", material.pdf),
+    path("rate/<code:code>/source/<int:number>/pages/<int:page>", material.page),
     path("rate/<code:code>/withdraw/", rating.withdraw, name="withdraw"),
 ]

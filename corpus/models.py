@@ -1,13 +1,21 @@
-"""Rows here are added but never changed, so a study that points at them cannot shift under its raters."""
+"""Papers and items are added but never changed, so a study that points at them cannot shift under its raters."""
 
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
-from django.db import models
+from django.core.files.base import ContentFile
+from django.db import models, transaction
 from django.db.models import Q
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.urls import reverse
 
 from d2s_eval.accounts.models import Workspace
-from readers import documents
+from d2s_eval.jobs.models import Job
+from readers.documents import Paper as PaperContent
+from readers.documents import Slide
+from readers.errors import InputError
+from readers.filenames import Kind
 
 
 class Split(models.TextChoices):
@@ -55,8 +63,20 @@ class Paper(models.Model):
         return self.title or self.key
 
     @property
-    def document(self) -> documents.Paper:
-        return documents.Paper.from_dict(self.content or {})
+    def document(self) -> PaperContent:
+        return PaperContent.from_dict(self.content or {})
+
+    def figure_image(self, name: str) -> bytes | None:
+        """The PNG of one of `document.figures`. Only papers that were read from a PDF have any."""
+        picture = self.figure_pictures().filter(name=name).first()
+        return picture.read() if picture else None
+
+    def figure_images(self) -> dict[str, bytes]:
+        names = [figure.name for figure in self.document.figures]
+        return {picture.name: picture.read() for picture in self.figure_pictures().filter(name__in=names)}
+
+    def figure_pictures(self) -> models.QuerySet["Picture"]:
+        return Picture.objects.filter(document__paper=self, document__kind=Kind.PAPER)
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
@@ -97,6 +117,114 @@ class Item(models.Model):
         return self.title or self.key
 
     @property
-    def slide(self) -> documents.Slide:
+    def slide(self) -> Slide:
         lines = tuple(self.reference.split("\n")) if self.reference else ()
-        return documents.Slide(self.key, self.title, lines, tuple(self.pages), tuple(self.figures))
+        return Slide(self.key, self.title, lines, tuple(self.pages), tuple(self.figures))
+
+
+class Status(models.TextChoices):
+    """What has become of an uploaded file."""
+
+    WAITING = "waiting", "To be read"
+    ADDED = "added", "In the corpus"
+    UNPAIRED = "unpaired", "Needs its paper"
+    SPARE = "spare", "Not needed"
+    FAILED = "failed", "Refused"
+
+
+class HasFile(models.Model):
+    """Each row has a file of its own, which goes when it does."""
+
+    file = models.FileField(upload_to="documents", max_length=255, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def read(self) -> bytes:
+        with self.file.open("rb") as file:
+            return bytes(file.read())
+
+
+class DocumentQuerySet(models.QuerySet["Document"]):
+    def papers(self) -> Self:
+        return self.filter(kind=Kind.PAPER, status=Status.ADDED)
+
+    def decks(self) -> Self:
+        return self.filter(kind=Kind.DECK, status=Status.ADDED)
+
+    def without_deck(self) -> Self:
+        return self.papers().exclude(paper__documents__kind=Kind.DECK)
+
+
+class Document(HasFile):
+    """The uploaded file of a paper or of a deck. Those with one key belong together."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="documents")
+    key = models.CharField(max_length=200)
+    name = models.CharField(max_length=200)
+    checksum = models.CharField(max_length=64)
+    split = models.CharField(max_length=5, choices=Split, blank=True)  # The one that was asked for.
+    kind = models.CharField(max_length=5, blank=True)  # A `Kind`, once it is known.
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    note = models.TextField(blank=True)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    paper = models.ForeignKey(Paper, models.CASCADE, null=True, related_name="documents")
+    pages = models.PositiveIntegerField(null=True)
+    slides = models.JSONField(default=list)  # Each a `documents.Slide`. Only those with a title are items.
+
+    objects = DocumentQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["key", "-kind", "pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["corpus", "key", "checksum"], name="a_file_is_uploaded_once"),
+            models.UniqueConstraint(fields=["paper", "kind"], name="a_paper_has_one_file_and_one_deck"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("document", args=[self.pk])
+
+    @property
+    def is_deck(self) -> bool:
+        return self.kind == Kind.DECK
+
+    @property
+    def is_pdf(self) -> bool:
+        """Known to be one, by having been read as one."""
+        return self.status == Status.ADDED and self.name.lower().endswith(".pdf")
+
+    def sibling(self, kind: Kind) -> "Document | None":
+        """The file with this key that is in the corpus as the paper, or as the deck."""
+        return Document.objects.filter(
+            corpus=self.corpus_id, key=self.key, kind=kind, status=Status.ADDED
+        ).first()
+
+    def refuse(self, error: InputError) -> None:
+        self.status, self.note = Status.FAILED, str(error)
+
+    def add_picture(self, name: str, content: bytes) -> None:
+        self.pictures.create(name=name, file=ContentFile(content, f"{self.pk}-{name}"))
+
+
+class Picture(HasFile):
+    """A paper's figure, as PNG, or a deck's page, as WebP."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="pictures")
+    name = models.CharField(max_length=200)  # The figure's, or the page's number.
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["document", "name"], name="picture_names_are_unique")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@receiver(post_delete, sender=Document)
+@receiver(post_delete, sender=Picture)
+def _delete_file(instance: HasFile, **_: Any) -> None:
+    if name := instance.file.name:
+        transaction.on_commit(partial(instance.file.storage.delete, name))

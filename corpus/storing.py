@@ -8,6 +8,7 @@ from corpus.models import Corpus, Item, Paper
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
 from d2s_eval.names import check_name
+from readers import documents
 from readers.documents import ItemOutputs, Talk
 
 ItemIds = dict[tuple[str, str], int]  # By the paper's key, empty where there is none, and the item's.
@@ -20,28 +21,45 @@ def open_corpus(workspace: Workspace, name: str) -> Corpus:
     return corpora.get_or_create(workspace=workspace, name=check_name(name))[0]
 
 
+def lock_corpus(pk: int) -> None:
+    """As `open_corpus` does, but a corpus that was deleted stays so."""
+    list(Corpus.objects.select_for_update(no_key=True).filter(pk=pk))
+
+
 def store_talks(corpus: Corpus, talks: Sequence[Talk]) -> ItemIds:
-    papers = [
-        Paper(
-            key=talk.paper.key,
-            title=talk.paper.title,
-            split=talk.split,
-            content=json.loads(json.dumps(asdict(talk.paper))),  # Tuples become lists, as in a stored row.
-        )
-        for talk in talks
-    ]
-    items = {
-        (talk.paper.key, slide.key): Item(
-            title=slide.title,
-            reference="\n".join(slide.lines),
-            in_deck=True,
-            pages=list(slide.pages),
-            figures=list(slide.figures),
-        )
-        for talk in talks
-        for slide in talk.deck
-    }
+    papers = [_paper_row(talk.paper, talk.split) for talk in talks]
+    items = {(talk.paper.key, slide.key): _slide_row(slide) for talk in talks for slide in talk.deck}
     return _store_items(corpus, _store_papers(corpus, papers), items)
+
+
+def add_paper(corpus: Corpus, paper: documents.Paper, split: str) -> Paper:
+    row = _paper_row(paper, split, corpus=corpus)
+    row.save()
+    return row
+
+
+def add_deck(paper: Paper, slides: Sequence[documents.Slide]) -> None:
+    """A slide with no title gives nothing to write from, and is left out."""
+    Item.objects.bulk_create(
+        _slide_row(each, corpus=paper.corpus, paper=paper) for each in slides if each.title
+    )
+
+
+def _paper_row(paper: documents.Paper, split: str, **place: Corpus) -> Paper:
+    content = json.loads(json.dumps(asdict(paper)))  # Tuples become lists, as in a stored row.
+    return Paper(key=paper.key, title=paper.title, split=split, content=content, **place)
+
+
+def _slide_row(slide: documents.Slide, **place: Corpus | Paper) -> Item:
+    return Item(
+        key=slide.key,
+        title=slide.title,
+        reference="\n".join(slide.lines),
+        in_deck=True,
+        pages=list(slide.pages),
+        figures=list(slide.figures),
+        **place,
+    )
 
 
 def store_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> ItemIds:

@@ -29,7 +29,7 @@ class ObjectParser(parsers.JSONParser):
 class Input(serializers.Serializer[Any]):
     # A misspelt field is refused: ignoring it would quietly do something other than what was asked.
     def to_internal_value(self, data: Mapping[str, Any]) -> Any:
-        if unknown := data.keys() - self.fields.keys():
+        if isinstance(data, Mapping) and (unknown := data.keys() - self.fields.keys()):
             raise exceptions.ValidationError({name: ["There is no such field."] for name in sorted(unknown)})
         return super().to_internal_value(data)
 

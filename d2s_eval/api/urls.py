@@ -6,6 +6,7 @@ urlpatterns = [
     path("", reference.page, name="api-docs"),
     path("openapi.json", reference.Schema.as_view(), name="api-schema"),
     path("", include("corpus.api")),
+    path("", include("corpus.documents_api")),
     path("", include("generation.api.outputs")),
     path("", include("generation.api.systems")),
     path("", include("annotation.authoring.api")),
@@ -15,6 +16,7 @@ urlpatterns = [
     path("", include("analysis.api.power")),
     path("", include("annotation.labelling.api")),
     path("", include("analysis.filtering.api")),
+    path("", include("analysis.scoring.api")),
     path("", include("d2s_eval.jobs.api")),
     path("", include("d2s_eval.accounts.api")),
 ]

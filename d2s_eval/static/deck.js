@@ -1,19 +1,23 @@
 // Flipping through the author's deck, in the page or enlarged.
 
+const ROLES = { current: "the one to compare with", part: "part of this round's slide", "": "not this round's slide" };
+
 export function setUpDeck(deck) {
   const viewer = deck.querySelector(".viewer");
   const dialog = deck.querySelector("dialog");
   const enlarge = deck.querySelector("[data-enlarge]");
   const slides = [...deck.querySelectorAll("[data-slide]")];
   const current = slides.findIndex((slide) => slide.dataset.slide === "current");
+  const noun = slides[0].matches("img") ? "Page" : "Slide";
   let shown = current;
 
   function show(index) {
     shown = Math.max(0, Math.min(slides.length - 1, index));
     slides.forEach((slide, each) => (slide.hidden = each !== shown));
     if (slides.length === 1) return;
-    const which = shown === current ? "the one to compare with" : "not this round's slide";
-    viewer.querySelector("[aria-live]").textContent = `Slide ${shown + 1} of ${slides.length}: ${which}`;
+    for (const image of slides.slice(Math.max(shown - 1, 0), shown + 2)) image.loading = "eager";
+    const which = ROLES[slides[shown].dataset.slide];
+    viewer.querySelector("[aria-live]").textContent = `${noun} ${shown + 1} of ${slides.length}: ${which}`;
     // Not `disabled`, which would throw the keyboard's focus away.
     viewer.querySelector('[data-turn="-1"]').ariaDisabled = shown === 0;
     viewer.querySelector('[data-turn="1"]').ariaDisabled = shown === slides.length - 1;

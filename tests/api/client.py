@@ -19,6 +19,7 @@ LABELS = "paper,line,label,sentences\n" + "".join(
     for n in range(24)
 )
 OUTPUTS = "item,system,text\n1,a,One text here.\n1,b,Another text here.\n"
+NOTES = "# Notes\n\n## Aim\n\nWe take notes.\n"
 
 
 def as_form(fields):

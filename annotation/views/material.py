@@ -1,0 +1,32 @@
+"""The files behind a round: the paper's PDF and the pages of the author's deck."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.views.decorators.cache import never_cache
+
+from annotation import survey
+from annotation.models import Round
+from corpus.files import send_document, send_picture
+from corpus.models import Document, DocumentQuerySet, Picture
+
+
+@login_not_required
+@never_cache
+def pdf(request: HttpRequest, code: str, number: int) -> HttpResponseBase:
+    document = get_object_or_404(_documents(code, number).papers(), name__iendswith=".pdf")
+    return send_document(document, "paper.pdf")  # Its own name was not chosen for raters' eyes.
+
+
+@login_not_required
+def page(request: HttpRequest, code: str, number: int, page: int) -> HttpResponseBase:
+    return send_picture(get_object_or_404(Picture, document__in=_documents(code, number).decks(), name=page))
+
+
+def _documents(code: str, number: int) -> DocumentQuerySet:
+    """Those of a round that this rater has, for as long as they are at work."""
+    rater = survey.find_rater(code)
+    if not rater or not survey.is_at_work(rater):
+        raise Http404
+    rounds = Round.objects.filter(place=rater.place_id, number=number, item__in_deck=True)
+    return Document.objects.filter(paper__in=rounds.values("item__paper"))

@@ -38,7 +38,9 @@ class ReadPaper:
             "headings": [{"number": each.number, "text": each.text} for each in body if each.number],
             "unnumbered_headings": [each.text for each in body if not each.number],
             "appendix_headings": [
-                {"number": each.number, "text": each.text} for each in self.outline if each.appendix
+                {"number": each.number, "text": each.text}
+                for each in self.outline
+                if each.appendix and each.text
             ],
             "figures": len(self.paper.figures) - tables,
             "tables": tables,
@@ -94,7 +96,8 @@ def _without_asides(body: list[tuple[Heading, Part]]) -> list[tuple[Heading, Par
         )
         aside = heading if is_aside else None
         if not aside and (heading.text or any(part.paragraphs)):
-            kept.append((heading, part))
+            paragraphs = [text for text in part.paragraphs if not _is_run_in_aside(text)]
+            kept.append((heading, replace(part, paragraphs=paragraphs)))
     return kept
 
 
@@ -104,3 +107,8 @@ def _sentences(paragraph: str) -> list[str]:
         cut_short = sentences and ABBREVIATED.search(sentences[-1][-12:]) and not piece[:2].istitle()
         sentences.append(f"{sentences.pop()} {piece}" if cut_short else piece)
     return sentences
+
+
+def _is_run_in_aside(paragraph: str) -> bool:
+    label = ASIDES.match(paragraph[:60].partition(".")[0].partition(":")[0])
+    return label is not None and paragraph[label.end() :].startswith((".", ":"))

@@ -19,7 +19,8 @@ REFERENCES = re.compile(
 APPENDIX = re.compile(r"(technical |online )?(appendi(x|ces)|supplement(ary|al) materials?)\b", re.I)
 # These say nothing of the work itself.
 ASIDES = re.compile(
-    r"acknowledge?ments?( and .*)?|funding( information| sources?| statement| data)?|nomenclature|list of (figures|tables)|(credit )?author(s|ship|s?['’]s?)? "
+    r"acknowledge?ments?( and .*)?|funding( information| sources?| statement| data)?|"
+    r"nomenclature|list of (figures|tables)|(credit )?author(s|ship|s?['’]s?)? "
     r"(contributions?( statement)?|information|details|summary)|(declarations? of )?(competing|conflicts? of) "
     r"interests?( statement)?|declarations?|disclosures?( statement| of interests)?|(data|code) availability"
     r"( statement)?|availability of data.*|supporting information|additional information|publisher['’]s note|"
@@ -31,7 +32,8 @@ ASIDES = re.compile(
 # Sections that are at the top of the tree wherever they appear unnumbered.
 MAIN = re.compile(
     r"introduction|background|related work|(materials? and )?methods?|results?( and discussion)?|discussion|"
-    r"conclusions?( and future work)?|limitations|ethic(s statement|al considerations)|(broader )?impacts?( statement)?",
+    r"conclusions?( and future work)?|limitations|ethic(s statement|al considerations)|"
+    r"(broader )?impacts?( statement)?",
     re.I,
 )
 
@@ -69,7 +71,7 @@ def place_headings(parts: Sequence[Part]) -> list[Heading]:
         match = NUMBER.match(part.heading)
         if match and match["number"] and len(number) == 1 and number.isalpha() and not match["stop"]:
             later = (split_number(other.heading)[0] for other in parts[index + 1 : index + 30])
-            ended = appendix or any(other in ("B", "A.1") for other in later)
+            ended = appendix or any(other in ("B", "C", "A.1") for other in later)
             if number < letter or (number == "A" and not ended):
                 number, text = "", part.heading
         level, path = number.count(".") + 1, number

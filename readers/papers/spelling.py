@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from itertools import pairwise
 
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 ACCENTS = dict(
@@ -61,7 +62,7 @@ class Speller:
         for compound in [word for word in self.words if "-" in word]:
             pieces = compound.split("-")
             self.words.update(pieces)
-            self.words.update(f"{left}-{right}" for left, right in zip(pieces, pieces[1:], strict=False))
+            self.words.update(f"{left}-{right}" for left, right in pairwise(pieces))
 
         # A word processor breaks lines only at real hyphens, so none of its broken words occurs closed up.
         broken = [(left + right).lower() for left, _, right in BROKEN.findall(_plain(text))]

@@ -28,7 +28,7 @@ def read_tei(path: Path) -> Draft:
     return Draft(
         title=_text(root.find("{*}teiHeader//{*}titleStmt/{*}title")),
         abstract=" ".join(map(_text, root.iterfind("{*}teiHeader//{*}abstract//{*}p"))),
-        parts=[*parts, Part("References"), Part("Appendix"), *annex] if annex else parts,
+        parts=[*parts, Part("References"), *annex],  # What follows the references is an appendix.
         figures=[figure for element in root.iter("{*}figure") if (figure := _figure(element))],
     )
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from readers.documents import Figure
-from readers.papers.captions import LABEL, figure_from
+from readers.papers.captions import LABEL, figure_from, is_table
 from readers.papers.pdf.geometry import Box, Line, Page, around
 from readers.papers.pdf.layout import Layout
 
@@ -21,6 +21,11 @@ class Caption:
     def box(self) -> Box:
         return around(line.box for line in self.lines)
 
+    @property
+    def may_lead(self) -> bool:
+        """Whether it is as likely to be over what it describes as under it."""
+        return self.figure is None or is_table(self.figure)
+
 
 def find_captions(page: Page, layout: Layout) -> list[Caption]:
     captions = []
@@ -28,6 +33,7 @@ def find_captions(page: Page, layout: Layout) -> list[Caption]:
     for line in lines:
         if (LISTING.match(line.text) or _is_label(line)) and not _is_mid_paragraph(line, lines, layout):
             whole = _whole(line, lines, layout)
+            whole += _second_column(whole, lines, layout)
             text = "\n".join(each.text for each in whole)
             if not CONTENTS_ENTRY.search(text):
                 captions.append(Caption(whole, figure_from(text)))
@@ -55,7 +61,7 @@ def _is_mid_paragraph(line: Line, lines: list[Line], layout: Layout) -> bool:
         and line.glyphs[0].style.font in {style.font for style in above.styles}
         and abs(above.box.left - line.box.left) < 3 * line.size
         and above.box.right > line.box.right - 0.2 * line.box.width
-        and not LABEL.match(above.text)
+        and not _is_label(above)
         for above in lines
     )
 
@@ -88,3 +94,19 @@ def _whole(first: Line, lines: list[Line], layout: Layout) -> list[Line]:
             break
         whole.append(line)
     return whole
+
+
+def _second_column(first: list[Line], lines: list[Line], layout: Layout) -> list[Line]:
+    """Some journals set a wide figure's caption in two columns of small type."""
+    top = first[0]
+    for line in lines if len(first) > 1 and not top.has_size(layout.body.size) else ():
+        level = abs(line.baseline - top.baseline) < 1 and 0 < line.box.left - top.box.right < 8 * top.size
+        if (
+            level
+            and line.has_size(top.size)
+            and line.words > 4
+            and line.is_evenly_spaced
+            and not _is_label(line)
+        ):
+            return _whole(line, lines, layout)
+    return []

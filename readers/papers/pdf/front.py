@@ -56,9 +56,11 @@ def _runs_on(above: Line, line: Line) -> bool:
     return line.follows(above, 2.4 if line.style.bold else 1.9) and line.style.bold == above.style.bold
 
 
-def find_front(lines: list[Line], title: list[Line], headings: list[Candidate], layout: Layout) -> Front:
+def find_front(
+    lines: list[Line], title: list[Line], headings: list[Candidate], prose: set[Line], layout: Layout
+) -> Front:
     """`lines` are in reading order."""
-    lines = [line for line in lines if not _is_above(line, title[-1], 1)] if title else lines
+    lines = [line for line in lines if not (title and _is_above(line, title[-1], 1))]
     early = [line for line in lines if line.page < FRONT_PAGES]
     label = next((line for line in early if ABSTRACT_LABEL.match(line.text)), None)
     opening = next((each.lines[0] for each in headings if each.number or is_named(MAIN, each.text)), None)
@@ -67,7 +69,11 @@ def find_front(lines: list[Line], title: list[Line], headings: list[Candidate], 
     first = label or _first_paragraph(early[: early.index(opening)] if opening in early else early, layout)
     if first is None:
         return Front("", lines[lines.index(opening) :] if opening in early else lines)
-    following = [line for line in lines[lines.index(first) :] if not _is_above(line, first, -1)]
+    # The next column may start with more of the byline.
+    text_lines = prose | {each.lines[0] for each in headings if each.number}
+    following = [
+        line for line in lines[lines.index(first) :] if line in text_lines or not _is_above(line, first, -1)
+    ]
     taken = _abstract_lines(following, label is not None, headings, layout)
     text = "\n".join(map(without_marks, taken))
     body = following[following.index(taken[-1]) + 1 :]
@@ -110,7 +116,7 @@ def _abstract_lines(
     for line in lines[1:]:
         if line.style == subheading and line not in numbered:
             continue
-        if line in starts and line.style != model.style or AFTER_ABSTRACT.match(line.text):
+        if (line in starts and line.style != model.style) or AFTER_ABSTRACT.match(line.text):
             break
         if line.has_size(model.size):
             apart = not line.follows(taken[-1], layout.leading + 0.6)

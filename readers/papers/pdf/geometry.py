@@ -27,6 +27,9 @@ class Box(NamedTuple):
     def middle(self) -> float:
         return (self.left + self.right) / 2
 
+    def grown(self, by: float) -> "Box":
+        return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
+
     def shared_width(self, other: "Box") -> float:
         """Negative by the distance between them, where neither is over the other."""
         return min(self.right, other.right) - max(self.left, other.left)
@@ -146,3 +149,4 @@ class Page:
     turn: int  # Degrees clockwise that make its text upright.
     area: Box  # Between the running head and foot, once those are known.
     lines: list[Line]
+    line_numbers: tuple[Box, ...] = ()

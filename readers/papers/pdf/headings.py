@@ -62,7 +62,7 @@ def find_headings(
         for each in candidates
         if not each.rest
         and each not in numbered
-        and (_is_text_size(each, layout) and _is_familiar(each) or plain(each.text) in bookmarks)
+        and ((_is_text_size(each, layout) and _is_familiar(each)) or plain(each.text) in bookmarks)
         and not (numbered and each.number[:1].isdigit())
     ]
     others = [each for each in candidates if each not in sure and _could_be_unnumbered(each, bool(numbered))]
@@ -85,16 +85,26 @@ def _numbered(candidates: list[Candidate], layout: Layout, bookmarks: set[str]) 
         )
 
     numbered = [each for each in candidates if each.number and _is_text_size(each, layout)]
+    # A section with a well-known name shows how sections are set, and a numbered list is set otherwise.
+    model = next((each for each in numbered if each.number.isdigit() and is_named(MAIN, each.text)), None)
+    numbered = [
+        each for each in numbered if not (model and each.number.isdigit() and _is_lesser(each, model))
+    ]
     outline = [numbered[i] for i in longest_outline([(each.number, weight(each)) for each in numbered])]
-    # A numbered list in bold can fill a gap in the sections' numbers, but not in their size.
-    sizes = Counter(each.look.size for each in outline if each.number.isdigit())
-    usual = max(sizes, key=lambda size: (sizes[size], size), default=0)
-    outline = [each for each in outline if not each.number.isdigit() or each.look.size > 0.93 * usual]
-    # So can one in a paper whose sections have no numbers.
+    # Nor is a list the outline of a paper whose sections have no numbers.
     unnumbered = sum(is_named(MAIN, each.text) and not (each.number or each.rest) for each in candidates)
     if unnumbered > 2 and not any(is_named(MAIN, each.text) for each in outline):
         return []
     return outline if len(outline) > 1 else []
+
+
+def _is_lesser(candidate: Candidate, model: Candidate) -> bool:
+    look = candidate.look
+    return (
+        look.size < 0.93 * model.look.size
+        or look.bold < model.look.bold
+        or bool(candidate.rest and not model.rest)
+    )
 
 
 def _is_text_size(candidate: Candidate, layout: Layout) -> bool:

@@ -3,7 +3,8 @@
 import io
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from PIL import ImageOps
 from pypdfium2 import PdfPage
 
 from readers.papers.pdf.geometry import Box
@@ -11,7 +12,7 @@ from readers.papers.pdf.geometry import Box
 DPI = 170
 MAX_SIDE = 2600  # Pixels, however large the page.
 PAPER = 250  # Anything darker is ink.
-PADDING = 2  # Points around a crop.
+BORDER = 6  # Pixels around a crop.
 
 
 class Ink:
@@ -51,12 +52,11 @@ class Ink:
         return box.left + sum(max(blanks, key=lambda blank: blank[1] - blank[0])) / 2 / self.scale
 
     def png(self, box: Box) -> bytes:
-        left, top, right, bottom = self._pixels(
-            Box(box.left - PADDING, box.top - PADDING, box.right + PADDING, box.bottom + PADDING)
-        )
+        left, top, right, bottom = self._pixels(box)
         file = io.BytesIO()
-        crop = left, top, min(right, self.image.width), min(bottom, self.image.height)
-        self.image.crop(crop).save(file, "PNG", compress_level=3)
+        ImageOps.expand(self.image.crop((left, top, right, bottom)), BORDER, "white").save(
+            file, "PNG", compress_level=3
+        )
         return file.getvalue()
 
     def _pixels(self, box: Box) -> list[int]:
@@ -67,6 +67,6 @@ class Ink:
         return self.marks[top:bottom, left:right]
 
 
-def _stretches(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
+def _stretches(flags: ArrayLike) -> list[tuple[int, int]]:
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))

@@ -83,7 +83,7 @@ class Layout:
 
     def _ends_paragraph(self, line: Line) -> bool:
         """A last line may stand alone under a figure."""
-        flush = abs(line.box.left - self.column(line).left) < 1 and line.style == self.body
+        flush = line.box.left < self.column(line).left + 2.6 * line.size and set(line.styles) == {self.body}
         return (
             flush
             and line.text[0].islower()

@@ -23,18 +23,13 @@ def read_pieces(index: int, page: PdfPage) -> Page:
     return Page(index, turn, area, [Line(index, tuple(run)) for run in _runs(glyphs)])
 
 
-def with_whole_lines(pages: list[Page]) -> list[Page]:
+def with_whole_lines(pages: list[Page]) -> Iterator[Page]:
     """Line numbers that are plain on one page give away those in the same type and place on the others."""
     places = {_place(number) for page in pages for number in _line_numbers(page.lines)}
-    return [
-        replace(
-            page,
-            lines=_join(
-                [each for each in page.lines if not (each.text.isdecimal() and _place(each) in places)]
-            ),
-        )
-        for page in pages
-    ]
+    for page in pages:
+        numbers = {piece for piece in page.lines if piece.text.isdecimal() and _place(piece) in places}
+        lines = _join([piece for piece in page.lines if piece not in numbers])
+        yield replace(page, lines=lines, line_numbers=tuple(number.box for number in numbers))
 
 
 def _place(number: Line) -> tuple[Style, int]:

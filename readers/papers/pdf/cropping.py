@@ -1,0 +1,53 @@
+"""A paper's figures and tables with their pictures. Only pages that need it are rendered."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from pypdfium2 import PdfDocument
+
+from readers.documents import Figure
+from readers.papers.pdf.captions import Caption
+from readers.papers.pdf.floats import find_floats, last_float
+from readers.papers.pdf.geometry import Line, Page
+from readers.papers.pdf.ink import Ink
+from readers.papers.pdf.layout import Layout
+
+
+@dataclass(frozen=True)
+class Crops:
+    figures: dict[str, Figure] = field(default_factory=dict)
+    images: dict[str, bytes] = field(default_factory=dict)
+    inside: set[Line] = field(default_factory=set)  # The lines that belong to figures, tables and listings.
+
+
+def crop(
+    pdf: PdfDocument, pages: list[Page], captions: list[list[Caption]], text: set[Line], layout: Layout
+) -> Crops:
+    crops = Crops()
+    for page, found in zip(pages, captions, strict=True):
+        if not found:
+            continue
+        ink = _render(pdf, page)
+        boxes = find_floats(page, found, text, layout, ink)
+        crops.inside.update(line for line in page.lines if any(box.holds(line.box) for box in boxes.values()))
+        for caption in found:
+            # Of two captions with one label, such as a table's and its continuation's, the first pictured wins.
+            if caption.figure is None or caption.figure.name in crops.images:
+                continue
+            crops.figures[caption.figure.name] = caption.figure
+            if caption in boxes:
+                crops.images[caption.figure.name] = ink.png(boxes[caption])
+            elif page.index and all(line.box.bottom > caption.box.top for line in page.lines):
+                # A figure that fills its page has its caption at the top of the next.
+                before = pages[page.index - 1]
+                overleaf = _render(pdf, before)
+                captioned = {line for each in captions[before.index] for line in each.lines}
+                if box := last_float(before, text | captioned, layout, overleaf):
+                    crops.images[caption.figure.name] = overleaf.png(box)
+                    crops.inside.update(line for line in before.lines if box.holds(line.box))
+    return crops
+
+
+def _render(pdf: PdfDocument, page: Page) -> Ink:
+    with closing(pdf[page.index]) as source:
+        return Ink(source, page.turn)

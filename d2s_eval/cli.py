@@ -27,7 +27,7 @@ Run the platform
   rekey       Change the SECRET_KEY that the processes share
 
 Get outputs
-  corpus      Import SciDuet
+  corpus      Import, inspect and export papers and decks
   generate    Write slides with one of the D2S systems
   train       Train a system
   outputs     Import or export outputs

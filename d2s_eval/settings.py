@@ -289,7 +289,7 @@ LOGGING = {
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "level": "INFO"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "d2s_eval": {"level": "WARNING" if env.bool("D2S_QUIET", False) else "INFO"},

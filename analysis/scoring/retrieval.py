@@ -11,15 +11,16 @@ from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
 from engine.metrics.recall import figure_chance, figure_hit, idf_recall
 from engine.systems import RETRIEVERS, Request, Settings
-from generation import versions
 from generation.tasks import require_models
+from generation.versions import DEFAULT_RETRIEVER, retriever_settings
+from generation.weights import fetch_weights
 from readers.documents import Paper
 
 if TYPE_CHECKING:
     from engine.retrieval import Retriever
 
 BASELINE = "bm25"
-BOUNDS = ("longest", "oracle")  # Neither reads the title, so neither recommends figures.
+BOUNDS = ("longest", "oracle")  # What length alone is worth, and what sight of the reference is.
 METHODS = (*(method for method in RETRIEVERS if method not in BOUNDS), *BOUNDS)
 TOP = (1, 3, 5)
 COLUMNS = ("idf_recall", "words", *(f"{name}_at_{k}" for name in ("p", "chance") for k in TOP))
@@ -56,15 +57,13 @@ def retrieval_scores(scope: Scope) -> dict[str, Any]:
     tables = {method: np.array(stored["rows"], dtype=float) for method, stored in found.items()}
     rows = []
     for method, table in tables.items():
-        papers, gain = found[method]["papers"], None
+        recipe, papers, gain = methods[method][0], found[method]["papers"], None
         if method != BASELINE and BASELINE in tables:
             (gain,) = differences(table[:, :1], tables[BASELINE][:, :1], papers)
         rows.append(
             {
                 "method": method,
-                "fine_tuned": methods[method][0].get("fine_tuned")
-                if methods[method][0].get("model")
-                else None,
+                "fine_tuned": "weights_sha256" in recipe if "model" in recipe else None,
                 "slides_with_figures": int(np.isfinite(table[:, -1]).sum()),
                 "metrics": dict(zip(COLUMNS, means(table, papers), strict=True)),
                 "idf_recall_over_bm25": gain,
@@ -92,6 +91,7 @@ def score_retrieval(
         fingerprint = scope.fingerprint(method, recipe)
         if scope.stored(fingerprint):
             continue
+        fetch_weights(recipe)
         retriever = Retriever(recipe, Runtime.fastest(), settings.MODEL_CACHE_DIR)
         result: dict[str, list[Any]] = {"papers": [], "rows": []}
         for paper, items in scope.talks():
@@ -105,9 +105,11 @@ def score_retrieval(
 def _score_slide(retriever: "Retriever", method: str, paper: Paper, item: Item) -> list[float | None]:
     """A value for each of `COLUMNS`."""
     request = Request(paper, item.title, reference=item.reference if method == "oracle" else "")
-    context = " ".join(hit.passage.text for hit in retriever.retrieve(request).hits)
+    context = retriever.retrieve(request).text
     row: list[float | None] = [idf_recall(context, item.reference), len(context.split())]
-    if item.figures and method not in BOUNDS:
+    if (
+        item.figures and method == DEFAULT_RETRIEVER
+    ):  # The dense methods rank figures alike, and the others cannot.
         ranked = [figure.name for figure in retriever.rank_figures(request)]
         shown = sum(figure.name in item.figures for figure in paper.figures)
         row += [float(figure_hit(ranked, item.figures, k)) for k in TOP]
@@ -116,7 +118,7 @@ def _score_slide(retriever: "Retriever", method: str, paper: Paper, item: Item) 
 
 
 def _methods(scope: Scope) -> dict[str, tuple[Settings, dict[str, Any] | None]]:
-    recipes = {method: versions.retriever_settings(scope.corpus.workspace, method) for method in METHODS}
+    recipes = {method: retriever_settings(scope.corpus.workspace, method) for method in METHODS}
     return {
         method: (recipe, scope.stored(scope.fingerprint(method, recipe)))
         for method, recipe in recipes.items()

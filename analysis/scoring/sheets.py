@@ -29,6 +29,7 @@ class Sheet:
 
     def __init__(self, version: SystemVersion, scope: Scope) -> None:
         self.version = version
+        self.sees_reference = version.settings.get("retriever", {}).get("method") == "oracle"
         outputs = version.outputs.filter(item__in=scope.items)
         written = without_failures(outputs).order_by("item", "writer")
         rows = list(written.values_list("item", "item__paper__key", "writer", "score__values"))
@@ -49,7 +50,7 @@ class Sheet:
         version = self.version
         return {
             "system": version.system.name,
-            "label": str(version),
+            "label": f"{version}, which sees the reference" if self.sees_reference else str(version),
             "version": version.number,
             "fine_tuned": version.fine_tuned,
             "credit": version.settings.get("credit"),

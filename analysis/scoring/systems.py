@@ -53,7 +53,7 @@ def system_scores(scope: Scope, system: str, against: str = "") -> dict[str, Any
 def leaderboard(scope: Scope, against: str = "", rouge: str = "paper") -> dict[str, Any]:
     """Systems are ranked only within a group that wrote the very same items. The largest set comes first.
 
-    Each is compared with the system `against`, or else with the first, on the items that the two share.
+    Each is compared with the system `against`, or else with the leader, on the items that the two share.
     """
     from analysis.scoring.sheets import Sheet
 
@@ -64,7 +64,7 @@ def leaderboard(scope: Scope, against: str = "", rouge: str = "paper") -> dict[s
         by_items[frozenset(sheet.papers)].append(sheet)
     groups = sorted(by_items.values(), key=lambda group: -len(group[0].papers))
 
-    baseline = groups[0][0] if groups else None
+    baseline = next((sheet for group in groups for sheet in group if not sheet.sees_reference), None)
     if against:
         version = scored_version(scope, against)
         baseline = next(sheet for sheet in rows if sheet.version == version)

@@ -67,4 +67,4 @@ def test_nothing_is_shown_while_answers_are_coming_in(workspace, score, owner, r
     api("POST studies/trial/metrics/", 202)
     work()
     assert api("GET studies/trial/metrics/")["result"] == score("--study", "trial")
-    assert "ROUGE-1 F, as the D2S paper" in researcher.get("/studies/trial/metrics/").text
+    assert "ROUGE-1 F (D2S)" in researcher.get("/studies/trial/metrics/").text

@@ -78,6 +78,15 @@ def test_systems_are_ranked_only_on_equal_items_and_compared_on_shared_ones(work
     assert score("--system", "sample", "--against", "strong")["comparison"] == comparison
 
 
+def test_a_system_that_sees_the_reference_says_so_and_is_not_the_leader(workspace, score):
+    item = upload(workspace, fair=[HALF]).items.get()
+    oracle = version_of(workspace, "peek", SystemVersion.Kind.MODEL, {"retriever": {"method": "oracle"}})
+    store_outputs(oracle, [Output(item=item, text=WHOLE)])
+    board = score()
+    assert board["groups"][0][0]["label"] == "peek, which sees the reference"
+    assert board["against"]["system"] == "fair"
+
+
 def test_writers_are_averaged_within_an_item_and_listed_by_paper(workspace, score):
     paper = Paper("p", "Colours", "", (Section("1", "One", ("Red.",)),))
     deck = tuple(Slide(key, "Title", (REFERENCE,), (1,)) for key in "12")
@@ -146,6 +155,6 @@ def test_the_page_and_the_api_score_on_request_and_keep_names_as_text(workspace,
     assert ">75.00<" in page
     other = researcher.get(address, {"rouge": "google", "against": "<b>ours</b>"}).text
     assert ">85.71<" in other
-    assert "Each system less &lt;b&gt;ours" in other
+    assert "Each system minus &lt;b&gt;ours" in other
     assert api("GET corpora/news/scores/?system=theirs")["result"] == score("--system", "theirs")
     assert api("POST corpora/news/leaderboard/") == {"jobs": []}

@@ -17,7 +17,7 @@ def retrieval_sections(result: Data) -> Iterator[Section]:
         return
     recall = Table(
         f"On the {count(result['items'], 'slide')} of {place(result)}",
-        ["Method", "IDF-recall", "Words retrieved", "Less bm25", "p"],
+        ["Method", "IDF-recall", "Words retrieved", "Minus bm25", "p"],
         [
             [
                 _label(row),
@@ -31,7 +31,7 @@ def retrieval_sections(result: Data) -> Iterator[Section]:
     )
     about = (
         "IDF-recall, as the D2S authors released it, is a weighted share of the slide's words that the passages "
-        f"hold. More words raise it, so a method should beat the longest passages, whatever the title. {INTERVALS}"
+        f"hold. More words raise it, so the longest passages, taken whatever the title, are a baseline. {INTERVALS}"
     )
     yield Section("retrieval", "Retrieval", [Paragraph(about), recall])
 

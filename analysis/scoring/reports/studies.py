@@ -9,8 +9,8 @@ from stats.report import TRIALS, trial_mark
 from stats.report.wording import Data, count, number
 
 SHOWN = {
-    **{name: f"{label}, as the D2S paper" for name, label in f_scores("paper").items()},
-    **{name: f"{label}, as rouge-score" for name, label in f_scores("google").items()},
+    **{name: f"{label} (D2S)" for name, label in f_scores("paper").items()},
+    **{name: f"{label} (rouge-score)" for name, label in f_scores("google").items()},
     **NOVELTY,
     WORDS: "Length in words",
 }
@@ -23,7 +23,7 @@ def correlation_sections(result: Data) -> Iterator[Section]:
         return
     about = (
         f"Spearman's correlation of each metric with the mean rating of {count(result['outputs'], 'output')}, by "
-        f"{count(result['raters'], 'rater')} ({result['excluded_raters']:,} more excluded). {INTERVALS} "
+        f"{count(result['raters'], 'rater')} (leaving out {result['excluded_raters']:,} excluded). {INTERVALS} "
         "Over systems, it compares their means, needs three systems, and is rough with so few."
     )
     tables = [

@@ -70,7 +70,7 @@ def leaderboard_sections(board: Data, rouge: str) -> Iterator[Section]:
 
     if compared := [row for row in rows if row["comparison"]]:
         table = Table(
-            f"Each system less {board['against']['label']}, by {ROUGES[rouge]}",
+            f"Each system minus {board['against']['label']}, by {ROUGES[rouge]}",
             ["System", "Shared items", *(cell for label in fs.values() for cell in (label, "p"))],
             [
                 [row["label"], f"{row['comparison']['items']:,}", *_differences(row["comparison"], list(fs))]

@@ -1,0 +1,96 @@
+"""The jobs that measure a whole split. Retrieval runs for real, with a tiny embedder."""
+
+from dataclasses import replace
+
+import pytest
+
+from analysis.scoring.models import Measurement
+from generation.importing import import_talks
+from readers.documents import Figure, Paper, Section, Slide, Talk
+from tests.api.client import Api
+from tests.building import work
+from tests.tiny_models import _save, _tiny_bert
+
+FILLER = [Section(str(n), "Other", (f"A longer sentence of filler number {n}",)) for n in range(2, 14)]
+FIGURES = tuple(Figure(name, f"Of {name}") for name in ("ants", "bees", "cats", "dogs"))
+PAPER = Paper("p", "Animals", "", (Section("1", "Cats", ("cats purr",)), *FILLER), FIGURES)
+DECK = (
+    Slide("1", "Cats", ("cats purr",), (1,), ("cats",)),
+    Slide("2", "Cats", ("purr loudly",), (2,), ("ants", "bees")),
+    Slide("3", "Pictures only", (), (3,), ("dogs",)),
+)
+
+
+@pytest.fixture
+def corpus(workspace):
+    talks = [Talk(PAPER, "test", DECK), Talk(replace(PAPER, key="q"), "train", DECK[:1])]
+    return import_talks(workspace, "talks", talks)
+
+
+@pytest.fixture
+def tiny_embedder(monkeypatch, settings, tmp_path):
+    """Its settings, which a test may change."""
+    settings.MODEL_CACHE_DIR = tmp_path / "cache"
+    embedder = _save(_tiny_bert(32), tmp_path / "embedder")
+    monkeypatch.setattr("engine.systems.EMBEDDER", embedder)
+    monkeypatch.setattr("engine.systems.shipped_records", dict)
+    monkeypatch.setattr("generation.versions.shipped_records", dict)
+    return embedder
+
+
+def values(row, *names):
+    return [row["metrics"][name]["value"] for name in names]
+
+
+def test_retrieval_is_scored_beside_its_bounds_and_figures_beside_chance(
+    corpus, tiny_embedder, score, monkeypatch
+):
+    monkeypatch.setattr("engine.retrieval.Retriever.rank_figures", lambda *_: FIGURES)
+    result = score("--retrieval")
+    methods = {row["method"]: row for row in result["methods"]}
+    assert (result["split"], result["items"], result["unscored"]) == ("test", 2, [])
+    assert list(methods) == ["dense-mix", "dense-text", "dense-keyword", "bm25", "longest", "oracle"]
+    assert values(methods["bm25"], "idf_recall") == [0.75]
+    assert values(methods["dense-mix"], "p_at_1", "p_at_3", "p_at_5") == [0.5, 1, 1]
+    assert values(methods["longest"], "idf_recall", "words", "p_at_1") == [0, 70, None]
+    assert values(methods["oracle"], "idf_recall", "words") == [0.75, 2]
+    assert methods["longest"]["idf_recall_over_bm25"]["value"] == -0.75
+    chance = values(methods["dense-mix"], "chance_at_1", "chance_at_3", "chance_at_5")
+    assert chance == [(1 / 4 + 2 / 4) / 2, (3 / 4 + 1) / 2, 1]
+    assert [job.queue for job in corpus.workspace.jobs.all()] == ["gpu"]
+
+
+def test_only_a_method_that_has_changed_is_scored_again(corpus, tiny_embedder, owner, researcher):
+    api, address = Api(owner), "/corpora/talks/leaderboard/"
+    researcher.post(address, {"retrieval": ""})
+    work()
+    assert "Figure recommendation" in researcher.get(address).text
+    assert "Figure recommendation" not in researcher.get(address, {"split": "train"}).text
+    assert api("POST corpora/talks/retrieval/", split="test") == {"jobs": []}
+
+    tiny_embedder["weights_sha256"] = ""  # Any change of settings stands for retraining.
+    assert api("GET corpora/talks/retrieval/?split=test")["result"]["unscored"] == [
+        "dense-mix",
+        "dense-text",
+        "dense-keyword",
+    ]
+    api("POST corpora/talks/retrieval/", 202, split="test")
+    work()
+    assert Measurement.objects.count() == 6 + 3
+
+
+def test_statistics_count_the_slides_with_text_in_each_split(corpus, score):
+    train, test = score("--statistics")["splits"]
+    assert [(each["split"], each["papers"], each["slides"]) for each in (train, test)] == [
+        ("train", 1, 1),
+        ("test", 1, 2),
+    ]
+    assert test["content"] == {
+        "words": 2,
+        "tokens": 2,
+        "novel_1grams": 0.25,
+        "novel_2grams": 0.5,
+        "novel_3grams": None,
+    }
+    assert "25.0" in score("--statistics", "--split", "test", as_json=False)
+    assert corpus.workspace.jobs.count() == 1

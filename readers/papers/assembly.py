@@ -102,11 +102,14 @@ def _without_asides(body: list[tuple[Heading, Part]]) -> list[tuple[Heading, Par
 
 
 def _sentences(paragraph: str) -> list[str]:
-    sentences: list[str] = []
+    """The splitter's, joined where it cut one short, and without a list's bare numbers."""
+    groups: list[list[str]] = []
     for piece in split_sentences(paragraph):
-        cut_short = sentences and ABBREVIATED.search(sentences[-1][-12:]) and not piece[:2].istitle()
-        sentences.append(f"{sentences.pop()} {piece}" if cut_short else piece)
-    return sentences
+        abbreviated = groups and ABBREVIATED.search(groups[-1][-1][-12:]) and not piece[:2].istitle()
+        if not (abbreviated or (groups and piece[0] in ",;")):
+            groups.append([])
+        groups[-1].append(piece)
+    return [sentence for sentence in map(" ".join, groups) if any(map(str.isalpha, sentence))]
 
 
 def _is_run_in_aside(paragraph: str) -> bool:

@@ -7,11 +7,13 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from readers.errors import InputError
 from readers.papers.captions import captioned
 from readers.papers.drafts import Draft, Part
 from readers.papers.numbering import ABSTRACT, MAIN, is_named, split_number
 from readers.papers.texts import read_text
 
+MAX_LINES = 50_000
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[\w-]*:.*?\n)(?:---|\.\.\.)[ \t]*\n", re.S)
 FOOTNOTES = re.compile(r"^\[\^[^\]\n]{1,50}\]:.*|\[\^[^\]\n]{1,50}\]", re.M)
 ATTRIBUTES = re.compile(r"\{[#.-][^{}]*\}$")  # Pandoc's, as in "Methods {#sec:methods}".
@@ -20,6 +22,8 @@ RUN_IN_ABSTRACT = re.compile(r"abstract\s*(?:[.:—–]\s*|$)", re.I)
 
 def read_markdown(path: Path) -> Draft:
     text = read_text(path)
+    if text.count("\n") > MAX_LINES:
+        raise InputError(path.name, f"has more than the limit of {MAX_LINES:,} lines")
     front = FRONT_MATTER.match(text)
     title, abstract = (_field(front[1], name) if front else "" for name in ("title", "abstract"))
     tokens = MarkdownIt().enable("table").parse(FOOTNOTES.sub("", text[front.end() if front else 0 :]))

@@ -11,7 +11,7 @@ from readers.papers.drafts import Draft, Part
 from readers.papers.texts import read_text
 
 # A line is a paragraph, or the piece of one in a column. Footnotes come between, with their marks joined on.
-FOOTNOTE = re.compile(r"\d{1,2}(?:https?:|www\.|[A-Z][a-z ])|[∗*†‡]")
+FOOTNOTE = re.compile(r"\d{1,2}(?:https?:|www\.|[A-Z][a-z]|[AI] )|[∗†‡]")
 IMPRINT = re.compile(r"Proceedings of .*©|arXiv:\d|ar X iv :")
 
 
@@ -40,12 +40,11 @@ def read_science_parse(path: Path) -> Draft:
         raise InputError(path.name, f"is not the JSON that Science Parse writes ({cause})") from error
     parts, figures = [], []
     for section in parsed.sections or ():
-        paragraphs: list[str] = []
+        lines = []
         for line in filter(None, map(str.strip, section.text.splitlines())):
             if figure := captioned(line):
                 figures.append(figure)
             elif not (FOOTNOTE.match(line) or IMPRINT.match(line)):
-                unfinished = paragraphs and not paragraphs[-1].endswith((".", "?", "!"))
-                paragraphs.append(f"{paragraphs.pop()}\n{line}" if unfinished else line)
-        parts.append(Part(section.heading or "", paragraphs))
+                lines.append(line)
+        parts.append(Part(section.heading or "", re.split(r"(?<=[.?!])\n", "\n".join(lines))))
     return Draft(parsed.title or "", parsed.abstract or "", parts, figures)

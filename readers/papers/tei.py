@@ -54,10 +54,8 @@ def _parts(div: etree._Element) -> Iterator[Part]:
     *parents, heading = JOINED.split(heading) if split_number(heading)[0] else [heading]
     yield from map(Part, parents)
     # A formula cuts its sentence into two paragraphs.
-    paragraphs: list[str] = []
-    for text in filter(None, map(_text, div.iterfind("{*}p"))):
-        paragraphs.append(f"{paragraphs.pop()} {text}" if paragraphs and text[0].islower() else text)
-    yield Part(heading, paragraphs)
+    text = "\n".join(filter(None, map(_text, div.iterfind("{*}p"))))
+    yield Part(heading, re.split(r"\n(?![a-z])", text))
 
 
 def _figure(element: etree._Element) -> Figure | None:

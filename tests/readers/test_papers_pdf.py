@@ -14,7 +14,9 @@ from readers.errors import InputError
 from readers.papers import read_paper
 
 FONTS = {"roman": "Times-Roman", "bold": "Times-Bold", "italic": "Times-Italic"}
-WORDS = re.findall(r"\w+", "model reads every paper with care and writes slides about results that people rate")
+WORDS = re.findall(
+    r"\w+", "model reads every paper with care and writes slides about results that people rate"
+)
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 TOP, BOTTOM = 80, 720
 

@@ -112,17 +112,17 @@ def find_floats(
 ) -> dict[Caption, Box]:
     """`text` holds the paper's paragraphs and headings."""
     erase_margins(page, layout, ink)
-    listings = {
-        each: box for each in captions if not each.figure and (box := ruled_listing(each, layout, ink))
-    }
-    walls = [
-        *text_walls(page, [line for line in page.lines if line in text], layout, ink),
-        *listings.values(),
+    ruled = {each: box for each in captions if not each.figure and (box := ruled_listing(each, layout, ink))}
+    listings = {each: box for each, box in ruled.items() if not _is_a_figure(box, captions)}
+    captions = [each for each in captions if each not in ruled]
+    lines = [
+        line for line in page.lines if line in text and not any(box.holds(line.box) for box in ruled.values())
     ]
+    walls = [*text_walls(page, lines, layout, ink), *listings.values()]
     tight = walls + [caption.box for caption in captions]
     for wall in tight:
         ink.erase(wall.grown(1))
-    boxes = {each: caption_wall(each, tight, layout, ink) for each in captions if each not in listings}
+    boxes = {each: caption_wall(each, tight, layout, ink) for each in captions}
     sheet = Sheet(page, layout.columns[page.index], [*walls, *boxes.values()], ink)
     chosen: dict[Caption, list[Box]] = {}
     # Captions with only one side to choose, and then figures, settle what is left for tables.
@@ -142,8 +142,9 @@ def last_float(page: Page, text: set[Line], layout: Layout, ink: Ink) -> Box | N
     return around(bands) if bands and around(bands).height > page.area.height / 4 else None
 
 
-def _is_just_under(box: Box, other: Box) -> bool:
-    return 0 < box.top - other.bottom < 35 and box.shared_width(other) > 0
+def _is_a_figure(listing: Box, captions: list[Caption]) -> bool:
+    boxes = (caption.box for caption in captions if not caption.may_lead)
+    return any(0 < box.top - listing.bottom < 35 and box.shared_width(listing) > 0 for box in boxes)
 
 
 def _connected(bands: list[Box]) -> list[Box]:

@@ -16,7 +16,7 @@ ABSTRACT_LABEL = re.compile(
 )
 AFTER_ABSTRACT = re.compile(
     r"(?i:(additional )?key ?words?( and phrases)?|index terms|ccs concepts|acm reference format|pacs|jel\b|"
-    r"(\d{4} )?(msc|ams|mathematics subject)\b|citation:|doi:|copyright\b|received\b:? \d)|©|c ?[©⃝]"
+    r"(\d{4} )?(msc|ams|mathematics subject)\b|citation:|doi:)|Copyright\b|Received\b|©|c ?[©⃝]"
 )
 JOURNAL = re.compile(r"(?i)(the |international )?(journal|proceedings|transactions) (of|on)\b|arxiv:")
 ADDRESS = re.compile(r"@|Universit|Institut|Department|Laborator|College|School of|https?://")
@@ -94,7 +94,7 @@ def _first_paragraph(lines: list[Line], layout: Layout) -> Line | None:
         block.append(line)
         words = " ".join(each.text for each in block).split()
         is_text = len(words) > 25 and sum(word.islower() for word in words) > 0.65 * len(words)
-        if is_text and line.size > 0.8 * layout.body.size and not AFTER_ABSTRACT.match(block[0].text):
+        if is_text and line.size > 0.78 * layout.body.size and not AFTER_ABSTRACT.match(block[0].text):
             return block[0]
     return None
 
@@ -106,7 +106,8 @@ def _abstract_lines(
     first = lines[0]
     starts = {each.lines[0]: each for each in headings}
     numbered = {line for line, heading in starts.items() if heading.number}
-    model = next((line for line in lines if line.words > 4 and line.box.right > first.box.left), first)
+    start = layout.column(first).left if layout.is_centred(first) else first.box.left
+    model = next((line for line in lines if line.words > 4 and line.box.right > start), first)
     # A sidebar or the keywords may stand to its left.
     edge = min(first.box.left, model.box.left - 1.5 * model.size)
     lines = [line for line in lines if line.page > first.page or line.box.right > edge or line in numbered]

@@ -19,7 +19,7 @@ STATEMENT = re.compile(
     r"(?i:theorem|lemma|definition|proposition|corollary|example|remark|proof|step|case|algorithm|table|fig\w*)\b"
     r"\.? *([A-Z]?\.?\d|[.:(]|$)|.*[=·]"
 )
-NOT_A_HEADING = re.compile(r"\w@\w+\.|https?:|[,;]$")
+NOT_A_HEADING = re.compile(r"^(?i:key ?words?): |\w@\w+\.|https?:|[,;]$")
 
 
 class Look(NamedTuple):

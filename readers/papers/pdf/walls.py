@@ -22,7 +22,7 @@ def erase_margins(page: Page, layout: Layout, ink: Ink) -> None:
     """Line numbers, a preprint server's stamp, and the rules under a running head and over a foot."""
     for number in page.line_numbers:
         ink.erase(number.grown(1.5))
-    if layout.columns[page.index][0].left > STAMP + 8:
+    if page.index == 0 and layout.columns[0][0].left > STAMP + 8:
         ink.erase(page.area._replace(right=STAMP))
     bands = ink.bands(page.area)
     for band in bands[:1] + bands[-1:]:

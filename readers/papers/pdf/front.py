@@ -94,7 +94,7 @@ def _first_paragraph(lines: list[Line], layout: Layout) -> Line | None:
         block.append(line)
         words = " ".join(each.text for each in block).split()
         is_text = len(words) > 25 and sum(word.islower() for word in words) > 0.65 * len(words)
-        if is_text and line.size > 0.78 * layout.body.size and not AFTER_ABSTRACT.match(block[0].text):
+        if is_text and line.size > 0.7 * layout.body.size and not AFTER_ABSTRACT.match(block[0].text):
             return block[0]
     return None
 

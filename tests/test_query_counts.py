@@ -57,6 +57,8 @@ QUERIES = {
     "/analyses/{analysis}/files/results.json": 4,
     "/power/": 2,
     "/analyses/{analysis}/power/": 4,
+    "/corpora/{talks}/leaderboard/?split=train": 36,
+    "/studies/{closed}/metrics/": 14,
     "/labelling/": 8,
     "/labelling/{project}/": 8,
     "/labelling/{project}/annotators/": 10,

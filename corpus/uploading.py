@@ -15,7 +15,7 @@ from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import enqueue
 from readers.errors import InputError
-from readers.filenames import check_suffix, key_of, kind_of
+from readers.filenames import Kind, check_suffix, key_of, kind_of
 from readers.limits import MAX_BYTES
 
 DEFAULT_CORPUS = "papers"
@@ -74,7 +74,7 @@ def _store(corpus: Corpus, name: str, content: bytes, split: str) -> Document:
     same = corpus.documents.filter(checksum=checksum)
     # A deck that was paired on its page has kept its name, and not its key.
     document = (same.filter(key=key) | same.filter(name=name)).first()
-    if document and document.status in (Status.ADDED, Status.UNPAIRED):
+    if document and _is_settled(document):
         return document
     document = document or Document(corpus=corpus, key=key, checksum=checksum)
     document.name, document.kind, document.split = name, kind_of(name) or "", split
@@ -88,6 +88,12 @@ def _store(corpus: Corpus, name: str, content: bytes, split: str) -> Document:
         document.refuse(error)
     document.save()
     return document
+
+
+def _is_settled(document: Document) -> bool:
+    if document.status == Status.SPARE:  # Until the file that has its place is removed.
+        return document.sibling(Kind(document.kind)) is not None
+    return document.status in (Status.ADDED, Status.UNPAIRED)
 
 
 def _start_reading(corpus: Corpus, documents: list[Document]) -> Job | None:

@@ -11,6 +11,7 @@ CAPTION = re.compile(r"(?:fig(?:ure)?|tab(?:le)?)\.?\s*(?:\d+\s*)?[:.]\s|\([a-h]
 PAGE_NUMBER = re.compile(r"(?:(?:slide|page)\s*)?\d+(?:\s*(?:/|of|\|)\s*\d+)?", re.IGNORECASE)
 PLAIN_WORD = re.compile(r"(?<![\w(])[(\[“\"']*[^\W\d_]{2,}[^\s=]*")
 MARGIN = 0.1
+SIDEBAR = 0.25
 FINE_PRINT = 0.6  # Of the size of the deck's text. Smaller words are those of an axis or a legend.
 LABEL_WORDS = 3  # Fewer, standing alone, are a label in a drawing.
 
@@ -44,8 +45,8 @@ def without_furniture(pages: Sequence[Sequence[Block]]) -> list[list[Block]]:
     ]
 
 
-def _signature(row: Block) -> tuple[str, int]:
-    return re.sub(r"\d+", "0", row.text), round(row.middle * 30)
+def _signature(row: Block) -> tuple[str, int, bool]:
+    return re.sub(r"\d+", "0", row.text), round(row.middle * 30), row.right < SIDEBAR
 
 
 def clean_lines(blocks: Sequence[Block], text_size: float) -> list[str]:

@@ -97,7 +97,10 @@ def _runs(glyphs: Iterator[Glyph]) -> list[list[Glyph]]:
     runs: list[list[Glyph]] = []
     for glyph in glyphs:
         if runs and _follows(runs[-1][-1], glyph):
-            runs[-1].append(glyph)
+            is_apart = not -0.1 < (glyph.left - runs[-1][-1].right) / glyph.size < 0.1
+            is_level = abs(glyph.baseline - runs[-1][-1].baseline) < 0.1 * glyph.size
+            # PDFium takes the step to a superscript for a space.
+            runs[-1].append(glyph if is_apart or is_level else glyph._replace(follows_space=False))
         elif run := next((run for run in runs[-20:] if _follows(run[-1], glyph, overlap=0.2)), None):
             run.append(glyph._replace(follows_space=glyph.left - run[-1].right > glyph.size / 6))
         else:

@@ -1,5 +1,6 @@
 """Finding each page's title, from the place and size that the deck's titles usually have."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
@@ -9,6 +10,7 @@ from readers.decks.blocks import SENTENCE_ENDS, Block, usual_size
 HEAD = 0.25  # A title begins within this share of the page's height.
 MAX_WORDS = 25
 DIVIDER_WORDS = 14
+ABBREVIATION = re.compile(r"[A-Z](?: ?& ?[A-Z]|\d+|\*)")  # Such as Q&A or F1.
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def find_style(pages: Sequence[Sequence[Block]]) -> Style:
 
 
 def find_title(rows: Sequence[Block], style: Style, *, is_first: bool) -> Heading | None:
-    headings = [each for each in _headings(rows) if 0 < each.block.words <= MAX_WORDS]
+    headings = [each for each in _headings(rows) if _may_be_title(each.block, style)]
     if not headings:
         return None
     largest = max(headings, key=lambda each: (round(each.block.size, 3), -each.block.top))
@@ -54,7 +56,10 @@ def find_title(rows: Sequence[Block], style: Style, *, is_first: bool) -> Headin
             fitting,
             key=lambda each: (_is_in_place(each.block, style), round(each.block.size, 3), -each.block.top),
         )
-    return replace(largest, is_divider=True) if _divides(largest, rows, style) else None
+    others = [row for row in rows if row not in largest.rows and row.words]
+    if _divides(largest.block, others, style):
+        return replace(largest, is_divider=True)
+    return largest if _towers(largest.block, others, style) else None
 
 
 def _headings(rows: Sequence[Block]) -> list[Heading]:
@@ -67,7 +72,13 @@ def _headings(rows: Sequence[Block]) -> list[Heading]:
                 break
         else:
             headings.append(Heading(row, (row,)))
-    return [heading for heading in headings if not heading.block.is_bulleted]
+    return headings
+
+
+def _may_be_title(block: Block, style: Style) -> bool:
+    has_letters = block.words > 0 or bool(ABBREVIATION.fullmatch(block.text))
+    is_entry = block.is_bulleted and block.size < 1.2 * style.text_size  # A title too may have an ornament.
+    return has_letters and block.words <= MAX_WORDS and not is_entry
 
 
 def _is_in_place(block: Block, style: Style) -> bool:
@@ -84,14 +95,19 @@ def _fits(block: Block, style: Style) -> bool:
     return block.size >= 0.88 * style.title_size or is_shrunk
 
 
-def _divides(heading: Heading, rows: Sequence[Block], style: Style) -> bool:
+def _divides(block: Block, others: Sequence[Block], style: Style) -> bool:
     """A few large words, with at most a subtitle beside them."""
-    others = [row for row in rows if row not in heading.rows and row.words]
     least_size = 0.85 * style.title_size if others else 0.9 * style.text_size
     return (
-        heading.block.words <= DIVIDER_WORDS
-        and heading.block.top < 0.75
-        and heading.block.size >= least_size
+        0 < block.words <= DIVIDER_WORDS
+        and block.top < 0.75
+        and block.size >= least_size
         and len(others) <= 3
-        and all(row.size < 0.9 * heading.block.size for row in others)
+        and all(row.size < 0.9 * block.size for row in others)
     )
+
+
+def _towers(block: Block, others: Sequence[Block], style: Style) -> bool:
+    """A title that a layout has put beside or below the text."""
+    least_size = max(0.95 * style.title_size, 1.4 * max((row.size for row in others), default=0))
+    return 0 < block.words <= DIVIDER_WORDS and block.size >= least_size

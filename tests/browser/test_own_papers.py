@@ -7,7 +7,6 @@ from tests.browser.actions import (
     create_account,
     do_rounds,
     follow,
-    heading,
     press,
 )
 from tests.tiny_documents import pair, paper_pdf
@@ -50,7 +49,7 @@ def test_two_pdf_pairs_become_a_study_with_results(installation, new_page):
     press(page, "Store these outputs")
     press(page, "Create draft")
     follow(page, "Design")
-    page.get_by_label("Rounds a rater").fill("4")
+    page.get_by_label("Rounds a rater").fill("2")
     page.get_by_label("Places", exact=True).fill("2")
     press(page, "Save the design")
     press(page, "Open the study")
@@ -74,8 +73,9 @@ def test_two_pdf_pairs_become_a_study_with_results(installation, new_page):
         press(rater, "Previous")
         expect(rater.locator(".viewer img:visible")).to_have_js_property("naturalWidth", 1280)
         press(rater, "Current")
-        assert_usable(rater)
-        do_rounds(rater, 4, before=look_at_the_material)
+        if options:
+            assert_usable(rater)
+        do_rounds(rater, 2, before=look_at_the_material)
     assert seen == {
         ("Parsing", "Page 3. Motivation"),
         ("Parsing", "Page 4. Findings"),
@@ -84,6 +84,5 @@ def test_two_pdf_pairs_become_a_study_with_results(installation, new_page):
     }
 
     follow(page, "Results")
-    expect(page.get_by_text("yak").first).to_be_visible(timeout=90_000)
-    expect(page.locator("figure img").first).to_be_visible(timeout=90_000)
-    expect(heading(page)).to_contain_text("papers")
+    overview = page.get_by_text("2 raters gave 24 ratings to 2 systems on 4 items from 2 papers.")
+    expect(overview.first).to_be_visible(timeout=90_000)

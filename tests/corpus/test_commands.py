@@ -9,7 +9,9 @@ def test_inspect_tells_a_deck_from_a_paper_and_needs_no_database(installation, t
     (tmp_path / "one.pdf").write_bytes(deck_pdf())
     (tmp_path / "two.slides.pdf").write_bytes(paper_pdf())
     deck = json.loads(installation.run("corpus", "inspect", "one.pdf", "--json").stdout)
-    paper = json.loads(installation.run("corpus", "inspect", "two.slides.pdf", "--as", "paper", "--json").stdout)
+    paper = json.loads(
+        installation.run("corpus", "inspect", "two.slides.pdf", "--as", "paper", "--json").stdout
+    )
     assert (deck["kind"], deck["pages"], deck["slide_titles"][-1]) == ("deck", 4, "Results")
     assert paper["headings"] == [{"number": "1", "text": "Introduction"}, {"number": "2", "text": "Results"}]
     assert not list((tmp_path / "data").glob("*.sqlite3"))

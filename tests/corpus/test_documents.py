@@ -82,8 +82,10 @@ def test_a_pair_goes_in_once(workspace, paper):
     assert image.width / image.height == pytest.approx(240 / 150, abs=0.1)
     assert paper.figure_image("2") is None
 
+    files = [*pair(), ("parsing.md", MARKDOWN)]
+    assert outcomes(import_files(workspace, files))["parsing.md"] == "spare"
     before = everything()
-    assert import_files(workspace, pair(), split="test").job is None
+    assert import_files(workspace, files).job is None
     assert everything() == before
 
 

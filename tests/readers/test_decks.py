@@ -132,6 +132,17 @@ def test_any_layout_gives_back_its_slides_without_its_footers(tmp_path_factory, 
     assert titled(read_deck(path, with_images=False)) == expected
 
 
+def test_titles_that_are_short_ornamented_or_beside_the_text(read):
+    beside = [text(f"• A point about the {word}", 380, 120 + 36 * n) for n, word in enumerate(WORDS[:5])]
+    pages = [
+        COVER,
+        slide("Q&A", "Ask"),
+        slide("• Aims", "Speed"),
+        [text("Side by side", 40, 210, 32), *beside],
+    ]
+    assert read(make_pdf(pages)).summary()["slide_titles"][1:] == ["Q&A", "Aims", "Side by side"]
+
+
 def test_figures_are_found_at_any_size_and_only_where_they_are(read):
     panels = Image.new("L", (520, 150), "white")
     panels.paste(drawing("left"), (0, 0))

@@ -24,9 +24,12 @@ app: Typer[..., None] = Typer(help="Import, inspect and export papers and decks.
 @app.command(name="import")
 def import_corpus(
     paths: Annotated[
-        list[Path], typer.Argument(help="Papers, decks and folders of them, or a clone of IBM/document2slides.")
+        list[Path],
+        typer.Argument(help="Papers, decks and folders of them, or a clone of IBM/document2slides."),
     ],
-    name: Annotated[str, typer.Option(help=f"The corpus's name. By default, {DEFAULT_CORPUS} or sciduet.")] = "",
+    name: Annotated[
+        str, typer.Option(help=f"The corpus's name. By default, {DEFAULT_CORPUS} or sciduet.")
+    ] = "",
     split: Annotated[Split | None, typer.Option(help="The split to put the papers in.")] = None,
     as_json: JsonOption = False,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
@@ -47,7 +50,9 @@ def import_corpus(
 def inspect(
     file: Annotated[Path, typer.Argument(help="A paper or a deck.")],
     kind: Annotated[Kind | None, typer.Option("--as", help="What a PDF is, if that is told wrongly.")] = None,
-    paper: Annotated[Path | None, typer.Option(help="A deck's paper, to look for its figures on the slides.")] = None,
+    paper: Annotated[
+        Path | None, typer.Option(help="A deck's paper, to look for its figures on the slides.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print what is read from a file. Nothing is stored."""
@@ -57,7 +62,10 @@ def inspect(
     if as_json:
         print_json({"kind": reading.kind} | summary)
         return
-    print(f"{summary['title']}\nA {reading.kind}" + (f" of {summary['pages']} pages" if summary["pages"] else ""))
+    print(
+        f"{summary['title']}\nA {reading.kind}"
+        + (f" of {summary['pages']} pages" if summary["pages"] else "")
+    )
     if reading.paper:
         print(f"\n{reading.paper.abstract or 'No abstract was found.'}\n")
         for section in reading.paper.sections:
@@ -65,13 +73,19 @@ def inspect(
             print(f"{heading} ({len(section.sentences)} sentences)")
         print("", *(figure.caption for figure in reading.paper.figures), sep="\n")
     for slide in filter(lambda slide: slide.title, reading.slides):
-        print(f"\n{slide.title} ({', '.join([f'page {slide.pages[0]}', *slide.figures])})", *slide.lines, sep="\n- ")
+        print(
+            f"\n{slide.title} ({', '.join([f'page {slide.pages[0]}', *slide.figures])})",
+            *slide.lines,
+            sep="\n- ",
+        )
 
 
 @app.command()
 def export(
     name: Annotated[str, typer.Argument(help="The corpus.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="A new folder, or a name that ends in .zip.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A new folder, or a name that ends in .zip.")
+    ],
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Write the papers, decks, splits and figures in SciDuet's layout."""
@@ -115,12 +129,15 @@ def _import_documents(paths: Sequence[Path], name: str, split: str, as_json: boo
     else:
         for pair in pairs:
             deck = f"with {pair['deck']} ({pair['slides']} slides)" if pair["deck"] else "with no deck"
-            print(f"{pair['key']}: {pair['paper']}, {deck}. {pair['note']}".strip())
+            within = f", in the {pair['split']} split" if pair["split"] else ""
+            print(f"{pair['key']}: {pair['paper']}, {deck}{within}. {pair['note']}".strip())
         for line in unused:
             print(f"Not used: {line}")
         print(f"The corpus {corpus} has {totals['papers']:,} papers and {totals['slides']:,} slides.")
     if refused:
-        raise Refusal("\n".join([f"{len(refused):,} of {len(files):,} files could not be imported.", *refused]))
+        raise Refusal(
+            "\n".join([f"{len(refused):,} of {len(files):,} files could not be imported.", *refused])
+        )
 
 
 def _contents(files: Sequence[Path], unopened: list[str]) -> Iterator[tuple[str, bytes]]:
@@ -142,6 +159,7 @@ def _pairs(documents: Sequence[Document]) -> list[dict[str, Any]]:
             {
                 "key": paper.key,
                 "paper": paper.documents.papers().get().name,
+                "split": paper.split,
                 "deck": deck and deck.name,
                 "slides": paper.items.filter(in_deck=True).count(),
                 "note": deck.note if deck else "",

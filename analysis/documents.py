@@ -1,12 +1,12 @@
 """A report as files to take away."""
 
-import base64
 from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
 from django.template.loader import render_to_string
 
+from d2s_eval.pages import data_url
 from stats.blocks import Figure, Report
 from stats.report import build_report
 
@@ -33,8 +33,3 @@ def html_report(title: str, report: Report, figures: Mapping[str, str]) -> str:
         "stylesheet": (settings.PACKAGE_DIR / "static" / "style.css").read_text(encoding="utf-8"),
     }
     return render_to_string("analysis/standalone.html", context)
-
-
-def data_url(svg: str | bytes) -> str:
-    content = svg.encode() if isinstance(svg, str) else svg
-    return f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"

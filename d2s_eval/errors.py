@@ -1,6 +1,7 @@
 """Errors that are meant for people. Pages, the API and commands each show their text as it is."""
 
 from design.errors import DesignError
+from engine.systems import Unavailable
 from readers.errors import InputError
 
 
@@ -8,4 +9,4 @@ class Refusal(Exception):
     """The action cannot be done. The message says why, and what to do instead."""
 
 
-USER_ERRORS = (Refusal, InputError, DesignError)
+USER_ERRORS = (Refusal, InputError, DesignError, Unavailable)

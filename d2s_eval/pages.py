@@ -1,5 +1,6 @@
 """What researchers' pages have in common."""
 
+import base64
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -70,3 +71,8 @@ def uploaded_bytes(file: UploadedFile[bytes]) -> bytes:
 
 def page_of(request: HttpRequest, rows: QuerySet[Model, Any]) -> Page[Any]:
     return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def data_url(svg: str | bytes) -> str:
+    content = svg.encode() if isinstance(svg, str) else svg
+    return f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"

@@ -1,56 +1,74 @@
-"""The two BART systems, which differ only in their settings (sections 4.3 and 7.1 of the paper)."""
+"""The BART systems, which differ only in their settings and weights (sections 4.3 and 7.1 of the paper)."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
+from typing import Any
 
-from transformers import BartForConditionalGeneration
+from transformers import BartConfig
 
-from engine.bart import Bart
+from engine.bart import load_bart
 from engine.beam_search import Decoding, batch_size, beam_search
 from engine.checkpoints import Checkpoint
+from engine.prompts import as_lines
 from engine.retrieval import Context, Retriever
 from engine.runtime import Runtime
 from engine.systems import Draft, Request, Settings
-from readers.sentences import split_sentences
+from engine.trained import TrainedWeights
+
+NEW_SEPARATORS = 2  # The paper's [SEP1] and [SEP2].
 
 
-@cache
-def load_bart(checkpoint: Checkpoint, runtime: Runtime) -> Bart:
-    return Bart(BartForConditionalGeneration.from_pretrained(checkpoint.folder()), runtime)
+class Format:
+    """A slide and its context as tokens, and back."""
+
+    def __init__(self, settings: Settings) -> None:
+        checkpoint = Checkpoint.named_in(settings)
+        config: Any = BartConfig.from_pretrained(checkpoint.folder())
+        self._settings, self._tokenizer = settings, checkpoint.tokenizer()
+        self._start, self._end = config.bos_token_id, config.eos_token_id
+        self._separators = {
+            part: config.vocab_size + number if settings.get("new_tokens") else self._end
+            for number, part in enumerate(("title", "keywords"))
+        }
+
+    def source(self, context: Context) -> list[int]:
+        """Return the tokens of `<s>title[SEP1]keywords[SEP2]context</s>`, or of the parts this system sees.
+
+        A model that has not learnt the two separators gets `</s>` for both.
+        """
+        parts = context.parts()
+        tokens: list[int] = []
+        for name in self._settings["inputs"]:
+            tokens += [*self._encode(parts[name]), self._separators.get(name, self._end)]
+        return self._framed(tokens[:-1], self._settings["max_input_tokens"])
+
+    def target(self, lines: Sequence[str]) -> list[int]:
+        # After a space, a line's first word has the token that it has in the source, and so can be copied.
+        return self._framed(self._encode("\n ".join(lines)), self._settings["decoding"]["max_length"] - 1)
+
+    def text(self, tokens: list[int]) -> str:
+        return as_lines(self._tokenizer.decode(tokens))
+
+    def _encode(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _framed(self, tokens: list[int], limit: int) -> list[int]:
+        return [self._start, *tokens[: limit - 2], self._end]
 
 
 class AbstractiveWriter:
     def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
-        checkpoint = Checkpoint.named_in(settings)
-        self._settings = settings
+        weights = TrainedWeights.named_in(settings, cache_dir)
         self.retriever = Retriever(settings["retriever"], runtime, cache_dir)
-        self._tokenizer = checkpoint.tokenizer()
-        self._bart = load_bart(checkpoint, runtime)
+        self.format = Format(settings)
+        self._decoding = Decoding(**settings["decoding"])
+        self._bart = load_bart(Checkpoint.named_in(settings), runtime, settings.get("new_tokens", 0), weights)
         self.batch_size = batch_size(self._bart)
         self._provenance = runtime.provenance()
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
-        decoding, size = Decoding(**self._settings["decoding"]), self.batch_size
-        for start in range(0, len(requests), size):
-            contexts = [self.retriever.retrieve(request) for request in requests[start : start + size]]
-            outputs = beam_search(self._bart, [self.source(context) for context in contexts], decoding)
+        for start in range(0, len(requests), self.batch_size):
+            contexts = list(map(self.retriever.retrieve, requests[start : start + self.batch_size]))
+            outputs = beam_search(self._bart, list(map(self.format.source, contexts)), self._decoding)
             for index, (context, tokens) in enumerate(zip(contexts, outputs, strict=True), start):
-                lines = split_sentences(" ".join(self._tokenizer.decode(tokens).split()))
-                yield index, Draft("\n".join(lines), context.provenance() | self._provenance)
-
-    def source(self, context: Context) -> list[int]:
-        """Return the tokens of `<s>title</s>keywords</s>context</s>`, or of the parts this system sees.
-
-        The paper adds two separator tokens, which a model that was not fine-tuned would not know.
-        """
-        parts = {
-            "title": context.title,
-            "keywords": ", ".join(context.keywords),
-            "context": " ".join(hit.passage.text for hit in context.hits),
-        }
-        end = self._bart.config.eos_token_id
-        tokens = [self._bart.config.bos_token_id]
-        for name in self._settings["inputs"]:
-            tokens += [*self._tokenizer.encode(parts[name], add_special_tokens=False).ids, end]
-        return [*tokens[:-1][: self._settings["max_input_tokens"] - 1], end]
+                yield index, Draft(self.format.text(tokens), context.provenance() | self._provenance)

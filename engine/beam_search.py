@@ -5,6 +5,7 @@ Early stopping is on, and the first and last tokens are forced, as in BART's own
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import torch
 from torch import Tensor
@@ -28,15 +29,21 @@ class Decoding:
 def batch_size(bart: Bart) -> int:
     """As many slides as keep the device busy; on a CPU, few enough that a killed run loses little."""
     if bart.runtime.device.type != "cuda":
-        return 8
+        return 8 * bart.runtime.lanes
     # A slide's keys and values take 100 MB, so this claims about a third of the card.
     memory: int = torch.cuda.get_device_properties(bart.runtime.device).total_memory
     return max(1, min(256, memory // 300_000_000))
 
 
-@torch.inference_mode()
 def beam_search(bart: Bart, sources: Sequence[Sequence[int]], decoding: Decoding) -> list[list[int]]:
     """Return the best continuation of each source, special tokens included."""
+    size = -(-len(sources) // bart.runtime.lanes)
+    shares = [sources[start : start + size] for start in range(0, len(sources), size)]
+    return list(chain(*bart.runtime.side_by_side(lambda share: _search(bart, share, decoding), shares)))
+
+
+@torch.inference_mode()
+def _search(bart: Bart, sources: Sequence[Sequence[int]], decoding: Decoding) -> list[list[int]]:
     beams, device, end = decoding.num_beams, bart.runtime.device, bart.config.eos_token_id
     decoder = Decoder(bart, sources, beams, decoding.max_length)
     finished: list[list[tuple[float, list[int]]]] = [[] for _ in sources]

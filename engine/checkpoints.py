@@ -4,15 +4,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 from tokenizers import Tokenizer
+from transformers import AutoTokenizer
 from transformers.utils import logging
 
+from engine.files import file_sha256, sha256
 from engine.systems import Settings
 
 # Loading reports unused heads and draws a progress bar, neither of which tells a user anything.
 logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+
+_USUAL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # transformers loads only tensors from the second.
 
 
 @dataclass(frozen=True)
@@ -26,21 +31,41 @@ class Checkpoint:
     def named_in(cls, settings: Settings) -> Self:
         return cls(settings["model"], settings["revision"])
 
+    @classmethod
+    def pinned(cls, model: str) -> Self:
+        """A folder, or a repository at its newest commit."""
+        if Path(model).is_dir():
+            return cls(model, None)
+        return cls(model, Path(hf_hub_download(model, "config.json")).parent.name)
+
     def folder(self) -> Path:
         if self.revision is None:
             return Path(self.model)
-        files = [self._fetch(name) for name in ("config.json", "tokenizer.json", "model.safetensors")]
-        return files[0].parent
+        # Even with every file cached, `snapshot_download` and `from_pretrained` may make a request.
+        cached = [try_to_load_from_cache(self.model, name, revision=self.revision) for name in _USUAL_FILES]
+        if all(isinstance(path, str) for path in cached):
+            return Path(str(cached[0])).parent
+        for weights in _WEIGHTS:
+            patterns = ["*.json", "*.txt", "*.model", weights]
+            folder = Path(snapshot_download(self.model, revision=self.revision, allow_patterns=patterns))
+            if any(folder.glob(weights)):
+                break
+        return folder
 
-    def _fetch(self, name: str) -> Path:
-        # Even with the file cached, `hf_hub_download` and `from_pretrained` may make a request.
-        cached = try_to_load_from_cache(self.model, name, revision=self.revision)
-        if isinstance(cached, str):
-            return Path(cached)
-        return Path(hf_hub_download(self.model, name, revision=self.revision))
+    def contents(self) -> str:
+        """What pins a folder, as a commit pins a repository."""
+        if self.revision:
+            return self.revision
+        files = sorted(path for pattern in ("config.json", *_WEIGHTS) for path in self.folder().glob(pattern))
+        return sha256("".join(map(file_sha256, files)).encode())
 
     def tokenizer(self) -> Tokenizer:
-        tokenizer: Tokenizer = Tokenizer.from_file(str(self.folder() / "tokenizer.json"))
+        folder = self.folder()
+        tokenizer: Tokenizer = (
+            Tokenizer.from_file(str(folder / "tokenizer.json"))
+            if (folder / "tokenizer.json").exists()
+            else AutoTokenizer.from_pretrained(folder).backend_tokenizer
+        )
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # Papers do mention "</s>" and "[SEP]", and mean the text.

@@ -1,31 +1,36 @@
-"""Texts as vectors: the mean of a frozen transformer's last states."""
+"""Texts as vectors: the mean of a transformer's last states."""
 
 import json
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import torch
-from safetensors.torch import load, save
+from safetensors.torch import load, save_file
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 
 from engine.checkpoints import Checkpoint
+from engine.files import sha256, written_whole
 from engine.runtime import Runtime
-from engine.systems import Settings, sha256
+from engine.systems import Settings
+from engine.trained import TrainedWeights
 
 
 class Encoder:
-    def __init__(self, checkpoint: Checkpoint, max_tokens: int, runtime: Runtime) -> None:
-        self._identity = repr((checkpoint, max_tokens, runtime.precision))
-        self._device = runtime.device
+    def __init__(
+        self, checkpoint: Checkpoint, max_tokens: int, runtime: Runtime, tuned: TrainedWeights | None = None
+    ) -> None:
+        self._identity = repr((checkpoint, max_tokens, runtime.precision, tuned and tuned.checksum))
+        self._runtime = runtime
         self._batch_tokens = 1024 if runtime.device.type == "cpu" else 16384
         self._tokenizer = checkpoint.tokenizer()
         self._tokenizer.enable_truncation(max_tokens)
-        self._model = AutoModel.from_pretrained(checkpoint.folder())
-        runtime.prepare(self._model)
+        self.model = AutoModel.from_pretrained(checkpoint.folder())
+        if tuned:
+            tuned.merge_into(self.model)
+        runtime.prepare(self.model)
 
     def encode(self, texts: Sequence[str]) -> Tensor:
         """Return one row for each text, in float32 on the CPU."""
@@ -43,24 +48,21 @@ class Encoder:
         key = sha256(json.dumps([self._identity, *texts]).encode())
         path = cache_dir / "vectors" / f"{key}.safetensors"
         if not path.exists():
-            content = save({"vectors": self.encode(texts)})
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=path.parent) as scratch:
-                unfinished = Path(scratch) / path.name
-                unfinished.write_bytes(content)
-                unfinished.replace(path)
+            with written_whole(path) as unfinished:
+                save_file({"vectors": self.encode(texts)}, unfinished)
         return load(path.read_bytes())["vectors"]
 
     def _pool(self, batch: list[list[int]]) -> Tensor:
-        rows = [torch.tensor(tokens) for tokens in batch]
-        tokens = pad_sequence(rows, batch_first=True).to(self._device)
-        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True).to(self._device)
-        states: Tensor = self._model(input_ids=tokens, attention_mask=mask).last_hidden_state.float()
+        rows, device = [torch.tensor(tokens) for tokens in batch], self._runtime.device
+        tokens = pad_sequence(rows, batch_first=True).to(device)
+        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True).to(device)
+        states: Tensor = self.model(input_ids=tokens, attention_mask=mask).last_hidden_state.float()
         return ((states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)).cpu()
 
 
-_shared_encoder = cache(Encoder)
+_shared_encoder = lru_cache(4)(Encoder)
 
 
-def load_encoder(settings: Settings, runtime: Runtime) -> Encoder:
-    return _shared_encoder(Checkpoint.named_in(settings), settings["max_input_tokens"], runtime)
+def load_encoder(settings: Settings, runtime: Runtime, weights: TrainedWeights | None = None) -> Encoder:
+    tuned = weights if weights and weights.changes_base else None
+    return _shared_encoder(Checkpoint.named_in(settings), settings["max_input_tokens"], runtime, tuned)

@@ -9,18 +9,21 @@ from engine.encoder import load_encoder
 from engine.retrieval import Retriever
 from engine.runtime import Runtime
 from engine.sentence_scorer import Candidates, SentenceScorer, texts_to_encode, words
-from engine.systems import Draft, Request, Settings, sha256
+from engine.systems import Draft, Request, Settings
+from engine.trained import TrainedWeights
 
 
 class ExtractiveWriter:
     batch_size = 16
 
-    def __init__(self, settings: Settings, weights: bytes, runtime: Runtime, cache_dir: Path) -> None:
+    def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
         self._count = settings["sentences"]
         self._retriever = Retriever(settings["retriever"], runtime, cache_dir)
-        self._encoder = load_encoder(settings, runtime)
-        self._scorer = SentenceScorer.from_bytes(weights).requires_grad_(False)
-        self._provenance = runtime.provenance() | {"weights_sha256": sha256(weights)}
+        if (weights := TrainedWeights.named_in(settings, cache_dir)) is None:
+            raise ValueError("bertsummext cannot run before it is trained.")
+        self._encoder = load_encoder(settings, runtime, weights)
+        self._scorer = SentenceScorer.from_weights(weights.head())
+        self._provenance = runtime.provenance()
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
         for start in range(0, len(requests), self.batch_size):

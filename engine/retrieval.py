@@ -1,22 +1,30 @@
-"""Finding the passages and keywords for a slide's title (section 4.2 of the paper)."""
+"""Finding the passages, keywords and figures for a slide's title (sections 4.2 and 4.4 of the paper)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import bm25s
 import faiss
+from torch import Tensor
 from torch.nn.functional import normalize
 
+from engine.dense import PassageVectors, RetrieverHead
 from engine.encoder import Encoder, load_encoder
+from engine.figures import Gallery
 from engine.keywords import Heading, keyword_tree, keywords_for
 from engine.passages import Passage, cut_passages
 from engine.runtime import Runtime
 from engine.systems import Request, Settings
-from readers.documents import Paper
+from engine.trained import TrainedWeights
+from filter.rouge import rouge_scores
+from readers.documents import Figure, Paper
 
 PAPERS_IN_MEMORY = 64
+
+Scores = dict[int, float]  # By a passage's position.
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,13 @@ class Context:
     keywords: list[str]
     hits: list[Hit]  # Best first.
 
+    @property
+    def text(self) -> str:
+        return " ".join(hit.passage.text for hit in self.hits)
+
+    def parts(self) -> dict[str, str]:
+        return {"title": self.title, "keywords": ", ".join(self.keywords), "context": self.text}
+
     def provenance(self) -> dict[str, Any]:
         return {
             "keywords": self.keywords,
@@ -44,63 +59,123 @@ class Context:
         }
 
 
-class Bm25Index:
-    def __init__(self, passages: list[Passage]) -> None:
-        self._size = len(passages)
-        words = [self._words(passage.text) for passage in passages]
+class Index:
+    """One paper, ready to be searched."""
+
+    def __init__(self, paper: Paper, settings: Settings) -> None:
+        self.paper, self.settings = paper, settings
+        self.passages = cut_passages(paper, settings["passage_sentences"])
+        self.tree: list[Heading] = keyword_tree(paper)
+
+    def scores(self, request: Request) -> Scores:
+        raise NotImplementedError
+
+    def search(self, request: Request) -> list[Hit]:
+        scores = self.scores(request)
+        # Ties, as between passages under one heading, go to the earlier passage.
+        best = sorted(scores, key=lambda position: (-scores[position], position))[: self.settings["top_k"]]
+        return [Hit(self.passages[position], position, scores[position]) for position in best]
+
+
+class Bm25Index(Index):
+    def __init__(self, paper: Paper, settings: Settings) -> None:
+        super().__init__(paper, settings)
+        words = [self._words(passage.text) for passage in self.passages]
         self._vocabulary = set().union(*words)
         self._index = bm25s.BM25()
         if self._vocabulary:
             self._index.index(words, show_progress=False)
 
-    def scores(self, title: str) -> dict[int, float]:
-        words = [word for word in self._words(title) if word in self._vocabulary]
-        return dict(enumerate(self._index.get_scores(words).tolist() if words else [0.0] * self._size))
+    def scores(self, request: Request) -> Scores:
+        words = [word for word in self._words(request.title) if word in self._vocabulary]
+        return dict(
+            enumerate(self._index.get_scores(words).tolist() if words else [0.0] * len(self.passages))
+        )
 
     @staticmethod
     def _words(text: str) -> list[str]:
         return list(bm25s.tokenize(text, return_ids=False, show_progress=False)[0])
 
 
-class DenseIndex:
-    """Scores alpha (title · text) + (1 - alpha) (title · heading), as one product with a mixed vector."""
+class LongestIndex(Index):
+    """What length alone is worth."""
 
-    def __init__(self, passages: list[Passage], encoder: Encoder, alpha: float, cache_dir: Path) -> None:
-        self._encoder = encoder
-        texts = [passage.text for passage in passages]
-        headings = [passage.heading or passage.text for passage in passages]
-        text_vectors, heading_vectors = normalize(encoder.encode_once(texts + headings, cache_dir)).chunk(2)
-        self._index = faiss.IndexFlatIP(text_vectors.shape[1])
-        self._index.add((alpha * text_vectors + (1 - alpha) * heading_vectors).numpy())
+    def scores(self, request: Request) -> Scores:
+        return {position: len(passage.text.split()) for position, passage in enumerate(self.passages)}
 
-    def scores(self, title: str) -> dict[int, float]:
-        query = normalize(self._encoder.encode([title])).numpy()
+
+class OracleIndex(Index):
+    """For each line of the author's slide, the sentence closest to it by ROUGE (section 8)."""
+
+    def search(self, request: Request) -> list[Hit]:
+        sentences = [
+            (position, Passage(passage.heading, (sentence,)))
+            for position, passage in enumerate(self.passages)
+            for sentence in passage.sentences
+        ]
+        lines = request.reference.splitlines() or [request.title]
+        closeness = rouge_scores(lines, [sentence.text for _, sentence in sentences]).mean(axis=2)
+        best = {int(row.argmax()): float(row.max()) for row in closeness}
+        return [Hit(sentences[index][1], sentences[index][0], score) for index, score in best.items()]
+
+
+class DenseIndex(Index):
+    def __init__(
+        self, paper: Paper, settings: Settings, encoder: Encoder, head: RetrieverHead, cache_dir: Path
+    ) -> None:
+        super().__init__(paper, settings)
+        self._encoder, self._head = encoder, head
+        self._vectors = PassageVectors.of(self.passages, partial(encoder.encode_once, cache_dir=cache_dir))
+        mixed = head.passages(self._vectors, settings["alpha"])
+        self._index = faiss.IndexFlatIP(mixed.shape[1])
+        self._index.add(mixed.numpy())
+
+    def scores(self, request: Request) -> Scores:
+        query = self._head.titles(self._embed([request.title])).numpy()
         scores, positions = self._index.search(query, self._index.ntotal)
         return dict(zip(positions[0].tolist(), scores[0].tolist(), strict=True))
+
+    def figure_scores(self, title: str) -> list[float]:
+        [vector] = self._embed([extended_title(title, self.tree)])
+        return list(self._head.score_figures(title, vector, self._gallery).tolist())
+
+    @cached_property
+    def _gallery(self) -> Gallery:
+        captions = self._embed([figure.caption for figure in self.paper.figures])
+        return Gallery.of(
+            self.paper.figures, captions, self.passages, self._vectors.texts, self._vectors.headings
+        )
+
+    def _embed(self, texts: list[str]) -> Tensor:
+        return normalize(self._encoder.encode(texts))
+
+
+def extended_title(title: str, tree: list[Heading]) -> str:
+    return ", ".join([title, *keywords_for(title, tree)])
 
 
 class Retriever:
     def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
-        self._settings = settings
-        self._cache_dir = cache_dir
-        # The embedder is small, and rounding it would reorder close passages from one machine to the next.
-        exact = Runtime(runtime.device, "float32")
-        self._encoder = None if settings["method"] == "bm25" else load_encoder(settings, exact)
-        self._read = lru_cache(PAPERS_IN_MEMORY)(self._index_paper)
+        plain = {"bm25": Bm25Index, "longest": LongestIndex, "oracle": OracleIndex}.get(settings["method"])
+        index = plain or self._dense(settings, runtime, cache_dir)
+        self._read = lru_cache(PAPERS_IN_MEMORY)(partial(index, settings=settings))
+
+    @staticmethod
+    def _dense(settings: Settings, runtime: Runtime, cache_dir: Path) -> Callable[..., Index]:
+        weights = TrainedWeights.named_in(settings, cache_dir)
+        encoder = load_encoder(settings, runtime.exact(), weights)
+        width = encoder.model.config.hidden_size
+        head = RetrieverHead.from_weights(weights.head()) if weights else RetrieverHead.untrained(width)
+        return partial(DenseIndex, encoder=encoder, head=head, cache_dir=cache_dir)
 
     def retrieve(self, request: Request) -> Context:
-        tree, passages, index = self._read(request.paper)
-        scores = index.scores(request.title)
-        # Ties, as between passages under one heading, go to the earlier passage.
-        best = sorted(scores, key=lambda position: (-scores[position], position))[: self._settings["top_k"]]
-        hits = [Hit(passages[position], position, scores[position]) for position in best]
-        return Context(request.title, keywords_for(request.title, tree), hits)
+        index = self._read(request.paper)
+        return Context(request.title, keywords_for(request.title, index.tree), index.search(request))
 
-    def _index_paper(self, paper: Paper) -> tuple[list[Heading], list[Passage], Bm25Index | DenseIndex]:
-        passages = cut_passages(paper, self._settings["passage_sentences"])
-        index = (
-            DenseIndex(passages, self._encoder, self._settings["alpha"], self._cache_dir)
-            if self._encoder
-            else Bm25Index(passages)
-        )
-        return keyword_tree(paper), passages, index
+    def rank_figures(self, request: Request) -> list[Figure]:
+        """All the paper's figures and tables, best first."""
+        index, figures = self._read(request.paper), request.paper.figures
+        if not isinstance(index, DenseIndex):
+            raise ValueError("Only the dense retrievers rank figures.")
+        scores = index.figure_scores(request.title) if figures else []
+        return [figures[place] for place in sorted(range(len(figures)), key=lambda place: -scores[place])]

@@ -2,14 +2,21 @@
 
 import os
 import platform
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import torch
 from torch import nn
 
 from engine.int8 import Int8Linear
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+MAX_LANES = 8  # Each holds a batch in memory.
 
 
 @dataclass(frozen=True)
@@ -27,10 +34,42 @@ class Runtime:
         on_x86 = chosen.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
         return cls(chosen, "int8" if on_x86 else "float32")
 
+    def exact(self) -> "Runtime":
+        """For small models whose close scores would otherwise change order from one machine to the next."""
+        return Runtime(self.device, "float32")
+
     @property
     def dtype(self) -> torch.dtype:
         """The type of activations. In int8, only the linear layers' products are integers."""
         return torch.float16 if self.precision == "float16" else torch.float32
+
+    @property
+    def key_dtype(self) -> torch.dtype:
+        """The type of attention's keys and values. Reading them is most of a decoding step."""
+        return torch.bfloat16 if self.precision == "int8" and self.has_bfloat16 else self.dtype
+
+    @property
+    def has_bfloat16(self) -> bool:
+        if self.device.type == "cuda":
+            return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+        return self.device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+    @property
+    def lanes(self) -> int:
+        return min(MAX_LANES, torch.get_num_threads()) if self.device.type == "cpu" else 1
+
+    def side_by_side(self, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+        """Give each task cores of its own. Cores that share small operations mostly wait for one another."""
+        lanes, threads = min(self.lanes, len(tasks)), torch.get_num_threads()
+        if lanes <= 1:
+            return list(map(work, tasks))
+        try:
+            with ThreadPoolExecutor(
+                lanes, initializer=torch.set_num_threads, initargs=(threads // lanes,)
+            ) as pool:
+                return list(pool.map(work, tasks))
+        finally:
+            torch.set_num_threads(threads)  # The lanes have changed the default for new threads.
 
     def prepare(self, model: nn.Module) -> None:
         """Make a model ready for inference here, in place."""

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import torch
-from safetensors.torch import load, save
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 from torch.nn.utils.rnn import pad_sequence
@@ -76,14 +75,10 @@ class SentenceScorer(nn.Module):
         self.score = nn.Linear(WIDTH, 1)
 
     @classmethod
-    def from_bytes(cls, weights: bytes) -> Self:
-        tensors = load(weights)
-        scorer = cls(bert_width=tensors["sentence.1.weight"].shape[1])
-        scorer.load_state_dict(tensors)
-        return scorer.eval()
-
-    def to_bytes(self) -> bytes:
-        return save(self.state_dict())
+    def from_weights(cls, weights: Mapping[str, Tensor]) -> Self:
+        scorer = cls(bert_width=weights["sentence.1.weight"].shape[1])
+        scorer.load_state_dict(weights)
+        return scorer.eval().requires_grad_(False)
 
     def forward(self, slides: Sequence[Candidates]) -> Tensor:
         """Return the logit of every sentence, one slide after another."""

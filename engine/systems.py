@@ -3,18 +3,26 @@
 The web process imports this module, so anything that needs torch is imported only by `load_writer`.
 """
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, Protocol
+from pkgutil import resolve_name
+from typing import Any, Literal, Protocol
 
+from engine.shipped import shipped_records
 from readers.documents import Paper
 
 Settings = dict[str, Any]
 
-SHIPPED_HEAD = Path(__file__).parent / "weights" / "bertsummext.safetensors"
+ENTRY_POINTS = "d2s_eval.systems"
+RETRIEVER = "retriever"  # Its name among the models that can be trained.
+
+
+class Unavailable(OSError):
+    """A system cannot write any slide just now. The message says what to do about it."""
 
 
 @dataclass(frozen=True)
@@ -23,15 +31,18 @@ class Request:
 
     paper: Paper
     title: str
+    reference: str = ""  # The author's slide, which only the oracle retriever is given.
 
 
 @dataclass(frozen=True)
 class Draft:
-    text: str  # One sentence a line.
+    text: str  # One bullet a line.
     provenance: dict[str, Any]
 
 
 class Writer(Protocol):
+    """Made by `Writer(settings, runtime, cache_dir)`."""
+
     batch_size: int  # How many requests it works on at once, at most.
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
@@ -40,96 +51,134 @@ class Writer(Protocol):
 
 @dataclass(frozen=True)
 class SystemSpec:
+    """Another package adds a system by naming one of these in the entry-point group `d2s_eval.systems`."""
+
     description: str
-    fine_tuned: bool
-    settings: Settings
+    writer: str  # As "module:name", so that describing a system imports no model.
+    settings: Settings = field(default_factory=dict)  # JSON, and all that decides what it writes.
+    learns_from: Literal["filtered", "unfiltered"] | None = None  # Which slides `train` gives it.
+    retrieves: bool = True  # Whether its settings get a "retriever".
 
 
-_BART = {"model": "facebook/bart-large-cnn", "revision": "37f520fa929c961707657b28798b30c003dd100b"}
-_BERT = {"model": "google-bert/bert-base-uncased", "revision": "86b5e0934494bd15c9632b12f734a8a67f723594"}
-_EMBEDDER = {
+EMBEDDER = {
     "model": "sentence-transformers/all-MiniLM-L6-v2",
     "revision": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
+_BART = {"model": "facebook/bart-large-cnn", "revision": "37f520fa929c961707657b28798b30c003dd100b"}
+_BERT = {"model": "google-bert/bert-base-uncased", "revision": "86b5e0934494bd15c9632b12f734a8a67f723594"}
 # Named as in transformers. The paper gives no length penalty, so this is the checkpoint's own.
 _DECODING = {"num_beams": 8, "no_repeat_ngram_size": 3, "max_length": 128, "length_penalty": 2.0}
 
-SYSTEMS = {
-    "bartkeyword": SystemSpec(
-        "BART writes the slide from its title, the matching section headings and the retrieved passages.",
-        fine_tuned=False,
-        settings={
-            **_BART,
-            "inputs": ["title", "keywords", "context"],
-            "max_input_tokens": 1024,
-            "decoding": {**_DECODING, "min_length": 64},
-        },
-    ),
-    "bartsumm": SystemSpec(
-        "BART summarises the retrieved passages, without seeing the slide's title.",
-        fine_tuned=False,
-        settings={
-            **_BART,
-            "inputs": ["context"],
-            "max_input_tokens": 1024,
-            "decoding": {**_DECODING, "min_length": 50},
-        },
-    ),
+
+def _bart(description: str, inputs: list[str], min_length: int) -> SystemSpec:
+    settings = {
+        "inputs": inputs,
+        "max_input_tokens": 1024,
+        "decoding": {**_DECODING, "min_length": min_length},
+    }
+    return SystemSpec(description, "engine.abstractive:AbstractiveWriter", _BART | settings, "filtered")
+
+
+_BARTKEYWORD = _bart(
+    "BART writes the slide from its title, the matching section headings and the retrieved passages.",
+    ["title", "keywords", "context"],
+    min_length=64,
+)
+_BARTSUMM = _bart(
+    "BART summarises the retrieved passages, without seeing the slide's title.", ["context"], min_length=50
+)
+
+SYSTEMS: dict[str, SystemSpec] = {
+    "bartkeyword": _BARTKEYWORD,
+    "bartsumm": _BARTSUMM,
     "bertsummext": SystemSpec(
-        "A trained head over a frozen BERT picks the three retrieved sentences that best suit the title.",
-        fine_tuned=True,
-        settings={**_BERT, "max_input_tokens": 128, "sentences": 3},
+        "A trained head over BERT picks the three retrieved sentences that best suit the title.",
+        "engine.extractive:ExtractiveWriter",
+        {**_BERT, "max_input_tokens": 128, "sentences": 3},
+        "unfiltered",
+    ),
+    "baseqa": _bart("bartkeyword without the keywords.", ["title", "context"], min_length=64),
+    "bartkeyword-unfiltered": replace(
+        _BARTKEYWORD, description="bartkeyword, trained without the filter.", learns_from="unfiltered"
+    ),
+    "bartkeyword-untrained": replace(
+        _BARTKEYWORD, description="bartkeyword before training.", learns_from=None
+    ),
+    "bartsumm-untrained": replace(_BARTSUMM, description="bartsumm before training.", learns_from=None),
+}
+
+_PROMPT = (
+    "Write the bullet points of a presentation slide titled “{title}”, using only these passages from a paper."
+    " Give three to five short points, one to a line, and nothing else.\n\n{context}"
+)
+# Each becomes a system once it is given a model.
+KINDS = {
+    "seq2seq": SystemSpec(
+        "A sequence-to-sequence checkpoint writes from a prompt with the title and the retrieved passages.",
+        "engine.seq2seq:Seq2SeqWriter",
+        {
+            "prompt": _PROMPT,
+            "max_input_tokens": 1024,
+            "decoding": {**_DECODING, "num_beams": 4, "min_length": 32},
+        },
+    ),
+    "chat": SystemSpec(
+        "A chat model writes from a prompt with the title and the retrieved passages.",
+        "engine.chat:ChatWriter",
+        {"prompt": _PROMPT, "options": {"temperature": 0, "seed": 0, "max_tokens": 256}},
     ),
 }
 
 # Alpha is the weight of a passage's text against that of its heading.
 _ALPHAS = {"dense-mix": 0.75, "dense-text": 1.0, "dense-keyword": 0.0}
-RETRIEVERS = (*_ALPHAS, "bm25")
+RETRIEVERS = (*_ALPHAS, "bm25", "oracle")
+_BASELINES = ("longest",)  # For scoring retrievers against.
+
+
+def installed_systems() -> dict[str, SystemSpec]:
+    return SYSTEMS | _of_other_packages()
+
+
+@cache
+def _of_other_packages() -> dict[str, SystemSpec]:
+    """None can replace one of ours."""
+    points = entry_points(group=ENTRY_POINTS)
+    return {point.name: point.load() for point in points if point.name not in SYSTEMS | KINDS}
 
 
 def default_settings(name: str, retriever: str = "dense-mix") -> Settings:
-    """Describe a system completely, as JSON that `load_writer` takes back."""
-    if name not in SYSTEMS:
-        raise ValueError(f"There is no system named {name!r}. Choose from {', '.join(SYSTEMS)}.")
-    settings = {"system": name, **deepcopy(SYSTEMS[name].settings), "retriever": _retrieval(retriever)}
-    if name == "bertsummext":
-        settings["weights_sha256"] = sha256(SHIPPED_HEAD.read_bytes())
-    return settings
+    """Describe a system completely, with its shipped weights, as JSON that `load_writer` takes back."""
+    if (spec := installed_systems().get(name)) is None:
+        raise ValueError(f"There is no system named {name!r}. Choose from {', '.join(installed_systems())}.")
+    settings = {"system": name, **deepcopy(spec.settings), **_shipped(name)}
+    return settings | {"retriever": default_retriever(retriever)} if spec.retrieves else settings
 
 
-def _retrieval(method: str) -> Settings:
-    if method not in RETRIEVERS:
+def default_retriever(method: str = "dense-mix") -> Settings:
+    if method not in RETRIEVERS + _BASELINES:
         raise ValueError(f"There is no retriever named {method!r}. Choose from {', '.join(RETRIEVERS)}.")
-    common = {"method": method, "fine_tuned": False, "top_k": 10, "passage_sentences": 4}
-    if method == "bm25":
-        return {**common, "model": None, "revision": None}
-    return {**common, **_EMBEDDER, "max_input_tokens": 256, "alpha": _ALPHAS[method]}
+    common = {"method": method, "top_k": 10, "passage_sentences": 4}
+    if method not in _ALPHAS:
+        return common
+    return {**common, **EMBEDDER, "max_input_tokens": 256, "alpha": _ALPHAS[method], **_shipped(RETRIEVER)}
 
 
-def load_writer(
-    settings: Settings, *, cache_dir: Path, weights: bytes | None = None, device: str | None = None
-) -> Writer:
+def _shipped(name: str) -> Settings:
+    return dict(shipped_records().get(name, {}).get("settings", {}))
+
+
+def chat_variables(endpoint: str) -> str:
+    """How the names of its environment variables start."""
+    return f"D2S_CHAT_{endpoint}".upper().replace("-", "_")
+
+
+def load_writer(settings: Settings, *, cache_dir: Path, device: str | None = None) -> Writer:
     """Load a system. Its models stay in memory, and other writers in this process share them.
 
-    `weights` is a head from `train_extractor`, in place of the shipped one. The device defaults to CUDA
-    where there is one.
+    The device defaults to CUDA where there is one.
     """
-    from engine.abstractive import AbstractiveWriter
-    from engine.extractive import ExtractiveWriter
     from engine.runtime import Runtime
 
-    runtime = Runtime.fastest(device)
-    if settings["system"] == "bertsummext":
-        return ExtractiveWriter(settings, weights or _shipped_head(settings), runtime, cache_dir)
-    return AbstractiveWriter(settings, runtime, cache_dir)
-
-
-def _shipped_head(settings: Settings) -> bytes:
-    weights = SHIPPED_HEAD.read_bytes()
-    if sha256(weights) != settings["weights_sha256"]:
-        raise ValueError("This version of bertsummext was made with other weights than the installed ones.")
-    return weights
-
-
-def sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    make = resolve_name((installed_systems() | KINDS)[settings["system"]].writer)
+    writer: Writer = make(settings, Runtime.fastest(device), cache_dir)
+    return writer

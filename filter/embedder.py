@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.systems import default_settings
+from engine.systems import EMBEDDER
 
 MAX_TOKENS = 128
 
@@ -24,11 +24,8 @@ class Embedder:
         from engine.runtime import Runtime
 
         settings = {"model": self.model, "revision": self.revision, "max_input_tokens": MAX_TOKENS}
-        # Rounding would move lines across the threshold from one machine to the next.
-        exact = Runtime(Runtime.fastest().device, "float32")
-        vectors = load_encoder(settings, exact).encode(texts).numpy()
+        vectors = load_encoder(settings, Runtime.fastest().exact()).encode(texts).numpy()
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
-_RETRIEVER = default_settings("bartkeyword")["retriever"]
-MINILM = Embedder(_RETRIEVER["model"], _RETRIEVER["revision"])
+MINILM = Embedder(**EMBEDDER)

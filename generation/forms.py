@@ -5,8 +5,9 @@ from django import forms
 
 from corpus.models import Corpus, Split
 from d2s_eval.accounts.models import Workspace
-from engine.systems import RETRIEVERS, SYSTEMS
-from generation.versions import model_version
+from engine.systems import RETRIEVERS
+from engine.training.recipes import MAX_SEED, TRAINABLE
+from generation.models import SystemVersion
 
 
 class RunForm(forms.Form):
@@ -19,15 +20,32 @@ class RunForm(forms.Form):
     )
     retriever = forms.ChoiceField(choices=[(name, name) for name in RETRIEVERS])
 
-    def __init__(self, workspace: Workspace, **kwargs: Any) -> None:
+    def __init__(self, workspace: Workspace, versions: dict[str, SystemVersion], **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.versions = {name: model_version(workspace, name) for name in SYSTEMS}
         self.corpora = workspace.corpora.with_documents()
-        self.fields["system"].choices = self.versions.items()  # type: ignore[attr-defined]
+        self.fields["system"].choices = versions.items()  # type: ignore[attr-defined]
         self.fields["corpus"].queryset = self.corpora  # type: ignore[attr-defined]
 
     def clean_papers(self) -> list[str]:
         return str(self.cleaned_data["papers"]).replace(",", " ").split()
+
+
+class TrainingForm(forms.Form):
+    model = forms.ChoiceField(choices=[(name, name) for name in TRAINABLE])
+    recipe = forms.ChoiceField(
+        choices=[
+            ("light", "light: up to an hour on two cores"),
+            ("paper", "paper: full fine-tuning, for a GPU"),
+        ]
+    )
+    corpus = forms.ModelChoiceField(
+        Corpus.objects.none(), required=False, empty_label="All", to_field_name="name"
+    )
+    seed = forms.IntegerField(min_value=0, max_value=MAX_SEED, initial=0)
+
+    def __init__(self, workspace: Workspace, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.fields["corpus"].queryset = workspace.corpora.with_documents()  # type: ignore[attr-defined]
 
 
 class UploadForm(forms.Form):

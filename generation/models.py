@@ -1,7 +1,9 @@
 from django.db import models
+from django.urls import reverse
 
 from corpus.models import Corpus, Item
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.jobs.models import Job
 
 
 class System(models.Model):
@@ -9,6 +11,9 @@ class System(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="systems")
     name = models.CharField(max_length=100)
+    added = models.JSONField(
+        null=True
+    )  # The settings of a checkpoint or a chat model that the operator added.
 
     class Meta:
         ordering = ["name"]
@@ -32,8 +37,7 @@ class SystemVersion(models.Model):
     settings = models.JSONField()  # For a model: all that the engine needs to run it.
     fingerprint = models.CharField(max_length=64)  # Of the kind and the settings.
     fine_tuned = models.BooleanField(null=True)  # None where it is not a model of ours.
-    weights = models.FileField(upload_to="weights", blank=True)  # Trained here; otherwise the shipped ones.
-    training = models.JSONField(default=dict)
+    training = models.JSONField(default=dict)  # The record of how its weights were made.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -102,9 +106,52 @@ class FilteredSlide(models.Model):
     def __str__(self) -> str:
         return str(self.item)
 
+    def kept(self) -> tuple[str, ...]:
+        return tuple(line for line, _, is_kept in self.verdicts() if is_kept)
+
     def verdicts(self) -> list[tuple[str, float, bool]]:
         """Each line, its probability, and whether it is kept."""
         scored = zip(self.item.slide.lines, self.probabilities, strict=True)
         return [
             (line, probability, probability >= self.training_set.threshold) for line, probability in scored
         ]
+
+
+class Training(models.Model):
+    """One training of the retriever or of a system. The newest that has finished is the one in use."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="trainings")
+    model = models.CharField(max_length=100)
+    recipe = models.CharField(max_length=10)
+    seed = models.PositiveIntegerField()
+    base_model = models.TextField(blank=True)  # In place of the recipe's.
+    corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+")  # None means all.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    curve = models.JSONField(default=list)  # So far.
+    record = models.JSONField(default=dict)  # From `engine.training.run.train`, and what it learnt from.
+    checksum = models.CharField(max_length=64, blank=True)  # Of the weights.
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.model} ({self.recipe} recipe)"
+
+    def get_absolute_url(self) -> str:
+        return reverse("training", args=[self.pk])
+
+
+class WeightsPart(models.Model):
+    """A fully tuned BART is larger than a database takes in one piece."""
+
+    training = models.ForeignKey(Training, models.CASCADE, related_name="parts")
+    number = models.PositiveIntegerField()
+    file = models.FileField(upload_to="weights")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["training", "number"], name="a_part_is_stored_once")]
+
+    def __str__(self) -> str:
+        return f"part {self.number} of {self.training}"

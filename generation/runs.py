@@ -1,20 +1,19 @@
-"""Starting generation and training."""
+"""Starting generation."""
 
+import random
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from django.db import transaction
 from django.db.models import ProtectedError
 
-from corpus.models import Corpus, Item, Split
+from corpus.models import Corpus, Item
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import enqueue
 from generation import tasks
 from generation.models import SystemVersion
-
-TRAINABLE = ("bertsummext",)
 
 
 def select_items(
@@ -24,6 +23,7 @@ def select_items(
     split: str = "",
     papers: Sequence[str] = (),
     limit: int | None = None,
+    sample: int | None = None,
 ) -> list[int]:
     """The same choice always gives the same items, so a run that is started again carries on."""
     items = Item.objects.with_document().filter(corpus__workspace=workspace)
@@ -36,7 +36,8 @@ def select_items(
         if unknown := set(papers) - set(items.values_list("paper__key", flat=True)):
             raise Refusal(f"Among the chosen slides, none belongs to paper {', '.join(sorted(unknown))}.")
     if ids := list(items.values_list("pk", flat=True)[:limit]):
-        return ids
+        # The start of one shuffle, so that a larger sample holds a smaller one.
+        return sorted(random.Random(0).sample(ids, len(ids))[:sample])
     raise Refusal(
         "No slide fits that choice. Models need whole papers, which `d2s-eval corpus import` brings."
     )
@@ -61,21 +62,3 @@ def start_generation(version: SystemVersion, items: Iterable[int]) -> Job:
                 with suppress(ProtectedError):  # A study has frozen it.
                     failure.delete()
     return job
-
-
-def start_training(workspace: Workspace, system: str, *, corpus: Corpus | None = None, seed: int = 0) -> Job:
-    if system not in TRAINABLE:
-        raise Refusal(f"“{system}” cannot be trained. Choose from: {', '.join(TRAINABLE)}.")
-    corpora = workspace.corpora.filter(pk=corpus.pk) if corpus else workspace.corpora.all()
-    ids = sorted(set(corpora.filter(papers__split=Split.TRAIN).values_list("pk", flat=True)))
-    if not ids:
-        raise Refusal("No paper is in a train split. Import SciDuet with `d2s-eval corpus import`.")
-    return enqueue(
-        tasks.train,
-        workspace=workspace,
-        queue=Queue.GPU,
-        title=f"Train {system}",
-        system=system,
-        corpus_ids=ids,
-        seed=seed,
-    )

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from generation.views import outputs, systems, upload
+from generation.views import outputs, systems, training, upload
 
 urlpatterns = [
     path("upload/", upload.upload, name="upload"),
@@ -8,5 +8,7 @@ urlpatterns = [
     path("corpora/<slug:name>/", outputs.corpus, name="corpus"),
     path("items/<int:pk>/", outputs.item, name="item"),
     path("systems/", systems.systems, name="systems"),
-    path("systems/<slug:system>/train/", systems.train, name="train"),
+    path("systems/trainings/", training.trainings, name="trainings"),
+    path("systems/trainings/<int:pk>/", training.training, name="training"),
+    path("systems/trainings/shipped/<slug:model>/", training.shipped_training, name="shipped-training"),
 ]

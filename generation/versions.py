@@ -1,5 +1,6 @@
 """Finding and creating the versions of systems."""
 
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
@@ -9,7 +10,18 @@ from corpus.models import Corpus
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
 from d2s_eval.errors import Refusal
-from engine.systems import RETRIEVERS, SYSTEMS, default_settings
+from engine.shipped import shipped_records
+from engine.systems import (
+    KINDS,
+    RETRIEVER,
+    RETRIEVERS,
+    SYSTEMS,
+    Settings,
+    SystemSpec,
+    default_retriever,
+    default_settings,
+    installed_systems,
+)
 from generation.models import Output, System, SystemVersion
 
 DEFAULT_RETRIEVER = RETRIEVERS[0]
@@ -39,21 +51,63 @@ def people_version(workspace: Workspace, name: str = EXPERTS) -> SystemVersion:
 
 
 def model_version(workspace: Workspace, name: str, retriever: str = DEFAULT_RETRIEVER) -> SystemVersion:
-    """One of our models, on the weights last trained in this workspace, or else on the shipped ones."""
-    if name not in SYSTEMS:
-        raise Refusal(f"“{name}” is not a system that can generate. Choose from: {', '.join(SYSTEMS)}.")
+    """A system that can generate, on the weights last trained in this workspace, or else the shipped ones."""
+    models = Models(workspace)
+    if name not in models.ready:
+        if name in SYSTEMS:
+            raise Refusal(f"{name} comes with no weights. Train it first: d2s-eval train {name}")
+        raise Refusal(f"“{name}” is not a system that can generate. Choose from: {', '.join(models.ready)}.")
     if retriever not in RETRIEVERS:
         raise Refusal(f"“{retriever}” is not a retriever. Choose from: {', '.join(RETRIEVERS)}.")
+    return models.version(name, retriever)
 
-    settings = default_settings(name, retriever)
-    details: dict[str, Any] = {"fine_tuned": SYSTEMS[name].fine_tuned}
-    versions = SystemVersion.objects.filter(system__workspace=workspace, system__name=name)
-    if trained := versions.exclude(weights="").last():
-        settings["weights_sha256"] = trained.settings["weights_sha256"]
-        details = {"fine_tuned": True, "weights": trained.weights.name, "training": trained.training}
-    # Another retriever makes another system, so that a study can compare the two.
-    full_name = name if retriever == DEFAULT_RETRIEVER else f"{name}-{retriever}"
-    return version_of(workspace, full_name, SystemVersion.Kind.MODEL, settings, **details)
+
+def retriever_settings(workspace: Workspace, method: str) -> Settings:
+    return Models(workspace).retriever(method)
+
+
+class Models:
+    """What can generate in a workspace just now."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        finished = workspace.trainings.filter(finished_at__isnull=False).order_by("finished_at")
+        self._trained: dict[str, dict[str, Any]] = dict(finished.values_list("model", "record"))
+        self.records = shipped_records() | self._trained
+
+    @cached_property
+    def added(self) -> dict[str, Settings]:
+        return {each.name: each.added for each in self._workspace.systems.all() if each.added}
+
+    @cached_property
+    def ready(self) -> dict[str, SystemSpec]:
+        specs = installed_systems() | {name: KINDS[each["system"]] for name, each in self.added.items()}
+        return {name: spec for name, spec in specs.items() if name in self.records or not spec.learns_from}
+
+    def retriever(self, method: str) -> Settings:
+        settings = default_retriever(method)
+        return settings | self._weights(RETRIEVER) if "model" in settings else settings
+
+    def settings(self, name: str, retriever: str = DEFAULT_RETRIEVER) -> Settings:
+        settings = self.added.get(name) or default_settings(name) | self._weights(name)
+        retrieves = name in self.added or "retriever" in settings
+        return settings | {"retriever": self.retriever(retriever)} if retrieves else settings
+
+    def version(self, name: str, retriever: str = DEFAULT_RETRIEVER) -> SystemVersion:
+        if retriever != DEFAULT_RETRIEVER and not self.ready[name].retrieves:
+            raise Refusal(f"{name} reads the whole paper, so it takes no retriever.")
+        # Another retriever makes another system, so that a study can compare the two.
+        return version_of(
+            self._workspace,
+            name if retriever == DEFAULT_RETRIEVER else f"{name}-{retriever}",
+            SystemVersion.Kind.MODEL,
+            self.settings(name, retriever),
+            fine_tuned=name in self.records if name in SYSTEMS else None,
+            training=self.records.get(name, {}),
+        )
+
+    def _weights(self, model: str) -> Settings:
+        return dict(self._trained.get(model, {}).get("settings", {}))
 
 
 def written_versions(corpus: Corpus) -> dict[str, SystemVersion]:
@@ -64,8 +118,10 @@ def written_versions(corpus: Corpus) -> dict[str, SystemVersion]:
 
 
 def available_versions(corpus: Corpus) -> dict[str, SystemVersion]:
-    """What a study can compare: the systems that have written, and our models, which still can."""
+    """What a study can compare: the systems that have written, and the models, as they would write now."""
     versions = written_versions(corpus)
     if corpus.items.with_document().exists():
-        versions |= {name: model_version(corpus.workspace, name) for name in SYSTEMS if name not in versions}
+        models = Models(corpus.workspace)
+        uploaded = {name for name, version in versions.items() if version.kind != SystemVersion.Kind.MODEL}
+        versions |= {name: models.version(name) for name in models.ready if name not in uploaded}
     return dict(sorted(versions.items()))

@@ -19,7 +19,9 @@ HARMLESS = Request(
 )
 
 
-def write_items(writer: Writer, item_ids: Sequence[int], claim: Claim) -> Iterator[tuple[int, Draft]]:
+def write_items(
+    writer: Writer, item_ids: Sequence[int], claim: Claim, *, is_oracle: bool = False
+) -> Iterator[tuple[int, Draft]]:
     """A draft for every item. Where one cannot be written, it is empty and its provenance has the `failure`."""
     document = lru_cache(writer.batch_size)(lambda pk: Paper.objects.get(pk=pk).document)
     waiting, size = list(item_ids), writer.batch_size
@@ -32,7 +34,10 @@ def write_items(writer: Writer, item_ids: Sequence[int], claim: Claim) -> Iterat
 
         batch = waiting[: 1 if claim.deaths[first] else size]  # Alone, so that the next death is its own.
         items = Item.objects.in_bulk(batch)
-        requests = [Request(document(items[pk].paper_id), items[pk].title) for pk in batch]
+        requests = [
+            Request(document(items[pk].paper_id), items[pk].title, items[pk].reference if is_oracle else "")
+            for pk in batch
+        ]
         claim.take_up(batch)
         outcome = _attempt(writer, requests)
         if isinstance(outcome, dict):
@@ -52,7 +57,7 @@ def _attempt(writer: Writer, requests: Sequence[Request]) -> dict[int, Draft] | 
     """An error comes back as text, since its traceback would hold on to the device's memory."""
     try:
         return dict(writer.write(requests))
-    except OSError:  # A full disk is no item's fault.
+    except OSError:  # A full disk or an endpoint that is down is no item's fault.
         raise
     except Exception as error:
         return f"{type(error).__name__}: {error}"

@@ -9,6 +9,7 @@ from d2s_eval.accounts.models import Role, Workspace
 from tests import services, word_vectors
 from tests.building import make_researcher
 from tests.installation import Installation
+from tests.tiny_systems import use_tiny_systems
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -55,6 +56,20 @@ def postgres():
 def redis(tmp_path):
     with services.redis(tmp_path) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory):
+    from tests.tiny_models import build_tiny_models
+
+    return build_tiny_models(tmp_path_factory.mktemp("models"))
+
+
+@pytest.fixture
+def tiny_systems(tiny_folder, monkeypatch, settings, tmp_path):
+    """Tiny random models in place of the large ones."""
+    settings.MODEL_CACHE_DIR = tmp_path / "models"
+    use_tiny_systems(tiny_folder, monkeypatch)
 
 
 @pytest.fixture

@@ -69,7 +69,9 @@ TABLE = [
         "GET POST /systems/",
         {"system": "bartsumm", "corpus": "{talks}", "retriever": RETRIEVERS[0]},
     ),
-    (RESEARCHERS, "POST /systems/bertsummext/train/"),
+    (RESEARCHERS, "GET POST /systems/trainings/", {"model": "bartsumm", "recipe": "light", "seed": 1}),
+    (TEAM, "GET /systems/trainings/{training}/"),
+    (RESEARCHERS, "GET /systems/trainings/shipped/retriever/"),
     # Papers and decks
     (RESEARCHERS, "GET POST /upload/papers/", {"file": ("new.md", NOTES), "corpus": "new"}),
     *((TEAM, f"GET /corpora/{{uploaded}}/{each}") for each in ("documents/", "sciduet.zip")),
@@ -175,6 +177,7 @@ TABLE = [
     (TEAM, "GET /api/items/{item}/"),
     (TEAM_BY_FIELD, "GET /api/outputs.jsonl?system={system}"),
     (RESEARCHERS, "GET /api/systems/"),
+    (RESEARCHERS, "GET /api/trainings/"),
     (TEAM_BY_FIELD, "POST /api/runs/generation/", {"system": "bartsumm", "corpus": "{talks}"}),
     (TEAM_BY_FIELD, "POST /api/runs/training/", {"system": "bertsummext", "corpus": "{talks}"}),
     # The API: papers and decks

@@ -1,47 +1,47 @@
 """Tiny random checkpoints, built offline, that go through the same code as the real ones."""
 
+import json
 import string
 
 import torch
+from safetensors.torch import save_file
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 from transformers import BartConfig, BartForConditionalGeneration, BertConfig, BertModel
 
+from engine.dense import RetrieverHead
+from engine.files import file_sha256
 from engine.sentence_scorer import SentenceScorer
-from engine.systems import SYSTEMS, default_settings
 
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
 CHARACTERS = string.ascii_lowercase + string.digits
 VOCABULARY = [*SPECIAL, *CHARACTERS, *(f"##{character}" for character in CHARACTERS), ".", ","]
-BERT_WIDTH = 768  # That of the real model, so that the shipped head fits.
+WIDTH = 32
 
 
-def tiny_settings(folder):
-    """Build the checkpoints in `folder`, and return each system's settings by its name."""
-    bart = _save(tiny_bart(), folder / "bart")
-    bert = _save(_tiny_bert(BERT_WIDTH), folder / "bert")
-    embedder = _save(_tiny_bert(32), folder / "embedder")
-    systems = {name: default_settings(name) for name in SYSTEMS}
-    for settings in systems.values():
-        settings["retriever"] |= embedder
-        if "decoding" in settings:
-            settings |= bart | {"max_input_tokens": 128}
-            settings["decoding"] |= {"min_length": 10, "max_length": 20}
-        else:
-            settings |= bert | {"max_input_tokens": 32}
-    return systems
-
-
-def tiny_head(settings):
-    """An untrained head for bertsummext, to pass as `weights`."""
-    torch.manual_seed(0)
-    return SentenceScorer(BertConfig.from_pretrained(settings["model"]).hidden_size).to_bytes()
+def build_tiny_models(folder):
+    """The checkpoints, and random weights in place of the shipped ones."""
+    save_checkpoint(tiny_bart(), folder / "bart")
+    save_checkpoint(tiny_bert(), folder / "bert")
+    save_checkpoint(tiny_bert(), folder / "embedder")
+    layer = "adapter.model.decoder.layers.0.fc1"
+    weights = {
+        "retriever": RetrieverHead(torch.eye(WIDTH)).state_dict(),
+        "bertsummext": SentenceScorer(WIDTH).state_dict(),
+        "bartkeyword": {f"{layer}.up": torch.randn(64, 2), f"{layer}.down": torch.randn(2, WIDTH)},
+        "bartsumm": {f"{layer}.up": torch.randn(64, 2), f"{layer}.down": torch.randn(2, WIDTH)},
+    }
+    (folder / "weights").mkdir()
+    for name, tensors in weights.items():
+        save_file(tensors, path := folder / "weights" / f"{name}.safetensors")
+        path.with_suffix(".json").write_text(json.dumps({"settings": {"weights_sha256": file_sha256(path)}}))
+    return folder
 
 
 def tiny_bart(seed=0):
     torch.manual_seed(seed)
     config = BartConfig(
         vocab_size=len(VOCABULARY),
-        d_model=32,
+        d_model=WIDTH,
         encoder_layers=2,
         decoder_layers=2,
         encoder_attention_heads=2,
@@ -59,12 +59,12 @@ def tiny_bart(seed=0):
     return model
 
 
-def _tiny_bert(width):
+def tiny_bert():
     torch.manual_seed(0)
     return BertModel(
         BertConfig(
             vocab_size=len(VOCABULARY),
-            hidden_size=width,
+            hidden_size=WIDTH,
             num_hidden_layers=1,
             num_attention_heads=2,
             intermediate_size=32,
@@ -72,7 +72,7 @@ def _tiny_bert(width):
     )
 
 
-def _save(model, folder):
+def save_checkpoint(model, folder):
     model.save_pretrained(folder)
     vocabulary = {token: index for index, token in enumerate(VOCABULARY)}
     tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="<unk>"))

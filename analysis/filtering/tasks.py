@@ -69,8 +69,15 @@ def train(progress: Progress, version_id: int) -> str:
 
 
 def apply(progress: Progress, corpus_id: int, version_id: int | None) -> str:
+    return str(make_training_set(progress, Corpus.objects.get(pk=corpus_id), version_id))
+
+
+def filter_name(version_id: int | None) -> str:
+    return str(FilterVersion.objects.only("number").get(pk=version_id)) if version_id else SHIPPED
+
+
+def make_training_set(progress: Progress, corpus: Corpus, version_id: int | None) -> TrainingSet:
     model = _load(version_id)
-    corpus = Corpus.objects.get(pk=corpus_id)
     papers = list(corpus.papers.filter(split=Split.TRAIN).values_list("pk", flat=True))
     slides = []
     for done, paper_id in enumerate(papers):
@@ -87,7 +94,7 @@ def apply(progress: Progress, corpus_id: int, version_id: int | None) -> str:
     with transaction.atomic():
         training_set = TrainingSet.objects.create(
             corpus=corpus,
-            filter=str(FilterVersion.objects.only("number").get(pk=version_id)) if version_id else SHIPPED,
+            filter=filter_name(version_id),
             threshold=THRESHOLD,
             lines=len(probabilities),
             kept=sum(probability >= THRESHOLD for probability in probabilities),
@@ -95,7 +102,7 @@ def apply(progress: Progress, corpus_id: int, version_id: int | None) -> str:
         for slide in slides:
             slide.training_set = training_set
         FilteredSlide.objects.bulk_create(slides, BATCH)
-    return str(training_set)
+    return training_set
 
 
 def score(progress: Progress, plan_id: int, version_id: int | None) -> None:

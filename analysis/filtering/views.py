@@ -9,12 +9,20 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from analysis.documents import data_url, figure_names
+from analysis.documents import figure_names
 from analysis.filtering import versions
 from analysis.filtering.models import FilterVersion
 from corpus.models import Split
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, uploaded_bytes
+from d2s_eval.pages import (
+    ResearcherRequest,
+    data_url,
+    errors_as_messages,
+    errors_on,
+    page_of,
+    posted,
+    uploaded_bytes,
+)
 from d2s_eval.tables import Export, Format, download
 from filter.report import filter_report
 from filter.shipped import shipped_evaluation

@@ -63,7 +63,7 @@ def retrieval_scores(scope: Scope) -> dict[str, Any]:
         rows.append(
             {
                 "method": method,
-                "fine_tuned": "weights_sha256" in recipe if "model" in recipe else None,
+                "fine_tuned": bool(recipe.get("weights_sha256")) if "model" in recipe else None,
                 "slides_with_figures": int(np.isfinite(table[:, -1]).sum()),
                 "metrics": dict(zip(COLUMNS, means(table, papers), strict=True)),
                 "idf_recall_over_bm25": gain,

@@ -8,11 +8,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from analysis import downloads, low_scores, requesting
-from analysis.documents import data_url
 from analysis.forms import LowScoresForm, RatingsForm
 from analysis.models import Analysis
 from d2s_eval.pages import (
     ResearcherRequest,
+    data_url,
     errors_as_messages,
     errors_on,
     page_of,

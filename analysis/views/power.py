@@ -2,9 +2,8 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from analysis.documents import data_url
 from analysis.power import DEFAULTS, PowerForm, plan_study, shape_of
-from d2s_eval.pages import ResearcherRequest, errors_on
+from d2s_eval.pages import ResearcherRequest, data_url, errors_on
 
 
 def power(request: ResearcherRequest, pk: int | None = None) -> HttpResponse:

@@ -14,9 +14,10 @@ from d2s_eval.jobs.api import JobSerializer
 from d2s_eval.jobs.models import Job
 from d2s_eval.names import find
 from d2s_eval.pages import ResearcherRequest
-from engine.systems import RETRIEVERS, SYSTEMS
-from generation import runs
-from generation.models import SystemVersion
+from engine.systems import RETRIEVERS
+from engine.training.recipes import MAX_SEED, RECIPE_NAMES, TRAINABLE
+from generation import runs, training
+from generation.models import SystemVersion, Training
 from generation.versions import DEFAULT_RETRIEVER, model_version, written_versions
 
 api = Routes("Systems and runs")
@@ -31,8 +32,17 @@ class VersionSerializer(serializers.ModelSerializer[SystemVersion]):
         fields = ["system", "number", "note", "kind", "fine_tuned", "settings", "training", "created_at"]
 
 
+class TrainingSerializer(serializers.ModelSerializer[Training]):
+    curve = serializers.JSONField(help_text="So far. For each check: step, train_loss and val_loss.")
+    record = serializers.JSONField(help_text="How the weights were made. Empty until it has finished.")
+
+    class Meta:
+        model = Training
+        fields = ["id", "model", "recipe", "seed", "job", "curve", "record", "finished_at"]
+
+
 class GenerationInput(Input):
-    system = serializers.ChoiceField(list(SYSTEMS))
+    system = serializers.CharField(help_text="One of those that can generate, such as bartkeyword.")
     corpus = serializers.CharField()
     split = serializers.ChoiceField(Split.choices, default="", allow_blank=True)
     papers = Texts(default=list, max_length=5_000, help_text="Their keys. Empty means all.")
@@ -41,9 +51,10 @@ class GenerationInput(Input):
 
 
 class TrainingInput(Input):
-    system = serializers.ChoiceField(runs.TRAINABLE)
+    system = serializers.ChoiceField(TRAINABLE)
+    recipe = serializers.ChoiceField(RECIPE_NAMES, default=RECIPE_NAMES[0])
     corpus = OptionalText(help_text="Empty means all.")
-    seed = serializers.IntegerField(default=0, min_value=0, max_value=2**31 - 1)
+    seed = serializers.IntegerField(default=0, min_value=0, max_value=MAX_SEED)
 
 
 @api.get("systems/", lists=VersionSerializer)
@@ -69,11 +80,17 @@ def start_generation(
 
 
 @api.post("runs/training/", takes=TrainingInput, returns=JobSerializer, status=HTTPStatus.ACCEPTED)
-def start_training(request: ResearcherRequest, system: str, corpus: str, seed: int) -> Job:
+def start_training(request: ResearcherRequest, system: str, corpus: str, **choice: Any) -> Job | None:
     """Trains on the train split, and stores the result as a new version."""
     workspace = request.user.workspace
     chosen = find(workspace.corpora.all(), corpus) if corpus else None
-    return runs.start_training(workspace, system, corpus=chosen, seed=seed)
+    return training.start_training(workspace, system, corpus=chosen, **choice).job
+
+
+@api.get("trainings/", lists=TrainingSerializer)
+def list_trainings(request: ResearcherRequest) -> QuerySet[Training]:
+    """Newest first."""
+    return request.user.workspace.trainings.all()
 
 
 urlpatterns = api.urlpatterns()

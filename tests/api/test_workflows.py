@@ -49,13 +49,15 @@ def test_an_upload_is_previewed_mapped_stored_and_exported(api):
 
 def test_runs_become_jobs_that_can_be_cancelled(api, workspace):
     talks = read_sciduet(settings.ASSETS_DIR / "fixtures" / "demo")
-    import_talks(workspace, "talks", [replace(talks[0], split="train"), *talks[1:]])
+    import_talks(
+        workspace, "talks", [replace(talks[0], split="train"), replace(talks[1], split="val"), talks[2]]
+    )
     job = api("POST runs/generation/", 202, system="bartsumm", corpus="talks", split="test", limit=2)
     assert len(Job.objects.get().arguments["item_ids"]) == 2
     assert api(f"GET jobs/{job['id']}/")["is_stranded"]
     assert api(f"POST jobs/{job['id']}/cancel/")["status"] == "cancelled"
     api("POST runs/training/", 202, system="bertsummext", seed=3)
-    assert Job.objects.first().arguments["seed"] == 3
+    assert [(each["seed"], each["finished_at"]) for each in api("GET trainings/")["results"]] == [(3, None)]
 
     api("POST studies/", 201, name="models", corpus="talks", design={"places": 1, "rounds": 2})
     assert len(api("POST studies/models/generate/", 202)["jobs"]) == 3

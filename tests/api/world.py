@@ -15,10 +15,11 @@ from annotation.models import Kind
 from corpus.models import Picture
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import Role, Workspace
+from d2s_eval.jobs.queueing import cancel
 from design.labelling import Labelling
 from generation.importing import import_outputs, import_talks
 from generation.models import Output
-from generation.runs import start_training
+from generation.training import start_training
 from readers.documents import ItemOutputs, Paper, Section, Slide, Talk
 from tests.api.client import LABELS, NOTES, RATINGS
 from tests.building import finish, join, make_researcher, make_rows, make_study, work
@@ -40,6 +41,9 @@ class World:
             f"{MARK}-talks",
             [Talk(paper, "train", (Slide("1", MARK, (MARK, f"More {MARK}"), (1,)),))],
         )
+        talks.papers.create(key=f"{MARK}-val", split="val", content=talks.papers.get().content)
+        training = start_training(workspace, "bertsummext")
+        cancel(training.job)
         rows = [replace(row, source=MARK) for row in make_rows(systems=[f"{MARK}-a", f"{MARK}-b"])]
         study = make_study(workspace, f"{MARK}-open", rows=rows, places=4)
         draft = make_study(workspace, f"{MARK}-draft", rows=rows, open=False, recruitment="personal")
@@ -84,7 +88,7 @@ class World:
             "talks": talks.name,
             "system": f"{MARK}-a",
             "rival": f"{MARK}-b",
-            "paper": talks.papers.get().pk,
+            "paper": talks.papers.first().pk,
             "item": talks.items.get().pk,
             "output": Output.objects.filter(pk__in=study.raters.values("submissions__ratings__slot__output"))[
                 0
@@ -98,7 +102,8 @@ class World:
             "rater": self.rater.pk,
             "analysis": analysis.pk,
             "table": table.pk,
-            "job": start_training(workspace, "bertsummext").pk,
+            "job": start_training(workspace, "retriever").job_id,
+            "training": training.pk,
             "project": project.name,
             "unopened": unopened.name,
             "line": projects.lines_of(project).first().pk,

@@ -3,7 +3,8 @@ import re
 
 from playwright.sync_api import expect
 
-from engine.systems import SYSTEMS, default_settings
+from design.presets import D2S_MODELS
+from engine.systems import default_settings
 from tests.browser.actions import (
     PHONE,
     answer_background,
@@ -86,7 +87,7 @@ def test_the_demos_outputs_are_those_of_todays_systems():
     records = list(
         map(json.loads, (ROOT / "fixtures" / "demo" / "generated.jsonl").read_bytes().splitlines())
     )
-    assert len(records) == 24 * len(SYSTEMS)
+    assert len(records) == 24 * len(D2S_MODELS)
     assert all(record["settings"] == default_settings(record["system"]) for record in records), (
         "make demo-outputs"
     )

@@ -1,12 +1,11 @@
 import pytest
 
 from readers.documents import Figure, Paper, Section
-from tests.tiny_models import tiny_settings
 
 
-@pytest.fixture(scope="session")
-def systems(tmp_path_factory):
-    return tiny_settings(tmp_path_factory.mktemp("models"))
+@pytest.fixture(autouse=True)
+def _tiny(tiny_systems):
+    pass
 
 
 @pytest.fixture

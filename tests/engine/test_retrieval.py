@@ -10,17 +10,14 @@ from engine.encoder import Encoder
 from engine.passages import cut_passages
 from engine.retrieval import Retriever
 from engine.runtime import Runtime
-from engine.systems import RETRIEVERS, Request, default_settings
-from readers.documents import Paper, Section
+from engine.systems import RETRIEVERS, Request, default_retriever
+from readers.documents import Figure, Paper, Section
 
 
 @pytest.fixture
-def retriever(systems, tmp_path):
+def retriever(tmp_path):
     def build(method):
-        tiny = {key: systems["bartsumm"]["retriever"][key] for key in ("model", "revision")}
-        return Retriever(
-            default_settings("bartsumm", method)["retriever"] | tiny, Runtime.fastest(), tmp_path
-        )
+        return Retriever(default_retriever(method), Runtime.fastest(), tmp_path)
 
     return build
 
@@ -35,8 +32,8 @@ def test_passages_keep_every_sentence_and_stay_within_a_section(paper):
 
 
 @pytest.mark.parametrize(("method", "alpha"), [("dense-mix", 0.75), ("dense-text", 1), ("dense-keyword", 0)])
-def test_dense_scores_follow_the_papers_formula(systems, retriever, paper, method, alpha):
-    folder = Path(systems["bartsumm"]["retriever"]["model"])
+def test_dense_scores_follow_the_papers_formula(retriever, paper, method, alpha):
+    folder = Path(default_retriever()["model"])
     model, tokenizer = BertModel.from_pretrained(folder), Tokenizer.from_file(str(folder / "tokenizer.json"))
 
     def embed(text):
@@ -83,3 +80,20 @@ def test_a_paper_is_embedded_once_until_its_text_changes(retriever, paper, monke
 
     edited = replace(paper, abstract="Lichen is better.", sections=())
     assert edited.abstract in [hit.passage.text for hit in first.retrieve(Request(edited, "Rain")).hits]
+
+
+def test_the_oracle_finds_the_closest_sentence_for_each_line_once(retriever, paper):
+    request = Request(paper, "Anything", reference="about lamps7\nthrives in shade\nlamps7 again")
+    found = [hit.passage.text for hit in retriever("oracle").retrieve(request).hits]
+    assert found == ["Remark7 concerns lamps lamps7.", "It thrives in shade."]
+
+
+def test_untrained_figures_rank_by_their_captions_likeness_to_the_title(retriever, paper):
+    figures = tuple(
+        Figure(f"Figure {n}", caption) for n, caption in enumerate(["walls", "bricks", "slate"], 1)
+    )
+    rank = retriever("dense-mix").rank_figures
+    assert [rank(Request(replace(paper, figures=figures), one.caption))[0] for one in figures] == list(
+        figures
+    )
+    assert rank(Request(replace(paper, figures=()), "walls")) == []

@@ -9,75 +9,112 @@ from pathlib import Path
 import pytest
 import torch
 
-from engine.abstractive import load_bart
+from engine.abstractive import Format
 from engine.extractive import pick_sentences
-from engine.systems import SYSTEMS, Request, default_settings, load_writer, sha256
+from engine.prompts import as_lines
+from engine.retrieval import Retriever
+from engine.runtime import Runtime
+from engine.seq2seq import describe_checkpoint
+from engine.systems import (
+    KINDS,
+    Request,
+    Unavailable,
+    default_retriever,
+    default_settings,
+    installed_systems,
+    load_writer,
+)
 from readers.documents import Paper, Section
-from tests.tiny_models import VOCABULARY, tiny_head
+from tests.chat_server import chat_server
+from tests.tiny_models import VOCABULARY
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
-def test_every_request_gets_one_draft_with_its_provenance(systems, paper, tmp_path, name):
-    writer = load_writer(json.loads(json.dumps(systems[name])), cache_dir=tmp_path)
-    requests = [Request(paper, f"Slide {number}") for number in range(17)]
+@pytest.fixture
+def settings_of(monkeypatch):
+    """Every system as it would be run, those that the operator adds among them."""
+    with chat_server() as server:
+        monkeypatch.setenv("D2S_CHAT_LOCAL_URL", server.url)
+        added = {
+            "seq2seq": lambda: describe_checkpoint(KINDS["seq2seq"].settings["model"]),
+            "chat": lambda: {"endpoint": "local", "model": "told"},
+        }
+        yield (
+            lambda name: (
+                {"system": name, **KINDS[name].settings, **added[name](), "retriever": default_retriever()}
+                if name in KINDS
+                else default_settings(name)
+            )
+        )
+
+
+@pytest.mark.parametrize("name", installed_systems() | KINDS)
+def test_every_request_gets_one_draft_with_its_provenance(settings_of, paper, tmp_path, name):
+    settings = json.loads(json.dumps(settings_of(name)))
+    writer = load_writer(settings, cache_dir=tmp_path)
+    requests = [Request(paper, f"Slide {{{number}}}") for number in range(writer.batch_size + 1)]
     requests += [Request(Paper("bare", "Only a title", "", ()), ""), Request(paper, "Watering")]
 
     drafts = list(writer.write(requests))
 
     assert sorted(index for index, _ in drafts) == list(range(len(requests)))
-    assert all(draft.text.strip() for _, draft in drafts)
-    provenance = json.loads(json.dumps(dict(drafts)[18].provenance))
-    assert provenance["keywords"] == ["Watering", "Fog"]
-    assert [set(passage) for passage in provenance["passages"]] == [{"text", "heading", "score"}] * 10
-    assert {"device", "precision", "libraries"} <= set(provenance)
+    assert all(line and line == line.strip() for _, draft in drafts for line in draft.text.split("\n"))
     assert list(writer.write([])) == []
+    last = dict(drafts)[len(requests) - 1]
+    [(_, alone)] = writer.write([replace(requests[-1], reference="What the author wrote")])
+    assert alone.text == last.text
+    provenance = json.loads(json.dumps(last.provenance))
+    if "retriever" in settings:
+        assert provenance["keywords"] == ["Watering", "Fog"]
+        assert [set(passage) for passage in provenance["passages"]] == [{"text", "heading", "score"}] * 10
 
 
 def source_text(settings, paper, title, cache_dir):
-    writer = load_writer(settings, cache_dir=cache_dir)
-    context = writer.retriever.retrieve(Request(paper, title))
-    return [VOCABULARY[token].removeprefix("##") for token in writer.source(context)]
+    context = Retriever(settings["retriever"], Runtime.fastest(), cache_dir).retrieve(Request(paper, title))
+    return [
+        [*VOCABULARY, "[1]", "[2]"][token].removeprefix("##") for token in Format(settings).source(context)
+    ]
 
 
-def test_bartkeyword_sees_the_title_and_keywords_and_bartsumm_does_not(systems, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "new_tokens", "seen"),
+    [
+        ("bartkeyword", 0, "<s>data</s>data,size</s>big.</s>"),
+        ("bartkeyword", 2, "<s>data[1]data,size[2]big.</s>"),
+        ("baseqa", 0, "<s>data</s>big.</s>"),
+        ("bartsumm", 0, "<s>big.</s>"),
+    ],
+)
+def test_each_bart_system_sees_its_own_parts(tmp_path, name, new_tokens, seen):
     paper = Paper("p", "", "", (Section("1", "Data", ()), Section("1.1", "Size", ("Big.",))))
-    seen = {
-        name: "".join(source_text(systems[name], paper, "Data", tmp_path))
-        for name in SYSTEMS
-        if "bart" in name
-    }
-    assert seen == {"bartkeyword": "<s>data</s>data,size</s>big.</s>", "bartsumm": "<s>big.</s>"}
+    assert (
+        "".join(source_text(default_settings(name) | {"new_tokens": new_tokens}, paper, "Data", tmp_path))
+        == seen
+    )
 
 
-def test_a_long_input_is_cut_and_a_special_token_in_it_stays_text(systems, paper, tmp_path):
-    tokens = source_text(systems["bartkeyword"], paper, "Why </s> matters", tmp_path)
+def test_a_long_input_is_cut_and_a_special_token_in_it_stays_text(paper, tmp_path):
+    tokens = source_text(default_settings("bartkeyword"), paper, "Why </s> matters", tmp_path)
     assert (len(tokens), tokens[-1], tokens.count("</s>")) == (128, "</s>", 3)
 
 
-def test_the_two_bart_systems_share_one_model(systems, tmp_path):
-    load_bart.cache_clear()
-    for name in ("bartkeyword", "bartsumm"):
-        load_writer(systems[name], cache_dir=tmp_path)
-    assert load_bart.cache_info().misses == 1
-
-
-def test_bertsummext_copies_sentences_and_records_the_head_it_was_given(systems, paper, tmp_path):
-    head = tiny_head(systems["bertsummext"])
+def test_bertsummext_copies_sentences_in_the_papers_order(paper, tmp_path):
     paper = replace(paper, abstract="", figures=())
-    writer = load_writer(systems["bertsummext"], cache_dir=tmp_path, weights=head)
-    [(_, draft)] = writer.write([Request(paper, "Rain")])
-    sentences, lines = (
-        [one for section in paper.sections for one in section.sentences],
-        draft.text.split("\n"),
+    [(_, draft)] = load_writer(default_settings("bertsummext"), cache_dir=tmp_path).write(
+        [Request(paper, "Rain")]
     )
+    lines = draft.text.split("\n")
     assert len(lines) == 3
-    assert lines == [sentence for sentence in sentences if sentence in lines]
-    assert draft.provenance["weights_sha256"] == sha256(head)
+    assert lines == [one for section in paper.sections for one in section.sentences if one in lines]
 
 
-def test_a_version_made_with_another_head_is_not_run_with_the_shipped_one(systems, tmp_path):
-    with pytest.raises(ValueError, match="other weights"):
-        load_writer(systems["bertsummext"] | {"weights_sha256": "0" * 64}, cache_dir=tmp_path)
+@pytest.mark.parametrize("name", ["bartkeyword", "bertsummext"])
+def test_a_version_made_with_other_weights_is_not_run_with_the_shipped_ones(tmp_path, name):
+    with pytest.raises(Unavailable, match="not installed"):
+        load_writer(default_settings(name) | {"weights_sha256": "0" * 64}, cache_dir=tmp_path)
+
+
+def test_an_answer_becomes_lines_without_bullets():
+    assert as_lines("- One. Two.\n\n 2) 3.5 times\n* -1 is  less") == "One.\nTwo.\n3.5 times\n-1 is less"
 
 
 def test_trigram_blocking_skips_a_sentence_that_repeats_a_better_one():

@@ -1,13 +1,26 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
+import torch
+from safetensors.torch import load_file, save_file
 
-from engine.encoder import Encoder
-from engine.oracle import greedy_oracle
-from engine.systems import Request, load_writer
-from engine.training import train_extractor
-from readers.documents import Paper, Section, Slide, Talk
+from engine.bart import stock_bart
+from engine.checkpoints import Checkpoint
+from engine.encoder import load_encoder
+from engine.retrieval import Retriever
+from engine.runtime import Runtime
+from engine.shipped import weights_path
+from engine.systems import RETRIEVER, Request, default_retriever, default_settings, load_writer
+from engine.trained import TrainedWeights
+from engine.training import run
+from engine.training.oracle import greedy_oracle
+from engine.training.recipes import RECIPE_NAMES, recipe_for
+from engine.training.tuning import DecoderAdapters
+from readers.documents import Figure, Paper, Section, Slide, Talk
+
+KINDS_OF_MODEL = [RETRIEVER, "bartkeyword", "bertsummext"]
 
 
 def talks(seed, count):
@@ -21,12 +34,16 @@ def talks(seed, count):
 
 
 @pytest.fixture
-def train(systems, tmp_path):
-    def run(train, val, seed=0, progress=lambda done, total: None):
-        settings = systems["bertsummext"]
-        return train_extractor(train, val, settings, cache_dir=tmp_path, seed=seed, progress=progress)
+def train(tmp_path):
+    """Gives the trained model's settings, and the record."""
 
-    return run
+    def train(model, splits, recipe="light", folder="run", changes=(), **options):
+        settings = default_retriever() if model == RETRIEVER else default_settings(model)
+        recipe = replace(recipe_for(model, recipe), base_model="", **dict(changes))
+        record = run.train(settings, recipe, *splits, folder=tmp_path / folder, cache_dir=tmp_path, **options)
+        return settings | record["settings"], json.loads(json.dumps(record))
+
+    return train
 
 
 def test_the_oracle_takes_what_adds_to_the_match_and_then_stops():
@@ -36,42 +53,110 @@ def test_the_oracle_takes_what_adds_to_the_match_and_then_stops():
     assert greedy_oracle(sentences, "nothing shared", 3) == []
 
 
-def test_the_head_learns_to_pick_for_titles_it_has_not_seen(train, systems, tmp_path):
-    trained = train(list(talks(0, 20)), list(talks(1, 2)))
-    writer = load_writer(
-        systems["bertsummext"] | {"sentences": 1}, cache_dir=tmp_path, weights=trained.weights
-    )
+def test_bertsummext_learns_to_pick_for_titles_it_has_not_seen(train, tmp_path):
+    settings, _ = train("bertsummext", (list(talks(0, 20)), list(talks(1, 2))), changes={"epochs": 12})
     [talk] = talks(2, 1)
-    drafts = writer.write([Request(talk.paper, slide.title) for slide in talk.deck])
+    drafts = load_writer(settings | {"sentences": 1}, cache_dir=tmp_path).write(
+        [Request(talk.paper, slide.title) for slide in talk.deck]
+    )
     assert [draft.text for _, draft in drafts] == [slide.lines[0] for slide in talk.deck]
-    metrics = json.loads(json.dumps(trained.metrics))
-    assert metrics["val_loss"] == min(epoch["val_loss"] for epoch in metrics["epochs"])
 
 
-def test_a_stopped_training_encodes_no_paper_twice_and_its_seed_decides_the_result(train, monkeypatch):
-    splits = list(talks(0, 3)), list(talks(1, 1))
-    sizes, encode = [], Encoder.encode
-    monkeypatch.setattr(
-        Encoder, "encode", lambda self, texts: sizes.append(len(texts)) or encode(self, texts)
+def test_the_retriever_learns_where_a_title_draws_from_and_what_it_shows(train, tmp_path):
+    def talk(seed):
+        rng = random.Random(seed)
+        texts = ["".join(rng.choices("abcdefghij", k=9)) for _ in range(3)]
+        sections = tuple(
+            Section("", heading, (text,)) for heading, text in zip(("xx", "yy", "zz"), texts, strict=True)
+        )
+        figures = (Figure("f", f"Figure 1: {texts[1]}"), Figure("t", f"Table 1: {texts[1]}"))
+        deck = (Slide("1", "xx", (texts[2],), (1,), ("t",)), Slide("2", "zz", (texts[0],), (2,), ("f",)))
+        return Talk(Paper(str(seed), "", "", sections, figures), "", deck)
+
+    splits = list(map(talk, range(20))), [talk(20), talk(21)]
+    settings, _ = train(RETRIEVER, splits, changes={"learning_rate": 0.03, "batch_size": 8})
+    retriever = Retriever(settings, Runtime.fastest(), tmp_path)
+    requests = [Request(talk(22).paper, title) for title in ("xx", "zz")]
+    assert [retriever.retrieve(each).hits[0].passage.heading for each in requests] == ["zz", "xx"]
+    assert [retriever.rank_figures(each)[0].name for each in requests] == ["t", "f"]
+
+
+@pytest.mark.parametrize("recipe", RECIPE_NAMES)
+def test_bart_learns_to_write_what_every_slide_says(train, tmp_path, recipe):
+    [talk] = talks(0, 1)
+    talk = replace(talk, deck=tuple(replace(slide, lines=("a b",)) for slide in talk.deck))
+    changes = {"epochs": 12, "learning_rate": 0.01, "checks_per_epoch": 1}
+    settings, _ = train("bartkeyword", ([talk], [talk]), recipe, changes=changes)
+    settings["decoding"]["min_length"] = 0
+    [(_, draft)] = load_writer(settings, cache_dir=tmp_path).write([Request(talk.paper, "New")])
+    assert (draft.text, settings["new_tokens"]) == ("a b", {"light": 0, "paper": 2}[recipe])
+
+
+def test_merged_adapters_compute_what_peft_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(Runtime, "has_bfloat16", False)
+    checkpoint = Checkpoint.named_in(default_settings("bartsumm"))
+    tuning = DecoderAdapters(checkpoint, Runtime(torch.device("cpu"), "float32"), tmp_path)
+    for weight in tuning.model.parameters():
+        if weight.requires_grad:
+            torch.nn.init.normal_(weight, std=0.05)
+    save_file(tuning.weights(), tmp_path / "adapters")
+    inputs = {"encoder_outputs": (torch.randn(1, 7, 32),), "decoder_input_ids": torch.tensor([[2, 0, 9, 20]])}
+
+    merged = stock_bart(checkpoint, weights=TrainedWeights("", tmp_path / "adapters"))(**inputs).logits
+    torch.testing.assert_close(merged, tuning.model(**inputs).logits, atol=0.02, rtol=0)
+    assert (merged - stock_bart(checkpoint)(**inputs).logits).abs().max() > 1
+
+
+@pytest.mark.parametrize("recipe", RECIPE_NAMES)
+@pytest.mark.parametrize("model", KINDS_OF_MODEL)
+def test_a_stopped_training_ends_as_an_unbroken_one_and_its_seed_decides(train, tmp_path, model, recipe):
+    splits, changes = (
+        (list(talks(0, 1)), list(talks(1, 1))),
+        {"epochs": 3, "batch_size": 6, "checks_per_epoch": 1},
     )
 
-    def stop_after_two(done, total):
-        if done == 2:
+    def stop_in_the_second_epoch(done, total):
+        if done == 2 + 3:
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        train(*splits, progress=stop_after_two)
+        train(model, splits, recipe, changes=changes, progress=stop_in_the_second_epoch)
     steps = []
-    resumed = train(*splits, progress=lambda *step: steps.append(step))
+    settings, resumed = train(
+        model, splits, recipe, changes=changes, progress=lambda *step: steps.append(step)
+    )
 
-    assert sum(size > 1 for size in sizes) == 2 * 4  # Each paper's passages, and its sentences.
-    assert steps == [(done, len(steps)) for done in range(1, len(steps) + 1)]
-    assert resumed.weights == train(*splits).weights != train(*splits, seed=1).weights
+    assert steps == [(done, 8) for done in (1, 2, 5, 6, 7, 8)]
+    assert resumed == train(model, splits, recipe, "unbroken", changes)[1]
+    assert settings != train(model, splits, recipe, "reseeded", changes, seed=1)[0]
+    names = load_file(weights_path(settings["weights_sha256"], tmp_path))
+    assert any(name.startswith("base.") for name in names) == (recipe == "paper")
 
 
-@pytest.mark.parametrize("split", ["train", "val"])
+def test_the_weights_kept_are_those_with_the_lowest_val_loss(train, tmp_path):
+    kept = {}
+
+    def note(curve):
+        [kept[curve[-1]["step"]]] = (path.read_bytes() for path in (tmp_path / "run").glob("*.safetensors"))
+
+    splits = list(talks(0, 1)), list(talks(1, 1))
+    settings, record = train(RETRIEVER, splits, changes={"learning_rate": 0.1}, checked=note)
+    best, last = record["best"], record["curve"][-1]
+    assert best["val_loss"] == min(check["val_loss"] for check in record["curve"]) < last["val_loss"]
+    assert weights_path(settings["weights_sha256"], tmp_path).read_bytes() == kept[best["step"]]
+
+
+@pytest.mark.parametrize("model", [RETRIEVER, "bertsummext"])
+def test_a_tuned_base_is_the_one_that_runs(train, tmp_path, paper, model):
+    settings, _ = train(model, (list(talks(0, 1)), list(talks(1, 1))), "paper", changes={"epochs": 1})
+    weights = TrainedWeights.named_in(settings, tmp_path)
+    tuned, pretrained = (load_encoder(settings, Runtime.fastest().exact(), each) for each in (weights, None))
+    assert not tuned.encode(["moss"]).equal(pretrained.encode(["moss"]))
+
+
+@pytest.mark.parametrize("split", [0, 1])
 def test_a_split_with_no_written_slide_is_refused(train, paper, split):
-    splits = {"train": list(talks(0, 1)), "val": list(talks(1, 1))}
-    splits[split] = [Talk(paper, split, (Slide("0", "Picture", (" ",), (1,)),))]
-    with pytest.raises(ValueError, match=f"The {split} split has no slides with text"):
-        train(**splits)
+    splits = [list(talks(0, 1)), list(talks(1, 1))]
+    splits[split] = [Talk(paper, "", (Slide("0", "Picture", (" ",), (1,)),))]
+    with pytest.raises(ValueError, match=f"The {('train', 'val')[split]} split has no slides with text"):
+        train("bertsummext", splits)

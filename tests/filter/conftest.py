@@ -6,12 +6,11 @@ from filter.embedder import Embedder
 from filter.examples import Example
 from filter.matching import match_sentences
 from readers.documents import Paper, Section
-from tests.tiny_models import tiny_settings
 
 
 @pytest.fixture(scope="session")
-def embedder(tmp_path_factory):
-    return Embedder(tiny_settings(tmp_path_factory.mktemp("models"))["bartkeyword"]["retriever"]["model"])
+def embedder(tiny_folder):
+    return Embedder(str(tiny_folder / "embedder"))
 
 
 @pytest.fixture(scope="module", autouse=True)

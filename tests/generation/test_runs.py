@@ -1,7 +1,6 @@
 """Generation and training on real workers, with tiny random models in place of the large ones."""
 
 import json
-import os
 import sqlite3
 
 import pytest
@@ -9,55 +8,19 @@ import pytest
 from annotation import lifecycle
 from annotation.models import Slot
 from d2s_eval.errors import Refusal
-from d2s_eval.jobs.models import Job
-from design.presets import default_design
+from design.presets import D2S_MODELS, default_design
 from engine.retrieval import Retriever
-from engine.systems import SYSTEMS
-from generation import runs, tasks, versions
-from generation.importing import import_talks
+from generation import runs, versions
 from generation.models import Output
-from readers.sciduet import read_sciduet
 from tests.building import work
-from tests.installation import ROOT
+from tests.generation.conftest import DEMO
 from tests.services import scaled_out, wait_until
-from tests.tiny_models import tiny_settings
-
-DEMO = ROOT / "fixtures" / "demo"
-# Every Python process of the installation loads this first, so the command runs unchanged.
-SITECUSTOMIZE = """
-import json, engine.systems
-TINY = json.loads({!r})
-engine.systems.default_settings = lambda name, retriever="": dict(TINY[name])
-"""
-
-
-@pytest.fixture(scope="session")
-def tiny(tmp_path_factory):
-    return tiny_settings(tmp_path_factory.mktemp("models"))
-
-
-@pytest.fixture
-def corpus(workspace, tiny, monkeypatch):
-    for module in (versions, tasks):
-        monkeypatch.setattr(module, "default_settings", lambda name, retriever="": dict(tiny[name]))
-    talks = zip(read_sciduet(DEMO), ("train", "val", "test"), strict=True)
-    return import_talks(
-        workspace, "demo", [type(talk)(talk.paper, split, talk.deck) for talk, split in talks]
-    )
-
-
-@pytest.fixture
-def tiny_installation(installation, tiny):
-    (installation.folder / "sitecustomize.py").write_text(SITECUSTOMIZE.format(json.dumps(tiny)))
-    installation.environment["PYTHONPATH"] = os.pathsep.join(map(str, (installation.folder, ROOT)))
-    installation.environment["OMP_NUM_THREADS"] = "1"
-    return installation
 
 
 def test_a_study_generates_just_the_slides_that_it_needs(corpus):
     design = default_design("demo", ["bartkeyword", "bartsumm"], "slide", rounds=2, places=2)
     study = lifecycle.create_study(corpus.workspace, "small", design)
-    with pytest.raises(Refusal, match=r"4 by bartkeyword \(not fine-tuned\)"):
+    with pytest.raises(Refusal, match=r"4 by bartkeyword"):
         lifecycle.open_study(study)
     lifecycle.generate_missing(study)
     work()
@@ -88,9 +51,18 @@ def test_added_places_show_no_blank_panel_where_a_model_failed(corpus):
 
 
 def test_a_run_is_started_and_watched_from_a_page(corpus, researcher):
-    choice = {"system": "bartsumm", "corpus": "demo", "retriever": "dense-mix", "split": "test", "limit": 3}
+    choice = {
+        "system": "bartsumm-untrained",
+        "corpus": "demo",
+        "retriever": "dense-mix",
+        "split": "test",
+        "limit": 3,
+    }
     assert "none belongs to paper demo-1" in researcher.post("/systems/", choice | {"papers": "demo-1"}).text
-    assert "3 slides with bartsumm (not fine-tuned)" in researcher.post("/systems/", choice, follow=True).text
+    assert (
+        "3 slides with bartsumm-untrained (not fine-tuned)"
+        in researcher.post("/systems/", choice, follow=True).text
+    )
     work()
     assert "3 of 3" in researcher.get("/jobs/").text
     assert set(Output.objects.values_list("item__paper__key", "item__key")) == {
@@ -98,7 +70,7 @@ def test_a_run_is_started_and_watched_from_a_page(corpus, researcher):
     }
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", D2S_MODELS)
 def test_an_item_that_a_real_model_fails_on_is_marked(corpus, system, monkeypatch):
     bad, retrieve = corpus.items.with_document().first(), Retriever.retrieve
     monkeypatch.setattr(
@@ -112,18 +84,24 @@ def test_an_item_that_a_real_model_fails_on_is_marked(corpus, system, monkeypatc
     assert (version.failures().get().item, version.outputs.count()) == (bad, 2)
 
 
-def test_training_makes_a_new_version_and_leaves_the_old_outputs(corpus):
-    def generate():
-        version = versions.model_version(corpus.workspace, "bertsummext")
-        runs.start_generation(version, runs.select_items(corpus.workspace, limit=2))
-        work()
+def test_a_sample_is_the_same_each_time_and_a_larger_one_holds_it(corpus):
+    every, five, nine = (runs.select_items(corpus.workspace, sample=size) for size in (None, 5, 9))
+    assert five == runs.select_items(corpus.workspace, sample=5) != every[:5]
+    assert set(five) < set(nine) < set(every) == set(runs.select_items(corpus.workspace, sample=1000))
 
-    generate()
-    runs.start_training(corpus.workspace, "bertsummext")
-    work()
-    assert Job.objects.first().message == "Stored as version 2 of bertsummext."
-    generate()
-    assert sorted(Output.objects.values_list("version__number", flat=True)) == [1, 1, 2, 2]
+
+def test_only_the_oracle_is_shown_the_authors_slide(corpus, monkeypatch):
+    shown, retrieve = [], Retriever.retrieve
+    monkeypatch.setattr(
+        Retriever,
+        "retrieve",
+        lambda self, request: shown.append(request.reference) or retrieve(self, request),
+    )
+    for retriever in ("bm25", "oracle"):
+        version = versions.model_version(corpus.workspace, "bertsummext", retriever)
+        runs.start_generation(version, runs.select_items(corpus.workspace, limit=1))
+        work()
+    assert shown == ["", corpus.items.with_document().first().reference]
 
 
 def test_generate_starts_its_own_worker_and_a_killed_run_carries_on(tiny_installation):

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 import pytest
+from django.utils import timezone
 
 from analysis.scoring.models import Measurement
 from generation.importing import import_talks
 from readers.documents import Figure, Paper, Section, Slide, Talk
 from tests.api.client import Api
 from tests.building import work
-from tests.tiny_models import _save, _tiny_bert
 
 FILLER = [Section(str(n), "Other", (f"A longer sentence of filler number {n}",)) for n in range(2, 14)]
 FIGURES = tuple(Figure(name, f"Of {name}") for name in ("ants", "bees", "cats", "dogs"))
@@ -27,23 +27,12 @@ def corpus(workspace):
     return import_talks(workspace, "talks", talks)
 
 
-@pytest.fixture
-def tiny_embedder(monkeypatch, settings, tmp_path):
-    """Its settings, which a test may change."""
-    settings.MODEL_CACHE_DIR = tmp_path / "cache"
-    embedder = _save(_tiny_bert(32), tmp_path / "embedder")
-    monkeypatch.setattr("engine.systems.EMBEDDER", embedder)
-    monkeypatch.setattr("engine.systems.shipped_records", dict)
-    monkeypatch.setattr("generation.versions.shipped_records", dict)
-    return embedder
-
-
 def values(row, *names):
     return [row["metrics"][name]["value"] for name in names]
 
 
 def test_retrieval_is_scored_beside_its_bounds_and_figures_beside_chance(
-    corpus, tiny_embedder, score, monkeypatch
+    corpus, tiny_systems, score, monkeypatch
 ):
     monkeypatch.setattr("engine.retrieval.Retriever.rank_figures", lambda *_: FIGURES)
     result = score("--retrieval")
@@ -60,7 +49,7 @@ def test_retrieval_is_scored_beside_its_bounds_and_figures_beside_chance(
     assert [job.queue for job in corpus.workspace.jobs.all()] == ["gpu"]
 
 
-def test_only_a_method_that_has_changed_is_scored_again(corpus, tiny_embedder, owner, researcher):
+def test_only_a_method_that_has_changed_is_scored_again(corpus, tiny_systems, owner, researcher):
     api, address = Api(owner), "/corpora/talks/leaderboard/"
     researcher.post(address, {"retrieval": ""})
     work()
@@ -68,7 +57,8 @@ def test_only_a_method_that_has_changed_is_scored_again(corpus, tiny_embedder, o
     assert "Figure recommendation" not in researcher.get(address, {"split": "train"}).text
     assert api("POST corpora/talks/retrieval/", split="test") == {"jobs": []}
 
-    tiny_embedder["weights_sha256"] = ""  # Any change of settings stands for retraining.
+    record = {"settings": {"weights_sha256": None}}  # Any change of settings stands for retraining.
+    corpus.workspace.trainings.create(model="retriever", seed=0, record=record, finished_at=timezone.now())
     assert api("GET corpora/talks/retrieval/?split=test")["result"]["unscored"] == [
         "dense-mix",
         "dense-text",

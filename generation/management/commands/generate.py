@@ -8,7 +8,7 @@ from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.commands import WorkspaceOption, open_workspace
 from d2s_eval.jobs.watching import see_through
 from d2s_eval.names import find
-from engine.systems import RETRIEVERS, SYSTEMS
+from engine.systems import RETRIEVERS
 from generation.runs import select_items, start_generation
 from generation.versions import DEFAULT_RETRIEVER, model_version
 
@@ -17,10 +17,11 @@ app: Typer[..., None] = Typer()
 
 @app.command()
 def generate(
-    system: Annotated[str, typer.Option(help=f"One of {', '.join(SYSTEMS)}.")],
+    system: Annotated[str, typer.Option(help="Such as bartkeyword. `d2s-eval systems list` has them all.")],
     split: Annotated[Split | None, typer.Option(help="Only this split.")] = None,
     paper: Annotated[list[str] | None, typer.Option(help="Only this paper. Repeatable.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first so many slides.")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="Only so many, drawn with seed 0.")] = None,
     corpus: Annotated[str, typer.Option(help="Only this corpus.")] = "",
     retriever: Annotated[str, typer.Option(help=f"One of {', '.join(RETRIEVERS)}.")] = DEFAULT_RETRIEVER,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
@@ -29,7 +30,9 @@ def generate(
     space = open_workspace(workspace)
     version = model_version(space, system, retriever)
     within = find(space.corpora.all(), corpus) if corpus else None
-    items = select_items(space, corpus=within, split=split or "", papers=paper or (), limit=limit)
+    items = select_items(
+        space, corpus=within, split=split or "", papers=paper or (), limit=limit, sample=sample
+    )
     job = start_generation(version, items)
     see_through(job)
     print(f"{version} has written the {len(items):,} chosen. {job.message}".strip())

@@ -1,0 +1,68 @@
+"""How each kind of model is trained. Imports no torch.
+
+`paper` follows sections 5, 7.1 and A.1 of the paper, and wants a GPU. `light` leaves the pretrained
+encoder frozen, so that each text passes through it once, and suits two cores.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from engine.systems import RETRIEVER
+
+Curve = list[dict[str, Any]]  # For each check: step, train_loss and val_loss.
+
+RECIPE_NAMES = ("light", "paper")
+MAX_SEED = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """AdamW, with a learning rate that falls in a straight line to zero after its warm-up."""
+
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    tunes_base: bool  # Whether every pretrained weight is trained.
+    warm_up: float = 0.0  # As a share of all steps.
+    checks_per_epoch: int = 1  # Each measures the val loss, and saves a point to resume from.
+    val_slides: int | None = None  # A sample of this size, where all would cost as much as the training.
+    base_model: str = ""  # In place of the system's own.
+
+
+@dataclass(frozen=True)
+class Method:
+    task: str  # A `loop.Task`, as "module:name".
+    light: Recipe
+    paper: Recipe
+
+
+_BART = Method(
+    "engine.training.abstractor:AbstractorTask",
+    light=Recipe(2, 4, 3e-4, tunes_base=False, warm_up=0.05, checks_per_epoch=3, val_slides=128),
+    paper=Recipe(10, 4, 5e-5, tunes_base=True, checks_per_epoch=2),
+)
+METHODS = {
+    RETRIEVER: Method(
+        "engine.training.retriever:RetrieverTask",
+        light=Recipe(8, 64, 1e-3, tunes_base=False),
+        paper=Recipe(10, 512, 2e-4, tunes_base=True, base_model="google/bert_uncased_L-8_H-768_A-12"),
+    ),
+    "bartkeyword": _BART,
+    "bartsumm": _BART,
+    "bertsummext": Method(
+        "engine.training.extractor:ExtractorTask",
+        light=Recipe(8, 32, 1e-3, tunes_base=False),
+        paper=Recipe(10, 8, 2e-5, tunes_base=True, warm_up=0.2),  # The peak and warm-up of Liu and Lapata.
+    ),
+    "baseqa": _BART,
+    "bartkeyword-unfiltered": _BART,
+}
+TRAINABLE = tuple(METHODS)
+
+
+def recipe_for(model: str, name: str) -> Recipe:
+    return {"light": METHODS[model].light, "paper": METHODS[model].paper}[name]
+
+
+def best_check(curve: Curve) -> dict[str, Any]:
+    return min(curve, key=lambda check: check["val_loss"])

@@ -1,0 +1,110 @@
+"""Training one model, from talks to a file of weights."""
+
+import random
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from itertools import count
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import torch
+
+from engine.checkpoints import Checkpoint
+from engine.files import file_sha256, written_whole
+from engine.runtime import Runtime
+from engine.shipped import weights_path
+from engine.systems import RETRIEVER, Settings
+from engine.training.loop import Loop, Task, count_steps
+from engine.training.recipes import METHODS, Curve, Recipe, best_check
+from readers.documents import Talk
+
+
+def train(
+    settings: Settings,
+    recipe: Recipe,
+    train_talks: Sequence[Talk],
+    val_talks: Sequence[Talk],
+    *,
+    folder: Path,
+    cache_dir: Path,
+    seed: int = 0,
+    device: str | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    checked: Callable[[Curve], object] = lambda curve: None,
+) -> dict[str, Any]:
+    """Train the system or the dense retriever that `settings` describes, from its pretrained model.
+
+    Returns a record of the training. Its `settings`, laid over those given, load the result from `cache_dir`.
+    A run that stopped carries on from what it left in `folder`, which is the caller's to remove.
+    """
+    train_talks, val_talks = _written(train_talks), _sample(_written(val_talks), recipe.val_slides)
+    for talks, split, purpose in (
+        (train_talks, "train", "learn from"),
+        (val_talks, "val", "choose weights by"),
+    ):
+        if not talks:
+            raise ValueError(f"The {split} split has no slides with text to {purpose}.")
+    papers = len(train_talks) + len(val_talks)
+    total = papers + count_steps(recipe, sum(len(talk.deck) for talk in train_talks))
+    runtime = Runtime.fastest(device)
+    base = _base(settings, recipe)
+
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        make_task = resolve_name(METHODS[settings.get("system", RETRIEVER)].task)
+        task: Task[Any] = make_task(settings | asdict(base), recipe, runtime, cache_dir, folder)
+        train_set: list[Any] = []
+        val_set: list[Any] = []
+        done = count(1)
+        for talks, examples in ((train_talks, train_set), (val_talks, val_set)):
+            for talk in talks:
+                examples += task.examples(talk)
+                progress(next(done), total)
+        loop = Loop(task, train_set, val_set, recipe, seed, folder)
+        weights, curve = loop.run(lambda step: progress(papers + step, total), checked)
+
+    return {
+        "settings": asdict(base) | task.settings | {"weights_sha256": _keep(weights, cache_dir)},
+        "recipe": asdict(recipe),
+        "seed": seed,
+        "retriever": settings.get("retriever"),
+        "train_papers": len(train_talks),
+        "train_slides": len(train_set),
+        "val_slides": len(val_set),
+        "best": best_check(curve),
+        "curve": curve,
+        **runtime.provenance(),
+    }
+
+
+def _base(settings: Settings, recipe: Recipe) -> Checkpoint:
+    try:
+        return Checkpoint.pinned(recipe.base_model) if recipe.base_model else Checkpoint.named_in(settings)
+    except OSError as error:
+        raise ValueError(
+            f"{recipe.base_model} could not be downloaded. Choose another base model."
+        ) from error
+
+
+def _written(talks: Sequence[Talk]) -> list[Talk]:
+    decks = (tuple(slide for slide in talk.deck if "".join(slide.lines).strip()) for talk in talks)
+    return [replace(talk, deck=deck) for talk, deck in zip(talks, decks, strict=True) if deck]
+
+
+def _sample(talks: list[Talk], size: int | None) -> list[Talk]:
+    """The same slides whatever the seed, so that val losses can be compared between runs."""
+    slides = [id(slide) for talk in talks for slide in talk.deck]
+    chosen = set(random.Random(0).sample(slides, min(len(slides), size or len(slides))))
+    return _written(
+        [replace(talk, deck=tuple(one for one in talk.deck if id(one) in chosen)) for talk in talks]
+    )
+
+
+def _keep(weights: Path, cache_dir: Path) -> str:
+    checksum = file_sha256(weights)
+    if not (path := weights_path(checksum, cache_dir)).exists():
+        with written_whole(path) as unfinished:
+            shutil.copyfile(weights, unfinished)
+    return checksum

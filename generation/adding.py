@@ -1,0 +1,67 @@
+"""Systems that the operator adds: Hugging Face checkpoints and chat models.
+
+Only a command adds one, since it decides what a worker loads and where papers are sent.
+"""
+
+from copy import deepcopy
+from pathlib import Path
+
+from django.db import transaction
+
+from d2s_eval.accounts.models import Workspace
+from d2s_eval.errors import Refusal
+from d2s_eval.names import check_name
+from engine.prompts import FIELD
+from engine.systems import KINDS, RETRIEVERS, Settings, installed_systems
+from generation.models import SystemVersion
+from generation.tasks import require_models
+from generation.versions import Models
+
+MAX_PROMPT = 20_000  # Characters.
+
+
+def locate(model: str) -> str:
+    """A folder by its whole path, since a worker runs elsewhere, or else the name of a repository."""
+    return str(Path(model).resolve()) if model and Path(model).is_dir() else model
+
+
+def add_checkpoint(workspace: Workspace, name: str, model: str, prompt: str = "") -> SystemVersion:
+    require_models()
+    from engine.seq2seq import describe_checkpoint
+
+    try:
+        pinned = describe_checkpoint(locate(model))
+    except OSError:
+        raise Refusal(
+            f"{model} is neither a checkpoint's folder nor a model that can be downloaded."
+        ) from None
+    except ValueError as error:
+        raise Refusal(f"{model} cannot be used: {str(error).splitlines()[0]}") from None
+    return _add(workspace, name, "seq2seq", pinned, prompt)
+
+
+def add_chat(workspace: Workspace, name: str, endpoint: str, model: str, prompt: str = "") -> SystemVersion:
+    try:
+        check_name(endpoint)
+    except Refusal:  # Its text would repeat what was typed, which may be an address with a key in it.
+        raise Refusal(
+            "Give the endpoint a short name, such as local, and its address in D2S_CHAT_LOCAL_URL."
+        ) from None
+    return _add(workspace, name, "chat", {"endpoint": endpoint.lower(), "model": model}, prompt)
+
+
+@transaction.atomic
+def _add(workspace: Workspace, name: str, kind: str, model: Settings, prompt: str) -> SystemVersion:
+    check_name(name)
+    models = Models(workspace)
+    is_taken = name not in models.added and workspace.systems.filter(name=name).exists()
+    if is_taken or name in installed_systems() or name.endswith(tuple(f"-{each}" for each in RETRIEVERS)):
+        raise Refusal(f"The name {name} belongs to another system. Choose another.")
+    if prompt and ("context" not in FIELD.findall(prompt) or len(prompt) > MAX_PROMPT):
+        raise Refusal(f"A prompt must hold {{context}}, and at most {MAX_PROMPT:,} characters.")
+
+    settings = {"system": kind, **deepcopy(KINDS[kind].settings), **model} | (
+        {"prompt": prompt} if prompt else {}
+    )
+    workspace.systems.update_or_create(name=name, defaults={"added": settings})
+    return Models(workspace).version(name)

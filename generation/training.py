@@ -1,0 +1,138 @@
+"""Training the retriever or a system on a workspace's corpora."""
+
+import shutil
+from dataclasses import asdict, replace
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from corpus.models import Corpus, Paper, Split
+from d2s_eval.accounts.models import Workspace
+from d2s_eval.codes import digest
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs.models import Queue
+from d2s_eval.jobs.queueing import Progress, enqueue
+from engine.systems import RETRIEVER, SYSTEMS, default_retriever, default_settings
+from engine.training.recipes import RECIPE_NAMES, TRAINABLE, recipe_for
+from generation.models import Training, TrainingSet
+from generation.tasks import require_models
+from generation.training_sets import current_training_set, kept_lines
+from generation.versions import DEFAULT_RETRIEVER, model_version, retriever_settings
+from generation.weights import fetch_weights, store_weights
+from readers.documents import Talk
+
+
+@transaction.atomic
+def start_training(
+    workspace: Workspace,
+    model: str,
+    *,
+    recipe: str = RECIPE_NAMES[0],
+    corpus: Corpus | None = None,
+    seed: int = 0,
+    base_model: str = "",
+) -> Training:
+    """If the same training was started before and did not finish, it carries on."""
+    for kind, name, choices in (
+        ("cannot be trained", model, TRAINABLE),
+        ("is no recipe", recipe, RECIPE_NAMES),
+    ):
+        if name not in choices:
+            raise Refusal(f"“{name}” {kind}. Choose from: {', '.join(choices)}.")
+    for split in (Split.TRAIN, Split.VAL):
+        if not _papers(workspace, corpus, split).exists():
+            raise Refusal(f"No paper is in a {split} split. Import SciDuet with `d2s-eval corpus import`.")
+    choice = {"model": model, "recipe": recipe, "corpus": corpus, "seed": seed, "base_model": base_model}
+    training = workspace.trainings.filter(finished_at=None, **choice).first() or workspace.trainings.create(
+        **choice
+    )
+    training.job = enqueue(
+        train, workspace=workspace, queue=Queue.GPU, title=f"Train {training}", training_id=training.pk
+    )
+    training.save(update_fields=["job"])
+    return training
+
+
+def train(progress: Progress, training_id: int) -> str:
+    training = Training.objects.get(pk=training_id)
+    if not training.finished_at:
+        require_models()
+        record = _run(training, progress)
+        checksum = record["settings"]["weights_sha256"]
+        store_weights(training, checksum)
+        Training.objects.filter(pk=training_id).update(
+            record=record, curve=record["curve"], finished_at=timezone.now()
+        )
+    shutil.rmtree(settings.MODEL_CACHE_DIR / "training" / str(training_id), ignore_errors=True)
+    if training.model == RETRIEVER:
+        return "Every system now uses this retriever, as a new version."
+    return (
+        f"Stored as version {model_version(training.workspace, training.model).number} of {training.model}."
+    )
+
+
+def _run(training: Training, progress: Progress) -> dict[str, Any]:
+    from engine.training.run import train
+
+    workspace, model = training.workspace, training.model
+    described = default_retriever() if model == RETRIEVER else default_settings(model)
+    if "retriever" in described:
+        described["retriever"] = retriever_settings(workspace, DEFAULT_RETRIEVER)
+        fetch_weights(described)
+    recipe = recipe_for(model, training.recipe)
+    recipe = replace(recipe, base_model=training.base_model or recipe.base_model)
+
+    train_papers, val_papers = (
+        _papers(workspace, training.corpus, split) for split in (Split.TRAIN, Split.VAL)
+    )
+    corpora = list(workspace.corpora.filter(papers__in=train_papers).distinct())
+    sets: list[TrainingSet] = []
+    if model != RETRIEVER and SYSTEMS[model].learns_from == "filtered":
+        sets = [current_training_set(corpus, progress) for corpus in corpora]
+    kept = {item: lines for each in sets for item, lines in kept_lines(each).items()}
+    splits = _talks(train_papers, kept), _talks(val_papers, {})
+
+    # Carrying on is right only from the very same start.
+    start = digest([described, asdict(recipe), [asdict(talk) for split in splits for talk in split]])
+    try:
+        record = train(
+            described,
+            recipe,
+            *splits,
+            folder=settings.MODEL_CACHE_DIR / "training" / str(training.pk) / start,
+            cache_dir=settings.MODEL_CACHE_DIR,
+            seed=training.seed,
+            progress=progress,
+            checked=lambda curve: Training.objects.filter(pk=training.pk).update(curve=curve),
+        )
+    except ValueError as error:
+        raise Refusal(str(error)) from error
+    return record | {
+        "recipe": {"name": training.recipe} | record["recipe"],
+        "corpora": [corpus.name for corpus in corpora],
+        "training_sets": [
+            {"corpus": each.corpus.name, "filter": each.filter, "lines": each.lines, "kept": each.kept}
+            for each in sets
+        ],
+    }
+
+
+def _papers(workspace: Workspace, corpus: Corpus | None, split: Split) -> QuerySet[Paper]:
+    papers = Paper.objects.filter(corpus__workspace=workspace, split=split, content__isnull=False)
+    return papers.filter(corpus=corpus) if corpus else papers
+
+
+def _talks(papers: QuerySet[Paper], kept: dict[int, tuple[str, ...]]) -> list[Talk]:
+    return [
+        Talk(
+            paper.document,
+            paper.split,
+            tuple(
+                replace(item.slide, lines=kept.get(item.pk, item.slide.lines)) for item in paper.items.all()
+            ),
+        )
+        for paper in papers.prefetch_related("items")
+    ]

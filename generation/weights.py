@@ -1,0 +1,44 @@
+"""Trained weights, between storage, which every worker reaches, and a worker's own folder."""
+
+from functools import partial
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from engine.files import written_whole
+from engine.shipped import weights_path
+from engine.systems import Settings
+from generation.models import Training
+
+PART_BYTES = 32 * 2**20
+
+
+def store_weights(training: Training, checksum: str) -> None:
+    """Safe to repeat: a part that is stored stays."""
+    if training.checksum != checksum:
+        training.parts.all().delete()
+        Training.objects.filter(pk=training.pk).update(checksum=checksum)
+    stored = set(training.parts.values_list("number", flat=True))
+    with weights_path(checksum, settings.MODEL_CACHE_DIR).open("rb") as file:
+        for number, content in enumerate(iter(partial(file.read, PART_BYTES), b"")):
+            if number not in stored:
+                training.parts.create(number=number, file=ContentFile(content, f"{checksum}-{number}"))
+
+
+def fetch_weights(described: Settings) -> None:
+    """Bring here the weights that a system or a retriever names, where another machine trained them."""
+    checksums = (each.get("weights_sha256") for each in (described, described.get("retriever", {})))
+    for checksum in filter(None, checksums):
+        path = weights_path(checksum, settings.MODEL_CACHE_DIR)
+        finished = Training.objects.filter(checksum=checksum, finished_at__isnull=False)
+        if not path.exists() and (training := finished.first()):
+            write_weights(training, path)
+
+
+def write_weights(training: Training, path: Path) -> None:
+    with written_whole(path) as unfinished, unfinished.open("wb") as file:
+        for part in training.parts.all():
+            with default_storage.open(str(part.file)) as stored:  # The row itself would keep what it reads.
+                file.write(stored.read())

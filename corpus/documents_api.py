@@ -59,6 +59,12 @@ class SectionSerializer(Input):
     number = OneLine(allow_blank=True, max_length=30)
     heading = OneLine(allow_blank=True)
     sentences = serializers.ListField(child=OneLine())
+    level = serializers.IntegerField(
+        min_value=0,
+        max_value=99,
+        default=0,
+        help_text="1 at the top. It places a heading that has no number.",
+    )
 
 
 class FigureSerializer(Input):

@@ -70,12 +70,11 @@ class SectionForm(forms.Form):
         data = self.cleaned_data
         parts = [data["number"].rstrip("."), data["heading"], *NEW_HEADING.split(data["text"])]
         if data["text"].split() == self.initial["text"].split():  # Its sentences stay as they were cut.
-            yield Section(parts[0], parts[1], self.section.sentences)
+            yield replace(self.section, number=parts[0], heading=parts[1])
             return
         for number, heading, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-            yield Section(
-                number or "", " ".join(heading.split()), tuple(split_sentences(" ".join(text.split())))
-            )
+            sentences = tuple(split_sentences(" ".join(text.split())))
+            yield Section(number or "", " ".join(heading.split()), sentences, self.section.level)
 
 
 class FigureForm(forms.Form):

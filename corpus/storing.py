@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from corpus.models import Corpus, Item, Paper
 from d2s_eval.accounts.models import Workspace
@@ -75,10 +75,16 @@ def _store_papers(corpus: Corpus, papers: Sequence[Paper]) -> dict[str, int]:
     stored = {paper.key: paper for paper in corpus.papers.all()}
     for paper in papers:
         paper.corpus = corpus
-        if paper.key in stored:
-            _check_agrees(paper, stored[paper.key], f"paper {paper.key}", ("title", "split", "content"))
+        if known := stored.get(paper.key):
+            if paper.content and known.content and _flat(paper.document) == known.document:
+                paper.content = known.content  # It was stored before sections had levels.
+            _check_agrees(paper, known, f"paper {paper.key}", ("title", "split", "content"))
     Paper.objects.bulk_create([paper for paper in papers if paper.key not in stored], BATCH)
     return dict(corpus.papers.values_list("key", "pk"))
+
+
+def _flat(paper: documents.Paper) -> documents.Paper:
+    return replace(paper, sections=tuple(replace(section, level=0) for section in paper.sections))
 
 
 def _store_items(corpus: Corpus, paper_ids: dict[str, int], items: dict[tuple[str, str], Item]) -> ItemIds:

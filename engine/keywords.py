@@ -14,11 +14,13 @@ MIN_RATIO = 90  # The Levenshtein ratio, in percent.
 class Heading:
     text: str
     number: tuple[str, ...]  # ("2", "1") for section 2.1.
+    depth: int  # 0 where nothing says.
     children: list["Heading"] = field(default_factory=list)
 
     def contains(self, other: "Heading") -> bool:
-        depth = len(self.number)
-        return 0 < depth < len(other.number) and other.number[:depth] == self.number
+        if other.number and other.number[: self.depth] != self.number:
+            return False
+        return 0 < self.depth < other.depth
 
     def walk(self) -> Iterator["Heading"]:
         yield self
@@ -27,12 +29,16 @@ class Heading:
 
 
 def keyword_tree(paper: Paper) -> list[Heading]:
-    """Return the top-level headings. A heading's parent is the nearest before it that its number extends."""
+    """Return the top-level headings.
+
+    A heading's parent is the nearest before it that its number extends or, if it has none, that is higher.
+    """
     roots: list[Heading] = []
     earlier: list[Heading] = []
     for section in paper.sections:
         if section.heading:
-            heading = Heading(section.heading, tuple(part for part in section.number.split(".") if part))
+            number = tuple(part for part in section.number.split(".") if part)
+            heading = Heading(section.heading, number, section.depth)
             parent = next((other for other in reversed(earlier) if other.contains(heading)), None)
             (parent.children if parent else roots).append(heading)
             earlier.append(heading)

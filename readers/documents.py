@@ -11,6 +11,12 @@ class Section:
     number: str  # Such as "2.1"; empty where the heading has none.
     heading: str  # Empty for text that stands under no heading.
     sentences: tuple[str, ...]
+    level: int = 0  # 1 at the top of the tree; 0 where the source does not say.
+
+    @property
+    def depth(self) -> int:
+        """By its number if it has one, which a correction may have changed."""
+        return len([part for part in self.number.split(".") if part]) or self.level
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,8 @@ class Paper:
             title=paper["title"],
             abstract=paper["abstract"],
             sections=tuple(
-                Section(section["number"], section["heading"], tuple(section["sentences"]))
-                for section in paper["sections"]
+                Section(each["number"], each["heading"], tuple(each["sentences"]), each.get("level", 0))
+                for each in paper["sections"]
             ),
             figures=tuple(Figure(**figure) for figure in paper["figures"]),
         )

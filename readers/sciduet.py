@@ -113,7 +113,8 @@ def _read_paper(path: Path) -> Paper:
             raise InputError(
                 path, f"{header.place} starts at sentence {start}: out of order or past the text"
             )
-        headings.append(Heading(header.one("n", str).rstrip("."), header.one("section", str), start))
+        level = header.one("level", int) if "level" in header.values else 0
+        headings.append(Heading(header.one("n", str).rstrip("."), header.one("section", str), start, level))
     return Paper(
         key=path.stem,
         title=paper.one("title", str),

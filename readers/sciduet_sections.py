@@ -22,6 +22,7 @@ class Heading:
     number: str
     text: str
     start: int  # The index of the section's first sentence.
+    level: int = 0  # Only our own exports have it.
 
 
 def split_sections(sentences: list[str], headings: list[Heading]) -> tuple[Section, ...]:
@@ -39,7 +40,7 @@ def split_sections(sentences: list[str], headings: list[Heading]) -> tuple[Secti
         done = end
     bodies.append(text[done:].split(END))
     sections = (
-        Section(heading.number, heading.text, tuple(filter(None, map(str.strip, body))))
+        Section(heading.number, heading.text, tuple(filter(None, map(str.strip, body))), heading.level)
         for heading, body in zip([Heading("", "", 0), *headings], bodies, strict=True)
     )
     return tuple(section for section in sections if section.heading or section.sentences)

@@ -37,9 +37,8 @@ def _paper(paper: Paper) -> dict[str, Any]:
         start = len(text)
         text += filter(None, (section.heading, *section.sentences))
         if len(text) > start:
-            headers.append(
-                {"section": section.heading, "n": section.number, "start": start, "end": len(text) - 1}
-            )
+            header = {"section": section.heading, "n": section.number, "start": start, "end": len(text) - 1}
+            headers.append(header | ({"level": section.level} if section.level else {}))
     return {
         "title": paper.title,
         "abstract": paper.abstract,

@@ -60,7 +60,12 @@ def assemble(path: Path, draft: Draft) -> ReadPaper:
     )
     body = _without_asides(body)
     sections = tuple(
-        Section(heading.path, heading.text, tuple(s for text in part.paragraphs for s in _sentences(text)))
+        Section(
+            heading.path,
+            heading.text,
+            tuple(s for text in part.paragraphs for s in _sentences(text)),
+            heading.level,
+        )
         for heading, part in body
     )
     if not any(section.sentences for section in sections):

@@ -2,6 +2,7 @@ import pytest
 
 from engine.keywords import keyword_tree, keywords_for
 from readers.documents import Paper, Section
+from readers.papers import read_paper
 
 
 @pytest.mark.parametrize(
@@ -29,3 +30,11 @@ def test_skipped_levels_missing_numbers_and_numbering_that_starts_again():
         ["Aside"],
         ["Appendix", "Proofs"],
     ]
+
+
+def test_headings_without_numbers_nest_by_their_level(tmp_path):
+    headings = ["# Title", "## Methods", "### Data", "#### Cleaning", "### Models", "## Results"]
+    (path := tmp_path / "paper.md").write_text("".join(f"{each}\n\nSome words.\n\n" for each in headings))
+    tree = keyword_tree(read_paper(path).paper)
+    assert keywords_for("Methods", tree) == ["Methods", "Data", "Cleaning", "Models"]
+    assert keywords_for("Data", tree) == ["Data", "Cleaning"]

@@ -32,6 +32,13 @@ class Request:
     paper: Paper
     title: str
     reference: str = ""  # The author's slide, which only the oracle retriever is given.
+    deck_titles: tuple[str, ...] = ()  # All the deck's titles in order. Only deckwriter-deck reads them.
+    deck_place: int | None = None  # Which of them this slide is. Needed only where a title comes twice.
+
+    def deck(self) -> tuple[tuple[str, ...], int]:
+        """The deck's titles and this slide's place among them. A title that they lack comes last."""
+        titles = self.deck_titles if self.title in self.deck_titles else (*self.deck_titles, self.title)
+        return titles, titles.index(self.title) if self.deck_place is None else self.deck_place
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,7 @@ class SystemSpec:
     settings: Settings = field(default_factory=dict)  # JSON, and all that decides what it writes.
     learns_from: Literal["filtered", "unfiltered"] | None = None  # Which slides `train` gives it.
     retrieves: bool = True  # Whether its settings get a "retriever".
+    weights_of: str = ""  # The system whose trained weights it runs on, if not its own.
 
 
 EMBEDDER = {
@@ -87,6 +95,12 @@ _BARTKEYWORD = _bart(
 _BARTSUMM = _bart(
     "BART summarises the retrieved passages, without seeing the slide's title.", ["context"], min_length=50
 )
+_DECKWRITER = SystemSpec(
+    "A small ranker reads the whole paper, and trims the sentences that suit the title into bullets.",
+    "engine.deckwriter.writer:DeckWriter",
+    {**EMBEDDER, "max_input_tokens": 64, "reads_deck": False},
+    retrieves=False,
+)
 
 SYSTEMS: dict[str, SystemSpec] = {
     "bartkeyword": _BARTKEYWORD,
@@ -96,6 +110,14 @@ SYSTEMS: dict[str, SystemSpec] = {
         "engine.extractive:ExtractiveWriter",
         {**_BERT, "max_input_tokens": 128, "sentences": 3},
         "unfiltered",
+    ),
+    "deckwriter": _DECKWRITER,
+    "deckwriter-deck": replace(
+        _DECKWRITER,
+        description="deckwriter, seeing the deck's other titles and using no sentence twice.",
+        settings=_DECKWRITER.settings | {"reads_deck": True},
+        learns_from=None,
+        weights_of="deckwriter",
     ),
     "baseqa": _bart("bartkeyword without the keywords.", ["title", "context"], min_length=64),
     "bartkeyword-unfiltered": replace(
@@ -150,7 +172,7 @@ def default_settings(name: str, retriever: str = "dense-mix") -> Settings:
     """Describe a system completely, with its shipped weights, as JSON that `load_writer` takes back."""
     if (spec := installed_systems().get(name)) is None:
         raise ValueError(f"There is no system named {name!r}. Choose from {', '.join(installed_systems())}.")
-    settings = {"system": name, **deepcopy(spec.settings), **_shipped(name)}
+    settings = {"system": name, **deepcopy(spec.settings), **_shipped(spec.weights_of or name)}
     return settings | {"retriever": default_retriever(retriever)} if spec.retrieves else settings
 
 

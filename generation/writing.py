@@ -24,6 +24,14 @@ def write_items(
 ) -> Iterator[tuple[int, Draft]]:
     """A draft for every item. Where one cannot be written, it is empty and its provenance has the `failure`."""
     document = lru_cache(writer.batch_size)(lambda pk: Paper.objects.get(pk=pk).document)
+    deck = lru_cache(writer.batch_size)(_deck_titles)
+
+    def request(item: Item) -> Request:
+        titles = deck(item.paper_id)
+        reference = item.reference if is_oracle else ""
+        place = list(titles).index(item.pk)
+        return Request(document(item.paper_id), item.title, reference, tuple(titles.values()), place)
+
     waiting, size = list(item_ids), writer.batch_size
     errors: Counter[int] = Counter()
     while waiting:
@@ -34,10 +42,7 @@ def write_items(
 
         batch = waiting[: 1 if claim.deaths[first] else size]  # Alone, so that the next death is its own.
         items = Item.objects.in_bulk(batch)
-        requests = [
-            Request(document(items[pk].paper_id), items[pk].title, items[pk].reference if is_oracle else "")
-            for pk in batch
-        ]
+        requests = [request(items[pk]) for pk in batch]
         claim.take_up(batch)
         outcome = _attempt(writer, requests)
         if isinstance(outcome, dict):
@@ -51,6 +56,10 @@ def write_items(
             if errors[first] == MAX_ERRORS:
                 yield waiting.pop(0), _failed(writer, outcome)
                 size = writer.batch_size
+
+
+def _deck_titles(paper_id: int) -> dict[int, str]:
+    return dict(Item.objects.filter(paper=paper_id).values_list("pk", "title"))
 
 
 def _attempt(writer: Writer, requests: Sequence[Request]) -> dict[int, Draft] | str:

@@ -22,6 +22,8 @@ def use_tiny_systems(folder, patch):
                 changes = checkpoint("bart") | {"max_input_tokens": 128, "decoding": decoding}
             elif name == "bertsummext":
                 changes = checkpoint("bert") | {"max_input_tokens": 32}
+            elif name.startswith("deckwriter"):
+                changes = checkpoint("embedder")
             patch.setitem(specs, name, replace(spec, settings=spec.settings | changes))
 
 

@@ -1,0 +1,1 @@
+"""deckwriter: slides made of the paper's own sentences, trimmed into bullets. Start at `writer`."""

@@ -16,7 +16,7 @@ from copy import deepcopy
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from statistics import mean
+from statistics import mean, stdev
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -27,11 +27,15 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BartConfig, BartForConditionalGeneration
 
-from engine.bart import Bart
+from engine.bart import Bart, stock_bart
 from engine.beam_search import Decoding, batch_size, beam_search
 from engine.checkpoints import Checkpoint
 from engine.runtime import Runtime
 from engine.systems import Request, default_settings
+from engine.trained import TrainedWeights
+from engine.training.loop import descend
+from engine.training.recipes import recipe_for
+from engine.training.tuning import FullTuning
 
 Tokens = list[list[int]]
 Generate = Callable[[Tokens], Tokens]
@@ -42,17 +46,39 @@ START, PAD, END = 0, 1, 2
 COMPARED = 32  # The most slides to compare with stock float32.
 
 
-def real_inputs(sciduet: Path, count: int, runtime: Runtime) -> Tokens:
-    # Imported here because retrieval needs libraries that a bare GPU host lacks.
-    from engine.abstractive import AbstractiveWriter
-    from readers.sciduet import read_sciduet
+class ValSlides:
+    """A seeded sample of SciDuet's val split. Its imports are late, since a bare GPU host lacks them."""
 
-    talks = [talk for talk in read_sciduet(sciduet) if talk.split == "val"]
-    requests = [Request(talk.paper, slide.title) for talk in talks for slide in talk.deck if slide.lines]
-    with TemporaryDirectory() as cache:
-        writer = AbstractiveWriter(SETTINGS, runtime, Path(cache))
-        sample = random.Random(0).sample(requests, count)
-        return [writer.source(writer.retriever.retrieve(request)) for request in sample]
+    def __init__(self, sciduet: Path, count: int, runtime: Runtime) -> None:
+        from engine.abstractive import Format
+        from engine.retrieval import Retriever
+        from readers.sciduet import read_sciduet
+
+        talks = [talk for talk in read_sciduet(sciduet) if talk.split == "val"]
+        slides = [(talk.paper, slide) for talk in talks for slide in talk.deck if slide.lines]
+        sample = random.Random(0).sample(slides, len(slides))[:count]
+        self._format = Format(SETTINGS)
+        self._references = ["\n".join(slide.lines) for _, slide in sample]
+        with TemporaryDirectory() as cache:
+            retriever = Retriever(SETTINGS["retriever"], runtime, Path(cache))
+            self.sources = [
+                self._format.source(retriever.retrieve(Request(paper, one.title))) for paper, one in sample
+            ]
+
+    def report_rouge(self, label: str, outputs: Tokens, expected: Tokens) -> None:
+        from engine.metrics.rouge import paper_rouge
+
+        ours, theirs = (
+            [
+                100 * paper_rouge(self._format.text(tokens), text).rouge1.f
+                for tokens, text in zip(side, self._references, strict=False)
+            ]
+            for side in (outputs[: len(expected)], expected)
+        )
+        error = stdev(a - b for a, b in zip(ours, theirs, strict=True)) / len(ours) ** 0.5
+        print(
+            f"{label:<16} ROUGE-1 F {mean(ours):.2f}, float32 {mean(theirs):.2f} (SE of the gap {error:.2f})"
+        )
 
 
 def random_inputs(count: int) -> Tokens:
@@ -88,9 +114,19 @@ def report_agreement(label: str, outputs: Tokens, expected: Tokens) -> None:
     pairs = list(zip(outputs[: len(expected)], expected, strict=True))
     shared = mean(2 * (Counter(a) & Counter(b)).total() / (len(a) + len(b)) for a, b in pairs)
     same = sum(a == b for a, b in pairs)
-    print(
-        f"{label:<16} against stock float32: {same} of {len(pairs)} identical, token overlap F {shared:.2f}"
-    )
+    print(f"{label:<16} against float32: {same} of {len(pairs)} identical, token overlap F {shared:.2f}")
+
+
+def time_training(model: Any, runtime: Runtime, sources: Tokens, steps: int) -> None:
+    """The paper recipe on one batch, which it is to copy the start of, so the loss must fall."""
+    recipe, tuning = recipe_for("bartkeyword", "paper"), FullTuning(model.train(), runtime)
+    optimizer = torch.optim.AdamW(model.parameters(), recipe.learning_rate)
+    batch = [(source, [*source[:63], END]) for source in sources[: recipe.batch_size]]
+    first = descend(tuning.loss(batch), optimizer)  # Claims the optimizer's memory.
+    began = time.perf_counter()
+    losses = [descend(tuning.loss(batch), optimizer) for _ in range(steps)]
+    seconds = (time.perf_counter() - began) / steps
+    print(f"Paper recipe, batch {len(batch)}: {seconds:.2f} s a step, loss {first:.2f} to {losses[-1]:.2f}")
 
 
 def main() -> None:
@@ -99,21 +135,24 @@ def main() -> None:
     weights.add_argument("--sciduet", type=Path, help="a clone of IBM/document2slides")
     weights.add_argument("--random-weights", action="store_true", help="random weights of the real shape")
     parser.add_argument("--device", help="default: CUDA if there is one")
-    parser.add_argument("--slides", type=int, help="default: 8 on a CPU, 256 on CUDA")
+    parser.add_argument("--slides", type=int, help="default: 16 on a CPU, 256 on CUDA")
+    parser.add_argument("--training-steps", type=int, help="default: 0 on a CPU, 20 on CUDA")
+    parser.add_argument("--no-stock", action="store_true", help="compare with the engine's own float32 only")
     parser.add_argument("--stock-batches", type=int, nargs="+", help="default: 1 on a CPU, 32 to 128 on CUDA")
     options = parser.parse_args()
 
     runtime = Runtime.fastest(options.device)
     on_cuda = runtime.device.type == "cuda"
-    count = options.slides or (256 if on_cuda else 8)
+    count = options.slides or (256 if on_cuda else 16)
     stock_sizes = options.stock_batches or ([32, 64, 128] if on_cuda else [1])
     if options.random_weights:
         torch.manual_seed(0)
         model: Any = BartForConditionalGeneration(BartConfig(vocab_size=50264))  # bart-large-cnn's shape.
-        sources = random_inputs(count)
+        slides, sources = None, random_inputs(count)
     else:
-        model = BartForConditionalGeneration.from_pretrained(Checkpoint.named_in(SETTINGS).folder())
-        sources = real_inputs(options.sciduet, count, runtime)
+        model = stock_bart(Checkpoint.named_in(SETTINGS), weights=TrainedWeights.named_in(SETTINGS, Path()))
+        slides = ValSlides(options.sciduet, count, runtime)
+        sources = slides.sources
     model.eval().to(runtime.device)
 
     hardware = torch.cuda.get_device_name() if on_cuda else f"{torch.get_num_threads()} CPU threads"
@@ -135,16 +174,26 @@ def main() -> None:
         generate = partial(beam_search, bart, decoding=DECODING)
         return timed(f"engine {runtime.precision}", generate, inputs, min(len(inputs), batch_size(bart)))
 
+    fast = f"engine {runtime.precision}"
     rate, outputs = time_engine(runtime, sources)
-    stock_rate, stock_outputs = time_stock(torch.bfloat16 if on_cuda else torch.float32, sources, stock_sizes)
-    expected = time_stock(torch.float32, sources[:COMPARED], [8])[1] if on_cuda else stock_outputs[:COMPARED]
-    _, exact_outputs = time_engine(Runtime(runtime.device, "float32"), sources[:COMPARED])
-
-    report_agreement("engine float32", exact_outputs, expected)
-    report_agreement(f"engine {runtime.precision}", outputs, expected)
-    if on_cuda:
-        report_agreement("stock bfloat16", stock_outputs, expected)
-    print(f"Ratio: {rate / stock_rate:.1f}x")
+    _, exact_outputs = time_engine(runtime.exact(), sources if options.no_stock else sources[:COMPARED])
+    expected = exact_outputs
+    if not options.no_stock:
+        stock_rate, stock_outputs = time_stock(
+            torch.bfloat16 if on_cuda else torch.float32, sources, stock_sizes
+        )
+        expected = (
+            time_stock(torch.float32, sources[:COMPARED], [8])[1] if on_cuda else stock_outputs[:COMPARED]
+        )
+        print(f"Ratio: {rate / stock_rate:.1f}x")
+        report_agreement("engine float32", exact_outputs, expected)
+        if on_cuda:
+            report_agreement("stock bfloat16", stock_outputs, expected)
+    report_agreement(fast, outputs, expected)
+    if slides:
+        slides.report_rouge(fast, outputs, expected)
+    if steps := 20 * on_cuda if options.training_steps is None else options.training_steps:
+        time_training(model, runtime, sources, steps)
 
 
 if __name__ == "__main__":

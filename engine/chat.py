@@ -52,7 +52,7 @@ class ChatWriter:
         self._url = f"{url.rstrip('/')}/chat/completions"
         self._http = urllib3.PoolManager(
             headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=int(timeout or DEFAULT_TIMEOUT),
+            timeout=int(timeout) if timeout else DEFAULT_TIMEOUT,
             retries=RETRIES,
             maxsize=self.batch_size,
         )

@@ -10,7 +10,7 @@ from transformers import AutoTokenizer
 from transformers.utils import logging
 
 from engine.files import file_sha256, sha256
-from engine.systems import Settings
+from engine.systems import Settings, Unavailable
 
 # Loading reports unused heads and draws a progress bar, neither of which tells a user anything.
 logging.set_verbosity_error()  # type: ignore[no-untyped-call]
@@ -36,7 +36,12 @@ class Checkpoint:
         """A folder, or a repository at its newest commit."""
         if Path(model).is_dir():
             return cls(model, None)
-        return cls(model, Path(hf_hub_download(model, "config.json")).parent.name)
+        try:
+            return cls(model, Path(hf_hub_download(model, "config.json")).parent.name)
+        except (OSError, ValueError) as error:
+            raise Unavailable(
+                f"{model} is neither a checkpoint's folder nor a model that can be downloaded."
+            ) from error
 
     def folder(self) -> Path:
         if self.revision is None:

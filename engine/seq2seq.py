@@ -16,7 +16,7 @@ from engine.systems import Draft, Request, Settings, Unavailable
 
 
 def describe_checkpoint(model: str) -> Settings:
-    """The settings that pin it. Raises OSError or ValueError where it cannot be used."""
+    """The settings that pin it. Raises ValueError where it is of another kind."""
     checkpoint = Checkpoint.pinned(model)
     config = AutoConfig.from_pretrained(
         checkpoint.model, revision=checkpoint.revision, trust_remote_code=False

@@ -31,10 +31,6 @@ def add_checkpoint(workspace: Workspace, name: str, model: str, prompt: str = ""
 
     try:
         pinned = describe_checkpoint(locate(model))
-    except OSError:
-        raise Refusal(
-            f"{model} is neither a checkpoint's folder nor a model that can be downloaded."
-        ) from None
     except ValueError as error:
         raise Refusal(f"{model} cannot be used: {str(error).splitlines()[0]}") from None
     return _add(workspace, name, "seq2seq", pinned, prompt)

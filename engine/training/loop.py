@@ -40,6 +40,16 @@ def count_steps(recipe: Recipe, examples: int) -> int:
     return recipe.epochs * math.ceil(examples / recipe.batch_size)
 
 
+def descend(loss: Tensor, optimizer: torch.optim.Optimizer) -> float:
+    if not loss.isfinite():
+        raise ValueError("The loss stopped being a number. Try another seed.")
+    torch.autograd.backward(loss)
+    nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], 1.0)
+    optimizer.step()
+    optimizer.zero_grad()
+    return loss.item()
+
+
 @dataclass
 class Loop(Generic[Example]):
     task: Task[Example]
@@ -108,14 +118,7 @@ class Loop(Generic[Example]):
         rising = step / max(1, self.recipe.warm_up * steps)
         optimizer.param_groups[0]["lr"] = self.recipe.learning_rate * min(rising, (steps - step + 1) / steps)
         self.task.model.train()
-        loss = self.task.loss(batch)
-        if not loss.isfinite():
-            raise ValueError(f"The loss stopped being a number at step {step}. Try another seed.")
-        torch.autograd.backward(loss)
-        nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
-        return loss.item()
+        return descend(self.task.loss(batch), optimizer)
 
     @torch.no_grad()
     def _val_loss(self) -> float:

@@ -49,7 +49,7 @@ def train(
     papers = len(train_talks) + len(val_talks)
     total = papers + count_steps(recipe, sum(len(talk.deck) for talk in train_talks))
     runtime = Runtime.fastest(device)
-    base = _base(settings, recipe)
+    base = Checkpoint.pinned(recipe.base_model) if recipe.base_model else Checkpoint.named_in(settings)
 
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
@@ -77,15 +77,6 @@ def train(
         "curve": curve,
         **runtime.provenance(),
     }
-
-
-def _base(settings: Settings, recipe: Recipe) -> Checkpoint:
-    try:
-        return Checkpoint.pinned(recipe.base_model) if recipe.base_model else Checkpoint.named_in(settings)
-    except OSError as error:
-        raise ValueError(
-            f"{recipe.base_model} could not be downloaded. Choose another base model."
-        ) from error
 
 
 def _written(talks: Sequence[Talk]) -> list[Talk]:

@@ -85,9 +85,9 @@ def test_the_retriever_learns_where_a_title_draws_from_and_what_it_shows(train, 
 def test_bart_learns_to_write_what_every_slide_says(train, tmp_path, recipe):
     [talk] = talks(0, 1)
     talk = replace(talk, deck=tuple(replace(slide, lines=("a b",)) for slide in talk.deck))
-    changes = {"epochs": 12, "learning_rate": 0.01, "checks_per_epoch": 1}
+    changes = {"epochs": 40, "batch_size": 12, "learning_rate": 0.01, "checks_per_epoch": 1}
     settings, _ = train("bartkeyword", ([talk], [talk]), recipe, changes=changes)
-    settings["decoding"]["min_length"] = 0
+    settings["decoding"] |= {"min_length": 0, "num_beams": 1}
     [(_, draft)] = load_writer(settings, cache_dir=tmp_path).write([Request(talk.paper, "New")])
     assert (draft.text, settings["new_tokens"]) == ("a b", {"light": 0, "paper": 2}[recipe])
 
@@ -139,7 +139,11 @@ def test_the_weights_kept_are_those_with_the_lowest_val_loss(train, tmp_path):
     def note(curve):
         [kept[curve[-1]["step"]]] = (path.read_bytes() for path in (tmp_path / "run").glob("*.safetensors"))
 
-    splits = list(talks(0, 1)), list(talks(1, 1))
+    [talk] = talks(0, 1)
+    contrary = tuple(
+        replace(one, lines=other.lines) for one, other in zip(talk.deck, talk.deck[::-1], strict=True)
+    )
+    splits = [talk], [replace(talk, deck=contrary)]
     settings, record = train(RETRIEVER, splits, changes={"learning_rate": 0.1}, checked=note)
     best, last = record["best"], record["curve"][-1]
     assert best["val_loss"] == min(check["val_loss"] for check in record["curve"]) < last["val_loss"]

@@ -1,0 +1,190 @@
+"""Systems beyond our own: checkpoints, chat models and other packages'."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+
+from d2s_eval.errors import Refusal
+from d2s_eval.jobs import runner
+from d2s_eval.jobs.models import Job
+from engine import chat, systems
+from generation import adding, runs, versions
+from generation.models import Output, SystemVersion
+from tests.chat_server import ANSWER, chat_server
+from tests.services import free_port, is_listening, wait_until
+from tests.tiny_models import tiny_bart
+
+KEY = "sk-never-shown"
+SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+PLUGIN = """
+from engine.systems import Draft, SystemSpec
+
+SPEC = SystemSpec("Repeats the title.", "parrot:Parrot", {"times": 2}, retrieves=False)
+
+class Parrot:
+    batch_size = 1
+
+    def __init__(self, settings, runtime, cache_dir):
+        self.times = settings["times"]
+
+    def write(self, requests):
+        return enumerate(Draft(request.title * self.times, {}) for request in requests)
+"""
+
+
+def generate(corpus, system, limit=1):
+    """Returns the job, however it ended."""
+    version = versions.model_version(corpus.workspace, system)
+    job = runs.start_generation(version, runs.select_items(corpus.workspace, limit=limit))
+    runner.run(job.pk, "test")
+    return Job.objects.get(pk=job.pk)
+
+
+@pytest.fixture
+def endpoint(corpus, monkeypatch):
+    monkeypatch.setattr(chat, "RETRIES", chat.RETRIES.new(backoff_factor=0))
+    with chat_server() as server:
+        monkeypatch.setenv("D2S_CHAT_MY_LAB_URL", server.url)
+        monkeypatch.setenv("D2S_CHAT_MY_LAB_KEY", KEY)
+        adding.add_chat(corpus.workspace, "helper", "my-lab", "small", "{title} {nothing} from {context}")
+        yield server
+
+
+def test_a_chat_model_is_sent_the_prompt_and_the_key_and_only_its_answer_is_stored(corpus, endpoint):
+    generate(corpus, "helper")
+    output, [(path, authorization, question)] = Output.objects.get(), endpoint.asked
+    context = " ".join(passage["text"] for passage in output.provenance["passages"])
+    assert (path, authorization, question["model"]) == ("/v1/chat/completions", f"Bearer {KEY}", "small")
+    assert question["messages"] == [
+        {"role": "user", "content": f"{output.item.title} {{nothing}} from {context}"}
+    ]
+    assert output.text == "One\nTwo"
+    stored = str([list(model.objects.values()) for model in (Output, SystemVersion, Job)])
+    assert KEY not in stored
+    assert endpoint.url not in stored
+
+
+def test_a_busy_or_slow_endpoint_is_asked_again(corpus, endpoint, monkeypatch):
+    monkeypatch.setattr(chat, "DEFAULT_TIMEOUT", 0.5)
+    endpoint.script += [(429, {}, 0), (503, {}, 0), (200, {}, 0.8)]
+    generate(corpus, "helper")
+    assert Output.objects.get().text == "One\nTwo"
+    assert len(endpoint.asked) >= 4
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ([(401, {"error": f"Wrong key {KEY[:8]}"}, 0)], "answered 401. Check D2S_CHAT_MY_LAB_KEY."),
+        ([(404, {"error": f"No model for {KEY}"}, 0)], 'answered 404. {"error": "No model for …"}'),
+        ([(500, {}, 0)] * 5, "answered 500. {}"),
+        ([(307, {}, 0)], "answered 307. {}"),
+        ([(200, ["a page"], 0)], "did not answer with a chat completion."),
+    ],
+)
+def test_an_endpoint_that_fails_stops_the_job_and_blames_no_slide(corpus, endpoint, script, message):
+    endpoint.script += script
+    job = generate(corpus, "helper")
+    assert (job.status, job.message) == (Job.Status.FAILED, f"D2S_CHAT_MY_LAB_URL {message}")
+    assert (len(endpoint.asked), Output.objects.count()) == (len(script), 0)
+
+
+def test_a_prompt_that_is_refused_fails_its_slide_alone(corpus, endpoint):
+    endpoint.script += [(400, {"error": "Too long"}, 0)] * 2 + [(200, ANSWER, 0)]
+    job = generate(corpus, "helper")
+    assert (job.status, "Too long" in job.message) == (Job.Status.DONE, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("URL", "", "Set D2S_CHAT_MY_LAB_URL"),
+        ("KEY", "a\nb", "has a character"),
+        ("TIMEOUT", "soon", "whole number"),
+    ],
+)
+def test_a_mistyped_variable_is_named(corpus, endpoint, monkeypatch, name, value, message):
+    monkeypatch.setenv(f"D2S_CHAT_MY_LAB_{name}", value)
+    assert message in generate(corpus, "helper").message
+
+
+def test_a_real_server_with_a_small_model(corpus, monkeypatch, tmp_path):
+    port = free_port()
+    command = [
+        Path(sys.executable).with_name("transformers"),
+        "serve",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
+    with (
+        (tmp_path / "log").open("w") as log,
+        subprocess.Popen(
+            command, stdout=log, stderr=log, env=os.environ | {"OMP_NUM_THREADS": "1"}
+        ) as server,
+    ):
+        try:
+            monkeypatch.setenv("D2S_CHAT_LOCAL_URL", f"http://127.0.0.1:{port}/v1")
+            monkeypatch.setitem(systems.KINDS["chat"].settings["options"], "max_tokens", 12)
+            adding.add_chat(corpus.workspace, "small", "local", SMALL_CHAT_MODEL)
+            wait_until(lambda: is_listening(port) or server.poll() is not None, 120)
+            job = generate(corpus, "small")
+        finally:
+            server.terminate()
+    assert (job.status, job.message) == (Job.Status.DONE, ""), (tmp_path / "log").read_text()
+    assert len(Output.objects.get().text.split()) > 3
+    assert SMALL_CHAT_MODEL in Output.objects.get().provenance["answered_by"]
+
+
+def test_a_folder_is_a_system_until_its_weights_change(corpus, tiny_folder, tmp_path, monkeypatch):
+    shutil.copytree(tiny_folder / "bart", tmp_path / "mine")
+    monkeypatch.chdir(tmp_path)
+    call_command("systems", "add-checkpoint", "mine", "mine")
+    monkeypatch.chdir("/")
+    generate(corpus, "mine")
+    assert Output.objects.get().text
+    assert "mine" in versions.available_versions(corpus)
+
+    tiny_bart(seed=1).save_pretrained(tmp_path / "mine")
+    assert "has changed" in generate(corpus, "mine", limit=2).message
+    assert adding.add_checkpoint(corpus.workspace, "mine", str(tmp_path / "mine")).number == 2
+
+
+def test_what_cannot_be_added_is_refused(corpus, tiny_folder):
+    workspace, bart = corpus.workspace, str(tiny_folder / "bart")
+    versions.people_version(workspace)
+    for name in ("bartsumm", "human", "mine-bm25"):
+        with pytest.raises(Refusal, match="belongs to another system"):
+            adding.add_checkpoint(workspace, name, bart)
+    with pytest.raises(Refusal, match="bert model, not a sequence-to-sequence one"):
+        adding.add_checkpoint(workspace, "mine", str(tiny_folder / "bert"))
+    with pytest.raises(systems.Unavailable, match="neither a checkpoint's folder nor"):
+        adding.add_checkpoint(workspace, "mine", "./no/such/folder")
+    with pytest.raises(Refusal, match="must hold"):
+        adding.add_checkpoint(workspace, "mine", bart, "Write about {title}")
+    with pytest.raises(Refusal, match="short name") as refusal:
+        adding.add_chat(workspace, "mine", f"http://{KEY}@127.0.0.1/v1", "small")
+    assert KEY not in str(refusal.value)
+    assert not workspace.systems.filter(name="mine").exists()
+
+
+def test_another_package_adds_a_system_by_its_entry_point(corpus, tmp_path, monkeypatch, request):
+    (tmp_path / "parrot.py").write_text(PLUGIN)
+    (info := tmp_path / "parrot-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: parrot\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(
+        "[d2s_eval.systems]\nparrot = parrot:SPEC\nbartsumm = parrot:SPEC\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    systems._of_other_packages.cache_clear()
+    request.addfinalizer(systems._of_other_packages.cache_clear)
+
+    generate(corpus, "parrot")
+    assert Output.objects.get().text == Output.objects.get().item.title * 2
+    assert "BART" in systems.installed_systems()["bartsumm"].description

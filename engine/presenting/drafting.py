@@ -1,0 +1,29 @@
+"""Running the models for a deck. This is the one module of the package that needs torch."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from engine.presenting.evidence import bullets_of
+from engine.presenting.slides import Written
+from engine.retrieval import Retriever
+from engine.runtime import Runtime
+from engine.systems import Request, Settings, load_writer
+from readers.documents import Paper
+
+
+class Drafter:
+    """A system for the bullets, and a dense retriever for the figures."""
+
+    def __init__(self, system: Settings, retriever: Settings, cache_dir: Path) -> None:
+        self._writer = load_writer(system, cache_dir=cache_dir)
+        self._retriever = Retriever(retriever, Runtime.fastest(None), cache_dir)
+
+    def write(
+        self, paper: Paper, titles: Sequence[str], places: Iterable[int]
+    ) -> Iterator[tuple[int, Written]]:
+        """The slides at these places among the deck's titles, each with its place, as they are finished."""
+        wanted = list(places)
+        requests = [Request(paper, titles[at], deck_titles=tuple(titles), deck_place=at) for at in wanted]
+        for index, draft in self._writer.write(requests):
+            figures = self._retriever.rank_figures(requests[index]) if paper.figures else ()
+            yield wanted[index], Written(requests[index].title, bullets_of(draft, paper), tuple(figures))

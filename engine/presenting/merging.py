@@ -1,0 +1,33 @@
+"""Bringing together changes to one slide that were made apart: in two tabs, or by a person and a system."""
+
+from collections.abc import Collection, Sequence
+
+from engine.presenting.slides import Bullet
+
+
+def merge_lines(seen: Sequence[str], mine: Sequence[str], stored: Sequence[str]) -> list[str]:
+    """What I did to the lines that I had seen, done to those that are stored now.
+
+    A line that both of us rewrote stays in both versions.
+    """
+    is_reordered = [line for line in mine if line in seen] != [line for line in seen if line in mine]
+    leading, following = (mine, stored) if is_reordered else (stored, mine)
+    merged, place = list(leading), 0
+    for line in following:
+        if line not in merged and line not in seen:
+            merged.insert(place, line)
+        if line in merged:
+            place = merged.index(line) + 1
+    return [line for line in merged if line not in seen or (line in mine and line in stored)]
+
+
+def merge_titles(seen: str, mine: str, stored: str) -> str:
+    return " / ".join(merge_lines([seen], [mine], [stored]))
+
+
+def merge_draft(bullets: Sequence[Bullet], draft: Sequence[Bullet], dropped: Collection[str]) -> list[Bullet]:
+    """A new draft replaces only what nobody has touched, and brings back nothing that was rewritten or deleted."""
+    drafted = {bullet.text for bullet in draft}
+    kept = [bullet for bullet in bullets if bullet.is_edited or bullet.text in drafted]
+    known = {*dropped, *(bullet.text for bullet in kept)}
+    return kept + [bullet for bullet in draft if bullet.text not in known]

@@ -1,0 +1,159 @@
+"""Writing a deck as a PPTX file, with its text in the template's own placeholders."""
+
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import astuple, replace
+from textwrap import shorten
+from typing import Any
+
+from PIL import Image
+from pptx.enum.shapes import PP_PLACEHOLDER
+from pptx.enum.text import PP_ALIGN
+from pptx.util import Pt
+
+from engine.presenting.arranging import Arranger, Illustration, Page, Picture, Text
+from engine.presenting.measuring import Box
+from engine.presenting.slides import Slide, one_line
+from engine.presenting.templates import Frame, Layout, Template
+from engine.presenting.theme import default_template
+from readers.documents import Figure
+from readers.papers.captions import LABEL
+from readers.papers.pdf.ink import DPI
+from readers.sentences import split_sentences
+
+MIN_CAPTION, MAX_CAPTION, MAX_COVER_TITLE = 36, 130, 255  # Characters.
+CLAUSE_END = re.compile(r"[,;] | (?:using|with|for|when|where|which|that) ")
+CONTINUED = " (cont.)"
+
+
+def write_pptx(
+    title: str,
+    slides: Sequence[Slide],
+    images: Mapping[str, bytes],
+    *,
+    byline: str = "",
+    template: Template | None = None,
+) -> bytes:
+    """A title slide, and then these. `images` has the figures' crops by name."""
+    writer = _Writer(template or Template("default.pptx", default_template()))
+    writer.add_cover(one_line(title)[:MAX_COVER_TITLE], one_line(byline))
+    for slide in slides:
+        writer.add(slide, images.get(slide.figure.name) if slide.figure else None)
+    writer.deck.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def short_caption(figure: Figure) -> str:
+    """Its label and first sentence, or the first clause of a sentence that is too long."""
+    caption = one_line(figure.caption) or one_line(figure.name)
+    start = label.end() if (label := LABEL.match(caption)) else 0
+    first = caption[:start] + next(iter(split_sentences(caption[start:])), "").removesuffix(".")
+    if len(first) <= MAX_CAPTION:
+        return first
+    clauses = (first[: end.start()] for end in CLAUSE_END.finditer(first, MIN_CAPTION, MAX_CAPTION))
+    whole = (clause for clause in clauses if clause.count("(") == clause.count(")"))
+    return next(whole, shorten(first, MAX_CAPTION, placeholder="…"))
+
+
+class _Writer:
+    def __init__(self, template: Template) -> None:
+        assert template.content.body
+        self.deck, self._template, self._body = template.deck, template, template.content.body
+        self._arranger = Arranger(self._body.box, self._body.style, template.height)
+
+    def add_cover(self, title: str, byline: str) -> None:
+        properties = self.deck.core_properties
+        properties.title, properties.author, properties.last_modified_by = title, byline[:255], ""
+        layout = self._template.cover
+        page = self._new_page(layout, title)
+        if byline and layout.body:
+            _fill_to_fit(page, layout.body, byline)
+        _remove_empty_placeholders(page)
+
+    def add(self, slide: Slide, image: bytes | None) -> None:
+        bullets = [replace(each, text=text) for each in slide.bullets if (text := one_line(each.text))]
+        illustration = None
+        if slide.figure and image:
+            width, height = (pixels * 72 / DPI for pixels in Image.open(io.BytesIO(image)).size)
+            illustration = Illustration(width, height, short_caption(slide.figure))
+        for number, plan in enumerate(self._arranger.pages(bullets, illustration)):
+            page = self._new_page(self._template.content, one_line(slide.title) + CONTINUED * (number > 0))
+            if plan.text:
+                _fill(page, self._body, [bullet.text for bullet in plan.bullets], plan.text)
+            if plan.picture and slide.figure and image:
+                self._add_picture(page, plan.picture, slide.figure, image)
+            _remove_empty_placeholders(page)
+            self._add_footers(page)
+            notes = _notes(slide, plan, is_missing=image is None and number == 0)
+            page.notes_slide.notes_text_frame.text = "\n".join(map(one_line, notes)).strip()
+
+    def _new_page(self, layout: Layout, title: str) -> Any:
+        page = self.deck.slides.add_slide(layout.source)
+        _fill_to_fit(page, layout.title, title)
+        return page
+
+    def _add_picture(self, page: Any, place: Picture, figure: Figure, image: bytes) -> None:
+        picture = page.shapes.add_picture(io.BytesIO(image), *_lengths(place.box))
+        picture.name = one_line(figure.name)
+        picture.element.nvPicPr.cNvPr.set("descr", one_line(figure.caption) or picture.name)
+        caption = page.shapes.add_textbox(*_lengths(place.caption.box))
+        caption.name, caption.text_frame.word_wrap = "Caption", True
+        paragraph = caption.text_frame.paragraphs[0]
+        paragraph.text, paragraph.alignment = short_caption(figure), PP_ALIGN.CENTER
+        for run in paragraph.runs:
+            run.font.size = Pt(place.caption.size)
+            if self._body.fill is not None:  # The default colour may not show on a dark template.
+                run.font._element.append(deepcopy(self._body.fill))
+
+    def _add_footers(self, page: Any) -> None:
+        """A slide shows its layout's number and footer only if it has its own copy of them."""
+        for each in page.slide_layout.placeholders:
+            kind = each.placeholder_format.type
+            is_footer = kind == PP_PLACEHOLDER.FOOTER and each.text_frame.text
+            has_links = each.element.xpath(".//@r:id | .//@r:embed")  # They would lead nowhere from a slide.
+            if (is_footer or kind == PP_PLACEHOLDER.SLIDE_NUMBER) and not has_links:
+                copy, tree = deepcopy(each.element), page.element.cSld.spTree
+                copy.nvSpPr.cNvPr.id = tree.max_shape_id + 1
+                tree.insert_element_before(copy, "p:extLst")
+
+
+def _fill_to_fit(page: Any, frame: Frame, text: str) -> None:
+    style = frame.style.shrunk([text], frame.box, least=1) or frame.style
+    _fill(page, frame, [text], Text(frame.box, style.size))
+
+
+def _fill(page: Any, frame: Frame, paragraphs: Sequence[str], place: Text) -> None:
+    """Only what differs from the layout is written, so that a change to the master still reaches the slide."""
+    shape = page.placeholders[frame.index]
+    shape.text_frame.text = "\n".join(paragraphs)
+    if place.box != frame.box:
+        shape.left, shape.top, shape.width, shape.height = _lengths(place.box)
+    if place.size != frame.style.size:
+        for paragraph in shape.text_frame.paragraphs:
+            for run in paragraph.runs:
+                run.font.size = Pt(place.size)
+
+
+def _remove_empty_placeholders(page: Any) -> None:
+    for shape in list(page.placeholders):
+        if not (shape.has_text_frame and shape.text_frame.text):
+            shape.element.getparent().remove(shape.element)
+
+
+def _notes(slide: Slide, page: Page, *, is_missing: bool) -> Iterator[str]:
+    for number, bullet in enumerate(page.bullets, 1):
+        yield f"{number}. {bullet.source}" + (f": “{bullet.evidence}”" if bullet.evidence else ".")
+    if slide.figure and (page.picture or is_missing):
+        yield ""
+        yield (
+            "Add this from the paper, which came with no picture of it: " * is_missing
+        ) + slide.figure.caption
+    if slide.system and any(not bullet.is_edited for bullet in page.bullets):
+        yield ""
+        yield f"Drafted by {slide.system}."
+
+
+def _lengths(box: Box) -> list[Pt]:
+    return [Pt(length) for length in astuple(box)]

@@ -19,6 +19,8 @@ def delete_corpus(corpus: Corpus) -> None:
     open_corpus(workspace, corpus.name)
     if study := workspace.studies.filter(settings__corpus=corpus.name).first():
         raise Refusal(f"{study} uses this corpus. A draft can be deleted from its overview.")
+    if corpus.papers.filter(decks__isnull=False).exists():
+        raise Refusal("A deck was made from one of its papers. Delete that first, under Slides.")
     outputs = Output.objects.filter(item__corpus=corpus)
     made_here = outputs.exclude(version__kind=SystemVersion.Kind.UPLOAD)
     if made_here.exists() or corpus.authoring_tasks.exists() or corpus.training_sets.exists():

@@ -17,6 +17,9 @@ Usage: d2s-eval COMMAND [OPTIONS]
 
 Generate slides from papers, have people rate them blind, and analyse the ratings.
 
+Make a talk
+  slides      Turn a paper into an editable PowerPoint deck
+
 Run the platform
   demo        Start with a study that is ready to take
   serve       Start the web server and the workers

@@ -204,6 +204,7 @@ INSTALLED_APPS = [
     "d2s_eval.storage",
     "corpus",
     "generation",
+    "generation.decks",
     "annotation",
     "annotation.authoring",
     "annotation.labelling",

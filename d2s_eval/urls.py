@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("d2s_eval.jobs.urls")),
     path("", include("corpus.urls")),
     path("", include("generation.urls")),
+    path("", include("generation.decks.urls")),
     path("", include("annotation.urls")),
     path("", include("annotation.authoring.urls")),
     path("", include("annotation.labelling.urls")),

@@ -11,6 +11,7 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from d2s_eval.accounts.access import create_token
 from d2s_eval.codes import new_code
+from engine.presenting.theme import default_template
 from engine.systems import RETRIEVERS
 from tests.api.client import LABELS, NOTES, OUTPUTS, RATINGS, as_body, as_form
 from tests.api.world import MARK, World, undone
@@ -80,6 +81,13 @@ TABLE = [
     (TEAM, "POST /documents/{lone_deck}/pair/", {"paper": f"{MARK}-notes"}),
     (TEAM, "POST /documents/{notes}/remove/"),
     (TEAM, "GET /pictures/{picture}/"),
+    # Making slides
+    *((RESEARCHERS, f"GET /slides/{each}") for each in ("", "new/")),
+    (TEAM, "GET POST /slides/new/{paper}/", {"titles": "Aim", "system": "deckwriter"}),
+    (TEAM, "GET /slides/{deck}/"),
+    (TEAM, "POST /slides/{deck}/change/", {"slide": "{slide}", "do": "delete"}),
+    (TEAM, "GET POST /slides/{deck}/deck.pptx"),
+    (TEAM, "POST /slides/{deck}/delete/"),
     # Authoring
     (TEAM, "GET POST /corpora/{talks}/authoring/", {"system": "people"}),
     (TEAM, "GET POST /authoring/{task}/", {"names": "New"}),
@@ -187,6 +195,18 @@ TABLE = [
     (TEAM, "GET PUT /api/documents/{notes}/reading/", READING),
     *((TEAM, f"GET /api/documents/{{document}}/{each}") for each in ("file", "pictures/1")),
     (TEAM, "POST /api/documents/{lone_deck}/pair/", {"paper": f"{MARK}-notes"}),
+    # The API: making slides
+    (TEAM, "GET /api/papers/{paper}/outline/"),
+    (RESEARCHERS, "GET /api/decks/"),
+    (TEAM_BY_FIELD, "POST /api/decks/", {"paper": "{paper}"}),
+    (TEAM, "GET DELETE /api/decks/{deck}/"),
+    (TEAM, "GET POST /api/decks/{deck}/deck.pptx", {"file": ("look.potx", default_template())}),
+    *((TEAM, f"POST /api/decks/{{deck}}/{each}/") for each in ("write", "slides", "slides/{slide}/move")),
+    (
+        TEAM,
+        "PUT DELETE /api/decks/{deck}/slides/{slide}/",
+        {"title": "New", "bullets": ["New"], "figure": ""},
+    ),
     # The API: authoring
     (RESEARCHERS, "GET /api/authoring/"),
     (TEAM_BY_FIELD, "POST /api/authoring/", {"corpus": "{talks}"}),

@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("corpus.documents_api")),
     path("", include("generation.api.outputs")),
     path("", include("generation.api.systems")),
+    path("", include("generation.decks.api")),
     path("", include("annotation.authoring.api")),
     path("", include("annotation.api.studies")),
     path("", include("annotation.api.raters")),

@@ -12,13 +12,20 @@ def merge_lines(seen: Sequence[str], mine: Sequence[str], stored: Sequence[str])
     """
     is_reordered = [line for line in mine if line in seen] != [line for line in seen if line in mine]
     leading, following = (mine, stored) if is_reordered else (stored, mine)
-    merged, place = list(leading), 0
-    for line in following:
+    merged = list(leading)
+    for at, line in enumerate(following):
         if line not in merged and line not in seen:
-            merged.insert(place, line)
-        if line in merged:
-            place = merged.index(line) + 1
+            merged.insert(_place_in(merged, following[:at], following[at + 1 :]), line)
     return [line for line in merged if line not in seen or (line in mine and line in stored)]
+
+
+def _place_in(lines: list[str], before: Sequence[str], after: Sequence[str]) -> int:
+    """Behind the line that it followed or, if that is gone, ahead of the next that is left."""
+    if not before:
+        return 0
+    if before[-1] in lines:
+        return lines.index(before[-1]) + 1
+    return next((lines.index(line) for line in after if line in lines), len(lines))
 
 
 def merge_titles(seen: str, mine: str, stored: str) -> str:

@@ -5,6 +5,7 @@ import json
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from django.utils.encoding import force_bytes
 
 from d2s_eval.accounts.access import create_token
 
@@ -23,10 +24,10 @@ NOTES = "# Notes\n\n## Aim\n\nWe take notes.\n"
 
 
 def as_form(fields):
-    """A body and its type. The field `file` is a name and a text."""
+    """A body and its type. The field `file` is a name, and a text or bytes."""
     if "file" in fields:
         name, text = fields["file"]
-        fields = fields | {"file": SimpleUploadedFile(name, text.encode())}
+        fields = fields | {"file": SimpleUploadedFile(name, force_bytes(text))}
     return encode_multipart(BOUNDARY, fields), MULTIPART_CONTENT
 
 

@@ -17,6 +17,7 @@ from d2s_eval.accounts import access
 from d2s_eval.accounts.models import Role, Workspace
 from d2s_eval.jobs.queueing import cancel
 from design.labelling import Labelling
+from generation.decks.editing import create_deck
 from generation.importing import import_outputs, import_talks
 from generation.models import Output
 from generation.training import start_training
@@ -79,6 +80,9 @@ class World:
         uploaded = import_files(workspace, files, f"{MARK}-papers").corpus
         slides = [ItemOutputs("1", f"{MARK}-pair", "", "", "", rows[0].outputs)]
         reader = join(make_study(workspace, uploaded.name, rows=slides, rounds=1))
+        for _ in range(2):
+            deck = create_deck(talks.papers.first(), [MARK], "deckwriter")
+            cancel(deck.jobs.get())
 
         # What the tables of requests write between braces.
         self.names = {
@@ -99,6 +103,8 @@ class World:
             "lone_deck": uploaded.documents.get(paper=None).pk,
             "picture": Picture.objects.first().pk,
             "reader_code": reader.code,
+            "deck": deck.pk,
+            "slide": deck.slides.get().pk,
             "rater": self.rater.pk,
             "analysis": analysis.pk,
             "table": table.pk,

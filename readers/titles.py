@@ -1,36 +1,43 @@
-"""A file of slides' titles, one a line, as it comes from an editor, an outliner or a spreadsheet's column."""
+"""A file of slides' titles: one a line, as an editor or an outliner saves them, or a spreadsheet's column."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from readers.errors import InputError
 from readers.papers.texts import read_text
 
 # A list's mark or number, or Markdown's. "3 ways to fail" keeps its 3.
-MARKER = re.compile(r"^(?:(?:#{1,6}|[-*+•◦▪‣–—]|\(?\d{1,3}[.)]|(?i:slide) \d{1,3}[:.])\s+|•)+")
-QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-COLUMN_NAME = re.compile(r"(slide[ _]?)?titles?:?", re.I)
-OTHER_FORMATS = (".rtf", ".doc", ".docx", ".odt", ".pages", ".pdf", ".pptx", ".xls", ".xlsx", ".json")
+MARKER = re.compile(r"^(?:(?:#{1,6}|[-*+•◦▪‣–—]|\(?\d{1,3}[.)]|\d(?:\.\d)+\.|(?i:slide) \d{1,3}[:.])\s+|•)+")
+BOLD = re.compile(r"\*\*(.+?)\*\*")
+COLUMNS = ("title", "titles", "slide title", "slide titles")
+SPREADSHEETS = (".csv", ".tsv", ".xlsx")
+OTHER_FORMATS = (".rtf", ".doc", ".docx", ".odt", ".pages", ".pdf", ".pptx", ".xls", ".json")
 
 
 def read_titles(path: Path) -> list[str]:
-    if path.suffix.lower() in OTHER_FORMATS:
+    suffix = path.suffix.lower()
+    if suffix in OTHER_FORMATS:
         raise InputError(path.name, "is not plain text; save it as .txt, with one title on each line")
-    text = read_text(path)
-    if "\0" in text:
+    lines = _column(path) if suffix in SPREADSHEETS else read_text(path).splitlines()
+    if any("\0" in line for line in lines):
         raise InputError(path.name, "is not plain text; save it as UTF-8, with one title on each line")
-    if titles := parse_titles(text):
+    if titles := titles_in(lines):
         return titles
     raise InputError(path.name, "has no titles; put one on each line")
 
 
-def parse_titles(text: str) -> list[str]:
-    titles = [title for line in text.splitlines() if any(map(str.isalnum, title := _title(line)))]
-    return titles[1:] if len(titles) > 1 and COLUMN_NAME.fullmatch(titles[0]) else titles
+def titles_in(lines: Iterable[str]) -> list[str]:
+    bare = (MARKER.sub("", BOLD.sub(r"\1", " ".join(line.split()))) for line in lines)
+    return [title for title in bare if any(map(str.isalnum, title))]
 
 
-def _title(line: str) -> str:
-    line = " ".join(line.split()).strip(",; ")  # A spreadsheet's empty cells.
-    if quoted := QUOTED.fullmatch(line):
-        line = quoted[1].replace('""', '"').strip()
-    return MARKER.sub("", line)
+def _column(path: Path) -> list[str]:
+    from readers.tables import read_table  # It loads pandas.
+
+    table = read_table(path, expected=COLUMNS)
+    if column := table.column(*COLUMNS):
+        return list(table.rows[column])
+    if len(table.rows.columns) > 1:
+        raise InputError(path.name, "has several columns; put “title” above the one with the titles")
+    return [*table.rows.columns, *table.rows.iloc[:, 0]]  # What looked like a header is the first title.

@@ -111,7 +111,8 @@ class _Writer:
         """A slide shows its layout's number and footer only if it has its own copy of them."""
         for each in page.slide_layout.placeholders:
             kind = each.placeholder_format.type
-            is_footer = kind == PP_PLACEHOLDER.FOOTER and each.text_frame.text
+            text = each.text_frame.text if kind == PP_PLACEHOLDER.FOOTER else ""
+            is_footer = text and "footer" not in text.lower()  # Not a prompt, such as "Add a footer".
             has_links = each.element.xpath(".//@r:id | .//@r:embed")  # They would lead nowhere from a slide.
             if (is_footer or kind == PP_PLACEHOLDER.SLIDE_NUMBER) and not has_links:
                 copy, tree = deepcopy(each.element), page.element.cSld.spTree

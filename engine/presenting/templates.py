@@ -14,6 +14,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 
 from engine.presenting.measuring import Box, TextStyle
+from engine.presenting.mending import mend_master
 from readers.decks.powerpoint import EMU_A_POINT, OLD_OFFICE_FILE
 from readers.errors import InputError
 
@@ -107,6 +108,8 @@ class Template:
             if self.deck.part.content_type != CONTENT_TYPE.PML_PRESENTATION_MAIN:
                 raise InputError(name, "can hold macros; save it as .pptx or .potx")
             self._empty()
+            for master in self.deck.slide_masters:
+                mend_master(master)
             self.height = self.deck.slide_height / EMU_A_POINT
             layouts = [layout for master in self.deck.slide_masters for layout in master.slide_layouts]
             least = MIN_BODY * self.height * self.deck.slide_width / EMU_A_POINT
@@ -181,7 +184,7 @@ def _content_layout(name: str, layouts: list[Any], least_area: float) -> Layout:
         titles, bodies = _frames(layout, TITLES), _frames(layout, BODIES)
         kind = layout.element.get("type", "")
         if titles and bodies and bodies[0].area >= least_area and not kind.startswith("vert"):
-            merit = (kind in ("obj", "tx"), len(bodies) == 1, round(bodies[0].area / least_area), -place)
+            merit = (kind in ("obj", "tx"), len(bodies) == 1, int(bodies[0].area / least_area), -place)
             found[merit] = Layout(layout, titles[0], bodies[0])
     if not found:
         raise InputError(name, "has no layout with a title and room for text; add one in Slide Master view")

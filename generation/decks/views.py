@@ -44,14 +44,14 @@ def choose_paper(request: ResearcherRequest) -> HttpResponse:
 
 
 def new(request: ResearcherRequest, pk: int) -> HttpResponse:
-    from readers.titles import parse_titles  # It loads the readers of papers.
+    from readers.titles import titles_in  # It loads the readers of papers.
 
     paper = get_object_or_404(papers_of(request), pk=pk)
     outline = "\n".join(editing.proposed_titles(paper.document))
     form = NewDeckForm(request.user.workspace, initial={"titles": outline}, **posted(request))
     if form.is_valid():
         with errors_on(form, "titles"):
-            titles = parse_titles(form.cleaned_data.pop("titles"))
+            titles = titles_in(form.cleaned_data.pop("titles").splitlines())
             return redirect(editing.create_deck(paper, titles, **form.cleaned_data))
     return render(request, "decks/new.html", {"paper": paper, "form": form})
 

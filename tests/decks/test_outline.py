@@ -79,17 +79,18 @@ def test_evidence_is_the_systems_own_or_else_is_called_the_closest_sentence():
 
 
 @pytest.mark.parametrize(
-    "content",
+    ("name", "content"),
     [
-        "Café, “why”?\n3 results".encode(),
-        "\ufeffCafé, “why”?  \r\n\r\n3 results\r\n".encode(),
-        "1. Café, “why”?\r2) 3 results".encode("utf-16"),
-        "# Café, “why”?\n---\n\t• 3 results\n".encode("cp1252"),
-        'Title,\n"Café, “why”?",\n3 results,\n,\n'.encode(),
+        ("titles", "Café, “why”?\n3 results".encode()),
+        ("a.txt", "\ufeffCafé, “why”?  \r\n\r\n3 results\r\n".encode()),
+        ("a.txt", "1. Café, “why”?\r2) 3 results".encode("utf-16")),
+        ("a.md", "# Café, “why”?\n---\n\t• **3 results**\n".encode("cp1252")),
+        ("a.csv", "Slide;Title\n1;Café, “why”?\n2;3 results\n;\n".encode()),
+        ("a.csv", '"Café, “why”?"\n3 results\n'.encode()),
     ],
 )
-def test_titles_as_people_save_them(tmp_path, content):
-    (path := tmp_path / "titles.txt").write_bytes(content)
+def test_titles_as_people_save_them(tmp_path, name, content):
+    (path := tmp_path / name).write_bytes(content)
     assert read_titles(path) == ["Café, “why”?", "3 results"]
 
 

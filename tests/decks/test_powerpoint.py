@@ -89,6 +89,19 @@ def test_a_template_gives_its_size_and_layouts_but_not_its_slides():
     assert not [name for name in archive.namelist() if b"Secret" in archive.read(name)]
 
 
+def test_a_template_as_libreoffice_saves_it():
+    """It has no text styles, and its placeholders have no index."""
+    theirs = Presentation()
+    master = theirs.slide_master
+    master.element.remove(master.element.xpath("p:txStyles")[0])
+    master.placeholders[1].text_frame.paragraphs[0].runs[0].font.size = Pt(27)
+    del theirs.slide_layouts[1].placeholders[1].element.ph.attrib["idx"]
+    template = Template("lab.pptx", saved(theirs))
+    assert template.content.body.style.size == 27
+    slide = opened(write_pptx("A study", [SLIDE], {}, template=template)).slides[1]
+    assert texts(slide)[:2] == ["Aim", "Be quick"]
+
+
 def test_a_bad_template_is_refused_with_its_cause(monkeypatch):
     good, bare = saved(Presentation()), Presentation()
     for layout in list(bare.slide_layouts):

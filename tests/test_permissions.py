@@ -83,7 +83,7 @@ TABLE = [
     (TEAM, "GET /pictures/{picture}/"),
     # Making slides
     *((RESEARCHERS, f"GET /slides/{each}") for each in ("", "new/")),
-    (TEAM, "GET POST /slides/new/{paper}/", {"titles": "Aim", "system": "deckwriter"}),
+    (TEAM, "GET POST /slides/new/{paper}/", {"titles": "Aim", "system": "bartsumm-untrained"}),
     (TEAM, "GET /slides/{deck}/"),
     (TEAM, "POST /slides/{deck}/change/", {"slide": "{slide}", "do": "delete"}),
     (TEAM, "GET POST /slides/{deck}/deck.pptx"),
@@ -198,7 +198,7 @@ TABLE = [
     # The API: making slides
     (TEAM, "GET /api/papers/{paper}/outline/"),
     (RESEARCHERS, "GET /api/decks/"),
-    (TEAM_BY_FIELD, "POST /api/decks/", {"paper": "{paper}"}),
+    (TEAM_BY_FIELD, "POST /api/decks/", {"paper": "{paper}", "system": "bartsumm-untrained"}),
     (TEAM, "GET DELETE /api/decks/{deck}/"),
     (TEAM, "GET POST /api/decks/{deck}/deck.pptx", {"file": ("look.potx", default_template())}),
     *((TEAM, f"POST /api/decks/{{deck}}/{each}/") for each in ("write", "slides", "slides/{slide}/move")),

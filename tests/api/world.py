@@ -81,7 +81,7 @@ class World:
         slides = [ItemOutputs("1", f"{MARK}-pair", "", "", "", rows[0].outputs)]
         reader = join(make_study(workspace, uploaded.name, rows=slides, rounds=1))
         for _ in range(2):
-            deck = create_deck(talks.papers.first(), [MARK], "deckwriter")
+            deck = create_deck(talks.papers.first(), [MARK], "bartsumm-untrained")
             cancel(deck.jobs.get())
 
         # What the tables of requests write between braces.

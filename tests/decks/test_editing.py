@@ -150,7 +150,7 @@ def test_the_command_takes_a_file_or_a_key_and_stores_no_deck(slides, tmp_path):
     assert titles_in("first.pptx") == ["A Study of Tagging", "Motivation", "Results", "Conclusion"]
     slides("parsing --titles titles.txt --template first.pptx -o second.pptx")
     _, one, other = Presentation("second.pptx").slides
-    assert one.placeholders[1].text != other.placeholders[1].text
+    assert "Drafted by deckwriter-deck" in one.notes_slide.notes_text_frame.text
     assert [shape.name for slide in (one, other) for shape in slide.shapes].count("Figure 1") == 1
     assert not Deck.objects.exists()
 

@@ -67,7 +67,7 @@ class Arranger:
         assert page.text
         assert page.picture
         zoom = page.picture.zoom
-        return min(zoom / GOOD_ZOOM, 1) + 0.1 * zoom + page.text.size / self._style.size
+        return min(zoom / GOOD_ZOOM, 1) + 0.1 * zoom + 0.6 * page.text.size / self._style.size
 
     def _shared_pages(self, bullets: tuple[Bullet, ...], figure: Illustration) -> Iterator[Page]:
         """Every way to set the figure beside the text, or below it."""

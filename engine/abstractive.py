@@ -47,7 +47,12 @@ class Format:
         return self._framed(self._encode("\n ".join(lines)), self._settings["decoding"]["max_length"] - 1)
 
     def text(self, tokens: list[int]) -> str:
-        return as_lines(self._tokenizer.decode(tokens))
+        """Without a last line that the length limit has cut short."""
+        text = as_lines(self._tokenizer.decode(tokens))
+        is_cut = len(tokens) >= self._settings["decoding"]["max_length"] and not text.endswith(
+            (".", "?", "!")
+        )
+        return text.rsplit("\n", 1)[0] if is_cut else text
 
     def _encode(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -111,6 +112,19 @@ def test_bertsummext_copies_sentences_in_the_papers_order(paper, tmp_path):
 def test_a_version_made_with_other_weights_is_not_run_with_the_shipped_ones(tmp_path, name):
     with pytest.raises(Unavailable, match="not installed"):
         load_writer(default_settings(name) | {"weights_sha256": "0" * 64}, cache_dir=tmp_path)
+
+
+def test_a_line_cut_short_by_the_length_limit_is_dropped_unless_it_is_the_only_one(monkeypatch):
+    format, at_the_limit = Format(default_settings("bartsumm")), [9] * 20
+
+    def text(decoded, tokens):
+        monkeypatch.setattr(format, "_tokenizer", SimpleNamespace(decode=lambda _: decoded))
+        return format.text(tokens)
+
+    assert text("One\n Two and", at_the_limit) == "One"
+    assert text("One\n Two and", at_the_limit[1:]) == "One\nTwo and"
+    assert text("One\n Two.", at_the_limit) == "One\nTwo."
+    assert text("One and", at_the_limit) == "One and"
 
 
 def test_an_answer_becomes_lines_without_bullets():

@@ -24,7 +24,9 @@ class Encoder:
     ) -> None:
         self._identity = repr((checkpoint, max_tokens, runtime.precision, tuned and tuned.checksum))
         self._runtime = runtime
-        self._batch_tokens = 1024 if runtime.device.type == "cpu" else 16384
+        # int8 passes over its activations more often, so it gains most from their staying in the cache.
+        on_cpu = 512 if runtime.precision == "int8" else 1024
+        self._batch_tokens = on_cpu if runtime.device.type == "cpu" else 16384
         self._tokenizer = checkpoint.tokenizer()
         self._tokenizer.enable_truncation(max_tokens)
         self.model = AutoModel.from_pretrained(checkpoint.folder())

@@ -99,6 +99,7 @@ _DECKWRITER = SystemSpec(
     "A small ranker reads the whole paper, and trims the sentences that suit the title into bullets.",
     "engine.deckwriter.writer:DeckWriter",
     {**EMBEDDER, "max_input_tokens": 64, "reads_deck": False},
+    "unfiltered",
     retrieves=False,
 )
 

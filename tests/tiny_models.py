@@ -8,6 +8,7 @@ from safetensors.torch import save_file
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 from transformers import BartConfig, BartForConditionalGeneration, BertConfig, BertModel
 
+from engine.deckwriter.ranker import Ranker
 from engine.dense import RetrieverHead
 from engine.files import file_sha256
 from engine.sentence_scorer import SentenceScorer
@@ -27,6 +28,7 @@ def build_tiny_models(folder):
     weights = {
         "retriever": RetrieverHead(torch.eye(WIDTH)).state_dict(),
         "bertsummext": SentenceScorer(WIDTH).state_dict(),
+        "deckwriter": Ranker(WIDTH).state_dict(),
         "bartkeyword": {f"{layer}.up": torch.randn(64, 2), f"{layer}.down": torch.randn(2, WIDTH)},
         "bartsumm": {f"{layer}.up": torch.randn(64, 2), f"{layer}.down": torch.randn(2, WIDTH)},
     }

@@ -54,6 +54,12 @@ METHODS = {
         light=Recipe(8, 32, 1e-3, tunes_base=False),
         paper=Recipe(10, 8, 2e-5, tunes_base=True, warm_up=0.2),  # The peak and warm-up of Liu and Lapata.
     ),
+    "deckwriter": Method(
+        "engine.training.deckwriter:DeckWriterTask",
+        light=Recipe(12, 16, 1e-2, tunes_base=False, warm_up=0.05),
+        # It is in no paper, so this only trains for longer.
+        paper=Recipe(30, 16, 1e-2, tunes_base=False, warm_up=0.05),
+    ),
     "baseqa": _BART,
     "bartkeyword-unfiltered": _BART,
 }

@@ -4,6 +4,8 @@ FROM python:3.11-slim
 ARG EXTRAS=s3,models
 
 COPY . /source
+RUN apt-get update && apt-get install --yes --no-install-recommends tesseract-ocr tesseract-ocr-eng \
+    && rm -r /var/lib/apt/lists/*
 RUN pip install --no-cache-dir --constraint /source/requirements.lock "/source[$EXTRAS]" \
     && rm -r /source \
     && useradd --create-home --uid 1000 d2s \

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := analysis annotation corpus d2s_eval design engine filter generation readers stats
 
-.PHONY: run test lint lock demo-outputs
+.PHONY: run test lint lock weights demo-outputs
 
 run: .venv/installed
 	$(BIN)/d2s-eval demo $(ARGS)
@@ -30,6 +30,14 @@ lock:
 		--constraint <(printf "%s\n" torch==2.13.0 scikit-learn==1.9.1) --output-file requirements.lock --quiet
 	sed -i.bak -E '/^(nvidia-|cuda-|triton)/d' requirements.lock && rm requirements.lock.bak
 lock: SHELL := bash
+
+# Trains the shipped weights, in a data folder that is kept so that a stopped run carries on.
+weights: .venv/installed
+	export D2S_DATA_DIR=$(CURDIR)/.venv/training \
+	&& $(BIN)/d2s-eval corpus import $(SCIDUET) \
+	&& for model in retriever bertsummext bartsumm bartkeyword deckwriter; do \
+		$(BIN)/d2s-eval train $$model --out engine/weights || exit; \
+	done
 
 # Runs the three systems on the demo's papers, in a data folder of its own.
 demo-outputs: .venv/installed

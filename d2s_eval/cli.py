@@ -31,8 +31,9 @@ Run the platform
 
 Get outputs
   corpus      Import, inspect and export papers and decks
-  generate    Write slides with one of the D2S systems
-  train       Train a system
+  generate    Write slides with a system
+  train       Train a system or the retriever
+  systems     List the systems, and add a checkpoint or a chat model
   outputs     Import or export outputs
 
 Score, rate and analyse

@@ -23,7 +23,7 @@ QUERIES = {
     "/corpora/{talks}/": 8,
     "/papers/{paper}/": 5,
     "/items/{item}/": 5,
-    "/systems/": 13,
+    "/systems/": 15,
     "/systems/trainings/": 6,
     "/systems/trainings/shipped/retriever/": 2,
     "/systems/trainings/{training}/": 4,

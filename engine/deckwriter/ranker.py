@@ -93,7 +93,7 @@ class Ranker(nn.Module):
         vocabulary = query.reading.vocabulary
         attention, kind = self.sentences.forward(query, deck)
         features = self._term_features(query, attention.exp(), own_usage)
-        of_words, of_pairs = features.split([len(vocabulary.words), len(vocabulary.pairs)])
+        of_words, of_pairs = torch.split(features, [len(vocabulary.words), len(vocabulary.pairs)])
         for_words, for_pairs = self.kind(kind).split([WORD_WIDTH, PAIR_WIDTH])
         words = silu(self.word(of_words) + for_words)
         firsts, seconds = vocabulary.pairs.T

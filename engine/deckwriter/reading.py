@@ -19,6 +19,7 @@ Encode = Callable[[list[str]], Tensor]
 SENTENCE_FEATURES, DECK_FEATURES, TERM_FEATURES = 56, 12, 16
 _NAME = re.compile(r"(?<=[ (-])[A-Z]\w*")
 _ASIDE = re.compile(r"\([^()]*\)")
+# Signs of what a sentence does, such as citing, claiming, looking ahead, comparing or objecting.
 _CUES = [
     CITES,
     re.compile(r"\b(?:[Ww]e|[Oo]ur)\b"),
@@ -40,7 +41,9 @@ class Reading:
             dict.fromkeys(name for each in sources for name in (each.heading, each.top_heading))
         )
         encoded = normalize(encode([paper.title, *self._headings, *texts]))
-        self._title, self.heading_vectors, self.vectors = encoded.split([1, len(self._headings), len(texts)])
+        self._title, self.heading_vectors, self.vectors = torch.split(
+            encoded, [1, len(self._headings), len(texts)]
+        )
         self.heading_of = torch.tensor([self._headings.index(each.heading) for each in sources])
         self.top_heading_of = torch.tensor([self._headings.index(each.top_heading) for each in sources])
         self._section_of = torch.tensor([each.section for each in sources])

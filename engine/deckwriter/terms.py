@@ -40,7 +40,8 @@ class Vocabulary:
         found = dict.fromkeys(term for text in texts for term in terms_in(text))
         self.words = [term for term in found if isinstance(term, str)]
         pairs = [term for term in found if isinstance(term, tuple)]
-        self._numbers: dict[Term, int] = {term: number for number, term in enumerate([*self.words, *pairs])}
+        terms: list[Term] = [*self.words, *pairs]
+        self._numbers = {term: number for number, term in enumerate(terms)}
         self.pairs = (
             torch.tensor([[self._numbers[word] for word in pair] for pair in pairs]).long().view(-1, 2)
         )

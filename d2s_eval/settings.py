@@ -296,6 +296,7 @@ LOGGING = {
         "d2s_eval": {"level": "WARNING" if env.bool("D2S_QUIET", False) else "INFO"},
         "django": {"handlers": [], "level": "ERROR"},
         "axes": {"level": "ERROR"},
+        "urllib3": {"level": "ERROR"},  # Its retries would name a chat endpoint's address.
         # These would get handlers of their own, which hide nothing.
         **{name: {"handlers": ["stderr"], "propagate": False} for name in ("_granian", "multiprocessing")},
     },

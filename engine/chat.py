@@ -71,14 +71,16 @@ class ChatWriter:
             response = self._http.request("POST", self._url, json=question, redirect=False)
         except HTTPError as error:
             cause = type(getattr(error, "reason", None) or error).__name__
-            raise Unavailable(f"{self._prefix}_URL did not answer ({cause}).") from None
+            raise Unavailable(
+                f"{self._prefix}_URL did not answer ({cause}). Check it, and generate again."
+            ) from None
         if response.status != HTTPStatus.OK:
             problem = ValueError if response.status in _BAD_PROMPT else Unavailable
             raise problem(f"{self._prefix}_URL answered {response.status}.{self._explanation(response)}")
         try:
             answer = response.json()
             choice = answer["choices"][0]
-            text = as_lines(choice["message"]["content"] or "")
+            text = _bullets(choice["message"]["content"] or "")
         except (ValueError, LookupError, TypeError, AttributeError):
             raise Unavailable(f"{self._prefix}_URL did not answer with a chat completion.") from None
         if not text:
@@ -94,3 +96,9 @@ class ChatWriter:
             return f" Check {self._prefix}_KEY."
         said = response.data.decode(errors="replace")
         return " " + (said.replace(self._key, "…") if self._key else said)[:300]
+
+
+def _bullets(answer: str) -> str:
+    """Without Markdown's bold or an opening such as "Here are the points:", which would unblind a rater."""
+    first, _, rest = as_lines(answer.replace("**", "")).partition("\n")
+    return rest if rest and first.endswith(":") else f"{first}\n{rest}".strip()

@@ -53,8 +53,12 @@ def _add(workspace: Workspace, name: str, kind: str, model: Settings, prompt: st
     is_taken = name not in models.added and workspace.systems.filter(name=name).exists()
     if is_taken or name in installed_systems() or name.endswith(tuple(f"-{each}" for each in RETRIEVERS)):
         raise Refusal(f"The name {name} belongs to another system. Choose another.")
-    if prompt and ("context" not in FIELD.findall(prompt) or len(prompt) > MAX_PROMPT):
-        raise Refusal(f"A prompt must hold {{context}}, and at most {MAX_PROMPT:,} characters.")
+    if prompt and "context" not in FIELD.findall(prompt):
+        raise Refusal(
+            "A prompt must hold {context}, where the passages go. It may hold {title} and {keywords}."
+        )
+    if len(prompt) > MAX_PROMPT:
+        raise Refusal(f"A prompt can have at most {MAX_PROMPT:,} characters.")
 
     settings = {"system": kind, **deepcopy(KINDS[kind].settings), **model} | (
         {"prompt": prompt} if prompt else {}

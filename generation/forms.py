@@ -34,7 +34,7 @@ class TrainingForm(forms.Form):
     model = forms.ChoiceField(choices=[(name, name) for name in TRAINABLE])
     recipe = forms.ChoiceField(
         choices=[
-            ("light", "light: up to an hour on two cores"),
+            ("light", "light: minutes, or an hour for a BART"),
             ("paper", "paper: full fine-tuning, for a GPU"),
         ]
     )

@@ -118,7 +118,7 @@ class FilteredSlide(models.Model):
 
 
 class Training(models.Model):
-    """One training of the retriever or of a system. The newest that has finished is the one in use."""
+    """One training of the retriever or of a system. With none in use, the shipped weights are."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="trainings")
     model = models.CharField(max_length=100)
@@ -131,6 +131,7 @@ class Training(models.Model):
     record = models.JSONField(default=dict)  # From `engine.training.run.train`, and what it learnt from.
     checksum = models.CharField(max_length=64, blank=True)  # Of the weights.
     finished_at = models.DateTimeField(null=True)
+    is_in_use = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["-pk"]

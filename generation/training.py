@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from corpus.models import Corpus, Paper, Split
@@ -56,6 +56,21 @@ def start_training(
     return training
 
 
+@transaction.atomic
+def use_weights(workspace: Workspace, model: str, training_id: int | None) -> None:
+    """Have new runs and studies use a finished training's weights or, with None, the shipped ones."""
+    if model not in TRAINABLE:
+        raise Refusal(f"“{model}” has no weights to choose. Choose from: {', '.join(TRAINABLE)}.")
+    trainings = workspace.trainings.filter(model=model, finished_at__isnull=False)
+    if training_id is None:
+        trainings.update(is_in_use=False)
+    elif trainings.filter(pk=training_id).exists():
+        trainings.update(is_in_use=Q(pk=training_id))
+    else:
+        known = ", ".join(map(str, trainings.values_list("pk", flat=True))) or "none"
+        raise Refusal(f"Training {training_id} is not a finished training of {model}. There are: {known}.")
+
+
 def train(progress: Progress, training_id: int) -> str:
     training = Training.objects.get(pk=training_id)
     if not training.finished_at:
@@ -63,12 +78,14 @@ def train(progress: Progress, training_id: int) -> str:
         record = _run(training, progress)
         checksum = record["settings"]["weights_sha256"]
         store_weights(training, checksum)
-        Training.objects.filter(pk=training_id).update(
-            record=record, curve=record["curve"], finished_at=timezone.now()
-        )
+        with transaction.atomic():
+            Training.objects.filter(pk=training_id).update(
+                record=record, curve=record["curve"], finished_at=timezone.now()
+            )
+            use_weights(training.workspace, training.model, training_id)
     shutil.rmtree(settings.MODEL_CACHE_DIR / "training" / str(training_id), ignore_errors=True)
     if training.model == RETRIEVER:
-        return "Every system now uses this retriever, as a new version."
+        return "Every system that retrieves now uses these weights, as a new version."
     return (
         f"Stored as version {model_version(training.workspace, training.model).number} of {training.model}."
     )

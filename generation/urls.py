@@ -10,5 +10,6 @@ urlpatterns = [
     path("systems/", systems.systems, name="systems"),
     path("systems/trainings/", training.trainings, name="trainings"),
     path("systems/trainings/<int:pk>/", training.training, name="training"),
+    path("systems/trainings/use/<slug:model>/<int:pk>/", training.use, name="use-weights"),
     path("systems/trainings/shipped/<slug:model>/", training.shipped_training, name="shipped-training"),
 ]

@@ -51,7 +51,7 @@ def people_version(workspace: Workspace, name: str = EXPERTS) -> SystemVersion:
 
 
 def model_version(workspace: Workspace, name: str, retriever: str = DEFAULT_RETRIEVER) -> SystemVersion:
-    """A system that can generate, on the weights last trained in this workspace, or else the shipped ones."""
+    """A system that can generate, on the weights that the workspace has in use."""
     models = Models(workspace)
     if name not in models.ready:
         if name in SYSTEMS:
@@ -71,9 +71,12 @@ class Models:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        finished = workspace.trainings.filter(finished_at__isnull=False).order_by("finished_at")
-        self._trained: dict[str, dict[str, Any]] = dict(finished.values_list("model", "record"))
-        self.records = shipped_records() | self._trained
+        in_use = workspace.trainings.filter(is_in_use=True).order_by("pk")
+        records = shipped_records() | dict(in_use.values_list("model", "record"))
+        sharing = {
+            name: records[spec.weights_of] for name, spec in SYSTEMS.items() if spec.weights_of in records
+        }
+        self.records: dict[str, dict[str, Any]] = records | sharing
 
     @cached_property
     def added(self) -> dict[str, Settings]:
@@ -107,7 +110,7 @@ class Models:
         )
 
     def _weights(self, model: str) -> Settings:
-        return dict(self._trained.get(model, {}).get("settings", {}))
+        return dict(self.records.get(model, {}).get("settings", {}))
 
 
 def written_versions(corpus: Corpus) -> dict[str, SystemVersion]:

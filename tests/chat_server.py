@@ -6,7 +6,10 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-ANSWER = {"model": "told", "choices": [{"message": {"content": "- One\n2. Two"}, "finish_reason": "stop"}]}
+ANSWER = {
+    "model": "told",
+    "choices": [{"message": {"content": "Sure:\n- **One**\n2. Two"}, "finish_reason": "stop"}],
+}
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -72,6 +72,7 @@ TABLE = [
     ),
     (RESEARCHERS, "GET POST /systems/trainings/", {"model": "bartsumm", "recipe": "light", "seed": 1}),
     (TEAM, "GET /systems/trainings/{training}/"),
+    (RESEARCHERS, "POST /systems/trainings/use/retriever/0/"),
     (RESEARCHERS, "GET /systems/trainings/shipped/retriever/"),
     # Papers and decks
     (RESEARCHERS, "GET POST /upload/papers/", {"file": ("new.md", NOTES), "corpus": "new"}),
@@ -186,6 +187,7 @@ TABLE = [
     (TEAM_BY_FIELD, "GET /api/outputs.jsonl?system={system}"),
     (RESEARCHERS, "GET /api/systems/"),
     (RESEARCHERS, "GET /api/trainings/"),
+    (RESEARCHERS, "POST /api/trainings/use/", {"model": "retriever"}),
     (TEAM_BY_FIELD, "POST /api/runs/generation/", {"system": "bartsumm", "corpus": "{talks}"}),
     (TEAM_BY_FIELD, "POST /api/runs/training/", {"system": "bertsummext", "corpus": "{talks}"}),
     # The API: papers and decks

@@ -24,7 +24,7 @@ QUERIES = {
     "/papers/{paper}/": 5,
     "/items/{item}/": 5,
     "/systems/": 15,
-    "/systems/trainings/": 6,
+    "/systems/trainings/": 7,
     "/systems/trainings/shipped/retriever/": 2,
     "/systems/trainings/{training}/": 4,
     "/upload/papers/": 2,

@@ -1,13 +1,13 @@
 """The scores of one system, and the leaderboard of all."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
 from analysis.scoring.scope import Scope
 from d2s_eval.errors import Refusal
-from engine.systems import SYSTEMS
 from generation.models import SystemVersion
-from generation.versions import written_versions
+from generation.versions import Models, written_versions
 
 
 def versions_in(scope: Scope) -> dict[str, SystemVersion]:
@@ -19,13 +19,17 @@ def versions_in(scope: Scope) -> dict[str, SystemVersion]:
 
 
 def scored_version(scope: Scope, system: str) -> SystemVersion:
-    """The system's newest version in the corpus. If it has nothing to score, the refusal says what to run."""
+    """The system's newest version in the corpus, or for NAME@2 its second. A refusal says what to run."""
     scope.check()
     if version := versions_in(scope).get(system):
         return version
+    if numbered := re.fullmatch(r"(.+)@([0-9]{1,9})", system):
+        earlier = SystemVersion.objects.filter(system__name=numbered[1], number=int(numbered[2]))
+        if version := earlier.filter(outputs__item__in=scope.items).first():
+            return version
     versions = written_versions(scope.corpus)
     version = versions.get(system)
-    if system in SYSTEMS and scope.items.with_document().exists():
+    if system in Models(scope.corpus.workspace).ready and scope.items.with_document().exists():
         choice = [f"--split {scope.split}"] * bool(scope.split) + [f"--paper {key}" for key in scope.papers]
         advice = (
             f"Run: d2s-eval generate --system {' '.join([system, '--corpus', str(scope.corpus), *choice])}"
@@ -67,7 +71,10 @@ def leaderboard(scope: Scope, against: str = "", rouge: str = "paper") -> dict[s
     baseline = next((sheet for group in groups for sheet in group if not sheet.sees_reference), None)
     if against:
         version = scored_version(scope, against)
-        baseline = next(sheet for sheet in rows if sheet.version == version)
+        if (baseline := next((sheet for sheet in rows if sheet.version == version), None)) is None:
+            raise Refusal(
+                "The leaderboard holds each system's newest version. Compare an earlier one with --system."
+            )
     for sheet, row in rows.items():
         row["comparison"] = sheet.compare(baseline) if baseline and sheet is not baseline else None
     return {

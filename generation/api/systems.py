@@ -38,7 +38,7 @@ class TrainingSerializer(serializers.ModelSerializer[Training]):
 
     class Meta:
         model = Training
-        fields = ["id", "model", "recipe", "seed", "job", "curve", "record", "finished_at"]
+        fields = ["id", "model", "recipe", "seed", "job", "curve", "record", "finished_at", "is_in_use"]
 
 
 class GenerationInput(Input):
@@ -55,6 +55,17 @@ class TrainingInput(Input):
     recipe = serializers.ChoiceField(RECIPE_NAMES, default=RECIPE_NAMES[0])
     corpus = OptionalText(help_text="Empty means all.")
     seed = serializers.IntegerField(default=0, min_value=0, max_value=MAX_SEED)
+
+
+class WeightsInput(Input):
+    model = serializers.ChoiceField(TRAINABLE)
+    training_id = serializers.IntegerField(
+        default=None,
+        allow_null=True,
+        min_value=1,
+        max_value=2**31,
+        help_text="Null means the shipped weights.",
+    )
 
 
 @api.get("systems/", lists=VersionSerializer)
@@ -91,6 +102,12 @@ def start_training(request: ResearcherRequest, system: str, corpus: str, **choic
 def list_trainings(request: ResearcherRequest) -> QuerySet[Training]:
     """Newest first."""
     return request.user.workspace.trainings.all()
+
+
+@api.post("trainings/use/", takes=WeightsInput)
+def use_weights(request: ResearcherRequest, model: str, training_id: int | None) -> None:
+    """Choose the weights that new runs and studies use."""
+    training.use_weights(request.user.workspace, model, training_id)
 
 
 urlpatterns = api.urlpatterns()

@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                 ("record", models.JSONField(default=dict)),
                 ("checksum", models.CharField(blank=True, max_length=64)),
                 ("finished_at", models.DateTimeField(null=True)),
+                ("is_in_use", models.BooleanField(default=False)),
                 (
                     "corpus",
                     models.ForeignKey(

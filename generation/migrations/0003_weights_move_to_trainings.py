@@ -21,6 +21,7 @@ def move_weights(apps: Any, editor: BaseDatabaseSchemaEditor) -> None:
                     "seed": version.training["seed"],
                     "record": version.training | {"settings": {"weights_sha256": checksum}},
                     "finished_at": version.created_at,
+                    "is_in_use": True,
                 },
             )
         )

@@ -4,12 +4,13 @@ from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
-from d2s_eval.pages import ResearcherRequest, data_url, errors_on, page_of, posted
+from d2s_eval.pages import ResearcherRequest, data_url, errors_as_messages, errors_on, page_of, posted
 from engine.shipped import shipped_records
 from engine.training.recipes import best_check
 from generation.forms import TrainingForm
-from generation.training import start_training
+from generation.training import start_training, use_weights
 
 
 def trainings(request: ResearcherRequest) -> HttpResponse:
@@ -19,8 +20,17 @@ def trainings(request: ResearcherRequest) -> HttpResponse:
         with errors_on(form):
             return redirect(start_training(workspace, **form.cleaned_data))
     page = page_of(request, workspace.trainings.select_related("job").defer("job__arguments"))
-    context = {"form": form, "page": page, "shipped": sorted(shipped_records().items())}
+    replaced = set(workspace.trainings.filter(is_in_use=True).values_list("model", flat=True))
+    context = {"form": form, "page": page, "shipped": sorted(shipped_records().items()), "replaced": replaced}
     return render(request, "generation/trainings.html", context)
+
+
+@require_POST
+def use(request: ResearcherRequest, model: str, pk: int) -> HttpResponse:
+    """Number 0 is the shipped weights."""
+    with errors_as_messages(request):
+        use_weights(request.user.workspace, model, pk or None)
+    return redirect("trainings")
 
 
 def training(request: ResearcherRequest, pk: int) -> HttpResponse:

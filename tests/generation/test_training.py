@@ -7,6 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from analysis.scoring.scope import Scope
+from analysis.scoring.systems import scored_version
 from annotation import lifecycle
 from annotation.models import Slot
 from corpus.models import Item
@@ -63,6 +65,13 @@ def test_training_makes_a_new_version_that_a_new_study_uses_and_leaves_the_old_o
     assert Slot.objects.get(output__version__system__name="bertsummext").output.version.number == 2
     assert Output.objects.filter(version__system__name="bertsummext", version__number=1).count() == 2
 
+    training = Training.objects.get()
+    for number, version in ((0, 1), (training.pk + 1, 1), (training.pk, 2)):
+        researcher.post(f"/systems/trainings/use/bertsummext/{number}/")
+        assert versions.model_version(corpus.workspace, "bertsummext").number == version
+    scope = Scope(corpus, "", ())
+    assert [scored_version(scope, name).number for name in ("bertsummext", "bertsummext@1")] == [2, 1]
+
 
 def test_bart_learns_from_the_lines_that_the_current_filter_keeps(corpus, small_filter, monkeypatch):
     from engine.training import run
@@ -108,6 +117,13 @@ def test_another_machine_runs_the_weights_from_storage(corpus, settings, monkeyp
         training.checksum,
     )
     assert all(after.outputs.values_list("text", flat=True))
+
+
+def test_a_system_that_shares_weights_follows_their_training(corpus):
+    record = {"settings": {"weights_sha256": "0" * 64}}
+    corpus.workspace.trainings.create(model="deckwriter", seed=0, record=record, is_in_use=True)
+    version = versions.model_version(corpus.workspace, "deckwriter-deck")
+    assert (version.fine_tuned, version.settings["weights_sha256"]) == (True, "0" * 64)
 
 
 def test_what_cannot_be_trained_or_run_says_what_to_do(corpus):

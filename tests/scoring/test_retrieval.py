@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from django.utils import timezone
 
 from analysis.scoring.models import Measurement
 from generation.importing import import_talks
@@ -58,7 +57,7 @@ def test_only_a_method_that_has_changed_is_scored_again(corpus, tiny_systems, ow
     assert api("POST corpora/talks/retrieval/", split="test") == {"jobs": []}
 
     record = {"settings": {"weights_sha256": None}}  # Any change of settings stands for retraining.
-    corpus.workspace.trainings.create(model="retriever", seed=0, record=record, finished_at=timezone.now())
+    corpus.workspace.trainings.create(model="retriever", seed=0, record=record, is_in_use=True)
     assert api("GET corpora/talks/retrieval/?split=test")["result"]["unscored"] == [
         "dense-mix",
         "dense-text",

@@ -4,7 +4,8 @@ from engine.metrics.names import ROUGE_TYPES
 from stats.report.wording import UNDEFINED, Data, number
 
 INTERVALS = (
-    "Brackets hold 95% intervals, by bootstrap over papers (or items, without papers). They need five."
+    "With five papers or more, brackets hold 95% intervals, by bootstrap over papers. An item with no paper "
+    "counts as one."
 )
 PAIRING = (
     "A difference is taken only on the items that both have. Its p comes from swapping the two within whole "

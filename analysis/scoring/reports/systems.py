@@ -20,7 +20,7 @@ def system_sections(result: Data) -> Iterator[Section]:
         about += (
             f" It has {coverage['outputs']:,} outputs for them, and an item's writers are averaged first."
         )
-    if coverage["items"] < result["items"]:
+    if coverage["items"] < result["items"] and not result["comparison"]:
         about += " Means over other items are not comparable with these: use --against."
     blocks: list[Block] = [Paragraph(about), *_left_out([result])]
     if result["credit"]:

@@ -8,6 +8,7 @@ from d2s_eval.commands import WorkspaceOption, open_workspace
 from engine.systems import chat_variables
 from generation import adding
 from generation.models import SystemVersion
+from generation.training import use_weights
 from generation.versions import Models
 
 app: Typer[..., None] = Typer(help="List the systems that can generate, and add more.")
@@ -48,6 +49,17 @@ def add_chat(
     _announce(adding.add_chat(open_workspace(workspace), name, endpoint, model, prompt))
     prefix = chat_variables(endpoint)
     print(f"Where the worker runs, set {prefix}_URL and, if the endpoint wants one, {prefix}_KEY.")
+
+
+@app.command()
+def use(
+    model: Annotated[str, typer.Argument(help="A system, or retriever.")],
+    training: Annotated[int, typer.Argument(min=0, max=2**31, help="Its number; 0 is the shipped weights.")],
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Go back to the shipped weights, or to those of an earlier training."""
+    use_weights(open_workspace(workspace), model, training or None)
+    print(f"{model} now uses {f'the weights of training {training}' if training else 'the shipped weights'}.")
 
 
 def _announce(version: SystemVersion) -> None:

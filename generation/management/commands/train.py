@@ -53,3 +53,6 @@ def train(
         kept = "  kept" * (check == training.record["best"])
         print(f"{check['step']:>7,}  {check['train_loss']:>10.4f}  {check['val_loss']:>8.4f}{kept}")
     print(training.job.message)
+    print(
+        f"This is training {training.pk}. To go back to the shipped weights: d2s-eval systems use {system} 0"
+    )

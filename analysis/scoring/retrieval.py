@@ -86,7 +86,7 @@ def score_retrieval(
     from engine.runtime import Runtime
 
     scope = Scope(Corpus.objects.get(pk=corpus_id), split, papers)
-    slides = scope.items.with_document().count()
+    talks = scope.items.with_document().order_by().values("paper").distinct().count()
     for number, (method, recipe) in enumerate(recipes.items()):
         fingerprint = scope.fingerprint(method, recipe)
         if scope.stored(fingerprint):
@@ -94,22 +94,23 @@ def score_retrieval(
         fetch_weights(recipe)
         retriever = Retriever(recipe, Runtime.fastest(), settings.MODEL_CACHE_DIR)
         result: dict[str, list[Any]] = {"papers": [], "rows": []}
-        for paper, items in scope.talks():
-            progress(number * slides + len(result["rows"]), len(recipes) * slides)
+        for done, (paper, items) in enumerate(scope.talks(with_figures=True), number * talks):
+            progress(done, len(recipes) * talks)
             result["papers"] += [paper.key] * len(items)
             result["rows"] += [_score_slide(retriever, method, paper, item) for item in items]
         scope.store(method, fingerprint, result)
-    progress(len(recipes) * slides, len(recipes) * slides)
+    progress(len(recipes) * talks, len(recipes) * talks)
 
 
 def _score_slide(retriever: "Retriever", method: str, paper: Paper, item: Item) -> list[float | None]:
     """A value for each of `COLUMNS`."""
     request = Request(paper, item.title, reference=item.reference if method == "oracle" else "")
-    context = retriever.retrieve(request).text
-    row: list[float | None] = [idf_recall(context, item.reference), len(context.split())]
-    if (
-        item.figures and method == DEFAULT_RETRIEVER
-    ):  # The dense methods rank figures alike, and the others cannot.
+    row: list[float | None] = [None, None]
+    if item.reference:
+        context = retriever.retrieve(request).text
+        row = [idf_recall(context, item.reference), len(context.split())]
+    # The dense methods rank figures alike, and the others cannot.
+    if item.figures and method == DEFAULT_RETRIEVER:
         ranked = [figure.name for figure in retriever.rank_figures(request)]
         shown = sum(figure.name in item.figures for figure in paper.figures)
         row += [float(figure_hit(ranked, item.figures, k)) for k in TOP]

@@ -36,12 +36,19 @@ class Scope:
             items = items.filter(paper__split=self.split)
         return items.filter(paper__key__in=self.papers) if self.papers else items
 
-    def talks(self) -> Iterator[tuple[documents.Paper, list[Item]]]:
-        """Each paper whose text is known, with its items. One is loaded at a time."""
+    def talks(self, *, with_figures: bool = False) -> Iterator[tuple[documents.Paper, list[Item]]]:
+        """Each paper whose text is known, with its items. One is loaded at a time.
+
+        `with_figures` adds the slides that have no text but show one of the paper's figures.
+        """
         for pk in list(
             self.items.with_document().order_by("paper").values_list("paper", flat=True).distinct()
         ):
-            yield self.corpus.papers.get(pk=pk).document, list(self.items.filter(paper=pk))
+            paper = self.corpus.papers.get(pk=pk)
+            yield (
+                paper.document,
+                [one for one in paper.items.all() if one.reference or (with_figures and one.figures)],
+            )
 
     def check(self) -> None:
         found = set(self.items.order_by().values_list("paper__key", flat=True).distinct())

@@ -39,12 +39,12 @@ def test_retrieval_is_scored_beside_its_bounds_and_figures_beside_chance(
     assert (result["split"], result["items"], result["unscored"]) == ("test", 2, [])
     assert list(methods) == ["dense-mix", "dense-text", "dense-keyword", "bm25", "longest", "oracle"]
     assert values(methods["bm25"], "idf_recall") == [0.75]
-    assert values(methods["dense-mix"], "p_at_1", "p_at_3", "p_at_5") == [0.5, 1, 1]
+    assert values(methods["dense-mix"], "p_at_1", "p_at_3", "p_at_5") == pytest.approx([1 / 3, 2 / 3, 1])
     assert values(methods["longest"], "idf_recall", "words", "p_at_1") == [0, 70, None]
     assert values(methods["oracle"], "idf_recall", "words") == [0.75, 2]
     assert methods["longest"]["idf_recall_over_bm25"]["value"] == -0.75
     chance = values(methods["dense-mix"], "chance_at_1", "chance_at_3", "chance_at_5")
-    assert chance == [(1 / 4 + 2 / 4) / 2, (3 / 4 + 1) / 2, 1]
+    assert chance == pytest.approx([(1 / 4 + 2 / 4 + 1 / 4) / 3, (3 / 4 + 1 + 3 / 4) / 3, 1])
     assert [job.queue for job in corpus.workspace.jobs.all()] == ["gpu"]
 
 

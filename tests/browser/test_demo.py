@@ -63,7 +63,7 @@ def test_the_demo_from_consent_to_results_with_no_trace_of_any_system(installati
     press(page, "Sign in")
     page.get_by_role("row", name="demo").get_by_role("link", name="Results").click()
     expect(page.get_by_text("3 raters gave 252 ratings to 4 systems").first).to_be_visible()
-    expect(page.get_by_text("bartkeyword (not fine-tuned)").first).to_be_visible()
+    expect(page.get_by_text("bartkeyword", exact=True).first).to_be_visible()
     assert page.locator("figure img").first.evaluate("image => image.naturalWidth") > 0
     assert_usable(page)
     follow(page, "Error analysis")

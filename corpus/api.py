@@ -1,10 +1,10 @@
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from corpus.models import Corpus, Item, Paper
+from corpus.models import Corpus, Item, Paper, Task
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.api.routes import Routes
 from d2s_eval.pages import ResearcherRequest
@@ -33,6 +33,7 @@ class PaperDetailSerializer(PaperSerializer):
 
 class ItemQuery(Input):
     paper = OptionalText(help_text="Only the items of the paper with this key.")
+    task = serializers.ChoiceField(Task.choices, default=Task.SLIDE)
 
 
 class ItemSerializer(serializers.ModelSerializer[Item]):
@@ -40,7 +41,7 @@ class ItemSerializer(serializers.ModelSerializer[Item]):
 
     class Meta:
         model = Item
-        fields = ["id", "paper", "key", "title", "reference"]
+        fields = ["id", "paper", "key", "task", "title", "reference"]
 
 
 class ItemDetailSerializer(ItemSerializer):
@@ -54,7 +55,7 @@ def get_corpus(request: ResearcherRequest, name: str) -> Corpus:
 
 @api.get("corpora/", lists=CorpusSerializer)
 def list_corpora(request: ResearcherRequest) -> QuerySet[Any]:
-    return request.user.workspace.corpora.annotate(item_count=Count("items")).order_by("name")
+    return request.user.workspace.corpora.counted()
 
 
 @api.get("corpora/<slug:name>/", returns=CorpusSerializer)
@@ -73,8 +74,13 @@ def read_paper(request: ResearcherRequest, pk: int) -> Paper:
 
 
 @api.get("corpora/<slug:name>/items/", takes=ItemQuery, lists=ItemSerializer)
-def list_items(request: ResearcherRequest, name: str, paper: str) -> QuerySet[Item]:
-    items = get_corpus(request, name).items.select_related("paper").defer("source", "paper__content")
+def list_items(request: ResearcherRequest, name: str, paper: str, task: str) -> QuerySet[Item]:
+    items = (
+        get_corpus(request, name)
+        .items.filter(task=task)
+        .select_related("paper")
+        .defer("source", "paper__content")
+    )
     return items.filter(paper__key=paper) if paper else items
 
 

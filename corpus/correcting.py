@@ -78,7 +78,7 @@ def remove(document: Document) -> None:
     for current in Document.objects.filter(pk=document.pk):
         if paper := current.paper:
             _refuse_if_used(paper, "Nothing was removed.")
-            (paper.items.all() if current.is_deck else paper).delete()
+            (paper.items.slides() if current.is_deck else paper).delete()
         current.delete()
 
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from django.core.files.base import ContentFile
 from django.db import models, transaction
-from django.db.models import Q
+from django.db.models import Count, Q
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
@@ -24,7 +24,25 @@ class Split(models.TextChoices):
     TEST = "test"
 
 
+class Task(models.TextChoices):
+    """What an item asks for. Whatever is not a whole paper's summary counts as a slide, uploaded texts too."""
+
+    SLIDE = "slide"
+    SUMMARY = "summary"
+
+    def count_of(self, count: int) -> str:
+        return f"{count:,} {self.value if count == 1 else self.plural}"
+
+    @property
+    def plural(self) -> str:
+        return {self.SLIDE: "slides", self.SUMMARY: "summaries"}[self]
+
+
 class CorpusQuerySet(models.QuerySet["Corpus"]):
+    def counted(self) -> Self:
+        """With an `item_count`, which leaves out the papers' summaries."""
+        return self.annotate(item_count=Count("items", filter=Q(items__task=Task.SLIDE))).order_by("name")
+
     def with_documents(self) -> Self:
         """Those that have whole papers, which models and annotators need."""
         return self.filter(papers__content__isnull=False).distinct()
@@ -80,13 +98,16 @@ class Paper(models.Model):
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
-    def to_write(self) -> Self:
-        """Without the slides of a deck that hold only pictures: there is nothing to compare with those."""
-        return self.exclude(in_deck=True, reference="")
+    def slides(self) -> Self:
+        return self.filter(task=Task.SLIDE)
 
-    def with_document(self) -> Self:
+    def to_write(self, task: str = Task.SLIDE) -> Self:
+        """Without the slides of a deck that hold only pictures: there is nothing to compare with those."""
+        return self.filter(task=task).exclude(in_deck=True, reference="")
+
+    def with_document(self, task: str = Task.SLIDE) -> Self:
         """Those that a model can write, since their paper's text is known."""
-        return self.to_write().filter(paper__content__isnull=False)
+        return self.to_write(task).filter(paper__content__isnull=False)
 
 
 class Item(models.Model):
@@ -95,6 +116,7 @@ class Item(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="items")
     paper = models.ForeignKey(Paper, models.CASCADE, null=True, related_name="items")
     key = models.CharField(max_length=200)
+    task = models.CharField(max_length=10, choices=Task, default=Task.SLIDE)
     title = models.TextField(blank=True)
     source = models.TextField(blank=True)  # Plain text, for an item whose source is not a whole paper.
     reference = models.TextField(blank=True)

@@ -102,7 +102,7 @@ def _add_paper(document: Document, reading: Reading) -> None:
 
 def _add_deck(document: Document, reading: Reading, partner: Document) -> None:
     assert partner.paper
-    if partner.paper.items.exists():
+    if partner.paper.items.slides().exists():
         cause = "its paper has items from an upload of outputs; import the pair into another corpus"
         raise InputError(document.name, cause)
     names = {figure.name for figure in partner.paper.document.figures}  # A correction may have come between.

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from corpus.models import Corpus, Item, Paper
+from corpus.models import Corpus, Item, Paper, Task
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
 from d2s_eval.names import check_name
@@ -29,12 +29,14 @@ def lock_corpus(pk: int) -> None:
 def store_talks(corpus: Corpus, talks: Sequence[Talk]) -> ItemIds:
     papers = [_paper_row(talk.paper, talk.split) for talk in talks]
     items = {(talk.paper.key, slide.key): _slide_row(slide) for talk in talks for slide in talk.deck}
+    items |= {(talk.paper.key, row.key): row for talk in talks for row in _summary_rows(talk.paper)}
     return _store_items(corpus, _store_papers(corpus, papers), items)
 
 
 def add_paper(corpus: Corpus, paper: documents.Paper, split: str) -> Paper:
     row = _paper_row(paper, split, corpus=corpus)
     row.save()
+    Item.objects.bulk_create(_summary_rows(paper, corpus=corpus, paper=row))
     return row
 
 
@@ -60,6 +62,13 @@ def _slide_row(slide: documents.Slide, **place: Corpus | Paper) -> Item:
         figures=list(slide.figures),
         **place,
     )
+
+
+def _summary_rows(document: documents.Paper, **place: Corpus | Paper) -> list[Item]:
+    """One, where the paper has an abstract to compare with."""
+    reference = " ".join(document.abstract.split())
+    row = Item(key=Task.SUMMARY, task=Task.SUMMARY, title=document.title, reference=reference, **place)
+    return [row] if reference else []
 
 
 def store_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> ItemIds:

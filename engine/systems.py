@@ -1,4 +1,4 @@
-"""The systems that write slides: their names, their settings, and how to load one.
+"""The systems that write slides and summaries: their names, their settings, and how to load one.
 
 The web process imports this module, so anything that needs torch is imported only by `load_writer`.
 """
@@ -13,6 +13,7 @@ from pkgutil import resolve_name
 from typing import Any, Literal, Protocol
 
 from engine.shipped import shipped_records
+from engine.summaries.body import BUDGET
 from readers.documents import Paper
 
 Settings = dict[str, Any]
@@ -27,7 +28,7 @@ class Unavailable(OSError):
 
 @dataclass(frozen=True)
 class Request:
-    """A slide to write: its title, and the paper to write it from."""
+    """A slide to write: its title, and the paper to write it from. A summary needs only the paper."""
 
     paper: Paper
     title: str
@@ -43,7 +44,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Draft:
-    text: str  # One bullet a line.
+    text: str  # One bullet or sentence a line.
     provenance: dict[str, Any]
 
 
@@ -66,6 +67,10 @@ class SystemSpec:
     learns_from: Literal["filtered", "unfiltered"] | None = None  # Which slides `train` gives it.
     retrieves: bool = True  # Whether its settings get a "retriever".
     weights_of: str = ""  # The system whose trained weights it runs on, if not its own.
+
+    @property
+    def task(self) -> str:
+        return str(self.settings.get("task", "slide"))
 
 
 EMBEDDER = {
@@ -103,6 +108,17 @@ _DECKWRITER = SystemSpec(
     retrieves=False,
 )
 
+_SUMMARY = {"task": "summary", "words": BUDGET}
+_SUMMARY_BASELINES = {
+    "topicsum": "Picks the sentences that are densest in the words which mark this paper out.",
+    "lsa": "Picks the sentences that weigh most in the paper's latent topics.",
+    "lexrank": "Picks the most central sentences, linked by their tf-idf cosine.",
+    "textrank": "Picks the most central sentences, linked by the words that they share.",
+    "freqsum": "Picks the sentences whose words are most frequent in the paper.",
+    "submodular": "Picks sentences one by one, to cover the paper without repeating itself.",
+    "ilp": "Solves for the sentences that cover the most of the paper's frequent word pairs.",
+}
+
 SYSTEMS: dict[str, SystemSpec] = {
     "bartkeyword": _BARTKEYWORD,
     "bartsumm": _BARTSUMM,
@@ -128,6 +144,10 @@ SYSTEMS: dict[str, SystemSpec] = {
         _BARTKEYWORD, description="bartkeyword before training.", learns_from=None
     ),
     "bartsumm-untrained": replace(_BARTSUMM, description="bartsumm before training.", learns_from=None),
+    **{
+        name: SystemSpec(description, "engine.summaries.baselines:Baseline", _SUMMARY, retrieves=False)
+        for name, description in _SUMMARY_BASELINES.items()
+    },
 }
 
 _PROMPT = (

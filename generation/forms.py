@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from corpus.models import Corpus, Split
+from corpus.models import Corpus, Split, Task
 from d2s_eval.accounts.models import Workspace
 from engine.systems import RETRIEVERS
 from engine.training.recipes import MAX_SEED, TRAINABLE
@@ -15,15 +15,18 @@ class RunForm(forms.Form):
     corpus = forms.ModelChoiceField(Corpus.objects.none(), empty_label=None, to_field_name="name")
     split = forms.ChoiceField(choices=[("", "All"), *Split.choices], required=False)
     papers = forms.CharField(required=False, help_text="Their ids, with spaces between. Empty means all.")
-    limit = forms.IntegerField(
-        min_value=1, max_value=10**6, required=False, help_text="At most this many slides."
+    limit = forms.IntegerField(min_value=1, max_value=10**6, required=False, help_text="At most this many.")
+    retriever = forms.ChoiceField(
+        choices=[(name, name) for name in RETRIEVERS], help_text="For the systems that retrieve."
     )
-    retriever = forms.ChoiceField(choices=[(name, name) for name in RETRIEVERS])
 
     def __init__(self, workspace: Workspace, versions: dict[str, SystemVersion], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.corpora = workspace.corpora.with_documents()
-        self.fields["system"].choices = versions.items()  # type: ignore[attr-defined]
+        self.fields["system"].choices = [  # type: ignore[attr-defined]
+            (task.plural.capitalize(), [(name, each) for name, each in versions.items() if each.task == task])
+            for task in Task
+        ]
         self.fields["corpus"].queryset = self.corpora  # type: ignore[attr-defined]
 
     def clean_papers(self) -> list[str]:

@@ -1,7 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
-from corpus.models import Corpus, Item
+from corpus.models import Corpus, Item, Task
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.jobs.models import Job
 
@@ -54,6 +54,11 @@ class SystemVersion(models.Model):
     @property
     def note(self) -> str:
         return "not fine-tuned" if self.fine_tuned is False else ""
+
+    @property
+    def task(self) -> Task:
+        """What a model writes. The outputs of people and of uploads have their items' task."""
+        return Task(self.settings.get("task", Task.SLIDE))
 
     def failures(self) -> models.QuerySet["Output"]:
         """The empty outputs that stand for items on which the model failed, so that nothing waits for them."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from django.db import transaction
 from django.db.models import ProtectedError
 
-from corpus.models import Corpus, Item
+from corpus.models import Corpus, Item, Task
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
@@ -19,6 +19,7 @@ from generation.models import SystemVersion
 def select_items(
     workspace: Workspace,
     *,
+    task: Task = Task.SLIDE,
     corpus: Corpus | None = None,
     split: str = "",
     papers: Sequence[str] = (),
@@ -26,7 +27,7 @@ def select_items(
     sample: int | None = None,
 ) -> list[int]:
     """The same choice always gives the same items, so a run that is started again carries on."""
-    items = Item.objects.with_document().filter(corpus__workspace=workspace)
+    items = Item.objects.with_document(task).filter(corpus__workspace=workspace)
     if corpus:
         items = items.filter(corpus=corpus)
     if split:
@@ -34,13 +35,14 @@ def select_items(
     if papers:
         items = items.filter(paper__key__in=papers)
         if unknown := set(papers) - set(items.values_list("paper__key", flat=True)):
-            raise Refusal(f"Among the chosen slides, none belongs to paper {', '.join(sorted(unknown))}.")
+            raise Refusal(
+                f"Among the chosen {task.plural}, none belongs to paper {', '.join(sorted(unknown))}."
+            )
     if ids := list(items.values_list("pk", flat=True)[:limit]):
         # The start of one shuffle, so that a larger sample holds a smaller one.
         return sorted(random.Random(0).sample(ids, len(ids))[:sample])
-    raise Refusal(
-        "No slide fits that choice. Models need whole papers, which `d2s-eval corpus import` brings."
-    )
+    needed = "papers with an abstract" if task == Task.SUMMARY else "whole papers"
+    raise Refusal(f"No {task} fits that choice. Models need {needed}, which `d2s-eval corpus import` brings.")
 
 
 @transaction.atomic
@@ -51,7 +53,7 @@ def start_generation(version: SystemVersion, items: Iterable[int]) -> Job:
         tasks.generate,
         workspace=version.system.workspace,
         queue=Queue.GPU,
-        title=f"Generate {len(ids):,} slide{'s' * (len(ids) != 1)} with {version}",
+        title=f"Generate {version.task.count_of(len(ids))} with {version}",
         version_id=version.pk,
         item_ids=ids,
     )

@@ -32,7 +32,7 @@ def generate(claim: Claim, version_id: int, item_ids: list[int]) -> str:
     for done, (pk, draft) in enumerate(write_items(writer, missing, claim, is_oracle=is_oracle), skipped + 1):
         store_outputs(version, [Output(item_id=pk, text=draft.text, provenance=draft.provenance)])
         claim(done, len(item_ids))
-    return _failures(version, item_ids) or (f"{skipped:,} were already stored." if skipped else "")
+    return _failures(version, item_ids) or (f"{skipped:,} of them had been stored before." if skipped else "")
 
 
 def _failures(version: SystemVersion, item_ids: list[int]) -> str:

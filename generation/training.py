@@ -6,10 +6,10 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.utils import timezone
 
-from corpus.models import Corpus, Paper, Split
+from corpus.models import Corpus, Item, Paper, Split
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
 from d2s_eval.errors import Refusal
@@ -151,5 +151,5 @@ def _talks(papers: QuerySet[Paper], kept: dict[int, tuple[str, ...]]) -> list[Ta
                 replace(item.slide, lines=kept.get(item.pk, item.slide.lines)) for item in paper.items.all()
             ),
         )
-        for paper in papers.prefetch_related("items")
+        for paper in papers.prefetch_related(Prefetch("items", Item.objects.slides()))
     ]

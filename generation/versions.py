@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef
 
-from corpus.models import Corpus
+from corpus.models import Corpus, Task
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
 from d2s_eval.errors import Refusal
@@ -50,13 +50,17 @@ def people_version(workspace: Workspace, name: str = EXPERTS) -> SystemVersion:
     return version_of(workspace, name, SystemVersion.Kind.PEOPLE, {})
 
 
-def model_version(workspace: Workspace, name: str, retriever: str = DEFAULT_RETRIEVER) -> SystemVersion:
+def model_version(
+    workspace: Workspace, name: str, retriever: str = DEFAULT_RETRIEVER, *, task: Task | None = None
+) -> SystemVersion:
     """A system that can generate, on the weights that the workspace has in use."""
     models = Models(workspace)
     if name not in models.ready:
         if name in SYSTEMS:
             raise Refusal(f"{name} comes with no weights. Train it first: d2s-eval train {name}")
         raise Refusal(f"“{name}” is not a system that can generate. Choose from: {', '.join(models.ready)}.")
+    if task and name not in (fitting := models.writing(task)):
+        raise Refusal(f"{name} does not write {task.plural}. Choose from: {', '.join(fitting)}.")
     if retriever not in RETRIEVERS:
         raise Refusal(f"“{retriever}” is not a retriever. Choose from: {', '.join(RETRIEVERS)}.")
     return models.version(name, retriever)
@@ -87,6 +91,9 @@ class Models:
         specs = installed_systems() | {name: KINDS[each["system"]] for name, each in self.added.items()}
         return {name: spec for name, spec in specs.items() if name in self.records or not spec.learns_from}
 
+    def writing(self, task: str) -> list[str]:
+        return [name for name, spec in self.ready.items() if spec.task == task]
+
     def retriever(self, method: str) -> Settings:
         settings = default_retriever(method)
         return settings | self._weights(RETRIEVER) if "model" in settings else settings
@@ -100,31 +107,40 @@ class Models:
         if retriever != DEFAULT_RETRIEVER and not self.ready[name].retrieves:
             raise Refusal(f"{name} reads the whole paper, so it takes no retriever.")
         # Another retriever makes another system, so that a study can compare the two.
-        return version_of(
+        full_name = name if retriever == DEFAULT_RETRIEVER else f"{name}-{retriever}"
+        kind, settings = SystemVersion.Kind.MODEL, self.settings(name, retriever)
+        is_learner = name in SYSTEMS and (name in self.records or "model" in settings)
+        return self._stored.get((full_name, digest([kind, settings]))) or version_of(
             self._workspace,
-            name if retriever == DEFAULT_RETRIEVER else f"{name}-{retriever}",
-            SystemVersion.Kind.MODEL,
-            self.settings(name, retriever),
-            fine_tuned=name in self.records if name in SYSTEMS else None,
+            full_name,
+            kind,
+            settings,
+            fine_tuned=name in self.records if is_learner else None,
             training=self.records.get(name, {}),
         )
+
+    @cached_property
+    def _stored(self) -> dict[tuple[str, str], SystemVersion]:
+        versions = SystemVersion.objects.filter(system__workspace=self._workspace).select_related("system")
+        return {(version.system.name, version.fingerprint): version for version in versions}
 
     def _weights(self, model: str) -> Settings:
         return dict(self.records.get(model, {}).get("settings", {}))
 
 
-def written_versions(corpus: Corpus) -> dict[str, SystemVersion]:
-    """For each system, by name, its newest version that has outputs in the corpus."""
+def written_versions(corpus: Corpus, task: str = "") -> dict[str, SystemVersion]:
+    """For each system, by name, its newest version that has outputs in the corpus, for `task` or for any."""
     outputs = Output.objects.filter(version=OuterRef("pk"), item__corpus=corpus)
+    outputs = outputs.filter(item__task=task) if task else outputs
     versions = SystemVersion.objects.filter(Exists(outputs), system__workspace=corpus.workspace_id)
     return {each.system.name: each for each in versions.select_related("system").order_by("system", "number")}
 
 
-def available_versions(corpus: Corpus) -> dict[str, SystemVersion]:
+def available_versions(corpus: Corpus, task: str = Task.SLIDE) -> dict[str, SystemVersion]:
     """What a study can compare: the systems that have written, and the models, as they would write now."""
-    versions = written_versions(corpus)
-    if corpus.items.with_document().exists():
+    versions = written_versions(corpus, task)
+    if corpus.items.with_document(task).exists():
         models = Models(corpus.workspace)
         uploaded = {name for name, version in versions.items() if version.kind != SystemVersion.Kind.MODEL}
-        versions |= {name: models.version(name) for name in models.ready if name not in uploaded}
+        versions |= {name: models.version(name) for name in models.writing(task) if name not in uploaded}
     return dict(sorted(versions.items()))

@@ -1,11 +1,11 @@
-"""Writing slides so that neither a small device nor one bad item stops the run."""
+"""Writing items so that neither a small device nor one bad item stops the run."""
 
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from corpus.models import Item, Paper
+from corpus.models import Item, Paper, Task
 from d2s_eval.jobs.claims import Claim
 from engine.systems import Draft, Request, Writer
 from readers import documents
@@ -27,6 +27,8 @@ def write_items(
     deck = lru_cache(writer.batch_size)(_deck_titles)
 
     def request(item: Item) -> Request:
+        if item.task == Task.SUMMARY:
+            return Request(document(item.paper_id), item.title)
         titles = deck(item.paper_id)
         reference = item.reference if is_oracle else ""
         place = list(titles).index(item.pk)
@@ -59,7 +61,7 @@ def write_items(
 
 
 def _deck_titles(paper_id: int) -> dict[int, str]:
-    return dict(Item.objects.filter(paper=paper_id).values_list("pk", "title"))
+    return dict(Item.objects.slides().filter(paper=paper_id).values_list("pk", "title"))
 
 
 def _attempt(writer: Writer, requests: Sequence[Request]) -> dict[int, Draft] | str:

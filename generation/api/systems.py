@@ -84,10 +84,13 @@ def list_systems_of_corpus(request: ResearcherRequest, name: str) -> list[System
 def start_generation(
     request: ResearcherRequest, system: str, retriever: str, corpus: str, **choice: Any
 ) -> Job:
-    """Slides that are already stored are skipped."""
+    """Writes slides or summaries, whichever the system does. Those already stored are skipped."""
     workspace = request.user.workspace
-    items = runs.select_items(workspace, corpus=find(workspace.corpora.all(), corpus), **choice)
-    return runs.start_generation(model_version(workspace, system, retriever), items)
+    version = model_version(workspace, system, retriever)
+    items = runs.select_items(
+        workspace, task=version.task, corpus=find(workspace.corpora.all(), corpus), **choice
+    )
+    return runs.start_generation(version, items)
 
 
 @api.post("runs/training/", takes=TrainingInput, returns=JobSerializer, status=HTTPStatus.ACCEPTED)

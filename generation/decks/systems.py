@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
+from corpus.models import Task
 from d2s_eval.accounts.models import Workspace
 from generation.models import SystemVersion
 from generation.tasks import require_models
@@ -20,12 +21,12 @@ FOR_A_DECK = {
 
 
 def system_names(workspace: Workspace) -> list[str]:
-    names = (name for name in Models(workspace).ready if name not in FOR_A_DECK.values())
+    names = (name for name in Models(workspace).writing(Task.SLIDE) if name not in FOR_A_DECK.values())
     return sorted(names, key=lambda name: name != DEFAULT_SYSTEM)
 
 
 def deck_version(workspace: Workspace, system: str) -> SystemVersion:
-    return model_version(workspace, FOR_A_DECK.get(system, system))
+    return model_version(workspace, FOR_A_DECK.get(system, system), task=Task.SLIDE)
 
 
 def load_drafter(version: SystemVersion) -> "Drafter":

@@ -6,30 +6,34 @@ from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from corpus.models import Item
+from corpus.models import Item, Task
 from d2s_eval.pages import ResearcherRequest, page_of
 from generation.models import Output
 from generation.versions import written_versions
 
 
 def corpora(request: ResearcherRequest) -> HttpResponse:
-    counted = request.user.workspace.corpora.annotate(item_count=Count("items")).order_by("name")
-    rows = [(corpus, written_versions(corpus).values()) for corpus in counted]
+    rows = [
+        (corpus, written_versions(corpus).values()) for corpus in request.user.workspace.corpora.counted()
+    ]
     return render(request, "generation/corpora.html", {"rows": rows})
 
 
 def corpus(request: ResearcherRequest, name: str) -> HttpResponse:
     found = get_object_or_404(request.user.workspace.corpora, name=name)
-    versions = written_versions(found).values()
-    outputs = Output.objects.filter(item__corpus=found, version__in=versions)
+    task = Task.SUMMARY if request.GET.get("task") == Task.SUMMARY else Task.SLIDE
+    versions = written_versions(found, task).values()
+    outputs = Output.objects.filter(item__corpus=found, item__task=task, version__in=versions)
     written = Counter(dict(outputs.values_list("version").annotate(Count("item", distinct=True))))
     items = (
-        found.items.to_write()
+        found.items.to_write(task)
         .select_related("paper")
         .only("corpus", "key", "title", "paper__key", "paper__title")
     )
     context = {
         "corpus": found,
+        "task": task,
+        "has_summaries": found.items.to_write(Task.SUMMARY).exists(),
         "systems": [(version, written[version.pk]) for version in versions],
         "page": page_of(request, items),
     }

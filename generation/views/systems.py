@@ -3,6 +3,7 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from corpus.models import Task
 from d2s_eval.pages import ResearcherRequest, errors_on, posted
 from generation import runs
 from generation.forms import RunForm
@@ -18,7 +19,9 @@ def systems(request: ResearcherRequest) -> HttpResponse:
         choice = dict(form.cleaned_data)
         with errors_on(form):
             version = models.version(choice.pop("system"), choice.pop("retriever"))
-            runs.start_generation(version, runs.select_items(workspace, **choice))
+            runs.start_generation(version, runs.select_items(workspace, task=version.task, **choice))
             return redirect("jobs")
-    rows = [(version, models.ready[name]) for name, version in versions.items()]
-    return render(request, "generation/systems.html", {"form": form, "rows": rows})
+    groups = [
+        (task, [(versions[name], models.ready[name]) for name in models.writing(task)]) for task in Task
+    ]
+    return render(request, "generation/systems.html", {"form": form, "groups": groups})

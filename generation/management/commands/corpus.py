@@ -97,7 +97,7 @@ def export(
 def list_corpora(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the corpora."""
     for corpus in open_workspace(workspace).corpora.all():
-        print(f"{corpus}\t{corpus.papers.count():,} papers\t{corpus.items.count():,} items")
+        print(f"{corpus}\t{corpus.papers.count():,} papers\t{corpus.items.slides().count():,} items")
 
 
 def _import_sciduet(path: Path, name: str, as_json: bool, workspace: str) -> None:

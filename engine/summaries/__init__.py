@@ -1,0 +1,1 @@
+"""Summarising a paper by picking its sentences (Mehta, Arora and Majumder)."""

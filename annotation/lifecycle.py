@@ -18,7 +18,7 @@ from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.names import check_name, find
 from design.presets import D2S_MODELS, d2s_design, default_design
-from design.protocol import MAX_PLACES, MAX_SYSTEMS, Design, Terms, Unit
+from design.protocol import MAX_PLACES, MAX_SHOWN, Design, Terms, Unit
 from generation.versions import EXPERTS, written_versions
 
 Status = Study.Status
@@ -38,7 +38,7 @@ def suggest_design(corpus: Corpus, *, preset: bool = False) -> Design:
     are_slides = corpus.items.filter(paper__isnull=False).exclude(title="").exists()
     unit: Unit = "slide" if are_slides else "text"
     rounds = min(DEFAULT_ROUNDS, corpus.items.to_write().count())
-    return default_design(corpus.name, systems[:MAX_SYSTEMS], unit, rounds=rounds)
+    return default_design(corpus.name, systems[:MAX_SHOWN], unit, rounds=rounds)
 
 
 def create_study(workspace: Workspace, name: str, design: Design, *, by: User | None = None) -> Study:

@@ -47,7 +47,7 @@ class Blueprint:
         versions = resolve_systems(corpus, design)
         outputs = _stored_outputs(corpus, versions)
         frame = build_frame(design, _candidates(corpus, design, versions, outputs))
-        count = design.places or frame.places_for(design.ratings_per_item)
+        count = design.places or frame.places_for(design.ratings_per_item, design.round_size)
         return cls(design, corpus, versions, outputs, frame, range(count))
 
     @classmethod

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from design.errors import DesignError
-from design.protocol import Design
+from design.protocol import MAX_SHOWN, Design
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,16 @@ class Frame:
     def candidates(self) -> list[Candidate]:
         return [candidate for pool in self.pools for group in pool.groups for candidate in group]
 
-    def places_for(self, ratings_per_item: int) -> int:
-        """The fewest places that are sure to give every item that many ratings."""
+    def places_for(self, ratings_per_item: int, round_size: int = MAX_SHOWN) -> int:
+        """The fewest places that are sure to give every item that many ratings for each of its systems.
+
+        Where a round has no room for all of them, the item comes up more often, and that holds on average.
+        """
 
         def needed(pool: Pool) -> int:
-            visits = ceil(ratings_per_item * max(map(len, pool.groups)) / self.items_per_group)
+            systems = max(len(item.writers) for group in pool.groups for item in group)
+            rounds = ceil(ratings_per_item * max(systems, round_size) / round_size)
+            visits = ceil(rounds * max(map(len, pool.groups)) / self.items_per_group)
             return ceil(visits * len(pool.groups) / pool.draws)
 
         return max(map(needed, self.pools))

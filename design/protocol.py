@@ -19,7 +19,8 @@ from pydantic import (
 
 MAX_PLACES = 5_000
 MAX_ROUNDS = 200
-MAX_SYSTEMS = 10
+MAX_SYSTEMS = 30
+MAX_SHOWN = 10  # Systems in one round.
 PRACTICE = 0  # The practice round's number. The others count from 1.
 
 Unit = Literal["slide", "text"]
@@ -149,8 +150,9 @@ class Design(Terms):
 
     # Who rates what
     rounds: int = Field(8, ge=1, le=MAX_ROUNDS)
+    systems_per_round: int | None = Field(None, ge=2, le=MAX_SHOWN, validate_default=True)  # None: all.
     papers_per_rater: int | None = Field(None, ge=0, le=MAX_ROUNDS)  # None: as few as fit. 0: ignore papers.
-    ratings_per_item: int = Field(3, ge=1, le=100)
+    ratings_per_item: int = Field(3, ge=1, le=100)  # Of each of its outputs; on average, with subsets.
     places: int | None = Field(None, ge=1, le=MAX_PLACES)  # None: as many as `ratings_per_item` needs.
 
     # What raters answer
@@ -177,6 +179,13 @@ class Design(Terms):
             raise ValueError(f"“{anchor}” is not one of the study's systems")
         return anchor
 
+    @field_validator("systems_per_round")
+    @classmethod
+    def _fits_a_round(cls, shown: int | None, info: ValidationInfo) -> int | None:
+        if shown is None and (systems := len(info.data.get("systems", ()))) > MAX_SHOWN:
+            raise ValueError(f"a round cannot show all {systems} systems; give a number up to {MAX_SHOWN}")
+        return shown
+
     @field_validator("papers_per_rater")
     @classmethod
     def _divides_rounds(cls, papers: int | None, info: ValidationInfo) -> int | None:
@@ -190,6 +199,15 @@ class Design(Terms):
         if checks > info.data.get("rounds", checks):
             raise ValueError("there cannot be more checks than rounds")
         return checks
+
+    @property
+    def round_size(self) -> int:
+        """The most systems that a round shows."""
+        return min(len(self.systems), self.systems_per_round or MAX_SHOWN)
+
+    @property
+    def shows_subsets(self) -> bool:
+        return self.round_size < len(self.systems)
 
     @property
     def work_steps(self) -> range:

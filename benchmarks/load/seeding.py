@@ -52,7 +52,7 @@ def finished_project(corpus: Corpus) -> Study:
     """A labelling project over the train split, or as much of it as a project can hold."""
     papers = list(corpus.papers.filter(split="train").prefetch_related("items"))
     totals = accumulate(
-        sum(len(item.reference.splitlines()) for item in paper.items.all()) for paper in papers
+        sum(len(item.reference.splitlines()) for item in paper.items.slides()) for paper in papers
     )
     keys = tuple(
         paper.key for paper, total in zip(papers, totals, strict=True) if total <= projects.MAX_LINES

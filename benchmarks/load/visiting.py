@@ -50,7 +50,7 @@ def visit_all(name: str) -> list[tuple[str, float, str]]:
         "labelling": finished_project(corpus).name,
         "corpora": corpus.name,
         "papers": paper.pk,
-        "items": paper.items.all()[1].pk,
+        "items": paper.items.slides()[1].pk,
         "analyses": analysis.pk,
         "jobs": analysis.job.pk,
         "authoring": task.pk,

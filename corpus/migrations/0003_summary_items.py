@@ -1,10 +1,17 @@
+from typing import Any
+
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def add_summary_items(apps, schema_editor):
+def add_summary_items(apps: Any, editor: BaseDatabaseSchemaEditor) -> None:
+    alias = editor.connection.alias
     Item = apps.get_model("corpus", "Item")
     papers = (
-        apps.get_model("corpus", "Paper").objects.filter(content__isnull=False).exclude(items__key="summary")
+        apps.get_model("corpus", "Paper")
+        .objects.using(alias)
+        .filter(content__isnull=False)
+        .exclude(items__key="summary")
     )
     items = [
         Item(
@@ -18,7 +25,7 @@ def add_summary_items(apps, schema_editor):
         for paper in papers.order_by("pk").iterator(100)
         if (abstract := " ".join(paper.content["abstract"].split()))
     ]
-    Item.objects.bulk_create(items, 500)
+    Item.objects.using(alias).bulk_create(items, 500)
 
 
 class Migration(migrations.Migration):

@@ -93,7 +93,7 @@ class World:
             "system": f"{MARK}-a",
             "rival": f"{MARK}-b",
             "paper": talks.papers.first().pk,
-            "item": talks.items.get().pk,
+            "item": talks.items.slides().get().pk,
             "output": Output.objects.filter(pk__in=study.raters.values("submissions__ratings__slot__output"))[
                 0
             ].pk,

@@ -45,7 +45,7 @@ def outcomes(upload):
 
 
 def slides(paper):
-    return [(item.title, item.reference, item.pages, item.figures) for item in paper.items.all()]
+    return [(item.title, item.reference, item.pages, item.figures) for item in paper.items.slides()]
 
 
 def everything():
@@ -213,7 +213,7 @@ def test_removing_leaves_no_file_behind(workspace, paper, django_capture_on_comm
         correcting.remove(paper.documents.decks().get())
         assert (slides(paper), Paper.objects.count()) == ([], 2)
         correcting.remove(Document.objects.get(name="tagging.pdf"))
-    assert (Paper.objects.get(), Item.objects.count(), StoredFile.objects.count()) == (paper, 0, 2)
+    assert (Paper.objects.get(), Item.objects.slides().count(), StoredFile.objects.count()) == (paper, 0, 2)
     with django_capture_on_commit_callbacks(execute=True):
         delete_corpus(paper.corpus)
     assert not any(everything())
@@ -242,7 +242,8 @@ def test_an_export_reads_back_the_same(workspace, researcher, paper, tmp_path):
     archive = ZipFile(io.BytesIO(researcher.get("/corpora/papers/sciduet.zip").getvalue()))
     archive.extractall(tmp_path)
     assert [(talk.paper, talk.split, list(talk.deck)) for talk in read_sciduet(tmp_path)] == [
-        (each.document, each.split, [item.slide for item in each.items.all()]) for each in Paper.objects.all()
+        (each.document, each.split, [item.slide for item in each.items.slides()])
+        for each in Paper.objects.all()
     ]
     folder = tmp_path / "SciDuet-ACL" / "paper_jsons"
     (figure,) = json.loads((folder / "parsing.json").read_text())["figures"]

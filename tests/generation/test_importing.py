@@ -31,7 +31,7 @@ def test_sciduet_is_stored_whole_and_importing_twice_changes_nothing(workspace, 
     assert everything() == stored
 
     assert [paper.document for paper in corpus.papers.all()] == [talk.paper for talk in talks]
-    assert [item.slide for item in corpus.items.all()] == [slide for talk in talks for slide in talk.deck]
+    assert [item.slide for item in corpus.items.slides()] == [slide for talk in talks for slide in talk.deck]
     with_text = [
         corpus.items.to_write().filter(paper__split=split).count() for split in ("train", "val", "test")
     ]

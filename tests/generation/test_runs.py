@@ -118,7 +118,7 @@ def test_generate_starts_its_own_worker_and_a_killed_run_carries_on(tiny_install
     killed.process.kill()
     assert len(stored()) < 48
 
-    assert "were already stored" in run("generate", "--system", "bartkeyword").stdout
+    assert "had been stored before" in run("generate", "--system", "bartkeyword").stdout
     assert stored()[: len(before)] == before
     assert len(stored()) == len({item for _, item in stored()}) == 48
 

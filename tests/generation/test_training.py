@@ -91,7 +91,7 @@ def test_bart_learns_from_the_lines_that_the_current_filter_keeps(corpus, small_
         return [line for talk in talks for slide in talk.deck for line in slide.lines]
 
     every, val = (
-        [line for item in Item.objects.filter(paper__split=split) for line in item.slide.lines]
+        [line for item in Item.objects.slides().filter(paper__split=split) for line in item.slide.lines]
         for split in ("train", "val")
     )
     kept = [line for line in every if len(line) % 2]

@@ -1,6 +1,5 @@
 """Turning a draft into a paper: mended words, sentences, the section tree, and nothing but the work itself."""
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,14 +9,10 @@ from readers.errors import InputError
 from readers.papers.captions import is_table
 from readers.papers.drafts import Draft, Part
 from readers.papers.numbering import ABSTRACT, APPENDIX, ASIDES, REFERENCES, Heading, is_named, place_headings
+from readers.papers.sentences import sentences_of
 from readers.papers.spelling import Speller
-from readers.sentences import split_sentences
 
 MAX_SECTIONS = 2_000
-# Papers' own abbreviations, which the splitter takes for the ends of sentences.
-ABBREVIATED = re.compile(
-    r"\b(?i:eqn?s?|figs?|tabs?|sect?s?|app|alg|thm|def|ex|refs?|al|resp|cf|vs|e\.g|i\.e)\.$"
-)
 
 
 @dataclass(frozen=True)
@@ -63,7 +58,7 @@ def assemble(path: Path, draft: Draft) -> ReadPaper:
         Section(
             heading.path,
             heading.text,
-            tuple(s for text in part.paragraphs for s in _sentences(text)),
+            tuple(sentence for text in part.paragraphs for sentence in sentences_of(text)),
             heading.level,
         )
         for heading, part in body
@@ -104,17 +99,6 @@ def _without_asides(body: list[tuple[Heading, Part]]) -> list[tuple[Heading, Par
             paragraphs = [text for text in part.paragraphs if not _is_run_in_aside(text)]
             kept.append((heading, replace(part, paragraphs=paragraphs)))
     return kept
-
-
-def _sentences(paragraph: str) -> list[str]:
-    """The splitter's, joined where it cut one short, and without a list's bare numbers."""
-    groups: list[list[str]] = []
-    for piece in split_sentences(paragraph):
-        abbreviated = groups and ABBREVIATED.search(groups[-1][-1][-12:]) and not piece[:2].istitle()
-        if not (abbreviated or (groups and piece[0] in ",;")):
-            groups.append([])
-        groups[-1].append(piece)
-    return [sentence for sentence in map(" ".join, groups) if any(map(str.isalpha, sentence))]
 
 
 def _is_run_in_aside(paragraph: str) -> bool:

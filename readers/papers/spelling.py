@@ -19,39 +19,14 @@ BROKEN = re.compile(r"\b(\w+(?:-\w+){0,5})([-\xad])\n(\w+(?:-\w+)*)")
 ENOUGH_TEXT = 10_000  # Characters, to tell a paper's habits.
 # As in "pre- and post-training".
 CONJUNCTIONS = {"and", "or", "to"}
-COMPOUND_STARTS = {"self", "well", "cross", "non", "semi", "quasi", "half", "high", "low", "long", "fine"}
-COMPOUND_ENDS = {
-    "based",
-    "specific",
-    "level",
-    "like",
-    "aware",
-    "driven",
-    "free",
-    "related",
-    "scale",
-    "oriented",
-    "dependent",
-    "independent",
-    "wise",
-    "domain",
-}
-# These end ordinary words, whatever else they may be.
-ENDINGS = {
-    "able",
-    "ability",
-    "less",
-    "ness",
-    "ment",
-    "ments",
-    "ally",
-    "ing",
-    "ings",
-    "work",
-    "works",
-    "ever",
-    "fore",
-}
+COMPOUND = re.compile(
+    r"(self|well|cross|non|semi|quasi|half|high|low|long|fine)-.*|"
+    r".*-(based|specific|level|like|aware|driven|free|related|scale|oriented|(in)?dependent|wise|domain)"
+)
+# These start or end ordinary words, whatever else they may be.
+AFFIXED = re.compile(
+    r"(inter|over|under|out)-.*|.*-(able|ability|less|ness|ments?|ally|ings?|works?|ever|fore|more|wards?|times)"
+)
 
 
 class Speller:
@@ -66,9 +41,8 @@ class Speller:
 
         # A word processor breaks lines only at real hyphens, so none of its broken words occurs closed up.
         broken = [(left + right).lower() for left, _, right in BROKEN.findall(_plain(text))]
-        self.hyphenates = len(text) < ENOUGH_TEXT or 8 * sum(word in self.words for word in broken) > len(
-            broken
-        )
+        closed_up = sum(word in self.words for word in broken)
+        self.hyphenates = len(text) < ENOUGH_TEXT or 8 * closed_up > len(broken)
 
     def mend(self, text: str) -> str:
         """One line of text with single spaces."""
@@ -83,19 +57,18 @@ class Speller:
 
     def _is_compound(self, left: str, right: str) -> bool:
         before, after = left.rsplit("-")[-1].lower(), right.split("-")[0].lower()
-        closed, hyphenated = self._uses(before + after), self._uses(f"{before}-{after}")
+        pair = f"{before}-{after}"
+        closed, hyphenated = self._uses(before + after), self._uses(pair)
         if closed or hyphenated:
             return hyphenated > closed
-        if (
-            not (left[-1] + right[0]).isalpha()
-            or left[-1].isupper() != right[0].isupper()
-            or len(before) == 1
-        ):
+        around = left[-1] + right[0]
+        if len(before) == 1 or not (around.isalpha() and (around.islower() or around.isupper())):
             return not (left.istitle() and len(left) > 1 and right.islower())
-        if after in ENDINGS or not self.hyphenates:
-            return after not in ENDINGS
+        if AFFIXED.fullmatch(pair):
+            return False
         both_are_words = all(len(word) > 2 and self.words[word] for word in (before, after))
-        return both_are_words or "-" in left or before in COMPOUND_STARTS or after in COMPOUND_ENDS
+        is_longer_compound = "-" in left or ("-" in right and self.words[after] > 0)
+        return not self.hyphenates or both_are_words or is_longer_compound or bool(COMPOUND.fullmatch(pair))
 
     def _uses(self, word: str) -> int:
         return sum(self.words[form] for form in {word, word + "s", word.removesuffix("s")})

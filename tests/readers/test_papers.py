@@ -8,6 +8,7 @@ from benchmarks.reading import body_headings
 from engine.keywords import keyword_tree, keywords_for
 from readers.errors import InputError
 from readers.papers import read_paper
+from readers.papers.sentences import sentences_of
 from readers.papers.spelling import Speller
 
 MARKDOWN = """\
@@ -168,12 +169,22 @@ def test_any_tree_of_unnumbered_headings_keeps_its_levels(read, seed):
         ("state-of-\nthe-art", "", "state-of-the-art"),
         ("BERT-\nlarge", "", "BERT-large"),
         ("pre-\nand post-test", "", "pre- and post-test"),
+        ("train-\ndev-test", "dev", "train-dev-test"),
+        ("some-\ntimes", "some times", "sometimes"),
         ("net-\nwork", "net work", "network"),
         ("e\ufb03cient, co\xad\nded", "", "efficient, coded"),
     ],
 )
 def test_words_are_mended_as_the_paper_spells_them(printed, elsewhere, mended):
     assert Speller(f"{printed} {elsewhere}").mend(printed) == mended
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["See Ex. 1.", "Prop. 2 needs Lem. 3.", "It is in Suppl. Fig. S1 and App. B.", "So say Kim et al."],
+)
+def test_an_abbreviation_ends_a_sentence_only_before_a_new_one(first):
+    assert sentences_of(f"{first} We agree.") == [first, "We agree."]
 
 
 def test_real_pdfs(shared):
@@ -191,8 +202,9 @@ def test_real_pdfs(shared):
 
 def test_a_pdf_has_the_sentences_that_grobid_found_in_it(shared):
     def sentences(name):
-        paper = read_paper(shared / "documents" / name).paper
-        return {re.sub("[^a-z]", "", text.lower()) for each in paper.sections for text in each.sentences}
+        """By their ends, since Grobid leaves a run-in heading at the start of one."""
+        sections = read_paper(shared / "documents" / name).paper.sections
+        return {re.sub("[^a-z]", "", text.lower())[-40:] for each in sections for text in each.sentences}
 
     ours, grobids = sentences("papers/acl2020-specter.pdf"), sentences("tei/acl2020-specter.tei.xml")
     assert len(ours & grobids) > 0.8 * max(len(ours), len(grobids))

@@ -1,9 +1,5 @@
-"""PDFs are written here, operator by operator, so that what is on each page is known."""
-
 import io
 import random
-import re
-import textwrap
 
 import numpy as np
 import pytest
@@ -12,96 +8,9 @@ from PIL import Image
 from readers import pdfs
 from readers.errors import InputError
 from readers.papers import read_paper
+from tests.typesetting import FONTS, Typesetter, block, text, write_pdf
 
-FONTS = {"roman": "Times-Roman", "bold": "Times-Bold", "italic": "Times-Italic"}
-WORDS = re.findall(
-    r"\w+", "model reads every paper with care and writes slides about results that people rate"
-)
 RED, BLUE = (255, 0, 0), (0, 0, 255)
-TOP, BOTTOM = 80, 720
-
-
-def text(x, y, words, font="roman", size=10):
-    return f"BT /{font} {size} Tf {x} {792 - y} Td ({words}) Tj ET"
-
-
-def block(x, y, width, height, colour):
-    return (
-        f"q {' '.join(str(part / 255) for part in colour)} rg {x} {792 - y - height} {width} {height} re f Q"
-    )
-
-
-def write_pdf(path, pages, *, sideways=False, trailer=""):
-    fonts = " ".join(
-        f"/{key} << /Type /Font /Subtype /Type1 /BaseFont /{name} >>" for key, name in FONTS.items()
-    )
-    kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
-    size, turn = ("792 612", "0 1 -1 0 792 0 cm\n") if sideways else ("612 792", "")
-    objects = ["<< /Type /Catalog /Pages 2 0 R >>", f"<< /Type /Pages /Count {len(pages)} /Kids [{kids}] >>"]
-    for page in pages:
-        stream = turn + "\n".join(page)
-        objects += [
-            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 {size}] /Contents {len(objects) + 2} 0 R "
-            f"/Resources << /Font << {fonts} >> >> >>",
-            f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
-        ]
-    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
-    path.write_bytes(f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R {trailer} >>\n%%EOF".encode("latin-1"))
-    return path
-
-
-class Typesetter:
-    """Fills columns from the top, with a running head, page numbers and perhaps line numbers."""
-
-    def __init__(self, seed, columns=1, numbered_lines=False):
-        self.random = random.Random(seed)
-        self.lefts, self.characters = ([72], 105) if columns == 1 else ([60, 320], 52)
-        self.numbered_lines, self.count = numbered_lines, 0
-        self.pages, self.column, self.y = [], 0, TOP
-        self._new_page()
-        self.pages[0].append(text(150, 90, "Reading Papers by Their Shape", "bold", 18))
-        self.pages[0].append(text(220, 115, "Ann Author, Some University", size=11))
-        self.y = 150
-
-    def _new_page(self):
-        self.pages.append(
-            [text(72, 45, "Journal of Running Heads", size=9), text(300, 760, len(self.pages) + 1)]
-        )
-
-    def room(self, height):
-        if self.y + height > BOTTOM:
-            self.column = (self.column + 1) % len(self.lefts)
-            if self.column == 0:
-                self._new_page()
-            self.y = 150 if len(self.pages) == 1 else TOP
-        return self.lefts[self.column]
-
-    def line(self, words, font="roman", size=10):
-        x = self.room(0)
-        self.count += 1
-        if self.numbered_lines:
-            self.pages[-1].append(text(x - 22, self.y, f"{self.count:03}", size=6))
-        self.pages[-1].append(text(x, self.y, words, font, size))
-        self.y += 12
-
-    def heading(self, words, font="bold", size=12):
-        self.y += 14
-        self.room(40)
-        self.line(words, font, size)
-        self.y += 4
-
-    def paragraph(self, count=9):
-        sentences = [" ".join(self.random.choices(WORDS, k=14)).capitalize() + "." for _ in range(count)]
-        for line in textwrap.wrap(" ".join(sentences), self.characters):
-            self.line(line)
-        return sentences
-
-    def figure(self, caption, colour, caption_first=False):
-        x = self.room(150)
-        picture, words = (self.y + 30, self.y + 10) if caption_first else (self.y + 5, self.y + 102)
-        self.pages[-1] += [block(x + 20, picture, 160, 80, colour), text(x + 60, picture + 40, "Innards")]
-        self.pages[-1] += [text(x, words + 10 * row, line, size=8) for row, line in enumerate(caption)]
-        self.y += 140
 
 
 def colour_share(png, colour):
@@ -127,6 +36,12 @@ OUTLINES = {
         ("A Reader", "bold", 13, "", "A Reader", 1),
         ("Glyphs", "bold", 11, "", "Glyphs", 2),
         ("Findings", "bold", 13, "", "Findings", 1),
+    ],
+    "told apart by their fonts": [
+        ("Introduction", "sans", 12, "", "Introduction", 1),
+        ("A Reader", "bold", 12, "", "A Reader", 2),
+        ("Results", "bold", 12, "", "Results", 2),
+        ("Findings", "sans", 12, "", "Findings", 1),
     ],
 }
 
@@ -207,6 +122,47 @@ def test_footnotes_their_marks_and_hidden_text_are_left_out(tmp_path):
     ]
     read = read_paper(write_pdf(tmp_path / "paper.pdf", paper.pages))
     assert read.paper.sections[-1].sentences[-1] == "The last word."
+
+
+@pytest.mark.parametrize(
+    ("drawn", "sentences"),
+    [
+        ("/bold 10 Tf (Training data) Tj /roman 10 Tf ( We use text.) Tj", ["Training data", "We use text."]),
+        ("/italic 10 Tf (Data) Tj /roman 10 Tf [-1000 (We use text.)] TJ", ["Data", "We use text."]),
+        ("/bold 10 Tf (Reader) Tj /roman 10 Tf ( is our model.) Tj", ["Reader is our model."]),
+        ("/bold 10 Tf (Data:) Tj /roman 10 Tf ( We use text.) Tj", ["Data: We use text."]),
+        ("/roman 10 Tf (We take the h) Tj -2 Ts /italic 7 Tf (t) Tj", ["We take the h_t"]),
+        ("/roman 10 Tf (We breathe out CO) Tj -2 Ts /roman 7 Tf (2) Tj", ["We breathe out CO2"]),
+        ("/roman 10 Tf (So says Kim (2013)) Tj 4 Ts /roman 7 Tf (3) Tj", ["So says Kim (2013)"]),
+    ],
+)
+def test_changes_of_type_within_a_line(tmp_path, drawn, sentences):
+    paper = opened()
+    paper.pages[0].append(f"BT 72 {792 - paper.y} Td {drawn} ET")
+    read = read_paper(write_pdf(tmp_path / "paper.pdf", paper.pages))
+    assert list(read.paper.sections[-1].sentences[9:]) == sentences
+
+
+def test_references_under_a_heading_in_body_type_are_left_out(tmp_path):
+    paper = opened()
+    before = read_paper(write_pdf(tmp_path / "paper.pdf", paper.pages))
+    paper.pages[0].append(text(260, paper.y + 12, "References"))
+    paper.y += 30
+    paper.paragraph()
+    assert read_paper(write_pdf(tmp_path / "paper.pdf", paper.pages)).paper == before.paper
+
+
+@pytest.mark.parametrize("link", [False, True])
+def test_a_table_is_cropped_to_its_closing_rule(tmp_path, link):
+    paper = opened()
+    drawn = [text(72, 100, "Table 1: Ages."), *(block(72, y, 300, 1, BLUE) for y in (108, 125, 158))]
+    # A row's first cell is as flush as a paragraph, and as near to the line above.
+    drawn += [text(72, y, "Group", "bold") + "\n" + text(250, y, "12.5") for y in (120, 138, 150)]
+    drawn += [text(72, y, "Values are means over all of the people.", size=8) for y in (170, 180)]
+    drawn += [block(72, 186, 300, 1, RED), text(72, 197, "https://doi.org/10.1/x.t001", size=8)] * link
+    read = read_paper(write_pdf(tmp_path / "paper.pdf", [*paper.pages, drawn]))
+    assert Image.open(io.BytesIO(read.images["Table 1"])).height == pytest.approx(51 * 170 / 72 + 12, abs=3)
+    assert "Values" not in " ".join(read.paper.sections[-1].sentences)
 
 
 CAPTION = "the model reads every paper with care and then writes slides about it"

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from readers.documents import Figure
 from readers.papers.captions import LABEL, figure_from, is_table
@@ -29,10 +30,12 @@ class Caption:
 
 def find_captions(page: Page, layout: Layout) -> list[Caption]:
     captions = []
-    lines = sorted(page.lines, key=lambda line: line.baseline)
+    lines, cells = sorted(page.lines, key=lambda line: line.baseline), layout.cells(page)
     for line in lines:
         if (LISTING.match(line.text) or _is_label(line)) and not _is_mid_paragraph(line, lines, layout):
             whole = _whole(line, lines, layout)
+            if line not in cells:  # As one of two captions side by side would be.
+                whole = list(takewhile(lambda each: each not in cells or each.words > 2, whole))
             whole += _second_column(whole, lines, layout)
             text = "\n".join(each.text for each in whole)
             if not CONTENTS_ENTRY.search(text):
@@ -73,27 +76,31 @@ def _whole(first: Line, lines: list[Line], layout: Layout) -> list[Line]:
         last = whole[-1]
         if line.box.shared_width(last.box) <= 0 or line.baseline - last.baseline < 0.6 * last.size:
             continue
-        box = around(each.box for each in whole)
-        alone = LABEL.fullmatch(last.text)
-        step = (line.baseline - last.baseline) / last.size
-        if alone:
-            runs_on = step < layout.leading + 0.9 and line.words > 0
-        else:
-            # The next word would have fitted on a line that ends a caption.
-            word = line.box.width * (len(line.text.split(" ")[0]) + 3) / len(line.text)
-            centred = abs(line.box.middle - last.box.middle) < 2
-            full = last.box.right + word > max(box.right, line.box.right) or centred
-            aligned = (
-                centred
-                or -2.5 * line.size < line.box.left - last.box.left < 7 * line.size * (last is first) + 2
-            )
-            aligned = aligned or abs(line.box.left - box.left) < 2
-            sized = 0.78 * last.size < line.size < 1.05 * last.size or line.has_size(first.size)
-            runs_on = step < max(layout.leading, 1.45) and full and aligned and sized
-        if not runs_on or line.gaps > 1 or (_is_label(line) and last.text.endswith(".")):
+        if (
+            line.gaps > 1
+            or (_is_label(line) and last.text.endswith("."))
+            or not _runs_on(whole, line, layout)
+        ):
             break
         whole.append(line)
     return whole
+
+
+def _runs_on(caption: list[Line], line: Line, layout: Layout) -> bool:
+    first, last, box = caption[0], caption[-1], around(each.box for each in caption)
+    step = (line.baseline - last.baseline) / last.size
+    if LABEL.fullmatch(last.text):
+        return step < layout.leading + 0.9 and line.words > 0
+    # The next word would have fitted on a line that ends a caption.
+    word = line.box.width * (len(line.text.split(" ")[0]) + 3) / len(line.text)
+    full = last.box.right + word > max(box.right, line.box.right)
+    hanging = 7 * line.size if last is first else 0
+    aligned = (
+        -2.5 * line.size < line.box.left - last.box.left < hanging + 2 or abs(line.box.left - box.left) < 2
+    )
+    centred = abs(line.box.middle - last.box.middle) < 2
+    sized = 0.78 * last.size < line.size < 1.05 * last.size or line.has_size(first.size)
+    return step < max(layout.leading, 1.45) and sized and (centred or (full and aligned))
 
 
 def _second_column(first: list[Line], lines: list[Line], layout: Layout) -> list[Line]:

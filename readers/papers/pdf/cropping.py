@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from pypdfium2 import PdfDocument
 
 from readers.documents import Figure
+from readers.papers.captions import is_table
 from readers.papers.pdf.captions import Caption
 from readers.papers.pdf.floats import find_floats, last_float
 from readers.papers.pdf.geometry import Line, Page
 from readers.papers.pdf.ink import Ink
 from readers.papers.pdf.layout import Layout
+from readers.papers.pdf.notes import without_notes
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,9 @@ def crop(
             if caption.figure is None or caption.figure.name in crops.images:
                 continue
             crops.figures[caption.figure.name] = caption.figure
-            if caption in boxes:
-                crops.images[caption.figure.name] = ink.png(boxes[caption])
+            if box := boxes.get(caption):
+                shown = without_notes(box, page, ink) if is_table(caption.figure) else box
+                crops.images[caption.figure.name] = ink.png(shown)
             elif page.index and all(line.box.bottom > caption.box.top for line in page.lines):
                 # A figure that fills its page has its caption at the top of the next.
                 before = pages[page.index - 1]

@@ -127,8 +127,18 @@ class Line:
         return sum(space > 1.4 for space in self.spaces)
 
     @property
+    def usual_space(self) -> float:
+        return self.spaces[len(self.spaces) // 2] if self.spaces else 0
+
+    @property
     def is_evenly_spaced(self) -> bool:
-        return bool(self.spaces) and self.spaces[-1] < max(0.8, 2 * self.spaces[len(self.spaces) // 2])
+        return bool(self.spaces) and self.spaces[-1] < max(0.8, 2 * self.usual_space)
+
+    def parted(self) -> tuple["Line", "Line"]:
+        """Before and from the first letter that is in another font than the line starts in."""
+        fonts = [(at, glyph.style.font) for at, glyph in enumerate(self.glyphs) if glyph.text[-1].isalpha()]
+        end = next((at for at, font in fonts if font != fonts[0][1]), len(self.glyphs))
+        return Line(self.page, self.glyphs[:end]), Line(self.page, self.glyphs[end:])
 
     def has_size(self, size: float) -> bool:
         return abs(self.size - size) <= 0.045 * size

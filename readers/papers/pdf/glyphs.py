@@ -17,7 +17,9 @@ from readers.papers.spelling import ACCENTS
 # Few fonts state their weight or slant truly, so their names count too.
 BOLD = re.compile(r"(?i:bold|black|heavy|demi|medi(?!um))|BX|CMB\d|[-.]BI?$|-S?Bd|-Sb|T[BZ]I?$")
 ITALIC = re.compile(r"(?i:ital|obli|slant)|(CM|SF)(BX)?(TI|SL)|[-.]B?I$|It$|T[BZ]?I$")
-MONOSPACED = re.compile(r"(?i:mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|txtt)|(CM|SF)TT")
+MONOSPACED = re.compile(
+    r"(?i:mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|txtt)|(CM|SF)TT|CM(SL|I)TT|SF[SI]T"
+)
 SUBSET = re.compile(r"^[A-Z]{6}\+|\+\w\w$")  # Some publishers keep ligatures in a font named "Body+fb".
 ITALIC_FLAG = 1 << 6
 LINE_END_HYPHENS = "\x02\ufffe"  # PDFium's own marks.

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import NamedTuple
 
 from readers.papers.numbering import APPENDIX, ASIDES, MAIN, REFERENCES, is_named, split_number
@@ -133,7 +132,7 @@ def _candidates(
     end = 0
     for index, line in enumerate(lines):
         lead = _lead(line)
-        if index < end or not (_stands_out(lead, layout) or _is_plainly_numbered(line, bookmarks)):
+        if index < end or not (_stands_out(lead, layout) or _is_plain_heading(line, layout, bookmarks)):
             continue
         group, rest = _extent(lines[index : index + MAX_LINES + 1], layout)
         text = "\n".join(map(without_marks, group)).removesuffix(rest).strip()
@@ -142,7 +141,7 @@ def _candidates(
             continue
         end = index + len(group)
         after = lines[end : end + 4]
-        column, centred = layout.column(line), layout.is_centred(line)
+        column, centred = layout.column(line), any(map(layout.is_centred, group))
         # A paragraph's bold or italic opening can happen to end where its line does.
         fills = group[-1].box.right > column.right - line.size and group[-1].has_size(layout.body.size)
         runs_on = (
@@ -166,8 +165,10 @@ def _is_near(heading: Line, line: Line, step: int, layout: Layout) -> bool:
     return drop < (step * layout.leading + 1.6 + (step > 1)) * max(heading.size, line.size)
 
 
-def _is_plainly_numbered(line: Line, bookmarks: set[str]) -> bool:
-    """Some journals set their lowest headings in body type."""
+def _is_plain_heading(line: Line, layout: Layout, bookmarks: set[str]) -> bool:
+    """Some journals set their lowest headings in body type, and APA's style that of the references."""
+    if line.text == "References":
+        return layout.is_centred(line)
     number, title = split_number(line.text)
     return bool(number) and (plain(line.text) in bookmarks or (number.count(".") > 1 and title[0].isupper()))
 
@@ -196,10 +197,7 @@ def _reads_as_heading(text: str, line: Line) -> bool:
 def _lead(line: Line) -> Line:
     """The part of a line, after any number, that is in the type it starts in."""
     number = len(line.text[: len(line.text) - len(split_number(line.text)[1])].replace(" ", ""))
-    glyphs = line.glyphs[number:] or line.glyphs
-    first = next((glyph for glyph in glyphs if glyph.text[-1].isalpha()), glyphs[0]).style
-    same = takewhile(lambda glyph: glyph.style.font == first.font or not glyph.text[-1].isalpha(), glyphs)
-    return Line(line.page, tuple(same))
+    return Line(line.page, line.glyphs[number:] or line.glyphs).parted()[0]
 
 
 def _stands_out(line: Line, layout: Layout) -> bool:
@@ -221,7 +219,8 @@ def _extent(lines: list[Line], layout: Layout) -> tuple[list[Line], str]:
             near = line.follows(group[-1], max(layout.leading, 1.4)) or (
                 opening.is_capitals and line.follows(group[-1], 1.9) and line.is_capitals
             )
-            wraps = group[-1].box.width + line.box.width > 0.7 * layout.column(group[-1]).width
+            width = group[-1].box.width
+            wraps = min(2 * width, width + line.box.width) > 0.7 * layout.column(group[-1]).width
             if not (same and near and wraps) or split_number(line.text)[0][-1:].isdigit():
                 break
         group.append(line)

@@ -44,6 +44,11 @@ class Ink:
         sides = Box(within.left - 9, top, box.left, bottom), Box(box.right, top, within.right + 9, bottom)
         return all(self._within(side).all(axis=0).any() for side in sides)
 
+    def is_ruled(self, box: Box) -> bool:
+        """Whether a line runs across nearly all of it."""
+        marks = self._within(box)
+        return bool((marks.sum(axis=1) > 0.9 * marks.shape[1]).any())
+
     def widest_gap(self, box: Box) -> float:
         """The middle of the widest blank strip that runs from the box's top to its bottom."""
         blanks = _stretches(~self._within(box).any(axis=0))

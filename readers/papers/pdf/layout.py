@@ -35,7 +35,8 @@ class Layout:
 
     def is_centred(self, line: Line) -> bool:
         column = self.column(line)
-        return abs(line.box.middle - column.middle) < 2 * SLACK and line.box.left > column.left + line.size
+        indent = line.box.left - column.left
+        return indent > SLACK and abs(line.box.middle - column.middle) < min(2 * SLACK, indent / 4)
 
     def in_order(self, lines: list[Line]) -> list[Line]:
         """One page's lines, column by column between those that span columns."""
@@ -56,16 +57,20 @@ class Layout:
             line
             for left, right in rows
             if abs(left.baseline - right.baseline) < 1 and right.box.left > left.box.right + left.size
-            if left.style == right.style and self.column(left) == self.column(right)
+            if left.has_size(right.size) and self.column(left) == self.column(right)
+            if left.style == right.style or re.fullmatch(r"[\d.,%±−-]+", right.text)
             for line in (left, right)
         }
 
     def prose(self, page: Page) -> set[Line]:
         """Lines of body type that fill a column from its edge, with the rest of their paragraphs."""
+        short_cells = {cell for cell in self.cells(page) if cell.words < 3}
         lines = [
-            line for line in self.in_order(page.lines) if line.has_size(self.body.size) and line.gaps < 2
+            line
+            for line in self.in_order(page.lines)
+            if line.has_size(self.body.size) and line.style.monospaced <= self.body.monospaced
+            if line.gaps < 2 and line not in short_cells
         ]
-        lines = [line for line in lines if line.style.monospaced <= self.body.monospaced]
         found = {line for line in lines if self._fills_column(line) or self._ends_paragraph(line)}
         for index, line in enumerate(lines):
             if any(

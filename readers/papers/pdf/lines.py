@@ -14,7 +14,9 @@ from readers.papers.pdf.glyphs import read_glyphs
 # In ems.
 THIN_SPACE, WORD_SPACE, WIDE_SPACE, TAB = 0.11, 0.17, 0.7, 4
 LONG_LINE = 30  # Characters.
-MARKED_WORD = re.compile(r"(?:[^\W\d_]{3}|[^\d\s][.,;:?!”’)]|\d[.,;]|\d{4})$")
+MARKS = "0123456789,–-*∗†‡⋆§"
+MARKED_WORD = re.compile(r"(?:[^\W\d_]{3}|[^\d\s][.,;:?!”’)]|\d[.,;]|\d{4}\)?)$")
+VARIABLE = re.compile(r"(?<!\w)[^\W\d_]$")
 
 
 def read_pieces(index: int, page: PdfPage) -> Page:
@@ -45,12 +47,17 @@ def _join(pieces: list[Line]) -> list[Line]:
 
 
 def without_marks(line: Line) -> str:
-    """The text without raised footnote marks and citation numbers. Powers stay."""
+    """The text without raised footnote marks and citation numbers. Powers stay, and x with an index i is "x_i"."""
     text = ""
     for glyph in line.glyphs:
-        raised = glyph.style.size < 0.85 * line.size and glyph.baseline < line.baseline - 0.2 * line.size
-        if not (raised and glyph.text[-1] in "0123456789,–-*∗†‡⋆§" and MARKED_WORD.search(text[-4:])):
-            text += "^" + glyph.text if raised and text.endswith("10") else glyph.text
+        drop = (glyph.baseline - line.baseline) / line.size if glyph.style.size < 0.85 * line.size else 0
+        if drop < -0.2:
+            if glyph.text[-1] in MARKS and MARKED_WORD.search(text[-5:]):
+                continue
+            text += "^" * text.endswith("10")
+        elif drop > 0.1 and glyph.text.isalpha() and VARIABLE.search(text[-2:]):
+            text += "_"
+        text += glyph.text
     return text.strip()
 
 
@@ -58,22 +65,27 @@ def _runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
     """Glyphs that were drawn one after another along a baseline, with no wide space."""
     run: list[Glyph] = []
     for glyph in glyphs:
-        spaced = True
-        if run:
-            last = run[-1]
-            em = max(glyph.style.size, last.style.size)
-            gap = (glyph.left - last.right) / em
-            wide = WIDE_SPACE * min(glyph.style.size, last.style.size) / em
-            if abs(glyph.baseline - last.baseline) > 0.7 * em or not -2 < gap < wide:
-                yield run
-                run = []
-            else:
-                # PDFium finds spaces inside spaced-out words, but is right where a letter leans over one.
-                leans = last.style.italic or last.text[-1] in "fﬀ"
-                spaced = gap > WORD_SPACE or (glyph.text[0] == " " and (gap > THIN_SPACE or leans))
-        run.append(Glyph(" " * spaced + glyph.text.lstrip(" "), *glyph[1:]))
+        space = _space_between(run[-1], glyph) if run else " "
+        if space is None:
+            yield run
+            run, space = [], " "
+        run.append(Glyph(space + glyph.text.lstrip(" "), *glyph[1:]))
     if run:
         yield run
+
+
+def _space_between(last: Glyph, glyph: Glyph) -> str | None:
+    """None where they are too far apart to be in one run."""
+    em = max(glyph.style.size, last.style.size)
+    gap = (glyph.left - last.right) / em
+    wide = WIDE_SPACE * min(glyph.style.size, last.style.size) / em
+    if abs(glyph.baseline - last.baseline) > 0.7 * em or not -2 < gap < wide:
+        return None
+    # PDFium finds spaces inside spaced-out words, but is right where a letter leans over one.
+    overhangs = last.text[-1] in "fﬀ"
+    if glyph.text[0] == " ":
+        return " " * (gap > THIN_SPACE or overhangs or last.style.italic)
+    return " " * (gap > (THIN_SPACE if overhangs and glyph.text.isupper() else WORD_SPACE))
 
 
 def _continues(line: Line, piece: Line) -> bool:

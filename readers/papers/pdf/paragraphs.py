@@ -4,12 +4,13 @@ import re
 
 from readers.papers.drafts import Part
 from readers.papers.pdf.front import AFTER_ABSTRACT
-from readers.papers.pdf.geometry import Line
+from readers.papers.pdf.geometry import Line, Style
 from readers.papers.pdf.headings import Candidate
 from readers.papers.pdf.layout import Layout
 from readers.papers.pdf.lines import without_marks
 
 BULLET = re.compile(r"[•◦▪■●∙‣\uf0b7\uf0a7]\s*|[–∗] ")
+LABEL_SPACE = 0.25  # In ems, beyond the usual space.
 ENDED = re.compile(r"[.?!:][”’\")]?$")
 
 
@@ -18,7 +19,9 @@ def gather_parts(
 ) -> list[Part]:
     starts = {heading.lines[0]: heading for heading in headings}
     inside = {line for heading in headings for line in heading.lines}
-    looks = sorted({heading.look[:-1] for heading in headings}, reverse=True)
+    # Of two looks that differ only in their font, the first to be used is the higher.
+    used = dict.fromkeys(starts[line].look for line in lines if line in starts)
+    looks = sorted(used, key=lambda look: look[:-1], reverse=True)
     sections: list[tuple[Candidate | None, list[Line]]] = [(None, [])]
     for line in lines:
         if line in starts:
@@ -29,7 +32,7 @@ def gather_parts(
         Part(
             heading.text,
             _paragraphs(heading.rest, _text(under, prose, layout), layout),
-            looks.index(heading.look[:-1]) + 1,
+            looks.index(heading.look) + 1,
         )
         if heading
         else Part("", _paragraphs("", _opening(under, prose), layout))
@@ -79,11 +82,37 @@ def _paragraphs(start: str, lines: list[Line], layout: Layout) -> list[str]:
     paragraphs = [[start]] if start else []
     for last, line in zip([None, *lines], lines, strict=False):
         text = without_marks(line)
-        bullet = BULLET.match(text)
-        if not paragraphs or bullet or (last and _breaks(last, line, layout)):
-            paragraphs.append([])
-        paragraphs[-1].append(text[bullet.end() :] if bullet else text)
+        if bullet := BULLET.match(text):
+            paragraphs.append([text[bullet.end() :]])
+            continue
+        opens = not paragraphs or (last is not None and _breaks(last, line, layout))
+        label, rest = _split_label(line, layout)
+        if label and (opens or (last and ENDED.search(without_marks(last)))):
+            paragraphs += [[label], [rest]]
+        elif opens:
+            paragraphs.append([text])
+        elif label and last and _is_all_in(line.glyphs[0].style, last):  # The label began on the line before.
+            paragraphs[-1].append(label)
+            paragraphs.append([rest])
+        else:
+            paragraphs[-1].append(text)
     return ["\n".join(paragraph) for paragraph in paragraphs]
+
+
+def _split_label(line: Line, layout: Layout) -> tuple[str, str]:
+    """A run-in heading, and the text after it. With no stop to end it, it is in other type and set apart."""
+    head, tail = line.parted()
+    if not (head.words and tail.glyphs) or head.style.font == layout.body.font or head.style.monospaced:
+        return "", ""
+    is_apart = tail.box.left - head.box.right > (line.usual_space + LABEL_SPACE) * line.size
+    is_label = (is_apart and not tail.text[0].islower()) or (head.style.bold and tail.text[:2].istitle())
+    if head.text.endswith(":") or not is_label:
+        return "", ""
+    return without_marks(head), without_marks(tail)
+
+
+def _is_all_in(style: Style, line: Line) -> bool:
+    return set(line.styles) == {style}
 
 
 def _breaks(last: Line, line: Line, layout: Layout) -> bool:

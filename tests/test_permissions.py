@@ -142,6 +142,7 @@ TABLE = [
     (RESEARCHERS, "GET /power/"),
     (TEAM, "GET /analyses/{analysis}/power/"),
     (TEAM, "GET POST /corpora/{talks}/leaderboard/?split=train"),
+    (TEAM, "GET POST /corpora/{talks}/statistics/"),
     (TEAM, "GET POST /studies/{closed}/metrics/"),
     # Labelling and the filter
     (RESEARCHERS, "GET POST /labelling/", {"name": "new", "corpus": "{talks}"}),
@@ -249,7 +250,10 @@ TABLE = [
     (TEAM, "PUT /api/analyses/{analysis}/errors/{output}/", {"tags": ["new"]}),
     (TEAM, "GET /api/analyses/{analysis}/tags/"),
     (RESEARCHERS, "GET /api/power/"),
-    *((TEAM, f"GET POST /api/corpora/{{talks}}/{each}/") for each in ("leaderboard", "retrieval")),
+    *(
+        (TEAM, f"GET POST /api/corpora/{{talks}}/{each}/")
+        for each in ("leaderboard", "retrieval", "statistics")
+    ),
     (TEAM, "GET /api/corpora/{open}/scores/?system={system}"),
     (TEAM, "GET POST /api/studies/{closed}/metrics/"),
     # The API: labelling and the filter

@@ -1,24 +1,24 @@
 """Reading scores never starts work. A POST to the same address scores whatever is still `unscored`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any
 
-from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from analysis.scoring import correlation, retrieval, systems
+from analysis.scoring import corpora, correlation, retrieval, systems
 from analysis.scoring.scope import Scope
 from analysis.scoring.storing import start_scoring
 from annotation.api.raters import KindQuery
 from annotation.views.studies import get_study
-from corpus.models import Split
+from corpus.api import get_corpus
+from corpus.models import Split, Task
 from d2s_eval.api.inputs import Input, OptionalText, Texts
 from d2s_eval.api.routes import Routes
 from d2s_eval.jobs.api import JobsSerializer
 from d2s_eval.jobs.models import Job
 from d2s_eval.pages import ResearcherRequest
 from engine.metrics.names import ROUGES
-from generation.versions import written_versions
 
 api = Routes("Scores")
 
@@ -28,52 +28,100 @@ class ScopeInput(Input):
     paper = Texts(default=list, max_length=500, help_text="Only these papers.")
 
 
-class LeaderboardQuery(ScopeInput):
-    against = OptionalText(max_length=100, help_text="The system to compare with. By default, the leader.")
-    rouge = serializers.ChoiceField(list(ROUGES), default="paper", help_text="Whose ROUGE-1 F ranks them.")
+class OutputsQuery(ScopeInput):
+    task = serializers.ChoiceField(
+        Task.values, default="", allow_blank=True, help_text="By default, what the system has written."
+    )
+    against = OptionalText(
+        max_length=120,
+        help_text="A system to compare with, on the items that both have. NAME@1 is its first version.",
+    )
 
 
-class SystemQuery(ScopeInput):
-    system = serializers.CharField(max_length=100)
-    against = OptionalText(max_length=100, help_text="A system to compare with, on the items that both have.")
+class LeaderboardQuery(OutputsQuery):
+    rouge = serializers.ChoiceField(
+        list(ROUGES),
+        default="",
+        allow_blank=True,
+        help_text="Which ranks them. By default, that of the task's paper.",
+    )
+    all_versions = serializers.BooleanField(
+        default=False, help_text="Rank each system's earlier versions too."
+    )
+
+
+class SystemQuery(OutputsQuery):
+    system = serializers.CharField(max_length=120)
 
 
 class ScoresSerializer(serializers.Serializer[Any]):
     result = serializers.DictField(source="*", help_text="As `d2s-eval score --json` prints it.")
 
 
+def in_scope(action: Callable[..., Any]) -> Callable[..., Any]:
+    """Gives the action a `Scope` for the fields that choose items, and the other fields as they are."""
+
+    @wraps(action)
+    def endpoint(
+        request: ResearcherRequest,
+        name: str,
+        split: str,
+        paper: Sequence[str],
+        task: str = Task.SLIDE,
+        **rest: Any,
+    ) -> Any:
+        corpus, system = get_corpus(request, name), rest.get("system") or rest.get("against", "")
+        chosen = Task(task) if task else systems.usual_task(corpus.workspace, name, system)
+        scope = Scope(corpus, split, sorted(set(paper)), chosen)
+        if paper:
+            scope.check()
+        return action(scope, **rest)
+
+    return endpoint
+
+
 @api.get("corpora/<slug:name>/leaderboard/", takes=LeaderboardQuery, returns=ScoresSerializer)
-def read_leaderboard(
-    request: ResearcherRequest, name: str, against: str, rouge: str, **choice: Any
-) -> dict[str, Any]:
+@in_scope
+def read_leaderboard(scope: Scope, **view: Any) -> dict[str, Any]:
     """Systems in one of `groups` wrote the same items. Outputs that are `unscored` are left out."""
-    return systems.leaderboard(_scope(request, name, **choice), against, rouge)
+    return systems.leaderboard(scope, **view)
 
 
 @api.post("corpora/<slug:name>/leaderboard/", returns=JobsSerializer, is_pending=bool)
 def score_outputs(request: ResearcherRequest, name: str) -> list[Job]:
-    """Those of each system's newest version that have no scores yet."""
-    corpus = _scope(request, name).corpus
-    return _listed(start_scoring(corpus, written_versions(corpus).values()))
+    """All in the corpus that have no scores yet."""
+    return _listed(start_scoring(get_corpus(request, name)))
 
 
 @api.get("corpora/<slug:name>/scores/", takes=SystemQuery, returns=ScoresSerializer)
-def read_system_scores(
-    request: ResearcherRequest, name: str, system: str, against: str, **choice: Any
-) -> dict[str, Any]:
+@in_scope
+def read_system_scores(scope: Scope, system: str, against: str) -> dict[str, Any]:
     """`coverage` counts the outputs that are scored, that failed, and that wait for a POST to the leaderboard."""
-    return systems.system_scores(_scope(request, name, **choice), system, against)
+    return systems.system_scores(scope, system, against)
 
 
 @api.get("corpora/<slug:name>/retrieval/", takes=ScopeInput, returns=ScoresSerializer)
-def read_retrieval_scores(request: ResearcherRequest, name: str, **choice: Any) -> dict[str, Any]:
-    return retrieval.retrieval_scores(_scope(request, name, **choice))
+@in_scope
+def read_retrieval_scores(scope: Scope) -> dict[str, Any]:
+    return retrieval.retrieval_scores(scope)
 
 
 @api.post("corpora/<slug:name>/retrieval/", takes=ScopeInput, returns=JobsSerializer, is_pending=bool)
-def score_retrieval(request: ResearcherRequest, name: str, **choice: Any) -> list[Job]:
+@in_scope
+def score_retrieval(scope: Scope) -> list[Job]:
     """Runs the methods that are `unscored` on these items."""
-    return _listed(retrieval.start_retrieval(_scope(request, name, **choice)))
+    return _listed(retrieval.start_retrieval(scope))
+
+
+@api.get("corpora/<slug:name>/statistics/", returns=ScoresSerializer)
+def read_corpus_statistics(request: ResearcherRequest, name: str) -> dict[str, Any]:
+    """Of the authors' slides. While any split is `unmeasured`, it is missing from `splits`."""
+    return corpora.corpus_statistics(get_corpus(request, name))
+
+
+@api.post("corpora/<slug:name>/statistics/", returns=JobsSerializer, is_pending=bool)
+def measure_corpus(request: ResearcherRequest, name: str) -> list[Job]:
+    return _listed(corpora.start_statistics(get_corpus(request, name)))
 
 
 @api.get("studies/<slug:name>/metrics/", takes=KindQuery, returns=ScoresSerializer)
@@ -85,13 +133,6 @@ def read_metric_correlations(request: ResearcherRequest, name: str, kind: str) -
 @api.post("studies/<slug:name>/metrics/", takes=KindQuery, returns=JobsSerializer, is_pending=bool)
 def score_rated_outputs(request: ResearcherRequest, name: str, kind: str) -> list[Job]:
     return _listed(correlation.start_scoring_study(get_study(request, name), kind))
-
-
-def _scope(request: ResearcherRequest, name: str, split: str = "", paper: Sequence[str] = ()) -> Scope:
-    scope = Scope(get_object_or_404(request.user.workspace.corpora, name=name), split, sorted(set(paper)))
-    if paper:
-        scope.check()
-    return scope
 
 
 def _listed(job: Job | None) -> list[Job]:

@@ -17,7 +17,7 @@ NAME = "statistics"
 def start_statistics(corpus: Corpus) -> Job | None:
     """None where they are known already."""
     if not corpus.items.with_document().exists():
-        raise Refusal(f"{corpus} has no whole papers. `d2s-eval corpus import` brings them.")
+        raise Refusal(f"{corpus} has no whole papers with slides. `d2s-eval corpus import` brings them.")
     if all(_stored(scope) for scope in _scopes(corpus)):
         return None
     title = f"Describe {corpus}"
@@ -25,9 +25,12 @@ def start_statistics(corpus: Corpus) -> Job | None:
 
 
 def corpus_statistics(corpus: Corpus, split: str = "") -> dict[str, Any]:
-    scopes = [scope for scope in _scopes(corpus) if split in ("", scope.split)]
-    splits = [{"split": scope.split or None} | found for scope in scopes if (found := _stored(scope))]
-    return {"corpus": corpus.name, "splits": splits}
+    stored = {scope.split: _stored(scope) for scope in _scopes(corpus) if split in ("", scope.split)}
+    return {
+        "corpus": corpus.name,
+        "splits": [{"split": name or None} | found for name, found in stored.items() if found],
+        "unmeasured": None in stored.values(),
+    }
 
 
 def describe(progress: Progress, corpus_id: int) -> None:
@@ -39,8 +42,8 @@ def describe(progress: Progress, corpus_id: int) -> None:
 
 
 def _describe(scope: Scope) -> dict[str, Any]:
+    from engine.metrics.measuring import measure
     from engine.metrics.novelty import Source, paper_text
-    from engine.metrics.slides import measure
     from engine.metrics.words import paper_tokens
 
     papers = slides = 0

@@ -10,9 +10,10 @@ from analysis.scoring.models import Score
 from analysis.scoring.storing import start_scoring
 from annotation.models import Kind, Plan, Rating, Study
 from annotation.monitoring import plan_with_answers
+from corpus.models import Task
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
-from engine.metrics.names import METRICS
+from engine.metrics.names import metrics_of
 from generation.models import Output
 
 FEWEST_SYSTEMS = 3  # Any two are in perfect agreement or disagreement.
@@ -35,17 +36,22 @@ def study_correlations(study: Study, kind: str = Kind.REAL) -> dict[str, Any]:
     rated = Output.objects.filter(pk__in=ratings.values("slot__output"))
     fields = ("output", "output__version", "output__item__paper", "output__item", "values")
     scores = list(Score.objects.filter(output__in=rated).order_by("output").values_list(*fields))
+    task = Task.SUMMARY if rated.filter(item__task=Task.SUMMARY).exists() else Task.SLIDE
     unscored = rated.count() - len(scores)
     return {
         "study": study.name,
         "corpus": plan.design.corpus,
+        "task": task.value,
         "trial": None if kind == Kind.REAL else kind,
         "raters": ratings.values("submission__rater").distinct().count(),
         "excluded_raters": raters.exclude(exclusion="").count(),
         "outputs": len(scores),
         "unscored": unscored,
         "dimensions": [
-            {"name": dimension.name, "metrics": _correlate(scores, mean_ratings[dimension.name])}
+            {
+                "name": dimension.name,
+                "metrics": _correlate(scores, mean_ratings[dimension.name], metrics_of(task)),
+            }
             for dimension in plan.design.dimensions
             if mean_ratings[dimension.name] and not unscored
         ],
@@ -64,14 +70,14 @@ def _finished_plan(study: Study, kind: str) -> Plan:
     return plan
 
 
-def _correlate(scores: list[Any], mean_ratings: dict[int, float]) -> dict[str, Any]:
+def _correlate(scores: list[Any], mean_ratings: dict[int, float], names: list[str]) -> dict[str, Any]:
     import numpy as np
 
     from analysis.scoring.sheets import as_row, cluster, means_by
     from engine.metrics.intervals import spearman
 
     scores = [score for score in scores if score[0] in mean_ratings]
-    table = np.array([[mean_ratings[output], *as_row(values)] for output, *_, values in scores])
+    table = np.array([[mean_ratings[output], *as_row(values, names)] for output, *_, values in scores])
     papers = [cluster(paper, item) for _, _, paper, item, _ in scores]
     systems = means_by((version for _, version, *_ in scores), table)
     return {
@@ -81,5 +87,5 @@ def _correlate(scores: list[Any], mean_ratings: dict[int, float]) -> dict[str, A
             if np.isfinite(systems[:, column]).sum() >= FEWEST_SYSTEMS
             else None,
         }
-        for column, name in enumerate(METRICS, 1)
+        for column, name in enumerate(names, 1)
     }

@@ -1,12 +1,12 @@
 """Which items are scored."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import Count, Max
 
-from corpus.models import Corpus, Item, ItemQuerySet, Split
+from corpus.models import Corpus, Item, ItemQuerySet, Split, Task
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
 from d2s_eval.errors import Refusal
@@ -19,25 +19,24 @@ class Scope:
     corpus: Corpus
     split: str = ""  # Empty for all.
     papers: Sequence[str] = ()  # Likewise.
+    task: Task = Task.SLIDE
 
     def __str__(self) -> str:
-        where = f"the {self.split} split of {self.corpus}" if self.split else str(self.corpus)
-        return (
-            f"paper{'s' * (len(self.papers) > 1)} {', '.join(self.papers)} in {where}"
-            if self.papers
-            else where
-        )
+        return place(self.describe())
+
+    def whole(self) -> "Scope":
+        return Scope(self.corpus, task=self.task)
 
     @property
     def items(self) -> ItemQuerySet:
         """Those with a reference, since the others have nothing to be compared with."""
-        items = self.corpus.items.all().exclude(reference="")
+        items = self.corpus.items.all().filter(task=self.task).exclude(reference="")
         if self.split:
             items = items.filter(paper__split=self.split)
         return items.filter(paper__key__in=self.papers) if self.papers else items
 
     def talks(self, *, with_figures: bool = False) -> Iterator[tuple[documents.Paper, list[Item]]]:
-        """Each paper whose text is known, with its items. One is loaded at a time.
+        """Each paper whose text is known, with its slides. One is loaded at a time.
 
         `with_figures` adds the slides that have no text but show one of the paper's figures.
         """
@@ -47,7 +46,7 @@ class Scope:
             paper = self.corpus.papers.get(pk=pk)
             yield (
                 paper.document,
-                [one for one in paper.items.all() if one.reference or (with_figures and one.figures)],
+                [one for one in paper.items.slides() if one.reference or (with_figures and one.figures)],
             )
 
     def check(self) -> None:
@@ -56,11 +55,16 @@ class Scope:
             raise Refusal(f"Scores compare with a reference, and no item of {self} has one.")
         if unknown := [paper for paper in self.papers if paper not in found]:
             raise Refusal(
-                f"Scores compare with a reference, and no item of {Scope(self.corpus, self.split, unknown)} has one."
+                f"Scores compare with a reference, and no item of {replace(self, papers=unknown)} has one."
             )
 
     def describe(self) -> dict[str, Any]:
-        return {"corpus": self.corpus.name, "split": self.split or None, "papers": list(self.papers) or None}
+        return {
+            "corpus": self.corpus.name,
+            "task": self.task.value,
+            "split": self.split or None,
+            "papers": list(self.papers) or None,
+        }
 
     def fingerprint(self, *settings: object) -> str:
         """An item never changes and a new one has a higher id, so their number and the last id stand for all."""
@@ -77,6 +81,14 @@ class Scope:
         self.corpus.measurements.get_or_create(fingerprint=fingerprint, defaults=details)
 
 
+def place(scope: Mapping[str, Any]) -> str:
+    """In words, from `Scope.describe`."""
+    where = f"the {scope['split']} split of {scope['corpus']}" if scope["split"] else scope["corpus"]
+    if papers := scope["papers"]:
+        where = f"paper{'s' * (len(papers) > 1)} {', '.join(papers)} in {where}"
+    return f"{where} (summaries)" if scope["task"] == Task.SUMMARY else str(where)
+
+
 def splits_of(corpus: Corpus) -> list[str]:
     present = set(corpus.papers.order_by().values_list("split", flat=True).distinct())
     return [split for split in Split.values if split in present]
@@ -86,21 +98,24 @@ def usual_split(corpus: Corpus) -> str:
     return Split.TEST.value if Split.TEST in splits_of(corpus) else ""
 
 
-def choose_corpus(
-    workspace: Workspace, name: str, *, split: str = "", papers: Sequence[str] = (), system: str = ""
-) -> Corpus:
-    """The named one, or else the only one that the rest of the choice can mean."""
-    if name:
-        return find(workspace.corpora.all(), name)
-    fitting = [each for each in workspace.corpora.all() if Scope(each, split, papers).items.exists()]
-    written = [each for each in fitting if each.items.filter(outputs__version__system__name=system).exists()]
+def choose_scope(workspace: Workspace, corpus: str, system: str, **choice: Any) -> Scope:
+    """In the named corpus, or else in the only one that the rest of the choice can mean."""
+    if corpus:
+        return Scope(find(workspace.corpora.all(), corpus), **choice)
+    scopes = (Scope(each, **choice) for each in workspace.corpora.all())
+    fitting = [scope for scope in scopes if scope.items.exists()]
+    written = [
+        scope
+        for scope in fitting
+        if scope.whole().items.filter(outputs__version__system__name=system).exists()
+    ]
     match written or fitting:
-        case [corpus]:
-            return corpus
+        case [scope]:
+            return scope
         case []:
             raise Refusal(
                 "Scores compare with a reference, and no item that fits the choice has one. "
                 "`d2s-eval corpus import` and `d2s-eval outputs import` bring items."
             )
         case several:
-            raise Refusal(f"Choose one with --corpus: {', '.join(map(str, several))}.")
+            raise Refusal(f"Choose one with --corpus: {', '.join(str(scope.corpus) for scope in several)}.")

@@ -6,17 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from analysis.scoring.published import TABLE_1
 from analysis.scoring.scope import Scope
 from analysis.scoring.storing import without_failures
+from corpus.models import Task
 from engine.metrics.intervals import Floats, differences, means
-from engine.metrics.names import METRICS
+from engine.metrics.names import SUMMARY_ROUGE, metrics_of
 from generation.models import SystemVersion
 
 Result = dict[str, Any]
 
 
-def as_row(values: dict[str, float]) -> list[float]:
-    return [values.get(name, np.nan) for name in METRICS]
+def as_row(values: dict[str, float], names: Iterable[str]) -> list[float]:
+    return [values.get(name, np.nan) for name in names]
 
 
 def cluster(paper: Hashable | None, item: int) -> Hashable:
@@ -27,14 +29,17 @@ def cluster(paper: Hashable | None, item: int) -> Hashable:
 class Sheet:
     """One row for each item. Where several people wrote an item, it holds the mean of their scores."""
 
-    def __init__(self, version: SystemVersion, scope: Scope) -> None:
-        self.version = version
+    def __init__(self, version: SystemVersion, scope: Scope, *, is_newest: bool) -> None:
+        self.version, self._is_newest = version, is_newest
+        self._task, self._names = scope.task, metrics_of(scope.task)
         self.sees_reference = version.settings.get("retriever", {}).get("method") == "oracle"
         outputs = version.outputs.filter(item__in=scope.items)
         written = without_failures(outputs).order_by("item", "writer")
         rows = list(written.values_list("item", "item__paper__key", "writer", "score__values"))
         scored = [row for row in rows if row[-1] is not None]
-        self._values = np.array([as_row(row[-1]) for row in scored]).reshape(-1, len(METRICS))
+        self._values = np.array([as_row(row[-1], self._names) for row in scored]).reshape(
+            -1, len(self._names)
+        )
         self._decks = [(paper, writer) for _, paper, writer, _ in scored]
         self.papers = {item: cluster(paper, item) for item, paper, *_ in scored}
         self.table = means_by((item for item, *_ in scored), self._values)
@@ -48,17 +53,22 @@ class Sheet:
 
     def identify(self) -> Result:
         version = self.version
+        label = str(version) if self._is_newest else f"{version}, version {version.number}"
         return {
             "system": version.system.name,
-            "label": f"{version}, which sees the reference" if self.sees_reference else str(version),
+            "label": f"{label}, which sees the reference" if self.sees_reference else label,
             "version": version.number,
             "fine_tuned": version.fine_tuned,
             "credit": version.settings.get("credit"),
         }
 
     def summarise(self) -> Result:
-        estimates = means(self.table, list(self.papers.values()))
-        return self.identify() | {"coverage": self.coverage, "metrics": _named(estimates)}
+        metrics = self._named(means(self.table, list(self.papers.values())))
+        result = self.identify() | {"coverage": self.coverage, "metrics": metrics}
+        if self._task == Task.SUMMARY:
+            result["rouge_n_precision"] = [metrics[name]["value"] for name in SUMMARY_ROUGE.headlines]
+            result["published_rouge_n_precision"] = TABLE_1.get(self.version.settings.get("system"))
+        return result
 
     def compare(self, other: "Sheet") -> Result:
         """Ours less theirs, on the items that both have."""
@@ -71,7 +81,7 @@ class Sheet:
         if papers:
             own, rival = self.table[ours], other.table[theirs]
             paired = zip(_mean(own), _mean(rival), differences(own, rival, papers), strict=True)
-            result["metrics"] = _named(
+            result["metrics"] = self._named(
                 {"ours": _number(mean), "theirs": _number(rival_mean), **difference}
                 for mean, rival_mean, difference in paired
             )
@@ -83,12 +93,15 @@ class Sheet:
         mean = _mean(table)
         return {
             "decks": [
-                {"paper": paper, "writer": writer, "items": size, "metrics": _named(map(_number, row))}
+                {"paper": paper, "writer": writer, "items": size, "metrics": self._named(map(_number, row))}
                 for ((paper, writer), size), row in zip(Counter(self._decks).items(), table, strict=True)
             ],
-            "mean": _named(map(_number, mean)),
-            "sd": _named(map(_number, np.sqrt(_mean((table - mean) ** 2)))),
+            "mean": self._named(map(_number, mean)),
+            "sd": self._named(map(_number, np.sqrt(_mean((table - mean) ** 2)))),
         }
+
+    def _named(self, values: Iterable[Any]) -> Result:
+        return dict(zip(self._names, values, strict=True))
 
 
 def means_by(keys: Iterable[Hashable], values: Floats) -> Floats:
@@ -107,7 +120,3 @@ def _mean(values: Floats) -> Floats:
 
 def _number(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
-
-
-def _named(values: Iterable[Any]) -> Result:
-    return dict(zip(METRICS, values, strict=True))

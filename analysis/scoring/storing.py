@@ -21,8 +21,10 @@ def without_failures(outputs: QuerySet[Output]) -> QuerySet[Output]:
     return outputs.exclude(text="", provenance__has_key="failure")
 
 
-def start_scoring(corpus: Corpus, versions: Iterable[SystemVersion]) -> Job | None:
-    """None where all that the versions have written in the corpus is scored already."""
+def start_scoring(corpus: Corpus, versions: Iterable[SystemVersion] | None = None) -> Job | None:
+    """What the versions, or by default any, have written in the corpus. None where that is scored already."""
+    if versions is None:
+        versions = SystemVersion.objects.filter(system__workspace=corpus.workspace_id)
     ids = sorted(version.pk for version in versions)
     if last := _unscored(corpus.pk, ids).aggregate(last=Max("pk"))["last"]:
         return enqueue(
@@ -45,8 +47,8 @@ def unfinished_jobs(corpus: Corpus) -> list[Job]:
 
 
 def score_outputs(progress: Progress, corpus_id: int, version_ids: list[int], last_output: int) -> None:
+    from engine.metrics.measuring import measure
     from engine.metrics.novelty import Source, paper_text
-    from engine.metrics.slides import measure
 
     @lru_cache(1)  # Outputs come paper by paper.
     def source_of(paper_id: int | None, text: str) -> "Source | None":
@@ -64,10 +66,10 @@ def score_outputs(progress: Progress, corpus_id: int, version_ids: list[int], la
     for start in range(0, len(ids), BATCH):
         progress(start, len(ids))
         batch = Output.objects.filter(pk__in=ids[start : start + BATCH]).order_by(*order)
-        rows = batch.values_list("pk", "text", "item__reference", "item__paper", "item__source")
+        rows = batch.values_list("pk", "text", "item__reference", "item__task", "item__paper", "item__source")
         scores = [
-            Score(output_id=pk, values=measure(text, reference, source_of(paper, source)))
-            for pk, text, reference, paper, source in rows
+            Score(output_id=pk, values=measure(text, reference, source_of(paper, source), task))
+            for pk, text, reference, task, paper, source in rows
         ]
         Score.objects.bulk_create(scores, ignore_conflicts=True)
     progress(len(ids), len(ids))

@@ -40,13 +40,14 @@ def means(values: ArrayLike, papers: Sequence[Hashable], seed: int = SEED) -> li
 def differences(
     ours: ArrayLike, theirs: ArrayLike, papers: Sequence[Hashable], seed: int = SEED
 ) -> list[Difference]:
-    """The mean of ours less theirs, row by row. Its two-sided p swaps the systems within whole papers."""
+    """The mean of ours less theirs, row by row. Its two-sided p swaps the systems within two papers or more."""
     table = np.subtract(ours, theirs, dtype=float)
-    (totals,) = _sum_by_paper(np.nan_to_num(table)[None], papers, seed)
+    totals, counts = _sum_by_paper(np.stack([np.nan_to_num(table), ~np.isnan(table)]), papers, seed)
     as_large = np.abs(_swaps(len(totals), seed) @ totals) >= np.abs(totals.sum(axis=0)) * (1 - 1e-9)
+    tests = zip(as_large.mean(axis=0), np.count_nonzero(counts, axis=0), strict=True)
     return [
-        Difference(**estimate, p=None if estimate["value"] is None else float(p))
-        for estimate, p in zip(means(table, papers, seed), as_large.mean(axis=0), strict=True)
+        Difference(**estimate, p=float(p) if n > 1 else None)
+        for estimate, (p, n) in zip(means(table, papers, seed), tests, strict=True)
     ]
 
 

@@ -1,7 +1,10 @@
-"""What each metric of a slide is called, in data and for people. Imports no numerical library."""
+"""What each metric is called, in data and for people. Imports no numerical library."""
 
-ROUGES = {"paper": "ROUGE as the D2S paper computes it", "google": "ROUGE as rouge-score computes it"}
-ROUGE_TYPES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from engine.summaries.body import BUDGET
+
 ROUGE_PARTS = {"precision": "P", "recall": "R", "f": "F"}
 NOVELTY = {
     "novel_1grams": "Novel unigrams",
@@ -10,8 +13,62 @@ NOVELTY = {
 }
 WORDS = "words"
 
-METRICS = (
-    *(f"{rouge}_{type_}_{part}" for rouge in ROUGES for type_ in ROUGE_TYPES for part in ROUGE_PARTS),
-    *NOVELTY,
-    WORDS,
+
+@dataclass(frozen=True)
+class RougeKind:
+    """One way to compute ROUGE, and how its paper reports it. The figures of two kinds must not be compared."""
+
+    name: str
+    caption: str
+    source: str
+    task: str = "slide"
+    orders: str = "12L"
+    headline: str = "f"  # Of the `ROUGE_PARTS`.
+    ranking_order: str = "1"
+    scale: int = 100
+    digits: int = 2
+
+    def metric(self, order: str, part: str) -> str:
+        return f"{self.name}_rouge{order}_{part}"
+
+    def labels(self, *parts: str) -> dict[str, str]:
+        return {
+            self.metric(order, part): f"ROUGE-{order} {ROUGE_PARTS[part]}"
+            for order in self.orders
+            for part in parts
+        }
+
+    @property
+    def headlines(self) -> Mapping[str, str]:
+        return self.labels(self.headline)
+
+    @property
+    def ranks_by(self) -> str:
+        return self.metric(self.ranking_order, self.headline)
+
+
+SUMMARY_ROUGE = RougeKind(
+    "summary",
+    f"ROUGE on the first {BUDGET} words, stemmed",
+    f"{BUDGET} words",
+    task="summary",
+    orders="1234",
+    headline="precision",
+    ranking_order="2",
+    scale=1,
+    digits=3,
 )
+ROUGES = {
+    "paper": RougeKind("paper", "ROUGE as the D2S paper computes it", "D2S"),
+    "google": RougeKind("google", "ROUGE as rouge-score computes it", "rouge-score"),
+    "summary": SUMMARY_ROUGE,
+}
+
+
+def rouges_of(task: str) -> list[RougeKind]:
+    """The first is the usual one."""
+    return [kind for kind in ROUGES.values() if kind.task == task]
+
+
+def metrics_of(task: str) -> list[str]:
+    return [*(name for kind in rouges_of(task) for name in kind.labels(*ROUGE_PARTS)), *NOVELTY, WORDS]

@@ -1,4 +1,4 @@
-"""Two kinds of ROUGE, whose figures must not be compared with each other."""
+"""Three kinds of ROUGE, whose figures must not be compared with each other."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq
 
 from engine.metrics.words import google_stems, ngrams, paper_stems
+from engine.summaries.body import BUDGET
 
 Words = Sequence[str]
 
@@ -53,6 +54,15 @@ def google_rouge(text: str, reference: str) -> Rouge:
     return Rouge(
         rouge_n(words, wanted, 1), rouge_n(words, wanted, 2), _overlap(in_order, len(words), len(wanted))
     )
+
+
+def summary_rouge(text: str, reference: str) -> list[Overlap]:
+    """ROUGE-1 to -4, as `ROUGE-1.5.5 -n 4 -m -l 125` computes them, but with `rouge-score`'s stemmer.
+
+    That script cuts the reference too, and counts words between spaces before it splits them any further.
+    """
+    words, wanted = (google_stems(" ".join(each.split()[:BUDGET])) for each in (text, reference))
+    return [rouge_n(words, wanted, n) for n in (1, 2, 3, 4)]
 
 
 def rouge_n(words: Words, wanted: Words, n: int) -> Overlap:

@@ -6,10 +6,10 @@ import pytest
 from scipy import stats
 
 from engine.metrics.intervals import differences, means, spearman
-from engine.metrics.names import METRICS
+from engine.metrics.measuring import measure
+from engine.metrics.names import metrics_of
 from engine.metrics.novelty import Source
 from engine.metrics.recall import figure_chance, figure_hit, idf_recall
-from engine.metrics.slides import measure
 
 
 def test_idf_recall_weighs_every_occurrence_by_its_count_in_the_reference():
@@ -31,7 +31,7 @@ def test_novel_ngrams_ignore_case_and_punctuation_and_need_enough_words():
 
 
 def test_a_metric_is_missing_only_where_its_input_is():
-    assert measure("one two three", "one", Source("two")).keys() == set(METRICS)
+    assert measure("one two three", "one", Source("two")).keys() == set(metrics_of("slide"))
     assert measure("one two three") == {"words": 3}
 
 
@@ -68,6 +68,11 @@ def test_few_papers_get_an_exact_p_and_no_interval():
         "high": None,
         "p": pytest.approx(exact.pvalue),
     }
+
+
+def test_one_paper_gets_no_p_however_many_slides_it_has():
+    found = differences([[1, 1], [2, 2], [np.nan, 3]], np.zeros((3, 2)), "aab")
+    assert [(each["value"], each["p"]) for each in found] == [(1.5, None), (2, 0.5)]
 
 
 def test_missing_values_are_left_out_and_not_taken_for_zero():

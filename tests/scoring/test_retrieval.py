@@ -83,3 +83,17 @@ def test_statistics_count_the_slides_with_text_in_each_split(corpus, score):
     }
     assert "25.0" in score("--statistics", "--split", "test", as_json=False)
     assert corpus.workspace.jobs.count() == 1
+
+
+def test_the_page_and_the_api_measure_the_corpus_on_request(corpus, owner, researcher, score):
+    api, address = Api(owner), "/corpora/talks/statistics/"
+    assert "Measure now" in researcher.get(address).text
+    assert api("GET corpora/talks/statistics/")["result"]["unmeasured"]
+    assert not corpus.workspace.jobs.exists()
+    researcher.post(address)
+    work()
+    page = researcher.get(address).text
+    assert ">25.0<" in page
+    assert "Measure now" not in page
+    assert api("GET corpora/talks/statistics/")["result"] == score("--statistics")
+    assert api("POST corpora/talks/statistics/") == {"jobs": []}

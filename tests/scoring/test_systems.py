@@ -57,6 +57,22 @@ def test_only_the_newest_version_counts_and_a_scored_upload_can_be_deleted(works
     assert not Score.objects.exists()
 
 
+def test_earlier_versions_are_ranked_on_request(workspace, score, owner, researcher):
+    for text in (NONE, WHOLE, HALF):
+        upload(workspace, ours=[text, text])
+
+    def labels(board):
+        return [row["label"] for row in board["groups"][0]]
+
+    assert labels(score()) == ["ours"]
+    assert labels(score("--against", "ours@1")) == ["ours", "ours, version 1"]
+    board = score("--all-versions")
+    assert labels(board) == ["ours, version 2", "ours", "ours, version 1"]
+    assert Api(owner)("GET corpora/news/leaderboard/?all_versions=true")["result"] == board
+    for query, rival in (({"all_versions": "on"}, 2), ({"against": "ours@1"}, 1)):
+        assert f"minus ours, version {rival}" in researcher.get("/corpora/news/leaderboard/", query).text
+
+
 def test_a_failure_is_counted_apart_and_an_empty_answer_scores_nothing(workspace, score):
     items = list(upload(workspace, other=[HALF] * 3).items.all())
     model = version_of(workspace, "model", SystemVersion.Kind.MODEL, {}, fine_tuned=False)

@@ -8,18 +8,17 @@ from analysis.scoring import corpora, correlation, retrieval, systems
 from analysis.scoring.reports.corpora import retrieval_sections, statistics_sections
 from analysis.scoring.reports.studies import correlation_sections
 from analysis.scoring.reports.systems import leaderboard_sections, system_sections
-from analysis.scoring.scope import Scope, choose_corpus, usual_split
+from analysis.scoring.scope import Scope, choose_scope, usual_split
 from analysis.scoring.storing import start_scoring
 from analysis.terminal import print_report
-from annotation.models import Task
-from corpus.models import Split
+from annotation.models import Task as StudyTask
+from corpus.models import Split, Task
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.commands import JsonOption, WorkspaceOption, open_workspace, print_json
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.jobs.watching import see_through
 from d2s_eval.names import find
-from generation.versions import written_versions
 from stats.blocks import Report, Section
 
 app: Typer[..., None] = Typer()
@@ -29,8 +28,10 @@ Outcome = tuple[dict[str, Any], Iterable[Section]]
 
 @app.command()
 def score(
-    system: Annotated[str, typer.Option(help="Score this system's stored outputs.")] = "",
+    system: Annotated[str, typer.Option(help="Score its stored outputs. NAME@1 is its first version.")] = "",
     against: Annotated[str, typer.Option(help="Compare with this system, on the items that both have.")] = "",
+    task: Annotated[Task | None, typer.Option(help="The default is what the system has written.")] = None,
+    all_versions: Annotated[bool, typer.Option("--all-versions", help="Rank earlier versions too.")] = False,
     of_retrieval: Annotated[
         bool, typer.Option("--retrieval", help="Score the retrievers, by default on the test split.")
     ] = False,
@@ -47,31 +48,41 @@ def score(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """ROUGE and other automatic metrics. With no system, every system in the corpus is ranked."""
-    if sum(map(bool, (system, of_retrieval, of_statistics, study))) > 1:
-        raise Refusal("Choose one of --system, --retrieval, --statistics and --study.")
+    if sum(map(bool, (system, all_versions, of_retrieval, of_statistics, study))) > 1:
+        raise Refusal("Choose one of --system, --all-versions, --retrieval, --statistics and --study.")
     if against and (of_retrieval or of_statistics or study):
         raise Refusal("--against compares systems' outputs, so it goes with --system or stands alone.")
-    if study and (corpus or split or paper):
-        raise Refusal("A study has chosen its own items, so --study takes no --corpus, --split or --paper.")
+    if study and (corpus or task or split or paper):
+        raise Refusal(
+            "A study has chosen its own items, so --study takes no --corpus, --task, --split or --paper."
+        )
+    if task == Task.SUMMARY and (of_retrieval or of_statistics):
+        raise Refusal("--retrieval and --statistics are about slides, so they take no --task summary.")
     if of_statistics and paper:
         raise Refusal("--statistics describes whole splits, so it takes no --paper.")
 
     space = open_workspace(workspace)
     if study:
-        found = find(space.studies.filter(task=Task.RATING), study)
+        found = find(space.studies.filter(task=StudyTask.RATING), study)
         _wait_for(correlation.start_scoring_study(found))
         result = correlation.study_correlations(found)
         return _show(result, correlation_sections(result), as_json)
 
+    if task is None:
+        task = (
+            Task.SLIDE
+            if of_retrieval or of_statistics
+            else systems.usual_task(space, corpus, system or against)
+        )
     part, papers = split.value if split else "", sorted(set(paper or ()))
-    scope = Scope(choose_corpus(space, corpus, split=part, papers=papers, system=system), part, papers)
+    scope = choose_scope(space, corpus, system, split=part, papers=papers, task=task)
     scope.check()
     if of_retrieval:
         outcome = _retrieval(scope)
     elif of_statistics:
         outcome = _statistics(scope)
     else:
-        outcome = _system(scope, system, against) if system else _leaderboard(scope, against)
+        outcome = _system(scope, system, against) if system else _leaderboard(scope, against, all_versions)
     return _show(*outcome, as_json)
 
 
@@ -82,14 +93,14 @@ def _system(scope: Scope, system: str, against: str) -> Outcome:
     return result, system_sections(result)
 
 
-def _leaderboard(scope: Scope, against: str) -> Outcome:
-    _wait_for(start_scoring(scope.corpus, written_versions(scope.corpus).values()))
-    result = systems.leaderboard(scope, against)
+def _leaderboard(scope: Scope, against: str, all_versions: bool) -> Outcome:
+    _wait_for(start_scoring(scope.corpus, systems.ranked_versions(scope, against, all_versions)))
+    result = systems.leaderboard(scope, against, all_versions=all_versions)
     if not result["groups"]:
         raise Refusal(
             f"No system has outputs for {scope}. Run `d2s-eval generate` or `d2s-eval outputs import`."
         )
-    return result, leaderboard_sections(result, "paper")
+    return result, leaderboard_sections(result)
 
 
 def _retrieval(scope: Scope) -> Outcome:

@@ -1,6 +1,6 @@
-"""Scores are fractions in data, and are shown times 100, as papers print them."""
+"""Scores are fractions in data, and are shown as their papers print them."""
 
-from engine.metrics.names import ROUGE_TYPES
+from engine.metrics.names import RougeKind
 from stats.report.wording import UNDEFINED, Data, number
 
 INTERVALS = (
@@ -9,30 +9,24 @@ INTERVALS = (
 )
 PAIRING = (
     "A difference is taken only on the items that both have. Its p comes from swapping the two within whole "
-    "papers, and is not corrected for the number of comparisons."
+    "papers, needs two of them, and is not corrected for the number of comparisons."
 )
 
 
-def points(value: float | None, digits: int = 2) -> str:
-    return number(None if value is None else 100 * value, digits)
+def scaled(value: float | None, *, scale: int = 100, digits: int = 2) -> str:
+    return number(None if value is None else scale * value, digits)
 
 
 def estimate(found: Data | None, *, scale: int = 100, digits: int = 2) -> str:
-    if not found or found["value"] is None:
+    if not found:
         return UNDEFINED
-    value, low, high = (number(scale * (found[part] or 0), digits) for part in ("value", "low", "high"))
+    value, low, high = (scaled(found[part], scale=scale, digits=digits) for part in ("value", "low", "high"))
     return value if found["low"] is None else f"{value} [{low}, {high}]"
 
 
-def f_scores(rouge: str) -> dict[str, str]:
-    """The names of one kind of ROUGE's F-scores, with their labels."""
-    return {f"{rouge}_{type_}_f": f"{label} F" for type_, label in ROUGE_TYPES.items()}
+def rouge_value(value: float | None, kind: RougeKind) -> str:
+    return scaled(value, scale=kind.scale, digits=kind.digits)
 
 
-def place(result: Data) -> str:
-    papers = (
-        f"paper{'s' * (len(result['papers']) > 1)} {', '.join(result['papers'])} in "
-        if result["papers"]
-        else ""
-    )
-    return papers + (f"the {result['split']} split of " if result["split"] else "") + str(result["corpus"])
+def rouge_estimate(found: Data | None, kind: RougeKind) -> str:
+    return estimate(found, scale=kind.scale, digits=kind.digits)

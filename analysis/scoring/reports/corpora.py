@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from analysis.scoring.reports.cells import INTERVALS, estimate, place, points
+from analysis.scoring.reports.cells import INTERVALS, estimate, scaled
 from analysis.scoring.retrieval import TOP
+from analysis.scoring.scope import place
 from engine.metrics.names import NOVELTY, WORDS
 from stats.blocks import Paragraph, Section, Table
 from stats.report.wording import Data, count, number, p_cell
@@ -51,7 +52,8 @@ def retrieval_sections(result: Data) -> Iterator[Section]:
 
 
 def statistics_sections(result: Data) -> Iterator[Section]:
-    splits = {split["split"] or "all": split for split in result["splits"]}
+    if not (splits := {split["split"] or "all": split for split in result["splits"]}):
+        return
     lengths = [(part, unit) for unit in (WORDS, "tokens") for part in PARTS]
     sizes = Table(
         "Slides with text, and their mean length in words (cut at spaces) and in spaCy's tokens",
@@ -70,7 +72,7 @@ def statistics_sections(result: Data) -> Iterator[Section]:
         "The mean percentage of a slide's n-grams that its paper lacks",
         ["Split", "Part", *NOVELTY.values()],
         [
-            [name, label, *(points(split[part][metric], 1) for metric in NOVELTY)]
+            [name, label, *(scaled(split[part][metric], digits=1) for metric in NOVELTY)]
             for name, split in splits.items()
             for part, label in PARTS.items()
         ],

@@ -2,18 +2,11 @@
 
 from collections.abc import Iterator
 
-from analysis.scoring.reports.cells import INTERVALS, estimate, f_scores
-from engine.metrics.names import NOVELTY, WORDS
+from analysis.scoring.reports.cells import INTERVALS, estimate
+from engine.metrics.names import NOVELTY, WORDS, rouges_of
 from stats.blocks import Paragraph, Section, Table
 from stats.report import TRIALS, trial_mark
 from stats.report.wording import Data, count, number
-
-SHOWN = {
-    **{name: f"{label} (D2S)" for name, label in f_scores("paper").items()},
-    **{name: f"{label} (rouge-score)" for name, label in f_scores("google").items()},
-    **NOVELTY,
-    WORDS: "Length in words",
-}
 
 
 def correlation_sections(result: Data) -> Iterator[Section]:
@@ -32,10 +25,17 @@ def correlation_sections(result: Data) -> Iterator[Section]:
             ["Metric", "Over outputs", "Over systems"],
             [
                 [label, estimate(found["outputs"], scale=1), number(found["systems"])]
-                for name, label in SHOWN.items()
+                for name, label in _shown(result["task"]).items()
                 if (found := dimension["metrics"][name])
             ],
         )
         for dimension in result["dimensions"]
     ]
     yield Section("correlations", "Do the metrics agree with the raters?", [Paragraph(about), *tables])
+
+
+def _shown(task: str) -> dict[str, str]:
+    rouges = {
+        name: f"{label} ({kind.source})" for kind in rouges_of(task) for name, label in kind.headlines.items()
+    }
+    return rouges | NOVELTY | {WORDS: "Length in words"}

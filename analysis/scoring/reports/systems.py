@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from analysis.scoring.reports.cells import INTERVALS, PAIRING, estimate, f_scores, place, points
-from engine.metrics.names import NOVELTY, ROUGE_PARTS, ROUGE_TYPES, ROUGES, WORDS
+from analysis.scoring.reports.cells import INTERVALS, PAIRING, estimate, rouge_estimate, rouge_value, scaled
+from analysis.scoring.reports.summaries import published_sections, short_summaries
+from analysis.scoring.scope import place
+from engine.metrics.names import NOVELTY, ROUGE_PARTS, ROUGES, WORDS, RougeKind, rouges_of
 from stats.blocks import Block, Paragraph, Section, Table
 from stats.report.wording import Data, count, p_cell
 
@@ -22,24 +24,28 @@ def system_sections(result: Data) -> Iterator[Section]:
         )
     if coverage["items"] < result["items"] and not result["comparison"]:
         about += " Means over other items are not comparable with these: use --against."
-    blocks: list[Block] = [Paragraph(about), *_left_out([result])]
+    blocks: list[Block] = [Paragraph(about), *_left_out([result]), *short_summaries([result])]
     if result["credit"]:
         blocks.append(Paragraph(f"The outputs are by {result['credit']}."))
-    for rouge, caption in ROUGES.items():
+    for kind in rouges_of(result["task"]):
         rows = [
-            [label, *(estimate(metrics[f"{rouge}_{type_}_{part}"]) for part in ROUGE_PARTS)]
-            for type_, label in ROUGE_TYPES.items()
+            [
+                f"ROUGE-{order}",
+                *(rouge_estimate(metrics[kind.metric(order, part)], kind) for part in ROUGE_PARTS),
+            ]
+            for order in kind.orders
         ]
-        blocks.append(Table(caption, ["", *ROUGE_PARTS.values()], rows))
+        blocks.append(Table(kind.caption, ["", *ROUGE_PARTS.values()], rows))
     yield Section("scores", result["label"], [*blocks, _style_table([result]), Paragraph(INTERVALS)])
 
+    yield from published_sections([result])
     if result["by_deck"] and len(result["by_deck"]["decks"]) <= MOST_DECKS:
         yield Section("decks", "By paper and writer", [_deck_table(result["by_deck"])])
     if result["comparison"]:
-        yield _comparison_section(result["label"], result["comparison"])
+        yield _comparison_section(result["label"], result["comparison"], result["task"])
 
 
-def leaderboard_sections(board: Data, rouge: str) -> Iterator[Section]:
+def leaderboard_sections(board: Data) -> Iterator[Section]:
     groups = [group for group in board["groups"] if group[0]["coverage"]["items"]]
     rows = [row for group in groups for row in group]
     left_out = list(_left_out([row for group in board["groups"] for row in group]))
@@ -47,58 +53,67 @@ def leaderboard_sections(board: Data, rouge: str) -> Iterator[Section]:
         yield from [Section("ranking", "Ranking", left_out)] if left_out else []
         return
 
-    fs = f_scores(rouge)
-    blocks: list[Block] = [Paragraph(f"{ROUGES[rouge]}. {INTERVALS}")]
+    kind = ROUGES[board["rouge"]]
+    about = f"{kind.caption}, in order of {kind.headlines[kind.ranks_by]}. {INTERVALS}"
+    blocks: list[Block] = [Paragraph(about)]
     if len(groups) > 1:
         blocks.append(
             Paragraph(
                 "Systems that wrote different items stand in different tables, since their means cannot be compared."
             )
         )
-    blocks += [
-        Table(
-            _covered(group[0], board),
-            ["System", *fs.values()],
-            [[row["label"], *(estimate(row["metrics"][name]) for name in fs)] for row in group],
-        )
-        for group in groups
-    ]
+    blocks += [_ranking_table(group, board, kind) for group in groups]
     credits = [
         Paragraph(f"The outputs of {row['label']} are by {row['credit']}.") for row in rows if row["credit"]
     ]
-    yield Section("ranking", "Ranking", [*blocks, *left_out, *credits])
+    yield Section("ranking", "Ranking", [*blocks, *left_out, *short_summaries(rows), *credits])
 
     if compared := [row for row in rows if row["comparison"]]:
         table = Table(
-            f"Each system minus {board['against']['label']}, by {ROUGES[rouge]}",
-            ["System", "Shared items", *(cell for label in fs.values() for cell in (label, "p"))],
+            f"Each system minus {board['against']['label']}, by {kind.caption}",
+            ["System", "Shared items", *(cell for label in kind.headlines.values() for cell in (label, "p"))],
             [
-                [row["label"], f"{row['comparison']['items']:,}", *_differences(row["comparison"], list(fs))]
+                [
+                    row["label"],
+                    f"{row['comparison']['items']:,}",
+                    *_differences(row["comparison"], list(kind.headlines), kind),
+                ]
                 for row in compared
             ],
         )
         yield Section("paired", "Paired comparisons", [Paragraph(PAIRING), table])
 
-    parts = {
-        f"{rouge}_{type_}_{part}": f"{label} {ROUGE_PARTS[part]}"
-        for type_, label in ROUGE_TYPES.items()
-        for part in ("precision", "recall")
-    }
-    precision = Table(
-        ROUGES[rouge],
+    yield from published_sections(groups[0])
+    details = [_other_parts_table(rows, kind), _style_table(rows)]
+    yield Section("details", "More of ROUGE, length and copying", details, detail=True)
+
+
+def _ranking_table(group: Sequence[Data], board: Data, kind: RougeKind) -> Table:
+    rows = [
+        [
+            row["label"],
+            *(rouge_estimate(row["metrics"][name], kind) for name in kind.headlines),
+            scaled(row["metrics"][WORDS]["value"], scale=1, digits=1),
+        ]
+        for row in group
+    ]
+    return Table(_covered(group[0], board), ["System", *kind.headlines.values(), "Words"], rows)
+
+
+def _other_parts_table(rows: Sequence[Data], kind: RougeKind) -> Table:
+    parts = kind.labels(*(part for part in ROUGE_PARTS if part != kind.headline))
+    return Table(
+        kind.caption,
         ["System", "Version", "Items", *parts.values()],
         [
             [
                 row["label"],
                 str(row["version"]),
                 f"{row['coverage']['items']:,}",
-                *(points(row["metrics"][name]["value"]) for name in parts),
+                *(rouge_value(row["metrics"][name]["value"], kind) for name in parts),
             ]
             for row in rows
         ],
-    )
-    yield Section(
-        "details", "Precision, recall, length and copying", [precision, _style_table(rows)], detail=True
     )
 
 
@@ -139,40 +154,41 @@ def _style_table(rows: Sequence[Data]) -> Table:
 
 
 def _deck_table(by_deck: Data) -> Table:
-    fs = f_scores("paper")
+    kind = ROUGES["paper"]
+    fs = kind.headlines
     rows = [
-        [deck["paper"], deck["writer"], f"{deck['items']:,}", *(points(deck["metrics"][name]) for name in fs)]
+        [deck["paper"], deck["writer"], f"{deck['items']:,}", *(scaled(deck["metrics"][name]) for name in fs)]
         for deck in by_deck["decks"]
     ]
-    spread = (f"{points(by_deck['mean'][name])} ({points(by_deck['sd'][name])})" for name in fs)
+    spread = (f"{scaled(by_deck['mean'][name])} ({scaled(by_deck['sd'][name])})" for name in fs)
     rows.append(["Mean (SD) of the rows", "", "", *spread])
-    return Table(ROUGES["paper"], ["Paper", "Writer", "Items", *fs.values()], rows, text_columns=2)
+    return Table(kind.caption, ["Paper", "Writer", "Items", *fs.values()], rows, text_columns=2)
 
 
-def _comparison_section(label: str, comparison: Data) -> Section:
+def _comparison_section(label: str, comparison: Data, task: str) -> Section:
     rival, metrics = comparison["against"]["label"], comparison["metrics"]
     if not comparison["items"]:
         return Section("paired", f"Against {rival}", [Paragraph("The two have no scored item in common.")])
     tables = [
         Table(
-            f"{caption}, on the {count(comparison['items'], 'item')} that both have",
+            f"{kind.caption}, on the {count(comparison['items'], 'item')} that both have",
             ["", label, rival, "Difference", "p"],
             [
                 [
                     title,
-                    points(metrics[name]["ours"]),
-                    points(metrics[name]["theirs"]),
-                    *_differences(comparison, [name]),
+                    rouge_value(metrics[name]["ours"], kind),
+                    rouge_value(metrics[name]["theirs"], kind),
+                    *_differences(comparison, [name], kind),
                 ]
-                for name, title in f_scores(rouge).items()
+                for name, title in kind.headlines.items()
             ],
         )
-        for rouge, caption in ROUGES.items()
+        for kind in rouges_of(task)
     ]
     return Section("paired", f"Against {rival}", [*tables, Paragraph(PAIRING)])
 
 
-def _differences(comparison: Data, names: Sequence[str]) -> Iterator[str]:
+def _differences(comparison: Data, names: Sequence[str], kind: RougeKind) -> Iterator[str]:
     for name in names:
         difference = comparison["metrics"].get(name, {})
-        yield from (estimate(difference), p_cell(difference.get("p")))
+        yield from (rouge_estimate(difference, kind), p_cell(difference.get("p")))

@@ -9,6 +9,7 @@ from analysis.exports import ratings
 from annotation import lifecycle
 from annotation.models import Kind
 from benchmarks.scoring import with_rouge_score
+from corpus.models import Item, Task
 from d2s_eval.errors import Refusal
 from tests.api.client import Api
 from tests.building import SYSTEMS, finish, join, make_rows, make_study, work
@@ -24,7 +25,7 @@ ROWS = [
 ]
 
 
-def expected_correlation(raters, dimension):
+def expected_correlation(raters, dimension, measure=lambda rouges: rouges[0][2]):
     """From the exported table, with SciPy and rouge-score."""
     header, rows = ratings(raters)
     scores = defaultdict(list)
@@ -32,7 +33,7 @@ def expected_correlation(raters, dimension):
         if row["dimension"] == dimension:
             scores[row["item"], row["system"]].append(row["score"])
     texts = {(row.key, system): text for row in ROWS for system, text in row.outputs.items()}
-    rouges = [with_rouge_score(texts[key], " ".join(WORDS))[0][2] for key in scores]
+    rouges = [measure(with_rouge_score(texts[key], " ".join(WORDS))) for key in scores]
     return stats.spearmanr(rouges, [np.mean(each) for each in scores.values()]).statistic
 
 
@@ -52,6 +53,20 @@ def test_only_the_real_raters_who_are_kept_are_correlated(workspace, score, rese
         assert dimension["metrics"]["google_rouge1_f"]["outputs"]["value"] == pytest.approx(expected)
     assert f"{expected:.2f}" in researcher.get("/studies/trial/metrics/").text
     assert "Simulated data" in researcher.get("/studies/trial/metrics/?data=simulated").text
+
+
+def test_ratings_of_summaries_meet_the_metrics_of_summaries(workspace, score, researcher):
+    study = make_study(workspace, rows=ROWS, rounds=4)
+    for _ in range(3):
+        finish(join(study))
+    Item.objects.update(task=Task.SUMMARY)
+
+    dimension = score("--study", "trial")["dimensions"][0]
+    expected = expected_correlation(study.raters.all(), dimension["name"], lambda rouges: rouges[1][0])
+    assert dimension["metrics"]["summary_rouge2_precision"]["outputs"]["value"] == pytest.approx(expected)
+    page = researcher.get("/studies/trial/metrics/").text
+    assert "ROUGE-4 P (125 words)" in page
+    assert "(D2S)" not in page
 
 
 def test_nothing_is_shown_while_answers_are_coming_in(workspace, score, owner, researcher):

@@ -45,6 +45,8 @@ def test_a_system_is_scored_once_and_says_what_it_covers(workspace, score):
     assert "scored on 5 of the 8 items" in score("--system", "ours", as_json=False)
     assert workspace.jobs.count() == 1
     assert f1(score("--system", "ours", "--paper", "p0", "--paper", "p1"))["value"] == 0.75
+    alone, both = (score("--paper", "p0", *more, as_json=False) for more in ([], ["--paper", "p1"]))
+    assert ("p = .500" in both, "p =" in alone or "p >" in alone) == (True, False)
 
 
 def test_only_the_newest_version_counts_and_a_scored_upload_can_be_deleted(workspace, score):

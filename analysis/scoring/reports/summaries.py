@@ -1,12 +1,15 @@
 """What is said only of summaries: that short ones have it easy, and how the systems stand in their paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
+from analysis.scoring.reports.cells import rouge_value
 from engine.metrics.names import SUMMARY_ROUGE, WORDS
 from engine.summaries.body import BUDGET
 from stats.blocks import Paragraph, Section, Table
-from stats.report.wording import Data, number
+from stats.report.wording import Data
 
+PUBLISHED = "published_rouge_n_precision"
 FULL_ENOUGH = 0.9 * BUDGET
 OTHER_CORPUS = (
     "Table 1 of Mehta, Arora and Majumder is on 2,801 other papers. The corpus differs, so only the order of "
@@ -25,22 +28,29 @@ def short_summaries(rows: Sequence[Data]) -> Iterator[Paragraph]:
 
 def published_sections(rows: Sequence[Data]) -> Iterator[Section]:
     """Of systems that wrote the same items."""
-    rows = [row for row in rows if row.get("published_rouge_n_precision") and row["coverage"]["items"]]
+    rows = [row for row in rows if row.get(PUBLISHED) and row["coverage"]["items"]]
     if not rows:
         return
     header, columns = ["System"], [[row["label"] for row in rows]]
     for at, order in enumerate(SUMMARY_ROUGE.orders):
-        for where, key in (("here", "rouge_n_precision"), ("paper", "published_rouge_n_precision")):
-            header.append(f"R-{order} {where}")
-            columns.append(_with_places([row[key][at] for row in rows]))
+        ours, theirs = ([row[key][at] for row in rows] for key in ("rouge_n_precision", PUBLISHED))
+        header += [f"R-{order} here", f"R-{order} paper"]
+        columns += [
+            _with_places(ours, partial(rouge_value, kind=SUMMARY_ROUGE)),
+            _with_places(theirs, _as_printed),
+        ]
     caption = "ROUGE-N precision" + ", with each system's place among these" * (len(rows) > 1)
     table = Table(caption, header, list(zip(*columns, strict=True)))
     yield Section("published", "Beside the paper", [Paragraph(OTHER_CORPUS), table])
 
 
-def _with_places(values: Sequence[float]) -> list[str]:
+def _with_places(values: Sequence[float], show: Callable[[float], str]) -> list[str]:
     places = [1 + sum(other > value for other in values) for value in values]
     return [
-        number(value, SUMMARY_ROUGE.digits) + f" ({place})" * (len(values) > 1)
-        for value, place in zip(values, places, strict=True)
+        show(value) + f" ({place})" * (len(values) > 1) for value, place in zip(values, places, strict=True)
     ]
+
+
+def _as_printed(value: float) -> str:
+    """The paper gives three decimals, and once four."""
+    return str(value).ljust(5, "0")

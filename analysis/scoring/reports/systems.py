@@ -7,7 +7,7 @@ from analysis.scoring.reports.summaries import published_sections, short_summari
 from analysis.scoring.scope import place
 from engine.metrics.names import NOVELTY, ROUGE_PARTS, ROUGES, WORDS, RougeKind, rouges_of
 from stats.blocks import Block, Paragraph, Section, Table
-from stats.report.wording import Data, count, p_cell
+from stats.report.wording import Data, count, p_value
 
 MOST_DECKS = 20
 
@@ -69,20 +69,8 @@ def leaderboard_sections(board: Data) -> Iterator[Section]:
     yield Section("ranking", "Ranking", [*blocks, *left_out, *short_summaries(rows), *credits])
 
     if compared := [row for row in rows if row["comparison"]]:
-        table = Table(
-            f"Each system minus {board['against']['label']}, by {kind.caption}",
-            ["System", "Shared items", *(cell for label in kind.headlines.values() for cell in (label, "p"))],
-            [
-                [
-                    row["label"],
-                    f"{row['comparison']['items']:,}",
-                    *_differences(row["comparison"], list(kind.headlines), kind),
-                ]
-                for row in compared
-            ],
-        )
+        table = _paired_table(compared, board["against"]["label"], kind)
         yield Section("paired", "Paired comparisons", [Paragraph(PAIRING), table])
-
     yield from published_sections(groups[0])
     details = [_other_parts_table(rows, kind), _style_table(rows)]
     yield Section("details", "More of ROUGE, length and copying", details, detail=True)
@@ -98,6 +86,21 @@ def _ranking_table(group: Sequence[Data], board: Data, kind: RougeKind) -> Table
         for row in group
     ]
     return Table(_covered(group[0], board), ["System", *kind.headlines.values(), "Words"], rows)
+
+
+def _paired_table(rows: Sequence[Data], rival: str, kind: RougeKind) -> Table:
+    return Table(
+        f"Each system minus {rival}, by {kind.caption}",
+        ["System", "Shared items", *kind.headlines.values()],
+        [
+            [
+                row["label"],
+                f"{row['comparison']['items']:,}",
+                *(_difference(row["comparison"]["metrics"].get(name), kind) for name in kind.headlines),
+            ]
+            for row in rows
+        ],
+    )
 
 
 def _other_parts_table(rows: Sequence[Data], kind: RougeKind) -> Table:
@@ -172,13 +175,13 @@ def _comparison_section(label: str, comparison: Data, task: str) -> Section:
     tables = [
         Table(
             f"{kind.caption}, on the {count(comparison['items'], 'item')} that both have",
-            ["", label, rival, "Difference", "p"],
+            ["", label, rival, "Difference"],
             [
                 [
                     title,
                     rouge_value(metrics[name]["ours"], kind),
                     rouge_value(metrics[name]["theirs"], kind),
-                    *_differences(comparison, [name], kind),
+                    _difference(metrics[name], kind),
                 ]
                 for name, title in kind.headlines.items()
             ],
@@ -188,7 +191,6 @@ def _comparison_section(label: str, comparison: Data, task: str) -> Section:
     return Section("paired", f"Against {rival}", [*tables, Paragraph(PAIRING)])
 
 
-def _differences(comparison: Data, names: Sequence[str], kind: RougeKind) -> Iterator[str]:
-    for name in names:
-        difference = comparison["metrics"].get(name, {})
-        yield from (rouge_estimate(difference, kind), p_cell(difference.get("p")))
+def _difference(found: Data | None, kind: RougeKind) -> str:
+    shown = rouge_estimate(found, kind)
+    return f"{shown}\n{p_value(found['p'])}" if found and found["p"] is not None else shown

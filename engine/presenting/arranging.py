@@ -8,7 +8,7 @@ from engine.presenting.slides import Bullet
 
 MAX_ZOOM = 2.3  # Of a figure's size in the paper. Past it, the crop's pixels show.
 GOOD_ZOOM = 1.6
-MIN_ZOOM = 1.05  # Below it, nobody could read the figure's labels, so it gets a page of its own.
+MIN_ZOOM = 1.3  # Below it, a room could not read the figure's labels, so it gets a page of its own.
 TEXT_SHARES = (0.56, 0.48, 0.4)  # Of the width, beside a figure.
 STANDARD_HEIGHT = 540  # Of a slide. The lengths below are for this one.
 LEAST_SIZE, CAPTION_SIZE, GUTTER = 18, 13, 22

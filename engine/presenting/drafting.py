@@ -1,9 +1,12 @@
 """Running the models for a deck. This is the one module of the package that needs torch."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from engine.presenting.evidence import bullets_of
+from engine.presenting.focusing import Bullets, Focus
+from engine.presenting.outline import topics_named
 from engine.presenting.slides import Written
 from engine.retrieval import Retriever
 from engine.runtime import Runtime
@@ -22,8 +25,14 @@ class Drafter:
         self, paper: Paper, titles: Sequence[str], places: Iterable[int]
     ) -> Iterator[tuple[int, Written]]:
         """The slides at these places among the deck's titles, each with its place, as they are finished."""
-        wanted = list(places)
+        wanted, focus, topics = list(places), Focus(paper), topics_named(paper, titles)
         requests = [Request(paper, titles[at], deck_titles=tuple(titles), deck_place=at) for at in wanted]
         for index, draft in self._writer.write(requests):
+            topic = topics[wanted[index]]
+            bullets = focus.applied(bullets_of(draft, paper), topic, partial(self._write_one, topic.title))
             figures = self._retriever.rank_figures(requests[index]) if paper.figures else ()
-            yield wanted[index], Written(requests[index].title, bullets_of(draft, paper), tuple(figures))
+            yield wanted[index], Written(topic.title, bullets, tuple(figures))
+
+    def _write_one(self, title: str, paper: Paper) -> Bullets:
+        [(_, draft)] = self._writer.write([Request(paper, title)])
+        return bullets_of(draft, paper)

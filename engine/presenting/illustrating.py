@@ -4,31 +4,31 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from engine.keywords import keyword_tree, keywords_for
-from engine.presenting.outline import CLOSING, Topic, propose_outline
+from engine.presenting.outline import CLOSING, topics_named
 from engine.presenting.slides import Bullet, Written
 from filter.words import content_words
 from readers.documents import Figure, Paper, Section
 
 _NUMBER = r"(?:(?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,2})?(?!\d)|[IVX]{1,5}\b)"
 MENTION = re.compile(rf"\b((?i:fig|tab))(?i:ure|le)?[sS]?\.?\s*({_NUMBER}(?:(?:,? and |, ?| & ){_NUMBER})*)")
-MAX_RANK = 2  # Where the title's own section does not cite the figure.
+MAX_RANK = 2  # For a title that names no section.
 
 
 def choose_figures(paper: Paper, slides: Sequence[Written], free: Collection[str]) -> list[Figure | None]:
     """Each figure that is named in `free` goes to at most one slide: the one whose sections discuss it most."""
-    outline, everywhere = propose_outline(paper), _mentions(paper.sections)
+    topics, everywhere = topics_named(paper, [slide.title for slide in slides]), _mentions(paper.sections)
     fits = []
-    for place, slide in enumerate(slides):
+    for place, (slide, topic) in enumerate(zip(slides, topics, strict=True)):
         if CLOSING.match(slide.title):
             continue
-        named = _sections_named(slide.title, paper, outline)
-        here = _mentions(named or _sections_quoted(slide.bullets, paper))
-        for rank, figure in enumerate(slide.figures if named else slide.figures[:MAX_RANK]):
+        here = _mentions(topic.sections or _sections_quoted(slide.bullets, paper))
+        for rank, figure in enumerate(slide.figures if topic.sections else slide.figures[:MAX_RANK]):
             label = next(iter(_labels(figure.caption)), ("", ""))
             if here[label]:
                 fits.append((-here[label] / everywhere[label], rank, place, figure))
-            elif rank < MAX_RANK and _describes(figure, slide.title, is_cited=label in everywhere):
+            elif not (topic.sections and everywhere[label]) and _describes(
+                figure, slide.title, everywhere[label]
+            ):
                 fits.append((0, rank, place, figure))
     chosen: dict[int, Figure] = {}
     for *_, place, figure in sorted(fits, key=lambda fit: fit[:3]):
@@ -37,22 +37,15 @@ def choose_figures(paper: Paper, slides: Sequence[Written], free: Collection[str
     return [chosen.get(place) for place in range(len(slides))]
 
 
-def _sections_named(title: str, paper: Paper, outline: Sequence[Topic]) -> Sequence[Section]:
-    if proposed := next((topic.sections for topic in outline if topic.title == title), None):
-        return proposed
-    headings = keywords_for(title, keyword_tree(paper))
-    return [section for section in paper.sections if section.heading in headings]
-
-
 def _sections_quoted(bullets: Sequence[Bullet], paper: Paper) -> list[Section]:
     headings = {bullet.heading for bullet in bullets}
     return [section for section in paper.sections if section.heading in headings]
 
 
-def _describes(figure: Figure, title: str, *, is_cited: bool) -> bool:
+def _describes(figure: Figure, title: str, mentions: int) -> bool:
     """Its caption has all the title's words, or half of them if no section claims the figure."""
     words = content_words(title)
-    return len(words & content_words(figure.caption)) >= max(len(words) / (1 if is_cited else 2), 1)
+    return len(words & content_words(figure.caption)) >= max(len(words) / (1 if mentions else 2), 1)
 
 
 def _mentions(sections: Iterable[Section]) -> Counter[tuple[str, str]]:

@@ -4,15 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from textwrap import shorten
 
+from engine.deckwriter.bullets import bullets_of
+from engine.deckwriter.sources import LONGEST_SENTENCE
+from engine.keywords import keyword_tree, keywords_for
 from engine.presenting.slides import MAX_TITLE, one_line
 from filter.words import WORD
 from readers.documents import Paper, Section
 from readers.papers.numbering import APPENDIX, ASIDES, REFERENCES, is_named
 
 MAX_MIDDLE = 12  # Slides between the motivation and the conclusion.
-MIN_SENTENCES = 4  # A subsection with fewer cannot fill a slide.
+MIN_SENTENCES, MIN_STATEMENTS = 4, 2  # A subsection with fewer cannot fill a slide.
 OPENING = re.compile(r"(introduction|motivation)\b", re.I)
 CLOSING = re.compile(r"(.* and )?(conclu(sions?|ding)|final remarks)\b|summary( and .*)?$", re.I)
 RESULTS = re.compile(r"\b(results?|findings|evaluation|performance)\b", re.I)
@@ -34,22 +38,42 @@ class Topic:
     def size(self) -> int:
         return sum(len(section.sentences) for section in self.sections)
 
+    def has_statements(self, count: int) -> bool:
+        """Sentences that can stand on a slide, which those with mathematics or citations cannot."""
+        texts = (text for section in self.sections for text in section.sentences)
+        statements = (text for text in texts if len(text) <= LONGEST_SENTENCE and bullets_of(text))
+        return len(list(islice(statements, count))) == count
+
 
 def propose_outline(paper: Paper) -> list[Topic]:
     """The motivation, the paper's own main sections, and a conclusion."""
     casing = _Casing(paper)
     chapters = list(_chapters(paper))
-    opening = chapters.pop(0).sections if chapters and OPENING.match(chapters[0].title) else ()
+    # In APA's style, the introduction has no heading, or has the paper's title again.
+    opening = tuple(takewhile(lambda section: not section.heading, paper.sections))
+    if chapters and (OPENING.match(chapters[0].title) or chapters[0].title == paper.title):
+        opening = chapters.pop(0).sections
     closing = chapters.pop() if chapters and CLOSING.match(chapters[-1].title) else Topic("Conclusion", ())
     middle = _shortened([_slides_of(chapter, casing) for chapter in chapters])
     if not middle:
-        middle = [Topic("Approach", ()), Topic("Results", ())]
+        opening, middle = (), [Topic("Approach", ()), Topic("Results", ())]
     topics = [Topic("Motivation", opening), *middle, Topic(casing.of(closing.title), closing.sections)]
     unique: dict[str, Topic] = {}
     for topic in topics:
         title = shorten(one_line(topic.title), MAX_TITLE, placeholder="…")
         unique.setdefault(title.casefold(), Topic(title, topic.sections))
     return list(unique.values())
+
+
+def topics_named(paper: Paper, titles: Sequence[str]) -> list[Topic]:
+    """Each title with the sections that it stands for in our outline, or that it nearly spells. It may have none."""
+    proposed, tree = {topic.title: topic.sections for topic in propose_outline(paper)}, keyword_tree(paper)
+
+    def spelt(title: str) -> tuple[Section, ...]:
+        headings = keywords_for(title, tree)
+        return tuple(section for section in paper.sections if section.heading in headings)
+
+    return [Topic(title, proposed.get(title) or spelt(title)) for title in titles]
 
 
 def _chapters(paper: Paper) -> Iterator[Topic]:
@@ -95,11 +119,16 @@ def _slides_of(chapter: Topic, casing: "_Casing") -> list[Topic]:
     parts = [
         Topic(f"{title}: " * bool(VAGUE.fullmatch(part.title)) + casing.of(part.title), part.sections)
         for part in _branches(rest)
-        if part.size >= MIN_SENTENCES and part.sections[0].depth and _is_presented(part)
+        if _fills_a_slide(part) and part.sections[0].depth and _is_presented(part)
     ]
     if len(parts) < 2:
         return [Topic(title, chapter.sections)]
-    return [Topic(title, (head,))] * (len(head.sentences) >= 2 * MIN_SENTENCES) + parts
+    own = Topic(title, (head,))
+    return [own, *parts] if _fills_a_slide(own, 2 * MIN_SENTENCES) else parts
+
+
+def _fills_a_slide(topic: Topic, sentences: int = MIN_SENTENCES) -> bool:
+    return topic.size >= sentences and topic.has_statements(MIN_STATEMENTS)
 
 
 def _shortened(chapters: list[list[Topic]]) -> list[Topic]:

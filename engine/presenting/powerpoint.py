@@ -1,11 +1,9 @@
 """Writing a deck as a PPTX file, with its text in the template's own placeholders."""
 
 import io
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import astuple, replace
-from textwrap import shorten
 from typing import Any
 
 from PIL import Image
@@ -14,18 +12,18 @@ from pptx.enum.text import PP_ALIGN
 from pptx.util import Pt
 
 from engine.presenting.arranging import Arranger, Illustration, Page, Picture, Text
+from engine.presenting.captions import short_caption
+from engine.presenting.frames import Frame
 from engine.presenting.measuring import Box
 from engine.presenting.slides import Slide, one_line
-from engine.presenting.templates import Frame, Layout, Template
+from engine.presenting.templates import Layout, Template
 from engine.presenting.theme import default_template
 from readers.documents import Figure
-from readers.papers.captions import LABEL
 from readers.papers.pdf.ink import DPI
-from readers.sentences import split_sentences
 
-MIN_CAPTION, MAX_CAPTION, MAX_COVER_TITLE = 36, 130, 255  # Characters.
-CLAUSE_END = re.compile(r"[,;] | (?:using|with|for|when|where|which|that) ")
+MAX_PROPERTY = 255  # Characters in the file's own title or author.
 CONTINUED = " (cont.)"
+NO_PICTURE = "Add this from the paper, which came with no picture of it: "
 
 
 def write_pptx(
@@ -38,23 +36,11 @@ def write_pptx(
 ) -> bytes:
     """A title slide, and then these. `images` has the figures' crops by name."""
     writer = _Writer(template or Template("default.pptx", default_template()))
-    writer.add_cover(one_line(title)[:MAX_COVER_TITLE], one_line(byline))
+    writer.add_cover(one_line(title)[:MAX_PROPERTY], one_line(byline))
     for slide in slides:
         writer.add(slide, images.get(slide.figure.name) if slide.figure else None)
     writer.deck.save(file := io.BytesIO())
     return file.getvalue()
-
-
-def short_caption(figure: Figure) -> str:
-    """Its label and first sentence, or the first clause of a sentence that is too long."""
-    caption = one_line(figure.caption) or one_line(figure.name)
-    start = label.end() if (label := LABEL.match(caption)) else 0
-    first = caption[:start] + next(iter(split_sentences(caption[start:])), "").removesuffix(".")
-    if len(first) <= MAX_CAPTION:
-        return first
-    clauses = (first[: end.start()] for end in CLAUSE_END.finditer(first, MIN_CAPTION, MAX_CAPTION))
-    whole = (clause for clause in clauses if clause.count("(") == clause.count(")"))
-    return next(whole, shorten(first, MAX_CAPTION, placeholder="…"))
 
 
 class _Writer:
@@ -65,12 +51,12 @@ class _Writer:
 
     def add_cover(self, title: str, byline: str) -> None:
         properties = self.deck.core_properties
-        properties.title, properties.author, properties.last_modified_by = title, byline[:255], ""
+        properties.title, properties.author, properties.last_modified_by = title, byline[:MAX_PROPERTY], ""
         layout = self._template.cover
         page = self._new_page(layout, title)
-        if byline and layout.body:
+        if layout.body:  # Left empty, it invites the speaker's name, and does not show in the talk.
             _fill_to_fit(page, layout.body, byline)
-        _remove_empty_placeholders(page)
+        _remove_placeholders(page, but=[layout.title, layout.body])
 
     def add(self, slide: Slide, image: bytes | None) -> None:
         bullets = [replace(each, text=text) for each in slide.bullets if (text := one_line(each.text))]
@@ -84,7 +70,7 @@ class _Writer:
                 _fill(page, self._body, [bullet.text for bullet in plan.bullets], plan.text)
             if plan.picture and slide.figure and image:
                 self._add_picture(page, plan.picture, slide.figure, image)
-            _remove_empty_placeholders(page)
+            _remove_placeholders(page, but=[self._template.content.title, self._body if plan.text else None])
             self._add_footers(page)
             notes = _notes(slide, plan, is_missing=image is None and number == 0)
             page.notes_slide.notes_text_frame.text = "\n".join(map(one_line, notes)).strip()
@@ -137,9 +123,10 @@ def _fill(page: Any, frame: Frame, paragraphs: Sequence[str], place: Text) -> No
                 run.font.size = Pt(place.size)
 
 
-def _remove_empty_placeholders(page: Any) -> None:
+def _remove_placeholders(page: Any, but: Iterable[Frame | None]) -> None:
+    kept = {frame.index for frame in but if frame}
     for shape in list(page.placeholders):
-        if not (shape.has_text_frame and shape.text_frame.text):
+        if shape.placeholder_format.idx not in kept:
             shape.element.getparent().remove(shape.element)
 
 
@@ -148,9 +135,7 @@ def _notes(slide: Slide, page: Page, *, is_missing: bool) -> Iterator[str]:
         yield f"{number}. {bullet.source}" + (f": “{bullet.evidence}”" if bullet.evidence else ".")
     if slide.figure and (page.picture or is_missing):
         yield ""
-        yield (
-            "Add this from the paper, which came with no picture of it: " * is_missing
-        ) + slide.figure.caption
+        yield NO_PICTURE * is_missing + slide.figure.caption
     if slide.system and any(not bullet.is_edited for bullet in page.bullets):
         yield ""
         yield f"Drafted by {slide.system}."

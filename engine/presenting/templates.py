@@ -4,7 +4,7 @@ import io
 import zipfile
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any, Self, cast
+from typing import Any, cast
 
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
@@ -13,14 +13,12 @@ from pptx.opc.package import XmlPart
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 
-from engine.presenting.measuring import Box, TextStyle
-from engine.presenting.mending import mend_master
-from readers.decks.powerpoint import EMU_A_POINT, OLD_OFFICE_FILE
+from engine.presenting.frames import BODIES, TITLES, Frame, frames_of
+from engine.presenting.libreoffice import mend_master
+from readers.decks.powerpoint import EMU_A_POINT, open_archive
 from readers.errors import InputError
 
 MAX_BYTES, MAX_UNPACKED_BYTES, MAX_XML_BYTES, MAX_PARTS = 50_000_000, 200_000_000, 30_000_000, 5_000
-TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE)
-BODIES = (PP_PLACEHOLDER.OBJECT, PP_PLACEHOLDER.BODY)
 MIN_BODY = 0.15  # Of the slide's area.
 # These tell of the old slides, or of their author. A notes master need not have a place for notes.
 STALE = (
@@ -35,61 +33,6 @@ STALE = (
     "/notesMaster",
     "/printerSettings",
 )
-
-
-@dataclass(frozen=True)
-class Frame:
-    """A placeholder of a layout, with what it inherits."""
-
-    index: int
-    box: Box
-    style: TextStyle
-    fill: Any  # The XML of its text's colour, if it has one.
-
-    @classmethod
-    def of(cls, placeholder: Any, layout: Any) -> Self:
-        is_title = placeholder.placeholder_format.type in TITLES
-        kind, master = "title" if is_title else "body", layout.slide_master.element
-        shapes = [placeholder.element, *master.xpath(f".//p:sp[.//p:ph[@type='{kind}']]")]
-
-        def inherited(path: str) -> Any:
-            own = [found for shape in shapes for found in shape.xpath(f".//a:lstStyle/a:lvl1pPr/{path}")]
-            return next(iter(own + master.xpath(f".//p:{kind}Style/a:lvl1pPr/{path}")), None)
-
-        def inset(side: str, default: float) -> float:
-            found = [value for shape in shapes for value in shape.xpath(f".//a:bodyPr/@{side}Ins")]
-            return int(found[0]) / EMU_A_POINT if found else default
-
-        def spacing(name: str) -> tuple[float, float]:
-            """In lines, and in points."""
-            given = inherited(f"a:{name}/*")
-            if given is None:
-                return 0, 0
-            value = given.get("val")
-            if given.tag.endswith("Pts"):
-                return 0, int(value) / 100
-            return float(value[:-1]) / 100 if value.endswith("%") else int(value) / 100_000, 0
-
-        size = min(max(int(inherited("a:defRPr/@sz") or 1800) / 100, 1), 200)
-        leading, fixed_leading = spacing("lnSpc")
-        style = TextStyle(
-            size,
-            is_bold=inherited("a:defRPr/@b") in ("1", "true"),
-            is_capitals=inherited("a:defRPr/@cap") in ("all", "small"),
-            tracking=max(int(inherited("a:defRPr/@spc") or 0) / 100, 0),
-            leading=leading or 1,
-            fixed_leading=fixed_leading,
-            gap=sum(1.2 * size * lines + points for lines, points in map(spacing, ("spcBef", "spcAft"))),
-            side_margins=inset("l", 7.2) + inset("r", 7.2) + int(inherited("@marL") or 0) / EMU_A_POINT,
-            end_margins=inset("t", 3.6) + inset("b", 3.6),
-        )
-        edges = (placeholder.left, placeholder.top, placeholder.width, placeholder.height)
-        box = Box(*((edge or 0) / EMU_A_POINT for edge in edges))
-        return cls(placeholder.placeholder_format.idx, box, style, inherited("a:defRPr/a:solidFill"))
-
-    @property
-    def area(self) -> float:
-        return self.box.width * self.box.height
 
 
 @dataclass(frozen=True)
@@ -152,9 +95,7 @@ def _as_presentation(name: str, content: bytes) -> io.BytesIO:
         raise InputError(name, "is not a template; give a .pptx or .potx file")
     if len(content) > MAX_BYTES:
         raise InputError(name, f"is too large: the limit is {MAX_BYTES // 10**6} MB")
-    if content.startswith(OLD_OFFICE_FILE):
-        raise InputError(name, "is encrypted, or is an old .ppt file; save it as PPTX without a password")
-    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(copy := io.BytesIO(), "w") as target:
+    with open_archive(name, content) as source, zipfile.ZipFile(copy := io.BytesIO(), "w") as target:
         members = source.infolist()
         xml = sum(each.file_size for each in members if each.filename.endswith((".xml", ".rels")))
         unpacked = sum(each.file_size for each in members)
@@ -171,17 +112,11 @@ def _as_presentation(name: str, content: bytes) -> io.BytesIO:
     return copy
 
 
-def _frames(layout: Any, kinds: tuple[PP_PLACEHOLDER, ...]) -> list[Frame]:
-    """The largest first."""
-    frames = (Frame.of(each, layout) for each in layout.placeholders if each.placeholder_format.type in kinds)
-    return sorted((frame for frame in frames if frame.area), key=lambda frame: -frame.area)
-
-
 def _content_layout(name: str, layouts: list[Any], least_area: float) -> Layout:
     """The one that PowerPoint calls "Title and Content", or else the one with the most room for text."""
     found = {}
     for place, layout in enumerate(layouts):
-        titles, bodies = _frames(layout, TITLES), _frames(layout, BODIES)
+        titles, bodies = frames_of(layout, TITLES), frames_of(layout, BODIES)
         kind = layout.element.get("type", "")
         if titles and bodies and bodies[0].area >= least_area and not kind.startswith("vert"):
             merit = (kind in ("obj", "tx"), len(bodies) == 1, int(bodies[0].area / least_area), -place)
@@ -193,8 +128,8 @@ def _content_layout(name: str, layouts: list[Any], least_area: float) -> Layout:
 
 def _cover_layout(layouts: list[Any]) -> Layout | None:
     for layout in layouts:
-        is_cover = layout.element.get("type") == "title" or _frames(layout, (PP_PLACEHOLDER.CENTER_TITLE,))
-        if is_cover and (titles := _frames(layout, TITLES)):
-            subtitles = _frames(layout, (PP_PLACEHOLDER.SUBTITLE, *BODIES))
+        is_cover = layout.element.get("type") == "title" or frames_of(layout, (PP_PLACEHOLDER.CENTER_TITLE,))
+        if is_cover and (titles := frames_of(layout, TITLES)):
+            subtitles = frames_of(layout, (PP_PLACEHOLDER.SUBTITLE, *BODIES))
             return Layout(layout, titles[0], next(iter(subtitles), None))
     return None

@@ -112,10 +112,8 @@ def edit_slide(slide: Slide, mine: Wording, seen: Wording | None = None) -> None
     slide.dropped += [line for line, bullet in known.items() if not (bullet.is_edited or line in lines)]
     for bullet in with_closest_sentences([line for line in lines if line not in known], paper):
         known[bullet.text] = replace(bullet, is_edited=True)
-    slide.title, slide.bullets = (
-        merge_titles(seen.title, mine.title, stored.title),
-        [known[each] for each in lines],
-    )
+    slide.title = merge_titles(seen.title, mine.title, stored.title)
+    slide.bullets = [known[line] for line in lines]
     if mine.figure != seen.figure:
         slide.figure, slide.is_figure_chosen = mine.figure, True
     slide.save()

@@ -15,9 +15,8 @@ if TYPE_CHECKING:
     from engine.presenting.drafting import Drafter
 
 DEFAULT_SYSTEM = "deckwriter"
-FOR_A_DECK = {
-    "deckwriter": "deckwriter-deck"
-}  # The mode that sees all the titles, and does not repeat itself.
+# The mode that sees all the titles, and does not repeat itself.
+FOR_A_DECK = {"deckwriter": "deckwriter-deck"}
 
 
 def system_names(workspace: Workspace) -> list[str]:

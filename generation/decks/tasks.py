@@ -26,9 +26,7 @@ def write_slides(
 
 @transaction.atomic
 def _store(deck: Deck, version: SystemVersion, drafts: dict[int, Written]) -> None:
-    from engine.presenting.illustrating import (
-        choose_figures,
-    )  # It loads the readers, which web processes lack.
+    from engine.presenting.illustrating import choose_figures  # It loads NumPy.
 
     deck.lock()
     slides = list(deck.slides.shown())

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseBase, QueryDict
@@ -20,6 +18,8 @@ from generation.decks.systems import system_names
 from readers.documents import Figure
 
 FIGURES_IN_VIEW = 3
+
+Choices = list[tuple[Figure, int | None]]  # Each with the id of its picture.
 
 
 def papers_of(request: ResearcherRequest) -> QuerySet[Paper]:
@@ -74,13 +74,11 @@ def editor(request: ResearcherRequest, pk: int) -> HttpResponse:
     return render(request, "decks/editor.html", context)
 
 
-def _choices(
-    slide: Slide, figures: tuple[Figure, ...], pictures: dict[str, int]
-) -> tuple[list[Any], list[Any]]:
+def _choices(slide: Slide, figures: tuple[Figure, ...], pictures: dict[str, int]) -> tuple[Choices, Choices]:
     """The figures in their ranking: the best few and the chosen one, and then the rest."""
     ranks = {name: rank for rank, name in enumerate(slide.ranking)}
-    best: list[Any] = []
-    rest: list[Any] = []
+    best: Choices = []
+    rest: Choices = []
     for figure in sorted(figures, key=lambda figure: ranks.get(figure.name, 0)):
         in_view = len(best) < FIGURES_IN_VIEW or figure.name == slide.figure
         (best if in_view else rest).append((figure, pictures.get(figure.name)))

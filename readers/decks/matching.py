@@ -122,10 +122,8 @@ def _with_panels(figure: Gray) -> Iterator[Gray]:
     axis = int(whole.shape[1] > whole.shape[0])
     length = whole.shape[axis]
     gutters = np.flatnonzero(whole.min(axis=1 - axis) >= WHITE)
-    if (
-        gutters.size
-        and abs((cut := gutters[np.abs(gutters - length / 2).argmin()]) - length / 2) < length / 6
-    ):
+    cut = min(gutters, key=lambda gutter: abs(gutter - length / 2), default=0)
+    if abs(cut - length / 2) < length / 6:
         halves = map(_trimmed, np.split(whole, [cut], axis))
         yield from (half for half in halves if max(half.shape) < 2 * min(half.shape))
 

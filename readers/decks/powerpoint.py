@@ -139,10 +139,14 @@ class PowerPoint:
         return float(points * EMU_A_POINT / self._height)
 
 
-def _check_archive(name: str, content: bytes) -> None:
+def open_archive(name: str, content: bytes) -> zipfile.ZipFile:
     if content.startswith(OLD_OFFICE_FILE):
         raise InputError(name, "is encrypted, or is an old .ppt file; save it as PPTX without a password")
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+    return zipfile.ZipFile(io.BytesIO(content))
+
+
+def _check_archive(name: str, content: bytes) -> None:
+    with open_archive(name, content) as archive:
         if sum(member.file_size for member in archive.infolist()) > 2 * MAX_UNPACKED_BYTES:
             limit = 2 * MAX_UNPACKED_BYTES // 10**6
             raise InputError(name, f"unpacks to more than the limit of {limit} MB; save it as PDF")
@@ -155,10 +159,8 @@ def _placed(shapes: Any, origin: complex, scale: complex) -> Iterator[Placed]:
         return complex((x or 0) * by.real, (y or 0) * by.imag)
 
     for shape in shapes:
-        corner, extent = (
-            origin + scaled(shape.left, shape.top, scale),
-            scaled(shape.width, shape.height, scale),
-        )
+        corner = origin + scaled(shape.left, shape.top, scale)
+        extent = scaled(shape.width, shape.height, scale)
         if isinstance(shape, GroupShape):
             inner = shape.element.chExt
             within = complex(extent.real / (inner.cx or 1), extent.imag / (inner.cy or 1))

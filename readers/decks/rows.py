@@ -12,11 +12,12 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from readers.decks.blocks import BULLET, ENUMERATOR, Block
+from readers.letters import ACCENTS, LIGATURES, accented
 
 # In these, a bullet has the code of a letter.
 DINGBATS = re.compile(rb"wingding|webding|dingbat|msam|marvosym|awesome", re.IGNORECASE)
-ACCENTS = dict(zip("´`¨ˆ˜ˇ", "\u0301\u0300\u0308\u0302\u0303\u030c", strict=True))
-LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+# Old TeX fonts set an accent as a character of its own, before its letter.
+LOOSE_ACCENT = re.compile(f"([{''.join(ACCENTS)}])([A-Za-zı])")
 HYPHEN_AT_A_BREAK = 2  # PDFium's code for it.
 GRID = 100_000
 
@@ -75,9 +76,8 @@ def _glyphs(text: pdfium.PdfTextPage, frame: Frame) -> Iterator[Glyph]:
         raw.FPDFText_GetLooseCharBox(text, index, box)
         along, origin = frame.direction(matrix.a, matrix.b), frame.point(x.value, y.value)
         size = abs(raw.FPDFText_GetFontSize(text, index)) * abs(along)
-        if abs(along.imag) >= 0.1 * along.real or not (
-            0 <= origin.real < frame.aspect and 0 < origin.imag < 1.01
-        ):
+        is_on_page = 0 <= origin.real < frame.aspect and 0 < origin.imag < 1.01
+        if abs(along.imag) >= 0.1 * along.real or not is_on_page:
             continue
         left, right = sorted(
             frame.point(*corner).real for corner in ((box.left, box.top), (box.right, box.bottom))
@@ -138,10 +138,7 @@ def _row(glyphs: list[Glyph]) -> Block:
 def _text(glyphs: list[Glyph]) -> str:
     text = "".join(" " * glyph.follows_space + glyph.text for glyph in glyphs)
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").translate(LIGATURES)
-    # Old TeX fonts set an accent as a character of its own, before its letter.
-    text = re.sub(
-        f"([{''.join(ACCENTS)}])([A-Za-zı])", lambda m: m[2].replace("ı", "i") + ACCENTS[m[1]], text
-    )
+    text = LOOSE_ACCENT.sub(lambda pair: accented(pair[2], pair[1]), text)
     return " ".join(re.sub("[\0-\x1f\x7f-\x9f\ufffe\uffff]", "", unicodedata.normalize("NFC", text)).split())
 
 

@@ -14,6 +14,8 @@ from readers.papers.spelling import Speller
 
 MAX_SECTIONS = 2_000
 
+Body = list[tuple[Heading, Part]]
+
 
 @dataclass(frozen=True)
 class ReadPaper:
@@ -50,9 +52,8 @@ def assemble(path: Path, draft: Draft) -> ReadPaper:
     texts = [draft.title, draft.abstract, *(text for part in draft.parts for text in part.paragraphs)]
     mend = Speller("\n\n".join(texts)).mend
     parts = [Part(mend(part.heading), list(map(mend, part.paragraphs)), part.rank) for part in draft.parts]
-    abstract, body = _take_abstract(
-        mend(draft.abstract), list(zip(place_headings(parts), parts, strict=True))
-    )
+    placed = list(zip(place_headings(parts), parts, strict=True))
+    abstract, body = _take_abstract(mend(draft.abstract), placed)
     body = _without_asides(body)
     sections = tuple(
         Section(
@@ -72,7 +73,7 @@ def assemble(path: Path, draft: Draft) -> ReadPaper:
     return ReadPaper(paper, draft.images, draft.pages, tuple(heading for heading, _ in body))
 
 
-def _take_abstract(abstract: str, body: list[tuple[Heading, Part]]) -> tuple[str, list[tuple[Heading, Part]]]:
+def _take_abstract(abstract: str, body: Body) -> tuple[str, Body]:
     """An abstract among the first parts takes its subsections with it. What stands before it is the byline."""
     start = next((i for i, (heading, _) in enumerate(body[:4]) if ABSTRACT.fullmatch(heading.text)), None)
     if start is None or any(heading.number for heading, _ in body[: start + 1]):
@@ -85,7 +86,7 @@ def _take_abstract(abstract: str, body: list[tuple[Heading, Part]]) -> tuple[str
     return abstract or " ".join(text for _, part in body[start:end] for text in part.paragraphs), body[end:]
 
 
-def _without_asides(body: list[tuple[Heading, Part]]) -> list[tuple[Heading, Part]]:
+def _without_asides(body: Body) -> Body:
     kept = []
     aside: Heading | None = None
     for heading, part in body:

@@ -1,6 +1,7 @@
 """A paper's sentences. The general splitter takes the abbreviations of papers for their ends."""
 
 import re
+from itertools import chain
 
 from readers.sentences import split_sentences
 
@@ -9,13 +10,14 @@ ABBREVIATED = re.compile(
     r"al|resp|approx|ca|viz|incl)\.$"
 )
 NEVER_LAST = re.compile(r"\b(?i:suppl?|cf|vs|e\.g|i\.e)\.$")
+BEFORE_AN_ITEM = re.compile(r"(?<=\w\.) (?=\((?:[a-h]|\d|[ivx]{1,4})\) [A-Z])")
 OPENING = re.compile(r"[A-Z][a-z]|[AI] [a-z]")  # Not a label, such as "B.2" or "IV".
 
 
 def sentences_of(paragraph: str) -> list[str]:
     """A list's bare numbers are left out."""
     groups: list[list[str]] = []
-    for piece in split_sentences(paragraph):
+    for piece in chain(*map(split_sentences, BEFORE_AN_ITEM.split(paragraph))):
         if not (groups and _continues(groups[-1][-1][-12:], piece)):
             groups.append([])
         groups[-1].append(piece)

@@ -5,14 +5,8 @@ import unicodedata
 from collections import Counter
 from itertools import pairwise
 
-LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-ACCENTS = dict(
-    zip(
-        "´`¨ˆ˜¸ˇ˘˙˚˝¯",
-        "\u0301\u0300\u0308\u0302\u0303\u0327\u030c\u0306\u0307\u030a\u030b\u0304",
-        strict=True,
-    )
-)
+from readers.letters import LIGATURES
+
 UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\u200b\ud800-\uf8ff\ufeff\ufffd-\uffff]")
 WORD = re.compile(r"\w+(?:-\w+)*")
 BROKEN = re.compile(r"\b(\w+(?:-\w+){0,5})([-\xad])\n(\w+(?:-\w+)*)")

@@ -39,6 +39,22 @@ def test_unnumbered_headings_and_none_at_all():
     assert titles("|") == ["Motivation", "Approach", "Results", "Conclusion"]
 
 
+def test_a_subsection_of_nothing_but_formulas_gets_no_slide():
+    texts = {"Encoder": TEXT, "Loss": ("We set h_t = W x.",) * 5, "Decoder": TEXT}
+    sections = (Section("", "Model", (), 1), *(Section("", name, text, 2) for name, text in texts.items()))
+    assert [each.title for each in propose_outline(Paper("p", "", "", sections))][1:-1] == [
+        "Encoder",
+        "Decoder",
+    ]
+
+
+@pytest.mark.parametrize("heading", ["", "Cats"])
+def test_an_introduction_may_have_no_heading_or_the_papers_title(heading):
+    first, second = Section("", heading, TEXT, 1), Section("", "Method", TEXT, 1)
+    opening, middle, _ = propose_outline(Paper("p", "Cats", "", (first, second)))
+    assert (opening.sections, middle.title) == ((first,), "Method")
+
+
 def test_a_long_paper_is_shortened_but_keeps_its_results():
     found = titles("1|Results", *(f"{number}|Topic {number}" for number in range(2, 40)))
     assert len(found) == 14
@@ -65,6 +81,13 @@ def test_a_figure_goes_once_to_the_slide_whose_section_discusses_it():
     slides.append(Written("Who wins?", (Bullet("We do", heading="Results"),), figures))
     chosen = choose_figures(paper, slides, {"Table 1", "Table II", "Figure 1"})
     assert [each and each.name for each in chosen] == [None, "Figure 1", None, "Table 1", None, "Table II"]
+
+
+def test_a_caption_wins_a_figure_only_if_no_other_section_claims_it():
+    figures = tuple(Figure(f"Table {n}", f"Table {n}: Accuracy of the parser.") for n in (1, 2))
+    texts = {"Parser": "It is new.", "Ablations": "See Table 1."}
+    paper = Paper("p", "", "", tuple(Section("", name, (text,)) for name, text in texts.items()), figures)
+    assert choose_figures(paper, [Written("Parser", (), figures)], {"Table 1", "Table 2"}) == [figures[1]]
 
 
 def test_evidence_is_the_systems_own_or_else_is_called_the_closest_sentence():

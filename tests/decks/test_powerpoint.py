@@ -10,7 +10,8 @@ from pptx import Presentation
 from pptx.util import Pt
 from pypdfium2 import PdfDocument
 
-from engine.presenting.powerpoint import short_caption, write_pptx
+from engine.presenting.captions import short_caption
+from engine.presenting.powerpoint import write_pptx
 from engine.presenting.slides import Bullet, Slide
 from engine.presenting.templates import Template
 from readers.documents import Figure
@@ -66,6 +67,17 @@ def test_a_long_caption_is_cut_at_a_clause():
         short_caption(Figure("Table 2", caption))
         == "Table 2: Results on the test set (all genres, all years)"
     )
+
+
+@pytest.mark.parametrize(
+    ("caption", "short"),
+    [
+        ("Figure 2: Output on Ex. 1. It is long.", "Figure 2: Output on Ex. 1"),
+        ("Figure 2: (a) Cats. They nap. (b) Dogs.", "Figure 2: (a) Cats. (b) Dogs"),
+    ],
+)
+def test_a_short_caption_keeps_its_references_and_names_every_panel(caption, short):
+    assert short_caption(Figure("Figure 2", caption)) == short
 
 
 def test_control_characters_do_not_reach_the_file():

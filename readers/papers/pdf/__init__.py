@@ -8,12 +8,13 @@ from pypdfium2 import PdfDocument
 
 from readers.errors import InputError
 from readers.papers.drafts import Draft
+from readers.papers.pdf.candidates import plain
 from readers.papers.pdf.captions import find_captions
 from readers.papers.pdf.cropping import crop
 from readers.papers.pdf.front import addresses, find_front, find_title
 from readers.papers.pdf.furniture import without_furniture
 from readers.papers.pdf.geometry import Page
-from readers.papers.pdf.headings import find_headings, plain
+from readers.papers.pdf.headings import find_headings
 from readers.papers.pdf.layout import find_layout
 from readers.papers.pdf.lines import read_pieces, with_whole_lines, without_marks
 from readers.papers.pdf.paragraphs import gather_parts
@@ -39,9 +40,7 @@ def read_pdf(path: Path) -> Draft:
 
         # Headings bound figures, and what is in a figure is no heading: so they are sought twice.
         likely = find_headings([line for line in lines if line not in cells], prose, layout, bookmarks)
-        text = (
-            prose | {line for heading in likely for line in heading.lines} | set(title) | addresses(pages[0])
-        )
+        text = prose.union(title, addresses(pages[0]), *(heading.lines for heading in likely))
         crops = crop(pdf, pages, captions, text - captioned, layout)
     lines = [line for line in lines if line not in crops.inside]
     headings = find_headings(lines, prose, layout, bookmarks)

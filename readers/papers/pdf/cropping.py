@@ -31,7 +31,7 @@ def crop(
             continue
         ink = _render(pdf, page)
         boxes = find_floats(page, found, text, layout, ink)
-        crops.inside.update(line for line in page.lines if any(box.holds(line.box) for box in boxes.values()))
+        crops.inside.update(*map(page.lines_in, boxes.values()))
         for caption in found:
             # Of two captions with one label, such as a table's and its continuation's, the first pictured wins.
             if caption.figure is None or caption.figure.name in crops.images:
@@ -44,10 +44,10 @@ def crop(
                 # A figure that fills its page has its caption at the top of the next.
                 before = pages[page.index - 1]
                 overleaf = _render(pdf, before)
-                captioned = {line for each in captions[before.index] for line in each.lines}
-                if box := last_float(before, text | captioned, layout, overleaf):
+                walls = text.union(*(each.lines for each in captions[before.index]))
+                if box := last_float(before, walls, layout, overleaf):
                     crops.images[caption.figure.name] = overleaf.png(box)
-                    crops.inside.update(line for line in before.lines if box.holds(line.box))
+                    crops.inside.update(before.lines_in(box))
     return crops
 
 

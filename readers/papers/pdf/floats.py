@@ -115,9 +115,8 @@ def find_floats(
     ruled = {each: box for each in captions if not each.figure and (box := ruled_listing(each, layout, ink))}
     listings = {each: box for each, box in ruled.items() if not _is_a_figure(box, captions)}
     captions = [each for each in captions if each not in ruled]
-    lines = [
-        line for line in page.lines if line in text and not any(box.holds(line.box) for box in ruled.values())
-    ]
+    listed = {line for box in ruled.values() for line in page.lines_in(box)}
+    lines = [line for line in page.lines if line in text and line not in listed]
     walls = [*text_walls(page, lines, layout, ink), *listings.values()]
     tight = walls + [caption.box for caption in captions]
     for wall in tight:

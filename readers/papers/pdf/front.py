@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from readers.papers.numbering import MAIN, is_named
+from readers.papers.pdf.candidates import Candidate
 from readers.papers.pdf.geometry import Line, Page
-from readers.papers.pdf.headings import Candidate
 from readers.papers.pdf.layout import Layout
 from readers.papers.pdf.lines import without_marks
 

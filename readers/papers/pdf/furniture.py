@@ -33,9 +33,8 @@ def _outer_rows(page: Page, *, top: bool) -> list[Line]:
     """The lines nearest one edge, outermost first."""
     height = page.area.height
     depth = {line: line.baseline if top else height - line.baseline for line in page.lines}
-    rows = sorted({round(each / SLACK) for each in depth.values() if each < MARGIN * height})[
-        : OUTER_ROWS + 1
-    ]
+    in_margin = {round(each / SLACK) for each in depth.values() if each < MARGIN * height}
+    rows = sorted(in_margin)[: OUTER_ROWS + 1]
     return sorted((line for line in page.lines if round(depth[line] / SLACK) in rows), key=depth.__getitem__)
 
 
@@ -45,7 +44,7 @@ def _trim(page: Page, recurring: set[Line]) -> Page:
         top=max((line.box.bottom + 1 for line in head), default=0),
         bottom=min((line.box.top - 1 for line in foot), default=page.area.bottom),
     )
-    return replace(page, area=area, lines=[line for line in page.lines if area.holds(line.box)])
+    return replace(page, area=area, lines=page.lines_in(area))
 
 
 def _furniture(outer: list[Line], recurring: set[Line]) -> list[Line]:

@@ -160,3 +160,6 @@ class Page:
     area: Box  # Between the running head and foot, once those are known.
     lines: list[Line]
     line_numbers: tuple[Box, ...] = ()
+
+    def lines_in(self, box: Box) -> list[Line]:
+        return [line for line in self.lines if box.holds(line.box)]

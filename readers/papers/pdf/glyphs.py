@@ -3,7 +3,6 @@
 import ctypes
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -11,8 +10,8 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import PdfPage, raw
 
+from readers.letters import ACCENTS, accented
 from readers.papers.pdf.geometry import Box, Glyph, Style
-from readers.papers.spelling import ACCENTS
 
 # Few fonts state their weight or slant truly, so their names count too.
 BOLD = re.compile(r"(?i:bold|black|heavy|demi|medi(?!um))|BX|CMB\d|[-.]BI?$|-S?Bd|-Sb|T[BZ]I?$")
@@ -33,13 +32,23 @@ class Pen(NamedTuple):
     visible: bool
 
 
+class Character(NamedTuple):
+    """In the PDF's own coordinates."""
+
+    text: str
+    pen: Pen
+    x: float
+    y: float
+    edges: tuple[float, float, float, float]
+
+
 def read_glyphs(page: PdfPage) -> tuple[int, Box, list[Glyph]]:
     """The turn that makes most of the text upright, the page's box after it, and that text."""
     found = list(_characters(page))
     # A scan's recognised text is all invisible. Elsewhere, such text is a typesetter's note or worse.
-    visible = [each for each in found if each[1].visible]
+    visible = [each for each in found if each.pen.visible]
     found = visible if 4 * len(visible) > len(found) else found
-    turns = Counter(pen.turn for _, pen, *_ in found if pen.turn is not None)
+    turns = Counter(each.pen.turn for each in found if each.pen.turn is not None)
     turn = max(turns, key=turns.__getitem__, default=0)
     left, bottom, right, top = page.get_bbox()
     area = Box(0, 0, *((top - bottom, right - left) if turn % 180 else (right - left, top - bottom)))
@@ -60,7 +69,7 @@ def read_glyphs(page: PdfPage) -> tuple[int, Box, list[Glyph]]:
     return turn, area, _with_accents(glyphs)
 
 
-def _characters(page: PdfPage) -> Iterator[tuple[str, Pen, float, float, tuple[float, float, float, float]]]:
+def _characters(page: PdfPage) -> Iterator[Character]:
     with closing(page.get_textpage()) as textpage:
         handle = textpage.raw
         pens: dict[bytes, Pen] = {}
@@ -78,13 +87,8 @@ def _characters(page: PdfPage) -> Iterator[tuple[str, Pen, float, float, tuple[f
             raw.FPDFText_GetLooseCharBox(handle, index, box)
             if character in LINE_END_HYPHENS:
                 character = "-"
-            yield (
-                space + character,
-                pens[address],
-                x.value,
-                y.value,
-                (box.left, box.bottom, box.right, box.top),
-            )
+            edges = box.left, box.bottom, box.right, box.top
+            yield Character(space + character, pens[address], x.value, y.value, edges)
             space = ""
 
 
@@ -126,14 +130,13 @@ def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
     """TeX draws an accent apart from its letter, and PDFium may list it some words away."""
     placed = set()
     for index, accent in enumerate(glyphs):
-        if mark := ACCENTS.get(accent.text[-1]):
+        if accent.text[-1] in ACCENTS:
             middle = (accent.left + accent.right) / 2
             for other in range(max(index - 100, 0), min(index + 100, len(glyphs))):
                 letter = glyphs[other]
                 under = abs(letter.baseline - accent.baseline) < 0.5 * letter.style.size
                 if under and letter.left < middle < letter.right and letter.text[-1] not in ACCENTS:
-                    text = unicodedata.normalize("NFC", letter.text.replace("ı", "i") + mark)
-                    glyphs[other] = letter._replace(text=text)
+                    glyphs[other] = letter._replace(text=accented(letter.text, accent.text[-1]))
                     placed.add(index)
                     break
     return [glyph for index, glyph in enumerate(glyphs) if index not in placed]

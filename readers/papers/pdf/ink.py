@@ -57,15 +57,13 @@ class Ink:
         return box.left + sum(max(blanks, key=lambda blank: blank[1] - blank[0])) / 2 / self.scale
 
     def png(self, box: Box) -> bytes:
-        left, top, right, bottom = self._pixels(box)
-        file = io.BytesIO()
-        ImageOps.expand(self.image.crop((left, top, right, bottom)), BORDER, "white").save(
-            file, "PNG", compress_level=3
-        )
+        crop = ImageOps.expand(self.image.crop(self._pixels(box)), BORDER, "white")
+        crop.save(file := io.BytesIO(), "PNG", compress_level=3)
         return file.getvalue()
 
-    def _pixels(self, box: Box) -> list[int]:
-        return [max(round(edge * self.scale), 0) for edge in box]
+    def _pixels(self, box: Box) -> tuple[int, int, int, int]:
+        left, top, right, bottom = (max(round(edge * self.scale), 0) for edge in box)
+        return left, top, right, bottom
 
     def _within(self, box: Box) -> NDArray[np.bool_]:
         left, top, right, bottom = self._pixels(box)

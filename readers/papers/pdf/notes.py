@@ -2,7 +2,7 @@
 
 import re
 
-from readers.papers.pdf.geometry import Box, Line, Page, around
+from readers.papers.pdf.geometry import Box, Page, around
 from readers.papers.pdf.ink import Ink
 from readers.papers.pdf.walls import RULE
 
@@ -12,17 +12,14 @@ LINK = re.compile(r"(https?://|doi: ?)\S+", re.I)
 def without_notes(table: Box, page: Page, ink: Ink) -> Box:
     """Notes are flush lines under the rule that closes a table. A link to it may follow, under another rule."""
 
-    def lines_in(band: Box) -> list[Line]:
-        return [line for line in page.lines if band.holds(line.box)]
-
     def is_note(band: Box) -> bool:
-        lines = lines_in(band)
+        lines = page.lines_in(band)
         return bool(lines) and all(
             line.box.left < table.left + 2 * line.size and not line.gaps for line in lines
         )
 
     bands = ink.bands(table)
-    if len(bands) > 2 and is_note(bands[-1]) and LINK.fullmatch(lines_in(bands[-1])[0].text):
+    if len(bands) > 2 and is_note(bands[-1]) and LINK.fullmatch(page.lines_in(bands[-1])[0].text):
         bands.pop()
         if bands[-1].height < RULE and is_note(bands[-2]):
             bands.pop()

@@ -3,9 +3,9 @@
 import re
 
 from readers.papers.drafts import Part
+from readers.papers.pdf.candidates import Candidate
 from readers.papers.pdf.front import AFTER_ABSTRACT
 from readers.papers.pdf.geometry import Line, Style
-from readers.papers.pdf.headings import Candidate
 from readers.papers.pdf.layout import Layout
 from readers.papers.pdf.lines import without_marks
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from django import forms
 
 from d2s_eval.errors import Refusal
+from stats.report.subsets import within_rounds
 
 if TYPE_CHECKING:
     from stats.power import PowerPlan
@@ -16,11 +17,16 @@ class PowerForm(forms.Form):
     )
     power = forms.FloatField(initial=0.8, help_text="The chance of detecting it.")
     systems = forms.IntegerField(initial=4)
+    systems_per_round = forms.IntegerField(
+        label="Systems a round", required=False, help_text="Empty means all."
+    )
     items_per_rater = forms.IntegerField(label="Rounds a rater", initial=8)
     papers_per_rater = forms.IntegerField(
         label="Papers a rater", initial=2, help_text="With no papers, give the number of rounds."
     )
-    ratings_per_item = forms.IntegerField(label="Ratings an item", initial=3)
+    ratings_per_item = forms.IntegerField(
+        label="Ratings an item", initial=3, help_text="For each of its systems."
+    )
     minutes_per_round = forms.FloatField(label="Minutes a round", initial=4)
     max_papers = forms.IntegerField(
         label="Papers that you have", required=False, help_text="Empty means enough."
@@ -33,13 +39,18 @@ class PowerForm(forms.Form):
 DEFAULTS = {name: field.initial for name, field in PowerForm.base_fields.items()}
 
 
-def shape_of(pilot: dict[str, Any]) -> dict[str, int]:
+def shape_of(pilot: dict[str, Any]) -> dict[str, int | None]:
     """A pilot's systems, rounds and papers a rater, to start the page from."""
     if not pilot.get("n_ratings"):
         return {}
     rounds = pilot["items_a_rater"][1]
-    papers = min(DEFAULTS["papers_per_rater"], rounds) if pilot["n_papers"] else rounds
-    return {"systems": len(pilot["systems"]), "items_per_rater": rounds, "papers_per_rater": papers}
+    shares_papers = pilot["n_papers"] not in (None, pilot["n_items"])
+    return {
+        "systems": len(pilot["systems"]),
+        "systems_per_round": within_rounds(next(iter(pilot["dimensions"].values()))).get("most_shown"),
+        "items_per_rater": rounds,
+        "papers_per_rater": min(DEFAULTS["papers_per_rater"], rounds) if shares_papers else rounds,
+    }
 
 
 def plan_study(

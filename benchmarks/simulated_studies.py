@@ -1,11 +1,14 @@
 """Seeded studies whose truth is known, for the tests and the benchmarks."""
 
 from collections.abc import Sequence
+from random import Random
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from design.frames import Candidate
+from design.subsets import Subsets
 from stats.frames import Codes, Floats
 from stats.power import Variances
 
@@ -23,6 +26,8 @@ def simulate(
     erratic: float = 1,
     team: int | None = None,
     shown: int | None = None,
+    balanced: bool = False,
+    relative: float = 0,
     last_system_papers: int | None = None,
     position_effect: float = 0,
     dimensions: Sequence[str] = ("quality",),
@@ -30,7 +35,8 @@ def simulate(
 ) -> pd.DataFrame:
     """Raters draw papers and items at random, or each `team` of raters gets the next ones in turn.
 
-    `erratic` multiplies the SD of the first system's interactions. A round shows `shown` random systems.
+    `erratic` multiplies the SD of the first system's interactions. A round shows `shown` random systems,
+    or `balanced` ones as a study plans them. Each score loses the share `relative` of its round's mean quality.
     The last system exists only for the first `last_system_papers` papers.
     """
     rng, k, noise = np.random.default_rng(seed), len(means), variances or Variances()
@@ -44,6 +50,8 @@ def simulate(
         slide = rng.random((raters, papers_per_rater, items_per_paper)).argsort()[..., :per_paper]
     rounds = slide.size
     position = rng.random((rounds, k)).argsort().ravel() + 1
+    if balanced:
+        position = _planned_positions(paper[..., None] * items_per_paper + slide, k, shown or k, seed)
     rater, system = np.repeat(np.arange(raters), items_per_rater * k), np.tile(np.arange(k), rounds)
     paper, slide = np.repeat(paper, per_paper * k), np.repeat(slide, k)
     kept = (position <= (shown or k)) & ((system < k - 1) | (paper < (last_system_papers or papers)))
@@ -66,19 +74,32 @@ def simulate(
     )
     frames = []
     for dimension in dimensions:
-        score = (
+        quality = (
             3.5
             + np.array(means)[system]
             + position_effect * (position - position.mean())
             + effects(rater, 0.5, noise.rater_system)
             + effects(paper, 0.4, noise.paper_system)
             + effects(paper * items_per_paper + slide, 0.35, noise.item_system)
-            + rng.normal(0, np.sqrt(noise.residual), len(system))
         )
+        standard = np.ma.array(quality - 3.5, mask=~kept).reshape(rounds, k).mean(axis=1).filled(0)
+        score = quality - relative * standard.repeat(k) + rng.normal(0, np.sqrt(noise.residual), len(system))
         frames.append(
             design.assign(dimension=dimension, score=score.round().clip(1, 6) if likert else score)[kept]
         )
     return pd.concat(frames, ignore_index=True)
+
+
+def _planned_positions(items: Codes, systems: int, shown: int, seed: int) -> Codes:
+    """For each rater's items, where each system stands. Those left out stand last."""
+    names = [str(number) for number in range(systems)]
+    subsets = Subsets(shown, Random(seed))
+    writers: dict[str, tuple[str, ...]] = dict.fromkeys(names, ("",))
+    hands = ([Candidate(item, "", "", "", writers) for item in hand.ravel().tolist()] for hand in items)
+    orders = (order for hand in hands for order in subsets.draw(hand))
+    return np.array(
+        [order.index(name) + 1 if name in order else systems for order in orders for name in names]
+    )
 
 
 def rank_by_score(ratings: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 python -m benchmarks.verdict_rates d2s     the D2S design, from ../shared/statistics/null_studies.py
 python -m benchmarks.verdict_rates hard    awkward designs, with no true difference
+python -m benchmarks.verdict_rates subsets rounds that show a balanced four of eight systems
 python -m benchmarks.verdict_rates power   the power planner's predictions
 """
 
@@ -10,7 +11,7 @@ import contextlib
 import io
 import runpy
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -21,6 +22,7 @@ import pandas as pd
 from benchmarks.simulated_studies import simulate
 from stats.analysis import analyze
 from stats.power import Variances, plan_power
+from stats.report.subsets import model_of
 from stats.results import Result
 
 NULL_STUDIES = Path(__file__).resolve().parents[2] / "shared" / "statistics" / "null_studies.py"
@@ -34,12 +36,34 @@ HARD_DESIGNS: dict[str, dict[str, Any]] = {
     "rounds show 2 of 4 systems": {"raters": 30, "shown": 2},
     "one of 6 systems 3 times as erratic, 5 papers": {"papers": 5, "means": (0,) * 6, "erratic": 3},
 }
+FOUR_OF_EIGHT: dict[str, Any] = {
+    "raters": 16,
+    "papers": 24,
+    "items_per_paper": 1,
+    "papers_per_rater": 6,
+    "items_per_rater": 6,
+    "shown": 4,
+    "balanced": True,
+}
+SUBSET_DESIGNS: dict[str, dict[str, Any]] = {
+    "16 raters, 6 rounds each, 24 papers": {},
+    "raters judge wholly against the round": {"relative": 1},
+    "6 raters, 3 papers": {"raters": 6, "papers": 3, "papers_per_rater": 3, "items_per_rater": 3},
+    "60 raters, one round each": {"raters": 60, "papers_per_rater": 1, "items_per_rater": 1},
+    "one system 3 times as erratic": {"erratic": 3},
+}
 PLANS: dict[str, dict[str, Any]] = {
     "0.5 points, defaults": {"difference": 0.5},
     "0.3 points, 2 systems": {"difference": 0.3, "systems": 2},
     "0.8 points, 90% power": {"difference": 0.8, "power": 0.9, "ratings_per_item": 1},
     "0.6 points, only 8 papers": {"difference": 0.6, "max_papers": 8},
     "0.5 points, raters disagree": {"difference": 0.5, "variances": Variances(rater_system=0.3)},
+    "0.7 points, 4 of 8 systems": {
+        "difference": 0.7,
+        "systems": 8,
+        "systems_per_round": 4,
+        "papers_per_rater": 8,
+    },
 }
 
 
@@ -63,10 +87,10 @@ def print_false_positives(design: str, studies: Iterable[Result]) -> None:
     rates = np.mean(
         [
             (
-                any(pair["p"] < 0.05 for pair in study["anova"].get("tukey", [])),
-                any(pair["p"] < 0.05 for pair in study["lmm_interactions"].get("contrasts", [])),
+                any(pair["p"] < 0.05 for pair in (study["within_rounds"] or study["anova"]).get("tukey", [])),
+                any(pair["p"] < 0.05 for pair in model_of(study).get("contrasts", [])),
                 any(verdict["outcome"] == "holds" for verdict in study["verdicts"]),
-                study["lmm_interactions"]["status"] != "ok",
+                model_of(study)["status"] != "ok",
             )
             for study in studies
         ],
@@ -91,6 +115,30 @@ def hard(seeds: range) -> None:
         print_false_positives(name, (only_dimension(simulate(seed, **design)) for seed in seeds))
 
 
+def covers(contrasts: Iterable[Result], means: Sequence[float]) -> bool:
+    """Whether every pair's interval holds its true difference."""
+    truth = {f"s{number:02}": mean for number, mean in enumerate(means)}
+    return all(each["ci_low"] <= truth[each["a"]] - truth[each["b"]] <= each["ci_high"] for each in contrasts)
+
+
+def subsets(seeds: range) -> None:
+    """Coverage is on unrounded scores, since a scale's ends shrink the true differences."""
+    means = np.linspace(-1, 1, 8).tolist()
+    for name, changes in SUBSET_DESIGNS.items():
+        design = FOUR_OF_EIGHT | changes
+        print_false_positives(name, (only_dimension(simulate(s, **design, means=[0] * 8)) for s in seeds))
+        covered = [
+            (
+                covers((each | each["general"] for each in study["verdicts"] if each["general"]), means),
+                covers(study["lmm_interactions"].get("contrasts", []), means),
+            )
+            for study in (only_dimension(simulate(s, **design, means=means, likert=False)) for s in seeds)
+        ]
+        print(
+            "  All intervals cover: verdicts {:.1%}, model without rounds {:.1%}".format(*np.mean(covered, 0))
+        )
+
+
 def power(seeds: range) -> None:
     for name, question in PLANS.items():
         plan = plan_power(**question)
@@ -99,7 +147,10 @@ def power(seeds: range) -> None:
             "raters": plan.needed.raters,
             "papers": plan.needed.papers,
             "items_per_paper": -(-plan.needed.items // plan.needed.papers),
-            "team": plan.ratings_per_item,
+            "papers_per_rater": plan.papers_per_rater,
+            "team": plan.ratings_per_item * plan.systems // plan.systems_per_round,
+            "shown": plan.systems_per_round,
+            "balanced": plan.systems_per_round < plan.systems,
             "means": (plan.difference, *[0] * (plan.systems - 1)),
             "variances": plan.variances,
             "likert": False,
@@ -113,7 +164,7 @@ def power(seeds: range) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=["d2s", "hard", "power"])
+    parser.add_argument("part", choices=["d2s", "hard", "subsets", "power"])
     parser.add_argument("--seeds", type=int, default=500)
     arguments = parser.parse_args()
-    {"d2s": d2s, "hard": hard, "power": power}[arguments.part](range(arguments.seeds))
+    {"d2s": d2s, "hard": hard, "subsets": subsets, "power": power}[arguments.part](range(arguments.seeds))

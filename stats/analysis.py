@@ -13,7 +13,8 @@ from stats.frames import Factor, Floats, Mask, Scores
 from stats.mixed import fit_mixed_model
 from stats.rankings import analyze_rankings
 from stats.results import Result, finish
-from stats.verdicts import judge_pairs
+from stats.rounds import Rounds, compare_within_rounds
+from stats.verdicts import judge_pairs, judge_within_rounds
 
 MOST_SCALE_POINTS = 11
 
@@ -30,7 +31,8 @@ def analyze(
     """Compare systems on each dimension, by the D2S paper's ANOVA and by a mixed model.
 
     Scores are treated as equally spaced, and higher is called better. Raters, and papers (or items), are
-    assumed to be samples of those that the findings should apply to.
+    assumed to be samples of those that the findings should apply to. Where rounds show subsets of the systems,
+    the verdicts rest on a dimension's `within_rounds`, which is None otherwise.
 
     Args:
         ratings: One row a rating, with the columns `rater`, `item`, `system`, `dimension` and `score`, and
@@ -168,12 +170,21 @@ def _compare_systems(scores: Scores, mixed: bool) -> Result:
         model = {"status": "skipped_zero_error_variance"}
     else:
         model = fit_mixed_model(scores) if mixed else {"status": "skipped"}
+    within = None
+    if (rounds := Rounds(scores)).are_subsets:
+        within = compare_within_rounds(rounds)
+        within["model"] = {"status": "no_error_among_raters" if mixed else "skipped"}
+        if mixed and within["tukey"]:
+            within["model"] = fit_mixed_model(scores, within_rounds=True)
     return {
         "n_ratings": len(scores),
         **_count_sources(scores),
         "systems": scores.system.names,
         "n_raters_total": len(scores.rater),
-        "verdicts": judge_pairs(scores, paper_method["anova"], model),
+        "verdicts": judge_within_rounds(rounds, within)
+        if within
+        else judge_pairs(scores, paper_method["anova"], model),
+        "within_rounds": within,
         **paper_method,
         "lmm_interactions": model,
     }

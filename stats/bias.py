@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from stats.frames import Factor, Floats, Scores, cross
-from stats.reml import indicator
 from stats.results import Result
+from stats.rounds import Rounds
 from stats.tukey import contrast
 
 
@@ -23,7 +23,7 @@ def position_effect(scores: Scores, position: Floats) -> Result | None:
     scores, position = scores.where(known), position[known]
     means = pd.Series(scores.value).groupby(position).agg(["mean", "size"])
     result: Result = {"means": [{"position": p, "mean": mean, "n": n} for p, mean, n in means.itertuples()]}
-    place, score = _within_round_and_system(scores, np.column_stack([position, scores.value])).T
+    place, score = Rounds(scores).residuals(np.column_stack([position, scores.value])).T
     spread, raters = place @ place, len(scores.rater)
     if spread < 1e-9:
         return result | {"status": "confounded"}
@@ -33,20 +33,6 @@ def position_effect(scores: Scores, position: Floats) -> Result | None:
         return result | {"status": "too_few_ratings"}
     se = math.sqrt(by_rater @ by_rater * raters / (raters - 1))
     return result | {"status": "ok", **contrast(slope, se, raters - 1, 2)}
-
-
-def _within_round_and_system(scores: Scores, columns: Floats) -> Floats:
-    round_codes = cross(scores.rater.codes, scores.item.codes)
-    rounds, systems = indicator(round_codes), indicator(scores.system.codes)
-    share = 1 / np.bincount(round_codes)[:, None]
-
-    def within_round(values: Floats) -> Floats:
-        return np.asarray(values - (rounds.T @ values * share)[round_codes])
-
-    shown = rounds.T @ systems
-    gram = (systems.T @ systems - shown.T @ (shown * share)).toarray()
-    effects = np.linalg.pinv(gram, rtol=1e-10, hermitian=True) @ (systems.T @ within_round(columns))
-    return within_round(columns - systems @ effects)
 
 
 def dimension_correlations(scores: Scores, dimension: Factor) -> list[Result]:

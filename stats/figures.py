@@ -14,6 +14,7 @@ from stats import blocks
 from stats.drawing import BLUE, GREY, ORANGE, SYSTEM_COLOURS, Format, render, row_panels, wrap
 from stats.power import PowerPlan
 from stats.report import build_report, trial_mark
+from stats.report.subsets import means_of, within_rounds
 from stats.report.wording import Data, Names, capitalized, number, source_noun, these
 
 _OUTCOME_STYLES = {
@@ -58,16 +59,17 @@ def _power(plan: PowerPlan) -> Figure:
 
 
 def _means(result: Data, name: Names) -> Figure:
-    dimensions = {title: data["means"] for title, data in result["dimensions"].items() if data["means"]}
+    dimensions = {title: data for title, data in result["dimensions"].items() if means_of(data)}
     systems, points = result["systems"], result["scale"]["points"]
     figure, panels = row_panels(
         [capitalized(title) for title in dimensions], [wrap(name(s), 28) for s in systems]
     )
-    for axes, means in zip(panels, dimensions.values(), strict=True):
-        for row in means:
+    for axes, data in zip(panels, dimensions.values(), strict=True):
+        for row in means_of(data):
             place = systems.index(row["system"])
             colour = SYSTEM_COLOURS[place % len(SYSTEM_COLOURS)]
-            axes.hlines(place, row["ci_low"], row["ci_high"], color="#222222", linewidth=1.2)
+            if row["ci_low"] is not None:
+                axes.hlines(place, row["ci_low"], row["ci_high"], color="#222222", linewidth=1.2)
             axes.plot(row["mean"], place, "o", color=colour, markeredgecolor="#222222", markeredgewidth=0.6)
             axes.annotate(
                 number(row["mean"]),
@@ -78,10 +80,11 @@ def _means(result: Data, name: Names) -> Figure:
                 size=7.5,
             )
         axes.set_ylim(len(systems) - 0.5, -0.7)
-        axes.set_xlabel("Mean rating")
+        axes.set_xlabel("Adjusted mean rating" if within_rounds(data) else "Mean rating")
         if points:
             axes.set_xticks(points)
-            axes.set_xlim(points[0] - 0.25, points[-1] + 0.25)
+            means = [row["mean"] for row in means_of(data)]  # An adjusted one can lie off the scale.
+            axes.set_xlim(min(points[0], *means) - 0.25, max(points[-1], *means) + 0.25)
     return figure
 
 

@@ -59,6 +59,11 @@ class Scores:
         """What a finding must carry over to: papers where they are known, otherwise items."""
         return self.paper if self.has_papers else self.item
 
+    @property
+    def rounds(self) -> Codes:
+        """A round is one rater's look at one item."""
+        return cross(self.rater.codes, self.item.codes)
+
     def where(self, rows: Mask) -> "Scores":
         rater, paper, item, system = (f.where(rows) for f in (self.rater, self.paper, self.item, self.system))
         return Scores(rater, paper, item, system, self.value[rows])
@@ -71,8 +76,12 @@ class Scores:
     def means(self, factor: Factor) -> Floats:
         """Laid out like `counts`, with NaN for an empty cell."""
         counts = self.counts(factor)
-        sums = np.bincount(self._cells(factor), self.value, minlength=counts.size).reshape(counts.shape)
-        return sums / np.where(counts, counts, np.nan)
+        return self.sums(factor, self.value) / np.where(counts, counts, np.nan)
+
+    def sums(self, factor: Factor, values: Floats) -> Floats:
+        """Of one value a row, laid out like `counts`."""
+        shape = len(factor), len(self.system)
+        return np.bincount(self._cells(factor), values, shape[0] * shape[1]).reshape(shape).astype(float)
 
     def _cells(self, factor: Factor) -> Codes:
         return factor.codes * len(self.system) + self.system.codes

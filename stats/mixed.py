@@ -22,8 +22,12 @@ _BOUNDARY = 1e-8  # lme4 calls a fit singular below this variance ratio.
 _BLAS = ThreadpoolController()
 
 
-def fit_mixed_model(scores: Scores) -> Result:
-    """Fit every term that the design can tell apart. Only a result with the status `ok` has numbers."""
+def fit_mixed_model(scores: Scores, *, within_rounds: bool = False) -> Result:
+    """Fit every term that the design can tell apart. Only a result with the status `ok` has numbers.
+
+    With `within_rounds`, a fixed effect of round takes the place of the rater, paper and item intercepts.
+    Chains of meetings must then link all the systems.
+    """
     if len(scores.system) < 2 or len(scores.rater) < 2:
         return {"status": "too_few_raters_or_systems"}
     factors = {"rater": scores.rater, "paper": scores.paper, "item": scores.item}
@@ -33,24 +37,38 @@ def fit_mixed_model(scores: Scores) -> Result:
         {name: factor.codes, f"{name}:system": cross(factor.codes, scores.system.codes)}
         for name, factor in factors.items()
     ]
+    if within_rounds:
+        families = [{name: codes for name, codes in each.items() if _is_crossed(name)} for each in families]
     terms, dropped = _estimable_terms(scores, families)
-    model = _fit(scores, families, terms, dropped)
+    model = _fit(scores, families, terms, dropped, within_rounds)
     if model["status"] == "failed":
         # When just a few outputs were rated twice and those scores happen to agree, the residual variance
         # goes to zero. Without the term that only they separate from it, the model is as good as the same.
         finest = max(terms, key=lambda name: _levels(terms[name]))
         if _levels(terms.pop(finest)) >= 0.9 * len(scores):
-            return _fit(scores, families, terms, [*dropped, {"term": finest, "same_as": "Residual"}])
+            dropped.append({"term": finest, "same_as": "Residual"})
+            return _fit(scores, families, terms, dropped, within_rounds)
     return model
 
 
 def _fit(
-    scores: Scores, families: Sequence[dict[str, Codes]], terms: dict[str, Codes], dropped: list[Result]
+    scores: Scores,
+    families: Sequence[dict[str, Codes]],
+    terms: dict[str, Codes],
+    dropped: list[Result],
+    within_rounds: bool,
 ) -> Result:
-    if not terms:
+    def size(family: dict[str, Codes]) -> int:
+        return sum(_levels(codes) for name, codes in family.items() if name in terms)
+
+    if not terms or (within_rounds and len(scores) < _levels(scores.rounds) + len(scores.system)):
         return {"status": "too_few_ratings"}
-    levels = [sum(_levels(codes) for name, codes in family.items() if name in terms) for family in families]
-    effects = sum(levels) - max(levels)
+    absorbed = (
+        {"round": scores.rounds, "rating": np.arange(len(scores))}
+        if within_rounds
+        else max(families, key=size)
+    )
+    effects = sum(map(size, families)) - size(absorbed)
     if len(scores) > MAX_RATINGS or effects > MAX_EFFECTS:
         return {
             "status": "too_large",
@@ -61,7 +79,7 @@ def _fit(
 
     centre = scores.value.mean()
     criterion = Criterion(
-        scores.value - centre, scores.system.codes, terms, families[levels.index(max(levels))]
+        scores.value - centre, scores.system.codes, terms, absorbed, fixed_groups=within_rounds
     )
     try:
         # NumPy and SciPy each bring a pool of BLAS threads, and the two fight over the cores.
@@ -74,13 +92,18 @@ def _fit(
     return {
         "status": "ok",
         "formula": " + ".join(
-            ["score ~ system", *(f"(1|{name})" for name in sorted(terms, key=_is_crossed))]
+            [
+                "score ~ system",
+                *["round"] * within_rounds,
+                *(f"(1|{name})" for name in sorted(terms, key=_is_crossed)),
+            ]
         ),
         "dropped_terms": dropped,
         "variances": {**dict(zip(terms, variances, strict=True)), "Residual": best.residual_variance},
         "reml_criterion": best.criterion,
         "singular": best.ratios.min() < _BOUNDARY,
-        **_tests(inference, best.means + centre, scores.system),
+        **_tests(inference, best.means, scores.system),
+        **({} if within_rounds else _coefficients(inference, best.means + centre, scores.system.names)),
     }
 
 
@@ -140,6 +163,18 @@ class _Satterthwaite:
         return math.sqrt(variance), max(1.0, 1 / uncertainty)
 
 
+def _coefficients(inference: _Satterthwaite, means: Floats, systems: Sequence[str]) -> Result:
+    first, *others = np.eye(len(systems))
+    terms = zip(["(Intercept)", *systems[1:]], [first, *(other - first for other in others)], strict=True)
+    return {
+        "reference": systems[0],
+        "fixed": [
+            {"term": term, **contrast(float(weights @ means), *inference.se_and_df(weights), 2)}
+            for term, weights in terms
+        ],
+    }
+
+
 def _tests(inference: _Satterthwaite, means: Floats, system: Factor) -> Result:
     systems, k = system.names, len(system)
     unit = np.eye(k)
@@ -162,13 +197,6 @@ def _tests(inference: _Satterthwaite, means: Floats, system: Factor) -> Result:
         expected = (dfs / (dfs - 2)).sum()
         df2 = 2 * expected / (expected - (k - 1))
     return {
-        "reference": systems[0],
-        "fixed": [
-            {"term": term, **test(weights)}
-            for term, weights in zip(
-                ["(Intercept)", *systems[1:]], [unit[0], *(unit[1:] - unit[0])], strict=True
-            )
-        ],
         "omnibus": {"F": f, "df1": k - 1, "df2": df2, "p": special.fdtrc(k - 1, df2, f)},
         "contrasts": [
             {"a": systems[a], "b": systems[b], **test(unit[a] - unit[b], k)}

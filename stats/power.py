@@ -9,6 +9,7 @@ from scipy import special
 
 from stats.blocks import Figure, Paragraph, Report, Section, Table
 from stats.frames import MAX_SYSTEMS
+from stats.report.subsets import model_of
 from stats.report.verdicts import NO_MODEL
 from stats.report.wording import Data, count, number, percent
 from stats.tukey import critical_t
@@ -41,7 +42,7 @@ class Variances:
         if dimension not in result.get("dimensions", {}):
             raise ValueError(f"The pilot has no ratings on {dimension!r}.")
         data = result["dimensions"][dimension]
-        model = data["lmm_interactions"]
+        model = model_of(data)
         if model["status"] != "ok":
             raise ValueError(f"The pilot gives no variances: {NO_MODEL[model['status']]}.")
         if min(data["n_raters_total"], data["n_papers"] or data["n_items"]) < FEWEST_TO_GENERALISE:
@@ -73,6 +74,7 @@ class PowerPlan:
     target: float
     variances: Variances
     systems: int
+    systems_per_round: int
     papers_per_rater: int
     items_per_rater: int
     ratings_per_item: int
@@ -86,6 +88,7 @@ def plan_power(
     *,
     variances: Variances | None = None,
     systems: int = 4,
+    systems_per_round: int | None = None,
     papers_per_rater: int = 2,
     items_per_rater: int = 8,
     ratings_per_item: int = 2,
@@ -96,16 +99,19 @@ def plan_power(
 ) -> PowerPlan:
     """Find the smallest study in which a pair that differs by `difference` points probably "holds".
 
-    A round shows every system's output for one item. Each rater does `items_per_rater` rounds in all, from
-    `papers_per_rater` papers. Every `ratings_per_item` raters get new papers and items, until `max_papers`
-    or `max_items` is reached; after that those are reused evenly. Impossible values raise ValueError.
+    A round shows one item, with every system or a balanced subset of `systems_per_round`. Each rater does
+    `items_per_rater` rounds in all, from `papers_per_rater` papers. Once each output has `ratings_per_item`
+    ratings, raters get new papers and items, until `max_papers` or `max_items` is reached; after that those
+    are reused evenly. Impossible values raise ValueError.
     """
+    shown = systems if systems_per_round is None else min(systems, systems_per_round)
     noise = variances or Variances()
     paper_limit, item_limit = (math.inf if limit is None else limit for limit in (max_papers, max_items))
     for valid, rule in (
         (0 < difference < math.inf, "The difference must be above zero."),
         (0.05 < power < 1, "The power must be above 0.05 and below 1."),
         (2 <= systems <= MAX_SYSTEMS, f"There must be from 2 to {MAX_SYSTEMS} systems."),
+        (shown >= 2, "A round must show two systems or more."),
         (1 <= papers_per_rater <= items_per_rater, "A rater needs a paper, and an item from each paper."),
         (items_per_rater <= 10_000, "A rater can do at most 10,000 items."),
         (1 <= ratings_per_item <= MAX_RATERS, f"An item needs from 1 to {MAX_RATERS:,} ratings."),
@@ -116,11 +122,15 @@ def plan_power(
         if not valid:
             raise ValueError(rule)
 
+    team = math.ceil(ratings_per_item * systems / shown)  # The raters who share their items.
+
     def size(raters: int) -> StudySize:
-        teams, rounds = max(1, raters // ratings_per_item), raters * items_per_rater
+        teams, rounds = max(1, raters // team), raters * items_per_rater
         items = int(min(teams * items_per_rater, item_limit))
         papers = int(min(teams * papers_per_rater, paper_limit, items))
-        variance = 2 * float(np.dot(astuple(noise), 1 / np.array([raters, papers, items, rounds])))
+        # In a balanced incomplete block design, a round is worth this share of one that shows every system.
+        worth = rounds * (shown - 1) / (systems - 1)
+        variance = 2 * float(np.dot(astuple(noise), 1 / np.minimum([raters, papers, items, rounds], worth)))
         chance = _chance_of_holding(difference / math.sqrt(variance), min(raters, papers), systems)
         return StudySize(raters, papers, items, rounds * minutes_per_round / 60, chance)
 
@@ -129,19 +139,20 @@ def plan_power(
     needed = size(choices[place]) if place < len(choices) else None
     # Whole teams only, so that the curve has no steps.
     last = min(2 * needed.raters + 4, MAX_RATERS) if needed else 200
-    step = ratings_per_item * math.ceil(last / _CURVE_POINTS / ratings_per_item)
-    shown = {choices[0], last, *range(step, last, step), needed.raters if needed else last}
+    step = team * math.ceil(last / _CURVE_POINTS / team)
+    drawn = {choices[0], last, *range(step, last, step), needed.raters if needed else last}
     return PowerPlan(
         difference=difference,
         target=power,
         variances=noise,
         systems=systems,
+        systems_per_round=shown,
         papers_per_rater=papers_per_rater,
         items_per_rater=items_per_rater,
         ratings_per_item=ratings_per_item,
         minutes_per_round=minutes_per_round,
         needed=needed,
-        curve=tuple(size(raters) for raters in sorted(shown) if raters in choices),
+        curve=tuple(size(raters) for raters in sorted(drawn) if raters in choices),
     )
 
 
@@ -176,8 +187,9 @@ def power_report(plan: PowerPlan) -> Report:
         )
     assumptions = (
         f"Each rater does {count(plan.items_per_rater, 'round')} from "
-        f"{count(plan.papers_per_rater, 'paper')}, at {plan.minutes_per_round:g} minutes a round, and each "
-        f"item goes to {count(plan.ratings_per_item, 'rater')} while new ones last. The plan is only as good "
+        f"{count(plan.papers_per_rater, 'paper')}, at {plan.minutes_per_round:g} minutes for a round of "
+        f"{plan.systems_per_round} systems, and each output goes to {count(plan.ratings_per_item, 'rater')} "
+        "while new items last. The plan is only as good "
         "as its variances, and those of a small pilot are rough."
     )
     sizes = [

@@ -16,11 +16,11 @@ from stats.verdicts import FEWEST_TO_GENERALISE
 
 def analyze_rankings(rankings: Scores) -> Result | None:
     """Rank 1 is best, and a tie is half a win each. None where no round ranks two systems."""
-    round_codes = cross(rankings.rater.codes, rankings.item.codes)
+    round_codes = rankings.rounds
     rankings = rankings.where(np.bincount(round_codes)[round_codes] > 1)
     if not len(rankings):
         return None
-    round_codes, names = cross(rankings.rater.codes, rankings.item.codes), rankings.system.names
+    round_codes, names = rankings.rounds, rankings.system.names
     grid = np.full((round_codes.max() + 1, len(names)), np.nan)
     grid[round_codes, rankings.system.codes] = rankings.value
     ranks = pd.DataFrame(grid).rank(axis=1).to_numpy()

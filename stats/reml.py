@@ -3,6 +3,8 @@
 Var(y) = s² (I + Σ g_j Z_j Z_j'), where Z_j indicates the levels of term j and g_j is its variance ratio. The
 largest factor and its interaction with system are nested, so their part V of this sum has a closed-form
 inverse. What is left is one dense matrix over the other terms' levels and the system means.
+
+Where the largest factor is a fixed effect, its ratio is infinite, and V's inverse takes each level's mean away.
 """
 
 import math
@@ -41,15 +43,25 @@ class Point:
 
 class Criterion:
     def __init__(
-        self, y: Floats, system: Codes, terms: Mapping[str, Codes], absorbed: Mapping[str, Codes]
+        self,
+        y: Floats,
+        system: Codes,
+        terms: Mapping[str, Codes],
+        absorbed: Mapping[str, Codes],
+        *,
+        fixed_groups: bool = False,
     ) -> None:
-        """`absorbed` holds the largest factor and then its cells; `terms` may lack either of them."""
-        self.y, self.names = y, list(terms)
-        self.systems = int(system.max()) + 1
-        self.residual_df = len(y) - self.systems
+        """`absorbed` holds the largest factor and then its cells; `terms` may lack either of them.
+
+        With `fixed_groups`, that factor is a fixed effect, and means are relative to the first system's.
+        """
+        self.y, self.names, self.fixed_groups = y, list(terms), fixed_groups
         self.codes = list(terms.values())
         self.absorbed_names = list(absorbed)
         group, cell = absorbed.values()
+        self.pinned = int(fixed_groups)  # Systems whose mean is zero by definition.
+        self.systems = int(system.max()) + 1 - self.pinned
+        self.residual_df = len(y) - self.systems - (int(group.max()) + 1) * fixed_groups
         self.group_of_cell = np.zeros(cell.max() + 1, np.intp)
         self.group_of_cell[cell] = group
         self.cell, self.cell_sizes = cell, np.bincount(cell)
@@ -58,7 +70,7 @@ class Criterion:
         kept = [j for j, name in enumerate(terms) if name not in absorbed]
         blocks = [indicator(self.codes[j]) for j in kept]
         self.term_of_column = np.repeat(np.array(kept, np.intp), [block.shape[1] for block in blocks])
-        self.design = sparse.hstack([*blocks, indicator(system)], format="csr")
+        self.design = sparse.hstack([*blocks, indicator(system)[:, self.pinned :]], format="csr")
         self.design_t = self.design.T.tocsr()
         self.design_gram = (self.design_t @ self.design).toarray()
         by_cell = self.sum_cells @ self.design
@@ -72,8 +84,8 @@ class Criterion:
         cell_shrink = 1 / (1 + cell_ratio * self.cell_sizes)
         cell_weight = self.cell_sizes * cell_shrink
         group_weight = self.sum_groups @ cell_weight
-        group_shrink = 1 / (1 + group_ratio * group_weight)
-        group_gain = group_ratio * group_shrink
+        group_shrink = 1 / (group_weight if self.fixed_groups else 1 + group_ratio * group_weight)
+        group_gain = group_shrink if self.fixed_groups else group_ratio * group_shrink
 
         def solve_v(columns: Floats) -> Floats:
             cells = _scale(self.sum_cells @ columns, cell_shrink)
@@ -120,8 +132,8 @@ class Criterion:
             gradient=traces - squares / variance,
             information=information / variance,
             residual_variance=variance,
-            means=effects[-self.systems :],
-            covariance=variance * inverse[-self.systems :, -self.systems :],
+            means=np.pad(effects[-self.systems :], (self.pinned, 0)),
+            covariance=variance * np.pad(inverse[-self.systems :, -self.systems :], (self.pinned, 0)),
         )
 
     def minimum(self) -> Point:

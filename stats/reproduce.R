@@ -32,6 +32,9 @@ read_table <- function(path) {
 has_papers <- function(d) any(d$paper != "")
 cell_means <- function(d, by) tapply(d$score, list(d[[by]], d$system), mean)
 
+round_of <- function(d) factor(paste(as.integer(d$rater), d$item))
+within_round <- function(columns, d) apply(columns, 2, function(x) x - ave(x, round_of(d)))
+
 pairs_of <- function(grid, systems) {
   s <- summary(pairs(grid, adjust = "tukey"), infer = TRUE)
   ab <- combn(systems, 2)
@@ -78,17 +81,62 @@ rater_anova <- function(means) {
   result
 }
 
+# Rounds that show subsets of the systems -------------------------------------------------------------------
+
+shows_subsets <- function(d) {
+  sizes <- table(round_of(d))
+  max(sizes) < nlevels(d$system) && mean(sizes > 1) > 0.5 &&
+    qr(within_round(model.matrix(~ 0 + system, d), d))$rank == nlevels(d$system) - 1
+}
+
+# Least squares with an effect of round. The systems' effects sum to zero.
+intra_block <- function(d) {
+  x <- within_round(model.matrix(~ 0 + system, d), d)
+  inverse <- MASS::ginv(crossprod(x))
+  effects <- c(inverse %*% crossprod(x, d$score))
+  residuals <- c(within_round(cbind(d$score), d) - x %*% effects)
+  list(x = x, inverse = inverse, effects = setNames(effects, levels(d$system)),
+       left_over = function(by) rowsum(x * residuals, d[[by]]))
+}
+
+compare_within_rounds <- function(d) {
+  fit <- intra_block(d)
+  k <- nlevels(d$system)
+  means <- unname(fit$effects + mean(d$score - fit$effects[d$system]))
+  result <- list(means = data.frame(system = levels(d$system), mean = means))
+
+  # The error among raters is a quadratic form in the scores: its mean and variance give its scale and df.
+  own <- do.call(cbind, lapply(levels(d$rater), function(rater) fit$x * (d$rater == rater)))
+  left <- own - fit$x %*% fit$inverse %*% crossprod(fit$x, own)
+  form <- kronecker(diag(nlevels(d$rater)), fit$inverse) %*% crossprod(left)
+  by_rater <- fit$left_over("rater")
+  if (sum(diag(form)) < 1e-9 || max(abs(by_rater)) < 1e-8) return(result)
+  covariance <- fit$inverse * sum(by_rater %*% fit$inverse * by_rater) / sum(diag(form))
+  df <- max(1, sum(diag(form))^2 / sum(form * t(form)))
+
+  margin <- qt(0.975, df) * sqrt(diag(covariance))
+  result$means <- cbind(result$means, ci_low = means - margin, ci_high = means + margin)
+  result$tukey <- do.call(rbind, combn(k, 2, simplify = FALSE, function(ab) {
+    estimate <- means[ab[1]] - means[ab[2]]
+    se <- sqrt(sum(covariance[ab, ab] * c(1, -1, -1, 1)))
+    data.frame(a = levels(d$system)[ab[1]], b = levels(d$system)[ab[2]], estimate, se, df,
+               t(adjusted_test(estimate, se, df, k)))
+  }))
+  result$model <- mixed_model(d, within = TRUE)
+  result
+}
+
 # The mixed model -------------------------------------------------------------------------------------------
 
 # The number of levels of each term that groups the ratings unlike the systems, the residual and other terms.
-estimable_terms <- function(d) {
+estimable_terms <- function(d, within) {
   grouping <- function(columns) {
     key <- do.call(paste, lapply(d[columns], as.integer))
     match(key, unique(key))
   }
   factors <- c("rater", if (has_papers(d)) "paper", "item")
   kept <- list(seq_len(nrow(d)))
-  for (term in rbind(factors, paste0(factors, ":system"))) {
+  for (term in rbind(if (!within) factors, paste0(factors, ":system"))) {
     columns <- strsplit(term, ":")[[1]]
     within_systems <- max(grouping(c(columns, "system"))) > nlevels(d$system)
     if (within_systems && !any(sapply(kept, identical, grouping(columns)))) kept[[term]] <- grouping(columns)
@@ -96,26 +144,35 @@ estimable_terms <- function(d) {
   sapply(kept, max)[-1]
 }
 
-mixed_model <- function(d) {
-  sizes <- estimable_terms(d)
-  model <- fit_terms(d, names(sizes))
-  # A few repeated ratings that happen to agree leave no residual variance, until their term is dropped.
-  if (is.null(model) && any(sizes >= 0.9 * nrow(d))) fit_terms(d, names(sizes)[-which.max(sizes)]) else model
+# The contrasts that anova() pools where there is no effect of round. The omnibus df depend a little on them.
+system_basis <- function(d, coefficients) {
+  k <- nlevels(d$system)
+  others <- t(t(upper.tri(diag(k)) | col(diag(k)) == 1) * tabulate(d$system))[-1, ]
+  cbind(0, (diag(k)[-1, ] - others / rowSums(others))[, -1], matrix(0, k - 1, coefficients - k))
 }
 
-fit_terms <- function(d, terms) {
+mixed_model <- function(d, within = FALSE) {
+  sizes <- estimable_terms(d, within)
+  model <- fit_terms(d, names(sizes), within)
+  # A few repeated ratings that happen to agree leave no residual variance, until their term is dropped.
+  if (!is.null(model) || all(sizes < 0.9 * nrow(d))) return(model)
+  fit_terms(d, names(sizes)[-which.max(sizes)], within)
+}
+
+fit_terms <- function(d, terms, within) {
   if (nlevels(d$system) < 2 || nlevels(d$rater) < 2 || !length(terms)) return(NULL)
   # The default optimiser can stop just short of a variance of zero, which changes the degrees of freedom.
   control <- lmerControl("bobyqa", optCtrl = list(rhoend = 1e-10), check.conv.singular = "ignore")
-  formula <- reformulate(c("system", sprintf("(1|%s)", terms)), "score")
+  d$round <- round_of(d)
+  formula <- reformulate(c("system", if (within) "round", sprintf("(1|%s)", terms)), "score")
   tryCatch({
     fit <- do.call(lmerTest::lmer, list(formula, d, control = control))
     stopifnot("no residual variance" = max(getME(fit, "theta")) < 1000)
-    test <- anova(fit)
+    test <- if (within) contestMD(fit, system_basis(d, length(fixef(fit)))) else anova(fit)
     variances <- as.data.frame(VarCorr(fit))
     list(variances = as.list(setNames(variances$vcov, variances$grp)), reml_criterion = REMLcrit(fit),
          omnibus = list(F = test$`F value`, df1 = test$NumDF, df2 = test$DenDF, p = test$`Pr(>F)`),
-         contrasts = pairs_of(emmeans(fit, "system", data = d), levels(d$system)))
+         contrasts = pairs_of(emmeans(fit, "system", data = d, nuisance = if (within) "round"), levels(d$system)))
   }, error = function(e) message("The mixed model failed: ", conditionMessage(e)))
 }
 
@@ -142,43 +199,58 @@ own_se <- function(means) {
 }
 
 # For new raters and papers: the most cautious of the model's test and the pair's own two.
-general_test <- function(fitted, own, fitted_systems, k) {
-  df <- min(fitted$df, (min(sapply(own, fewest_rated)) - 1) * (fitted_systems - 1))
+general_test <- function(fitted, own_ses, counts, fitted_systems, k) {
+  df <- min(fitted$df, (min(counts) - 1) * (fitted_systems - 1))
   tests <- rbind(adjusted_test(fitted$estimate, fitted$se, max(df, 1), k))
-  for (means in own) {
-    if (fitted_systems > 2 && own_se(means) > 0) {
-      tests <- rbind(tests, adjusted_test(fitted$estimate, own_se(means), fewest_rated(means) - 1, 2))
-    }
+  for (by in which(fitted_systems > 2 & own_ses > 0)) {
+    tests <- rbind(tests, adjusted_test(fitted$estimate, own_ses[by], counts[by] - 1, 2))
   }
   list(estimate = fitted$estimate, p = max(tests[, 1]), ci_low = min(tests[, 2]), ci_high = max(tests[, 3]))
+}
+
+clusters <- function(d) c("rater", if (has_papers(d)) "paper" else "item")
+row_of <- function(table, pair) table[table$a == pair[1] & table$b == pair[2], ]
+
+decide <- function(pair, p_here, model, own_ses, counts, fitted_systems, k) {
+  result <- list(a = pair[1], b = pair[2], outcome = if (isTRUE(p_here < 0.05)) "these_only" else "not_shown")
+  if (!is.null(model) && min(counts) >= 3) {
+    result$general <- general_test(row_of(model$contrasts, pair), own_ses, counts, fitted_systems, k)
+    if (isTRUE(result$general$p < 0.05)) result$outcome <- "holds"
+  }
+  result
+}
+
+verdict_within_rounds <- function(pair, d, within) {
+  present <- function(by) table(d[[by]], d$system)[, pair] > 0
+  shared <- function(by) sum(rowSums(present(by)) == 2)
+  if (!shared("item")) return(list(a = pair[1], b = pair[2], outcome = "not_shown"))
+  fit <- intra_block(d)
+  gap <- fit$inverse %*% ((levels(d$system) == pair[1]) - (levels(d$system) == pair[2]))
+  counts <- c(min(colSums(present("rater"))), shared(clusters(d)[2]))
+  own_ses <- sqrt(sapply(clusters(d), function(by) sum((fit$left_over(by) %*% gap)^2)) * counts / (counts - 1))
+  k <- nlevels(d$system)
+  decide(pair, row_of(within[["tukey"]], pair)$p, within[["model"]], unname(own_ses), counts, k, k)
 }
 
 verdict <- function(pair, d, tukey, model) {
   k <- nlevels(d$system)
   rated <- table(d$item, d$system) > 0
   shared <- rated[, pair[1]] & rated[, pair[2]]
-  result <- list(a = pair[1], b = pair[2], outcome = "not_shown")
-  if (!any(shared)) return(result)
+  if (!any(shared)) return(list(a = pair[1], b = pair[2], outcome = "not_shown"))
   if (any(rated[, pair[1]] != rated[, pair[2]])) {
     on_all <- apply(rated[shared, , drop = FALSE], 2, all)
     d <- droplevels(d[shared[d$item] & on_all[d$system], ])
     tukey <- NULL
     if (!is.null(model)) model <- mixed_model(d)
   }
-  row_of <- function(table) table[table$a == pair[1] & table$b == pair[2], ]
-  own <- lapply(c("rater", if (has_papers(d)) "paper" else "item"), function(by) cell_means(d, by)[, pair, drop = FALSE])
+  own <- lapply(clusters(d), function(by) cell_means(d, by)[, pair, drop = FALSE])
   gaps <- na.omit(own[[1]][, 1] - own[[1]][, 2])
   p_here <- if (!is.null(tukey)) {
-    row_of(tukey)$p
+    row_of(tukey, pair)$p
   } else if (length(gaps) > 1 && sd(gaps) > 1e-12) {
     adjusted_test(mean(gaps), sd(gaps) / sqrt(length(gaps)), length(gaps) - 1, k)[["p"]]
   }
-  if (isTRUE(p_here < 0.05)) result$outcome <- "these_only"
-  if (!is.null(model) && min(sapply(own, fewest_rated)) >= 3) {
-    result$general <- general_test(row_of(model$contrasts), own, nlevels(d$system), k)
-    if (isTRUE(result$general$p < 0.05)) result$outcome <- "holds"
-  }
-  result
+  decide(pair, p_here, model, sapply(own, own_se), sapply(own, fewest_rated), nlevels(d$system), k)
 }
 
 # Reliability, bias and rankings ----------------------------------------------------------------------------
@@ -195,8 +267,7 @@ ordinal_alpha <- function(d) {
 position_effect <- function(d) {
   d <- d[!is.na(d$position), ]
   if (!nrow(d) || nlevels(d$system) < 2) return(NULL)
-  round <- paste(as.integer(d$rater), d$item)
-  centred <- apply(cbind(d$position, d$score, model.matrix(~system, d)), 2, function(x) x - ave(x, round))
+  centred <- within_round(cbind(d$position, d$score, model.matrix(~system, d)), d)
   left <- lm.fit(zapsmall(centred[, -(1:2)]), centred[, 1:2])$residuals
   spread <- sum(left[, 1]^2)
   if (spread < 1e-9) return(NULL)
@@ -241,7 +312,11 @@ analyze_dimension <- function(d) {
   }
   no_error <- identical(result$anova$status, "zero_error_variance") && 2 * nrow(means) > nlevels(d$rater)
   if (!no_error) result$lmm_interactions <- mixed_model(d)
-  if (nlevels(d$system) > 1) {
+  if (nlevels(d$system) > 2 && shows_subsets(d)) {
+    result$within_rounds <- compare_within_rounds(d)
+    result$verdicts <- combn(levels(d$system), 2, verdict_within_rounds, simplify = FALSE,
+                             d = d, within = result$within_rounds)
+  } else if (nlevels(d$system) > 1) {
     result$verdicts <- combn(levels(d$system), 2, verdict, simplify = FALSE,
                              d = d, tukey = result$anova[["tukey"]], model = result$lmm_interactions)
   }
@@ -277,5 +352,9 @@ for (dimension in dimensions) {
   }
   tables <- list(Means = found$means, ANOVA = unlist(found$anova[c("F", "uncorrected", "gg", "mauchly")]),
                  `Tukey's HSD` = found$anova[["tukey"]], `Mixed model` = found$lmm_interactions$contrasts)
+  if (!is.null(within <- found$within_rounds)) {
+    tables <- list(`Adjusted means` = within$means, `Tukey's HSD within rounds` = within[["tukey"]],
+                   `Mixed model within rounds` = within[["model"]]$contrasts)
+  }
   print(Filter(Negate(is.null), tables), digits = 4)
 }

@@ -10,7 +10,8 @@ A wrong "holds" is the worst mistake, so the mixed model's contrast has to pass 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -19,6 +20,7 @@ from stats.anova import paired_contrast
 from stats.frames import Floats, Mask, Scores
 from stats.mixed import fit_mixed_model
 from stats.results import Result
+from stats.rounds import Rounds
 from stats.tukey import ALPHA, contrast
 
 FEWEST_TO_GENERALISE = 3
@@ -34,9 +36,8 @@ def judge_pairs(scores: Scores, anova: Result, model: Result) -> list[Result]:
     refit: Callable[[Scores], Result] = fit_mixed_model if model["status"] == "ok" else lambda _: model
     verdicts = []
     for a, b in combinations(range(len(names)), 2):
-        shared = rated[:, a] & rated[:, b]
-        same_items = np.array_equal(rated[:, a], rated[:, b])
-        verdict = {"a": names[a], "b": names[b], "same_items": same_items, "n_items": shared.sum()}
+        shared, verdict = rated[:, a] & rated[:, b], _pair(names, rated, a, b)
+        same_items = verdict["same_items"]
         if not shared.any():
             verdicts.append(verdict | _NOTHING_SHARED)
             continue
@@ -47,6 +48,42 @@ def judge_pairs(scores: Scores, anova: Result, model: Result) -> list[Result]:
         evidence = everything if same_items else refits[shared.tobytes()]
         verdicts.append(verdict | evidence.judge(names[a], names[b]))
     return verdicts
+
+
+def judge_within_rounds(rounds: Rounds, within: Result) -> list[Result]:
+    """Where rounds show subsets, every round helps to compare a pair, through the rivals that both met."""
+    scores, names, model = rounds.scores, rounds.scores.system.names, within["model"]
+    clusters = scores.rater, scores.source
+    rated, seen, present = (scores.counts(factor) > 0 for factor in (scores.item, *clusters))
+    influences = [rounds.left_over(factor) @ rounds.inverse for factor in clusters]
+    tukey, contrasts = _by_pair(within["tukey"]), _by_pair(model.get("contrasts", []))
+    verdicts = []
+    for a, b in combinations(range(len(names)), 2):
+        verdict = _pair(names, rated, a, b)
+        if not verdict["n_items"]:
+            verdicts.append(verdict | _NOTHING_SHARED)
+            continue
+        raters, sources = int(seen[:, [a, b]].sum(axis=0).min()), int(present[:, [a, b]].all(axis=1).sum())
+        by_rater, by_source = (influence[:, a] - influence[:, b] for influence in influences)
+        case = _Case(
+            estimate=within["means"][a]["mean"] - within["means"][b]["mean"],
+            these=tukey.get((names[a], names[b])),
+            fitted=contrasts.get((names[a], names[b])),
+            raters=raters,
+            sources=sources,
+            own_ses=(_clustered_se(by_rater, raters), _clustered_se(by_source, sources)),
+        )
+        verdicts.append(verdict | _decide(case, model["status"], len(names), len(names)))
+    return verdicts
+
+
+def _pair(names: Sequence[str], rated: Mask, a: int, b: int) -> Result:
+    same_items, shared = np.array_equal(rated[:, a], rated[:, b]), rated[:, a] & rated[:, b]
+    return {"a": names[a], "b": names[b], "same_items": same_items, "n_items": shared.sum()}
+
+
+def _by_pair(tests: Sequence[Result]) -> dict[tuple[str, str], Result]:
+    return {(test["a"], test["b"]): test for test in tests}
 
 
 _NOTHING_SHARED: Result = {
@@ -66,62 +103,87 @@ class _Evidence:
     def __init__(self, scores: Scores, anova: Result, model: Result, family: int) -> None:
         self.systems, self.family, self.status = scores.system.names, family, model["status"]
         self.by_rater, self.by_source = scores.means(scores.rater), scores.means(scores.source)
-        self.tukey = {(row["a"], row["b"]): row for row in anova.get("tukey", [])}
-        self.contrasts = {(row["a"], row["b"]): row for row in model.get("contrasts", [])}
+        self.tukey, self.contrasts = _by_pair(anova.get("tukey", [])), _by_pair(model.get("contrasts", []))
 
     def judge(self, a: str, b: str) -> Result:
         pair = [self.systems.index(a), self.systems.index(b)]
         by_rater, by_source = self.by_rater[:, pair], self.by_source[:, pair]
         raters, sources = _fewest_rated(by_rater), _fewest_rated(by_source)
         both = by_rater[~np.isnan(by_rater).any(axis=1)]
-        these = self.tukey.get((a, b)) or paired_contrast(both[:, 0], both[:, 1], self.family)
+        case = _Case(
+            estimate=-np.diff(np.nanmean(by_rater, axis=0))[0],
+            these=self.tukey.get((a, b)) or paired_contrast(both[:, 0], both[:, 1], self.family),
+            fitted=self.contrasts.get((a, b)),
+            raters=raters,
+            sources=sources,
+            own_ses=(_own_se(by_rater), _own_se(by_source)),
+        )
+        return _decide(case, self.status, len(self.systems), self.family)
 
-        general = untested = None
-        if raters < FEWEST_TO_GENERALISE:
-            untested = "too_few_raters"
-        elif sources < FEWEST_TO_GENERALISE:
-            untested = "too_few_sources"
-        elif self.status != "ok":
-            untested = self.status
-        else:
-            fitted = self.contrasts[a, b]
-            df = min(fitted["df"], (min(raters, sources) - 1) * (len(self.systems) - 1))
-            tests = [contrast(fitted["estimate"], fitted["se"], df, self.family)]
-            if len(self.systems) > 2:
-                spreads = [(_own_se(by_rater), raters - 1), (_own_se(by_source), sources - 1)]
-                tests += [contrast(fitted["estimate"], se, its_df, 2) for se, its_df in spreads if se]
-            general = {
-                "estimate": fitted["estimate"],
-                "p": max(test["p"] for test in tests),
-                "ci_low": min(test["ci_low"] for test in tests),
-                "ci_high": max(test["ci_high"] for test in tests),
-            }
 
-        if general and general["p"] < ALPHA:
-            outcome, estimate = "holds", general["estimate"]
-        elif these and these["p"] < ALPHA:
-            outcome, estimate = "these_only", these["estimate"]
-        else:
-            tested = general or these
-            outcome = "not_shown"
-            estimate = tested["estimate"] if tested else -np.diff(np.nanmean(by_rater, axis=0))[0]
-        return {
-            "outcome": outcome,
-            "untested": untested,
-            "estimate": estimate,
-            "n_raters": raters,
-            "n_sources": sources,
-            "general": general,
-            "these": these and {key: these[key] for key in ("estimate", "df", "t", "p", "ci_low", "ci_high")},
+@dataclass(frozen=True)
+class _Case:
+    """What is known of one pair."""
+
+    estimate: float  # For where there is no test.
+    these: Result | None
+    fitted: Result | None  # The mixed model's contrast.
+    raters: int
+    sources: int
+    own_ses: tuple[float, float]  # By rater and by source; zero where there is none.
+
+
+def _decide(case: _Case, status: str, fitted_systems: int, family: int) -> Result:
+    these, general, untested = case.these, None, None
+    if case.raters < FEWEST_TO_GENERALISE:
+        untested = "too_few_raters"
+    elif case.sources < FEWEST_TO_GENERALISE:
+        untested = "too_few_sources"
+    elif fitted := case.fitted:
+        df = min(fitted["df"], (min(case.raters, case.sources) - 1) * (fitted_systems - 1))
+        tests = [contrast(fitted["estimate"], fitted["se"], df, family)]
+        if fitted_systems > 2:
+            spreads = zip(case.own_ses, (case.raters, case.sources), strict=True)
+            tests += [contrast(fitted["estimate"], se, count - 1, 2) for se, count in spreads if se]
+        general = {
+            "estimate": fitted["estimate"],
+            "p": max(test["p"] for test in tests),
+            "ci_low": min(test["ci_low"] for test in tests),
+            "ci_high": max(test["ci_high"] for test in tests),
         }
+    else:
+        untested = status
+
+    if general and general["p"] < ALPHA:
+        outcome, estimate = "holds", general["estimate"]
+    elif these and these["p"] < ALPHA:
+        outcome, estimate = "these_only", these["estimate"]
+    else:
+        tested = general or these
+        outcome, estimate = "not_shown", tested["estimate"] if tested else case.estimate
+    return {
+        "outcome": outcome,
+        "untested": untested,
+        "estimate": estimate,
+        "n_raters": case.raters,
+        "n_sources": case.sources,
+        "general": general,
+        "these": these and {key: these[key] for key in ("estimate", "df", "t", "p", "ci_low", "ci_high")},
+    }
 
 
 def _fewest_rated(means: Floats) -> int:
     return int((~np.isnan(means)).sum(axis=0).min())
 
 
+def _clustered_se(influence: Floats, clusters: int) -> float:
+    return math.sqrt(influence @ influence * clusters / (clusters - 1)) if clusters > 1 else 0.0
+
+
 def _own_se(means: Floats) -> float:
     """The standard error of the difference of two columns: paired where rows have both, Welch's where not."""
     n = (~np.isnan(means)).sum(axis=0)
+    if n.min() < 2:
+        return 0.0
     influence = np.nan_to_num(means - np.nanmean(means, axis=0)) / np.sqrt(n * (n - 1))
     return math.sqrt(((influence[:, 0] - influence[:, 1]) ** 2).sum())

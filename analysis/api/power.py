@@ -17,6 +17,7 @@ class PowerQuery(Input):
     difference = serializers.FloatField(default=DEFAULTS["difference"], help_text="In points of the scale.")
     power = serializers.FloatField(default=DEFAULTS["power"])
     systems = serializers.IntegerField(default=DEFAULTS["systems"])
+    systems_per_round = serializers.IntegerField(required=False, help_text="The default is all.")
     items_per_rater = serializers.IntegerField(default=DEFAULTS["items_per_rater"])
     papers_per_rater = serializers.IntegerField(default=DEFAULTS["papers_per_rater"])
     ratings_per_item = serializers.IntegerField(default=DEFAULTS["ratings_per_item"])

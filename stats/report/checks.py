@@ -1,8 +1,10 @@
 """The sections on rankings, on reliability and bias, and on agreement about labels."""
 
 from collections.abc import Iterator
+from math import inf
 
 from stats.blocks import Block, Figure, Heading, Paragraph, Quote, Section, Table
+from stats.report.subsets import has_subsets
 from stats.report.verdicts import short_verdict
 from stats.report.wording import (
     UNDEFINED,
@@ -30,14 +32,15 @@ NO_POSITION_TEST = {"confounded": "Position did not vary", "too_few_ratings": "T
 
 
 def rankings_section(rankings: Data, name: Names) -> Section:
-    systems = sorted(rankings["systems"], key=lambda row: row["mean_rank"] or float("inf"))
+    systems = sorted(rankings["systems"], key=lambda row: (row["mean_rank"] or inf, -(row["strength"] or 0)))
     order, wins = [row["system"] for row in systems], rankings["wins"]
     sizes = sorted({row["size"] for row in rankings["by_round_size"]})
     intro = f"{count(rankings['n_raters'], 'rater')} ranked {count(rankings['n_rounds'], 'round')}."
     if sizes != [len(order)]:
         intro += (
             f" Rounds showed {listing(map(str, sizes))} systems, so the mean rank is the one to expect "
-            "against all the others, from the head-to-head results; it needs every pair to have met."
+            "against all the others, from the head-to-head results; it needs every pair to have met. "
+            "First places depend on the rivals that a system met; mean ranks and strengths allow for those."
         )
 
     def record(a: str, b: str) -> str:
@@ -119,6 +122,8 @@ def _agreement(result: Data) -> Iterator[Block]:
         yield Table(
             "Agreement between raters: Krippendorff's ordinal α (0 is chance, 1 is perfect)", header, rows
         )
+        if has_subsets(result):
+            yield Paragraph("Raters saw an output beside different rivals, which can lower their agreement.")
     for title, alpha in alphas.items():
         if alpha["alpha"] is None:
             reason = "the scores do not vary" if alpha["n_units"] else "no output was rated twice"

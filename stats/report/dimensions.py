@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from stats.blocks import Block, Heading, Paragraph, Section, Table, Verdicts
+from stats.report.subsets import adjusted_means, model_of, within_rounds
 from stats.report.verdicts import NO_MODEL, describe_verdict
 from stats.report.wording import (
     Data,
@@ -32,8 +33,7 @@ def dimension_sections(slug: str, title: str, data: Data, name: Names) -> list[S
     if verdicts:
         blocks = [
             Verdicts([describe_verdict(verdict, data, name) for verdict in verdicts]),
-            Heading(f"On {these(data)}: the D2S paper's method"),
-            *_paper_method(title, data, name),
+            *(_within_rounds if within_rounds(data) else _paper_method)(title, data, name),
             Heading(f"On new {source_noun(data)}s: the mixed model"),
             *_mixed_model(title, data, name),
         ]
@@ -71,8 +71,18 @@ def omnibus_sentence(model: Data) -> str:
     return f"In the mixed model, the test of system gave {f_test(test['F'], test)}."
 
 
+def _within_rounds(title: str, data: Data, name: Names) -> Iterator[Block]:
+    yield Heading(f"On {these(data)}: within rounds")
+    yield from adjusted_means(title, data, name)
+    if tukey := within_rounds(data)["tukey"]:
+        yield _contrasts(f"{title}: Tukey's HSD within rounds, with errors among raters", tukey, name)
+    else:
+        yield Paragraph(f"There is no test: {NO_MODEL['no_error_among_raters']}.")
+
+
 def _paper_method(title: str, data: Data, name: Names) -> Iterator[Block]:
     anova = data["anova"]
+    yield Heading(f"On {these(data)}: the D2S paper's method")
     if data["dropped"]:
         yield Paragraph(
             f"Dropped from this method for not having rated every system: {listing(data['dropped'])}. "
@@ -108,13 +118,14 @@ def _paper_method(title: str, data: Data, name: Names) -> Iterator[Block]:
 
 
 def _mixed_model(title: str, data: Data, name: Names) -> Iterator[Block]:
-    model = data["lmm_interactions"]
+    model = model_of(data)
     if model["status"] != "ok":
         text = f"There is no result: {NO_MODEL[model['status']]}."
         if model["status"] == "too_large":
+            besides = "" if within_rounds(data) else " besides those of the largest factor"
             text += (
                 f" It takes up to {model['max_ratings']:,} ratings a dimension and {model['max_effects']:,} "
-                f"random effects besides those of the largest factor; this has {data['n_ratings']:,} and "
+                f"random effects{besides}; this has {data['n_ratings']:,} and "
                 f"{model['effects']:,}. A random sample of the raters or items will fit."
             )
         yield Paragraph(text)
@@ -169,7 +180,7 @@ def _contrasts(caption: str, rows: Sequence[Data], name: Names) -> Table:
 
 def _details(title: str, data: Data, name: Names) -> Iterator[Block]:
     yield Table(
-        f"{title}: all scores",
+        f"{title}: all scores{', not adjusted for round' * bool(within_rounds(data))}",
         ["System", "Ratings", "Raters", "Items", "Mean", *map(str, data["points"] or [])],
         [
             [
@@ -181,7 +192,13 @@ def _details(title: str, data: Data, name: Names) -> Iterator[Block]:
             for row in data["by_system"]
         ],
     )
-    anova, friedman, model = data["anova"], data["friedman"], data["lmm_interactions"]
+    if not within_rounds(data):
+        yield from _paper_details(title, data, name)
+    yield from _variances(title, model_of(data))
+
+
+def _paper_details(title: str, data: Data, name: Names) -> Iterator[Block]:
+    anova, friedman = data["anova"], data["friedman"]
     if "F" in anova:
         corrections = {"uncorrected": "None", "gg": "Greenhouse–Geisser", "hf": "Huynh–Feldt"}
         yield Table(
@@ -208,6 +225,9 @@ def _details(title: str, data: Data, name: Names) -> Iterator[Block]:
             f"Friedman's test on the raters' means: χ²({friedman['df']}) = {number(friedman['chi2'])}, "
             f"{p_value(friedman['p'])}, Kendall's W = {fraction(friedman['kendall_w'])}."
         )
+
+
+def _variances(title: str, model: Data) -> Iterator[Block]:
     if model["status"] == "ok":
         total = sum(model["variances"].values())
         yield Table(

@@ -6,6 +6,7 @@ from stats.blocks import Quote, Section
 from stats.report.checks import alpha_phrase
 from stats.report.dimensions import anova_sentence, dropped_terms, omnibus_sentence
 from stats.report.overview import study_size
+from stats.report.subsets import best_first, has_subsets, model_of, within_rounds
 from stats.report.verdicts import direction, signed_interval
 from stats.report.wording import Data, Names, count, listing, number, p_value, source_noun, t_test
 
@@ -34,21 +35,32 @@ def _methods(result: Data, name: Names) -> Iterator[str]:
             f"We excluded a further {count(len(excluded), 'rater')}; including them changes "
             f"{count(changed, 'conclusion') if changed else 'no conclusion'} about a pair of systems."
         )
-    if any("F" in data["anova"] for data in dimensions):
+    whole = [data for data in dimensions if not within_rounds(data)]
+    if has_subsets(result):
+        yield (
+            "Each round showed a subset of the systems (an incomplete block design), so we compared systems "
+            "within rounds: by least squares with effects of round and system, and Tukey's HSD on the error "
+            "among raters."
+        )
+    if any("F" in data["anova"] for data in whole):
         yield (
             "Following Sun et al. (2021), we averaged each rater's scores for each system and ran a one-way "
             "repeated-measures ANOVA for each dimension, with the Greenhouse–Geisser correction where "
             "Mauchly's test rejected sphericity, and Tukey's HSD on the within-subject error term."
         )
-        if dropped := {rater for data in dimensions for rater in data["dropped"]}:
+        if dropped := {rater for data in whole for rater in data["dropped"]}:
             yield f"The ANOVA omits {count(len(dropped), 'rater')} who had not rated every system."
-    if models := [data["lmm_interactions"] for data in dimensions if "formula" in data["lmm_interactions"]]:
+    if models := [model for model in map(model_of, dimensions) if "formula" in model]:
         factors = "rater, paper and item" if source == "paper" else "rater and item"
+        effects = (
+            f"a fixed effect of system and random intercepts for {factors} and for the interaction of each"
+            if whole
+            else f"fixed effects of system and round and random intercepts for the interactions of {factors}"
+        )
         yield (
             f"To generalise over both raters and {source}s, we fitted a linear mixed model to the single "
-            f"ratings by REML, with a fixed effect of system and random intercepts for {factors} and for the "
-            "interaction of each with system, and tested Tukey-adjusted contrasts with Satterthwaite's "
-            "degrees of freedom."
+            f"ratings by REML, with {effects} with system, and tested Tukey-adjusted contrasts with "
+            "Satterthwaite's degrees of freedom."
         )
         yield from dict.fromkeys(sentence for model in models for sentence in dropped_terms(model))
         yield (
@@ -57,7 +69,7 @@ def _methods(result: Data, name: Names) -> Iterator[str]:
             f"the pair's own by-rater and by-{source} standard errors; we report the largest p value and "
             "the widest interval."
         )
-    if not all(verdict["same_items"] for data in dimensions for verdict in data["verdicts"]):
+    if not all(verdict["same_items"] for data in whole for verdict in data["verdicts"]):
         yield "Systems that were rated on different items were compared on the items that they share."
     if result["rankings"] and result["rankings"]["status"] == "ok":
         yield (
@@ -75,27 +87,9 @@ def _methods(result: Data, name: Names) -> Iterator[str]:
 
 def _results(data: Data, name: Names) -> Iterator[str]:
     source = source_noun(data)
-    if data["means"]:
-        means = (
-            f"{name(m['system'])} (M = {number(m['mean'])}, SD = {number(m['sd'])})"
-            for m in _best_first(data)
-        )
-        yield f"From highest to lowest, the mean ratings were those of {listing(means)}."
-    if "F" in data["anova"]:
-        yield anova_sentence(data["anova"])
-        found = []
-        same_items = {(verdict["a"], verdict["b"]): verdict["same_items"] for verdict in data["verdicts"]}
-        for test in data["anova"]["tukey"]:
-            if test["p"] < 0.05:
-                higher, lower, sign = direction(test, name)
-                caveat = (
-                    "" if same_items[test["a"], test["b"]] else " (the two were not rated on the same items)"
-                )
-                found.append(f"{higher} above {lower}, {t_test(test, sign)}{caveat}")
-        if found:
-            yield f"On the raters' means, Tukey's HSD placed {'; '.join(found)}."
-    if data["lmm_interactions"]["status"] == "ok":
-        yield omnibus_sentence(data["lmm_interactions"])
+    yield from (_within_rounds if within_rounds(data) else _paper_method)(data, name)
+    if (model := model_of(data))["status"] == "ok":
+        yield omnibus_sentence(model)
     general: dict[bool, list[str]] = {True: [], False: []}
     for verdict in data["verdicts"]:
         if test := verdict["general"]:
@@ -112,5 +106,32 @@ def _results(data: Data, name: Names) -> Iterator[str]:
         yield f"Agreement between raters was {alpha_phrase(data['krippendorff'])}."
 
 
-def _best_first(data: Data) -> list[Data]:
-    return sorted(data["means"], key=lambda row: -row["mean"])
+def _within_rounds(data: Data, name: Names) -> Iterator[str]:
+    means = (f"{name(row['system'])} ({number(row['mean'])})" for row in best_first(data))
+    yield f"From highest to lowest, the mean ratings adjusted for round were those of {listing(means)}."
+    if found := [_placing(test, name) for test in within_rounds(data)["tukey"] if test["p"] < 0.05]:
+        yield f"Within rounds, Tukey's HSD placed {'; '.join(found)}."
+
+
+def _paper_method(data: Data, name: Names) -> Iterator[str]:
+    if data["means"]:
+        means = (
+            f"{name(m['system'])} (M = {number(m['mean'])}, SD = {number(m['sd'])})" for m in best_first(data)
+        )
+        yield f"From highest to lowest, the mean ratings were those of {listing(means)}."
+    if "F" in data["anova"]:
+        yield anova_sentence(data["anova"])
+        apart = {(verdict["a"], verdict["b"]) for verdict in data["verdicts"] if not verdict["same_items"]}
+        found = [
+            _placing(test, name)
+            + " (the two were not rated on the same items)" * ((test["a"], test["b"]) in apart)
+            for test in data["anova"]["tukey"]
+            if test["p"] < 0.05
+        ]
+        if found:
+            yield f"On the raters' means, Tukey's HSD placed {'; '.join(found)}."
+
+
+def _placing(test: Data, name: Names) -> str:
+    higher, lower, sign = direction(test, name)
+    return f"{higher} above {lower}, {t_test(test, sign)}"

@@ -1,6 +1,7 @@
 """The first section: what was rated, every verdict at a glance, and the figures."""
 
 from stats.blocks import Block, Figure, Paragraph, Section, Table
+from stats.report.subsets import has_subsets, means_of, subsets_note
 from stats.report.verdicts import direction, short_verdict
 from stats.report.wording import (
     UNDEFINED,
@@ -33,6 +34,8 @@ def overview_section(result: Data, name: Names) -> Section:
         notes.append(f"That leaves out {count(len(excluded), 'excluded rater')}.")
     if result["n_without_score"]:
         notes.append(f"It leaves out {count(result['n_without_score'], 'row')} without a score.")
+    if has_subsets(result):
+        notes.append(subsets_note(result))
     if result["some_without_paper"]:
         notes.append("The items without a paper count as one paper.")
     if result["n_papers"] is None:
@@ -65,12 +68,17 @@ def _figures(result: Data, name: Names) -> list[Figure]:
     dimensions, figures = result["dimensions"], []
     means = [
         f"{capitalized(title)}: "
-        + listing(f"{name(row['system'])} {number(row['mean'])}" for row in data["means"])
+        + listing(f"{name(row['system'])} {number(row['mean'])}" for row in means_of(data))
         for title, data in dimensions.items()
-        if data["means"]
+        if means_of(data)
     ]
     if means:
         caption = "Mean rating of each system, with 95% confidence intervals over raters."
+        if has_subsets(result):
+            caption = (
+                "Mean rating of each system, adjusted for round, with 95% intervals over raters for its "
+                "distance from the systems' average."
+            )
         figures.append(Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}."))
     drawn = {(v["a"], v["b"]) for data in dimensions.values() for v in data["verdicts"] if v["general"]}
     if 0 < len(drawn) <= MOST_PAIRS_DRAWN:
@@ -86,7 +94,7 @@ def _figures(result: Data, name: Names) -> list[Figure]:
     if points := result["scale"]["points"]:
         caption = (
             f"Share of ratings at each point from {points[0]} to {points[-1]}, either side of the middle."
-        )
+        ) + " These are not adjusted for round." * has_subsets(result)
         alt = "Diverging bars of each system's scores. The tables of scores give the same numbers."
         figures.append(Figure("scores", caption, alt))
     return figures

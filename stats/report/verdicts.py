@@ -1,12 +1,14 @@
 """Verdicts in plain words."""
 
 from stats.blocks import Verdict
+from stats.report.subsets import within_rounds
 from stats.report.wording import Data, Names, count, interval, number, p_value, source_noun, t_test, these
 
 NO_MODEL = {
     "skipped": "the mixed model was not run",
     "skipped_zero_error_variance": "every rater shows exactly the same differences, which leaves no error "
     "variance to test against",
+    "no_error_among_raters": "too few raters have compared the same systems, or they agree exactly",
     "too_few_raters_or_systems": "the mixed model needs at least two raters and two systems",
     "too_few_ratings": "there are too few ratings to fit the mixed model",
     "too_large": "the data are beyond the mixed model's size limit",
@@ -56,7 +58,7 @@ def describe_verdict(verdict: Data, dimension: Data, name: Names) -> Verdict:
             sentences.append(f"In these ratings, {higher} is ahead by {gap}.")
     if verdict["untested"]:
         sentences.append(_why_untested(verdict, source))
-    if verdict["n_items"] and not verdict["same_items"]:
+    if verdict["n_items"] and not verdict["same_items"] and not within_rounds(dimension):
         shared = count(verdict["n_items"], "shared item")
         if source == "paper":
             shared += f" from {count(verdict['n_sources'], 'paper')}"

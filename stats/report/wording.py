@@ -92,4 +92,6 @@ def source_noun(data: Data) -> str:
 
 def these(data: Data) -> str:
     """What was rated."""
-    return "these items" if data["n_papers"] is None else "these slides"
+    if data["n_papers"] is None:
+        return "these items"
+    return "these papers" if data["n_papers"] == data["n_items"] else "these slides"

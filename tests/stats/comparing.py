@@ -4,7 +4,9 @@ NOT_RESULTS = {"seconds", "r_said"}
 
 
 def tolerance(path, row):
-    if "lmm_interactions" in path or "verdicts" in path:  # Both sides come from an optimiser.
+    if any(
+        part in path for part in ("lmm_interactions", "within_rounds.model", "verdicts")
+    ):  # Both sides come from an optimiser.
         return {"abs": 1e-3, "rel": 1e-3}
     if "tukey_unpooled" in path and row["df"] < 5:  # R's ptukey is rough here.
         return {"abs": 1e-3, "rel": 1e-4}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -39,7 +39,7 @@ def plan_behind(link: Link) -> Plan:
     plans = study.plans.defer("frame")
     plan = plans.filter(pk=study.plan_id).first() if study.plan_id else None
     if link.kind == Kind.PREVIEW:
-        plan = plan or plans.filter(settings=study.settings).last()
+        plan = plan or plans.filter(settings=study.terms.model_dump(mode="json")).last()
     elif link.kind != Kind.SIMULATED and study.status == Study.Status.CLOSED:
         raise NoPlace("closed")
     elif link.kind == Kind.REAL and study.status != Study.Status.OPEN:
@@ -54,7 +54,10 @@ def plan_behind(link: Link) -> Plan:
 def returning_rater(link: Link, participant: Participant | None) -> Rater | None:
     """Whoever has already taken this personal link, or has already come with this Prolific ID."""
     if participant:
-        return link.study.raters.filter(identity__prolific_id=participant.id).first()
+        is_theirs = Q(identity__prolific_id=participant.id) | Q(
+            withdrawn_mark=_mark(link.study, participant.id)
+        )
+        return link.study.raters.filter(is_theirs).first()
     return Rater.objects.filter(link=link).first() if link.is_personal else None
 
 
@@ -125,8 +128,15 @@ def come_back(rater: Rater) -> None:
 def withdraw(rater: Rater) -> None:
     """Erase a rater's answers and all that identifies them. Only the fact that someone withdrew is left."""
     erased = {"draft": {}, "answers": {}, "exclusion": "", "progress": 0, "comprehension_failures": 0}
+    if identity := Identity.objects.filter(rater=rater).first():
+        erased["withdrawn_mark"] = _mark(rater.study, identity.prolific_id)
     Rater.objects.filter(pk=rater.pk).update(status=Status.WITHDRAWN, **erased)
     work_of(rater.plan).erase(rater)
     Identity.objects.filter(rater=rater).delete()
     Link.objects.filter(rater=rater).update(label="")
     answers_erased.send(Rater, rater=rater)
+
+
+def _mark(study: Study, prolific_id: str) -> str:
+    """Knows a Prolific ID again in this study alone, and only with the server's secret key."""
+    return salted_hmac(f"withdrawn-{study.pk}", prolific_id, algorithm="sha256").hexdigest()

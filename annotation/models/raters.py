@@ -44,6 +44,7 @@ class Rater(models.Model):
     answers = models.JSONField(default=dict)  # To screening and background questions, by question.
     comprehension_failures = models.PositiveSmallIntegerField(default=0)
     exclusion = models.TextField(blank=True)  # The reason, where they are excluded from the analysis.
+    withdrawn_mark = models.CharField(max_length=64, blank=True)  # A keyed hash of an erased Prolific ID.
 
     started_at = models.DateTimeField(default=timezone.now)
     step_started_at = models.DateTimeField(default=timezone.now)

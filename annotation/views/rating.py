@@ -43,7 +43,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         if prolific.is_valid():
             participant = places.Participant(*prolific.cleaned_data.values())
 
-    # The cookie also knows a Prolific participant who withdrew, and whose ID is therefore gone.
+    # Participants may share a browser.
     cookie = f"{COOKIE}-{digest(participant.id)[:8]}" if participant else COOKIE
     remembers = not (link.is_personal or link.kind == Kind.PREVIEW)
     rater = places.returning_rater(link, participant)

@@ -182,12 +182,15 @@ def test_trial_raters_take_no_places_and_studies_do_not_share_them(workspace):
     assert str(join(second)) == "r001"
 
 
-def test_withdrawing_buys_no_second_try_in_that_browser_and_another_participant_can_use_it(workspace, client):
+def test_withdrawing_buys_no_second_try_in_any_browser_and_another_participant_can_use_it(workspace, client):
     study = make_study(workspace, **PROLIFIC)
     page = client.post(link_of(study), {"nonce": "1", "PROLIFIC_PID": PID})["Location"]
     client.post(f"{page}withdraw/")
     assert "You have withdrawn" in client.get(link_of(study), {"PROLIFIC_PID": PID}, follow=True).text
     assert "I agree" in client.get(link_of(study), {"PROLIFIC_PID": "next"}).text
+    assert join(study, PROLIFIC_PID=PID).status == Rater.Status.WITHDRAWN
+    assert PID not in str(list(Rater.objects.values()))
+    assert join(make_study(workspace, "other", **PROLIFIC), PROLIFIC_PID=PID).status == Rater.Status.ACTIVE
 
 
 def test_a_researcher_finds_one_rater_by_prolific_id_and_no_page_lists_them(workspace, researcher):

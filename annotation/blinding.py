@@ -84,7 +84,8 @@ def blind(
 ) -> BlindRound:
     is_long = len(item.source) > INLINE_SOURCE_LIMIT
     deck = _deck(item) if design.unit == "slide" and item.reference else []
-    files = list(Document.objects.filter(paper=item.paper_id).defer("slides")) if item.in_deck else []
+    has_paper = item.in_deck or design.task == "summary"
+    files = list(Document.objects.filter(paper=item.paper_id).defer("slides")) if has_paper else []
     pdfs = [file for file in files if file.is_pdf]
     return BlindRound(
         number=number,
@@ -93,7 +94,7 @@ def blind(
         unit=design.unit,
         title=item.title,
         source="" if is_long else item.source,
-        has_source_page=is_long or item.in_deck,
+        has_source_page=is_long or has_paper,
         has_pdf=any(not file.is_deck for file in pdfs),
         reference=item.reference,
         deck=deck,

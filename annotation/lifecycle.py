@@ -10,35 +10,16 @@ from django.http import HttpRequest
 from annotation.checks import check_design
 from annotation.models import Kind, Link, Plan, Study, Task
 from annotation.planning import Blueprint, resolve_systems
-from corpus.models import Corpus
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.addresses import absolute_url
 from d2s_eval.codes import new_code
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.names import check_name, find
-from design.presets import D2S_MODELS, d2s_design, default_design
-from design.protocol import MAX_PLACES, MAX_SHOWN, Design, Terms, Unit
-from generation.versions import EXPERTS, written_versions
+from design.protocol import MAX_PLACES, Design, Terms
 
 Status = Study.Status
-DEFAULT_ROUNDS = 8
 PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
-
-
-def suggest_design(corpus: Corpus, *, preset: bool = False) -> Design:
-    """The paper's protocol, or else the default questions about the systems that have outputs."""
-    if preset:
-        return d2s_design(corpus.name, EXPERTS)
-    systems = list(written_versions(corpus))
-    if len(systems) < 2 and corpus.items.with_document().exists():
-        systems = sorted({*systems, *D2S_MODELS})
-    if len(systems) < 2:  # No design file could do better: these are all the systems that there are.
-        raise Refusal(f"A study compares two systems or more, and {corpus} has outputs from {len(systems)}.")
-    are_slides = corpus.items.filter(paper__isnull=False).exclude(title="").exists()
-    unit: Unit = "slide" if are_slides else "text"
-    rounds = min(DEFAULT_ROUNDS, corpus.items.to_write().count())
-    return default_design(corpus.name, systems[:MAX_SHOWN], unit, rounds=rounds)
 
 
 def create_study(workspace: Workspace, name: str, design: Design, *, by: User | None = None) -> Study:
@@ -80,7 +61,7 @@ def delete_study(study: Study) -> None:
 
 
 def generate_missing(study: Study) -> list[Job]:
-    """Have our models write the slides that the study's places need, and no others."""
+    """Have our models write the outputs that the study's places need, and no others."""
     return [] if study.is_frozen else Blueprint.of(study).generate()
 
 
@@ -119,7 +100,7 @@ def close_study(study: Study, *, by: User | None = None) -> None:
 
 
 def add_places(study: Study, count: int, *, by: User | None = None) -> list[Job]:
-    """Adds the places or, where they need new slides, returns the jobs that write them: add them after those."""
+    """Adds the places or, where they need new outputs, returns the jobs that write them: add them after those."""
     if not 1 <= count <= MAX_PLACES:
         raise Refusal(f"Add between 1 and {MAX_PLACES:,} places.")
     with changing(study, "given more places", Status.OPEN, Status.PAUSED, Status.CLOSED):

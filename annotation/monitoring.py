@@ -34,6 +34,7 @@ class Progress:
     departures: list[tuple[str, int]]
     coverage: list[tuple[int, int]]  # How many of the planned items have been rated how many times.
     items: int
+    counted: str  # "items", or "outputs" where rounds show subsets: the two above then count those.
     flagged: int
 
     @property
@@ -91,14 +92,10 @@ def progress(plan: Plan, kind: str) -> Progress:
     statuses = Counter(rater.status for rater in raters)
     submissions = Submission.objects.filter(rater__plan=plan, rater__kind=kind)
     seconds = list(submissions.values_list("seconds", flat=True))
-    rated = dict(submissions.filter(rater__exclusion="").values_list("round__item").annotate(Count("pk")))
-    planned = (
-        Round.objects.filter(place__plan=plan)
-        .exclude(number=PRACTICE)
-        .values_list("item", flat=True)
-        .distinct()
-    )
-    coverage = Counter(rated.get(item, 0) for item in planned)
+    counted, key = ("outputs", "slots__output") if plan.design.shows_subsets else ("items", "item")
+    rated = dict(submissions.filter(rater__exclusion="").values_list(f"round__{key}").annotate(Count("pk")))
+    planned = Round.objects.filter(place__plan=plan).exclude(number=PRACTICE).values_list(key, flat=True)
+    coverage = Counter(rated.get(each, 0) for each in planned.distinct())
     return Progress(
         places=plan.places.count(),
         finished=statuses[Status.COMPLETE],
@@ -115,6 +112,7 @@ def progress(plan: Plan, kind: str) -> Progress:
         ],
         coverage=sorted(coverage.items()),
         items=coverage.total(),
+        counted=counted,
         flagged=sum(bool(flags(rater)) for rater in raters),
     )
 

@@ -1,4 +1,4 @@
-"""From a design to stored places. Planning comes before generation, so only the slides needed are written."""
+"""From a design to stored places. Planning comes before generation, so only the outputs needed are written."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from django.db import transaction
 from pydantic import TypeAdapter
 
 from annotation.models import Place, Plan, Round, Slot, Study
-from corpus.models import Corpus, Item
+from corpus.models import Corpus, Item, Task
 from corpus.storing import BATCH
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
@@ -88,6 +88,10 @@ class Blueprint:
         return dict(sorted(missing.items()))
 
     @property
+    def task(self) -> Task:
+        return Task(self.design.task)
+
+    @property
     def unwritten_count(self) -> int:
         return sum(map(len, self.unwritten.values()))
 
@@ -104,7 +108,9 @@ class Blueprint:
 
     def store_places(self, plan: Plan) -> None:
         if self.unwritten:
-            raise Refusal(f"{self.unwritten_count:,} slides have yet to be generated for these places.")
+            raise Refusal(
+                f"{self.unwritten_count:,} {self.task.plural} have yet to be generated for these places."
+            )
         places = [Place(plan=plan, number=number + 1) for number in self.numbers]
         rounds, slots = [], []
         shown: dict[tuple[int, ...], dict[int, list[str]]] = {}  # An item comes up in many places.
@@ -139,10 +145,12 @@ class Blueprint:
 
 
 def resolve_systems(corpus: Corpus, design: Design) -> dict[str, SystemVersion]:
-    available = available_versions(corpus)
+    available = available_versions(corpus, design.task)
     if unknown := [name for name in design.systems if name not in available]:
+        outputs = "summaries" if design.task == "summary" else "outputs"
         raise Refusal(
-            f"The corpus {corpus} has no outputs from {', '.join(unknown)}. It has: {', '.join(available)}."
+            f"The corpus {corpus} has no {outputs} from {', '.join(unknown)}. "
+            f"It has: {', '.join(available) or 'none'}."
         )
     return {name: available[name] for name in design.systems}
 
@@ -165,10 +173,10 @@ def _candidates(
         if not is_blank(text):
             writers[item][system] = (*writers[item].get(system, ()), writer)
     models = [name for name, version in versions.items() if version.kind == SystemVersion.Kind.MODEL]
-    for item in corpus.items.with_document().values_list("pk", flat=True):
+    for item in corpus.items.with_document(design.task).values_list("pk", flat=True):
         writers[item] |= {system: ("",) for system in models if (item, system, "") not in outputs}
 
-    items = Item.objects.filter(corpus=corpus).to_write()
+    items = Item.objects.filter(corpus=corpus).to_write(design.task)
     if not design.dimensions_for(has_reference=False):
         items = items.exclude(reference="")
     return [

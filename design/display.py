@@ -36,8 +36,11 @@ def even_out(texts: Sequence[str], unit: Unit) -> list[list[str]]:
     """The lines to show for each output of one round.
 
     Where some systems write prose and others write lists, all are shown one sentence to a line.
+    A summary is always one paragraph.
     """
     outputs = [clean_lines(text) for text in texts]
+    if unit == "summary":
+        return [[" ".join(lines)] for lines in outputs]
     if unit == "text" and all(len(lines) == 1 for lines in outputs):
         return outputs
     return [

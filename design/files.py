@@ -9,15 +9,19 @@ from pydantic import ValidationError
 
 from design.errors import DesignError
 from design.presets import default_design
-from design.protocol import Design, Terms, explain
+from design.protocol import Design, Terms, Unit, explain
 from readers.errors import InputError
 
 AnyTerms = TypeVar("AnyTerms", bound=Terms)
 MAX_BYTES = 2_000_000
+IMPLIED = {  # What a file takes from the design that it is applied to.
+    "slide": {"systems", "unit", "rounds"},
+    "summary": {"task", "systems", "rounds", "systems_per_round", "split"},
+}
 
 
 def to_toml(design: Design) -> str:
-    settings: dict[str, Any] = dict.fromkeys(["corpus", "systems"])  # So that these come first.
+    settings: dict[str, Any] = dict.fromkeys(["corpus", "task", "systems"])  # So that these come first.
     settings |= design.model_dump(mode="json", exclude_none=True)
     for name in ("consent", "instructions"):
         if "\n" in settings[name] and "\r" not in settings[name]:
@@ -32,7 +36,8 @@ def from_toml(name: str, content: bytes, chosen: Design | None = None) -> Design
     try:
         settings = tomllib.loads(content.decode("utf-8-sig"))
         if chosen:
-            implied = chosen.model_dump(include={"systems", "unit", "rounds"})
+            is_same_task = settings.get("task", chosen.task) == chosen.task
+            implied = chosen.model_dump(include=IMPLIED[chosen.task]) if is_same_task else {}
             settings = implied | settings | {"corpus": chosen.corpus}
         return from_settings(settings)
     except UnicodeDecodeError:
@@ -45,7 +50,8 @@ def from_toml(name: str, content: bytes, chosen: Design | None = None) -> Design
 
 def from_settings(settings: Mapping[str, object]) -> Design:
     """Only `corpus` and `systems` are needed: the default wording and questions fill in the rest."""
-    wording = default_design("-", ["a", "b"], "slide" if settings.get("unit") == "slide" else "text")
+    unit: Unit = "slide" if settings.get("unit") == "slide" else "text"
+    wording = default_design("-", ["a", "b"], "summary" if settings.get("task") == "summary" else unit)
     return validated(Design, wording.model_dump(exclude={"corpus", "systems"}) | dict(settings))
 
 

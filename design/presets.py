@@ -1,10 +1,12 @@
 """Designs to start from."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from design.protocol import Design, Dimension, Question, Unit
 
+Preset = Literal["default", "d2s", "summary"]
+PLURALS = {"slide": "slides", "text": "texts", "summary": "summaries"}
 D2S_MODELS = ("bartkeyword", "bartsumm", "bertsummext")
 AGREEMENT = (
     "Strongly disagree",
@@ -16,7 +18,7 @@ AGREEMENT = (
 )
 
 CONSENT = """\
-This research study compares {unit}s that were written in different ways. You will read several at a time \
+This research study compares {outputs} that were written in different ways. You will read several at a time \
 and say what you think of them.
 
 We store your answers and the time that you take over them, under a number. We do not ask for your name or \
@@ -37,6 +39,13 @@ Ignore any mention of a figure or a table. The models write only text.""",
 Each round shows several texts that were written for the same task. Read each one and rate it on its own merits.
 
 The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.""",
+    "summary": """\
+Each round shows several summaries of one research paper. Read the paper's abstract first, and open the paper \
+if you need to know more. Then rate each summary on its own merits.
+
+The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.
+
+Summaries may share sentences, or even be the same. Rate identical ones alike, and rank them next to each other.""",
 }
 
 STATEMENTS = {
@@ -50,6 +59,11 @@ STATEMENTS = {
         "This text is easy to read: coherent, concise, and free of grammatical errors.",
         "This text has the information that is called for: enough of it, and nothing needless.",
         "In content, this text is similar to the reference.",
+    ),
+    "summary": (
+        "This summary is easy to read: its sentences are clear, and make sense together.",
+        "This summary says what the paper set out to do, how, and what it found, with nothing needless.",
+        "This summary covers the main points of the paper's abstract.",
     ),
 }
 
@@ -66,11 +80,12 @@ D2S_BACKGROUND = (
 
 
 def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **changes: Any) -> Design:
-    """The three questions of the D2S paper, in words that suit slides or any other text."""
+    """The three questions of the D2S paper, in words that suit slides, summaries or any other text."""
     readable, informative, consistent = STATEMENTS[unit]
     defaults = {
-        "title": f"Rating {unit}s",
-        "consent": CONSENT.format(unit=unit),
+        "task": "summary" if unit == "summary" else "slide",
+        "title": f"Rating {PLURALS[unit]}",
+        "consent": CONSENT.format(outputs=PLURALS[unit]),
         "instructions": INSTRUCTIONS[unit],
         "scale": AGREEMENT,
         "dimensions": (
@@ -94,3 +109,8 @@ def d2s_design(corpus: str, experts: str = "human", **changes: Any) -> Design:
         "background": D2S_BACKGROUND,
     }
     return default_design(corpus, (*D2S_MODELS, experts), "slide", **(protocol | changes))
+
+
+def summary_design(corpus: str, systems: Sequence[str], **changes: Any) -> Design:
+    """Summaries of whole papers, beside their abstracts. More than four are too much to read and rank at once."""
+    return default_design(corpus, systems, "summary", **({"systems_per_round": 4} | changes))

@@ -23,7 +23,8 @@ MAX_SYSTEMS = 30
 MAX_SHOWN = 10  # Systems in one round.
 PRACTICE = 0  # The practice round's number. The others count from 1.
 
-Unit = Literal["slide", "text"]
+Task = Literal["slide", "summary"]
+Unit = Literal["slide", "text", "summary"]
 Recruitment = Literal["open", "personal", "prolific"]
 Split = Literal["", "train", "val", "test"]
 
@@ -140,8 +141,9 @@ class Design(Terms):
     """A study in which raters judge systems' outputs."""
 
     # What is compared
+    task: Task = "slide"  # "summary" is a whole paper's. Every other item, uploaded ones too, is a "slide".
     systems: Lines = Field(min_length=2, max_length=MAX_SYSTEMS)
-    unit: Unit = "text"
+    unit: Unit = Field("text", validate_default=True)
     split: Split = ""
     papers: Lines = ()  # Empty means all.
     items: Lines = ()  # Each is "ITEM" or "PAPER/ITEM". Empty means all.
@@ -171,6 +173,13 @@ class Design(Terms):
     def _distinct_names(cls, dimensions: tuple[Dimension, ...]) -> tuple[Dimension, ...]:
         _distinct(tuple(dimension.name.casefold() for dimension in dimensions))
         return dimensions
+
+    @field_validator("unit")
+    @classmethod
+    def _suits_task(cls, unit: Unit, info: ValidationInfo) -> Unit:
+        if (unit == "summary") != (info.data.get("task", unit) == "summary"):
+            raise ValueError("the task “summary” and the unit “summary” go only with each other")
+        return unit
 
     @field_validator("anchor_system")
     @classmethod

@@ -1,18 +1,19 @@
 """Designs in and out of the API. Their rules and their schema both come from the pydantic model."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from drf_spectacular.contrib.pydantic import PydanticExtension
 from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from annotation.lifecycle import suggest_design
+from annotation.presets import suggest_design
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.names import find
 from design import files
+from design.presets import Preset
 from design.protocol import Design, Terms
 
 
@@ -55,17 +56,17 @@ class DesignFileInput(Input):
 class StudyInput(Input):
     name = serializers.CharField(max_length=50)
     corpus = OptionalText(help_text="Start from a preset, applied to this corpus.")
-    preset = serializers.ChoiceField(["default", "d2s"], default="default")
+    preset = serializers.ChoiceField(get_args(Preset), default="default")
     toml = OptionalText(help_text="The text of a design file.")
     design = SettingsField(default=dict, help_text="Settings that override the preset's and the file's.")
 
 
 def compose_design(
-    workspace: Workspace, corpus: str, preset: str, toml: str, design: dict[str, Any]
+    workspace: Workspace, corpus: str, preset: Preset, toml: str, design: dict[str, Any]
 ) -> Design:
-    if preset == "d2s" and not corpus:
+    if preset != "default" and not corpus:
         raise serializers.ValidationError({"corpus": ["A preset needs a corpus to be applied to."]})
-    start = suggest_design(find(workspace.corpora.all(), corpus), preset=preset == "d2s") if corpus else None
+    start = suggest_design(find(workspace.corpora.all(), corpus), preset) if corpus else None
     if toml:
         start = files.from_toml("toml", toml.encode(), start)
     return files.revised(start, design) if start else files.from_settings(design)

@@ -75,6 +75,7 @@ class ProgressSerializer(serializers.Serializer[monitoring.Progress]):
     median_seconds = serializers.FloatField(allow_null=True)
     items = serializers.IntegerField()
     coverage = Counts(help_text="For each number of ratings, how many items have it.")
+    counted = serializers.CharField(help_text="“outputs” in place of “items” where rounds show subsets.")
     funnel = Counts()
     departures = Counts()
 

@@ -130,7 +130,7 @@ def check_study(request: ResearcherRequest, name: str) -> DesignCheck:
 
 @api.post("studies/<slug:name>/generate/", returns=JobsSerializer, is_pending=bool)
 def generate_missing_slides(request: ResearcherRequest, name: str) -> list[Job]:
-    """Starts jobs for just the slides that the study needs: 200, and no jobs, if it has them all."""
+    """Starts jobs for just the outputs that the study needs: 200, and no jobs, if it has them all."""
     return lifecycle.generate_missing(get_study(request, name))
 
 
@@ -175,7 +175,7 @@ def close_study(request: ResearcherRequest, name: str) -> Study:
 
 @api.post("studies/<slug:name>/places/", takes=PlacesInput, returns=JobsSerializer, is_pending=bool)
 def add_places(request: ResearcherRequest, name: str, count: int) -> list[Job]:
-    """200: the places are added. 202: they need new slides first, so ask again when these jobs are done."""
+    """200: the places are added. 202: they need new outputs first, so ask again when these jobs are done."""
     return lifecycle.add_places(get_study(request, name), count, by=request.user)
 
 

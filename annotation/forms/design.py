@@ -75,7 +75,7 @@ class TermsForm(forms.Form):
 
 class SettingsForm(TermsForm):
     systems = forms.MultipleChoiceField(
-        required=False, widget=forms.CheckboxSelectMultiple, help_text="Two to ten."
+        required=False, widget=forms.CheckboxSelectMultiple, help_text="Two or more."
     )
     unit = forms.ChoiceField(label="Show outputs as", choices=[("text", "Plain text"), ("slide", "Slides")])
     split = forms.ChoiceField(label="Split", choices=[("", "Any"), *Split.choices], required=False)
@@ -88,11 +88,14 @@ class SettingsForm(TermsForm):
         help_text="For a system that has only a few papers.",
     )
 
-    rounds = number("Rounds a rater", "A round is one item, with every system's output.")
+    rounds = number("Rounds a rater", "A round is one item, with several systems' outputs.")
+    systems_per_round = number(
+        "Systems a round", "Empty means all. With fewer, rounds show balanced subsets.", required=False
+    )
     papers_per_rater = number(
         "Papers a rater", "Empty means as few as fit. 0 ignores papers.", required=False
     )
-    ratings_per_item = number("Ratings an item", "The number of places follows from this.")
+    ratings_per_item = number("Ratings an item", "For each of its systems. The number of places follows.")
     places = number("Places", "Give a number to overrule that.", required=False)
 
     scale = LinesField("Scale", "A label for each point, from the lowest up.", rows=6)
@@ -152,10 +155,7 @@ class Editor(Generic[AnyTerms]):
         ):
             return None
         entries = {name: list(_kept(formset)) for name, formset in self.lists.items()}
-        values = self.settings.cleaned_data | {
-            "corpus": self.corpus,
-            "completion_codes": self.codes.cleaned_data,
-        }
+        values = self.values | self.settings.cleaned_data | {"completion_codes": self.codes.cleaned_data}
         # Boxes have no order, and saving the page unchanged must change nothing.
         if set(values["systems"]) == set(self.values["systems"]):
             values["systems"] = self.values["systems"]
@@ -184,7 +184,10 @@ class Editor(Generic[AnyTerms]):
 
 def design_editor(study: Study, data: QueryDict | None) -> Editor[Design]:
     editor = Editor(study.design, SettingsForm, {"dimensions": DimensionForm} | LISTS, data)
-    systems = list(available_versions(study.workspace.corpora.get(name=editor.corpus)).items())
+    task = editor.original.task
+    if task == "summary":
+        del editor.settings.fields["unit"]
+    systems = list(available_versions(study.workspace.corpora.get(name=editor.corpus), task).items())
     editor.offer("systems", systems)
     editor.offer("anchor_system", [("", "No system in particular"), *systems])
     return editor

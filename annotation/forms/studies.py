@@ -19,6 +19,7 @@ class NewStudyForm(forms.Form):
         choices=[
             ("default", "The default questions, about the systems that have outputs"),
             ("d2s", "The D2S paper's protocol (for SciDuet)"),
+            ("summary", "Summaries of whole papers beside their abstracts, four systems a round"),
         ],
     )
     config = forms.FileField(

@@ -1,6 +1,7 @@
 """The files behind a round: the paper's PDF and the pages of the author's deck."""
 
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
@@ -8,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from annotation import survey
 from annotation.models import Round
 from corpus.files import send_document, send_picture
-from corpus.models import Document, DocumentQuerySet, Picture
+from corpus.models import Document, DocumentQuerySet, Picture, Task
 
 
 @login_not_required
@@ -28,5 +29,6 @@ def _documents(code: str, number: int) -> DocumentQuerySet:
     rater = survey.find_rater(code)
     if not rater or not survey.is_at_work(rater):
         raise Http404
-    rounds = Round.objects.filter(place=rater.place_id, number=number, item__in_deck=True)
+    has_paper = Q(item__in_deck=True) | Q(item__task=Task.SUMMARY)
+    rounds = Round.objects.filter(has_paper, place=rater.place_id, number=number)
     return Document.objects.filter(paper__in=rounds.values("item__paper"))

@@ -17,6 +17,7 @@ from annotation.forms.design import design_editor
 from annotation.forms.studies import NewStudyForm, PersonalLinksForm
 from annotation.models import Kind, Place, Rater, Study, Task
 from annotation.monitoring import plan_with_answers, progress
+from annotation.presets import suggest_design
 from d2s_eval.addresses import absolute_url
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
@@ -69,9 +70,7 @@ def new_study(request: ResearcherRequest) -> HttpResponse:
     if form.is_valid():
         config = form.cleaned_data["config"]
         with errors_on(form, "config" if config else "corpus"):
-            suggested = lifecycle.suggest_design(
-                form.cleaned_data["corpus"], preset=form.cleaned_data["preset"] == "d2s"
-            )
+            suggested = suggest_design(form.cleaned_data["corpus"], form.cleaned_data["preset"])
             design = (
                 files.from_toml(config.name, config.read(files.MAX_BYTES + 1), suggested)
                 if config
@@ -173,7 +172,7 @@ def act(request: ResearcherRequest, name: str, action: str) -> HttpResponse:
             case "add-places":
                 if lifecycle.add_places(study, posted_value(request, "count", int), by=by):
                     messages.info(
-                        request, "Those places need new slides. Add them again when these jobs are done."
+                        request, "Those places need new outputs. Add them again when these jobs are done."
                     )
                     return redirect("jobs")
             case _ if action in TRANSITIONS:

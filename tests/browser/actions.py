@@ -1,5 +1,7 @@
 """What people do in a browser."""
 
+import json
+
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -58,6 +60,14 @@ def answer_background(page):
     for question in page.get_by_role("group").all():
         question.get_by_role("radio").last.check()
     press(page, "Continue")
+
+
+def received(recording):
+    """The address, headers and text of each response in a closed page's HAR file."""
+    return [
+        f"{entry['request']['url']}\n{entry['response']['headers']}\n{entry['response']['content'].get('text')}"
+        for entry in json.loads(recording.read_bytes())["log"]["entries"]
+    ]
 
 
 def assert_usable(page):

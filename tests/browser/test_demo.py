@@ -14,6 +14,7 @@ from tests.browser.actions import (
     follow,
     heading,
     press,
+    received,
 )
 from tests.installation import ROOT
 
@@ -25,7 +26,7 @@ IDENTITY = re.compile(
 def test_the_demo_from_consent_to_results_with_no_trace_of_any_system(installation, new_page):
     installation.environment |= {"HF_HOME": str(installation.folder / "no-models"), "HF_HUB_OFFLINE": "1"}
     server = installation.serve("demo", "--raters", 3)
-    received, sizes = [], []
+    texts, sizes = [], []
 
     for number, options in enumerate([{}, PHONE, {"color_scheme": "dark"}]):
         recording = installation.folder / f"rater-{number}.har"
@@ -45,18 +46,12 @@ def test_the_demo_from_consent_to_results_with_no_trace_of_any_system(installati
             choose=lambda panel, question, number=number: (panel * number + question) % 6,
         )
         page.context.close()
-        for entry in json.loads(recording.read_bytes())["log"]["entries"]:
-            response = entry["response"]
-            received.append(
-                f"{entry['request']['url']}\n{response['headers']}\n{response['content'].get('text')}"
-            )
+        texts += received(recording)
 
     assert sorted(sizes) == [3] * 12 + [4] * 12
-    assert sum("Rate each slide" in text for text in received) == 24
-    assert all(text.startswith(server.url) for text in received)
-    assert not [
-        match for text in received for match in IDENTITY.findall(text.replace("several versions", ""))
-    ]
+    assert sum("Rate each slide" in text for text in texts) == 24
+    assert all(text.startswith(server.url) for text in texts)
+    assert not [match for text in texts for match in IDENTITY.findall(text.replace("several versions", ""))]
 
     page = new_page()
     page.goto(server.link("Researcher"))

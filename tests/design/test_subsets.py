@@ -62,7 +62,7 @@ def test_eight_systems_on_81_papers_give_each_output_about_the_ratings_asked_for
     ratings = Counter(Counter((each.item, system) for each in rounds for system in shown(each)).values())
     pairs = Counter(pair for each in rounds for pair in combinations(sorted(shown(each)), 2))
 
-    assert count == 61  # 81 papers × 8 outputs × 3 ratings, at 32 a rater
+    assert count == 61  # 3 ratings of 8 outputs for 81 papers, at 32 a rater
     assert (set(ratings), ratings.total()) == ({2, 3, 4}, 81 * 8)
     assert ratings[3] > 0.8 * 81 * 8
     assert spread(pairs, list(combinations(EIGHT, 2))) <= 3

@@ -13,6 +13,7 @@ from annotation.bots import prepare_bots, run_bots
 from annotation.checks import check_design
 from annotation.models import Kind, Study, Task
 from annotation.monitoring import plan_with_answers, progress
+from annotation.presets import suggest_design
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.addresses import absolute_url
 from d2s_eval.commands import (
@@ -29,6 +30,7 @@ from d2s_eval.jobs.watching import see_through
 from d2s_eval.names import check_name, find
 from d2s_eval.tables import Format, encode
 from design.files import from_toml, revised, to_toml
+from design.presets import PLURALS, Preset
 
 app: Typer[..., None] = Typer(help="Create, check, pilot, open and export a study.")
 
@@ -46,10 +48,13 @@ def create(
         Path | None, typer.Option(exists=True, dir_okay=False, help="A design, as TOML.")
     ] = None,
     raters: Annotated[
-        int | None, typer.Option(min=1, help="Places. The default gives each item three ratings.")
+        int | None, typer.Option(min=1, help="Places. The default gives each output three ratings.")
     ] = None,
     rounds: Annotated[int | None, typer.Option(min=1, help="Rounds for each rater.")] = None,
     d2s: Annotated[bool, typer.Option("--d2s", help="Follow the D2S paper's protocol.")] = False,
+    summary: Annotated[
+        bool, typer.Option("--summary", help="Rate summaries of whole papers, four systems a round.")
+    ] = False,
     columns: ColumnOption = None,
     encoding: EncodingOption = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
@@ -59,15 +64,18 @@ def create(
 
     if not (outputs or corpus or config):
         raise Refusal("Say what to rate, with --outputs FILE, --corpus NAME or --config FILE.")
+    if d2s and summary:
+        raise Refusal("Choose one of --d2s and --summary.")
+    if (d2s or summary) and not (outputs or corpus):
+        raise Refusal("A preset needs a corpus to be applied to: add --corpus NAME.")
+    preset: Preset = "d2s" if d2s else "summary" if summary else "default"
     space = open_workspace(workspace)
     with transaction.atomic():  # A study that cannot be made leaves no corpus behind.
         if outputs:
             corpus = import_file(
                 space, outputs, corpus or check_name(name), parse_columns(columns), encoding
             ).corpus.name
-        suggested = (
-            lifecycle.suggest_design(find(space.corpora.all(), corpus), preset=d2s) if corpus else None
-        )
+        suggested = suggest_design(find(space.corpora.all(), corpus), preset) if corpus else None
         design = from_toml(config.name, config.read_bytes(), suggested) if config else suggested
         assert design is not None
         changes: dict[str, Any] = {"places": raters, "rounds": rounds}
@@ -104,11 +112,11 @@ def check(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
 
 @app.command()
 def generate(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
-    """Generate just the slides that the study needs."""
+    """Generate just the outputs that the study needs."""
     study = _study(workspace, name)
     while jobs := lifecycle.generate_missing(study):  # If an item fails, the plan draws another.
         see_through(*jobs)
-    print("The study has all its slides.")
+    print(f"The study has all its {PLURALS[study.design.task]}.")
 
 
 @app.command()
@@ -163,7 +171,7 @@ def close(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
 
 @app.command(name="add-places")
 def add_places(name: str, count: int, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
-    """Add places, generating any slides that they need."""
+    """Add places, generating any outputs that they need."""
     study = _study(workspace, name)
     while jobs := lifecycle.add_places(study, count):
         see_through(*jobs)

@@ -1,0 +1,65 @@
+"""The design check: what a study can and cannot show, in plain words, before anyone is paid."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from annotation.checks.findings import Finding, some
+from annotation.checks.outputs import check_outputs
+from annotation.checks.size import check_size
+from annotation.models import Study
+from annotation.planning import Blueprint
+from d2s_eval.errors import USER_ERRORS
+
+
+@dataclass(frozen=True)
+class DesignCheck:
+    findings: list[Finding]
+    blueprint: Blueprint | None = None  # None where no place can be planned.
+
+    @property
+    def errors(self) -> list[str]:
+        return [finding.text for finding in self.findings if finding.level == "error"]
+
+
+def check_design(study: Study) -> DesignCheck:
+    try:
+        blueprint = Blueprint.of(study)
+        findings = [
+            *_readiness(blueprint),
+            *check_size(blueprint),
+            *_left_out(blueprint),
+            *check_outputs(blueprint),
+        ]
+    except USER_ERRORS as error:
+        return DesignCheck([Finding("error", str(error))])
+    return DesignCheck(
+        sorted(findings, key=lambda each: ("error", "warning", "note").index(each.level)), blueprint
+    )
+
+
+def _readiness(blueprint: Blueprint) -> Iterator[Finding]:
+    yield from (Finding("error", obstacle) for obstacle in blueprint.design.obstacles)
+    if blueprint.unwritten:
+        parts = (
+            f"{len(items):,} by {blueprint.versions[name]}" for name, items in blueprint.unwritten.items()
+        )
+        yield Finding(
+            "error", f"{blueprint.task.plural.capitalize()} have yet to be generated: {', '.join(parts)}."
+        )
+
+
+def _left_out(blueprint: Blueprint) -> Iterator[Finding]:
+    """Whatever the design names, or the corpus holds, that no rater can be given."""
+    design, items = blueprint.design, blueprint.frame.candidates
+    known = {"paper": {item.paper for item in items}}
+    known["item"] = {name for item in items for name in (item.key, f"{item.paper}/{item.key}")}
+    for noun, named in (("paper", design.papers), ("item", design.items)):
+        if unused := [name for name in named if name not in known[noun]]:
+            yield Finding("warning", f"The design names {some(unused, noun)} that cannot be found or rated.")
+    total = blueprint.corpus.items.to_write(blueprint.task).count()
+    if total > len(items) and not (design.papers or design.items or design.split):
+        yield Finding(
+            "warning",
+            f"{total - len(items):,} of the corpus's {total:,} items cannot be drawn: they have outputs from "
+            "fewer than two systems, nothing can be asked about them, or their paper has too few items.",
+        )

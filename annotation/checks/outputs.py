@@ -1,0 +1,130 @@
+"""Checks of what raters will read: outputs that are absent, alike, or give their system away."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from annotation.checks.findings import EXAMPLES, Finding, some, some_items
+from annotation.planning import Blueprint
+from design.display import BULLETS
+from design.frames import Candidate
+
+NO_MARKS = str.maketrans(dict.fromkeys(f".*#-–—{BULLETS}", " "))
+
+
+def check_outputs(blueprint: Blueprint) -> Iterator[Finding]:
+    for check in (_absences, _identical_outputs, _giveaways, _references):
+        yield from check(blueprint, blueprint.frame.candidates)
+
+
+def _absences(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Finding]:
+    papers = {item.paper for item in items}
+    for system, version in blueprint.versions.items():
+        absent = [item for item in items if system not in item.writers]
+        present = {item.paper for item in items if system in item.writers}
+        empty = [item for item in absent if (item.id, system, "") in blueprint.outputs]
+        missing = [
+            item
+            for item in absent
+            if item.paper in present and (item.id, system, "") not in blueprint.outputs
+        ]
+        if not present:
+            yield Finding("error", f"{version} has no output for any item of this study.")
+        elif present != papers:
+            yield Finding(
+                "warning",
+                f"{version} is present on only {len(present)} of {len(papers)} papers. It can be compared with "
+                "the others on those alone: its plain mean would mix its quality with theirs.",
+            )
+        if empty:
+            yield Finding(
+                "warning",
+                f"{version} has an empty output for {some_items(empty)}. It is left out of those rounds, "
+                "which flatters it if it failed on them.",
+            )
+        if missing:
+            yield Finding(
+                "warning", f"{version} has no output for {some_items(missing)}, and sits those rounds out."
+            )
+
+
+def _identical_outputs(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Finding]:
+    twins = defaultdict(list)
+    for item in items:
+        gists = {(system, _gist(text)) for system, text in _texts(blueprint, item)}
+        for (first, one), (second, other) in combinations(sorted(gists), 2):
+            if first != second and one == other:
+                twins[first, second].append(item)
+    commonest = sorted(twins, key=lambda pair: -len(twins[pair]))
+    for first, second in commonest[:EXAMPLES]:
+        same = twins[first, second]
+        yield Finding(
+            "warning",
+            f"{blueprint.versions[first]} and {blueprint.versions[second]} are identical on {some_items(same)}. "
+            "Those rounds cannot tell them apart.",
+        )
+    if rest := [f"{first} and {second}" for first, second in commonest[EXAMPLES:]]:
+        yield Finding("warning", f"Outputs are sometimes identical in {some(rest, 'more pair')} of systems.")
+
+
+def _giveaways(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Finding]:
+    design = blueprint.design
+    wording = "\n".join(
+        [design.title, design.consent, design.instructions, *(d.statement for d in design.dimensions)]
+    )
+    for system, version in blueprint.versions.items():
+        # Case counts in a very short name, or a system called "A" would be found in every sentence.
+        name = re.compile(rf"(?<!\w){re.escape(system)}(?!\w)", re.IGNORECASE if len(system) > 2 else 0)
+        word = system.lower()  # Looked for first, since the pattern is slow.
+        if named := [
+            item
+            for item in items
+            if any(
+                author == system and word in text.lower() and name.search(text)
+                for author, text in _texts(blueprint, item)
+            )
+        ]:
+            yield Finding(
+                "warning",
+                f"The output of {version} contains its own name on {some_items(named)}. Raters may guess.",
+            )
+        if len(system) > 2 and name.search(wording):
+            yield Finding("warning", f"The text that raters read contains the name “{system}”.")
+
+
+def _references(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Finding]:
+    references = dict(
+        blueprint.corpus.items.to_write(blueprint.task).exclude(reference="").values_list("pk", "reference")
+    )
+    dropped = [dimension.name for dimension in blueprint.design.dimensions if dimension.needs_reference]
+    if dropped and (bare := [item for item in items if item.id not in references]):
+        which = (
+            "No item has a reference"
+            if len(bare) == len(items)
+            else f"There is no reference for {some_items(bare)}"
+        )
+        yield Finding("note", f"{which}, so raters are not asked about {' or '.join(dropped)} there.")
+
+    copies = defaultdict(list)
+    for item in items:
+        if reference := _gist(references.get(item.id, "")):
+            for system in {system for system, text in _texts(blueprint, item) if _gist(text) == reference}:
+                copies[system].append(item)
+    for system, copied in sorted(copies.items()):
+        yield Finding(
+            "warning",
+            f"{blueprint.versions[system]} equals the reference on {some_items(copied)}. Raters will notice.",
+        )
+
+
+def _texts(blueprint: Blueprint, item: Candidate) -> Iterator[tuple[str, str]]:
+    for system, writers in item.writers.items():
+        for writer in writers:
+            if output := blueprint.outputs.get((item.id, system, writer)):
+                yield system, output[1]
+
+
+def _gist(text: str) -> str:
+    """What is left when differences that no rater would weigh are taken away."""
+    return " ".join(text.casefold().translate(NO_MARKS).split()) or text

@@ -1,0 +1,96 @@
+"""Checks of whether a plan has enough raters, papers and meetings of systems."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+
+from annotation.checks.findings import Finding, count, some
+from annotation.planning import Blueprint
+from design.assignment import PlannedRound
+from design.coverage import Coverage
+from design.protocol import PRACTICE
+
+FEW_RATERS = 10
+FEW_PAPERS = 5
+FEW_MEETINGS = 3
+FEWEST_TO_GENERALISE = 3  # As in `stats.verdicts`, which is slow to load.
+MORE = "Add places or rounds, or show more systems a round."
+
+
+def check_size(blueprint: Blueprint) -> Iterator[Finding]:
+    rounds = [each for place in blueprint.places for each in place if each.number != PRACTICE]
+    yield from _size(blueprint, Counter(each.item for each in rounds))
+    if blueprint.design.shows_subsets:
+        yield from _subsets(blueprint, rounds)
+
+
+def _size(blueprint: Blueprint, ratings: Counter[int]) -> Iterator[Finding]:
+    places, items = len(blueprint.numbers), blueprint.frame.candidates
+    papers = len({item.paper for item in items if item.id in ratings} - {""})
+    fewest, most = min(ratings.values()), max(ratings.values())
+    times = _times(ratings.values())
+    covered = (
+        f"{len(ratings):,} of {len(items):,} items"
+        if len(ratings) < len(items)
+        else count(len(items), "item")
+    )
+    if papers:
+        covered += f" from {count(papers, 'paper')}"
+    rounds = count(blueprint.design.rounds, "round")
+    yield Finding("note", f"{count(places, 'rater')}, with {rounds} each, will rate {covered}, each {times}.")
+    if places < FEW_RATERS:
+        yield Finding("warning", f"With {count(places, 'rater')}, only a very large difference can be shown.")
+    if most >= 3 * fewest and most > fewest + 2 and not blueprint.design.anchor_system:
+        yield Finding(
+            "warning",
+            "Every paper gets as many raters, so the items of short papers are rated far more often. To rate all "
+            "items equally, set papers a rater (papers_per_rater) to 0.",
+        )
+    if most == 1 and not blueprint.design.shows_subsets:
+        yield Finding("warning", "No item is rated twice, so the study cannot show how far raters agree.")
+    if 0 < papers < FEW_PAPERS:
+        yield Finding(
+            "warning",
+            f"With {count(papers, 'paper')}, the study can show a difference on these items, "
+            "but hardly that it holds on other papers.",
+        )
+
+
+def _subsets(blueprint: Blueprint, rounds: Sequence[PlannedRound]) -> Iterator[Finding]:
+    design, items = blueprint.design, blueprint.frame.candidates
+    coverage = Coverage(rounds, items)
+    yield Finding(
+        "note",
+        f"A round shows {design.round_size} of the {len(design.systems)} systems. Any two meet "
+        f"{_times(coverage.meetings.values())}, and each output is rated {_times(coverage.ratings.values())}.",
+    )
+    if unseen := {system for item in items for system in item.writers} - set(coverage.systems):
+        yield Finding("error", f"No round shows {some(sorted(unseen), 'system')}. {MORE}")
+    elif len(groups := coverage.groups) > 1:
+        yield Finding(
+            "error",
+            f"The systems fall into {len(groups)} groups that never meet, and so cannot be compared: "
+            f"{'; '.join(map(', '.join, groups))}. {MORE}",
+        )
+    elif rare := _pairs_under(FEW_MEETINGS, coverage.meetings):
+        yield Finding(
+            "warning",
+            f"The design is thin: for {some(rare, 'pair')}, fewer than {FEW_MEETINGS} rounds show both. "
+            f"Their comparison rests mostly on other systems. {MORE}",
+        )
+    if apart := _pairs_under(FEWEST_TO_GENERALISE, coverage.shared_sources):
+        yield Finding(
+            "warning",
+            f"For {some(apart, 'pair')}, both are rated on fewer than {FEWEST_TO_GENERALISE} of the same papers "
+            "(or items), so no difference can be said to hold on others.",
+        )
+    if max(coverage.ratings.values()) == 1:
+        yield Finding("warning", "No output is rated twice, so the study cannot show how far raters agree.")
+
+
+def _pairs_under(least: int, counts: dict[tuple[str, str], int]) -> list[str]:
+    return [f"{a} and {b}" for (a, b), number in counts.items() if number < least]
+
+
+def _times(counts: Collection[int]) -> str:
+    fewest, most = min(counts), max(counts)
+    return count(most, "time") if fewest == most else f"{fewest:,} to {most:,} times"

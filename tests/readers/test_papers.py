@@ -10,6 +10,7 @@ from readers.errors import InputError
 from readers.papers import read_paper
 from readers.papers.sentences import sentences_of
 from readers.papers.spelling import Speller
+from readers.sentences import split_sentences
 
 MARKDOWN = """\
 # Reading *Papers*
@@ -185,6 +186,40 @@ def test_words_are_mended_as_the_paper_spells_them(printed, elsewhere, mended):
 )
 def test_an_abbreviation_ends_a_sentence_only_before_a_new_one(first):
     assert sentences_of(f"{first} We agree.") == [first, "We agree."]
+
+
+def test_neither_a_lists_mark_nor_a_comparison_holds_sentences_together():
+    sentences = ["(a) It rose at p < 0.05.", "Then it fell.", "Ages > 5 were worse."]
+    assert sentences_of(" ".join(sentences)) == sentences
+
+
+@pytest.mark.parametrize("space", "\xa0\u2009\u2028")
+def test_a_wide_space_before_a_full_stop(space):
+    assert " ".join(split_sentences(f"It is set A{space}. We agree.")) == "It is set A . We agree."
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_splitting_sentences_loses_no_word(seed):
+    parts = [
+        "(a)",
+        "Fig.",
+        "2.",
+        "Cats",
+        "nap.",
+        "<",
+        ">",
+        "“",
+        "”",
+        "(",
+        ")",
+        "é猫。",
+        "😀",
+        "...",
+        "\n",
+        "e.g.",
+    ]
+    text = " ".join(random.Random(seed).choices(parts, k=2_000))
+    assert re.findall(r"[^\W\d]", "".join(sentences_of(text))) == re.findall(r"[^\W\d]", text)
 
 
 def test_real_pdfs(shared):

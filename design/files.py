@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import tomlkit
 from pydantic import ValidationError
 
-from design.errors import DesignError
+from design.errors import DesignError, explain
 from design.presets import default_design
-from design.protocol import Design, Terms, Unit, explain
+from design.protocol import Design, Terms, Unit
 from readers.errors import InputError
 
 AnyTerms = TypeVar("AnyTerms", bound=Terms)

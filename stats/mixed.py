@@ -12,12 +12,11 @@ from scipy import special
 from threadpoolctl import ThreadpoolController
 
 from stats.frames import Codes, Factor, Floats, Scores, cross
+from stats.limits import MAX_EFFECTS, MAX_RATINGS
 from stats.reml import ZERO, Criterion, NoConvergence, Point
 from stats.results import Result
 from stats.tukey import contrast
 
-MAX_RATINGS = 200_000
-MAX_EFFECTS = 4_000
 _BOUNDARY = 1e-8  # lme4 calls a fit singular below this variance ratio.
 _BLAS = ThreadpoolController()
 

@@ -9,11 +9,11 @@ from scipy import special
 
 from stats.blocks import Figure, Paragraph, Report, Section, Table
 from stats.frames import MAX_SYSTEMS
+from stats.limits import FEWEST_TO_GENERALISE
 from stats.report.subsets import model_of
 from stats.report.verdicts import NO_MODEL
 from stats.report.wording import Data, count, number, percent
 from stats.tukey import critical_t
-from stats.verdicts import FEWEST_TO_GENERALISE
 
 MAX_RATERS = 10_000
 _CURVE_POINTS = 30

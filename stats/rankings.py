@@ -9,9 +9,9 @@ from scipy import special
 from scipy.sparse import csgraph
 
 from stats.frames import Codes, Floats, Scores, cross
+from stats.limits import FEWEST_TO_GENERALISE
 from stats.results import Result
 from stats.tukey import critical_t
-from stats.verdicts import FEWEST_TO_GENERALISE
 
 
 def analyze_rankings(rankings: Scores) -> Result | None:

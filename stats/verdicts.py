@@ -18,12 +18,11 @@ import numpy as np
 
 from stats.anova import paired_contrast
 from stats.frames import Floats, Mask, Scores
+from stats.limits import FEWEST_TO_GENERALISE
 from stats.mixed import fit_mixed_model
 from stats.results import Result
 from stats.rounds import Rounds
 from stats.tukey import ALPHA, contrast
-
-FEWEST_TO_GENERALISE = 3
 
 
 def judge_pairs(scores: Scores, anova: Result, model: Result) -> list[Result]:

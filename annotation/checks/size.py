@@ -8,11 +8,11 @@ from annotation.planning import Blueprint
 from design.assignment import PlannedRound
 from design.coverage import Coverage
 from design.protocol import PRACTICE
+from stats.limits import FEWEST_TO_GENERALISE, MAX_EFFECTS
 
 FEW_RATERS = 10
 FEW_PAPERS = 5
 FEW_MEETINGS = 3
-FEWEST_TO_GENERALISE = 3  # As in `stats.verdicts`, which is slow to load.
 MORE = "Add places or rounds, or show more systems a round."
 
 
@@ -82,6 +82,13 @@ def _subsets(blueprint: Blueprint, rounds: Sequence[PlannedRound]) -> Iterator[F
             "warning",
             f"For {some(apart, 'pair')}, both are rated on fewer than {FEWEST_TO_GENERALISE} of the same papers "
             "(or items), so no difference can be said to hold on others.",
+        )
+    by_rater = len(blueprint.numbers) * min(len(design.systems), design.rounds * design.round_size)
+    if (effects := by_rater + coverage.crossed_effects) > MAX_EFFECTS:
+        yield Finding(
+            "warning",
+            f"The mixed model would need up to {effects:,} random effects, and takes {MAX_EFFECTS:,}. Without it, "
+            "no difference can be said to hold. Use fewer items or places.",
         )
     if max(coverage.ratings.values()) == 1:
         yield Finding("warning", "No output is rated twice, so the study cannot show how far raters agree.")

@@ -10,8 +10,9 @@ from pydantic import ValidationError
 
 from annotation.models import Study
 from corpus.models import Split
+from design.errors import problems
 from design.files import AnyTerms
-from design.protocol import Design, problems
+from design.protocol import Design
 from generation.versions import available_versions
 
 

@@ -6,6 +6,7 @@ import { setUpRanking } from "./ranking.js";
 
 const deck = document.getElementById("deck");
 if (deck) setUpDeck(deck);
+document.getElementById("show-abstract")?.addEventListener("click", () => document.getElementById("abstract").showModal());
 if (form.elements.ranking) setUpRanking(form);
 
 const problem = document.getElementById("problem");

@@ -38,9 +38,10 @@ def rankings_section(rankings: Data, name: Names) -> Section:
     intro = f"{count(rankings['n_raters'], 'rater')} ranked {count(rankings['n_rounds'], 'round')}."
     if sizes != [len(order)]:
         intro += (
-            f" Rounds showed {listing(map(str, sizes))} systems, so the mean rank is the one to expect "
-            "against all the others, from the head-to-head results; it needs every pair to have met. "
-            "First places depend on the rivals that a system met; mean ranks and strengths allow for those."
+            f" Rounds showed {listing(map(str, sizes))} of the {len(order)} systems, so the mean rank is "
+            "the one to expect against all the others, from the head-to-head results; it needs every pair to "
+            "have met. First places depend on the rivals that a system met; mean ranks and strengths allow "
+            "for those."
         )
 
     def record(a: str, b: str) -> str:

@@ -1,24 +1,22 @@
-"""Each dimension's sections: the verdicts above both analyses, and then the supporting detail."""
+"""Each dimension's sections: the verdicts above both analyses."""
 
 from collections.abc import Iterator, Sequence
 
-from stats.blocks import Block, Heading, Paragraph, Section, Table, Verdicts
+from stats.blocks import Block, Heading, Paragraph, Section, Table, Verdict, Verdicts
+from stats.report.details import contrast_table, supporting_details
 from stats.report.subsets import adjusted_means, model_of, within_rounds
-from stats.report.verdicts import NO_MODEL, describe_verdict
+from stats.report.verdicts import MOST_PAIRS_IN_FULL, NO_MODEL, describe_verdict
 from stats.report.wording import (
     Data,
     Names,
     capitalized,
     count,
-    degrees,
     f_test,
     fraction,
     interval,
     listing,
     number,
-    p_cell,
     p_value,
-    percent,
     source_noun,
     these,
 )
@@ -30,15 +28,34 @@ def dimension_sections(slug: str, title: str, data: Data, name: Names) -> list[S
     title = capitalized(title)
     verdicts = sorted(data["verdicts"], key=lambda verdict: STRONGEST_FIRST.index(verdict["outcome"]))
     blocks: list[Block] = [Paragraph("Only one system was rated, so there is nothing to compare.")]
-    if verdicts:
-        blocks = [
-            Verdicts([describe_verdict(verdict, data, name) for verdict in verdicts]),
+    details = list(supporting_details(title, data, name))
+    if described := [describe_verdict(verdict, data, name) for verdict in verdicts]:
+        analyses = [
             *(_within_rounds if within_rounds(data) else _paper_method)(title, data, name),
             Heading(f"On new {source_noun(data)}s: the mixed model"),
             *_mixed_model(title, data, name),
         ]
-    details = list(_details(title, data, name))
+        if len(described) > MOST_PAIRS_IN_FULL:
+            blocks, folded = _abridge(described, analyses)
+            details = [*folded, *details]
+        else:
+            blocks = [Verdicts(described), *analyses]
     return [Section(slug, title, blocks), Section(f"{slug}-details", f"{title}: details", details, True)]
+
+
+def _abridge(verdicts: Sequence[Verdict], analyses: Sequence[Block]) -> tuple[list[Block], list[Block]]:
+    """What stays in view where there are many pairs, and what moves to the details."""
+    shown = [verdict for verdict in verdicts if verdict.outcome != "not_shown"]
+    rest = verdicts[len(shown) :]
+    tables = [block for block in analyses if isinstance(block, Table) and block.header[0] == "Pair"]
+    note = Paragraph(
+        f"A difference was shown for {len(shown) or 'none'} of the {len(verdicts)} pairs. The details give "
+        "every pair's tests, and the differences that are still possible."
+    )
+    return (
+        [note, *[Verdicts(shown)] * bool(shown), *(block for block in analyses if block not in tables)],
+        [*[Verdicts(rest)] * bool(rest), *tables],
+    )
 
 
 def anova_sentence(anova: Data) -> str:
@@ -75,7 +92,7 @@ def _within_rounds(title: str, data: Data, name: Names) -> Iterator[Block]:
     yield Heading(f"On {these(data)}: within rounds")
     yield from adjusted_means(title, data, name)
     if tukey := within_rounds(data)["tukey"]:
-        yield _contrasts(f"{title}: Tukey's HSD within rounds, with errors among raters", tukey, name)
+        yield contrast_table(f"{title}: Tukey's HSD within rounds, with errors among raters", tukey, name)
     else:
         yield Paragraph(f"There is no test: {NO_MODEL['no_error_among_raters']}.")
 
@@ -109,7 +126,7 @@ def _paper_method(title: str, data: Data, name: Names) -> Iterator[Block]:
         yield Paragraph(f"There is no ANOVA: {NO_MODEL['skipped_zero_error_variance']}.")
     else:
         yield Paragraph(anova_sentence(anova))
-        yield _contrasts(f"{title}: Tukey's HSD on the within-subject error term", anova["tukey"], name)
+        yield contrast_table(f"{title}: Tukey's HSD on the within-subject error term", anova["tukey"], name)
         if not all(verdict["same_items"] for verdict in data["verdicts"]):
             yield Paragraph(
                 "Systems were rated on different items. This method ignores that; the verdicts compare each "
@@ -131,11 +148,11 @@ def _mixed_model(title: str, data: Data, name: Names) -> Iterator[Block]:
         yield Paragraph(text)
         return
     yield Paragraph(" ".join([omnibus_sentence(model), *dropped_terms(model)]))
-    yield _contrasts(f"{title}: mixed-model contrasts, Tukey-adjusted", model["contrasts"], name)
+    yield contrast_table(f"{title}: mixed-model contrasts, Tukey-adjusted", model["contrasts"], name)
     outcomes = {(verdict["a"], verdict["b"]): verdict["outcome"] for verdict in data["verdicts"]}
     if doubted := [c for c in model["contrasts"] if c["p"] < 0.05 and outcomes[c["a"], c["b"]] != "holds"]:
         yield Paragraph(
-            f"Significant in this table, yet not said to hold: {listing(map(name.pair, doubted))}. A verdict "
+            f"Significant in this model, yet not said to hold: {listing(map(name.pair, doubted))}. A verdict "
             f"also needs enough raters and {source_noun(data)}s of the pair's own, on which its difference "
             "is steady."
         )
@@ -157,90 +174,3 @@ def dropped_terms(model: Data) -> list[str]:
 
 def _term(term: str) -> str:
     return "the residual" if term == "Residual" else term.replace(":", " × ")
-
-
-def _contrasts(caption: str, rows: Sequence[Data], name: Names) -> Table:
-    return Table(
-        caption,
-        ["Pair", "Difference", "95% CI", "SE", "df", "t", "p"],
-        [
-            [
-                name.pair(row),
-                number(row["estimate"]),
-                interval(row["ci_low"], row["ci_high"]),
-                number(row["se"], 3),
-                degrees(row["df"]),
-                number(row["t"], 3),
-                p_cell(row["p"]),
-            ]
-            for row in rows
-        ],
-    )
-
-
-def _details(title: str, data: Data, name: Names) -> Iterator[Block]:
-    yield Table(
-        f"{title}: all scores{', not adjusted for round' * bool(within_rounds(data))}",
-        ["System", "Ratings", "Raters", "Items", "Mean", *map(str, data["points"] or [])],
-        [
-            [
-                name(row["system"]),
-                *(f"{row[key]:,}" for key in ("n_ratings", "n_raters", "n_items")),
-                number(row["mean"]),
-                *(percent(n / row["n_ratings"]) for n in row["counts"] or []),
-            ]
-            for row in data["by_system"]
-        ],
-    )
-    if not within_rounds(data):
-        yield from _paper_details(title, data, name)
-    yield from _variances(title, model_of(data))
-
-
-def _paper_details(title: str, data: Data, name: Names) -> Iterator[Block]:
-    anova, friedman = data["anova"], data["friedman"]
-    if "F" in anova:
-        corrections = {"uncorrected": "None", "gg": "Greenhouse–Geisser", "hf": "Huynh–Feldt"}
-        yield Table(
-            f"{title}: ANOVA under each sphericity correction",
-            ["Correction", "ε", "df1", "df2", "F", "p"],
-            [
-                [
-                    label,
-                    fraction(anova["epsilon"].get(key, 1), 3),
-                    degrees(anova[key]["df1"]),
-                    degrees(anova[key]["df2"]),
-                    number(anova["F"]),
-                    p_cell(anova[key]["p"]),
-                ]
-                for key, label in corrections.items()
-            ],
-        )
-        if anova["tukey_unpooled"]:
-            yield _contrasts(
-                f"{title}: Tukey's HSD with each pair's own error", anova["tukey_unpooled"], name
-            )
-    if friedman and friedman["chi2"] is not None:
-        yield Paragraph(
-            f"Friedman's test on the raters' means: χ²({friedman['df']}) = {number(friedman['chi2'])}, "
-            f"{p_value(friedman['p'])}, Kendall's W = {fraction(friedman['kendall_w'])}."
-        )
-
-
-def _variances(title: str, model: Data) -> Iterator[Block]:
-    if model["status"] == "ok":
-        total = sum(model["variances"].values())
-        yield Table(
-            f"{title}: variances in the mixed model",
-            ["Source", "Variance", "Share"],
-            [
-                [term.replace(":", " × ").capitalize(), number(variance, 3), percent(variance / total)]
-                for term, variance in model["variances"].items()
-            ],
-        )
-        singular = (
-            " At least one variance was estimated as zero (a singular fit)." if model["singular"] else ""
-        )
-        yield Paragraph(
-            f"Model: {model['formula']}. REML criterion: {number(model['reml_criterion'])}.{singular}"
-        )

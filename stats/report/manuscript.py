@@ -7,7 +7,7 @@ from stats.report.checks import alpha_phrase
 from stats.report.dimensions import anova_sentence, dropped_terms, omnibus_sentence
 from stats.report.overview import study_size
 from stats.report.subsets import best_first, has_subsets, model_of, within_rounds
-from stats.report.verdicts import direction, signed_interval
+from stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, signed_interval
 from stats.report.wording import Data, Names, count, listing, number, p_value, source_noun, t_test
 
 
@@ -100,8 +100,9 @@ def _results(data: Data, name: Names) -> Iterator[str]:
             )
     if general[True]:
         yield f"An advantage generalised to new raters and {source}s for {listing(general[True])}."
-    if general[False]:
-        yield f"For new raters and {source}s, an advantage was not shown for {listing(general[False])}."
+    if rest := general[False]:
+        pairs = listing(rest) if len(data["verdicts"]) <= MOST_PAIRS_IN_FULL else count(len(rest), "pair")
+        yield f"For new raters and {source}s, an advantage was not shown for {pairs}."
     if data["krippendorff"]["alpha"] is not None:
         yield f"Agreement between raters was {alpha_phrase(data['krippendorff'])}."
 

@@ -1,8 +1,10 @@
 """The first section: what was rated, every verdict at a glance, and the figures."""
 
+from collections.abc import Iterator
+
 from stats.blocks import Block, Figure, Paragraph, Section, Table
 from stats.report.subsets import has_subsets, means_of, subsets_note
-from stats.report.verdicts import direction, short_verdict
+from stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, short_verdict
 from stats.report.wording import (
     UNDEFINED,
     Data,
@@ -41,9 +43,9 @@ def overview_section(result: Data, name: Names) -> Section:
     if result["n_papers"] is None:
         notes.append("Items count as independent; if several come from one paper, add a “paper” column.")
     blocks: list[Block] = [Paragraph(" ".join(notes))]
-    if (glance := _glance(result, name)).rows:
+    if glance := list(_glance(result, name)):
         blocks += [
-            glance,
+            *glance,
             Paragraph(
                 f"“Holds” means that the difference is expected with new raters and new "
                 f"{source_noun(result)}s. “On {these(result)}” means that other raters would agree about "
@@ -53,15 +55,21 @@ def overview_section(result: Data, name: Names) -> Section:
     return Section("overview", "Overview", [*blocks, *_figures(result, name)])
 
 
-def _glance(result: Data, name: Names) -> Table:
+def _glance(result: Data, name: Names) -> Iterator[Block]:
     rows: dict[tuple[str, str], list[str]] = {}
+    differing = set()
     for column, dimension in enumerate(result["dimensions"].values()):
         for verdict in dimension["verdicts"]:
             row = rows.setdefault((verdict["a"], verdict["b"]), [UNDEFINED] * len(result["dimensions"]))
             row[column] = short_verdict(verdict["outcome"], direction(verdict, name)[0], dimension)
+            if verdict["outcome"] != "not_shown":
+                differing.add((verdict["a"], verdict["b"]))
+    listed = differing if len(rows) > MOST_PAIRS_IN_FULL else rows.keys()
     header = ["Pair", *map(capitalized, result["dimensions"])]
-    cells = [[f"{name(a)} and {name(b)}", *row] for (a, b), row in sorted(rows.items())]
-    return Table("Verdicts at a glance", header, cells, len(header))
+    if cells := [[f"{name(a)} and {name(b)}", *rows[a, b]] for a, b in sorted(listed)]:
+        yield Table("Verdicts at a glance", header, cells, len(header))
+    if rest := len(rows) - len(listed):
+        yield Paragraph(f"For {rest} of the {len(rows)} pairs, a difference was not shown on any dimension.")
 
 
 def _figures(result: Data, name: Names) -> list[Figure]:

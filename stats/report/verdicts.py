@@ -4,6 +4,7 @@ from stats.blocks import Verdict
 from stats.report.subsets import within_rounds
 from stats.report.wording import Data, Names, count, interval, number, p_value, source_noun, t_test, these
 
+MOST_PAIRS_IN_FULL = 10  # Of more, the pairs whose difference was not shown are summed up.
 NO_MODEL = {
     "skipped": "the mixed model was not run",
     "skipped_zero_error_variance": "every rater shows exactly the same differences, which leaves no error "

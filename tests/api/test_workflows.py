@@ -85,6 +85,7 @@ def test_a_design_comes_from_a_preset_a_file_or_json(api, workspace):
         == "ronds: there is no such setting"
     )
     assert "no outputs from" in api("POST studies/", 400, name="e", corpus="news", preset="d2s")["detail"]
+    assert "with abstracts" in api("POST studies/", 400, name="e", corpus="news", preset="summary")["detail"]
     api("DELETE studies/d/", 204)
     assert column(api("GET studies/"), "name") == ["c", "b", "a"]
 

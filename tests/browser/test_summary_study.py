@@ -35,6 +35,9 @@ def test_summaries_are_generated_rated_blind_and_compared_within_rounds(installa
         expect(rater.locator(".panel .text-output p")).to_have_count(4)
         if options:
             assert_usable(rater)
+        press(rater, "Abstract")
+        expect(rater.get_by_role("dialog")).to_be_visible()
+        press(rater, "Close")
         with rater.expect_popup() as paper:
             rater.get_by_role("link", name="Read the paper").click()
         expect(paper.value.get_by_role("heading", name="Introduction")).to_be_visible()

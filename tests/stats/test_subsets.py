@@ -81,6 +81,22 @@ def test_the_report_counts_every_rater_and_gives_no_anova_or_plain_ranking():
     assert f"<!-- {best['mean']:.2f} -->".encode() in render_figure(result, "means", "svg")
 
 
+def test_of_many_pairs_those_that_differ_stay_in_view_and_the_details_have_the_rest():
+    overview, main, details = build_report(result := analyze(study())).sections[:3]
+    differing = sum(each["outcome"] != "not_shown" for each in result["dimensions"]["quality"]["verdicts"])
+
+    def sizes(section):
+        return [
+            len(b.items if b.kind == "verdicts" else b.rows)
+            for b in section.blocks
+            if b.kind in ("verdicts", "table")
+        ]
+
+    assert 0 < differing < 28
+    assert (sizes(overview), sizes(main)) == ([differing], [differing, 8])
+    assert sizes(details)[:3] == [28 - differing, 28, 28]
+
+
 @pytest.mark.parametrize("raters", [1, 2, 3])
 @pytest.mark.parametrize("rounds", [1, 2, 3])
 def test_an_early_look_gives_a_report_and_nothing_holds_on_two_raters(raters, rounds):

@@ -127,8 +127,11 @@ def test_footnotes_their_marks_and_hidden_text_are_left_out(tmp_path):
 @pytest.mark.parametrize(
     ("drawn", "sentences"),
     [
-        ("/bold 10 Tf (Training data) Tj /roman 10 Tf ( We use text.) Tj", ["Training data", "We use text."]),
-        ("/italic 10 Tf (Data) Tj /roman 10 Tf [-1000 (We use text.)] TJ", ["Data", "We use text."]),
+        (
+            "/bold 10 Tf (Training data) Tj /roman 10 Tf ( We use text.) Tj",
+            ["Training data.", "We use text."],
+        ),
+        ("/italic 10 Tf (Data) Tj /roman 10 Tf [-1000 (We use text.)] TJ", ["Data.", "We use text."]),
         ("/bold 10 Tf (Reader) Tj /roman 10 Tf ( is our model.) Tj", ["Reader is our model."]),
         ("/bold 10 Tf (Data:) Tj /roman 10 Tf ( We use text.) Tj", ["Data: We use text."]),
         ("/roman 10 Tf (We take the h) Tj -2 Ts /italic 7 Tf (t) Tj", ["We take the h_t"]),

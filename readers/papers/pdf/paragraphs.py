@@ -100,7 +100,7 @@ def _paragraphs(start: str, lines: list[Line], layout: Layout) -> list[str]:
 
 
 def _split_label(line: Line, layout: Layout) -> tuple[str, str]:
-    """A run-in heading, and the text after it. With no stop to end it, it is in other type and set apart."""
+    """A run-in heading, which is given a full stop if it has none, and the text after it."""
     head, tail = line.parted()
     if not (head.words and tail.glyphs) or head.style.font == layout.body.font or head.style.monospaced:
         return "", ""
@@ -108,7 +108,8 @@ def _split_label(line: Line, layout: Layout) -> tuple[str, str]:
     is_label = (is_apart and not tail.text[0].islower()) or (head.style.bold and tail.text[:2].istitle())
     if head.text.endswith(":") or not is_label:
         return "", ""
-    return without_marks(head), without_marks(tail)
+    label = without_marks(head)
+    return label if ENDED.search(label) else f"{label}.", without_marks(tail)
 
 
 def _is_all_in(style: Style, line: Line) -> bool:

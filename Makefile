@@ -35,7 +35,8 @@ lock: SHELL := bash
 weights: .venv/installed
 	export D2S_DATA_DIR=$(CURDIR)/.venv/training \
 	&& $(BIN)/d2s-eval corpus import $(SCIDUET) \
-	&& for model in retriever bertsummext bartsumm bartkeyword deckwriter; do \
+	&& for model in retriever bertsummext bartsumm bartkeyword deckwriter \
+			attention-extractor attention-extractor-faithful; do \
 		$(BIN)/d2s-eval train $$model --out engine/weights || exit; \
 	done
 

@@ -24,9 +24,9 @@ from sumy.summarizers.lsa import LsaSummarizer
 from sumy.summarizers.text_rank import TextRankSummarizer
 
 from engine.metrics.rouge import summary_rouge
-from engine.summaries.baselines import METHODS, MOST_SENTENCES
-from engine.summaries.baselines.text import Text, terms_of
-from engine.summaries.body import BUDGET, body_of, fill
+from engine.summaries.baselines import METHODS
+from engine.summaries.body import BUDGET, MOST_SENTENCES, body_of
+from engine.summaries.text import Text, greedy, terms_of
 from readers.sciduet import read_sciduet
 
 Pick = Callable[[Sequence[str]], list[int]]
@@ -44,7 +44,8 @@ def with_sumy(name: str, sentences: Sequence[str]) -> list[int]:
     document = ObjectDocumentModel([Paragraph([Sentence(text, OUR_TERMS) for text in sentences])])
 
     def filling(rated: Sequence[Any]) -> list[Any]:
-        chosen = fill((each.order for each in rated), sentences, BUDGET)
+        ranks = np.argsort([each.order for each in rated]).astype(float)
+        chosen = greedy(lambda _: -ranks, np.array([len(each.split()) for each in sentences]), BUDGET)
         return [each for each in rated if each.order in chosen]
 
     return [sentences.index(str(sentence)) for sentence in SUMY[name]()(document, filling)]

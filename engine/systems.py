@@ -20,6 +20,7 @@ Settings = dict[str, Any]
 
 ENTRY_POINTS = "d2s_eval.systems"
 RETRIEVER = "retriever"  # Its name among the models that can be trained.
+EXTRACTOR = "attention-extractor"
 
 
 class Unavailable(OSError):
@@ -64,7 +65,7 @@ class SystemSpec:
     description: str
     writer: str  # As "module:name", so that describing a system imports no model.
     settings: Settings = field(default_factory=dict)  # JSON, and all that decides what it writes.
-    learns_from: Literal["filtered", "unfiltered"] | None = None  # Which slides `train` gives it.
+    learns_from: Literal["filtered", "unfiltered", "abstracts"] | None = None  # What `train` gives it.
     retrieves: bool = True  # Whether its settings get a "retriever".
     weights_of: str = ""  # The system whose trained weights it runs on, if not its own.
 
@@ -109,6 +110,13 @@ _DECKWRITER = SystemSpec(
 )
 
 _SUMMARY = {"task": "summary", "words": BUDGET}
+_FAITHFUL_EXTRACTOR = SystemSpec(
+    "The extractor as its paper has it, from a sentence's words and the paper's topics alone.",
+    "engine.summaries.extractor:AttentionExtractor",
+    {**_SUMMARY, "reads_standing": False},
+    "abstracts",
+    retrieves=False,
+)
 _SUMMARY_BASELINES = {
     "topicsum": "Picks the sentences that are densest in the words which mark this paper out.",
     "lsa": "Picks the sentences that weigh most in the paper's latent topics.",
@@ -144,6 +152,12 @@ SYSTEMS: dict[str, SystemSpec] = {
         _BARTKEYWORD, description="bartkeyword before training.", learns_from=None
     ),
     "bartsumm-untrained": replace(_BARTSUMM, description="bartsumm before training.", learns_from=None),
+    EXTRACTOR: replace(
+        _FAITHFUL_EXTRACTOR,
+        description="An LSTM with attention picks sentences for the abstract, helped by how each stands in the paper.",
+        settings={**_SUMMARY, **EMBEDDER, "max_input_tokens": 64, "reads_standing": True},
+    ),
+    f"{EXTRACTOR}-faithful": _FAITHFUL_EXTRACTOR,
     **{
         name: SystemSpec(description, "engine.summaries.baselines:Baseline", _SUMMARY, retrieves=False)
         for name, description in _SUMMARY_BASELINES.items()

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
 from django.utils import timezone
 
-from corpus.models import Corpus, Item, Paper, Split
+from corpus.models import Corpus, Item, Paper, Split, Task
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
 from d2s_eval.errors import Refusal
@@ -23,6 +23,8 @@ from generation.training_sets import current_training_set, kept_lines
 from generation.versions import DEFAULT_RETRIEVER, model_version, retriever_settings
 from generation.weights import fetch_weights, store_weights
 from readers.documents import Talk
+
+PAPERS_FOR_EACH_HELD_OUT = 10
 
 
 @transaction.atomic
@@ -42,9 +44,12 @@ def start_training(
     ):
         if name not in choices:
             raise Refusal(f"“{name}” {kind}. Choose from: {', '.join(choices)}.")
-    for split in (Split.TRAIN, Split.VAL):
-        if not _papers(workspace, corpus, split).exists():
-            raise Refusal(f"No paper is in a {split} split. Import SciDuet with `d2s-eval corpus import`.")
+    for split, papers in _splits(workspace, corpus, model).items():
+        if not papers.exists():
+            raise Refusal(
+                f"No paper is in a {split} split. Import SciDuet with `d2s-eval corpus import`, "
+                "or your own papers with its --split."
+            )
     choice = {"model": model, "recipe": recipe, "corpus": corpus, "seed": seed, "base_model": base_model}
     training = workspace.trainings.filter(finished_at=None, **choice).first() or workspace.trainings.create(
         **choice
@@ -102,9 +107,7 @@ def _run(training: Training, progress: Progress) -> dict[str, Any]:
     recipe = recipe_for(model, training.recipe)
     recipe = replace(recipe, base_model=training.base_model or recipe.base_model)
 
-    train_papers, val_papers = (
-        _papers(workspace, training.corpus, split) for split in (Split.TRAIN, Split.VAL)
-    )
+    train_papers, val_papers = _splits(workspace, training.corpus, model).values()
     corpora = list(workspace.corpora.filter(papers__in=train_papers).distinct())
     sets: list[TrainingSet] = []
     if model != RETRIEVER and SYSTEMS[model].learns_from == "filtered":
@@ -137,9 +140,20 @@ def _run(training: Training, progress: Progress) -> dict[str, Any]:
     }
 
 
-def _papers(workspace: Workspace, corpus: Corpus | None, split: Split) -> QuerySet[Paper]:
-    papers = Paper.objects.filter(corpus__workspace=workspace, split=split, content__isnull=False)
-    return papers.filter(corpus=corpus) if corpus else papers
+def _splits(workspace: Workspace, corpus: Corpus | None, model: str) -> dict[Split, QuerySet[Paper]]:
+    """The extractor needs only abstracts, so it can also take a corpus with no splits, if that is named."""
+    papers = Paper.objects.filter(corpus__workspace=workspace, content__isnull=False)
+    papers = papers.filter(corpus=corpus) if corpus else papers
+    if (
+        model != RETRIEVER
+        and SYSTEMS[model].task == Task.SUMMARY
+        and corpus
+        and not papers.exclude(split="").exists()
+    ):
+        papers = papers.filter(items__task=Task.SUMMARY)
+        held_out = list(papers.values_list("pk", flat=True))[::PAPERS_FOR_EACH_HELD_OUT]
+        return {Split.TRAIN: papers.exclude(pk__in=held_out), Split.VAL: papers.filter(pk__in=held_out)}
+    return {split: papers.filter(split=split) for split in (Split.TRAIN, Split.VAL)}
 
 
 def _talks(papers: QuerySet[Paper], kept: dict[int, tuple[str, ...]]) -> list[Talk]:

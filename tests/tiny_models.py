@@ -12,6 +12,8 @@ from engine.deckwriter.ranker import Ranker
 from engine.dense import RetrieverHead
 from engine.files import file_sha256
 from engine.sentence_scorer import SentenceScorer
+from engine.summaries.lexicon import Lexicon
+from engine.summaries.network import AttentionNetwork
 
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
 CHARACTERS = string.ascii_lowercase + string.digits
@@ -25,10 +27,15 @@ def build_tiny_models(folder):
     save_checkpoint(tiny_bert(), folder / "bert")
     save_checkpoint(tiny_bert(), folder / "embedder")
     layer = "adapter.model.decoder.layers.0.fc1"
+    extractor = (
+        AttentionNetwork(3, 2).state_dict() | Lexicon(["", "moss", "rain"], torch.rand(2, 3)).weights()
+    )
     weights = {
         "retriever": RetrieverHead(torch.eye(WIDTH)).state_dict(),
         "bertsummext": SentenceScorer(WIDTH).state_dict(),
         "deckwriter": Ranker(WIDTH).state_dict(),
+        "attention-extractor": extractor,
+        "attention-extractor-faithful": extractor,
         "bartkeyword": {f"{layer}.up": torch.randn(64, 2), f"{layer}.down": torch.randn(2, WIDTH)},
         "bartsumm": {f"{layer}.up": torch.randn(64, 2), f"{layer}.down": torch.randn(2, WIDTH)},
     }

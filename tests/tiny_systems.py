@@ -22,7 +22,7 @@ def use_tiny_systems(folder, patch):
                 changes = checkpoint("bart") | {"max_input_tokens": 128, "decoding": decoding}
             elif name == "bertsummext":
                 changes = checkpoint("bert") | {"max_input_tokens": 32}
-            elif name.startswith("deckwriter"):
+            elif name.startswith("deckwriter") or name == systems.EXTRACTOR:
                 changes = checkpoint("embedder")
             patch.setitem(specs, name, replace(spec, settings=spec.settings | changes))
 

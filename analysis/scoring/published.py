@@ -10,3 +10,4 @@ TABLE_1 = {
     "ilp": [0.350, 0.082, 0.0355, 0.021],
     "attention-extractor": [0.344, 0.090, 0.042, 0.027],
 }
+TABLE_1["attention-extractor-faithful"] = TABLE_1["attention-extractor"]

@@ -1,12 +1,14 @@
 """The sentences that a summary is picked from, and the budget that it fills. Imports no numerical library."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from math import ceil
 
 from readers.documents import Paper, Section
 
 BUDGET = 125  # Words between spaces: the length of an average abstract.
 FEWEST_WORDS, MOST_WORDS = 6, 70  # Beyond these lie fragments, and tables that were read as text.
+MOST_SENTENCES = 5_000  # Every pair is compared, so a longer body is thinned evenly.
 _TELLING_LETTERS = 60
 
 
@@ -14,7 +16,6 @@ _TELLING_LETTERS = 60
 class Sentence:
     text: str
     heading: str  # Of the top-level section that it is in.
-    place: int  # In its own section.
 
 
 def body_of(paper: Paper) -> list[Sentence]:
@@ -22,20 +23,11 @@ def body_of(paper: Paper) -> list[Sentence]:
     found: dict[str, Sentence] = {}
     for sentence in _sentences(paper):
         found.setdefault(sentence.text, sentence)
-    if fitting := [each for each in found.values() if FEWEST_WORDS <= len(each.text.split()) <= MOST_WORDS]:
-        return fitting
-    starts = (" ".join(text.split()[:MOST_WORDS]) for text in found or [paper.title])
-    return [Sentence(text, "", place) for place, text in enumerate(starts) if text]
-
-
-def fill(ranking: Iterable[int], sentences: Sequence[str], budget: int) -> list[int]:
-    """Go down the ranking and take each sentence that still fits. Returns them in the paper's order."""
-    chosen = []
-    for index in ranking:
-        if (words := len(sentences[index].split())) <= budget:
-            chosen.append(index)
-            budget -= words
-    return sorted(chosen)
+    body = [each for each in found.values() if FEWEST_WORDS <= len(each.text.split()) <= MOST_WORDS]
+    if not body:  # So that even the oddest paper gets a summary, if only its title.
+        starts = (" ".join(text.split()[:MOST_WORDS]) for text in found or [paper.title])
+        body = [Sentence(text, "") for text in starts if text]
+    return body[:: ceil(len(body) / MOST_SENTENCES) or 1]
 
 
 def _sentences(paper: Paper) -> Iterator[Sentence]:
@@ -43,21 +35,22 @@ def _sentences(paper: Paper) -> Iterator[Sentence]:
     for section in paper.sections:
         top = top if section.depth > 1 else section.heading
         if _letters(section.heading) != "abstract":
-            for place, text in enumerate(_without(abstract, section)):
-                yield Sentence(" ".join(text.split()), top, place)
+            for text in section.sentences if section.heading else _without(abstract, section):
+                if words := text.split():
+                    yield Sentence(" ".join(words), top)
 
 
 def _without(abstract: str, section: Section) -> list[str]:
-    """Authors may repeat a sentence or two of their abstract. A section with most of it holds the thing itself."""
-    texts = [text for text in section.sentences if text.strip()]
-    copied = {text for text in texts if _is_from(abstract, _letters(text))}
+    """Authors may repeat a little of their abstract. Text with no heading and most of it is the thing itself."""
+    copied = {text for text in section.sentences if _is_from(abstract, _letters(text))}
     holds_it = abstract and sum(len(_letters(text)) for text in copied) > len(abstract) / 2
-    return [text for text in texts if not (holds_it and text in copied)]
+    return [text for text in section.sentences if not (holds_it and text in copied)]
 
 
 def _is_from(abstract: str, letters: str) -> bool:
     """By either end, since a heading or a footnote may be glued to the other."""
-    return letters[:_TELLING_LETTERS] in abstract or letters[-_TELLING_LETTERS:] in abstract
+    enough = min(_TELLING_LETTERS, len(letters) * 3 // 4)
+    return letters[:enough] in abstract or letters[-enough:] in abstract
 
 
 def _letters(text: str) -> str:

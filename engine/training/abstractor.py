@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from engine.abstractive import NEW_SEPARATORS, Format
 from engine.bart import stock_bart
@@ -11,17 +11,18 @@ from engine.checkpoints import Checkpoint
 from engine.retrieval import Retriever
 from engine.runtime import Runtime
 from engine.systems import Request, Settings
+from engine.training.loop import Task
 from engine.training.recipes import Recipe
 from engine.training.tuning import DecoderAdapters, FullTuning, Pair
 from readers.documents import Talk
 
 
-class AbstractorTask:
+class AbstractorTask(Task[Pair]):
     def __init__(
         self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:
         # A frozen encoder cannot learn what a new token means.
-        self.settings: Settings = {"new_tokens": NEW_SEPARATORS if recipe.tunes_base else 0}
+        self.settings = {"new_tokens": NEW_SEPARATORS if recipe.tunes_base else 0}
         checkpoint = Checkpoint.named_in(settings)
         self._format = Format(settings | self.settings)
         self._retriever = Retriever(settings["retriever"], runtime, cache_dir)
@@ -30,16 +31,13 @@ class AbstractorTask:
             if recipe.tunes_base
             else DecoderAdapters(checkpoint, runtime, folder)
         )
-        self.model: nn.Module = self._tuning.model
+        self.model = self._tuning.model
 
     def examples(self, talk: Talk) -> list[Pair]:
         contexts = [self._retriever.retrieve(Request(talk.paper, slide.title)) for slide in talk.deck]
         sources = list(map(self._format.source, contexts))
         self._tuning.prepare(sources)
         return list(zip(sources, (self._format.target(slide.lines) for slide in talk.deck), strict=True))
-
-    def start(self, train: Sequence[Pair]) -> None:
-        pass
 
     def loss(self, batch: Sequence[Pair]) -> Tensor:
         return self._tuning.loss(batch)

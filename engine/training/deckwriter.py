@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid, normalize
 
 from engine.deckwriter.ranker import Query, Ranker
@@ -15,6 +15,7 @@ from engine.deckwriter.selection import AUTHORS_LENGTH
 from engine.encoder import load_encoder
 from engine.runtime import Runtime
 from engine.systems import Settings
+from engine.training.loop import Task
 from engine.training.recipes import Recipe
 from readers.documents import Talk
 
@@ -32,16 +33,15 @@ class Example:
     weight: float
 
 
-class DeckWriterTask:
+class DeckWriterTask(Task[Example]):
     def __init__(
         self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:
-        self.settings: Settings = {}
         encoder = load_encoder(settings, runtime)
         self._encode = partial(encoder.encode_once, cache_dir=cache_dir)
         self._ranker = Ranker(encoder.model.config.hidden_size)
         self._own_usage: dict[Reading, Tensor] = {}
-        self.model: nn.Module = self._ranker
+        self.model = self._ranker
 
     def examples(self, talk: Talk) -> list[Example]:
         reading = Reading(talk.paper, self._encode)

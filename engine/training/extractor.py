@@ -13,6 +13,7 @@ from engine.runtime import Runtime
 from engine.sentence_scorer import Candidates, SentenceScorer, texts_to_encode
 from engine.systems import Request, Settings
 from engine.training.base import Base
+from engine.training.loop import Task
 from engine.training.oracle import greedy_oracle
 from engine.training.recipes import Recipe
 from readers.documents import Talk
@@ -24,16 +25,15 @@ class Example:
     labels: Tensor  # 1 for each sentence that the oracle picks.
 
 
-class ExtractorTask:
+class ExtractorTask(Task[Example]):
     def __init__(
         self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:
-        self.settings: Settings = {}
         self._count = settings["sentences"]
         self._retriever = Retriever(settings["retriever"], runtime, cache_dir)
         self._base = Base(settings, recipe.tunes_base, runtime, cache_dir)
         self._scorer = SentenceScorer(self._base.width)
-        self.model: nn.Module = nn.ModuleList([self._base, self._scorer])
+        self.model = nn.ModuleList([self._base, self._scorer])
 
     def examples(self, talk: Talk) -> list[Example]:
         contexts = [self._retriever.retrieve(Request(talk.paper, slide.title)) for slide in talk.deck]
@@ -46,9 +46,6 @@ class ExtractorTask:
             labels[greedy_oracle(sentences, "\n".join(slide.lines), self._count)] = 1
             examples.append(Example(context, labels))
         return examples
-
-    def start(self, train: Sequence[Example]) -> None:
-        pass
 
     def loss(self, batch: Sequence[Example]) -> Tensor:
         texts = texts_to_encode([example.context for example in batch])

@@ -1,10 +1,11 @@
 """The one training loop: seeded, resumable, and keeping the weights with the lowest val loss."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 import torch
 from safetensors.torch import save_file
@@ -18,20 +19,27 @@ from readers.documents import Talk
 Example = TypeVar("Example")
 
 
-class Task(Protocol[Example]):
+class Task(ABC, Generic[Example]):
     """Made by `Task(settings, recipe, runtime, cache_dir, folder)`."""
 
     model: nn.Module  # What requires a gradient in it is trained.
-    settings: Settings  # What must be added to a system's, for it to load these weights.
+    settings: Settings = {}  # What must be added to a system's, for it to load these weights.
+    findings: dict[str, Any] = {}  # For the training's record.
 
+    def survey(self, train: Sequence[Talk]) -> None:
+        """Learn what `examples` must know of the whole train split."""
+
+    @abstractmethod
     def examples(self, talk: Talk) -> list[Example]:
-        """One for each slide. What is costly is kept on disk, since a resumed run asks again."""
+        """What is costly is kept on disk, since a resumed run asks again."""
 
     def start(self, train: Sequence[Example]) -> None:
         """Get ready for the first step."""
 
+    @abstractmethod
     def loss(self, batch: Sequence[Example]) -> Tensor: ...
 
+    @abstractmethod
     def weights(self) -> dict[str, Tensor]:
         """Named as `engine.trained` expects."""
 
@@ -65,7 +73,7 @@ class Loop(Generic[Example]):
         trained = {
             name: weight for name, weight in self.task.model.named_parameters() if weight.requires_grad
         }
-        optimizer = torch.optim.AdamW(trained.values())
+        optimizer = torch.optim.AdamW(trained.values(), weight_decay=0 if self.recipe.plain_adam else 0.01)
         resume_point = self.folder / "resume.pt"
         curve: Curve = []
         if resume_point.exists():
@@ -115,8 +123,7 @@ class Loop(Generic[Example]):
 
     def _step(self, step: int, steps: int, batch: list[Example], optimizer: torch.optim.Optimizer) -> float:
         torch.manual_seed(self.seed * steps + step)  # So that dropout is the same after a resume.
-        rising = step / max(1, self.recipe.warm_up * steps)
-        optimizer.param_groups[0]["lr"] = self.recipe.learning_rate * min(rising, (steps - step + 1) / steps)
+        optimizer.param_groups[0]["lr"] = self.recipe.rate_at(step, steps)
         self.task.model.train()
         return descend(self.task.loss(batch), optimizer)
 

@@ -4,10 +4,10 @@
 encoder frozen, so that each text passes through it once, and suits two cores.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from engine.systems import RETRIEVER
+from engine.systems import EXTRACTOR, RETRIEVER
 
 Curve = list[dict[str, Any]]  # For each check: step, train_loss and val_loss.
 
@@ -27,6 +27,12 @@ class Recipe:
     checks_per_epoch: int = 1  # Each measures the val loss, and saves a point to resume from.
     val_slides: int | None = None  # A sample of this size, where all would cost as much as the training.
     base_model: str = ""  # In place of the system's own.
+    plain_adam: bool = False  # A constant rate, and no weight decay.
+    options: dict[str, float] = field(default_factory=dict)  # Those that only one kind of model has.
+
+    def rate_at(self, step: int, steps: int) -> float:
+        rising, falling = step / max(1, self.warm_up * steps), (steps - step + 1) / steps
+        return self.learning_rate * (1 if self.plain_adam else min(rising, falling))
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,23 @@ _BART = Method(
     light=Recipe(2, 4, 3e-4, tunes_base=False, warm_up=0.05, checks_per_epoch=3, val_slides=128),
     paper=Recipe(10, 4, 5e-5, tunes_base=True, checks_per_epoch=2),
 )
+_EXTRACTOR_TASK = "engine.training.summariser:SummariserTask"
+# Section 3.1 of Mehta, Arora and Majumder, which gives no numbers of epochs.
+_PAPER_EXTRACTOR = Recipe(
+    10,
+    500,
+    1e-3,
+    tunes_base=True,
+    plain_adam=True,
+    options={"threshold": 0.75, "topics": 500, "word2vec_epochs": 5, "reads_standing": False},
+)
+
+
+def _light_extractor(*, reads_standing: bool) -> Recipe:
+    options = {"threshold": 0.3, "topics": 10, "word2vec_epochs": 20, "reads_standing": reads_standing}
+    return Recipe(6, 32, 1e-3, tunes_base=True, checks_per_epoch=2, options=options)
+
+
 METHODS = {
     RETRIEVER: Method(
         "engine.training.retriever:RetrieverTask",
@@ -59,6 +82,10 @@ METHODS = {
         light=Recipe(12, 16, 1e-2, tunes_base=False, warm_up=0.05),
         # It is in no paper, so this only trains for longer.
         paper=Recipe(30, 16, 1e-2, tunes_base=False, warm_up=0.05),
+    ),
+    EXTRACTOR: Method(_EXTRACTOR_TASK, _light_extractor(reads_standing=True), _PAPER_EXTRACTOR),
+    f"{EXTRACTOR}-faithful": Method(
+        _EXTRACTOR_TASK, _light_extractor(reads_standing=False), _PAPER_EXTRACTOR
     ),
     "baseqa": _BART,
     "bartkeyword-unfiltered": _BART,

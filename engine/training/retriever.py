@@ -23,6 +23,7 @@ from engine.retrieval import extended_title
 from engine.runtime import Runtime
 from engine.systems import Settings
 from engine.training.base import Base
+from engine.training.loop import Task
 from engine.training.recipes import Recipe
 from filter.words import content_words
 from readers.documents import Slide, Talk
@@ -43,15 +44,14 @@ class Example:
     wanted_figures: Tensor
 
 
-class RetrieverTask:
+class RetrieverTask(Task[Example]):
     def __init__(
         self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:
-        self.settings: Settings = {}
         self._retrieval, self._slides_only = settings, recipe.tunes_base
         self._base = Base(settings, recipe.tunes_base, runtime.exact(), cache_dir)
         self._head = RetrieverHead(torch.zeros(min(DIMENSIONS, self._base.width), self._base.width))
-        self.model: nn.Module = nn.ModuleList([self._base, self._head])
+        self.model = nn.ModuleList([self._base, self._head])
 
     def examples(self, talk: Talk) -> list[Example]:
         paper, tree = talk.paper, keyword_tree(talk.paper)

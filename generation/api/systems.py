@@ -86,10 +86,9 @@ def start_generation(
 ) -> Job:
     """Writes slides or summaries, whichever the system does. Those already stored are skipped."""
     workspace = request.user.workspace
+    within = find(workspace.corpora.all(), corpus)
     version = model_version(workspace, system, retriever)
-    items = runs.select_items(
-        workspace, task=version.task, corpus=find(workspace.corpora.all(), corpus), **choice
-    )
+    items = runs.select_items(workspace, task=version.task, corpus=within, **choice)
     return runs.start_generation(version, items)
 
 

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from corpus.models import Item, Task
 from d2s_eval.pages import ResearcherRequest, page_of
 from generation.models import Output
+from generation.shading import shaded
 from generation.versions import written_versions
 
 
@@ -44,4 +45,9 @@ def item(request: ResearcherRequest, pk: int) -> HttpResponse:
     items = Item.objects.filter(corpus__workspace=request.user.workspace).select_related("corpus", "paper")
     found = get_object_or_404(items, pk=pk)
     outputs = found.outputs.select_related("version__system").order_by("version__system", "version", "writer")
+    if found.task == Task.SUMMARY:
+        extracts = sorted(
+            ((output, shaded(output)) for output in outputs), key=lambda extract: not extract[1]
+        )
+        return render(request, "generation/summary.html", {"item": found, "extracts": extracts})
     return render(request, "generation/item.html", {"item": found, "outputs": outputs})

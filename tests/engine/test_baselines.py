@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
-from engine.summaries import baselines
 from engine.summaries.baselines import METHODS, Baseline, covering, ranking
 from engine.summaries.baselines.background import Background, background, count_background
-from engine.summaries.baselines.text import Text
+from engine.summaries.text import Text
 from engine.systems import Request, default_settings
 from readers.documents import Paper, Section
 from readers.sciduet import read_sciduet
@@ -154,6 +153,6 @@ def test_any_paper_gets_the_same_full_summary_in_its_own_order(name):
 
 
 def test_a_body_past_the_limit_is_thinned_evenly(monkeypatch):
-    monkeypatch.setattr(baselines, "MOST_SENTENCES", 4)
+    monkeypatch.setattr("engine.summaries.body.MOST_SENTENCES", 4)
     sentences = drawn(0, 11, lengths=(6, 9))
     assert summarise("lexrank", sentences) == sentences[::3]

@@ -181,6 +181,8 @@ def test_the_data_of_every_release_still_opens(installation, stored):
     assert len(text("studies/qqq-open/export/").splitlines()) == 1 + 3 * 6
     assert "More qqq" in text("labelling/qqq-lines/export/")
     assert "Une ligne écrite à la main 😀" in text("corpora/qqq-talks/outputs/")
+    [summary] = api.get("corpora/qqq-talks/items/?task=summary")["results"]
+    assert summary["reference"] == api.get("papers/1/")["content"]["abstract"] != ""
     assert api.get("analyses/")["count"] == 1
     assert json.loads(text("analyses/1/files/results.json"))
     assert api.get("filter/versions/1/")["number"] == 1

@@ -1,20 +1,17 @@
 """The seven summarisers that the paper compares its model with. None is trained, and none reads the title."""
 
 from collections.abc import Callable, Sequence
-from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.summaries.baselines import covering, ranking
-from engine.summaries.baselines.text import Text
 from engine.summaries.body import Sentence
+from engine.summaries.text import Text
 from engine.summaries.writer import Summariser
 from engine.systems import Settings
 
 if TYPE_CHECKING:
     from engine.runtime import Runtime
-
-MOST_SENTENCES = 5_000  # Every pair is compared, so a longer body is thinned evenly.
 
 METHODS: dict[str, Callable[[Text, int], list[int]]] = {
     "topicsum": ranking.by_score(ranking.topicsum),
@@ -33,6 +30,4 @@ class Baseline(Summariser):
         self._method = METHODS[settings["system"]]
 
     def pick(self, body: Sequence[Sentence], title: str) -> dict[int, dict[str, Any]]:
-        step = ceil(len(body) / MOST_SENTENCES)
-        text = Text([sentence.text for sentence in body[::step]])
-        return {step * place: {} for place in self._method(text, self.budget)}
+        return {place: {} for place in self._method(Text([sentence.text for sentence in body]), self.budget)}

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.summaries.baselines.text import terms_of
 from engine.summaries.body import body_of
+from engine.summaries.text import terms_of
 from readers.documents import Paper
 
 FILE = Path(__file__).with_suffix(".json")

@@ -8,7 +8,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array, eye_array, hstack
 from sklearn.cluster import KMeans
 
-from engine.summaries.baselines.text import Floats, Text, count_table, greedy, term_of
+from engine.summaries.text import Floats, Text, count_table, greedy, term_of
 from filter.words import WORD
 
 SATURATION = 6  # A sentence is fully covered by as much as this many average ones cover of it.

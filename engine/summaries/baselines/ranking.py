@@ -7,9 +7,8 @@ from scipy.special import xlogy
 from sklearn.utils.extmath import randomized_svd
 
 from engine.summaries.baselines.background import background
-from engine.summaries.baselines.text import Floats, Text, greedy
+from engine.summaries.text import Floats, Text, best_first
 
-REPEAT = 0.5  # The cosine above which a sentence repeats another.
 SIGNATURE = 10.83  # Chi-square at p = .001.
 MOST_TOPICS = 50
 LINK = 0.1  # The cosine above which LexRank joins two sentences.
@@ -18,17 +17,7 @@ WALK = 100  # Steps. The error shrinks by the damping at each.
 
 
 def by_score(score: Callable[[Text], Floats]) -> Callable[[Text, int], list[int]]:
-    """A sentence that repeats a chosen one is taken only if nothing else fits."""
-
-    def choose(text: Text, budget: int) -> list[int]:
-        scores = score(text)
-
-        def gains(chosen: list[int]) -> Floats:
-            return np.where((text.cosines(chosen) > REPEAT).any(axis=0), -1, scores)
-
-        return greedy(gains, text.lengths, budget)
-
-    return choose
+    return lambda text, budget: best_first(text, score(text), budget)
 
 
 def freqsum(text: Text) -> Floats:

@@ -1,4 +1,4 @@
-"""A paper as the baselines see it, and the greedy choice with which each fills its budget."""
+"""A paper as counts of terms, and the greedy choice with which every summariser fills its budget."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
@@ -11,6 +11,8 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from filter.words import WORD, content_words
 
 Floats = NDArray[np.float64]
+
+REPEAT = 0.5  # The cosine above which a sentence repeats another.
 
 
 class Text:
@@ -43,6 +45,15 @@ def count_table(rows: Sequence[list[str]]) -> tuple[csr_array, list[str]]:
     """How often each row has each name, and the names. The first column is empty, so there always is one."""
     names = sorted({""}.union(*rows))
     return csr_array(CountVectorizer(analyzer=list, vocabulary=names, dtype=float).transform(rows)), names
+
+
+def best_first(text: Text, scores: Floats, budget: int) -> list[int]:
+    """By scores of 0 or more. A sentence that repeats a chosen one is taken only if nothing else fits."""
+
+    def gains(chosen: list[int]) -> Floats:
+        return np.where((text.cosines(chosen) > REPEAT).any(axis=0), -1, scores)
+
+    return greedy(gains, text.lengths, budget)
 
 
 def greedy(

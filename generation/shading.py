@@ -1,0 +1,36 @@
+"""An extract's words, each with a shade for the attention that it drew. For researchers' pages only."""
+
+from typing import NamedTuple
+
+from generation.models import Output
+
+DARKEST = 4
+
+
+class Word(NamedTuple):
+    text: str
+    attention: float
+    shade: int  # From 0 to DARKEST, which is the most attention in its sentence.
+
+
+class ShadedSentence(NamedTuple):
+    heading: str
+    score: float
+    words: list[Word]
+
+
+def shaded(output: Output) -> list[ShadedSentence]:
+    """Empty for a system that has no attention."""
+    return [
+        ShadedSentence(each["heading"], each["score"], _words(each["text"], each["attention"]))
+        for each in output.provenance.get("sentences", ())
+        if "attention" in each
+    ]
+
+
+def _words(text: str, attention: list[float]) -> list[Word]:
+    most = max(attention)
+    return [
+        Word(word, share, round(DARKEST * share / most))
+        for word, share in zip(text.split(), attention, strict=True)
+    ]

@@ -51,6 +51,7 @@ SUBSET_DESIGNS: dict[str, dict[str, Any]] = {
     "6 raters, 3 papers": {"raters": 6, "papers": 3, "papers_per_rater": 3, "items_per_rater": 3},
     "60 raters, one round each": {"raters": 60, "papers_per_rater": 1, "items_per_rater": 1},
     "one system 3 times as erratic": {"erratic": 3},
+    "the same, with all eight in each round": {"erratic": 3, "shown": 8, "balanced": False},
 }
 PLANS: dict[str, dict[str, Any]] = {
     "0.5 points, defaults": {"difference": 0.5},

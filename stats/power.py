@@ -123,6 +123,7 @@ def plan_power(
             raise ValueError(rule)
 
     team = math.ceil(ratings_per_item * systems / shown)  # The raters who share their items.
+    own_family = systems if shown < systems else 2  # As in `stats.verdicts`.
 
     def size(raters: int) -> StudySize:
         teams, rounds = max(1, raters // team), raters * items_per_rater
@@ -131,7 +132,9 @@ def plan_power(
         # In a balanced incomplete block design, a round is worth this share of one that shows every system.
         worth = rounds * (shown - 1) / (systems - 1)
         variance = 2 * float(np.dot(astuple(noise), 1 / np.minimum([raters, papers, items, rounds], worth)))
-        chance = _chance_of_holding(difference / math.sqrt(variance), min(raters, papers), systems)
+        chance = _chance_of_holding(
+            difference / math.sqrt(variance), min(raters, papers), systems, own_family
+        )
         return StudySize(raters, papers, items, rounds * minutes_per_round / 60, chance)
 
     choices = range(FEWEST_TO_GENERALISE, MAX_RATERS + 1)
@@ -156,13 +159,13 @@ def plan_power(
     )
 
 
-def _chance_of_holding(expected_t: float, fewest: int, systems: int) -> float:
+def _chance_of_holding(expected_t: float, fewest: int, systems: int, own_family: int) -> float:
     """The noncentral t's tail, for the stricter of the pooled test and the pair's own."""
     if fewest < FEWEST_TO_GENERALISE:
         return 0.0
     quantiles = (np.arange(200) + 0.5) / 200
     chances = []
-    for df, family in (((fewest - 1) * (systems - 1), systems), (fewest - 1, 2)):
+    for df, family in (((fewest - 1) * (systems - 1), systems), (fewest - 1, own_family)):
         estimated_sd = np.sqrt(special.chdtri(df, quantiles) / df)
         chances.append(special.ndtr(expected_t - critical_t(family, df) * estimated_sd).mean())
     return float(min(chances))

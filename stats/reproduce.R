@@ -199,11 +199,11 @@ own_se <- function(means) {
 }
 
 # For new raters and papers: the most cautious of the model's test and the pair's own two.
-general_test <- function(fitted, own_ses, counts, fitted_systems, k) {
+general_test <- function(fitted, own_ses, counts, fitted_systems, k, own_k) {
   df <- min(fitted$df, (min(counts) - 1) * (fitted_systems - 1))
   tests <- rbind(adjusted_test(fitted$estimate, fitted$se, max(df, 1), k))
   for (by in which(fitted_systems > 2 & own_ses > 0)) {
-    tests <- rbind(tests, adjusted_test(fitted$estimate, own_ses[by], counts[by] - 1, 2))
+    tests <- rbind(tests, adjusted_test(fitted$estimate, own_ses[by], counts[by] - 1, own_k))
   }
   list(estimate = fitted$estimate, p = max(tests[, 1]), ci_low = min(tests[, 2]), ci_high = max(tests[, 3]))
 }
@@ -211,10 +211,10 @@ general_test <- function(fitted, own_ses, counts, fitted_systems, k) {
 clusters <- function(d) c("rater", if (has_papers(d)) "paper" else "item")
 row_of <- function(table, pair) table[table$a == pair[1] & table$b == pair[2], ]
 
-decide <- function(pair, p_here, model, own_ses, counts, fitted_systems, k) {
+decide <- function(pair, p_here, model, own_ses, counts, fitted_systems, k, own_k = 2) {
   result <- list(a = pair[1], b = pair[2], outcome = if (isTRUE(p_here < 0.05)) "these_only" else "not_shown")
   if (!is.null(model) && min(counts) >= 3) {
-    result$general <- general_test(row_of(model$contrasts, pair), own_ses, counts, fitted_systems, k)
+    result$general <- general_test(row_of(model$contrasts, pair), own_ses, counts, fitted_systems, k, own_k)
     if (isTRUE(result$general$p < 0.05)) result$outcome <- "holds"
   }
   result
@@ -229,7 +229,7 @@ verdict_within_rounds <- function(pair, d, within) {
   counts <- c(min(colSums(present("rater"))), shared(clusters(d)[2]))
   own_ses <- sqrt(sapply(clusters(d), function(by) sum((fit$left_over(by) %*% gap)^2)) * counts / (counts - 1))
   k <- nlevels(d$system)
-  decide(pair, row_of(within[["tukey"]], pair)$p, within[["model"]], unname(own_ses), counts, k, k)
+  decide(pair, row_of(within[["tukey"]], pair)$p, within[["model"]], unname(own_ses), counts, k, k, own_k = k)
 }
 
 verdict <- function(pair, d, tukey, model) {

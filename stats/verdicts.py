@@ -71,6 +71,7 @@ def judge_within_rounds(rounds: Rounds, within: Result) -> list[Result]:
             raters=raters,
             sources=sources,
             own_ses=(_clustered_se(by_rater, raters), _clustered_se(by_source, sources)),
+            own_family=len(names),  # Subsets go with many systems, and an erratic one is in many pairs.
         )
         verdicts.append(verdict | _decide(case, model["status"], len(names), len(names)))
     return verdicts
@@ -130,6 +131,7 @@ class _Case:
     raters: int
     sources: int
     own_ses: tuple[float, float]  # By rater and by source; zero where there is none.
+    own_family: int = 2  # The number of systems that the tests on those are adjusted for.
 
 
 def _decide(case: _Case, status: str, fitted_systems: int, family: int) -> Result:
@@ -143,7 +145,9 @@ def _decide(case: _Case, status: str, fitted_systems: int, family: int) -> Resul
         tests = [contrast(fitted["estimate"], fitted["se"], df, family)]
         if fitted_systems > 2:
             spreads = zip(case.own_ses, (case.raters, case.sources), strict=True)
-            tests += [contrast(fitted["estimate"], se, count - 1, 2) for se, count in spreads if se]
+            tests += [
+                contrast(fitted["estimate"], se, count - 1, case.own_family) for se, count in spreads if se
+            ]
         general = {
             "estimate": fitted["estimate"],
             "p": max(test["p"] for test in tests),

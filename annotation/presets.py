@@ -3,8 +3,8 @@
 from corpus.models import Corpus, Split, Task
 from d2s_eval.errors import Refusal
 from design.presets import D2S_MODELS, Preset, d2s_design, default_design, summary_design
-from design.protocol import MAX_SHOWN, MAX_SYSTEMS, Design, Unit
-from generation.versions import EXPERTS, available_versions, written_versions
+from design.protocol import MAX_SHOWN, Design, Unit
+from generation.versions import EXPERTS, written_versions
 
 DEFAULT_ROUNDS = 8
 
@@ -30,12 +30,9 @@ def _of_outputs(corpus: Corpus) -> Design:
 
 
 def _of_summaries(corpus: Corpus) -> Design:
-    """Every system that writes summaries, on papers that none was trained on where the corpus has such a split."""
+    """On the test split where the corpus has one, since no system was trained on those papers."""
     items = corpus.items.with_document(Task.SUMMARY)
     unseen = items.filter(paper__split=Split.TEST).count()
     if not (papers := unseen or items.count()):
         raise Refusal(f"A study of summaries needs whole papers with abstracts, and {corpus} has none.")
-    systems = list(available_versions(corpus, Task.SUMMARY))[:MAX_SYSTEMS]
-    return summary_design(
-        corpus.name, systems, split="test" if unseen else "", rounds=min(DEFAULT_ROUNDS, papers)
-    )
+    return summary_design(corpus.name, split="test" if unseen else "", rounds=min(DEFAULT_ROUNDS, papers))

@@ -8,6 +8,16 @@ from design.protocol import Design, Dimension, Question, Unit
 Preset = Literal["default", "d2s", "summary"]
 PLURALS = {"slide": "slides", "text": "texts", "summary": "summaries"}
 D2S_MODELS = ("bartkeyword", "bartsumm", "bertsummext")
+SUMMARY_MODELS = (
+    "attention-extractor",
+    "topicsum",
+    "lsa",
+    "lexrank",
+    "textrank",
+    "freqsum",
+    "submodular",
+    "ilp",
+)
 AGREEMENT = (
     "Strongly disagree",
     "Disagree",
@@ -111,6 +121,6 @@ def d2s_design(corpus: str, experts: str = "human", **changes: Any) -> Design:
     return default_design(corpus, (*D2S_MODELS, experts), "slide", **(protocol | changes))
 
 
-def summary_design(corpus: str, systems: Sequence[str], **changes: Any) -> Design:
+def summary_design(corpus: str, **changes: Any) -> Design:
     """Summaries of whole papers, beside their abstracts. More than four are too much to read and rank at once."""
-    return default_design(corpus, systems, "summary", **({"systems_per_round": 4} | changes))
+    return default_design(corpus, SUMMARY_MODELS, "summary", **({"systems_per_round": 4} | changes))

@@ -108,7 +108,7 @@ def test_only_the_drawn_summaries_are_written_and_added_places_continue_the_plan
     lifecycle.open_study(study)
 
     jobs = lifecycle.add_places(study, 4)
-    assert sum(len(job.arguments["item_ids"]) for job in jobs) == 3 * len(study.design.systems) - 18
+    assert sum(len(job.arguments["item_ids"]) for job in jobs) == 24 - 18
     write(Blueprint.extending(study.plan, 4))
     assert not lifecycle.add_places(study, 4)
     slots = Slot.objects.order_by("round__place__number", "position")
@@ -142,7 +142,7 @@ def test_raters_get_prose_beside_the_abstract_and_no_page_says_slide(corpus, res
     datasheet = ZipFile(io.BytesIO(bundle.getvalue())).read("datasheet.md").decode()
 
     assert "compared within rounds" in pages[-2]
-    assert f"from 4 of the {len(study.design.systems)} systems" in datasheet
+    assert "from 4 of the 8 systems" in datasheet
     assert "Bad & worse" in datasheet
     for text in (consent, round_, datasheet, *(page[page.index("<main") :] for page in pages)):
         assert "slide" not in re.sub(r'src="data:[^"]*"', "", text).lower()

@@ -11,6 +11,7 @@ IDENTITY = re.compile(
 
 
 def test_summaries_are_generated_rated_blind_and_compared_within_rounds(installation, new_page):
+    installation.environment |= {"HF_HOME": str(installation.folder / "no-models"), "HF_HUB_OFFLINE": "1"}
     server = installation.serve("demo")
     page = new_page()
     page.goto(server.link("Researcher"))
@@ -20,6 +21,9 @@ def test_summaries_are_generated_rated_blind_and_compared_within_rounds(installa
     page.get_by_label("Summaries of whole papers").check()
     press(page, "Create draft")
     follow(page, "Design")
+    # The faithful form records its attention too, and has no encoder to download.
+    page.get_by_label("attention-extractor", exact=True).uncheck()
+    page.get_by_label("attention-extractor-faithful").check()
     page.get_by_label("Places", exact=True).fill("2")
     press(page, "Save the design")
     press(page, "Generate the missing summaries")
@@ -50,7 +54,7 @@ def test_summaries_are_generated_rated_blind_and_compared_within_rounds(installa
     assert not [match for text in texts for match in IDENTITY.findall(text)]
 
     follow(page, "Results")
-    expect(page.get_by_text("2 raters gave 72 ratings").first).to_be_visible()
+    expect(page.get_by_text("2 raters gave 72 ratings to 8 systems").first).to_be_visible()
     expect(page.get_by_role("heading", name="On these papers: within rounds")).to_have_count(3)
     expect(page.get_by_text("lexrank", exact=True).first).to_be_visible()
     expect(page.get_by_role("main")).not_to_contain_text("slide", ignore_case=True)

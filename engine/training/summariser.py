@@ -25,9 +25,8 @@ from engine.training.recipes import Recipe
 from readers.documents import Talk
 
 LOSS_WEIGHTS = {False: 0.2, True: 0.8}
-STANDING_SPREAD = (
-    4  # Adam moves each weight alike, so these few must be wide to count within a few hundred steps.
-)
+# Adam moves every weight alike, so these few inputs must be wide to count within a few hundred steps.
+STANDING_SPREAD = 12
 
 
 class Example(NamedTuple):

@@ -13,7 +13,7 @@ from corpus.uploading import DEFAULT_CORPUS
 from d2s_eval.codes import digest
 from readers.documents import Figure, Section, Slide, Talk
 from readers.filenames import SUFFIXES
-from readers.sentences import split_sentences
+from readers.papers.sentences import sentences_of
 
 SPLITS = [("", "None"), *Split.choices]
 NEW_HEADING = re.compile(r"^#+ +(?:((?:\d+|[A-Z](?=\.\d))(?:\.\d+)*)\.? +)?(\S.*)$", re.MULTILINE)
@@ -73,7 +73,7 @@ class SectionForm(forms.Form):
             yield replace(self.section, number=parts[0], heading=parts[1])
             return
         for number, heading, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-            sentences = tuple(split_sentences(" ".join(text.split())))
+            sentences = tuple(sentences_of(" ".join(text.split())))
             yield Section(number or "", " ".join(heading.split()), sentences, self.section.level)
 
 

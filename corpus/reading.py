@@ -16,11 +16,11 @@ from readers.isolation import Reading, Request, read_isolated
 
 def read_documents(progress: Progress, corpus: int, ids: list[int]) -> str:
     documents = Document.objects.filter(corpus=corpus)
-    keys = sorted(set(documents.filter(pk__in=ids).values_list("key", flat=True)))
-    for done, key in enumerate(keys):
+    keys = sorted(documents.filter(pk__in=ids).values_list("key", flat=True))
+    for key in dict.fromkeys(keys):
         # Asked each time, since a paper that comes in sends a deck that was waiting for it to be read again.
         while waiting := documents.filter(key=key, status=Status.WAITING):
-            progress(done, len(keys))
+            progress(keys.index(key), len(keys))
             _read(min(waiting, key=_turn))
     progress(len(keys), len(keys))
     refused = documents.filter(pk__in=ids, status=Status.FAILED).count()

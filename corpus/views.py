@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -49,7 +49,9 @@ def documents(request: ResearcherRequest, name: str) -> HttpResponse:
     corpus = get_object_or_404(request.user.workspace.corpora, name=name)
     rows = corpus.documents.select_related("paper").defer("slides", "paper__content")
     waiting = corpus.documents.filter(status=Status.WAITING)
-    counted = rows.annotate(item_count=Count("paper__items")).order_by("key", "-kind", "pk")
+    counted = rows.annotate(item_count=Count("paper__items", filter=Q(paper__items__in_deck=True))).order_by(
+        "key", "-kind", "pk"
+    )
     context = {
         "corpus": corpus,
         "page": page_of(request, counted),

@@ -72,8 +72,7 @@ class AbstractiveWriter:
         self._provenance = runtime.provenance()
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
-        for start in range(0, len(requests), self.batch_size):
-            contexts = list(map(self.retriever.retrieve, requests[start : start + self.batch_size]))
+        for start, contexts in self.retriever.in_batches(requests, self.batch_size):
             outputs = beam_search(self._bart, list(map(self.format.source, contexts)), self._decoding)
             for index, (context, tokens) in enumerate(zip(contexts, outputs, strict=True), start):
                 yield index, Draft(self.format.text(tokens), context.provenance() | self._provenance)

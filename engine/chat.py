@@ -60,8 +60,7 @@ class ChatWriter:
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
         with ThreadPoolExecutor(self.batch_size) as pool:
-            for start in range(0, len(requests), self.batch_size):
-                contexts = list(map(self._retriever.retrieve, requests[start : start + self.batch_size]))
+            for start, contexts in self._retriever.in_batches(requests, self.batch_size):
                 yield from enumerate(pool.map(self._ask, contexts), start)
 
     def _ask(self, context: Context) -> Draft:

@@ -26,10 +26,7 @@ class ExtractiveWriter:
         self._provenance = runtime.provenance()
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
-        for start in range(0, len(requests), self.batch_size):
-            contexts = [
-                self._retriever.retrieve(request) for request in requests[start : start + self.batch_size]
-            ]
+        for start, contexts in self._retriever.in_batches(requests, self.batch_size):
             texts = texts_to_encode(contexts)
             vectors = dict(zip(texts, self._encoder.encode(texts), strict=True))
             for index, context in enumerate(contexts, start):

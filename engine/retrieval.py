@@ -1,6 +1,6 @@
 """Finding the passages, keywords and figures for a slide's title (sections 4.2 and 4.4 of the paper)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -171,6 +171,11 @@ class Retriever:
     def retrieve(self, request: Request) -> Context:
         index = self._read(request.paper)
         return Context(request.title, keywords_for(request.title, index.tree), index.search(request))
+
+    def in_batches(self, requests: Sequence[Request], size: int) -> Iterator[tuple[int, list[Context]]]:
+        """Each batch's contexts, with the index of its first request."""
+        for start in range(0, len(requests), size):
+            yield start, list(map(self.retrieve, requests[start : start + size]))
 
     def rank_figures(self, request: Request) -> list[Figure]:
         """All the paper's figures and tables, best first."""

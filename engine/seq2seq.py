@@ -46,8 +46,7 @@ class Seq2SeqWriter:
         self.batch_size = 4 if runtime.device.type == "cpu" else 16
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
-        for start in range(0, len(requests), self.batch_size):
-            contexts = list(map(self._retriever.retrieve, requests[start : start + self.batch_size]))
+        for start, contexts in self._retriever.in_batches(requests, self.batch_size):
             prompts = [prompt_for(self._settings["prompt"], context) for context in contexts]
             rows = [
                 torch.tensor(self._tokenizer.encode(prompt).ids, device=self._runtime.device)

@@ -46,11 +46,18 @@ def add_chat(workspace: Workspace, name: str, endpoint: str, model: str, prompt:
     return _add(workspace, name, "chat", {"endpoint": endpoint.lower(), "model": model}, prompt)
 
 
+def remove_system(workspace: Workspace, name: str) -> None:
+    """It writes no more. What it has written stays, for the studies and scores that rest on it."""
+    if name not in (added := Models(workspace).added):
+        raise Refusal(f"“{name}” is not a system that was added. Those are: {', '.join(added) or 'none'}.")
+    workspace.systems.filter(name=name).update(added=None)
+
+
 @transaction.atomic
 def _add(workspace: Workspace, name: str, kind: str, model: Settings, prompt: str) -> SystemVersion:
     check_name(name)
-    models = Models(workspace)
-    is_taken = name not in models.added and workspace.systems.filter(name=name).exists()
+    versions = SystemVersion.objects.filter(system__workspace=workspace, system__name=name)
+    is_taken = any(version.settings.get("system") not in KINDS for version in versions)
     if is_taken or name in installed_systems() or name.endswith(tuple(f"-{each}" for each in RETRIEVERS)):
         raise Refusal(f"The name {name} belongs to another system. Choose another.")
     if prompt and "context" not in FIELD.findall(prompt):

@@ -57,7 +57,7 @@ _FILLERS = either(
     r"(?= (?:is|are|can|has|have|\w+s)\b)",
     r"(?<=^We), (?:however|therefore|thus),",
     r"(?:(?<=\b[Ww]e)|(?<=\bis)|(?<=\bare)|(?<=\bcan))"
-    rf" {any_of('again then therefore thus further additionally now next instead finally')}(?= \w)",
+    rf" {any_of('again then therefore thus(?!_far) further additionally now next instead finally')}(?= \w)",
     r"(?<=\b[Ww]e) first(?! and\b)(?= \w)",
     r"(?<!\bbut) also(?= \w)",
     rf",? as (?:can be |is )?{_SHOWN} (?:in {_PLACES}|above|below|earlier|before)$",

@@ -18,6 +18,7 @@ TRIMMED = {
     "As shown in Fig. 2, mRNA levels are stable (see Section 4).": ["mRNA levels are stable."],
     "In this paper, we also study vitamin D in mice 2 .": ["We study vitamin D in mice."],
     "To address this problem, we water the wall daily.": ["We water the wall daily."],
+    "The cause of the growth is thus far unclear.": ["The cause of the growth is thus far unclear."],
     "Watering schedule We water the wall daily.": ["We water the wall daily."],
     "Dense moss can cool a brick wall in summer, which saves power.": [
         "Dense moss can cool a brick wall in summer, which saves power.",

@@ -156,6 +156,20 @@ def test_a_folder_is_a_system_until_its_weights_change(corpus, tiny_folder, tmp_
     assert adding.add_checkpoint(corpus.workspace, "mine", str(tmp_path / "mine")).number == 2
 
 
+def test_a_removed_system_keeps_its_outputs_and_can_be_added_again(corpus, tiny_folder):
+    workspace, bart = corpus.workspace, str(tiny_folder / "bart")
+    adding.add_checkpoint(workspace, "mine", bart)
+    generate(corpus, "mine")
+
+    call_command("systems", "remove", "mine")
+
+    assert "mine" not in versions.Models(workspace).ready
+    assert versions.written_versions(corpus)["mine"].outputs.count() == 1
+    with pytest.raises(Refusal, match="not a system that was added"):
+        adding.remove_system(workspace, "bartsumm")
+    assert adding.add_checkpoint(workspace, "mine", bart).number == 1
+
+
 def test_what_cannot_be_added_is_refused(corpus, tiny_folder):
     workspace, bart = corpus.workspace, str(tiny_folder / "bart")
     versions.people_version(workspace)

@@ -132,7 +132,7 @@ def _import_documents(paths: Sequence[Path], name: str, split: str, as_json: boo
             within = f", in the {pair['split']} split" if pair["split"] else ""
             print(f"{pair['key']}: {pair['paper']}, {deck}{within}. {pair['note']}".strip())
         for line in unused:
-            print(f"Not used: {line}")
+            print(f"Kept, but not in the corpus: {line}")
         print(f"The corpus {corpus} has {totals['papers']:,} papers and {totals['slides']:,} slides.")
     if refused:
         raise Refusal(

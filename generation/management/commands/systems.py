@@ -23,7 +23,7 @@ Prompt = Annotated[
 def list_systems(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the systems that can generate."""
     for name, spec in Models(open_workspace(workspace)).ready.items():
-        print(f"{name:<24}{spec.description}")
+        print(f"{name:<30}{spec.description}")
 
 
 @app.command()
@@ -49,6 +49,13 @@ def add_chat(
     _announce(adding.add_chat(open_workspace(workspace), name, endpoint, model, prompt))
     prefix = chat_variables(endpoint)
     print(f"Where the worker runs, set {prefix}_URL and, if the endpoint wants one, {prefix}_KEY.")
+
+
+@app.command()
+def remove(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Stop offering a checkpoint or a chat model that was added. Its outputs stay."""
+    adding.remove_system(open_workspace(workspace), name)
+    print(f"{name} will write no more. What it has written is kept.")
 
 
 @app.command()

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from rouge_score.rouge_scorer import RougeScorer
 
-from filter.rouge import Floats, nine_features, rouge_scores, stem
-from filter.words import paper_sentences
+from engine.metrics.pairwise import Floats, nine_features, rouge_scores, stem
+from engine.words import paper_sentences
 from readers.sciduet import read_sciduet
 
 KINDS = ("rouge1", "rouge2", "rougeL")

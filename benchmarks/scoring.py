@@ -16,7 +16,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from spacy.lang.en import English
 
 from engine.metrics.rouge import google_rouge, paper_rouge
-from filter.words import paper_sentences
+from engine.words import paper_sentences
 from readers.sciduet import read_sciduet
 
 Scorer = Callable[[str, str], Sequence[Sequence[float]]]

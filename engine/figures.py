@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from engine.passages import Passage
-from filter.words import content_words
+from engine.words import content_words
 from readers.documents import Figure
 
 _LABEL = re.compile(r"\b(fig|tab)(?:ure|le)?s?\.?\s*(\d{1,3})\b", re.IGNORECASE)

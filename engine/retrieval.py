@@ -15,11 +15,11 @@ from engine.dense import PassageVectors, RetrieverHead
 from engine.encoder import Encoder, load_encoder
 from engine.figures import Gallery
 from engine.keywords import Heading, keyword_tree, keywords_for
+from engine.metrics.pairwise import rouge_scores
 from engine.passages import Passage, cut_passages
 from engine.runtime import Runtime
 from engine.systems import Request, Settings
 from engine.trained import TrainedWeights
-from filter.rouge import rouge_scores
 from readers.documents import Figure, Paper
 
 PAPERS_IN_MEMORY = 64

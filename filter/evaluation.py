@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score, roc_curve
 
+from engine.metrics.pairwise import Floats
 from filter.examples import THRESHOLD
 from filter.features import FEATURES
 from filter.forest import FOLDS, Forest, Mask, Rows, draw_folds, fit, out_of_fold
-from filter.rouge import Floats
 
 Data = dict[str, Any]
 

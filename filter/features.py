@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from filter.embedder import Embedder
+from engine.embedder import Embedder
+from engine.metrics.pairwise import Floats, nine_features, rouge_scores
+from engine.words import STOP_WORDS, WORD, content_words
 from filter.matching import best_matches
-from filter.rouge import Floats, nine_features, rouge_scores
-from filter.words import STOP_WORDS, WORD, content_words
 from readers.sentences import split_sentences
 
 _LINES_AT_ONCE = 1000

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedGroupKFold
 
+from engine.metrics.pairwise import Floats
 from filter.features import FEATURES
-from filter.rouge import Floats
 
 Mask = NDArray[np.bool_]
 

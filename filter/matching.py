@@ -6,8 +6,8 @@ Looking at a whole paper through the same six makes a feature mean the same in t
 
 from collections.abc import Mapping, Sequence
 
+from engine.metrics.pairwise import rouge_scores
 from filter.examples import Example
-from filter.rouge import rouge_scores
 from readers.documents import Paper
 from readers.labels import LabelledLine
 

@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile
 import skops.io
 from skops.io.exceptions import UntrustedTypesFoundException
 
-from filter.embedder import Embedder
+from engine.embedder import Embedder
 from filter.features import FEATURES, default_features, paper_features
 from filter.forest import Forest, Rows
 from filter.matching import match_sentences

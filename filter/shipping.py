@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from filter.embedder import MINILM
+from engine.embedder import MINILM
 from filter.examples import THRESHOLD, Example
 from filter.features import DEFAULT_FEATURES, default_features
 from filter.matching import examples_from, match_sentences

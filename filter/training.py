@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from filter.embedder import MINILM, Embedder
+from engine.embedder import MINILM, Embedder
+from engine.metrics.pairwise import Floats
 from filter.evaluation import evaluate, importance, learning_curve
 from filter.examples import FEATURE_SETS, THRESHOLD, Example, check_trainable
 from filter.features import default_features, paper_features
 from filter.forest import Rows, draw_folds, fit, out_of_fold
 from filter.model import Filter
-from filter.rouge import Floats
 from stats.results import finish
 
 

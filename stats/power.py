@@ -14,6 +14,7 @@ from stats.report.subsets import model_of
 from stats.report.verdicts import NO_MODEL
 from stats.report.wording import Data, count, number, percent
 from stats.tukey import critical_t
+from stats.verdicts import own_family
 
 MAX_RATERS = 10_000
 _CURVE_POINTS = 30
@@ -123,7 +124,7 @@ def plan_power(
             raise ValueError(rule)
 
     team = math.ceil(ratings_per_item * systems / shown)  # The raters who share their items.
-    own_family = systems if shown < systems else 2  # As in `stats.verdicts`.
+    family = own_family(systems, subsets=shown < systems)
 
     def size(raters: int) -> StudySize:
         teams, rounds = max(1, raters // team), raters * items_per_rater
@@ -132,9 +133,7 @@ def plan_power(
         # In a balanced incomplete block design, a round is worth this share of one that shows every system.
         worth = rounds * (shown - 1) / (systems - 1)
         variance = 2 * float(np.dot(astuple(noise), 1 / np.minimum([raters, papers, items, rounds], worth)))
-        chance = _chance_of_holding(
-            difference / math.sqrt(variance), min(raters, papers), systems, own_family
-        )
+        chance = _chance_of_holding(difference / math.sqrt(variance), min(raters, papers), systems, family)
         return StudySize(raters, papers, items, rounds * minutes_per_round / 60, chance)
 
     choices = range(FEWEST_TO_GENERALISE, MAX_RATERS + 1)
@@ -159,13 +158,13 @@ def plan_power(
     )
 
 
-def _chance_of_holding(expected_t: float, fewest: int, systems: int, own_family: int) -> float:
+def _chance_of_holding(expected_t: float, fewest: int, systems: int, own: int) -> float:
     """The noncentral t's tail, for the stricter of the pooled test and the pair's own."""
     if fewest < FEWEST_TO_GENERALISE:
         return 0.0
     quantiles = (np.arange(200) + 0.5) / 200
     chances = []
-    for df, family in (((fewest - 1) * (systems - 1), systems), (fewest - 1, own_family)):
+    for df, family in (((fewest - 1) * (systems - 1), systems), (fewest - 1, own)):
         estimated_sd = np.sqrt(special.chdtri(df, quantiles) / df)
         chances.append(special.ndtr(expected_t - critical_t(family, df) * estimated_sd).mean())
     return float(min(chances))

@@ -211,7 +211,7 @@ general_test <- function(fitted, own_ses, counts, fitted_systems, k, own_k) {
 clusters <- function(d) c("rater", if (has_papers(d)) "paper" else "item")
 row_of <- function(table, pair) table[table$a == pair[1] & table$b == pair[2], ]
 
-decide <- function(pair, p_here, model, own_ses, counts, fitted_systems, k, own_k = 2) {
+decide <- function(pair, p_here, model, own_ses, counts, fitted_systems, k, own_k = if (k > 4) k else 2) {
   result <- list(a = pair[1], b = pair[2], outcome = if (isTRUE(p_here < 0.05)) "these_only" else "not_shown")
   if (!is.null(model) && min(counts) >= 3) {
     result$general <- general_test(row_of(model$contrasts, pair), own_ses, counts, fitted_systems, k, own_k)

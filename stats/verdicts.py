@@ -24,6 +24,8 @@ from stats.results import Result
 from stats.rounds import Rounds
 from stats.tukey import ALPHA, contrast
 
+FEW_SYSTEMS = 4
+
 
 def judge_pairs(scores: Scores, anova: Result, model: Result) -> list[Result]:
     """`anova` and `model` are the two analyses of all of `scores`."""
@@ -71,10 +73,18 @@ def judge_within_rounds(rounds: Rounds, within: Result) -> list[Result]:
             raters=raters,
             sources=sources,
             own_ses=(_clustered_se(by_rater, raters), _clustered_se(by_source, sources)),
-            own_family=len(names),  # Subsets go with many systems, and an erratic one is in many pairs.
+            own_family=own_family(len(names), subsets=True),
         )
         verdicts.append(verdict | _decide(case, model["status"], len(names), len(names)))
     return verdicts
+
+
+def own_family(systems: int, *, subsets: bool = False) -> int:
+    """How many systems the tests on a pair's own errors are adjusted for.
+
+    Among many systems, an erratic one is in too many pairs to go unadjusted. Among few, that costs only power.
+    """
+    return systems if subsets or systems > FEW_SYSTEMS else 2
 
 
 def _pair(names: Sequence[str], rated: Mask, a: int, b: int) -> Result:
@@ -117,6 +127,7 @@ class _Evidence:
             raters=raters,
             sources=sources,
             own_ses=(_own_se(by_rater), _own_se(by_source)),
+            own_family=own_family(self.family),
         )
         return _decide(case, self.status, len(self.systems), self.family)
 
@@ -131,7 +142,7 @@ class _Case:
     raters: int
     sources: int
     own_ses: tuple[float, float]  # By rater and by source; zero where there is none.
-    own_family: int = 2  # The number of systems that the tests on those are adjusted for.
+    own_family: int
 
 
 def _decide(case: _Case, status: str, fitted_systems: int, family: int) -> Result:

@@ -75,7 +75,7 @@ def tiny_systems(tiny_folder, monkeypatch, settings, tmp_path):
 @pytest.fixture
 def small_filter(monkeypatch):
     """Filters that train in a moment, with no model to download."""
-    monkeypatch.setattr("filter.embedder.Embedder.embed", word_vectors.embed)
+    monkeypatch.setattr("engine.embedder.Embedder.embed", word_vectors.embed)
     monkeypatch.setattr("filter.forest.TREES", 20)
     monkeypatch.setattr("filter.forest.REPEATS", 2)
 

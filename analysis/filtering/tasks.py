@@ -26,7 +26,8 @@ SHIPPED = "the shipped filter"
 
 def train(progress: Progress, version_id: int) -> str:
     from analysis.filtering.versions import current_version, lock, promote
-    from filter import embedder, training
+    from engine import embedder
+    from filter import training
     from filter.model import load
 
     version = FilterVersion.objects.get(pk=version_id)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from annotation.labelling.models import Line
-from filter.words import Span, paper_sentences, shared_spans
+from engine.words import Span, paper_sentences, shared_spans
 from readers.documents import Paper
 
 Marked = list[tuple[str, bool]]  # A text in pieces, each either a shared word or not.

@@ -12,7 +12,8 @@ from d2s_eval.jobs.queueing import Progress
 
 def find_evidence(progress: Progress, plan_id: int) -> str:
     # Imported here, since only a worker should pay for loading the scientific stack.
-    from filter import embedder, evidence, matching
+    from engine import embedder, evidence
+    from filter import matching
 
     by_meaning = embedder.MINILM if find_spec("torch") else None
     waiting = Line.objects.filter(plan=plan_id, evidence__isnull=True)

@@ -10,8 +10,8 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
-from filter.rouge import stem
-from filter.words import STOP_WORDS
+from engine.metrics.pairwise import stem
+from engine.words import STOP_WORDS
 
 Term = str | tuple[str, str]
 

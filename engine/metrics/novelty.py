@@ -1,7 +1,7 @@
 """How much of a text is not copied from its source."""
 
 from engine.metrics.words import ngrams
-from filter.words import WORD
+from engine.words import WORD
 from readers.documents import Paper
 
 ORDERS = (1, 2, 3)

@@ -7,7 +7,7 @@ from typing import Any
 
 from nltk.stem.porter import PorterStemmer
 
-from filter.rouge import stem
+from engine.metrics.pairwise import stem
 
 _ALPHANUMERIC = re.compile("[a-z0-9]+")
 # spaCy's time grows with the square of an unbroken run, such as a model's endless "!!!", so those are broken.

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from engine.evidence import find_evidence
 from engine.presenting.slides import MAX_BULLET, MAX_BULLETS, Bullet, one_line
 from engine.systems import Draft
-from filter.evidence import find_evidence
 from readers.documents import Paper
 from readers.sentences import split_sentences
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from engine.presenting.outline import CLOSING, topics_named
 from engine.presenting.slides import Bullet, Written
-from filter.words import content_words
+from engine.words import content_words
 from readers.documents import Figure, Paper, Section
 
 _NUMBER = r"(?:(?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,2})?(?!\d)|[IVX]{1,5}\b)"

@@ -11,7 +11,7 @@ from engine.deckwriter.bullets import bullets_of
 from engine.deckwriter.sources import LONGEST_SENTENCE
 from engine.keywords import keyword_tree, keywords_for
 from engine.presenting.slides import MAX_TITLE, one_line
-from filter.words import WORD
+from engine.words import WORD
 from readers.documents import Paper, Section
 from readers.papers.numbering import APPENDIX, ASIDES, REFERENCES, is_named
 

@@ -14,7 +14,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer
 from torch import Tensor
 
-from filter.words import STOP_WORDS
+from engine.words import STOP_WORDS
 
 UNKNOWN = 0
 MAX_WORDS = 50_000

@@ -18,7 +18,7 @@ from engine.runtime import Runtime
 from engine.summaries.body import Sentence
 from engine.summaries.text import Text
 from engine.systems import Settings
-from filter.words import content_words
+from engine.words import content_words
 
 FEATURES = 8
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-from filter.words import WORD, content_words
+from engine.words import WORD, content_words
 
 Floats = NDArray[np.float64]
 

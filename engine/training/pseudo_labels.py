@@ -5,7 +5,7 @@ from random import Random
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from filter.words import STOP_WORDS
+from engine.words import STOP_WORDS
 from readers.sentences import split_sentences
 
 TF_IDF_FLOOR = 0.05

@@ -25,7 +25,7 @@ from engine.systems import Settings
 from engine.training.base import Base
 from engine.training.loop import Task
 from engine.training.recipes import Recipe
-from filter.words import content_words
+from engine.words import content_words
 from readers.documents import Slide, Talk
 
 SHARPNESS = 10  # Products of unit vectors are too close together to be logits.

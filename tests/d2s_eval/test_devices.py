@@ -2,7 +2,7 @@ import pytest
 
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.devices import choose_device
-from filter.embedder import MINILM
+from engine.embedder import MINILM
 
 
 def test_a_device_that_does_not_exist_is_refused_and_the_choice_reaches_the_filter(monkeypatch):

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from filter.embedder import Embedder
+from engine.embedder import Embedder
 from filter.examples import Example
 from filter.matching import match_sentences
 from readers.documents import Paper, Section

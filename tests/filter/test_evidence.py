@@ -3,8 +3,8 @@ import sys
 
 import numpy as np
 
-from filter.evidence import Evidence, find_evidence
-from filter.words import paper_sentences, shared_spans
+from engine.evidence import Evidence, find_evidence
+from engine.words import paper_sentences, shared_spans
 from readers.documents import Figure, Paper, Section
 
 PAPER = Paper(
@@ -52,9 +52,9 @@ def test_shared_words_are_stemmed_and_are_no_stop_words():
 
 def test_what_pages_need_is_light_and_imports_no_torch():
     code = (
-        "import sys, filter.examples, filter.words, filter.report, filter.shipped;"
+        "import sys, filter.examples, engine.words, filter.report, filter.shipped;"
         "assert 'numpy' not in sys.modules;"
-        "import filter.evidence, filter.matching, filter.figures;"
+        "import engine.evidence, filter.matching, filter.figures;"
         "assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -4,9 +4,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.rouge_features import with_rouge_score
+from engine.metrics.pairwise import nine_features, rouge_scores
 from filter.features import DEFAULT_FEATURES, default_features, paper_features
 from filter.matching import best_matches, examples_from, match_sentences
-from filter.rouge import nine_features, rouge_scores
 from filter.shipping import authors_examples
 from readers.documents import Figure, Paper, Section
 from readers.labels import Label, LabelledLine

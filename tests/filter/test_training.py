@@ -9,7 +9,7 @@ import pytest
 import skops.io
 from sklearn.metrics import roc_auc_score
 
-from filter.embedder import MINILM
+from engine.embedder import MINILM
 from filter.examples import THRESHOLD, Example
 from filter.figures import render_filter_figure
 from filter.forest import Rows, draw_folds, fit, out_of_fold

@@ -27,8 +27,8 @@ DYING = """
 import os, pathlib, sys
 if "--billiard-fork" in sys.orig_argv and "billiard.spawn" in " ".join(sys.orig_argv):
     from engine.training import loop
-    import filter.embedder, tests.word_vectors
-    filter.embedder.Embedder.embed = tests.word_vectors.embed
+    import engine.embedder, tests.word_vectors
+    engine.embedder.Embedder.embed = tests.word_vectors.embed
     step = loop.Loop._step
     def dying(self, number, *rest):
         with (self.folder.parents[3] / f"steps-{self.folder.parent.name}").open("a") as steps:

@@ -9,7 +9,7 @@ from annotation import survey
 from annotation.labelling import projects
 from annotation.labelling.models import Label
 from design.labelling import Labelling
-from filter.words import content_words
+from engine.words import content_words
 from generation.importing import import_talks
 from readers.sciduet import read_sciduet
 from tests.building import work

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, eye_array, hstack
 from sklearn.cluster import KMeans
 
 from engine.summaries.text import Floats, Text, count_table, greedy, term_of
-from filter.words import WORD
+from engine.words import WORD
 
 SATURATION = 6  # A sentence is fully covered by as much as this many average ones cover of it.
 DIVERSITY = 6  # The weight of diversity against coverage.

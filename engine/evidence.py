@@ -8,8 +8,8 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from filter.embedder import Embedder
-from filter.words import content_words, paper_sentences
+from engine.embedder import Embedder
+from engine.words import content_words, paper_sentences
 from readers.documents import Paper
 
 

@@ -19,6 +19,16 @@ from d2s_eval.errors import USER_ERRORS, Refusal
 from readers.limits import MAX_BYTES
 
 PAGE_SIZE = 50
+# For each link of the main navigation, how the addresses of the pages under it start.
+SECTIONS = {
+    "studies": ("/studies/", "/new-study/"),
+    "corpora": ("/corpora/", "/upload/", "/items/", "/papers/", "/documents/", "/authoring/"),
+    "systems": ("/systems/",),
+    "decks": ("/slides/",),
+    "projects": ("/labelling/", "/filter/", "/training-sets/"),
+    "analyse": ("/analyses/", "/power/"),
+    "account": ("/account/",),
+}
 
 
 class ResearcherRequest(HttpRequest):
@@ -30,6 +40,11 @@ class ResearcherRequest(HttpRequest):
 class FormRenderer(TemplatesSetting):
     form_template_name = "forms/form.html"
     field_template_name = "forms/field.html"
+
+
+def section(request: HttpRequest) -> dict[str, str]:
+    """A context processor."""
+    return {"nav_section": name for name, starts in SECTIONS.items() if request.path.startswith(starts)}
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:

@@ -10,7 +10,7 @@ DARKEST = 4
 class Word(NamedTuple):
     text: str
     attention: float
-    shade: int  # From 0 to DARKEST, which is the most attention in its sentence.
+    shade: int  # From 0, for the least attention in its sentence, to DARKEST for the most.
 
 
 class ShadedSentence(NamedTuple):
@@ -29,8 +29,8 @@ def shaded(output: Output) -> list[ShadedSentence]:
 
 
 def _words(text: str, attention: list[float]) -> list[Word]:
-    most = max(attention)
+    least, most = min(attention), max(attention)
     return [
-        Word(word, share, round(DARKEST * share / most))
+        Word(word, share, round(DARKEST * (share - least) / (most - least or 1)))
         for word, share in zip(text.split(), attention, strict=True)
     ]

@@ -65,7 +65,8 @@ def studies(request: ResearcherRequest) -> HttpResponse:
 def new_study(request: ResearcherRequest) -> HttpResponse:
     workspace = request.user.workspace
     corpus = request.GET.get("corpus", "")
-    form = NewStudyForm(workspace, initial={"corpus": corpus, "name": corpus}, **posted(request))
+    initial = {"corpus": corpus, "name": corpus, "preset": request.GET.get("preset", "default")}
+    form = NewStudyForm(workspace, initial=initial, **posted(request))
     design = None
     if form.is_valid():
         config = form.cleaned_data["config"]

@@ -56,6 +56,7 @@ def test_the_page_shades_the_extractors_words_beside_the_abstract(corpus, resear
     page = researcher.get(f"/items/{item.pk}/").text
 
     extract = item.outputs.get(version__system__name="attention-extractor").text
+    assert 'aria-current="true">Outputs<' in page
     assert page.count('class="shade-') == len(extract.split())
     assert page.index(item.reference[:30]) < page.index("attention-extractor") < page.index("ilp <small>")
 

@@ -44,7 +44,8 @@ class FormRenderer(TemplatesSetting):
 
 def section(request: HttpRequest) -> dict[str, str]:
     """A context processor."""
-    return {"nav_section": name for name, starts in SECTIONS.items() if request.path.startswith(starts)}
+    names = (name for name, starts in SECTIONS.items() if request.path.startswith(starts))
+    return {"nav_section": next(names, "")}
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:

@@ -72,12 +72,37 @@ def _summary_rows(document: documents.Paper, **place: Corpus | Paper) -> list[It
 
 
 def store_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> ItemIds:
+    _refuse_strays(corpus, rows)
     papers = [Paper(key=key) for key in dict.fromkeys(row.paper for row in rows) if key]
     items = {
         (row.paper, row.key): Item(title=row.title, source=row.source, reference=row.reference)
         for row in rows
     }
     return _store_items(corpus, _store_papers(corpus, papers), items)
+
+
+def as_stored(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
+    """With "Summary" or "SUMMARY" spelled as a paper's summary item is."""
+    papers = set(corpus.items.to_write(Task.SUMMARY).values_list("paper__key", flat=True))
+    return [
+        replace(row, key=Task.SUMMARY.value)
+        if row.paper in papers and row.key.casefold() == Task.SUMMARY
+        else row
+        for row in rows
+    ]
+
+
+def _refuse_strays(corpus: Corpus, rows: Sequence[ItemOutputs]) -> None:
+    """Among whole papers, a new item that says nothing of what it is can only be a mistyped name."""
+    if not corpus.papers.filter(content__isnull=False).exists():
+        return
+    known = set(corpus.items.values_list("paper__key", "key"))
+    for row in rows:
+        if row.paper and (row.paper, row.key) not in known and not (row.title or row.source or row.reference):
+            raise Refusal(
+                f"The corpus {corpus} has no item “{row.key}” of paper “{row.paper}”, and nothing was imported. "
+                "Correct the name or, to add a new item, give it a title."
+            )
 
 
 def _store_papers(corpus: Corpus, papers: Sequence[Paper]) -> dict[str, int]:

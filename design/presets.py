@@ -101,7 +101,11 @@ def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **c
         "dimensions": (
             Dimension(name="readability", statement=readable),
             Dimension(name="informativeness", statement=informative),
-            Dimension(name="consistency", statement=consistent, needs_reference=True),
+            Dimension(
+                name="coverage" if unit == "summary" else "consistency",
+                statement=consistent,
+                needs_reference=True,
+            ),
         ),
     }
     return Design.model_validate(defaults | changes | {"corpus": corpus, "systems": systems, "unit": unit})

@@ -12,7 +12,7 @@ from generation.versions import written_versions
 def output_records(
     system: System, corpora: Iterable[Corpus], *, provenance: bool
 ) -> Iterator[dict[str, Any]]:
-    """In each corpus, the outputs of the system's newest version there."""
+    """In each corpus, the outputs of the system's current version there."""
     for corpus in corpora:
         if (version := written_versions(corpus).get(system.name)) is None:
             continue

@@ -88,5 +88,5 @@ class MappingForm(forms.Form):
         self.fields["corpus"] = forms.SlugField(
             label="Name for these items",
             max_length=50,
-            help_text="Give the name of an earlier upload to add to it.",
+            help_text="To add to a corpus, such as sciduet or an earlier upload, give its name.",
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from corpus.models import Corpus
-from corpus.storing import BATCH, open_corpus, store_talks, store_uploaded_items
+from corpus.storing import BATCH, as_stored, open_corpus, store_talks, store_uploaded_items
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
 from generation.models import Output, SystemVersion
@@ -61,6 +61,7 @@ def import_talks(workspace: Workspace, name: str, talks: Sequence[Talk]) -> Corp
 def import_outputs(workspace: Workspace, name: str, rows: Sequence[ItemOutputs], file: str) -> Imported:
     """A researcher's own outputs. Those that differ from an earlier upload's become a new version."""
     corpus = open_corpus(workspace, name)
+    rows = as_stored(corpus, rows)
     item_ids = store_uploaded_items(corpus, rows)
     by_system = defaultdict(list)
     for row in rows:

@@ -31,6 +31,8 @@ def select_items(
     if corpus:
         items = items.filter(corpus=corpus)
     if split:
+        if items.exists() and not items.filter(paper__split=split).exists():
+            raise Refusal(f"No {task} of {corpus or 'any corpus'} is in a {split} split.")
         items = items.filter(paper__split=split)
     if papers:
         items = items.filter(paper__key__in=papers)

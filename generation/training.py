@@ -15,6 +15,7 @@ from d2s_eval.codes import digest
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
+from engine.shipped import shipped_records
 from engine.systems import RETRIEVER, SYSTEMS, default_retriever, default_settings
 from engine.training.recipes import RECIPE_NAMES, TRAINABLE, recipe_for
 from generation.models import Training, TrainingSet
@@ -89,10 +90,27 @@ def train(progress: Progress, training_id: int) -> str:
             )
             use_weights(training.workspace, training.model, training_id)
     shutil.rmtree(settings.MODEL_CACHE_DIR / "training" / str(training_id), ignore_errors=True)
+    training.refresh_from_db()
+    return _outcome(training) + _caution(training)
+
+
+def _outcome(training: Training) -> str:
     if training.model == RETRIEVER:
         return "Every system that retrieves now uses these weights, as a new version."
     return (
         f"Stored as version {model_version(training.workspace, training.model).number} of {training.model}."
+    )
+
+
+def _caution(training: Training) -> str:
+    ours, shipped = (
+        record.get("train_papers", 0)
+        for record in (training.record, shipped_records().get(training.model, {}))
+    )
+    if 2 * ours >= shipped:
+        return ""
+    return (
+        f" It learnt from {ours:,} papers and the shipped weights from {shipped:,}, so expect it to be worse."
     )
 
 

@@ -119,6 +119,11 @@ class Models:
             training=self.records.get(name, {}),
         )
 
+    def would_write_as(self, version: SystemVersion) -> bool:
+        retriever = version.settings.get("retriever", {}).get("method", DEFAULT_RETRIEVER)
+        name = version.system.name.removesuffix(f"-{retriever}")
+        return name in self.ready and version.settings == self.settings(name, retriever)
+
     @cached_property
     def _stored(self) -> dict[tuple[str, str], SystemVersion]:
         versions = SystemVersion.objects.filter(system__workspace=self._workspace).select_related("system")
@@ -129,11 +134,23 @@ class Models:
 
 
 def written_versions(corpus: Corpus, task: str = "") -> dict[str, SystemVersion]:
-    """For each system, by name, its newest version that has outputs in the corpus, for `task` or for any."""
+    """For each system, by name, its current version among those with outputs in the corpus, for `task` or any.
+
+    That is the one that it would write with now, which after going back to earlier weights is not the newest.
+    """
     outputs = Output.objects.filter(version=OuterRef("pk"), item__corpus=corpus)
     outputs = outputs.filter(item__task=task) if task else outputs
     versions = SystemVersion.objects.filter(Exists(outputs), system__workspace=corpus.workspace_id)
-    return {each.system.name: each for each in versions.select_related("system").order_by("system", "number")}
+    written = list(versions.select_related("system").order_by("system", "number"))
+    current = {each.system.name: each for each in written}
+    if earlier := [
+        each
+        for each in written
+        if each.kind == SystemVersion.Kind.MODEL and each != current[each.system.name]
+    ]:
+        models = Models(corpus.workspace)
+        current |= {each.system.name: each for each in earlier if models.would_write_as(each)}
+    return current
 
 
 def available_versions(corpus: Corpus, task: str = Task.SLIDE) -> dict[str, SystemVersion]:

@@ -20,7 +20,7 @@ QUERIES = {
     "/jobs/": 10,
     "/upload/": 2,
     "/corpora/": 9,
-    "/corpora/{talks}/": 9,
+    "/corpora/{talks}/": 10,
     "/papers/{paper}/": 5,
     "/items/{item}/": 5,
     "/systems/": 9,

@@ -98,6 +98,13 @@ def usual_split(corpus: Corpus) -> str:
     return Split.TEST.value if Split.TEST in splits_of(corpus) else ""
 
 
+def written_split(corpus: Corpus, task: str) -> str:
+    """The usual one, unless only another has outputs."""
+    items = corpus.items.filter(task=task, outputs__isnull=False).order_by()
+    written = set(items.values_list("paper__split", flat=True).distinct())
+    return next((split.value for split in reversed(Split) if split in written), usual_split(corpus))
+
+
 def choose_scope(workspace: Workspace, corpus: str, system: str, **choice: Any) -> Scope:
     """In the named corpus, or else in the only one that the rest of the choice can mean."""
     if corpus:

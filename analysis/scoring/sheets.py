@@ -29,8 +29,8 @@ def cluster(paper: Hashable | None, item: int) -> Hashable:
 class Sheet:
     """One row for each item. Where several people wrote an item, it holds the mean of their scores."""
 
-    def __init__(self, version: SystemVersion, scope: Scope, *, is_newest: bool) -> None:
-        self.version, self._is_newest = version, is_newest
+    def __init__(self, version: SystemVersion, scope: Scope, *, is_current: bool) -> None:
+        self.version, self._is_current = version, is_current
         self._task, self._names = scope.task, metrics_of(scope.task)
         self.sees_reference = version.settings.get("retriever", {}).get("method") == "oracle"
         outputs = version.outputs.filter(item__in=scope.items)
@@ -53,7 +53,7 @@ class Sheet:
 
     def identify(self) -> Result:
         version = self.version
-        label = str(version) if self._is_newest else f"{version}, version {version.number}"
+        label = str(version) if self._is_current else f"{version}, version {version.number}"
         return {
             "system": version.system.name,
             "label": f"{label}, which sees the reference" if self.sees_reference else label,

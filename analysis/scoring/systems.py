@@ -33,18 +33,18 @@ def usual_task(workspace: Workspace, corpus: str = "", system: str = "") -> Task
 
 
 def versions_in(scope: Scope) -> dict[str, SystemVersion]:
-    """Those with outputs for any of the items. A system's newest in the corpus is NAME, and its second NAME@2."""
-    newest = written_versions(scope.corpus, scope.task).values()
+    """Those with outputs for any of the items. A system's current one is NAME, and its second NAME@2."""
+    current = written_versions(scope.corpus, scope.task).values()
     outputs = Output.objects.filter(version=OuterRef("pk"), item__in=scope.items)
     versions = SystemVersion.objects.filter(Exists(outputs), system__workspace=scope.corpus.workspace_id)
     return {
-        each.system.name if each in newest else _numbered(each): each
+        each.system.name if each in current else _numbered(each): each
         for each in versions.select_related("system").order_by("system", "-number")
     }
 
 
 def scored_version(scope: Scope, system: str) -> SystemVersion:
-    """By a name of `versions_in`, though the newest can have its number too. A refusal says what to run."""
+    """By a name of `versions_in`, though the current one can have its number too. A refusal says what to run."""
     scope.check()
     versions = versions_in(scope)
     if version := ({_numbered(each): each for each in versions.values()} | versions).get(system):
@@ -62,12 +62,12 @@ def scored_version(scope: Scope, system: str) -> SystemVersion:
         known = ", ".join(versions) or "none"
         advice = f"Systems with outputs in {scope.whole()}: {known}. `d2s-eval outputs import` adds more."
     version = versions.get(system)
-    named = f"Version {version.number} of {version}, its newest," if version else f"“{system}”"
+    named = f"Version {version.number} of {version}, its current one," if version else f"“{system}”"
     raise Refusal(f"{named} has no outputs for {scope}. {advice}")
 
 
 def ranked_versions(scope: Scope, against: str = "", all_versions: bool = False) -> list[SystemVersion]:
-    """Each system's newest, and the one to compare with."""
+    """Each system's current version, and the one to compare with."""
     rival = scored_version(scope, against) if against else None
     versions = versions_in(scope).items()
     return [each for name, each in versions if all_versions or name == each.system.name or each == rival]
@@ -82,7 +82,13 @@ def chosen_rouge(task: str, name: str = "") -> RougeKind:
 
 
 def system_scores(scope: Scope, system: str, against: str = "") -> dict[str, Any]:
-    sheet, *rival = _sheets(scope, [scored_version(scope, name) for name in (system, against) if name])
+    versions = [scored_version(scope, name) for name in (system, against) if name]
+    if len(set(versions)) < len(versions):
+        raise Refusal(
+            f"“{system}” and “{against}” are both version {versions[0].number}. "
+            "After training, generate again, so that the new version has outputs to compare."
+        )
+    sheet, *rival = _sheets(scope, versions)
     return {
         **scope.describe(),
         "items": scope.items.count(),
@@ -127,8 +133,8 @@ def leaderboard(
 def _sheets(scope: Scope, versions: Sequence[SystemVersion]) -> list["Sheet"]:
     from analysis.scoring.sheets import Sheet
 
-    newest = written_versions(scope.corpus, scope.task).values()
-    return [Sheet(version, scope, is_newest=version in newest) for version in versions]
+    current = written_versions(scope.corpus, scope.task).values()
+    return [Sheet(version, scope, is_current=version in current) for version in versions]
 
 
 def _numbered(version: SystemVersion) -> str:

@@ -10,7 +10,7 @@ from analysis.scoring import corpora, correlation, retrieval, systems
 from analysis.scoring.reports.corpora import retrieval_sections, statistics_sections
 from analysis.scoring.reports.studies import correlation_sections
 from analysis.scoring.reports.systems import leaderboard_sections
-from analysis.scoring.scope import Scope, splits_of, usual_split
+from analysis.scoring.scope import Scope, splits_of, written_split
 from analysis.scoring.storing import start_scoring, unfinished_jobs
 from annotation.views.studies import chosen_kind, get_study
 from corpus.models import Corpus, Split, Task
@@ -43,8 +43,8 @@ class ViewForm(forms.Form):
 
 def leaderboard(request: ResearcherRequest, name: str) -> HttpResponse:
     corpus = get_object_or_404(request.user.workspace.corpora, name=name)
-    split = request.GET.get("split", usual_split(corpus))
     task = request.GET.get("task") or systems.usual_task(request.user.workspace, name)
+    split = request.GET["split"] if "split" in request.GET else written_split(corpus, task)
     if split not in ("", *Split.values) or task not in Task.values:
         raise Http404
     scope = Scope(corpus, split, task=Task(task))

@@ -10,12 +10,13 @@ from analysis.exports import TableName, export_table
 from analysis.views.analyses import report_context
 from annotation.bots import run_bots, start_bots
 from annotation.models import Kind
+from annotation.planning import Blueprint
 from annotation.views.studies import chosen_kind, get_study
 from d2s_eval.jobs.models import Job
 from d2s_eval.pages import ResearcherRequest, errors_as_messages
 from d2s_eval.tables import Format, download
 
-SIMULATED_RATERS = 23  # As many as the D2S paper had real ones.
+MOST_PREVIEWED = 100
 DESCRIPTIONS = {
     TableName.RATINGS: "One row for each score: rater, paper, item, system, dimension, score, position.",
     TableName.RANKINGS: "One row for each output ranked.",
@@ -47,7 +48,8 @@ def results(request: ResearcherRequest, name: str) -> HttpResponse:
 def simulate(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_study(request, name)
     with errors_as_messages(request):
-        start_bots(study, SIMULATED_RATERS, by=request.user)
+        places = study.plan.places.count() if study.plan else len(Blueprint.of(study).numbers)
+        start_bots(study, min(places, MOST_PREVIEWED), by=request.user)
         return redirect(reverse("results", args=[name], query={"data": Kind.SIMULATED}))
     return redirect(study)
 

@@ -111,7 +111,7 @@ def list_outputs(request: ResearcherRequest, name: str, **filters: str) -> Query
 def export_outputs(
     request: ResearcherRequest, system: str, corpus: str, provenance: bool
 ) -> HttpResponseBase:
-    """As JSON Lines: in each corpus, the outputs of the system's newest version there."""
+    """As JSON Lines: in each corpus, the outputs of the system's current version there."""
     workspace = request.user.workspace
     corpora = [find(workspace.corpora.all(), corpus)] if corpus else list(workspace.corpora.all())
     records = output_records(find(workspace.systems.all(), system), corpora, provenance=provenance)

@@ -76,7 +76,7 @@ def list_system_versions(request: ResearcherRequest) -> QuerySet[SystemVersion]:
 
 @api.get("corpora/<slug:name>/systems/", lists=VersionSerializer)
 def list_systems_of_corpus(request: ResearcherRequest, name: str) -> list[SystemVersion]:
-    """Each system's newest version that has outputs here: the one that a new study would use."""
+    """Each system's current version that has outputs here: the one that a new study would use."""
     return list(written_versions(get_corpus(request, name)).values())
 
 

@@ -22,7 +22,8 @@ def corpora(request: ResearcherRequest) -> HttpResponse:
 
 def corpus(request: ResearcherRequest, name: str) -> HttpResponse:
     found = get_object_or_404(request.user.workspace.corpora, name=name)
-    task = Task.SUMMARY if request.GET.get("task") == Task.SUMMARY else Task.SLIDE
+    tasks = [task for task in Task if found.items.to_write(task).exists()] or [Task.SLIDE]
+    task = next((task for task in tasks if task == request.GET.get("task")), tasks[0])
     versions = written_versions(found, task).values()
     outputs = Output.objects.filter(item__corpus=found, item__task=task, version__in=versions)
     written = Counter(dict(outputs.values_list("version").annotate(Count("item", distinct=True))))
@@ -34,7 +35,7 @@ def corpus(request: ResearcherRequest, name: str) -> HttpResponse:
     context = {
         "corpus": found,
         "task": task,
-        "has_summaries": found.items.to_write(Task.SUMMARY).exists(),
+        "has_both_tasks": len(tasks) > 1,
         "systems": [(version, written[version.pk]) for version in versions],
         "page": page_of(request, items),
     }

@@ -4,13 +4,16 @@ from dataclasses import replace
 
 import pytest
 
+from analysis.scoring.scope import Scope
+from analysis.scoring.systems import scored_version, system_scores
 from corpus.models import Item, Task
 from d2s_eval.errors import Refusal
 from generation import runs, versions
-from generation.importing import import_talks
+from generation.importing import import_outputs, import_talks
 from generation.models import Output
 from generation.shading import shaded
-from generation.training import start_training
+from generation.training import start_training, use_weights
+from readers.documents import ItemOutputs
 from readers.sciduet import read_sciduet
 from tests.building import work
 from tests.generation.conftest import DEMO
@@ -82,3 +85,40 @@ def test_the_extractor_trains_on_a_named_corpus_with_no_splits_and_no_decks(corp
     version = summarise(workspace, "attention-extractor")
     assert version.settings["weights_sha256"] == training.checksum
     assert all(version.outputs.values_list("text", flat=True))
+
+
+def test_after_going_back_to_the_shipped_weights_their_outputs_are_the_ones_scored(corpus):
+    workspace, name = corpus.workspace, "attention-extractor-faithful"
+    scope = Scope(corpus, task=Task.SUMMARY)
+    shipped = summarise(workspace, name)
+    start_training(workspace, name)
+    work()
+    with pytest.raises(Refusal, match="are both version 1"):
+        system_scores(scope, name, f"{name}@1")
+    trained = summarise(workspace, name)
+    assert scored_version(scope, name) == trained != shipped
+
+    use_weights(workspace, name, None)
+
+    assert versions.written_versions(corpus)[name] == scored_version(scope, name) == shipped
+    assert scored_version(scope, f"{name}@2") == trained
+
+
+def test_uploaded_summaries_join_their_items_in_any_case_and_a_mistyped_paper_is_refused(corpus):
+    def upload(*keys):
+        rows = [ItemOutputs(key, paper, "", "", "", {"mine": "Text."}) for paper, key in keys]
+        return import_outputs(corpus.workspace, corpus.name, rows, "mine.csv")
+
+    items = corpus.items.count()
+    with pytest.raises(Refusal, match="no item “summary” of paper “demo-9”"):
+        upload(("demo-1", "summary"), ("demo-9", "summary"))
+    [version] = upload(("demo-1", "Summary"), ("demo-2", "summary")).versions
+
+    assert [output.item.task for output in version.outputs.all()] == [Task.SUMMARY] * 2
+    assert corpus.items.count() == items
+
+
+def test_an_empty_split_is_named(corpus):
+    corpus.papers.update(split="")
+    with pytest.raises(Refusal, match="No summary of demo is in a val split"):
+        runs.select_items(corpus.workspace, task=Task.SUMMARY, corpus=corpus, split="val")

@@ -6,6 +6,7 @@ from functools import partial
 from analysis.scoring.reports.cells import rouge_value
 from engine.metrics.names import SUMMARY_ROUGE, WORDS
 from engine.summaries.body import BUDGET
+from engine.systems import EXTRACTOR
 from stats.blocks import Paragraph, Section, Table
 from stats.report.wording import Data
 
@@ -14,6 +15,10 @@ FULL_ENOUGH = 0.9 * BUDGET
 OTHER_CORPUS = (
     "Table 1 of Mehta, Arora and Majumder is on 2,801 other papers. The corpus differs, so only the order of "
     "the systems compares, not their figures."
+)
+VARIANT = (
+    f" The shipped {EXTRACTOR} also reads the title and the headings, with a pretrained encoder, so its lead does "
+    f"not reproduce the paper's. The paper's own model is {EXTRACTOR}-faithful."
 )
 
 
@@ -41,7 +46,8 @@ def published_sections(rows: Sequence[Data]) -> Iterator[Section]:
         ]
     caption = "ROUGE-N precision" + ", with each system's place among these" * (len(rows) > 1)
     table = Table(caption, header, list(zip(*columns, strict=True)))
-    yield Section("published", "Beside the paper", [Paragraph(OTHER_CORPUS), table])
+    has_variant = any(row["system"] == EXTRACTOR for row in rows)
+    yield Section("published", "Beside the paper", [Paragraph(OTHER_CORPUS + VARIANT * has_variant), table])
 
 
 def _with_places(values: Sequence[float], show: Callable[[float], str]) -> list[str]:

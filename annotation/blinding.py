@@ -29,7 +29,8 @@ class Panel:
     @property
     def opening(self) -> str:
         """A reminder for the ranking list, where the style sheet cuts it to fit."""
-        return " · ".join(self.lines)[:400]
+        text = " · ".join(self.lines)
+        return text if len(text) <= 400 else f"{text[:400].rsplit(' ', 1)[0]} …"
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from corpus.uploading import DEFAULT_CORPUS
 from d2s_eval.codes import digest
 from readers.documents import Figure, Section, Slide, Talk
 from readers.filenames import SUFFIXES
-from readers.papers.sentences import sentences_of
+from readers.prose import sentences_of
 
 SPLITS = [("", "None"), *Split.choices]
 NEW_HEADING = re.compile(r"^#+ +(?:((?:\d+|[A-Z](?=\.\d))(?:\.\d+)*)\.? +)?(\S.*)$", re.MULTILINE)

@@ -65,7 +65,7 @@ QUERIES = {
     "/analyses/{analysis}/files/results.json": 4,
     "/power/": 2,
     "/analyses/{analysis}/power/": 4,
-    "/corpora/{talks}/leaderboard/?split=train": 35,
+    "/corpora/{talks}/leaderboard/?split=train": 34,
     "/corpora/{talks}/statistics/": 10,
     "/studies/{closed}/metrics/": 15,
     "/labelling/": 8,

@@ -6,7 +6,7 @@ from textwrap import shorten
 from engine.presenting.slides import one_line
 from readers.documents import Figure
 from readers.papers.captions import LABEL
-from readers.papers.sentences import sentences_of
+from readers.prose import sentences_of
 
 MIN_CAPTION, MAX_CAPTION = 36, 130  # Characters.
 CLAUSE_END = re.compile(r"[,;] | (?:using|with|for|when|where|which|that) ")

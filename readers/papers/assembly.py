@@ -9,8 +9,8 @@ from readers.errors import InputError
 from readers.papers.captions import is_table
 from readers.papers.drafts import Draft, Part
 from readers.papers.numbering import ABSTRACT, APPENDIX, ASIDES, REFERENCES, Heading, is_named, place_headings
-from readers.papers.sentences import sentences_of
 from readers.papers.spelling import Speller
+from readers.prose import sentences_of
 
 MAX_SECTIONS = 2_000
 

@@ -93,16 +93,17 @@ def test_the_means_are_those_of_the_export(finished, researcher):
 
 
 def test_simulated_raters_are_marked_and_never_mix_with_real_ones(workspace, researcher):
-    study = make_study(workspace, places=1)
+    study = make_study(workspace, places=2)
     assert "Preview with simulated raters" in results(researcher, study)
     researcher.post(reverse("simulate", args=[study.name]))
     work()
     finish(join(study))
     finish(join(study, Kind.PREVIEW))
+    lifecycle.close_study(study)
 
     assert "1 rater gave" in results(researcher, study)
     simulated = results(researcher, study, "?data=simulated")
-    assert "23 raters gave" in simulated
+    assert "2 raters gave" in simulated
     assert "These raters are simulated" in simulated
     assert b"These raters are simulated" in analysis_file(researcher, "report.html")
     assert b"Simulated data" in analysis_file(researcher, "tables.tex")

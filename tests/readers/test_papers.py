@@ -8,8 +8,8 @@ from benchmarks.reading import body_headings
 from engine.keywords import keyword_tree, keywords_for
 from readers.errors import InputError
 from readers.papers import read_paper
-from readers.papers.sentences import sentences_of
 from readers.papers.spelling import Speller
+from readers.prose import sentences_of
 from readers.sentences import split_sentences
 
 MARKDOWN = """\

@@ -29,6 +29,13 @@ def test_equals_the_stored_answers(name):
 
 
 @pytest.mark.usefixtures("r")
+def test_the_bundled_script_agrees_on_more_than_four_systems(tmp_path):
+    ratings = simulate(1, raters=12, means=(1, 0, 0.2, 0.8, 0))
+    rankings = rank_by_score(ratings)
+    assert_same(analyze(ratings, rankings=rankings), reproduce_in_r(tmp_path, ratings, rankings))
+
+
+@pytest.mark.usefixtures("r")
 def test_the_bundled_script_gives_the_same_numbers(tmp_path):
     dimensions = ("readability", "clarté", "constant")
     ratings = simulate(5, raters=14, means=(1, 0, 0.2, 0.8), last_system_papers=5, dimensions=dimensions)

@@ -71,6 +71,13 @@ def test_an_erratic_system_does_not_borrow_the_others_steadiness():
     assert result["verdicts"][0]["outcome"] == "these_only"
 
 
+def test_an_erratic_one_of_many_equal_systems_does_not_hold():
+    size = {"raters": 16, "papers": 24, "items_per_paper": 1, "papers_per_rater": 6, "items_per_rater": 6}
+    result = quality(simulate(4, **size, means=(0,) * 8, erratic=3))
+    assert min(contrast["p"] for contrast in result["lmm_interactions"]["contrasts"]) < 0.05
+    assert "holds" not in {verdict["outcome"] for verdict in result["verdicts"]}
+
+
 def test_a_system_rated_only_on_easy_papers_is_compared_on_those():
     ratings = simulate(0, raters=40, means=(0, 0), last_system_papers=4, likert=False)
     ratings.loc[ratings.paper < "p04", "score"] += 3

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 from rouge_score.rouge_scorer import RougeScorer
 
-from engine.metrics.pairwise import Floats, nine_features, rouge_scores, stem
+from engine.metrics.pairwise import Floats, nine_features, rouge_scores
+from engine.metrics.words import stem
 from engine.words import paper_sentences
 from readers.sciduet import read_sciduet
 

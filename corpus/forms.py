@@ -73,7 +73,7 @@ class SectionForm(forms.Form):
             yield replace(self.section, number=parts[0], heading=parts[1])
             return
         for number, heading, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-            sentences = tuple(sentences_of(" ".join(text.split())))
+            sentences = tuple(sentences_of(text))
             yield Section(number or "", " ".join(heading.split()), sentences, self.section.level)
 
 

@@ -1,5 +1,6 @@
 """The job that reads uploaded files, and adds each to its corpus whole or not at all."""
 
+from bisect import bisect_left
 from dataclasses import asdict, replace
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
@@ -20,7 +21,7 @@ def read_documents(progress: Progress, corpus: int, ids: list[int]) -> str:
     for key in dict.fromkeys(keys):
         # Asked each time, since a paper that comes in sends a deck that was waiting for it to be read again.
         while waiting := documents.filter(key=key, status=Status.WAITING):
-            progress(keys.index(key), len(keys))
+            progress(bisect_left(keys, key), len(keys))
             _read(min(waiting, key=_turn))
     progress(len(keys), len(keys))
     refused = documents.filter(pk__in=ids, status=Status.FAILED).count()

@@ -102,7 +102,7 @@ def written_split(corpus: Corpus, task: str) -> str:
     """The usual one, unless only another has outputs."""
     items = corpus.items.filter(task=task, outputs__isnull=False).order_by()
     written = set(items.values_list("paper__split", flat=True).distinct())
-    return next((split.value for split in reversed(Split) if split in written), usual_split(corpus))
+    return next((split.value for split in reversed(Split) if split in written), "") or usual_split(corpus)
 
 
 def choose_scope(workspace: Workspace, corpus: str, system: str, **choice: Any) -> Scope:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
-from engine.metrics.pairwise import stem
+from engine.metrics.words import stem
 from engine.words import STOP_WORDS
 
 Term = str | tuple[str, str]

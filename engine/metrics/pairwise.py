@@ -1,22 +1,18 @@
 """ROUGE of many lines against many sentences at once, equal to `rouge-score`'s with stemming."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-from nltk.stem.porter import PorterStemmer
 from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 from scipy.sparse import csr_array
 
-Floats = NDArray[np.float64]
+from engine.metrics.words import google_stems
 
-_TOKEN = re.compile("[a-z0-9]+")
-_STEMMER = PorterStemmer()
+Floats = NDArray[np.float64]
 
 
 def rouge_scores(lines: Sequence[str], sentences: Sequence[str]) -> Floats:
@@ -25,10 +21,7 @@ def rouge_scores(lines: Sequence[str], sentences: Sequence[str]) -> Floats:
         return np.zeros((len(lines), len(sentences), 6))
     numbers: dict[str, int] = {}
     ours, theirs = (
-        [
-            [numbers.setdefault(stem(word), len(numbers)) for word in _TOKEN.findall(text.lower())]
-            for text in side
-        ]
+        [[numbers.setdefault(word, len(numbers)) for word in google_stems(text)] for text in side]
         for side in (lines, sentences)
     )
     shared = np.stack(
@@ -51,11 +44,6 @@ def nine_features(scores: Floats) -> Floats:
     """For each line, the best of each measure; then the sums of the recalls, of the Fs and of all six."""
     best = scores.max(axis=1, initial=0)
     return np.column_stack([best, best[:, :3].sum(axis=1), best[:, 3:].sum(axis=1), best.sum(axis=1)])
-
-
-@lru_cache(100_000)
-def stem(word: str) -> str:
-    return str(_STEMMER.stem(word)) if len(word) > 3 else word
 
 
 def _shared_counts(ours: Iterable[Iterable[Hashable]], theirs: Iterable[Iterable[Hashable]]) -> Floats:

@@ -7,12 +7,11 @@ from typing import Any
 
 from nltk.stem.porter import PorterStemmer
 
-from engine.metrics.pairwise import stem
-
 _ALPHANUMERIC = re.compile("[a-z0-9]+")
 # spaCy's time grows with the square of an unbroken run, such as a model's endless "!!!", so those are broken.
 _LONG_RUN = re.compile(r"\S{500}(?=\S)")
-_stem_any_token: Callable[[str], str] = lru_cache(100_000)(PorterStemmer().stem)
+_PORTER = PorterStemmer()
+_stem_any_token: Callable[[str], str] = lru_cache(100_000)(_PORTER.stem)
 
 
 def paper_tokens(text: str) -> list[str]:
@@ -28,6 +27,11 @@ def paper_stems(text: str) -> list[str]:
 def google_stems(text: str) -> list[str]:
     """As `rouge-score` has them: runs of ASCII letters and digits, stemmed if longer than three."""
     return [stem(word) for word in _ALPHANUMERIC.findall(text.lower())]
+
+
+@lru_cache(100_000)
+def stem(word: str) -> str:
+    return str(_PORTER.stem(word)) if len(word) > 3 else word
 
 
 def ngrams(words: Sequence[str], n: int) -> Iterator[tuple[str, ...]]:

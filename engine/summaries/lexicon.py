@@ -1,4 +1,4 @@
-"""What the extractor learns from papers without labels: their words, how rare each is, and their topics."""
+"""What the extractor learns from papers without labels: their words and their topics."""
 
 import re
 from collections.abc import Mapping, Sequence

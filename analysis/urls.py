@@ -1,6 +1,6 @@
 from django.urls import path
 
-from analysis.views import analyses, power, studies
+from analysis.views import analyses, low_scores, power, studies
 
 urlpatterns = [
     path("studies/<slug:name>/results/", studies.results, name="results"),
@@ -11,7 +11,7 @@ urlpatterns = [
     path("analyses/<int:pk>/", analyses.analysis, name="analysis"),
     path("analyses/<int:pk>/retry/", analyses.retry, name="retry-analysis"),
     path("analyses/<int:pk>/delete/", analyses.delete, name="delete-analysis"),
-    path("analyses/<int:pk>/errors/", analyses.errors, name="error-analysis"),
+    path("analyses/<int:pk>/errors/", low_scores.errors, name="error-analysis"),
     path("analyses/<int:pk>/files/<str:filename>", analyses.file, name="analysis-file"),
     path("power/", power.power, name="power"),
     path("analyses/<int:pk>/power/", power.power, name="power-from"),

@@ -5,6 +5,7 @@ from typing import Any, Literal, cast
 
 from django.utils import timezone
 
+from annotation.activity import seen
 from annotation.models import Kind, Plan, Rater, Study
 from d2s_eval.sql import update_rows
 from design.protocol import Check, Question, Terms
@@ -55,7 +56,7 @@ def is_at_work(rater: Rater) -> bool:
 
 def save_draft(rater: Rater, draft: Mapping[str, str]) -> bool:
     """A rater whose place was released may still get it back, so their draft is kept too."""
-    return _update(rater, [Status.ACTIVE, Status.TIMED_OUT], draft=draft, seen_at=timezone.now())
+    return _update(rater, [Status.ACTIVE, Status.TIMED_OUT], draft=draft, **seen(rater, timezone.now()))
 
 
 def answer_questions(rater: Rater, questionnaire: Questionnaire, answers: Sequence[str]) -> bool:
@@ -87,7 +88,7 @@ def advance(rater: Rater, **changes: Any) -> bool:
 def _take_step(rater: Rater, **changes: Any) -> bool:
     """Of several requests that race to take the same step, this is true for exactly one."""
     now = timezone.now()
-    return _update(rater, [Status.ACTIVE], draft={}, seen_at=now, step_started_at=now, **changes)
+    return _update(rater, [Status.ACTIVE], draft={}, step_started_at=now, **seen(rater, now), **changes)
 
 
 def _update(rater: Rater, statuses: Sequence[str], **changes: Any) -> bool:

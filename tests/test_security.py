@@ -8,7 +8,7 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from annotation import lifecycle, monitoring
+from annotation import lifecycle, moderation
 from d2s_eval import guards
 from d2s_eval.accounts import access
 from d2s_eval.codes import new_code
@@ -54,7 +54,7 @@ def test_every_kind_of_link_can_be_revoked(workspace, owner, client):
 
     lifecycle.replace_links(shared)
     lifecycle.replace_links(personal, link)
-    monitoring.revoke(leaked)
+    moderation.revoke(leaked)
     access.revoke_links(by=owner)
     assert [client.get(url).status_code for url in old] == [404, 404, 404, 404, 410]
 

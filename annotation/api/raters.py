@@ -8,7 +8,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from annotation import lifecycle, monitoring
+from annotation import lifecycle, moderation, monitoring
 from annotation.models import Kind, Link, Rater
 from annotation.payment import with_prolific_id
 from annotation.places import release_silent
@@ -171,28 +171,28 @@ def read_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
 @api.post("studies/<slug:name>/raters/<int:pk>/exclude/", takes=ExclusionInput, returns=RaterSerializer)
 def exclude_rater(request: ResearcherRequest, name: str, pk: int, reason: str) -> Rater:
     """Leaves them out of the analysis. Their answers stay in the exports, marked."""
-    monitoring.exclude(read_rater(request, name, pk), reason, by=request.user)
+    moderation.exclude(read_rater(request, name, pk), reason, by=request.user)
     return read_rater(request, name, pk)
 
 
 @api.post("studies/<slug:name>/raters/<int:pk>/include/", returns=RaterSerializer)
 def include_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
     """Undoes an exclusion."""
-    monitoring.include(read_rater(request, name, pk), by=request.user)
+    moderation.include(read_rater(request, name, pk), by=request.user)
     return read_rater(request, name, pk)
 
 
 @api.post("studies/<slug:name>/raters/<int:pk>/release/", returns=RaterSerializer)
 def release_place(request: ResearcherRequest, name: str, pk: int) -> Rater:
     """Gives the place of a rater who is at work to the next person."""
-    monitoring.release(read_rater(request, name, pk), by=request.user)
+    moderation.release(read_rater(request, name, pk), by=request.user)
     return read_rater(request, name, pk)
 
 
 @api.post("studies/<slug:name>/raters/<int:pk>/revoke/", returns=RaterSerializer)
 def revoke_raters_link(request: ResearcherRequest, name: str, pk: int) -> Rater:
     """Their own address stops working. Their answers stay, and an unfinished place is freed."""
-    monitoring.revoke(read_rater(request, name, pk), by=request.user)
+    moderation.revoke(read_rater(request, name, pk), by=request.user)
     return read_rater(request, name, pk)
 
 

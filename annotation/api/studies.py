@@ -15,7 +15,8 @@ from annotation.bots import MAX_BOTS, start_bots
 from annotation.checks import DesignCheck, check_design
 from annotation.corpora import delete_corpus
 from annotation.models import Event, Link, Study, Task
-from annotation.views.studies import design_file, get_study
+from annotation.views.designs import design_file
+from annotation.views.studies import get_study
 from d2s_eval.api.fields import LinkField
 from d2s_eval.api.inputs import Input
 from d2s_eval.api.routes import Routes

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotation import monitoring
+from annotation import moderation, monitoring
 from annotation.models import Task
 from annotation.payment import with_prolific_id
 from annotation.places import release_silent
@@ -31,13 +31,13 @@ def act(request: ResearcherRequest, name: str, pk: int, action: str) -> HttpResp
     with errors_as_messages(request):
         match action:
             case "exclude":
-                monitoring.exclude(rater, posted_value(request, "reason", str), by=request.user)
+                moderation.exclude(rater, posted_value(request, "reason", str), by=request.user)
             case "include":
-                monitoring.include(rater, by=request.user)
+                moderation.include(rater, by=request.user)
             case "release":
-                monitoring.release(rater, by=request.user)
+                moderation.release(rater, by=request.user)
             case "revoke":
-                monitoring.revoke(rater, by=request.user)
+                moderation.revoke(rater, by=request.user)
             case _:
                 raise Http404
     page = (rater.number - 1) // PAGE_SIZE + 1

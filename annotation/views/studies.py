@@ -1,28 +1,21 @@
-"""Creating, designing and running a study."""
+"""The list of studies, and a study's overview."""
 
 from collections.abc import Callable
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count, OuterRef, Q, Subquery
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation import lifecycle
 from annotation.checks import check_design
 from annotation.corpora import delete_corpus
-from annotation.forms.design import design_editor
-from annotation.forms.studies import NewStudyForm, PersonalLinksForm
 from annotation.models import Kind, Place, Rater, Study, Task
 from annotation.monitoring import plan_with_answers, progress
-from annotation.presets import suggest_design
-from d2s_eval.addresses import absolute_url
 from d2s_eval.jobs.models import Job, Queue
-from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
-from d2s_eval.tables import attachment
-from design import files
+from d2s_eval.pages import ResearcherRequest, errors_as_messages, page_of, posted_value
 
 TRANSITIONS: dict[str, Callable[..., None]] = {
     "pilot": lifecycle.start_pilot,
@@ -62,29 +55,6 @@ def studies(request: ResearcherRequest) -> HttpResponse:
     return render(request, "studies/list.html", context)
 
 
-def new_study(request: ResearcherRequest) -> HttpResponse:
-    workspace = request.user.workspace
-    corpus = request.GET.get("corpus", "")
-    initial = {"corpus": corpus, "name": corpus, "preset": request.GET.get("preset", "default")}
-    form = NewStudyForm(workspace, initial=initial, **posted(request))
-    design = None
-    if form.is_valid():
-        config = form.cleaned_data["config"]
-        with errors_on(form, "config" if config else "corpus"):
-            suggested = suggest_design(form.cleaned_data["corpus"], form.cleaned_data["preset"])
-            design = (
-                files.from_toml(config.name, config.read(files.MAX_BYTES + 1), suggested)
-                if config
-                else suggested
-            )
-    if design:
-        with errors_on(form):
-            return redirect(
-                lifecycle.create_study(workspace, form.cleaned_data["name"], design, by=request.user)
-            )
-    return render(request, "studies/new.html", {"form": form, "has_items": workspace.corpora.exists()})
-
-
 def overview(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_study(request, name)
     context = chosen_kind(request, study)
@@ -101,43 +71,6 @@ def overview(request: ResearcherRequest, name: str) -> HttpResponse:
     return render(request, "studies/overview.html", context)
 
 
-def design(request: ResearcherRequest, name: str) -> HttpResponse:
-    study = get_study(request, name)
-    editor = design_editor(study, request.POST if request.method == "POST" else None)
-    if request.method == "POST" and (new := editor.design()):
-        with errors_on(editor.settings):
-            lifecycle.redesign(study, new, by=request.user)
-            messages.success(request, "The design is saved.")
-            return redirect(study)
-    return render(request, "studies/design.html", {"study": study, "editor": editor})
-
-
-def design_file(request: ResearcherRequest, name: str) -> HttpResponseBase:
-    study = get_study(request, name)
-    return attachment([files.to_toml(study.design).encode()], f"{study}.toml", "application/toml")
-
-
-def recruit(request: ResearcherRequest, name: str) -> HttpResponse:
-    study = get_study(request, name, task=None)
-    form = PersonalLinksForm(**posted(request))
-    if form.is_valid():
-        with errors_on(form, "people"):
-            lifecycle.make_personal_links(study, form.cleaned_data["people"])
-            return redirect("recruit", name)
-    page = page_of(request, study.links.filter(is_personal=True).select_related("rater"))
-    context = {
-        "study": study,
-        "design": study.terms,
-        "form": form,
-        "page": page,
-        "personal": [(link, absolute_url(link.get_absolute_url(), request)) for link in page],
-        "url": lifecycle.recruiting_url(study, request),
-        "pilot_url": absolute_url(lifecycle.shared_link(study, Kind.PILOT).get_absolute_url(), request),
-        "is_public": bool(settings.PUBLIC_URL),
-    }
-    return render(request, "studies/recruit.html", context)
-
-
 @require_POST
 def remove_corpus(request: ResearcherRequest, name: str) -> HttpResponse:
     corpus = get_object_or_404(request.user.workspace.corpora, name=name)
@@ -145,14 +78,6 @@ def remove_corpus(request: ResearcherRequest, name: str) -> HttpResponse:
         delete_corpus(corpus)
         return redirect("corpora")
     return redirect("corpus", name)
-
-
-@require_POST
-def replace_links(request: ResearcherRequest, name: str, pk: int | None = None) -> HttpResponse:
-    study = get_study(request, name, task=None)
-    personal = None if pk is None else get_object_or_404(study.links, pk=pk, is_personal=True)
-    lifecycle.replace_links(study, personal, by=request.user)
-    return redirect("recruit", name)
 
 
 @require_POST

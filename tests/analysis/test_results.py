@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 
 from analysis.models import Analysis
 from analysis.power import DEFAULTS
-from annotation import lifecycle, monitoring
+from annotation import lifecycle, moderation
 from annotation.models import Kind, Rating
 from d2s_eval.jobs.models import Job
 from generation.models import SystemVersion
@@ -79,7 +79,7 @@ def test_an_analysis_is_a_job_that_is_cached_until_the_data_changes(finished, re
     results(researcher, finished)
     assert Job.objects.count() == 1
 
-    monitoring.exclude(finished.raters.first(), "Asleep")
+    moderation.exclude(finished.raters.first(), "Asleep")
     assert "5 raters gave" in results(researcher, finished)
     assert (Job.objects.count(), Analysis.objects.get().result["exclusions"]["raters"]) == (2, ["r001"])
 
@@ -143,7 +143,7 @@ def test_only_the_payment_sheet_has_prolific_ids_and_it_has_partial_finishers(fi
     lifecycle.add_places(finished, 1)
     partial = join(finished, PROLIFIC_PID="participant6")
     send(partial)
-    monitoring.release(partial)
+    moderation.release(partial)
 
     for table in ("ratings", "rankings", "rounds", "raters"):
         assert "participant" not in str(download(researcher, finished, table))
@@ -164,7 +164,7 @@ def test_a_figure_downloads_in_each_format(finished, researcher, name, start):
 
 
 def test_the_bundle_names_nobody(finished, researcher):
-    monitoring.exclude(finished.raters.first(), "Participant0 wrote to say that they guessed")
+    moderation.exclude(finished.raters.first(), "Participant0 wrote to say that they guessed")
     results(researcher, finished)
     bundle = ZipFile(io.BytesIO(analysis_file(researcher, "bundle.zip")))
 

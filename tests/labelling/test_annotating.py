@@ -9,7 +9,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation import monitoring, survey
+from annotation import moderation, survey
 from annotation.labelling import projects, results
 from annotation.labelling.models import Assignment, Line
 from annotation.models import Kind, Rater
@@ -161,7 +161,7 @@ def test_gold_lines_go_to_everyone_and_measure_them(workspace, researcher):
     assert results.agreement(study)["n_items"] == results.progress(study).ties == Line.objects.count() - 2
     assert "Fleiss" in researcher.get(reverse("annotators", args=[study.name])).text
 
-    monitoring.exclude(careless, "Always yes")  # Their lines are offered again.
+    moderation.exclude(careless, "Always yes")  # Their lines are offered again.
     label_all(join(study), lambda line: NO)
     assert results.progress(study).sources == [results.Source("the authors", *[Line.objects.count() - 2] * 2)]
 

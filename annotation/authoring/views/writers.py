@@ -13,7 +13,7 @@ from annotation.authoring import writing
 from annotation.authoring.blinding import desk_of, reading_for
 from annotation.authoring.forms import MAX_TEXT, DraftForm, FinishForm
 from annotation.authoring.models import Writer
-from annotation.views.rating import public
+from annotation.views.public import public
 
 
 @public

@@ -1,0 +1,37 @@
+"""What raters' pages share. The code in the URL is the only credential, so there is no session for CSRF to ride on."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpResponse
+from django.template.loader import render_to_string
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+
+from annotation import survey
+from annotation.blinding import brief
+from annotation.models import Rater
+from design.protocol import Terms
+
+View = TypeVar("View", bound=Callable[..., HttpResponse])
+
+
+def public(view: View) -> View:
+    return login_not_required(csrf_exempt(never_cache(view)))
+
+
+def get_rater(code: str) -> Rater:
+    if rater := survey.find_rater(code):
+        return rater
+    raise Http404
+
+
+def rater_page(template: str, rater: Rater, **context: Any) -> HttpResponse:
+    code = "" if rater.status == Rater.Status.WITHDRAWN else rater.code
+    return public_page(template, rater.plan.terms, rater.kind, code=code, **context)
+
+
+def public_page(template: str, terms: Terms, kind: str, **context: Any) -> HttpResponse:
+    """Templates get a `Briefing`, and never the design, the rater or the request."""
+    return HttpResponse(render_to_string(template, context | {"study": brief(terms, kind)}))

@@ -1,0 +1,42 @@
+"""The page that hands out a study's links."""
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation import lifecycle
+from annotation.forms.studies import PersonalLinksForm
+from annotation.models import Kind
+from annotation.views.studies import get_study
+from d2s_eval.addresses import absolute_url
+from d2s_eval.pages import ResearcherRequest, errors_on, page_of, posted
+
+
+def recruit(request: ResearcherRequest, name: str) -> HttpResponse:
+    study = get_study(request, name, task=None)
+    form = PersonalLinksForm(**posted(request))
+    if form.is_valid():
+        with errors_on(form, "people"):
+            lifecycle.make_personal_links(study, form.cleaned_data["people"])
+            return redirect("recruit", name)
+    page = page_of(request, study.links.filter(is_personal=True).select_related("rater"))
+    context = {
+        "study": study,
+        "design": study.terms,
+        "form": form,
+        "page": page,
+        "personal": [(link, absolute_url(link.get_absolute_url(), request)) for link in page],
+        "url": lifecycle.recruiting_url(study, request),
+        "pilot_url": absolute_url(lifecycle.shared_link(study, Kind.PILOT).get_absolute_url(), request),
+        "is_public": bool(settings.PUBLIC_URL),
+    }
+    return render(request, "studies/recruit.html", context)
+
+
+@require_POST
+def replace_links(request: ResearcherRequest, name: str, pk: int | None = None) -> HttpResponse:
+    study = get_study(request, name, task=None)
+    personal = None if pk is None else get_object_or_404(study.links, pk=pk, is_personal=True)
+    lifecycle.replace_links(study, personal, by=request.user)
+    return redirect("recruit", name)

@@ -1,9 +1,11 @@
 """The names that researchers give to corpora, studies and workspaces."""
 
 import re
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from django import forms
 from django.db.models import Model, QuerySet
+from django.utils.text import slugify
 
 from d2s_eval.errors import Refusal
 
@@ -15,6 +17,23 @@ def check_name(name: str) -> str:
     if not NAME.fullmatch(name):
         raise Refusal(f"“{name}” cannot be a name. Use up to 50 letters, digits, hyphens and underscores.")
     return name
+
+
+def make_name(words: str) -> str:
+    """Turn "My outputs" into "my-outputs". A valid name stays as it is, and words with no Latin letter give ""."""
+    if NAME.fullmatch(words.strip()):
+        return words.strip()
+    return slugify(re.sub(r"[./]", " ", words))[:50].strip("-_")
+
+
+class NameField(forms.CharField):
+    """This field takes any words, and makes a name of them."""
+
+    def to_python(self, value: Any) -> str:
+        words = super().to_python(value) or ""
+        if words and not make_name(words):
+            raise forms.ValidationError("Use at least one letter from A to Z, or a digit.")
+        return make_name(words)
 
 
 def find(rows: QuerySet[Row], name: str) -> Row:

@@ -12,7 +12,9 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Model, QuerySet
 from django.forms import BaseForm, CharField, IntegerField
 from django.forms.renderers import TemplatesSetting
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from d2s_eval.accounts.models import User
 from d2s_eval.errors import USER_ERRORS, Refusal
@@ -78,6 +80,12 @@ def errors_as_messages(request: HttpRequest) -> Iterator[None]:
         yield
     except USER_ERRORS as error:
         messages.error(request, str(error))
+
+
+def redirect_back(request: HttpRequest, fallback: str) -> HttpResponse:
+    """Return to the page that a button was on, or to `fallback` if the browser does not say which that was."""
+    page = request.headers.get("Referer", "")
+    return redirect(page if url_has_allowed_host_and_scheme(page, request.get_host()) else fallback)
 
 
 def uploaded_bytes(file: UploadedFile[bytes]) -> bytes:

@@ -10,6 +10,9 @@ from d2s_eval.addresses import absolute_url
 class LinkField(serializers.URLField):
     """A path, as a link that can be handed to someone."""
 
+    def get_attribute(self, instance: Any) -> Any:
+        return super().get_attribute(instance) or None  # An empty path is no link.
+
     def to_representation(self, value: str) -> str:
         return absolute_url(value, self.context["request"])
 

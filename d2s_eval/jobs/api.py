@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
+from d2s_eval.api.fields import LinkField
 from d2s_eval.api.inputs import Input
 from d2s_eval.api.routes import Routes
 from d2s_eval.jobs import overview, queueing
@@ -21,9 +22,12 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
 class JobDetailSerializer(JobSerializer):
     is_stranded = serializers.BooleanField(help_text="It waits for a queue that no worker serves.")
+    result_url = LinkField(
+        source="result_path", allow_null=True, help_text="The page that shows what it made."
+    )
 
     class Meta(JobSerializer.Meta):
-        fields = [*JobSerializer.Meta.fields, "is_stranded"]
+        fields = [*JobSerializer.Meta.fields, "is_stranded", "result_url"]
 
 
 class JobsSerializer(serializers.Serializer[Any]):
@@ -71,7 +75,7 @@ def cancel_job(request: ResearcherRequest, pk: int) -> Job:
 
 @api.post("jobs/<int:pk>/retry/", returns=JobDetailSerializer)
 def retry_job(request: ResearcherRequest, pk: int) -> Job:
-    """Queues a failed job again. Any other job is left as it is."""
+    """Queues a failed or cancelled job again. Any other job is left as it is."""
     queueing.retry(read_job(request, pk))
     return read_job(request, pk)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from django.utils import timezone
 
 from d2s_eval.jobs.models import LEASE, Job
+from d2s_eval.jobs.queueing import Outcome
 
 
 class LeaseLost(Exception):
@@ -28,14 +29,17 @@ class Claim:
         self._update(done=done, total=total, **forgiven)
 
     def take_up(self, parts: Iterable[int]) -> None:
-        """Leave word of what is in hand, in case this worker dies of it."""
+        """Record the current parts, so that a crash can be blamed on them."""
         self._update(suspects=[*self._job.suspects, *parts])
 
     def renew(self) -> None:
         self._row.update(due_at=timezone.now() + LEASE)
 
-    def end(self, status: Job.Status, message: str) -> None:
-        self._row.update(status=status, message=message)
+    def end(self, status: Job.Status, result: Outcome | str | None) -> None:
+        outcome = result if isinstance(result, Outcome) else Outcome(result or "")
+        self._row.update(
+            status=status, message=outcome.message, result_path=outcome.path, result_label=outcome.label
+        )
 
     def _update(self, **fields: object) -> None:
         if not self._row.update(**fields):

@@ -25,6 +25,7 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     ACTIVE = (Status.QUEUED, Status.RUNNING)
+    RETRYABLE = (Status.FAILED, Status.CANCELLED)
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="jobs")
     title = models.TextField()
@@ -43,6 +44,8 @@ class Job(models.Model):
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
     message = models.TextField(blank=True)  # What came of it, or why it failed.
+    result_path = models.TextField(blank=True)  # The page that shows what it made.
+    result_label = models.TextField(blank=True)  # The text of the link to that page.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -62,6 +65,10 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in self.ACTIVE
+
+    @property
+    def is_retryable(self) -> bool:
+        return self.status in self.RETRYABLE
 
     @property
     def is_stranded(self) -> bool:

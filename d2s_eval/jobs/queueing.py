@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 from django.conf import settings
@@ -18,8 +19,17 @@ logger = logging.getLogger(__name__)
 Progress = Callable[[int, int], None]  # Takes how much is done, and the total.
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """A task returns this to give its job a line of text and a link to what it made."""
+
+    message: str
+    path: str = ""
+    label: str = "See the result"
+
+
 def enqueue(
-    task: Callable[..., str | None],
+    task: Callable[..., Outcome | str | None],
     *,
     workspace: Workspace,
     queue: Queue,
@@ -31,7 +41,8 @@ def enqueue(
 
     With `once`, the same call is not made again even after it has ended.
 
-    A task may be run again after a crash, so it must be safe to repeat. It may return a line for the job's page.
+    A task may be run again after a crash, so it must be safe to repeat.
+    It may return a line for the job's card, or an `Outcome`.
     """
     path = f"{task.__module__}.{task.__name__}"
     job, created = Job.objects.filter(status__in=Job.Status.values if once else Job.ACTIVE).get_or_create(
@@ -64,10 +75,10 @@ def send(job_id: int, queue: str) -> bool:
 
 
 def retry(job: Job) -> None:
-    """Give a failed job a fresh start. What it has stored is kept."""
+    """Give a failed or cancelled job a fresh start. What it has stored is kept."""
     try:
         with transaction.atomic():
-            if Job.objects.filter(pk=job.pk, status=Job.Status.FAILED).update(
+            if Job.objects.filter(pk=job.pk, status__in=Job.RETRYABLE).update(
                 status=Job.Status.QUEUED,
                 attempts=0,
                 suspects=[],

@@ -48,20 +48,20 @@ def run(job_id: int, worker: str) -> None:
     logger.info("Job %s (%s) started on %s, attempt %s.", job_id, job.task, worker, job.attempts)
     try:
         with repeating(claim.renew):
-            status, message = Job.Status.DONE, import_string(job.task)(claim, **job.arguments) or ""
+            status, result = Job.Status.DONE, import_string(job.task)(claim, **job.arguments)
     except LeaseLost:
         logger.info("Job %s was cancelled, or given to another worker.", job_id)
         return
     except (InterfaceError, OperationalError):
         raise  # It runs again when its lease ends.
     except USER_ERRORS as error:
-        status, message = Job.Status.FAILED, str(error)
+        status, result = Job.Status.FAILED, str(error)
     except Exception as error:
         logger.exception("Job %s raised an error.", job_id)
         if isinstance(error, OSError) and error.errno == errno.ENOSPC and job.attempts < MAX_ATTEMPTS:
             return  # There may be room again by the time that its lease ends.
-        status, message = Job.Status.FAILED, f"{type(error).__name__}: {error}"
-    claim.end(status, message)
+        status, result = Job.Status.FAILED, f"{type(error).__name__}: {error}"
+    claim.end(status, result)
     logger.info("Job %s ended after %.1f s: %s.", job_id, time.monotonic() - started, status)
 
 

@@ -1,10 +1,10 @@
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from d2s_eval.jobs import overview, queueing
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import ResearcherRequest, errors_as_messages, page_of
+from d2s_eval.pages import ResearcherRequest, errors_as_messages, page_of, redirect_back
 
 
 def jobs(request: ResearcherRequest) -> HttpResponse:
@@ -23,11 +23,11 @@ def jobs(request: ResearcherRequest) -> HttpResponse:
 @require_POST
 def cancel(request: ResearcherRequest, pk: int) -> HttpResponse:
     queueing.cancel(get_object_or_404(request.user.workspace.jobs, pk=pk))
-    return redirect("jobs")
+    return redirect_back(request, "jobs")
 
 
 @require_POST
 def retry(request: ResearcherRequest, pk: int) -> HttpResponse:
     with errors_as_messages(request):
         queueing.retry(get_object_or_404(request.user.workspace.jobs, pk=pk))
-    return redirect("jobs")
+    return redirect_back(request, "jobs")

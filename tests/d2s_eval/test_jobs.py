@@ -30,6 +30,8 @@ def task(progress, outcome):
         progress(1, 100)
     if outcome.endswith("die"):
         raise SystemExit
+    if outcome == "link":
+        return queueing.Outcome("Made.", "/corpora/", "See the outputs")
     return "Fine."
 
 
@@ -142,6 +144,25 @@ def test_a_failed_job_is_listed_and_retried_unless_it_was_asked_for_again(enqueu
     researcher.post(f"/jobs/{job.pk}/retry/")
     run(job)
     assert calls == ["refuse", "fine", "refuse"]
+
+
+def test_a_cancelled_job_is_retried_and_both_buttons_return_to_their_page(enqueue, researcher):
+    job, page = enqueue("fine"), "http://testserver/corpora/?page=2"
+    assert researcher.post(f"/jobs/{job.pk}/cancel/", headers={"Referer": page}).url == page
+    assert f"/jobs/{job.pk}/retry/" in researcher.get("/jobs/").text
+    assert researcher.post(f"/jobs/{job.pk}/retry/", headers={"Referer": page}).url == page
+    assert run(job) == ("done", "Fine.")
+    elsewhere = {"Referer": "https://elsewhere.example/"}
+    assert researcher.post(f"/jobs/{job.pk}/retry/", headers=elsewhere).url == "/jobs/"
+
+
+def test_a_finished_job_links_to_its_result(enqueue, researcher, owner):
+    job, headers = enqueue("link"), {"Authorization": f"Bearer {create_token(owner, 'Tests')[1]}"}
+    assert researcher.get(f"/api/jobs/{job.pk}/", headers=headers).json()["result_url"] is None
+    assert run(job) == ("done", "Made.")
+    assert 'href="/corpora/">See the outputs</a>' in researcher.get("/jobs/").text
+    answer = researcher.get(f"/api/jobs/{job.pk}/", headers=headers).json()
+    assert answer["result_url"] == "http://testserver/corpora/"
 
 
 def test_workers_and_depths_are_shown_but_not_another_workspaces_job(enqueue, sent, researcher, owner):

@@ -51,6 +51,8 @@ class Draft(models.Model):
     output = models.OneToOneField(Output, models.PROTECT, null=True, related_name="+")
     opened_at = models.DateTimeField()  # Of the page that saved it last, which tells that page from others.
     saved_at = models.DateTimeField()
+    # Texts that came too late to replace this one, each under the `opened_at` of the page that sent it.
+    set_aside = models.JSONField(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["writer", "item"], name="one_draft_an_item")]

@@ -1,10 +1,12 @@
 """All that a rater's page is given. No type here has a system, an id or a way to reach one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from annotation.models import Kind
 from corpus.models import Document, Item
 from design.protocol import PRACTICE, Design, Terms, Unit
+from design.slides import SlideLine, lay_out, split_lines
 
 INLINE_SOURCE_LIMIT = 20_000  # Characters. A longer source opens on a page of its own.
 
@@ -18,6 +20,8 @@ class Briefing:
     instructions: str
     contact: str
     length: str
+    place_minutes: int
+    keeps_place: bool  # True where no silence loses the rater their place.
     trial: str  # "pilot", "simulated" or "preview"; empty for a real rater.
 
 
@@ -26,17 +30,29 @@ class Panel:
     position: int
     lines: list[str]
 
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    @cached_property
+    def slide(self) -> list[SlideLine]:
+        return lay_out(self.lines)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.text.strip()
+
     @property
     def opening(self) -> str:
-        """A reminder for the ranking list, where the style sheet cuts it to fit."""
-        text = " · ".join(self.lines)
+        """Return a reminder for the ranking list, where the style sheet cuts it to fit."""
+        text = self.text.strip()
         return text if len(text) <= 400 else f"{text[:400].rsplit(' ', 1)[0]} …"
 
 
 @dataclass(frozen=True)
 class AuthorSlide:
     title: str
-    lines: list[str]
+    lines: list[SlideLine]
     pages: list[int]
     is_current: bool
 
@@ -77,7 +93,16 @@ class BlindRound:
 
 def brief(terms: Terms, kind: str) -> Briefing:
     trial = "" if kind == Kind.REAL else kind
-    return Briefing(terms.title, terms.consent, terms.instructions, terms.contact, terms.length, trial)
+    return Briefing(
+        title=terms.title,
+        consent=terms.consent,
+        instructions=terms.instructions,
+        contact=terms.contact,
+        length=terms.length,
+        place_minutes=terms.place_minutes,
+        keeps_place=bool(trial) or terms.recruitment == "personal",
+        trial=trial,
+    )
 
 
 def blind(
@@ -113,7 +138,9 @@ def _deck(item: Item) -> list[AuthorSlide]:
     # An upload can add items to a paper at any time, so only a whole imported deck is safe to page through.
     slides = Item.objects.filter(paper=item.paper_id, in_deck=True) if item.in_deck else [item]
     return [
-        AuthorSlide(slide.title, slide.reference.splitlines(), slide.pages, is_current=slide.pk == item.pk)
+        AuthorSlide(
+            slide.title, lay_out(split_lines(slide.reference)), slide.pages, is_current=slide.pk == item.pk
+        )
         for slide in slides
     ]
 

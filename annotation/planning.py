@@ -10,13 +10,13 @@ from django.db import transaction
 from pydantic import TypeAdapter
 
 from annotation.models import Place, Plan, Round, Slot, Study
+from annotation.shown import frozen_lines, lines_to_freeze
 from corpus.models import Corpus, Item, Task
 from corpus.storing import BATCH
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.names import find
 from design.assignment import PlannedRound, plan_places
-from design.display import even_out, is_blank
 from design.frames import Candidate, Frame, build_frame
 from design.protocol import MAX_PLACES, Design
 from generation.models import Output, SystemVersion
@@ -95,6 +95,11 @@ class Blueprint:
     def unwritten_count(self) -> int:
         return sum(map(len, self.unwritten.values()))
 
+    def texts(self, item: Candidate, system: str) -> list[str]:
+        """List what a system has written for an item: one text for each of its writers."""
+        keys = ((item.id, system, writer) for writer in item.writers.get(system, ()))
+        return [self.outputs[key][1] for key in keys if key in self.outputs]
+
     def generate(self) -> list[Job]:
         return [start_generation(self.versions[system], items) for system, items in self.unwritten.items()]
 
@@ -113,7 +118,7 @@ class Blueprint:
             )
         places = [Place(plan=plan, number=number + 1) for number in self.numbers]
         rounds, slots = [], []
-        shown: dict[tuple[int, ...], dict[int, list[str]]] = {}  # An item comes up in many places.
+        shown = frozen_lines(plan)  # Added places show an output as the earlier ones did.
         for place, planned_rounds in zip(places, self.places, strict=True):
             for planned in planned_rounds:
                 rounds.append(
@@ -124,21 +129,13 @@ class Blueprint:
                         attention_score=planned.attention_score,
                     )
                 )
-                # In a frozen frame, a model may have failed on an item that it was expected to write.
-                written = (self.outputs[planned.item, *author] for author in planned.outputs)
-                texts = {pk: text for pk, text in written if not is_blank(text)}
-                if not texts:
-                    raise Refusal(
-                        "The models failed on an item that these places need. Generate it again first."
+                for position, author in enumerate(planned.outputs, start=1):
+                    output, text = self.outputs[planned.item, *author]
+                    if output not in shown:
+                        shown[output] = lines_to_freeze(text, self.design.unit)
+                    slots.append(
+                        Slot(round=rounds[-1], position=position, output_id=output, lines=shown[output])
                     )
-                if (ids := tuple(sorted(texts))) not in shown:
-                    shown[ids] = dict(
-                        zip(texts, even_out(list(texts.values()), self.design.unit), strict=True)
-                    )
-                slots += [
-                    Slot(round=rounds[-1], position=position, output_id=pk, lines=shown[ids][pk])
-                    for position, pk in enumerate(texts, start=1)
-                ]
         Place.objects.bulk_create(places, BATCH)
         Round.objects.bulk_create(rounds, BATCH)
         Slot.objects.bulk_create(slots, BATCH)
@@ -167,11 +164,10 @@ def _stored_outputs(corpus: Corpus, versions: dict[str, SystemVersion]) -> Outpu
 def _candidates(
     corpus: Corpus, design: Design, versions: dict[str, SystemVersion], outputs: Outputs
 ) -> list[Candidate]:
-    """Every item, with who has something to show for it. A model that has yet to write it counts."""
+    """List every item, with who has an output for it, even an empty one. A model that has yet to write it counts."""
     writers: defaultdict[int, dict[str, tuple[str, ...]]] = defaultdict(dict)
-    for (item, system, writer), (_, text) in outputs.items():
-        if not is_blank(text):
-            writers[item][system] = (*writers[item].get(system, ()), writer)
+    for item, system, writer in outputs:
+        writers[item][system] = (*writers[item].get(system, ()), writer)
     models = [name for name, version in versions.items() if version.kind == SystemVersion.Kind.MODEL]
     for item in corpus.items.with_document(design.task).values_list("pk", flat=True):
         writers[item] |= {system: ("",) for system in models if (item, system, "") not in outputs}

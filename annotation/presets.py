@@ -3,30 +3,37 @@
 from corpus.models import Corpus, Split, Task
 from d2s_eval.errors import Refusal
 from design.presets import D2S_MODELS, Preset, d2s_design, default_design, summary_design
-from design.protocol import MAX_SHOWN, Design, Unit
+from design.protocol import MAX_SYSTEMS, Design, Unit
 from generation.versions import EXPERTS, written_versions
 
 DEFAULT_ROUNDS = 8
 
 
-def suggest_design(corpus: Corpus, preset: Preset = "default") -> Design:
+def suggest_design(corpus: Corpus, preset: Preset | None = None) -> Design:
+    """Apply a preset. With none, our models join in only where too few systems have outputs."""
     if preset == "d2s":
         return d2s_design(corpus.name, EXPERTS)
-    return _of_summaries(corpus) if preset == "summary" else _of_outputs(corpus)
+    return _of_summaries(corpus) if preset == "summary" else _of_outputs(corpus, preset)
 
 
-def _of_outputs(corpus: Corpus) -> Design:
-    """The default questions, about the systems that have outputs."""
+def _of_outputs(corpus: Corpus, preset: Preset | None) -> Design:
+    """Ask the default questions. The design check names any systems beyond those that a study can hold."""
     systems = list(written_versions(corpus, Task.SLIDE))
-    if len(systems) < 2 and corpus.items.with_document().exists():
+    can_generate = corpus.items.with_document().exists()
+    if preset == "models" and not can_generate:
+        raise Refusal(f"Our models write slides from whole papers, and {corpus} has none.")
+    if preset == "models" or (preset is None and can_generate and len(systems) < 2):
         systems = sorted({*systems, *D2S_MODELS})
-    if len(systems) < 2:  # No design file could do better: these are all the systems that there are.
-        raise Refusal(f"A study compares two systems or more, and {corpus} has outputs from {len(systems)}.")
+    if len(systems) < 2:
+        remedy = "Upload more, or let our models write some." if can_generate else "Upload more."
+        raise Refusal(
+            f"A study compares two systems or more, and {corpus} has outputs from {len(systems)}. {remedy}"
+        )
     are_slides = corpus.items.slides().filter(paper__isnull=False).exclude(title="").exists()
     unit: Unit = "slide" if are_slides else "text"
     if not (items := corpus.items.to_write().count()):
         raise Refusal(f"{corpus} has papers but no slides. A study of its summaries can be made.")
-    return default_design(corpus.name, systems[:MAX_SHOWN], unit, rounds=min(DEFAULT_ROUNDS, items))
+    return default_design(corpus.name, systems[:MAX_SYSTEMS], unit, rounds=min(DEFAULT_ROUNDS, items))
 
 
 def _of_summaries(corpus: Corpus) -> Design:

@@ -30,22 +30,28 @@ def to_toml(design: Design) -> str:
 
 
 def from_toml(name: str, content: bytes, chosen: Design | None = None) -> Design:
-    """Given a `chosen` design, the file is applied to its corpus, and need not name the systems."""
+    """Read a design file. Given a `chosen` design, the file is applied to its corpus, and need not name the systems."""
+    settings = read_settings(name, content)
+    if chosen:
+        is_same_task = settings.get("task", chosen.task) == chosen.task
+        implied = IMPLIED[chosen.task] | (set() if "systems" in settings else {"systems_per_round"})
+        taken = chosen.model_dump(include=implied) if is_same_task else {}
+        settings = taken | settings | {"corpus": chosen.corpus}
+    try:
+        return from_settings(settings)
+    except DesignError as error:
+        raise InputError(name, str(error)) from None
+
+
+def read_settings(name: str, content: bytes) -> dict[str, Any]:
     if len(content) > MAX_BYTES:
         raise InputError(name, f"a design file can have at most {MAX_BYTES:,} bytes")
     try:
-        settings = tomllib.loads(content.decode("utf-8-sig"))
-        if chosen:
-            is_same_task = settings.get("task", chosen.task) == chosen.task
-            implied = chosen.model_dump(include=IMPLIED[chosen.task]) if is_same_task else {}
-            settings = implied | settings | {"corpus": chosen.corpus}
-        return from_settings(settings)
+        return tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(name, "a TOML file must be saved as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(name, f"this is not valid TOML: {error}") from None
-    except DesignError as error:
-        raise InputError(name, str(error)) from None
 
 
 def from_settings(settings: Mapping[str, object]) -> Design:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from design.protocol import Design, Dimension, Question, Unit
+from design.protocol import MAX_SHOWN, Design, Dimension, Question, Unit
 
-Preset = Literal["default", "d2s", "summary"]
+Preset = Literal["default", "models", "d2s", "summary"]
 PLURALS = {"slide": "slides", "text": "texts", "summary": "summaries"}
+SUBSET_SIZE = 4  # More outputs than this are too much to read and rank at once.
 D2S_MODELS = ("bartkeyword", "bartsumm", "bertsummext")
 SUMMARY_MODELS = (
     "attention-extractor",
@@ -92,7 +93,7 @@ D2S_BACKGROUND = (
 def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **changes: Any) -> Design:
     """The three questions of the D2S paper, in words that suit slides, summaries or any other text."""
     readable, informative, consistent = STATEMENTS[unit]
-    defaults = {
+    defaults: dict[str, object] = {
         "task": "summary" if unit == "summary" else "slide",
         "title": f"Rating {PLURALS[unit]}",
         "consent": CONSENT.format(outputs=PLURALS[unit]),
@@ -108,6 +109,8 @@ def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **c
             ),
         ),
     }
+    if len(systems) > MAX_SHOWN:
+        defaults["systems_per_round"] = SUBSET_SIZE
     return Design.model_validate(defaults | changes | {"corpus": corpus, "systems": systems, "unit": unit})
 
 
@@ -126,5 +129,5 @@ def d2s_design(corpus: str, experts: str = "human", **changes: Any) -> Design:
 
 
 def summary_design(corpus: str, **changes: Any) -> Design:
-    """Summaries of whole papers, beside their abstracts. More than four are too much to read and rank at once."""
-    return default_design(corpus, SUMMARY_MODELS, "summary", **({"systems_per_round": 4} | changes))
+    """Compare summaries of whole papers, beside their abstracts."""
+    return default_design(corpus, SUMMARY_MODELS, "summary", **({"systems_per_round": SUBSET_SIZE} | changes))

@@ -15,6 +15,8 @@ from pydantic import (
     model_validator,
 )
 
+from design.scales import scale_values
+
 MAX_PLACES = 5_000
 MAX_ROUNDS = 200
 MAX_SYSTEMS = 30
@@ -131,8 +133,9 @@ class Terms(Part):
     @property
     def obstacles(self) -> list[str]:
         """What may be left for later in a draft, but not once people come."""
-        is_missing = self.recruitment == "prolific" and not self.completion_codes.complete
-        return ["Prolific needs the completion code for those who finish. Add it to the design."] * is_missing
+        if self.recruitment == "prolific" and not self.completion_codes.complete:
+            return ["Prolific needs the completion code for those who finish. Add it to the design."]
+        return []
 
 
 class Design(Terms):
@@ -211,6 +214,11 @@ class Design(Terms):
     def round_size(self) -> int:
         """The most systems that a round shows."""
         return min(len(self.systems), self.systems_per_round or MAX_SHOWN)
+
+    @property
+    def scale_values(self) -> tuple[float, ...]:
+        """Return the number that is exported and reported for each point of the scale."""
+        return scale_values(self.scale)
 
     @property
     def shows_subsets(self) -> bool:

@@ -56,15 +56,20 @@ class DesignFileInput(Input):
 class StudyInput(Input):
     name = serializers.CharField(max_length=50)
     corpus = OptionalText(help_text="Start from a preset, applied to this corpus.")
-    preset = serializers.ChoiceField(get_args(Preset), default="default")
+    preset = serializers.ChoiceField(
+        get_args(Preset),
+        default=None,
+        allow_null=True,
+        help_text="Without one: “default”, or “models” where fewer than two systems have outputs.",
+    )
     toml = OptionalText(help_text="The text of a design file.")
     design = SettingsField(default=dict, help_text="Settings that override the preset's and the file's.")
 
 
 def compose_design(
-    workspace: Workspace, corpus: str, preset: Preset, toml: str, design: dict[str, Any]
+    workspace: Workspace, corpus: str, preset: Preset | None, toml: str, design: dict[str, Any]
 ) -> Design:
-    if preset != "default" and not corpus:
+    if preset not in (None, "default") and not corpus:
         raise serializers.ValidationError({"corpus": ["A preset needs a corpus to be applied to."]})
     start = suggest_design(find(workspace.corpora.all(), corpus), preset) if corpus else None
     if toml:

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from annotation.checks.findings import Finding, some
+from annotation.checks.findings import Finding, count, some
 from annotation.checks.outputs import check_outputs
 from annotation.checks.size import check_size
+from annotation.checks.style import check_style
 from annotation.models import Study
 from annotation.planning import Blueprint
 from d2s_eval.errors import USER_ERRORS
+from design.protocol import MAX_SYSTEMS, Design
+from generation.versions import written_versions
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ def check_design(study: Study) -> DesignCheck:
             *check_size(blueprint),
             *_left_out(blueprint),
             *check_outputs(blueprint),
+            *check_style(blueprint),
+            *_attention(blueprint.design),
         ]
     except USER_ERRORS as error:
         return DesignCheck([Finding("error", str(error))])
@@ -48,6 +53,16 @@ def _readiness(blueprint: Blueprint) -> Iterator[Finding]:
         )
 
 
+def _attention(design: Design) -> Iterator[Finding]:
+    checks, allowed = design.attention_checks, design.attention_failures_allowed
+    if 0 < checks <= allowed:
+        yield Finding(
+            "warning",
+            f"With {count(checks, 'attention check')} and {count(allowed, 'failure')} allowed, the checks can never "
+            "exclude anyone: a rater who fails is only flagged. Add a check, or allow fewer failures.",
+        )
+
+
 def _left_out(blueprint: Blueprint) -> Iterator[Finding]:
     """Whatever the design names, or the corpus holds, that no rater can be given."""
     design, items = blueprint.design, blueprint.frame.candidates
@@ -56,6 +71,18 @@ def _left_out(blueprint: Blueprint) -> Iterator[Finding]:
     for noun, named in (("paper", design.papers), ("item", design.items)):
         if unused := [name for name in named if name not in known[noun]]:
             yield Finding("warning", f"The design names {some(unused, noun)} that cannot be found or rated.")
+    if others := [
+        name for name in written_versions(blueprint.corpus, design.task) if name not in design.systems
+    ]:
+        if len(design.systems) == MAX_SYSTEMS:
+            yield Finding(
+                "warning",
+                f"A study can compare {MAX_SYSTEMS} systems, so it leaves out {some(others, 'system')}.",
+            )
+        else:
+            yield Finding(
+                "note", f"The design leaves out {some(others, 'system')} with outputs in this corpus."
+            )
     total = blueprint.corpus.items.to_write(blueprint.task).count()
     if total > len(items) and not (design.papers or design.items or design.split):
         yield Finding(

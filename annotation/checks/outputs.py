@@ -7,10 +7,8 @@ from itertools import combinations
 
 from annotation.checks.findings import EXAMPLES, Finding, some, some_items
 from annotation.planning import Blueprint
-from design.display import BULLETS
 from design.frames import Candidate
-
-NO_MARKS = str.maketrans(dict.fromkeys(f".*#-–—{BULLETS}", " "))
+from design.slides import lay_out, split_lines
 
 
 def check_outputs(blueprint: Blueprint) -> Iterator[Finding]:
@@ -23,12 +21,8 @@ def _absences(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Find
     for system, version in blueprint.versions.items():
         absent = [item for item in items if system not in item.writers]
         present = {item.paper for item in items if system in item.writers}
-        empty = [item for item in absent if (item.id, system, "") in blueprint.outputs]
-        missing = [
-            item
-            for item in absent
-            if item.paper in present and (item.id, system, "") not in blueprint.outputs
-        ]
+        empty = [item for item in items if not all(text.strip() for text in blueprint.texts(item, system))]
+        missing = [item for item in absent if item.paper in present]
         if not present:
             yield Finding("error", f"{version} has no output for any item of this study.")
         elif present != papers:
@@ -40,12 +34,12 @@ def _absences(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Find
         if empty:
             yield Finding(
                 "warning",
-                f"{version} has an empty output for {some_items(empty)}. It is left out of those rounds, "
-                "which flatters it if it failed on them.",
+                f"{version} has an empty output for {some_items(empty)}. Raters are shown that it is "
+                "empty, and rate it.",
             )
         if missing:
             yield Finding(
-                "warning", f"{version} has no output for {some_items(missing)}, and sits those rounds out."
+                "warning", f"{version} was never run on {some_items(missing)}, and sits those rounds out."
             )
 
 
@@ -119,12 +113,13 @@ def _references(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Fi
 
 
 def _texts(blueprint: Blueprint, item: Candidate) -> Iterator[tuple[str, str]]:
-    for system, writers in item.writers.items():
-        for writer in writers:
-            if output := blueprint.outputs.get((item.id, system, writer)):
-                yield system, output[1]
+    """List an item's outputs that hold something, each with its system."""
+    return (
+        (system, text) for system in item.writers for text in blueprint.texts(item, system) if text.strip()
+    )
 
 
 def _gist(text: str) -> str:
-    """What is left when differences that no rater would weigh are taken away."""
-    return " ".join(text.casefold().translate(NO_MARKS).split()) or text
+    """Take away what no rater would weigh: letter case, empty lines, a list's marks and final full stops."""
+    lines = lay_out(split_lines(text.strip().casefold()))
+    return "\n".join(line.indent + line.text.rstrip(". ") for line in lines if line.text) or text

@@ -1,7 +1,8 @@
 """The design as a page. These forms only collect values: `Design` holds the rules."""
 
+import json
 from collections.abc import Iterator, Sequence
-from typing import Any, Generic
+from typing import Any, Generic, cast
 
 from django import forms
 from django.forms.formsets import BaseFormSet
@@ -12,8 +13,9 @@ from annotation.models import Study
 from corpus.models import Split
 from design.errors import problems
 from design.files import AnyTerms
+from design.merging import changes_since, describe, fingerprints
 from design.protocol import Design
-from generation.versions import available_versions
+from generation.versions import available_versions, written_versions
 
 
 def text(label: str, help_text: str = "", rows: int = 1) -> forms.CharField:
@@ -61,6 +63,9 @@ class CheckForm(QuestionForm):
 
 
 class TermsForm(forms.Form):
+    loaded = forms.JSONField(
+        required=False, widget=forms.HiddenInput
+    )  # The `fingerprints` that the page was drawn from.
     seed = number("Seed", "The same seed gives the same plan.")
 
     title = text("Title")
@@ -99,7 +104,9 @@ class SettingsForm(TermsForm):
     ratings_per_item = number("Ratings an item", "For each of its systems. The number of places follows.")
     places = number("Places", "Give a number to overrule that.", required=False)
 
-    scale = LinesField("Scale", "A label for each point, from the lowest up.", rows=6)
+    scale = LinesField(
+        "Scale", "A label for each point, from the lowest up. Numbers are reported as they are.", rows=6
+    )
     ranking = switch("Raters also rank the outputs")
     comment = switch("Raters may leave a comment in each round")
 
@@ -135,11 +142,12 @@ class Editor(Generic[AnyTerms]):
     ) -> None:
         self.original, self.corpus = original, original.corpus
         self.values = original.model_dump()
-        self.settings = form(data, initial=self.values, use_required_attribute=False)
+        initial = self.values | {"loaded": fingerprints(original)}
+        self.settings = form(data and data.copy(), initial=initial, use_required_attribute=False)
         self.codes = CodesForm(data, initial=self.values["completion_codes"], prefix="code")
         self.lists: dict[str, BaseFormSet[Any]] = {
             name: forms.formset_factory(entry, extra=0, can_delete=True, max_num=100, absolute_max=100)(
-                data, initial=self.values[name], prefix=name
+                data, initial=self.values[name] if data is None else None, prefix=name
             )
             for name, entry in lists.items()
         }
@@ -148,7 +156,7 @@ class Editor(Generic[AnyTerms]):
         self.settings.fields[field].choices = choices  # type: ignore[attr-defined]
 
     def design(self) -> AnyTerms | None:
-        """The design, or None, with each problem beside its field."""
+        """Return the stored design with this page's changes, or None, with each problem beside its field."""
         if (
             self.settings.errors
             or self.codes.errors
@@ -157,17 +165,40 @@ class Editor(Generic[AnyTerms]):
             return None
         entries = {name: list(_kept(formset)) for name, formset in self.lists.items()}
         values = self.values | self.settings.cleaned_data | {"completion_codes": self.codes.cleaned_data}
-        # Boxes have no order, and saving the page unchanged must change nothing.
-        if set(values["systems"]) == set(self.values["systems"]):
-            values["systems"] = self.values["systems"]
+        loaded = values.pop("loaded")
         for name, kept in entries.items():
             values[name] = [{key: form.cleaned_data[key] for key in form.base_fields} for form in kept]
         try:
-            return self.original.model_validate(values)
+            edited = self.original.model_validate(values)
+            return self._merged(
+                edited, loaded if isinstance(loaded, dict) else fingerprints(self.original), entries
+            )
         except ValidationError as error:
             for where, what in problems(error):
                 self._report(where, what[0].upper() + what[1:] + ".", entries)
             return None
+
+    def _merged(
+        self, edited: AnyTerms, loaded: dict[str, str], entries: dict[str, list[forms.Form]]
+    ) -> AnyTerms | None:
+        """Keep what was saved elsewhere since the page was drawn, unless this page changed the same setting."""
+        changes = changes_since(loaded, edited, self.original)
+        if not changes.conflicts:
+            return self.original.model_validate(self.values | edited.model_dump(include=changes.settings))
+        for name in changes.conflicts:
+            saved = f"It is now: {describe(self.values[name])}"
+            self._report(
+                (name,),
+                f"Since you opened this page, this was changed elsewhere. {saved} Save again to replace that.",
+                entries,
+            )
+        seen = {
+            name: fingerprint
+            for name, fingerprint in fingerprints(self.original).items()
+            if name in changes.conflicts
+        }
+        cast(QueryDict, self.settings.data)["loaded"] = json.dumps(loaded | seen)
+        return None
 
     def _report(self, where: tuple[int | str, ...], what: str, entries: dict[str, list[forms.Form]]) -> None:
         match where:
@@ -177,8 +208,10 @@ class Editor(Generic[AnyTerms]):
                 self.lists[name].non_form_errors().append(what)
             case ("completion_codes", str(field)):
                 self.codes.add_error(field, what)
-            case (str(field), *_):
+            case (str(field), *_) if field in self.settings.fields:
                 self.settings.add_error(field, what)
+            case ("completion_codes",):
+                self.codes.add_error(None, what)
             case _:
                 self.settings.add_error(None, what)
 
@@ -188,8 +221,12 @@ def design_editor(study: Study, data: QueryDict | None) -> Editor[Design]:
     task = editor.original.task
     if task == "summary":
         del editor.settings.fields["unit"]
-    systems = list(available_versions(study.workspace.corpora.get(name=editor.corpus), task).items())
-    editor.offer("systems", systems)
+    corpus = study.workspace.corpora.get(name=editor.corpus)
+    systems, written = list(available_versions(corpus, task).items()), written_versions(corpus, task)
+    editor.offer(
+        "systems",
+        [(name, version if name in written else f"{version}: no outputs yet") for name, version in systems],
+    )
     editor.offer("anchor_system", [("", "No system in particular"), *systems])
     return editor
 

@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from typing import Any
 
 from django import forms
@@ -5,10 +6,30 @@ from django import forms
 from annotation.forms.design import LinesField
 from corpus.models import Corpus
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.names import NameField
+from design.files import MAX_BYTES
+
+
+@dataclass(frozen=True)
+class DesignFile:
+    name: str
+    content: bytes
+
+
+class DesignFileField(forms.FileField):
+    widget = forms.FileInput({"accept": ".toml"})
+
+    def clean(self, data: Any, initial: Any = None) -> DesignFile | None:
+        file = super().clean(data, initial)
+        return DesignFile(file.name, file.read(MAX_BYTES + 1)) if file else None
+
+
+class DesignFileForm(forms.Form):
+    config = DesignFileField(label="Design file", help_text="TOML. It replaces the whole design.")
 
 
 class NewStudyForm(forms.Form):
-    name = forms.CharField(max_length=50, help_text="Letters, digits and hyphens. Raters never see it.")
+    name = NameField(help_text="Raters never see it.")
     corpus = forms.ModelChoiceField(
         Corpus.objects.none(), label="Items", empty_label=None, to_field_name="name"
     )
@@ -18,15 +39,15 @@ class NewStudyForm(forms.Form):
         widget=forms.RadioSelect,
         choices=[
             ("default", "The default questions, about the systems that have outputs"),
+            ("models", "The same, with slides that our three models will write (for whole papers)"),
             ("d2s", "The D2S paper's protocol (for SciDuet)"),
             ("summary", "Summaries of whole papers beside their abstracts, four systems a round"),
         ],
     )
-    config = forms.FileField(
+    config = DesignFileField(
         label="Or from a design file",
         required=False,
-        help_text="TOML, as downloaded from another study.",
-        widget=forms.FileInput({"accept": ".toml"}),
+        help_text="TOML, as downloaded from another study. If it names one of your corpora, that one is rated.",
     )
 
     def __init__(self, workspace: Workspace, **kwargs: Any) -> None:

@@ -1,0 +1,30 @@
+"""The check for systems whose style alone would give them away."""
+
+from collections.abc import Iterator
+
+from annotation.checks.findings import Finding, some
+from annotation.planning import Blueprint
+from design.style import find_giveaways
+
+SAMPLED_ITEMS = 200  # Enough to tell "usually" from "rarely".
+
+
+def check_style(blueprint: Blueprint) -> Iterator[Finding]:
+    texts = {}
+    for system in blueprint.versions:
+        written = [text for item in blueprint.frame.candidates for text in blueprint.texts(item, system)]
+        texts[system] = written[:: len(written) // SAMPLED_ITEMS + 1]
+    giveaways = [
+        f"having {each.habit} is usual for {_named(each.usually)} and rare for {_named(each.rarely)}"
+        for each in find_giveaways(texts, blueprint.design.unit)
+    ]
+    if giveaways:
+        yield Finding(
+            "warning",
+            f"Style alone may tell raters which system is which: {'; '.join(giveaways)}. "
+            "Outputs are shown as written. If style is not what you are judging, even it out before you upload them.",
+        )
+
+
+def _named(systems: list[str]) -> str:
+    return " and ".join(systems) if len(systems) <= 2 else some(systems, "system")

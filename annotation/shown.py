@@ -1,0 +1,55 @@
+"""Finding outputs that raters saw otherwise than as written. Release 0.1.0 evened out the style of what it froze."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Min
+
+from annotation.models import Plan, Slot
+from design.protocol import Unit
+from design.slides import lay_out, split_lines
+
+
+@dataclass(frozen=True)
+class AlteredOutput:
+    paper: str
+    item: str
+    system: str
+    writer: str
+    written: str
+    shown: str
+
+
+def lines_to_freeze(text: str, unit: Unit) -> list[str]:
+    """Return what a slot stores of an output: a slide's lines, or any other text whole."""
+    return split_lines(text) if unit == "slide" else [text]
+
+
+def frozen_lines(plan: Plan) -> dict[int, list[str]]:
+    """Return the lines that a plan first froze for each of its outputs, by the output's id."""
+    firsts = Slot.objects.filter(round__place__plan=plan).values("output").annotate(first=Min("pk"))
+    return dict(Slot.objects.filter(pk__in=firsts.values("first")).values_list("output", "lines"))
+
+
+def altered_outputs(plan: Plan) -> Iterator[AlteredOutput]:
+    """List each output whose frozen text differs from what was written, once for each way that it was shown."""
+    unit = plan.design.unit
+    slots = Slot.objects.filter(round__place__plan=plan).order_by("output")
+    about = (
+        "output__item__paper__key",
+        "output__item__key",
+        "output__version__system__name",
+        "output__writer",
+    )
+    rows = slots.values_list("output", "lines", "output__text", *about).distinct()
+    for _, lines, written, paper, item, system, writer in rows:
+        shown = "\n".join(lines)
+        if shown != written and not _reads_as_written(lines, written, unit):
+            yield AlteredOutput(paper or "", item, system, writer, written, shown)
+
+
+def _reads_as_written(lines: Sequence[str], written: str, unit: Unit) -> bool:
+    """Space at the ends cannot be seen, and a list's marks are still drawn as our own bullets."""
+    if unit == "slide":
+        return lay_out(split_lines("\n".join(lines).strip())) == lay_out(split_lines(written.strip()))
+    return split_lines("\n".join(lines).strip()) == split_lines(written.strip())

@@ -30,6 +30,7 @@ class Rater(models.Model):
         WITHDRAWN = "withdrawn", "Withdrew"
 
     HOLDING = (Status.ACTIVE, Status.COMPLETE)  # Any other status gives the place back.
+    TURNED_AWAY = (Status.SCREENED_OUT, Status.FAILED_COMPREHENSION, Status.FAILED_ATTENTION)
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="raters", db_index=False)
     plan = models.ForeignKey(Plan, models.RESTRICT, related_name="raters")
@@ -38,6 +39,10 @@ class Rater(models.Model):
     number = models.PositiveIntegerField()
     code = models.CharField(max_length=32, unique=True)  # In the rater's own link: their only credential.
     status = models.CharField(max_length=20, choices=Status, default=Status.ACTIVE)
+    is_revoked = models.BooleanField(default=False)  # Their link then lets them withdraw, and no more.
+
+    moves = models.PositiveSmallIntegerField(default=0)  # How often they came back to another place.
+    round_order = models.JSONField(default=list)  # After a move, the place's round numbers in their order.
 
     progress = models.PositiveSmallIntegerField(default=0)  # How many steps of the survey are done.
     draft = models.JSONField(default=dict)  # Unsent answers to the current step.
@@ -49,6 +54,7 @@ class Rater(models.Model):
     started_at = models.DateTimeField(default=timezone.now)
     step_started_at = models.DateTimeField(default=timezone.now)
     seen_at = models.DateTimeField(default=timezone.now)
+    seconds_worked = models.FloatField(default=0)  # Up to `seen_at`, without breaks.
 
     class Meta:
         ordering = ["number"]
@@ -69,7 +75,7 @@ class Rater(models.Model):
 
     @property
     def minutes(self) -> float:
-        return round((self.seen_at - self.started_at).total_seconds() / 60, 1)
+        return round(self.seconds_worked / 60, 1)
 
 
 class Identity(models.Model):

@@ -44,9 +44,11 @@ class Panel:
 
     @property
     def opening(self) -> str:
-        """Return a reminder for the ranking list, where the style sheet cuts it to fit."""
-        text = self.text.strip()
-        return text if len(text) <= 400 else f"{text[:400].rsplit(' ', 1)[0]} …"
+        return _opening(self.text)
+
+    @property
+    def slide_opening(self) -> str:
+        return _opening("\n".join(line.indent + line.text for line in self.slide))
 
 
 @dataclass(frozen=True)
@@ -151,3 +153,9 @@ def _pages(count: int, deck: list[AuthorSlide]) -> list[DeckPage]:
     *earlier, last = next(slide.pages for slide in deck if slide.is_current)
     states = dict.fromkeys(earlier, "part") | {last: "current"}
     return [DeckPage(page, titles.get(page, ""), states.get(page, "")) for page in range(1, count + 1)]
+
+
+def _opening(text: str) -> str:
+    """Return a reminder for the ranking list, where the style sheet cuts it to fit."""
+    text = text.strip() or "(empty)"
+    return text if len(text) <= 400 else f"{text[:400].rsplit(' ', 1)[0]} …"

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from annotation.checks.findings import Finding, some
+from django.utils.text import get_text_list
+
+from annotation.checks.findings import EXAMPLES, Finding, some
 from annotation.planning import Blueprint
 from design.style import find_giveaways
 
@@ -15,16 +17,16 @@ def check_style(blueprint: Blueprint) -> Iterator[Finding]:
         written = [text for item in blueprint.frame.candidates for text in blueprint.texts(item, system)]
         texts[system] = written[:: len(written) // SAMPLED_ITEMS + 1]
     giveaways = [
-        f"having {each.habit} is usual for {_named(each.usually)} and rare for {_named(each.rarely)}"
+        f"Outputs of {_named(each.usually)} usually have {each.habit}, unlike those of {_named(each.rarely)}."
         for each in find_giveaways(texts, blueprint.design.unit)
     ]
     if giveaways:
         yield Finding(
             "warning",
-            f"Style alone may tell raters which system is which: {'; '.join(giveaways)}. "
+            f"Style alone may tell raters which system is which. {' '.join(giveaways)} "
             "Outputs are shown as written. If style is not what you are judging, even it out before you upload them.",
         )
 
 
 def _named(systems: list[str]) -> str:
-    return " and ".join(systems) if len(systems) <= 2 else some(systems, "system")
+    return get_text_list(list(systems), "and") if len(systems) <= EXAMPLES else some(systems, "system")

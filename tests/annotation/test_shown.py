@@ -84,6 +84,10 @@ def test_any_slide_is_on_the_page_as_it_was_stored_apart_from_list_marks(workspa
             assert not (mark == "-" and rest[0].isdigit())
 
 
+def test_a_lists_marks_are_nowhere_on_a_page_of_slides(workspace):
+    assert "▪" not in round_page(workspace, "▪ Cats\n▪ Dogs", "slide").xpath("//form")[0].text_content()
+
+
 def test_an_empty_output_is_shown_and_rated_and_one_never_made_sits_out(workspace):
     rows = make_rows(items=2)
     rows[0].outputs["yak"] = " "
@@ -110,7 +114,7 @@ def test_the_design_check_warns_of_a_style_that_gives_a_system_away(workspace):
     for row in rows:
         row.outputs["yak"] = f"**Answer**: {row.outputs['yak']}"
     (warning,) = warnings(make_study(workspace, "bold", rows=rows, open=False))
-    assert "having Markdown is usual for yak and rare for zebra and xerus." in warning
+    assert "Outputs of yak usually have Markdown, unlike those of zebra and xerus." in warning
 
 
 @pytest.mark.parametrize("unit", ["text", "slide"])

@@ -128,11 +128,12 @@ def make_personal_links(study: Study, labels: Sequence[str]) -> list[Link]:
 def replace_links(study: Study, personal: Link | None = None, *, by: User | None = None) -> None:
     """Revoke the shared links, or one personal link, and put new ones in their place.
 
-    Those who came by a shared link carry on. The holder of a personal link needs the new one to get back in.
+    Those who came by a shared link carry on. The holder of a personal link needs the new one to get back in,
+    and it lets them in even if the old one was revoked.
     """
     for link in [personal] if personal else study.links.filter(is_personal=False):
         Link.objects.filter(pk=link.pk).update(code=new_code())
-        study.raters.filter(link=link).update(code=new_code())
+        study.raters.filter(link=link).update(code=new_code(), is_revoked=False)
     study.log("replace_links", "Replaced a personal link." if personal else "Replaced the shared links.", by)
 
 

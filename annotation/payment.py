@@ -1,4 +1,4 @@
-"""The payment sheet: the only table that says who anyone is."""
+"""The payment sheet. Besides the personal links, only this table says who anyone is."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -12,7 +12,7 @@ from d2s_eval.tables import Cell
 def with_prolific_id(raters: QuerySet[Any], prolific_id: str) -> QuerySet[Any]:
     """Finds one person, so that no page has to list everyone's ID beside their answers."""
     wanted = prolific_id.strip().replace("\x00", "")
-    return raters.filter(identity__prolific_id=wanted) if wanted else raters
+    return raters.filter(identity__prolific_id__iexact=wanted) if wanted else raters
 
 
 def payment_sheet(

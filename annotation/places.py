@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation.lifecycle import lock
 from annotation.models import Identity, Kind, Link, Place, Plan, Rater, Study
-from annotation.work import work_of
+from annotation.work import Offer, work_of
 
 Status = Rater.Status
 answers_erased = Signal()  # Sent with `rater`, so that anything derived from the answers can go too.
@@ -54,11 +54,18 @@ def plan_behind(link: Link) -> Plan:
 def returning_rater(link: Link, participant: Participant | None) -> Rater | None:
     """Whoever has already taken this personal link, or has already come with this Prolific ID."""
     if participant:
-        is_theirs = Q(identity__prolific_id=participant.id) | Q(
-            withdrawn_mark=_mark(link.study, participant.id)
-        )
-        return link.study.raters.filter(is_theirs).first()
+        return _with_id(link.study, participant.id)
     return Rater.objects.filter(link=link).first() if link.is_personal else None
+
+
+def _with_id(study: Study, typed: str) -> Rater | None:
+    """Find a Prolific ID in any letter case.
+
+    Earlier releases stored and marked an ID as it was typed, and may hold one person twice.
+    """
+    marks = [_mark(study, spelling) for spelling in (typed, typed.lower(), typed.upper())]
+    is_theirs = Q(identity__prolific_id__iexact=typed) | Q(withdrawn_mark__in=marks)
+    return study.raters.filter(is_theirs).order_by("-seen_at").first()
 
 
 @transaction.atomic
@@ -79,7 +86,7 @@ def join(link: Link, nonce: str, participant: Participant | None = None) -> Rate
         Identity.objects.create(
             rater=rater,
             study=study,
-            prolific_id=participant.id,
+            prolific_id=participant.id.lower(),
             prolific_study=participant.study,
             prolific_session=participant.session,
         )
@@ -89,11 +96,22 @@ def join(link: Link, nonce: str, participant: Participant | None = None) -> Rate
 
 
 def free_places(plan: Plan) -> QuerySet[Place]:
+    """List the places that nobody holds, in the order in which they are given out.
+
+    First come those that nobody may come back to, and then those whose rater has been away longest.
+    """
     holders = plan.raters.filter(kind=Kind.REAL, status__in=Rater.HOLDING)
-    return plan.places.exclude(pk__in=holders.values("place"))
+    may_return = Q(raters__kind=Kind.REAL, raters__status=Status.TIMED_OUT, raters__is_revoked=False)
+    return (
+        plan.places.exclude(pk__in=holders.values("place"))
+        .annotate(left_at=Max("raters__seen_at", filter=may_return))
+        .order_by(F("left_at").asc(nulls_first=True), "number")
+    )
 
 
 def silent_raters(plan: Plan) -> QuerySet[Rater]:
+    if plan.terms.recruitment == "personal":  # A personal link keeps its place.
+        return plan.raters.none()
     cutoff = timezone.now() - timedelta(minutes=plan.terms.place_minutes)
     return plan.raters.filter(kind=Kind.REAL, status=Status.ACTIVE, seen_at__lt=cutoff)
 
@@ -103,38 +121,43 @@ def release_silent(plan: Plan) -> None:
     silent_raters(plan).update(status=Status.TIMED_OUT)
 
 
-def can_come_back(rater: Rater) -> bool:
-    return (
-        rater.status == Status.TIMED_OUT
-        and rater.study.status != Study.Status.CLOSED
-        and free_places(rater.plan).filter(pk=rater.place_id).exists()
-        and work_of(rater.plan).has_room(rater.plan)
-    )
+def offer_for(rater: Rater) -> Offer | None:
+    """Say what a rater who lost their place can come back to. It is None if they cannot ask to."""
+    if rater.status != Status.TIMED_OUT or rater.is_revoked or rater.study.status == Study.Status.CLOSED:
+        return None
+    release_silent(rater.plan)
+    return work_of(rater.plan).offer(rater)
 
 
 @transaction.atomic
 def come_back(rater: Rater) -> None:
-    """Give a rater their place again, unless someone else has it by now."""
+    """Give a rater their own place again or, if someone else has it by now, another that is free."""
     lock(rater.study)
-    release_silent(rater.plan)
-    rater.refresh_from_db(fields=["status"])  # That may have released this rater too.
-    if can_come_back(rater):
-        away = Rater.objects.filter(pk=rater.pk, status=Status.TIMED_OUT)
-        if away.update(status=Status.ACTIVE, seen_at=timezone.now()):
-            work_of(rater.plan).resume(rater)
+    _lock_rater(rater)
+    if (offer := offer_for(rater)) and offer.is_open:
+        rater.status, rater.seen_at = Status.ACTIVE, timezone.now()
+        work_of(rater.plan).resume(rater)
 
 
 @transaction.atomic
 def withdraw(rater: Rater) -> None:
     """Erase a rater's answers and all that identifies them. Only the fact that someone withdrew is left."""
+    _lock_rater(rater)
     erased = {"draft": {}, "answers": {}, "exclusion": "", "progress": 0, "comprehension_failures": 0}
+    erased |= {"seconds_worked": 0, "is_revoked": rater.bars_browser}  # Withdrawing buys no second try.
     if identity := Identity.objects.filter(rater=rater).first():
-        erased["withdrawn_mark"] = _mark(rater.study, identity.prolific_id)
+        erased["withdrawn_mark"] = _mark(rater.study, identity.prolific_id.lower())
     Rater.objects.filter(pk=rater.pk).update(status=Status.WITHDRAWN, **erased)
     work_of(rater.plan).erase(rater)
     Identity.objects.filter(rater=rater).delete()
     Link.objects.filter(rater=rater).update(label="")
     answers_erased.send(Rater, rater=rater)
+
+
+def _lock_rater(rater: Rater) -> None:
+    """Reread the rater, and make other writers wait until the transaction ends."""
+    fields = [field.attname for field in Rater._meta.fields if field.name not in ("study", "plan")]
+    rater.refresh_from_db(fields=fields, from_queryset=Rater.objects.select_for_update(no_key=True))
 
 
 def _mark(study: Study, prolific_id: str) -> str:

@@ -7,11 +7,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from annotation import places, survey
+from annotation import moving, places, survey
 from annotation.blinding import BlindRound, Panel, blind
 from annotation.forms.rounds import RoundAnswers, RoundForm
 from annotation.models import Kind, Plan, Rank, Rater, Rating, Slot, Submission
-from annotation.work import Page
+from annotation.work import Offer, Page
 from corpus.models import Item
 from d2s_eval.sql import insert_rows
 from design import quality
@@ -54,12 +54,24 @@ def admit(rater: Rater) -> bool:
     return place is not None
 
 
+def offer(rater: Rater) -> Offer:
+    free = places.free_places(rater.plan)
+    if rater.kind != Kind.REAL or free.filter(pk=rater.place_id).exists():
+        return Offer("same")
+    if move := moving.best_move(rater):
+        return Offer("other", len(move.to_do))
+    return Offer("repeats" if free.exists() else "full")
+
+
 def resume(rater: Rater) -> None:
-    """Their place's rounds, and their draft, are as they left them."""
+    """Leave their rounds and their draft as they were, unless they must move to another place."""
+    if offer(rater).kind == "other":
+        moving.move(rater)
+    rater.save()
 
 
 def page(rater: Rater, number: int, data: Any = None) -> Page:
-    round_ = load_round(rater.plan, rater.place_id, number)
+    round_ = round_at(rater, number)
     form = RoundForm(round_.blind, data, rater.draft)
     return Page("survey/round.html", form, lambda: submit_round(rater, round_, form.answers()))
 
@@ -71,6 +83,11 @@ def done(rater: Rater) -> str:
 
 def erase(rater: Rater) -> None:
     rater.submissions.all().delete()
+
+
+def round_at(rater: Rater, step: int) -> LoadedRound:
+    is_reordered = bool(rater.round_order) and step != PRACTICE
+    return load_round(rater.plan, rater.place_id, rater.round_order[step - 1] if is_reordered else step)
 
 
 @lru_cache(1024)  # A round never changes, and each of its drafts needs it again.
@@ -96,22 +113,23 @@ def submit_round(rater: Rater, round_: LoadedRound, answers: RoundAnswers) -> bo
     if round_.blind.number == PRACTICE:
         return survey.advance(rater)
 
-    seconds = (timezone.now() - rater.step_started_at).total_seconds()
+    seconds = (timezone.now() - rater.step_started_at).total_seconds()  # Negative if the clock stepped back.
     submission = Submission(
         rater=rater,
         round_id=round_.id,
-        seconds=round(seconds, 1),
+        seconds=round(max(0, seconds), 1),
         comment=answers.comment,
         failed_attention=answers.attention_score != round_.attention_score,
         straight_line=quality.is_straight_line(answers.scores),
-        speeding=quality.is_speeding(answers.scores, seconds),
+        speeding=seconds >= 0 and quality.is_speeding(answers.scores, seconds),
         contradictory=quality.contradicts(answers.scores, answers.ranking),
     )
     changes = {}
     if submission.failed_attention:
         failures = rater.submissions.filter(failed_attention=True).count() + 1
         if failures > design.attention_failures_allowed:
-            reason = f"Failed {failures} of {design.attention_checks} attention checks."
+            met = rater.submissions.exclude(round__attention_score=None).count() + 1  # More, after a move.
+            reason = f"Failed {failures} of {max(met, design.attention_checks)} attention checks."
             changes = {"status": Rater.Status.FAILED_ATTENTION, "exclusion": reason}
     with transaction.atomic():
         if not survey.advance(rater, **changes):

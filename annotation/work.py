@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sized
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from annotation.models import Plan, Rater, Task
 
@@ -29,6 +29,18 @@ class Page:
     on_draft: Callable[[], None] = lambda: None
 
 
+@dataclass(frozen=True)
+class Offer:
+    """What someone whose place was released would get now, or why they would get nothing."""
+
+    kind: Literal["same", "other", "new_lines", "full", "repeats"]
+    rounds: int = 0  # How many another place has for them.
+
+    @property
+    def is_open(self) -> bool:
+        return self.kind not in ("full", "repeats")
+
+
 class Work(Protocol):
     def has_room(self, plan: Plan) -> bool:
         """Whether a real rater who consented now would get a place."""
@@ -36,8 +48,11 @@ class Work(Protocol):
     def admit(self, rater: Rater) -> bool:
         """Give a new rater a place and save them, if there is one. The study is locked."""
 
+    def offer(self, rater: Rater) -> Offer:
+        """Say what a rater whose place was released can come back to."""
+
     def resume(self, rater: Rater) -> None:
-        """They have come back after their place was released. The study is locked."""
+        """Put a rater back to work, as an open offer says. The study is locked."""
 
     def page(self, rater: Rater, number: int, data: Any = None) -> Page:
         """With `data`, as it was sent; otherwise as it was last saved."""

@@ -48,7 +48,6 @@ def test_every_kind_of_link_can_be_revoked(workspace, owner, client):
         link_of(shared),
         link.get_absolute_url(),
         holder,
-        leaked.get_absolute_url(),
         access.invite(workspace, "member"),
     ]
 
@@ -56,7 +55,8 @@ def test_every_kind_of_link_can_be_revoked(workspace, owner, client):
     lifecycle.replace_links(personal, link)
     moderation.revoke(leaked)
     access.revoke_links(by=owner)
-    assert [client.get(url).status_code for url in old] == [404, 404, 404, 404, 410]
+    assert [client.get(url).status_code for url in old] == [404, 404, 404, 410]
+    assert "can no longer use this link" in client.get(leaked.get_absolute_url()).text
 
     assert finish(honest).status == "complete"
     assert join(shared).place == leaked.place

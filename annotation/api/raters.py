@@ -4,19 +4,21 @@ from http import HTTPStatus
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import Http404
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotation import lifecycle, moderation, monitoring
 from annotation.models import Kind, Link, Rater
 from annotation.payment import with_prolific_id
+from annotation.personal_links import export_links, personal_links
 from annotation.places import release_silent
 from annotation.views.studies import get_study
 from d2s_eval.api.fields import LinkField
 from d2s_eval.api.inputs import Input, OptionalText, Texts
 from d2s_eval.api.routes import Routes
 from d2s_eval.pages import ResearcherRequest
+from d2s_eval.tables import Format, download
 
 api = Routes("Raters")
 
@@ -48,10 +50,18 @@ class PeopleInput(Input):
 class PersonalLinkSerializer(serializers.ModelSerializer[Link]):
     url = LinkField(source="get_absolute_url")
     status = serializers.CharField(source="rater.status", allow_null=True, help_text="Null until it is used.")
+    rater = serializers.CharField(allow_null=True, help_text="The name in exports of whoever took it.")
+    rater_id = serializers.IntegerField(allow_null=True)
 
     class Meta:
         model = Link
-        fields = ["id", "label", "url", "status"]
+        fields = ["id", "label", "url", "status", "rater", "rater_id"]
+
+
+class LinksExportQuery(Input):
+    format = serializers.ChoiceField(
+        [each.value for each in Format], default=Format.CSV.value, source="suffix"
+    )
 
 
 class PersonalLinksSerializer(serializers.Serializer[Any]):
@@ -93,6 +103,7 @@ class RaterSerializer(serializers.ModelSerializer[Rater]):
             "rater",
             "kind",
             "status",
+            "is_revoked",
             "rounds",
             "mean_seconds",
             "flags",
@@ -118,7 +129,13 @@ def read_links(request: ResearcherRequest, name: str) -> dict[str, Any]:
 
 @api.get("studies/<slug:name>/personal-links/", lists=PersonalLinkSerializer)
 def list_personal_links(request: ResearcherRequest, name: str) -> QuerySet[Link]:
-    return get_study(request, name, task=None).links.filter(is_personal=True).select_related("rater")
+    return personal_links(get_study(request, name, task=None))
+
+
+@api.get("studies/<slug:name>/personal-links/export/", takes=LinksExportQuery, streams=True)
+def export_personal_links(request: ResearcherRequest, name: str, suffix: str) -> HttpResponseBase:
+    """Gives every personal link as a file, with whom it is for and the rater who took it."""
+    return download(export_links(get_study(request, name, task=None), request), Format(suffix))
 
 
 @api.post(
@@ -184,15 +201,33 @@ def include_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
 
 @api.post("studies/<slug:name>/raters/<int:pk>/release/", returns=RaterSerializer)
 def release_place(request: ResearcherRequest, name: str, pk: int) -> Rater:
-    """Gives the place of a rater who is at work to the next person."""
+    """Offers the place of a rater who is at work to others. It erases nothing.
+
+    On Prolific this is for a returned submission, finished or not, so the rater cannot carry on and is
+    excluded. `withdraw/` erases their answers too.
+    """
     moderation.release(read_rater(request, name, pk), by=request.user)
     return read_rater(request, name, pk)
 
 
 @api.post("studies/<slug:name>/raters/<int:pk>/revoke/", returns=RaterSerializer)
 def revoke_raters_link(request: ResearcherRequest, name: str, pk: int) -> Rater:
-    """Their own address stops working. Their answers stay, and an unfinished place is freed."""
+    """Locks them out: they can only withdraw. Their answers stay, and an unfinished place is freed."""
     moderation.revoke(read_rater(request, name, pk), by=request.user)
+    return read_rater(request, name, pk)
+
+
+@api.post("studies/<slug:name>/raters/<int:pk>/restore/", returns=RaterSerializer)
+def restore_raters_link(request: ResearcherRequest, name: str, pk: int) -> Rater:
+    """Undoes a revocation. They can carry on if a place is free."""
+    moderation.restore(read_rater(request, name, pk), by=request.user)
+    return read_rater(request, name, pk)
+
+
+@api.post("studies/<slug:name>/raters/<int:pk>/withdraw/", returns=RaterSerializer)
+def withdraw_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
+    """Erases, for good, the answers and identity of someone who asked to withdraw or returned on Prolific."""
+    moderation.withdraw(read_rater(request, name, pk), by=request.user)
     return read_rater(request, name, pk)
 
 

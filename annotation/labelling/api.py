@@ -75,6 +75,7 @@ class AnnotatorSerializer(serializers.ModelSerializer[Rater]):
             "id",
             "annotator",
             "status",
+            "is_revoked",
             "lines",
             "unsure",
             "gold_answered",

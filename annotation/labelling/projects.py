@@ -18,8 +18,8 @@ from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import enqueue
 from d2s_eval.names import find
-from design.display import even_out
 from design.labelling import Labelling
+from design.slides import statements
 from generation.models import Output, SystemVersion
 from generation.versions import written_versions
 
@@ -131,5 +131,5 @@ def _slides(
         slides = [(AUTHORS, item.reference)] * design.authors + written[item.pk]
         for source, text in random.sample(slides, len(slides)):
             # Alone, the authors' lines stay exactly as the filter will meet them.
-            shown = even_out([text], "slide")[0] if versions else text.split("\n")
+            shown = statements(text) if versions else text.split("\n")
             yield item, source, [line for line in shown if line.strip()]

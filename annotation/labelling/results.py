@@ -101,11 +101,7 @@ def annotators(study: Study) -> QuerySet[Any]:
 
 
 def seconds_a_line(annotator: Any) -> float | None:
-    return (
-        float((annotator.seen_at - annotator.started_at).total_seconds() / annotator.lines)
-        if annotator.lines
-        else None
-    )
+    return float(annotator.seconds_worked / annotator.lines) if annotator.lines else None
 
 
 def flags(annotator: Any) -> list[str]:

@@ -1,11 +1,13 @@
 """A labelling project's pages, for researchers. Recruiting is the page that studies have."""
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.db import transaction
+from django.http import Http404, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation import lifecycle
+from annotation.forms.design import Editor
 from annotation.labelling import projects, results, tasks
 from annotation.labelling.blinding import blind
 from annotation.labelling.exports import LabelTable, export_labels
@@ -55,13 +57,24 @@ def overview(request: ResearcherRequest, name: str) -> HttpResponse:
 
 def design(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_project(request, name)
-    corpus = study.workspace.corpora.get(name=study.terms.corpus)
-    editor = project_editor(corpus, study.labelling, request.POST if request.method == "POST" else None)
-    if request.method == "POST" and (new := editor.design()):
-        with errors_on(editor.settings):
-            projects.redesign_project(study, new, by=request.user)
-            messages.success(request, "The design is saved.")
-            return redirect(study)
+    if request.method != "POST":
+        return _design_page(request, study, _editor(study, None))
+    with transaction.atomic():
+        lifecycle.lock(study)  # The page's changes are merged into the design as it is now.
+        editor = _editor(study, request.POST)
+        if new := editor.design():
+            with errors_on(editor.settings):
+                projects.redesign_project(study, new, by=request.user)
+                messages.success(request, "The design is saved.")
+                return redirect(study)
+    return _design_page(request, study, editor)
+
+
+def _editor(study: Study, data: QueryDict | None) -> Editor[Labelling]:
+    return project_editor(study.workspace.corpora.get(name=study.terms.corpus), study.labelling, data)
+
+
+def _design_page(request: ResearcherRequest, study: Study, editor: Editor[Labelling]) -> HttpResponse:
     return render(request, "labelling/design.html", {"study": study, "editor": editor})
 
 
@@ -70,6 +83,7 @@ def annotators(request: ResearcherRequest, name: str) -> HttpResponse:
     page = page_of(request, with_prolific_id(results.annotators(study), request.GET.get("participant", "")))
     context = {
         "study": study,
+        "on_prolific": study.is_on_prolific(),
         "page": page,
         "rows": [(each, results.seconds_a_line(each), results.flags(each)) for each in page],
         "report": build_report(results.agreement(study)) if page else None,

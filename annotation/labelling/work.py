@@ -15,7 +15,7 @@ from annotation.labelling.signals import labels_added
 from annotation.lifecycle import lock
 from annotation.models import Kind, Plan, Rater
 from annotation.places import release_silent
-from annotation.work import Page
+from annotation.work import Offer, Page
 from design.labelling import GOLD_A_BATCH, LINES_A_BATCH, OpenLine, next_batch
 
 
@@ -56,8 +56,20 @@ def admit(rater: Rater) -> bool:
     return _lease(rater, batch=1)
 
 
+def offer(rater: Rater) -> Offer:
+    wanted = _wanting_labels(rater.plan)
+    left = rater.assignments.filter(label="", line__verdict="").values("line")
+    if rater.kind != Kind.REAL or wanted.filter(pk__in=left).count() == left.count():
+        return Offer("same")
+    return Offer("new_lines" if wanted.exists() else "full")
+
+
 def resume(rater: Rater) -> None:
-    """Others may have their unlabelled lines by now, so they get a new batch, under a new step."""
+    """Leave them their batch or, if others have its unlabelled lines by now, give a new one under a new step."""
+    keeps_batch = offer(rater).kind == "same"  # Asked before their own leases count again.
+    rater.save()
+    if keeps_batch:
+        return
     rater.assignments.filter(label="").delete()
     step = survey.current_step(rater)
     if isinstance(step, str):  # They left before their first line.

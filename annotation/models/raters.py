@@ -27,6 +27,7 @@ class Rater(models.Model):
         SCREENED_OUT = "screened_out", "Screened out"
         FAILED_COMPREHENSION = "failed_comprehension", "Failed comprehension"
         FAILED_ATTENTION = "failed_attention", "Failed attention checks"
+        RETURNED = "returned", "Returned on Prolific"  # Their answers are excluded, but not yet erased.
         WITHDRAWN = "withdrawn", "Withdrew"
 
     HOLDING = (Status.ACTIVE, Status.COMPLETE)  # Any other status gives the place back.
@@ -74,6 +75,11 @@ class Rater(models.Model):
         return reverse("survey", args=[self.code])
 
     @property
+    def bars_browser(self) -> bool:
+        """Whether starting as a new rater in their browser would be a second try."""
+        return self.kind == Kind.REAL and (self.is_revoked or self.status in self.TURNED_AWAY)
+
+    @property
     def minutes(self) -> float:
         return round(self.seconds_worked / 60, 1)
 
@@ -83,7 +89,7 @@ class Identity(models.Model):
 
     rater = models.OneToOneField(Rater, models.CASCADE, primary_key=True)
     study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
-    prolific_id = models.CharField(max_length=64)
+    prolific_id = models.CharField(max_length=64)  # In lower case, unless an earlier release stored it.
     prolific_study = models.CharField(max_length=64, blank=True)
     prolific_session = models.CharField(max_length=64, blank=True)
 

@@ -81,6 +81,10 @@ class Study(Designed):
     def is_frozen(self) -> bool:
         return self.status not in (self.Status.DRAFT, self.Status.PILOT)
 
+    def is_on_prolific(self, kind: str = Kind.REAL) -> bool:
+        """Tell whether raters of this kind come from Prolific. Trial raters never do."""
+        return kind == Kind.REAL and self.terms.recruitment == "prolific"
+
     def log(self, action: str, text: str, by: User | None = None) -> None:
         self.events.create(action=action, text=text, by=by.email if by else "")
 
@@ -140,7 +144,7 @@ class Slot(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="slots", db_index=False)
     position = models.PositiveSmallIntegerField()  # From 1.
     output = models.ForeignKey(Output, models.PROTECT, related_name="+")
-    lines = models.JSONField()  # The output as the rater sees it, with its style evened out.
+    lines = models.JSONField()  # The output as it was frozen: a slide's lines, or any other text whole.
 
     class Meta:
         ordering = ["position"]

@@ -7,12 +7,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotation import places
+from annotation import places, survey
+from annotation.activity import record_reading
 from annotation.forms.survey import ProlificForm
-from annotation.models import Kind, Link, Rater
+from annotation.models import Kind, Link, Rater, Study
 from annotation.views.public import get_rater, public, public_page, rater_page
 from annotation.work import work_of
 from d2s_eval.codes import digest, new_code
+from d2s_eval.sql import in_turn
 from design.protocol import Terms
 
 COOKIE = "rater"
@@ -25,18 +27,18 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     link = get_object_or_404(Link.objects.select_related("study"), code=code)
     is_consent = request.method == "POST" and "nonce" in request.POST
     prolific = participant = None
-    if link.kind == Kind.REAL and link.study.terms.recruitment == "prolific":
+    if link.study.is_on_prolific(link.kind):
         sent = request.POST if is_consent else request.GET
         prolific = ProlificForm(sent if is_consent or "PROLIFIC_PID" in sent else None)
         if prolific.is_valid():
             participant = places.Participant(*prolific.cleaned_data.values())
 
     # Participants may share a browser.
-    cookie = f"{COOKIE}-{digest(participant.id)[:8]}" if participant else COOKIE
+    cookie = f"{COOKIE}-{digest(participant.id.lower())[:8]}" if participant else COOKIE
     remembers = not (link.is_personal or link.kind == Kind.PREVIEW)
     rater = places.returning_rater(link, participant)
-    if not rater and remembers and "new" not in request.GET:
-        rater = link.study.raters.filter(code=request.get_signed_cookie(cookie, "")).first()
+    if not rater and remembers:
+        rater = _remembered(request, link, cookie)
     if rater:
         return redirect(rater)
 
@@ -70,6 +72,12 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     )
 
 
+def _remembered(request: HttpRequest, link: Link, cookie: str) -> Rater | None:
+    """Find who last joined in this browser, unless they may hand it to someone else, and have."""
+    rater = link.study.raters.filter(code=request.get_signed_cookie(cookie, "")).first()
+    return None if rater and "new" in request.GET and not rater.bars_browser else rater
+
+
 @public
 def decline(request: HttpRequest, code: str) -> HttpResponse:
     """Someone who does not consent leaves no trace."""
@@ -93,6 +101,16 @@ def come_back(request: HttpRequest, code: str) -> HttpResponse:
 
 
 @public
+@require_POST
+def heartbeat(request: HttpRequest, code: str) -> HttpResponse:
+    with in_turn():
+        rater = get_rater(code)
+        if survey.is_at_work(rater):
+            record_reading(rater)
+    return HttpResponse(status=204)
+
+
+@public
 def withdraw(request: HttpRequest, code: str) -> HttpResponse:
     rater = get_rater(code)
     if request.method != "POST":
@@ -102,8 +120,7 @@ def withdraw(request: HttpRequest, code: str) -> HttpResponse:
 
 
 def ended(rater: Rater) -> HttpResponse:
-    outcome = "closed" if rater.status == Rater.Status.ACTIVE else rater.status
-    terms = rater.plan.terms
+    outcome, terms = _outcome(rater), rater.plan.terms
     is_shared = rater.kind == Kind.PILOT or (rater.kind == Kind.REAL and terms.recruitment == "open")
     link = rater.study.links.filter(kind=rater.kind, is_personal=False).first() if is_shared else None
     return rater_page(
@@ -112,10 +129,19 @@ def ended(rater: Rater) -> HttpResponse:
         outcome=outcome,
         pseudonym=str(rater),
         done=work_of(rater.plan).done(rater),
-        can_come_back=places.can_come_back(rater),
-        fresh_start=reverse("join", args=[link.code], query={"new": 1}) if link else "",
+        offer=places.offer_for(rater),
+        fresh_start=reverse("join", args=[link.code], query={"new": 1})
+        if link and not rater.bars_browser
+        else "",
         **_prolific(terms, rater.kind, outcome),
     )
+
+
+def _outcome(rater: Rater) -> str:
+    if rater.is_revoked and rater.status != Rater.Status.WITHDRAWN:
+        return "revoked"
+    is_unfinished = rater.status in (Rater.Status.ACTIVE, Rater.Status.TIMED_OUT)
+    return "closed" if is_unfinished and rater.study.status == Study.Status.CLOSED else rater.status
 
 
 def _prolific(terms: Terms, kind: str, outcome: str) -> dict[str, Any]:

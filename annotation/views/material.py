@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 
 from annotation import survey
+from annotation.activity import record_reading
 from annotation.models import Round
 from corpus.files import send_document, send_picture
 from corpus.models import Document, DocumentQuerySet, Picture, Task
@@ -29,6 +30,7 @@ def _documents(code: str, number: int) -> DocumentQuerySet:
     rater = survey.find_rater(code)
     if not rater or not survey.is_at_work(rater):
         raise Http404
+    record_reading(rater)
     has_paper = Q(item__in_deck=True) | Q(item__task=Task.SUMMARY)
     rounds = Round.objects.filter(has_paper, place=rater.place_id, number=number)
     return Document.objects.filter(paper__in=rounds.values("item__paper"))

@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from annotation import survey
+from annotation.activity import record_reading
 from annotation.blinding import brief
 from annotation.models import Rater
 from design.protocol import Terms
@@ -28,8 +29,12 @@ def get_rater(code: str) -> Rater:
 
 
 def rater_page(template: str, rater: Rater, **context: Any) -> HttpResponse:
+    """Render a page for one rater. While they are at work, opening any page counts as activity."""
+    is_at_work = survey.is_at_work(rater)
+    if is_at_work:
+        record_reading(rater)
     code = "" if rater.status == Rater.Status.WITHDRAWN else rater.code
-    return public_page(template, rater.plan.terms, rater.kind, code=code, **context)
+    return public_page(template, rater.plan.terms, rater.kind, code=code, is_at_work=is_at_work, **context)
 
 
 def public_page(template: str, terms: Terms, kind: str, **context: Any) -> HttpResponse:

@@ -1,15 +1,17 @@
 """The researcher's list of raters."""
 
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotation import moderation, monitoring
-from annotation.models import Task
+from annotation.models import Rater, Task
 from annotation.payment import with_prolific_id
 from annotation.places import release_silent
 from annotation.views.studies import chosen_kind, get_study
+from annotation.work import work_of
 from d2s_eval.pages import PAGE_SIZE, ResearcherRequest, errors_as_messages, page_of, posted_value
 
 
@@ -21,7 +23,8 @@ def raters(request: ResearcherRequest, name: str) -> HttpResponse:
     found = with_prolific_id(study.raters.filter(kind=context["kind"]), request.GET.get("participant", ""))
     page = page_of(request, monitoring.with_quality(found))
     rows = [(rater, monitoring.flags(rater)) for rater in page]
-    return render(request, "studies/raters.html", context | {"page": page, "rows": rows})
+    context |= {"page": page, "rows": rows, "on_prolific": study.is_on_prolific(context["kind"])}
+    return render(request, "studies/raters.html", context)
 
 
 @require_POST
@@ -38,13 +41,32 @@ def act(request: ResearcherRequest, name: str, pk: int, action: str) -> HttpResp
                 moderation.release(rater, by=request.user)
             case "revoke":
                 moderation.revoke(rater, by=request.user)
+            case "restore":
+                moderation.restore(rater, by=request.user)
             case _:
                 raise Http404
+    return redirect(_list_url(rater))
+
+
+def withdraw(request: ResearcherRequest, name: str, pk: int) -> HttpResponse:
+    """Say what a withdrawal would erase, and erase it once that is confirmed."""
+    study = get_study(request, name, task=None)
+    rater = get_object_or_404(study.raters, pk=pk)
+    if request.method == "POST":
+        moderation.withdraw(rater, by=request.user)
+        messages.success(request, f"{rater} has withdrawn, and their answers are erased.")
+        return redirect(_list_url(rater))
+    context = {
+        "study": study,
+        "rater": rater,
+        "done": work_of(rater.plan).done(rater),
+        "on_prolific": study.is_on_prolific(rater.kind),
+        "back": _list_url(rater),
+    }
+    return render(request, "studies/withdraw.html", context)
+
+
+def _list_url(rater: Rater) -> str:
+    route = "raters" if rater.study.task == Task.RATING else "annotators"
     page = (rater.number - 1) // PAGE_SIZE + 1
-    return redirect(
-        reverse(
-            "raters" if study.task == Task.RATING else "annotators",
-            args=[name],
-            query={"data": rater.kind, "page": page},
-        )
-    )
+    return reverse(route, args=[rater.study.name], query={"data": rater.kind, "page": page})

@@ -1,16 +1,18 @@
 """The page that hands out a study's links."""
 
 from django.conf import settings
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation import lifecycle
 from annotation.forms.studies import PersonalLinksForm
 from annotation.models import Kind
+from annotation.personal_links import export_links, personal_links
 from annotation.views.studies import get_study
 from d2s_eval.addresses import absolute_url
 from d2s_eval.pages import ResearcherRequest, errors_on, page_of, posted
+from d2s_eval.tables import Format, download
 
 
 def recruit(request: ResearcherRequest, name: str) -> HttpResponse:
@@ -20,7 +22,7 @@ def recruit(request: ResearcherRequest, name: str) -> HttpResponse:
         with errors_on(form, "people"):
             lifecycle.make_personal_links(study, form.cleaned_data["people"])
             return redirect("recruit", name)
-    page = page_of(request, study.links.filter(is_personal=True).select_related("rater"))
+    page = page_of(request, personal_links(study))
     context = {
         "study": study,
         "design": study.terms,
@@ -32,6 +34,13 @@ def recruit(request: ResearcherRequest, name: str) -> HttpResponse:
         "is_public": bool(settings.PUBLIC_URL),
     }
     return render(request, "studies/recruit.html", context)
+
+
+def download_links(request: ResearcherRequest, name: str, suffix: str) -> HttpResponseBase:
+    study = get_study(request, name, task=None)
+    if suffix not in list(Format):
+        raise Http404
+    return download(export_links(study, request), Format(suffix), for_excel=True)
 
 
 @require_POST

@@ -1,25 +1,16 @@
 from collections import Counter
-from datetime import timedelta
 from random import Random
 
 import pytest
 from django.test import Client
 from django.urls import reverse
-from django.utils import timezone
 
 from analysis.models import Analysis
 from analysis.requesting import analyse_study
 from annotation import lifecycle
 from annotation.models import Identity, Kind, Rater, Rating, Submission
+from tests.annotation.visitors import CODES, PID, PROLIFIC, fall_silent
 from tests.building import finish, join, link_of, make_rows, make_study, send, work
-
-CODES = {"complete": "C0MPLETE", "no_consent": "N0PE", "screened_out": "SCR33N"}
-PROLIFIC = {"recruitment": "prolific", "completion_codes": CODES}
-PID = "5f8a1b2c3d4e5f6a7b8c9d0e"
-
-
-def fall_silent(rater):
-    Rater.objects.filter(pk=rater.pk).update(seen_at=timezone.now() - timedelta(minutes=31))
 
 
 def test_opening_a_link_takes_no_place(workspace, client):
@@ -60,7 +51,7 @@ def test_a_silent_raters_place_goes_to_the_next_and_their_work_is_kept(workspace
     assert (silent.status, silent.submissions.count()) == ("timed_out", 1)
     page = client.get(silent.get_absolute_url()).text
     assert "(1 round) is kept" in page
-    assert "cannot carry on" in page
+    assert "Every place is taken" in page
 
 
 def test_a_rater_whose_place_is_still_free_carries_on_with_their_draft(workspace, client, researcher):

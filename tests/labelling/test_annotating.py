@@ -2,29 +2,24 @@ import csv
 import io
 import re
 from collections import Counter
-from datetime import timedelta
 from random import Random
 
 import pytest
 from django.urls import reverse
-from django.utils import timezone
 
-from annotation import moderation, survey
+from annotation import lifecycle, moderation, survey
 from annotation.labelling import projects, results
 from annotation.labelling.models import Assignment, Line
-from annotation.models import Kind, Rater
+from annotation.models import Kind
 from d2s_eval.errors import Refusal
 from design.labelling import Labelling
 from generation.importing import import_outputs
 from readers.documents import ItemOutputs
+from tests.annotation.visitors import fall_silent, join_by
 from tests.building import join, link_of, work
 from tests.labelling.projects import NO, UNSURE, YES, batch_of, demo_corpus, label, label_all, make_project
 
 pytestmark = pytest.mark.usefixtures("small_filter")
-
-
-def fall_silent(rater):
-    Rater.objects.filter(pk=rater.pk).update(seen_at=timezone.now() - timedelta(hours=1))
 
 
 def table(researcher, study, name):
@@ -212,3 +207,39 @@ def test_someone_who_comes_back_gets_new_lines_and_not_those_that_others_finishe
     assert not set(batch_of(away)) & set(batch_of(other))
     client.post(reverse("draft", args=[away.code]), {"step": step, "label-1": NO})  # From the old tab.
     assert list(away.assignments.exclude(label="").values_list("label", flat=True)) == [YES, YES]
+
+
+def test_someone_who_comes_back_keeps_a_batch_that_is_still_wanted(workspace, client):
+    study = make_project(workspace, labels_per_line=2)
+    away = join(study)
+    label(away, count=2)
+    batch = batch_of(away)
+    fall_silent(away)
+    assert batch_of(join(study)) == batch
+    assert label(away, lambda line: NO, count=4).status_code == 409
+
+    assert "where you stopped" in client.get(away.get_absolute_url()).text
+    page = client.post(reverse("come-back", args=[away.code]), follow=True).text
+    assert batch_of(away) == batch
+    assert re.search(rf'name="label-4"[^>]*value="{NO}"', page)
+    assert away.minutes < 1
+
+
+def test_an_annotator_who_comes_back_to_no_lines_is_told_so(workspace, client):
+    study = make_project(workspace, papers=["demo-1"], labels_per_line=1)
+    away = join(study)
+    fall_silent(away)
+    label_all(join(study))
+    assert "Every place is taken" in client.post(reverse("come-back", args=[away.code]), follow=True).text
+
+
+def test_a_personal_link_keeps_its_lines_until_it_is_revoked(workspace, client):
+    study = make_project(workspace, labels_per_line=1, recruitment="personal")
+    first, second, third = lifecycle.make_personal_links(study, ["Ada", "Bo", "Cy"])
+    away = join_by(first)
+    fall_silent(away)
+    assert not set(batch_of(join_by(second))) & set(batch_of(away))
+
+    moderation.revoke(away)
+    assert batch_of(join_by(third)) == batch_of(away)
+    assert "can no longer use" in client.get(first.get_absolute_url(), follow=True).text

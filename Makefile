@@ -2,34 +2,58 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := analysis annotation corpus d2s_eval design engine filter generation readers stats
 
-.PHONY: run test lint lock weights demo-outputs
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
+# uv does not read pip's settings, so these two are passed on.
+ifdef PIP_FIND_LINKS
+export UV_FIND_LINKS ?= $(PIP_FIND_LINKS)
+endif
+ifdef PIP_INDEX_URL
+export UV_DEFAULT_INDEX ?= $(PIP_INDEX_URL)
+endif
+
+.PHONY: run test lint lock check-lock weights demo-outputs
 
 run: .venv/installed
 	$(BIN)/d2s-eval demo $(ARGS)
 
-test: .venv/installed
+test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-lint: .venv/installed
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy $(SOURCE) manage.py
 	$(BIN)/lint-imports
 
-.venv/installed: requirements.lock pyproject.toml
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "d2s-eval needs Python 3.11 or later")'
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "d2s-eval needs Python 3.11 or later" or 0)'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.lock
-	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/pip install --quiet uv
+
+.venv/installed: requirements.lock pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable ".[models]"
 	touch $@
 
+.venv/installed-dev: requirements.lock pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable ".[models,s3,dev]"
+	touch .venv/installed $@
+
 # CUDA's libraries are left out of the lock, so that each build of torch brings just those that it needs.
-# scikit-learn is held at the release that saved the shipped filter.
-lock:
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate \
-		--constraint <(printf "%s\n" torch==2.13.0 scikit-learn==1.9.1) --output-file requirements.lock --quiet
+# Later releases of faiss and OpenCV have no wheels for macOS 14.
+lock: | $(BIN)/uv
+	printf "%s\n" torch==2.13.0 "faiss-cpu<1.16; sys_platform == 'darwin'" "opencv-python-headless<5.1; sys_platform == 'darwin'" \
+	| env -u UV_FIND_LINKS $(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --constraints - --output-file requirements.lock --quiet
 	sed -i.bak -E '/^(nvidia-|cuda-|triton)/d' requirements.lock && rm requirements.lock.bak
-lock: SHELL := bash
+
+# Asks the resolver whether every package of `make run` has a wheel, wherever the README says that it installs.
+check-lock: | $(BIN)/uv
+	for platform in x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin; do \
+		for python in 3.11 3.12 3.13 3.14; do \
+			MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip compile pyproject.toml --extra models --constraints requirements.lock \
+				--only-binary :all: --python-platform $$platform --python-version $$python --quiet >/dev/null || exit; \
+		done; \
+	done
 
 # Trains the shipped weights, in a data folder that is kept so that a stopped run carries on.
 weights: .venv/installed

@@ -102,7 +102,7 @@ def brief(terms: Terms, kind: str) -> Briefing:
         contact=terms.contact,
         length=terms.length,
         place_minutes=terms.place_minutes,
-        keeps_place=bool(trial) or terms.recruitment == "personal",
+        keeps_place=terms.recruitment == "personal" or kind in (Kind.PILOT, Kind.SIMULATED),
         trial=trial,
     )
 

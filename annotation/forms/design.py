@@ -76,7 +76,9 @@ class TermsForm(forms.Form):
         label="People come by",
         choices=[("open", "One open link"), ("personal", "Personal links"), ("prolific", "Prolific")],
     )
-    place_minutes = number("Minutes of silence", "After these, a person's place returns to the pool.")
+    place_minutes = number(
+        "Minutes without activity", "After these, a person's place can go to someone else."
+    )
 
 
 class SettingsForm(TermsForm):

@@ -38,7 +38,7 @@ class ThrottleGuessing:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
         secret = _secret(request)
-        if secret and response.status_code < HTTPStatus.BAD_REQUEST:
+        if secret and _was_accepted(request, response):
             if len(self.good) > 100_000:
                 self.good.clear()
             self.good.add(secret)
@@ -71,19 +71,31 @@ def limit_size(get_response: Handler) -> Handler:
         length = request.META.get("CONTENT_LENGTH", "")
         size, limit = int(length) if length.isdecimal() else 0, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         # The API checks its token before it reads a body.
-        if size > limit and (request.path.startswith("/api/") or request.user.is_authenticated):
+        if size > limit and (is_api(request) or request.user.is_authenticated):
             limit = MAX_UPLOAD
         if size <= limit:
             return get_response(request)
         text = f"This request has {size / 1e6:,.0f} MB, and the limit is {min(limit, MAX_BYTES) // 10**6} MB."
-        return _refusal(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "That is too large", text)
+        return refusal(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "That is too large", text)
 
     return middleware
 
 
+def is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")
+
+
 def _secret(request: HttpRequest) -> str:
-    code = request.resolver_match and request.resolver_match.kwargs.get("code")
-    return str(code or request.META.get("HTTP_AUTHORIZATION", ""))
+    if is_api(request):
+        return request.headers.get("Authorization", "")
+    return str(request.resolver_match.kwargs.get("code", "")) if request.resolver_match else ""
+
+
+def _was_accepted(request: HttpRequest, response: HttpResponseBase) -> bool:
+    """A page can succeed without reading the header, so a token counts only if the API recognised it."""
+    if is_api(request):
+        return getattr(request, "auth", None) is not None
+    return response.status_code < HTTPStatus.BAD_REQUEST
 
 
 def _address(request: HttpRequest) -> str:
@@ -92,12 +104,12 @@ def _address(request: HttpRequest) -> str:
 
 def _slow_down(request: HttpRequest) -> HttpResponse:
     text = "Many wrong links have come from your network. Check that you have the whole link, and try again."
-    response = _refusal(request, HTTPStatus.TOO_MANY_REQUESTS, "Please try again in a moment", text)
+    response = refusal(request, HTTPStatus.TOO_MANY_REQUESTS, "Please try again in a moment", text)
     response["Retry-After"] = "5"
     return response
 
 
-def _refusal(request: HttpRequest, status: HTTPStatus, title: str, text: str) -> HttpResponse:
-    if request.path.startswith("/api/"):
+def refusal(request: HttpRequest, status: HTTPStatus, title: str, text: str) -> HttpResponse:
+    if is_api(request):
         return JsonResponse({"detail": text}, status=status)
     return HttpResponse(render_to_string("refused.html", {"title": title, "text": text}), status=status)

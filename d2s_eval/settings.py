@@ -1,7 +1,6 @@
 """Every setting. With none given, the server is private and keeps all its state in one folder."""
 
 import re
-import secrets
 import sqlite3
 from datetime import timedelta
 from importlib.metadata import version
@@ -14,10 +13,10 @@ import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
-from filelock import FileLock
 from platformdirs import user_data_path
 
 from d2s_eval.addresses import checked_public_url
+from d2s_eval.data_folder import stored_key, unusable_folder
 
 django_stubs_ext.monkeypatch()  # Lets annotations such as `ModelForm[User]` be evaluated.
 env = environ.Env()
@@ -28,7 +27,10 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates/ and fixtures/ inside the package; a checkout has them beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 DATA_DIR = Path(env.str("D2S_DATA_DIR", "") or user_data_path("d2s-eval")).expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+try:
+    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+except OSError as error:
+    raise unusable_folder(DATA_DIR, error.strerror) from None
 MODEL_CACHE_DIR = DATA_DIR / "models"
 
 
@@ -56,12 +58,7 @@ def _stored_secret_key() -> str:
             "With DATABASE_URL and REDIS_URL, every process needs the same SECRET_KEY. "
             "Make one with: openssl rand -base64 48"
         )
-    path = DATA_DIR / "secret-key"
-    with FileLock(DATA_DIR / "secret-key.lock"):
-        if not path.exists() or not path.stat().st_size:
-            path.touch(mode=0o600)
-            path.write_text(secrets.token_urlsafe(50))
-        return path.read_text()
+    return stored_key(DATA_DIR)
 
 
 # Security
@@ -122,6 +119,7 @@ SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
 if SENDS_EMAIL:
     vars().update(env.email_url("EMAIL_URL"))
     DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM")
+    EMAIL_TIMEOUT = 30
 
 # Data
 
@@ -141,6 +139,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "init_command": (
             f"PRAGMA journal_mode={'WAL' if _wal_is_safe else 'TRUNCATE'};"
             "PRAGMA synchronous=FULL;"
+            "PRAGMA fullfsync=ON;"  # On macOS, a plain fsync leaves the data in the drive's cache.
             "PRAGMA secure_delete=ON;"  # A withdrawn rater's answers must leave the file too.
         ),
     }
@@ -174,6 +173,8 @@ USE_I18N = False
 
 if _redis_url:
     CELERY_BROKER_URL = _redis_url
+    if _redis_url.startswith("rediss:"):  # By itself, kombu takes any certificate.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "socket_connect_timeout": 5,
         "socket_timeout": 30,
@@ -201,6 +202,7 @@ INSTALLED_APPS = [
     "d2s_eval",
     "d2s_eval.accounts",
     "d2s_eval.jobs",
+    "d2s_eval.repeats",
     "d2s_eval.storage",
     "corpus",
     "generation",
@@ -235,6 +237,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "d2s_eval.repeats.middleware.ActOnce",
 ]
 if PUBLIC_URL:
     MIDDLEWARE.insert(0, "d2s_eval.proxies.behind_proxy")

@@ -1,3 +1,4 @@
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
@@ -5,7 +6,7 @@ from d2s_eval.accounts import views
 
 urlpatterns = [
     path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("sign-out/", login_not_required(LogoutView.as_view()), name="sign-out"),  # It may be sent twice.
     path("forgotten/", views.forgotten_password, name="forgotten-password"),
     path("enter/<code:code>/", views.access_link, name="access-link"),
     path("account/", views.account, name="account"),

@@ -81,6 +81,7 @@ def revoke_token(request: ResearcherRequest, pk: int) -> HttpResponse:
     return redirect("account")
 
 
+@never_cache
 def people(request: ResearcherRequest) -> HttpResponse:
     form = InviteForm(**posted(request))
     if form.is_bound:
@@ -104,6 +105,7 @@ def revoke_links(request: ResearcherRequest) -> HttpResponse:
 
 
 @require_POST
+@never_cache
 def reset_link(request: ResearcherRequest, pk: int) -> HttpResponse:
     user = get_object_or_404(request.user.workspace.researchers, pk=pk)
     access.require_owner(request.user)

@@ -10,7 +10,7 @@ from d2s_eval.accounts.models import User
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+    def authenticate_credentials(self, key: str) -> tuple[User, str]:
         if user := token_holder(key):
-            return user, None
+            return user, self.keyword  # As `request.auth`, it tells the throttle that the token is good.
         raise AuthenticationFailed("That token is unknown, or has been revoked.")

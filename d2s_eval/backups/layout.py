@@ -11,8 +11,8 @@ from d2s_eval.errors import Refusal
 MANIFEST = "d2s-eval.json"
 FILES = "files/"
 ROWS_AT_ONCE = 200  # A row may hold a whole paper.
-# Sign-ins and signs of life belong to one installation, and files go through whichever storage is in use.
-LEFT_OUT = {"sessions.Session", "jobs.Worker", "storage.SharedKey", "storage.StoredFile"}
+# Sign-ins, heartbeats and receipts belong to one installation. Files go through whichever storage is in use.
+LEFT_OUT = {"sessions.Session", "jobs.Worker", "repeats.Receipt", "storage.SharedKey", "storage.StoredFile"}
 
 Migration = tuple[str, str]  # An app and a name.
 

@@ -1,5 +1,8 @@
 """Letting researchers in, and out. There is no default password: everyone starts from a one-time link."""
 
+import logging
+import threading
+
 from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import PermissionDenied
@@ -13,6 +16,8 @@ from d2s_eval.accounts.models import AccessLink, Role, Token, User, Workspace
 from d2s_eval.addresses import absolute_url
 from d2s_eval.codes import digest, new_code
 from d2s_eval.errors import Refusal
+
+logger = logging.getLogger(__name__)
 
 
 def require_owner(user: User) -> None:
@@ -40,11 +45,18 @@ def personal_link(user: User, purpose: AccessLink.Purpose, *, by: User | None = 
 
 
 def email_reset_link(email: str, request: HttpRequest) -> None:
-    """Says nothing about whether the address has an account."""
+    """The mail is sent in a thread, so that neither an error nor a delay shows that the address has an account."""
     if settings.SENDS_EMAIL and (user := User.objects.filter(email=email.lower()).first()):
         url = absolute_url(personal_link(user, AccessLink.Purpose.RESET), request)
-        text = f"Choose a new password here:\n\n{url}\n\nIf you did not ask for this, ignore this message."
-        send_mail("Reset your d2s-eval password", text, None, [user.email])
+        threading.Thread(target=_send_reset_link, args=[user.email, url], daemon=True).start()
+
+
+def _send_reset_link(email: str, url: str) -> None:
+    text = f"Choose a new password here:\n\n{url}\n\nIf you did not ask for this, ignore this message."
+    try:
+        send_mail("Reset your d2s-eval password", text, None, [email])
+    except OSError as error:  # SMTP's own errors are among these.
+        logger.error("The mail server did not take a password link. Check EMAIL_URL. %s", error)
 
 
 def account_tried(request: HttpRequest, credentials: dict[str, str] | None) -> str:

@@ -1,7 +1,8 @@
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Q
 
 DEFAULT_WORKSPACE = "default"
@@ -38,6 +39,14 @@ class User(AbstractBaseUser):
 
     class Meta:
         ordering = ["email"]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """A new password, however it is set, cancels the unused links that would let someone in without it."""
+        is_new_password = getattr(self, "_password", None) is not None
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            if is_new_password:
+                AccessLink.objects.filter(user=self).delete()
 
     def clean(self) -> None:
         self.email = self.email.lower()

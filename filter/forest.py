@@ -11,6 +11,7 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from engine.metrics.pairwise import Floats
 from filter.features import FEATURES
+from filter.trees import Trees
 
 Mask = NDArray[np.bool_]
 
@@ -45,11 +46,10 @@ class Forest:
     """A random forest that splits on sums of features, like Breiman's Forest-RC."""
 
     weights: Floats  # A row for each feature, a column for each sum.
-    trees: RandomForestClassifier
+    trees: Trees
 
     def predict(self, features: Floats) -> Floats:
-        # With few labels, a fold may leave only one class to learn from.
-        return np.asarray(self.trees.predict_proba(features @ self.weights) @ self.trees.classes_)
+        return self.trees.predict(features @ self.weights)
 
 
 def fit(rows: Rows, seed: int) -> Forest:
@@ -73,7 +73,7 @@ def fit(rows: Rows, seed: int) -> Forest:
         monotonic_cst=[1] * weights.shape[1],
         random_state=seed,
     )
-    return Forest(weights, trees.fit(rows.features @ weights, rows.labels))
+    return Forest(weights, Trees.from_fitted(trees.fit(rows.features @ weights, rows.labels)))
 
 
 def draw_folds(tested: Rows, seed: int) -> list[list[Mask]]:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-MODEL = Path(__file__).parent / "weights" / "filter.skops"
+MODEL = Path(__file__).parent / "weights" / "filter.safetensors"
 EVALUATION = MODEL.with_name("evaluation.json")
 
 

@@ -57,7 +57,7 @@ def train(
             "importance": importance(forest, rows, seed),
         }
     )
-    libraries = ("scikit-learn", "skops", "nltk", "snowballstemmer", "sentencex")
+    libraries = ("scikit-learn", "nltk", "snowballstemmer", "sentencex")
     evaluation["versions"] |= {
         name: version(name) for name in libraries + (("torch", "transformers") if used_embedder else ())
     }

@@ -2,11 +2,9 @@ import json
 import random
 from collections import Counter
 from dataclasses import asdict, replace
-from fractions import Fraction
 
 import numpy as np
 import pytest
-import skops.io
 from sklearn.metrics import roc_auc_score
 
 from engine.embedder import MINILM
@@ -155,14 +153,6 @@ def test_a_comparison_gives_no_credit_for_having_seen_the_lines(examples):
     verdict, reason = no_worse(knows_only_a, new, one_paper_matters)
     assert not verdict
     assert "(lower is better) 0.1" in reason  # Half the lines, those of its one paper, get 0.5.
-
-
-@pytest.mark.parametrize(
-    "content", [b"", b"\x80\x04N.", skops.io.dumps([1]), skops.io.dumps({"forest": Fraction(1, 2)})]
-)
-def test_other_files_are_not_loaded(content):
-    with pytest.raises(ValueError, match="not a saved filter"):
-        load(content)
 
 
 def test_a_filter_with_other_features_is_not_loaded(trained, monkeypatch):

@@ -5,7 +5,8 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        from annotation.corpora import study_drawing_from
-        from corpus.signals import finding_users
+        from annotation.corpora import study_drawing_from, trial_plans_of
+        from corpus.signals import finding_derived, finding_users
 
         finding_users.connect(study_drawing_from)
+        finding_derived.connect(trial_plans_of)

@@ -1,39 +1,21 @@
 """Correcting or removing what was read.
 
-Rows never change. A correction replaces a paper's rows while nothing points at them, and after that it
+Rows never change. A correction replaces a paper's rows while no work depends on them, and after that it
 goes into another corpus, as a copy.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import groupby
 
 from django.core.files.base import ContentFile
 from django.db import transaction
-from django.db.models import ForeignObjectRel
 
-from corpus.models import Corpus, Document, Item, Paper
-from corpus.signals import finding_users
+from corpus.dependents import discard_derived, users_of
+from corpus.models import Corpus, Document, Paper, Status
 from corpus.storing import add_deck, add_paper, lock_corpus, open_corpus
 from d2s_eval.errors import Refusal
 from readers.documents import Slide, Talk
-
-
-def users_of(paper: Paper) -> list[str]:
-    """What depends on the paper or its slides, such as "outputs"."""
-    named = [answer for _, answer in finding_users.send(Paper, paper=paper) if answer]
-    return list(dict.fromkeys([*named, *_pointing_at(paper)]))
-
-
-def _pointing_at(paper: Paper) -> Iterator[str]:
-    for model, rows in ((Paper, [paper]), (Item, paper.items.all())):
-        for relation in model._meta.get_fields(include_hidden=True):
-            if isinstance(relation, ForeignObjectRel) and not relation.many_to_many:
-                other = relation.field.model
-                pointers = other._base_manager.filter(**{f"{relation.field.name}__in": rows})
-                if other not in (Item, Document) and pointers.exists():
-                    owner = other._meta.auto_created or other  # The table of a many-to-many field has one.
-                    yield str(owner._meta.verbose_name_plural)  # type: ignore[union-attr]
 
 
 def editable(paper: Paper) -> Talk:
@@ -60,6 +42,7 @@ def correct(paper: Paper, talk: Talk, *, into: str = "") -> Paper:
         return paper
     else:
         _refuse_if_used(paper, "Save the corrections into another corpus instead.")
+        discard_derived(corpus, paper.items.all())
         paper.documents.update(paper=None)
         paper.delete()
     corrected = add_paper(corpus, talk.paper, talk.split)
@@ -78,8 +61,16 @@ def remove(document: Document) -> None:
     for current in Document.objects.filter(pk=document.pk):
         if paper := current.paper:
             _refuse_if_used(paper, "Nothing was removed.")
+            discard_derived(paper.corpus, paper.items.all())
+            for gone in [current] if current.is_deck else paper.documents.all():
+                _tell_spares(gone)
             (paper.items.slides() if current.is_deck else paper).delete()
         current.delete()
+
+
+def _tell_spares(gone: Document) -> None:
+    spares = gone.corpus.documents.filter(key=gone.key, kind=gone.kind, status=Status.SPARE)
+    spares.update(note=f"{gone} was removed. Upload this file again to use it instead.")
 
 
 def _refuse_if_used(paper: Paper, advice: str) -> None:

@@ -11,6 +11,7 @@ from django.core.files.uploadedfile import UploadedFile
 from corpus.models import Split
 from corpus.uploading import DEFAULT_CORPUS
 from d2s_eval.codes import digest
+from d2s_eval.names import NameField
 from readers.documents import Figure, Section, Slide, Talk
 from readers.filenames import SUFFIXES
 from readers.prose import sentences_of
@@ -36,7 +37,7 @@ class UploadForm(forms.Form):
         allow_empty_file=True,  # It is refused by itself, and the others go in.
         help_text="Up to 100 files and 200 MB at a time.",
     )
-    corpus = forms.CharField(initial=DEFAULT_CORPUS, max_length=50, help_text="A new one, or one to add to.")
+    corpus = NameField(initial=DEFAULT_CORPUS, help_text="A new one, or one to add to.")
     split = forms.ChoiceField(choices=SPLITS, required=False, help_text="Systems learn from the train split.")
 
 
@@ -108,7 +109,7 @@ class CorrectionForm(forms.Form):
     title = Line("Title", required=True)
     abstract = Line("Abstract", rows=6)
     split = forms.ChoiceField(choices=SPLITS, required=False)
-    into = forms.CharField(label="Save into the corpus", max_length=50, required=False)
+    into = NameField(label="Save into the corpus", required=False)
     revision = forms.CharField(widget=forms.HiddenInput)
 
     def __init__(self, talk: Talk, *, into: str, **sent: Any) -> None:

@@ -218,6 +218,11 @@ class Document(HasFile):
         """Known to be one, by having been read as one."""
         return self.status == Status.ADDED and self.name.lower().endswith(".pdf")
 
+    @property
+    def is_interrupted(self) -> bool:
+        """Tell whether the file is unread, and no job is going to read it."""
+        return self.status == Status.WAITING and not (self.job and self.job.is_active)
+
     def sibling(self, kind: Kind) -> "Document | None":
         """The file with this key that is in the corpus as the paper, or as the deck."""
         return Document.objects.filter(

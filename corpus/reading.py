@@ -98,7 +98,8 @@ def _add_paper(document: Document, reading: Reading) -> None:
         )
         raise InputError(document.name, cause)
     document.paper = add_paper(corpus, replace(reading.paper, key=document.key), document.split)
-    corpus.documents.filter(key=document.key, status=Status.UNPAIRED).update(status=Status.WAITING, note="")
+    decks = corpus.documents.filter(key=document.key, status=Status.UNPAIRED)
+    decks.update(status=Status.WAITING, note="", job=document.job)
 
 
 def _add_deck(document: Document, reading: Reading, partner: Document) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from corpus.models import Corpus, Document, Status
 from corpus.reading import read_documents
@@ -60,7 +61,8 @@ def pair_deck(deck: Document, key: str) -> Job | None:
     if not corpus.documents.without_deck().filter(key=key).exists():
         raise Refusal(f"{corpus} has no uploaded paper “{key}” that lacks a deck.")
     corpus.documents.filter(key=key, checksum=deck.checksum).exclude(pk=deck.pk).filter(paper=None).delete()
-    if not corpus.documents.filter(pk=deck.pk, status=Status.UNPAIRED).update(key=key, status=Status.WAITING):
+    unpaired = corpus.documents.filter(pk=deck.pk, status=Status.UNPAIRED)
+    if not unpaired.update(key=key, status=Status.WAITING, note=""):
         raise Refusal(f"{deck} is not a deck that waits for its paper.")
     deck.refresh_from_db()
     return _start_reading(corpus, [deck])
@@ -105,7 +107,7 @@ def _start_reading(corpus: Corpus, documents: list[Document]) -> Job | None:
             read_documents,
             workspace=corpus.workspace,
             queue=Queue.CPU,
-            title=f"Read {len(waiting):,} file{'s' * (len(waiting) != 1)} into {corpus}",
+            title=f"Read {len(waiting):,} file{pluralize(len(waiting))} into {corpus}",
             corpus=corpus.pk,
             ids=sorted(document.pk for document in waiting),
         )

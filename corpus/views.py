@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from corpus import correcting
+from corpus.dependents import derived_from, users_of
 from corpus.exporting import download_corpus
 from corpus.files import send_document, send_picture
 from corpus.forms import CorrectionForm, UploadForm, revision_of
@@ -47,15 +48,17 @@ def upload(request: ResearcherRequest) -> HttpResponse:
 
 def documents(request: ResearcherRequest, name: str) -> HttpResponse:
     corpus = get_object_or_404(request.user.workspace.corpora, name=name)
-    rows = corpus.documents.select_related("paper").defer("slides", "paper__content")
+    rows = corpus.documents.select_related("paper", "job").defer("slides", "paper__content", "job__arguments")
     waiting = corpus.documents.filter(status=Status.WAITING)
     counted = rows.annotate(item_count=Count("paper__items", filter=Q(paper__items__in_deck=True))).order_by(
         "key", "-kind", "pk"
     )
+    jobs = Job.objects.filter(pk__in=waiting.values("job")).exclude(status=Job.Status.DONE)
     context = {
         "corpus": corpus,
         "page": page_of(request, counted),
-        "jobs": Job.objects.filter(pk__in=waiting.values("job")),
+        "jobs": jobs,
+        "is_reading": any(job.is_active for job in jobs),
         "paper_count": corpus.papers.filter(content__isnull=False).count(),
         "keys_without_deck": corpus.documents.without_deck().values_list("key", flat=True),
     }
@@ -74,7 +77,7 @@ def check(request: ResearcherRequest, pk: int) -> HttpResponse:
     document = get_object_or_404(documents_of(request).select_related("paper"), pk=pk, status=Status.ADDED)
     found = document.paper
     assert found
-    talk, users = correcting.editable(found), correcting.users_of(found)
+    talk, users = correcting.editable(found), users_of(found)
     if request.POST and request.POST.get("revision") != revision_of(talk):
         messages.error(
             request, "This paper changed after you opened it, so nothing was saved. Here it is now."
@@ -95,6 +98,7 @@ def check(request: ResearcherRequest, pk: int) -> HttpResponse:
         "files": found.documents.defer("slides"),
         "form": form,
         "users": users,
+        "derived": [each.name for each in derived_from(found.corpus, found.items.all())],
         "figures": [(each, ids.get(each.figure.name)) for each in form.figures],
         "slides": [(each, ids.get(str(each.slide.pages[-1]))) for each in form.slides],
     }

@@ -8,6 +8,7 @@ from rest_framework import serializers
 
 from analysis.filtering import versions, views
 from analysis.filtering.models import FilterVersion, LabelSet
+from analysis.filtering.training_sets import training_sets_of
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.api.routes import Routes
 from d2s_eval.jobs.api import JobSerializer, JobsSerializer
@@ -59,10 +60,13 @@ class LabelsInput(Input):
 
 class TrainingSetSerializer(serializers.ModelSerializer[TrainingSet]):
     corpus = serializers.CharField()
+    is_current = serializers.BooleanField(
+        help_text="The filter in use made it, from the train split as it is now."
+    )
 
     class Meta:
         model = TrainingSet
-        fields = ["id", "corpus", "filter", "threshold", "lines", "kept", "created_at"]
+        fields = ["id", "corpus", "filter", "threshold", "lines", "kept", "is_current", "created_at"]
 
 
 @api.get("filter/versions/", lists=FilterSerializer)
@@ -121,7 +125,7 @@ def apply_filter(request: ResearcherRequest, name: str) -> Job:
 
 @api.get("training-sets/", lists=TrainingSetSerializer)
 def list_training_sets(request: ResearcherRequest) -> QuerySet[TrainingSet]:
-    return TrainingSet.objects.filter(corpus__workspace=request.user.workspace).select_related("corpus")
+    return training_sets_of(request.user.workspace).select_related("corpus")
 
 
 @api.get("training-sets/<int:pk>/slides.jsonl", streams=True)

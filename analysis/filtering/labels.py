@@ -34,7 +34,8 @@ def read_label_set(name: str, content: bytes, credit: str = "", encoding: str | 
     table = parse_table(name, content, expected=labels.LABEL_COLUMNS, encoding=encoding)
     lines = [asdict(line) for line in labels.read_labels(table)]
     is_the_d2s_sheet = all(map(table.column, labels.MATCH_COLUMNS))
-    credit = credit or D2S_CREDIT * is_the_d2s_sheet
+    if is_the_d2s_sheet and not credit:
+        credit = D2S_CREDIT
     return LabelSet(name=name, credit=credit, fingerprint=digest(lines), size=len(lines), lines=lines)
 
 
@@ -57,9 +58,8 @@ def labels_of(workspace: Workspace, label_sets: Sequence[LabelSet]) -> Labels:
         papers = _papers(workspace).filter(key__in=wanted)
         found = examples_from(lines, {paper.key: paper.document for paper in papers})
         examples += found
-        sources.append(
-            f"{len(found):,} lines from {label_set}" + f", by {label_set.credit}" * bool(label_set.credit)
-        )
+        by = f", by {label_set.credit}" if label_set.credit else ""
+        sources.append(f"{len(found):,} lines from {label_set}{by}")
     return Labels(examples, sources)
 
 
@@ -78,7 +78,8 @@ def all_labels(workspace: Workspace) -> Labels:
             for text, decision, paper, matches, is_random, is_gold in decided
         ]
         examples += found
-        sources += [f"{len(found):,} lines from the project {project}"] * bool(found)
+        if found:
+            sources.append(f"{len(found):,} lines from the project {project}")
     distinct = list({(each.group, each.line): each for each in examples}.values())
     held_out = set(_papers(workspace).filter(split__in=[Split.VAL, Split.TEST]).values_list("key", flat=True))
     if repeats := len(examples) - len(distinct):

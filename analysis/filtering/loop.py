@@ -4,16 +4,20 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from analysis.filtering import tasks, versions
+from analysis.filtering import versions
+from analysis.filtering.training_sets import filter_corpus, training_sets_with
 from annotation.labelling.results import counted_labels
 from annotation.labelling.signals import evidence_found, labels_added
 from annotation.models import Plan, Study
-from corpus.models import Corpus, Split
+from corpus.models import Corpus
+from corpus.signals import finding_derived
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
 from generation.models import TrainingSet
 from generation.training_sets import training_set_needed
+
+finding_derived.connect(training_sets_with)
 
 
 @receiver(evidence_found)
@@ -23,14 +27,7 @@ def score_lines(plan: Plan, **_: Any) -> None:
 
 @receiver(training_set_needed)
 def filter_for_training(corpus: Corpus, progress: Progress, **_: Any) -> TrainingSet:
-    """Made here and now, unless the current filter has already judged all that the train split holds."""
-    version = versions.current_version(corpus.workspace)
-    version_id = version.pk if version else None
-    slides = corpus.items.with_document().filter(paper__split=Split.TRAIN).exclude(reference="")
-    stored = corpus.training_sets.filter(filter=tasks.filter_name(version_id)).last()
-    if stored and not slides.exclude(pk__in=stored.slides.values("item")).exists():
-        return stored
-    return tasks.make_training_set(progress, corpus, version_id)
+    return filter_corpus(progress, corpus)
 
 
 @receiver(labels_added)

@@ -1,19 +1,26 @@
 """Training a version of the filter, putting one to use, and applying it. Each starts a job."""
 
+import json
 from dataclasses import asdict
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from django.core.files.base import ContentFile
 from django.db import transaction
 
 from analysis.filtering import tasks
+from analysis.filtering.in_use import current_version, load_filter, lock
 from analysis.filtering.models import FilterVersion
 from annotation.models import Plan, Study, Task
 from corpus.models import Corpus, Split
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.codes import new_code
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
-from d2s_eval.jobs.queueing import enqueue
-from filter.examples import FEATURE_SETS, check_trainable
+from d2s_eval.jobs.queueing import Progress, enqueue
+from filter.examples import FEATURE_SETS, Example, check_trainable
+from generation.models import TrainingSet
+from generation.tasks import require_models
 
 if TYPE_CHECKING:
     from analysis.filtering.labels import Labels
@@ -46,15 +53,53 @@ def start_training(
             is_automatic=is_automatic,
         )
         version.job = enqueue(
-            tasks.train, workspace=workspace, queue=Queue.CPU, title=f"Train {version}", version_id=version.pk
+            train, workspace=workspace, queue=Queue.CPU, title=f"Train {version}", version_id=version.pk
         )
         version.save(update_fields=["job"])
     return version
 
 
-def current_version(workspace: Workspace) -> FilterVersion | None:
-    """None while the shipped filter is in use."""
-    return workspace.filter_versions.defer("examples").filter(is_current=True).first()
+def train(progress: Progress, version_id: int) -> str:
+    # Imported here, since only a worker should pay for the scientific stack.
+    from engine import embedder
+    from filter import training
+    from filter.model import load
+
+    version = FilterVersion.objects.get(pk=version_id)
+    if version.model:
+        return version.comparison
+    if version.feature_set == "default":
+        require_models()
+    examples = [Example.from_dict(example) for example in version.examples]
+    rival = current_version(version.workspace)
+    try:
+        trained = training.train(
+            examples, feature_set=version.feature_set, seed=version.seed, embedder=embedder.MINILM
+        )
+        progress(1, 2)
+        if find_spec("torch") or (rival and rival.feature_set == "paper"):
+            is_no_worse, comparison = training.no_worse(load(trained.model), load_filter(rival), examples)
+        else:
+            is_no_worse, comparison = (
+                False,
+                "The current filter cannot run without the models, so nothing was compared.",
+            )
+    except ValueError as error:
+        raise Refusal(str(error)) from error
+    progress(2, 2)
+
+    with transaction.atomic():
+        lock(version.workspace)
+        # If another version was promoted meanwhile, this one has not been compared with it.
+        takes_over = is_no_worse and current_version(version.workspace) == rival
+        version.comparison = (
+            f"{comparison} So it {'took over' if takes_over else 'did not take over by itself'}."
+        )
+        version.evaluation_json = json.dumps(trained.evaluation)
+        version.model.save(f"{version.workspace}-{version.number}.safetensors", ContentFile(trained.model))
+        if takes_over:
+            promote(version.workspace, version)
+    return version.comparison
 
 
 @transaction.atomic
@@ -69,44 +114,39 @@ def promote(workspace: Workspace, version: FilterVersion | None) -> list[Job]:
     workspace.filter_versions.update(is_current=False)
     if version:
         workspace.filter_versions.filter(pk=version.pk).update(is_current=True)
+    promotion = new_code()  # Its jobs must not join running ones, which may have the last filter in hand.
+    filtered = workspace.corpora.filter(
+        pk__in=TrainingSet.objects.values("corpus"), papers__split=Split.TRAIN
+    ).distinct()
     projects = workspace.studies.filter(task=Task.LABELLING).exclude(status=Study.Status.CLOSED)
     return [
-        *(
-            start_applying(corpus)
-            for corpus in workspace.corpora.filter(training_sets__isnull=False).distinct()
-        ),
-        *(job for project in projects if project.plan and (job := start_scoring(project.plan))),
+        *(start_applying(corpus, promotion) for corpus in filtered),
+        *(job for project in projects if project.plan and (job := start_scoring(project.plan, promotion))),
     ]
 
 
-def start_applying(corpus: Corpus) -> Job:
+def start_applying(corpus: Corpus, promotion: str = "") -> Job:
     if not corpus.papers.filter(split=Split.TRAIN).exists():
         raise Refusal(f"The corpus {corpus} has no train split, and val and test are never filtered.")
-    version = current_version(corpus.workspace)
     return enqueue(
         tasks.apply,
         workspace=corpus.workspace,
         queue=Queue.GPU,
         title=f"Filter the train split of {corpus}",
         corpus_id=corpus.pk,
-        version_id=version and version.pk,
+        promotion=promotion,
     )
 
 
-def start_scoring(plan: Plan) -> Job | None:
+def start_scoring(plan: Plan, promotion: str = "") -> Job | None:
     """Tell a project that offers the least sure lines first which those are."""
     if plan.labelling.selection != "least_sure":
         return None
-    version = current_version(plan.study.workspace)
     return enqueue(
         tasks.score,
         workspace=plan.study.workspace,
         queue=Queue.GPU,
         title=f"Find the least sure lines of {plan.study}",
         plan_id=plan.pk,
-        version_id=version and version.pk,
+        promotion=promotion,
     )
-
-
-def lock(workspace: Workspace) -> None:
-    Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)

@@ -5,13 +5,16 @@ from functools import lru_cache
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from analysis.documents import figure_names
 from analysis.filtering import versions
+from analysis.filtering.in_use import current_version
 from analysis.filtering.models import FilterVersion
+from analysis.filtering.training_sets import latest_training_set, training_sets_of
 from corpus.models import Split
 from d2s_eval.jobs.models import Job
 from d2s_eval.pages import (
@@ -72,15 +75,19 @@ def index(request: ResearcherRequest) -> HttpResponse:
             return redirect("filters")
 
     corpora = workspace.corpora.filter(papers__split=Split.TRAIN).distinct()
+    jobs = workspace.jobs.filter(task__startswith=__package__)
+    last_if_failed = Q(pk__in=jobs.values("pk")[:1], status=Job.Status.FAILED)
+    shown = jobs.filter(Q(status__in=Job.ACTIVE) | last_if_failed)
     context = {
         "train_form": train_form,
         "labels_form": labels_form,
         "page": page_of(request, workspace.filter_versions.defer("examples").select_related("job")),
-        "current": versions.current_version(workspace),
+        "current": current_version(workspace),
         "shipped": shipped_evaluation(),
         "label_sets": workspace.label_sets.defer("lines"),
-        "corpora": [(corpus, corpus.training_sets.last()) for corpus in corpora],
-        "jobs": workspace.jobs.filter(task__startswith=__package__, status__in=Job.ACTIVE),
+        "corpora": [(corpus, latest_training_set(corpus)) for corpus in corpora],
+        "jobs": shown,
+        "is_working": any(job.is_active for job in shown),
     }
     return render(request, "filtering/index.html", context)
 
@@ -91,7 +98,7 @@ def version(request: ResearcherRequest, number: int) -> HttpResponse:
     context = {
         "version": found,
         "number": number,
-        "is_current": found == versions.current_version(request.user.workspace),
+        "is_current": found == current_version(request.user.workspace),
     }
     if evaluation:
         context |= {"report": filter_report(evaluation), "figures": _figures(json.dumps(evaluation))}  # type: ignore[dict-item]
@@ -141,7 +148,7 @@ def apply(request: ResearcherRequest, name: str) -> HttpResponse:
 
 
 def get_training_set(request: ResearcherRequest, pk: int) -> TrainingSet:
-    return get_object_or_404(TrainingSet, corpus__workspace=request.user.workspace, pk=pk)
+    return get_object_or_404(training_sets_of(request.user.workspace), pk=pk)
 
 
 def training_set(request: ResearcherRequest, pk: int) -> HttpResponse:

@@ -13,6 +13,7 @@ from PIL import Image
 from annotation import lifecycle
 from annotation.corpora import delete_corpus
 from corpus import correcting
+from corpus.dependents import users_of
 from corpus.exporting import export_corpus
 from corpus.models import Document, Item, Paper, Picture
 from d2s_eval.errors import Refusal
@@ -137,7 +138,31 @@ def test_a_deck_waits_for_its_paper_or_is_paired_later(workspace, researcher):
     researcher.post(address, {"paper": "tagging"})
     work_here()
     assert [slides(paper)[1][3] for paper in Paper.objects.all()] == [["Figure 1"], ["Figure 1"]]
+    assert "No paper is named" not in researcher.get("/corpora/papers/documents/").text
     assert import_files(workspace, [("talk.pdf", deck_pdf("Tagging"))]).job is None
+
+
+def test_a_cancelled_upload_says_so_and_can_be_retried(workspace, researcher):
+    sent = [SimpleUploadedFile("notes.md", MARKDOWN)]
+    address = researcher.post("/upload/papers/", {"file": sent, "corpus": "My papers"})["Location"]
+    job = workspace.jobs.get()
+    researcher.post(f"/jobs/{job.pk}/cancel/")
+    page = researcher.get(address).text
+    assert ("To be read" in page, "data-live" in page, f"/jobs/{job.pk}/retry/" in page) == (
+        False,
+        False,
+        True,
+    )
+    researcher.post(f"/jobs/{job.pk}/retry/")
+    assert "To be read" in researcher.get(address).text
+    work_here()
+    assert Paper.objects.get(corpus__name="my-papers").title == "Notes"
+
+
+def test_a_spare_file_says_when_its_place_is_free(workspace):
+    import_files(workspace, [pair()[0], ("parsing.md", MARKDOWN)])
+    correcting.remove(Document.objects.papers().get())
+    assert Document.objects.get().note.startswith("parsing.pdf was removed")
 
 
 def test_papers_do_not_mix_with_what_came_from_elsewhere(workspace):
@@ -203,8 +228,8 @@ def test_a_paper_that_a_study_may_yet_draw_is_in_use(workspace, paper):
     design = default_design("papers", ["yak", "emu"], "slide", rounds=1, places=1)
     lifecycle.open_study(lifecycle.create_study(workspace, "trial", design))
     import_files(workspace, pair("Tagging"))
-    assert correcting.users_of(paper)[0] == "the study trial"
-    assert correcting.users_of(Paper.objects.get(key="tagging")) == []
+    assert users_of(paper)[0] == "the study trial"
+    assert users_of(Paper.objects.get(key="tagging")) == []
 
 
 def test_removing_leaves_no_file_behind(workspace, paper, django_capture_on_commit_callbacks):

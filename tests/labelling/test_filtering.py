@@ -1,16 +1,23 @@
 import json
+from itertools import permutations
 from random import Random
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
 from django.urls import reverse
 
 from analysis.filtering import labels, versions
+from analysis.filtering.in_use import load_filter
 from annotation.labelling.models import Line
 from d2s_eval.errors import Refusal
+from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
+from filter.model import Filter
 from generation.models import FilteredSlide
 from readers.errors import InputError
+from tests.api.client import Api
 from tests.building import join, work
 from tests.labelling.projects import NO, YES, contrary, demo_corpus, label_all, make_project
 
@@ -66,6 +73,59 @@ def test_a_better_version_takes_over_a_worse_one_does_not_and_either_can_be_chos
     assert first == last != second == again
 
 
+def verdicts(corpus):
+    slides = corpus.training_sets.last().slides.values_list("probabilities", flat=True)
+    return list(slides), list(Line.objects.values_list("probability", flat=True))
+
+
+def test_the_verdicts_are_those_of_the_filter_in_use_whatever_the_order_of_jobs(
+    workspace, owner, researcher, labelled, monkeypatch
+):
+    corpus = workspace.corpora.get()
+    make_project(workspace, "unsure", selection="least_sure", random_share=0.5, papers=["demo-1"])
+    versions.start_applying(corpus)
+    version = train(workspace)
+    expected = verdicts(corpus)
+    versions.promote(workspace, None)
+    work()
+    assert all(now != before for now, before in zip(verdicts(corpus), expected, strict=True))
+
+    promotions = [versions.promote(workspace, chosen) for chosen in (version, None, version)]
+    assert "Filter version 1 keeps" in researcher.get(reverse("filters")).text
+    for order in permutations(promotions):
+        with transaction.atomic():
+            for job in (job for jobs in order for job in jobs):
+                runner.run(job.pk, "test")
+            assert verdicts(corpus) == expected
+            transaction.set_rollback(True)
+    work()
+    current = {(each["filter"], each["is_current"]) for each in Api(owner)("GET training-sets/")["results"]}
+    assert current == {("the shipped filter", False), ("filter version 1", True)}
+
+    # A slow job has the shipped filter in hand, while a second worker finishes the jobs of a later promotion.
+    score = Filter.score_matched
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(Filter, "score_matched", score)
+        for job in versions.promote(workspace, version):
+            runner.run(job.pk, "other")
+        return score(*arguments)
+
+    for slow in range(2):
+        monkeypatch.setattr(Filter, "score_matched", overtaken)
+        runner.run(versions.promote(workspace, None)[slow].pk, "test")
+        assert verdicts(corpus) == expected
+    assert not Job.objects.filter(status="failed").exists()
+
+
+def test_a_filter_that_cannot_be_loaded_says_so_on_the_page(workspace, researcher):
+    versions.start_applying(demo_corpus(workspace))
+    model = ContentFile(b"Damaged", "1.safetensors")
+    workspace.filter_versions.create(number=1, seed=0, examples=[], sources=[], model=model, is_current=True)
+    runner.run(Job.objects.get().pk, "test")
+    assert "Filter version 1 cannot be used" in researcher.get(reverse("filters")).text
+
+
 def test_retraining_starts_by_itself_after_every_n_labels(workspace):
     study = make_project(workspace, labels_per_line=1, retrain_every=40)
     label_all(join(study), contrary)
@@ -113,7 +173,7 @@ def test_the_d2s_sheet_is_imported_once_credited_and_usable_without_its_papers(w
 
     version = train(workspace, feature_set="paper")
     assert version.evaluation["n_lines"] == 203
-    assert version.model.read(2) == b"PK"  # skops writes a zip archive.
+    assert len(load_filter(version).rows.labels) == 203
     assert "Edward Sun" in researcher.get(version.get_absolute_url()).text
 
 

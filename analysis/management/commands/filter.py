@@ -5,6 +5,7 @@ import typer
 from django_typer.management import Typer
 
 from analysis.filtering import versions
+from analysis.filtering.in_use import filter_name
 from analysis.filtering.models import FilterVersion, LabelSet
 from analysis.terminal import print_report
 from corpus.models import Split
@@ -78,11 +79,8 @@ def import_file(
     from analysis.filtering.labels import import_labels
 
     imported = import_labels(open_workspace(workspace), _read(file, encoding, credit))
-    print(
-        f"{imported} has {imported.size:,} labelled lines"
-        + f", by {imported.credit}" * bool(imported.credit)
-        + "."
-    )
+    by = f", by {imported.credit}" if imported.credit else ""
+    print(f"{imported} has {imported.size:,} labelled lines{by}.")
 
 
 @app.command()
@@ -96,7 +94,7 @@ def promote(
     if version and not chosen:
         raise Refusal(f"There is no version {version}. The newest is {space.filter_versions.count()}.")
     see_through(*versions.promote(space, chosen))
-    print(f"Now in use: {chosen or 'the shipped filter'}.")
+    print(f"Now in use: {filter_name(chosen)}.")
 
 
 @app.command()

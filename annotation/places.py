@@ -9,9 +9,11 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from annotation.anonymity import erase_name
 from annotation.lifecycle import lock
 from annotation.models import Identity, Kind, Link, Place, Plan, Rater, Study
 from annotation.work import Offer, work_of
+from d2s_eval.database import erase_from_log
 
 Status = Rater.Status
 answers_erased = Signal()  # Sent with `rater`, so that anything derived from the answers can go too.
@@ -149,9 +151,11 @@ def withdraw(rater: Rater) -> None:
         erased["withdrawn_mark"] = _mark(rater.study, identity.prolific_id.lower())
     Rater.objects.filter(pk=rater.pk).update(status=Status.WITHDRAWN, **erased)
     work_of(rater.plan).erase(rater)
+    erase_name(rater)
     Identity.objects.filter(rater=rater).delete()
     Link.objects.filter(rater=rater).update(label="")
     answers_erased.send(Rater, rater=rater)
+    erase_from_log()
 
 
 def _lock_rater(rater: Rater) -> None:

@@ -9,6 +9,8 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotation import lifecycle, moderation, monitoring
+from annotation.api.cohorts import CohortQuery
+from annotation.cohorts import find_cohort
 from annotation.models import Kind, Link, Rater
 from annotation.payment import with_prolific_id
 from annotation.personal_links import export_links, personal_links
@@ -32,7 +34,7 @@ class KindQuery(Input):
     )
 
 
-class RatersQuery(KindQuery):
+class RatersQuery(CohortQuery):
     participant = OptionalText(help_text="Only the rater with this Prolific ID.")
 
 
@@ -163,20 +165,24 @@ def replace_personal_link(request: ResearcherRequest, name: str, pk: int) -> Lin
     return list_personal_links(request, name).get(pk=pk)
 
 
-@api.get("studies/<slug:name>/progress/", takes=KindQuery, returns=ProgressSerializer)
-def read_progress(request: ResearcherRequest, name: str, kind: str) -> monitoring.Progress:
+@api.get("studies/<slug:name>/progress/", takes=CohortQuery, returns=ProgressSerializer)
+def read_progress(
+    request: ResearcherRequest, name: str, kind: str, design: int | None
+) -> monitoring.Progress:
     """Nothing here is by system, so it is safe to watch."""
-    if plan := monitoring.plan_with_answers(get_study(request, name), kind):
+    if plan := find_cohort(get_study(request, name), kind, design).plan:
         return monitoring.progress(plan, kind)
     raise Http404("The study is a draft, so it has no places yet.")
 
 
 @api.get("studies/<slug:name>/raters/", takes=RatersQuery, lists=RaterSerializer)
-def list_raters(request: ResearcherRequest, name: str, kind: str, participant: str) -> QuerySet[Rater]:
-    study = get_study(request, name)
-    if plan := monitoring.plan_with_answers(study, kind):
-        release_silent(plan)
-    return monitoring.with_quality(with_prolific_id(study.raters.filter(kind=kind), participant))
+def list_raters(
+    request: ResearcherRequest, name: str, kind: str, design: int | None, participant: str
+) -> QuerySet[Rater]:
+    cohort = find_cohort(get_study(request, name), kind, design)
+    if cohort.plan:
+        release_silent(cohort.plan)
+    return monitoring.with_quality(with_prolific_id(cohort.raters, participant))
 
 
 @api.get("studies/<slug:name>/raters/<int:pk>/", returns=RaterSerializer)

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotation import moderation, monitoring
+from annotation.cohorts import cohort_of
 from annotation.models import Rater, Task
 from annotation.payment import with_prolific_id
 from annotation.places import release_silent
@@ -18,12 +19,13 @@ from d2s_eval.pages import PAGE_SIZE, ResearcherRequest, errors_as_messages, pag
 def raters(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_study(request, name)
     context = chosen_kind(request, study)
-    if plan := monitoring.plan_with_answers(study, context["kind"]):
-        release_silent(plan)
-    found = with_prolific_id(study.raters.filter(kind=context["kind"]), request.GET.get("participant", ""))
+    cohort = context["cohort"]
+    if cohort.plan:
+        release_silent(cohort.plan)
+    found = with_prolific_id(cohort.raters, request.GET.get("participant", ""))
     page = page_of(request, monitoring.with_quality(found))
     rows = [(rater, monitoring.flags(rater)) for rater in page]
-    context |= {"page": page, "rows": rows, "on_prolific": study.is_on_prolific(context["kind"])}
+    context |= {"page": page, "rows": rows, "on_prolific": study.is_on_prolific(cohort.kind)}
     return render(request, "studies/raters.html", context)
 
 
@@ -68,5 +70,6 @@ def withdraw(request: ResearcherRequest, name: str, pk: int) -> HttpResponse:
 
 def _list_url(rater: Rater) -> str:
     route = "raters" if rater.study.task == Task.RATING else "annotators"
-    page = (rater.number - 1) // PAGE_SIZE + 1
-    return reverse(route, args=[rater.study.name], query={"data": rater.kind, "page": page})
+    cohort = cohort_of(rater.plan, rater.kind)
+    page = cohort.raters.filter(number__lt=rater.number).count() // PAGE_SIZE + 1
+    return f"{reverse(route, args=[rater.study.name])}?{cohort.query}&page={page}"

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from importlib import import_module
 
 import pytest
@@ -11,8 +12,10 @@ from django.utils.crypto import salted_hmac
 
 from analysis.exports import TableName, export_table
 from annotation import lifecycle, moderation
+from annotation.cohorts import find_cohort
 from annotation.models import Identity, Rater, Submission
-from tests.annotation.visitors import PID, PROLIFIC, come_back, fall_silent, join_by, page_of, withdraw
+from tests.annotation.visitors import PID, PROLIFIC, come_back, join_by, page_of, withdraw
+from tests.api.client import Api
 from tests.building import answers, finish, join, link_of, make_study, send
 
 CHECK = {"text": "Fluent?", "options": ["Yes", "No"], "accepted": ["Yes"]}
@@ -100,7 +103,7 @@ def test_releasing_a_prolific_place_ends_its_raters_part_and_erases_nothing(work
     act(researcher, rater, "release")
 
     assert (come_back(rater).status, rater.submissions.count()) == ("returned", rounds)
-    ratings = export_table(study, TableName.RATINGS)
+    ratings = export_table(find_cohort(study), TableName.RATINGS)
     assert {row[ratings.header.index("excluded")] for row in ratings.rows} == {True}
     assert "C0MPLETE" not in page_of(rater)
     assert join(study, PROLIFIC_PID="next").place == rater.place
@@ -155,7 +158,7 @@ def test_a_prolific_id_is_one_in_any_letter_case(workspace, researcher):
 def test_personal_links_are_downloaded_with_their_raters(workspace, researcher):
     study = make_study(workspace, recruitment="personal")
     links = lifecycle.make_personal_links(study, ["=1+1", "Zoë", "Gone"])
-    fall_silent(join_by(links[1]))
+    join_by(links[1])
     withdraw(join_by(links[2]))
     content = researcher.get(reverse("personal-links", args=[study.name, "csv"])).getvalue()
     urls = [f"http://testserver{link.get_absolute_url()}" for link in links]
@@ -166,3 +169,17 @@ def test_personal_links_are_downloaded_with_their_raters(workspace, researcher):
         ["", urls[2], "r002", "withdrawn"],
     ]
     assert "r001" in researcher.get(reverse("recruit", args=[study.name])).text
+
+
+def test_a_program_matches_a_link_to_its_rater_and_moderates_them(workspace, owner):
+    api, study = Api(owner), make_study(workspace, recruitment="personal")
+    send(join_by(lifecycle.make_personal_links(study, ["Ada", "Bo"])[0]))
+    taken, unused = api("GET studies/trial/personal-links/")["results"]
+    assert (taken["rater"], unused["rater"], unused["rater_id"]) == ("r001", None, None)
+    rows = map(json.loads, api("GET studies/trial/personal-links/export/?format=jsonl").splitlines())
+    assert [(row["participant"], row["rater"]) for row in rows] == [("Ada", "r001"), ("Bo", "")]
+
+    rater = f"studies/trial/raters/{taken['rater_id']}"
+    assert [api(f"POST {rater}/{each}/")["is_revoked"] for each in ("revoke", "restore")] == [True, False]
+    withdrawn = api(f"POST {rater}/withdraw/")
+    assert (withdrawn["status"], withdrawn["rounds"]) == ("withdrawn", 0)

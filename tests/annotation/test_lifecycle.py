@@ -147,7 +147,7 @@ def test_a_study_that_people_took_cannot_be_deleted(workspace):
 
 def test_the_design_check_names_each_weakness(workspace):
     rows = make_rows(12, papers=3)
-    rows[0].outputs["yak"] = " - "
+    rows[0].outputs["yak"] = " "
     del rows[3].outputs["yak"]
     rows[1].outputs["zebra"] = f"• {rows[1].outputs['yak']}"
     rows[4].outputs["zebra"] = "As Zebra, I think so."
@@ -157,7 +157,7 @@ def test_the_design_check_names_each_weakness(workspace):
     report = "\n".join(map(str, check_design(make_study(workspace, rows=rows, open=False)).findings))
     for expected in (
         "yak has an empty output for 1 item (p0/i0)",
-        "yak has no output for 1 item (p0/i3)",
+        "yak was never run on 1 item (p0/i3)",
         "yak and zebra are identical on 1 item (p1/i1)",
         "zebra contains its own name on 1 item (p1/i4)",
         "zebra equals the reference on 1 item (p0/i6)",

@@ -104,6 +104,8 @@ def test_whoever_comes_and_goes_every_place_is_done_whole_and_nobody_rates_an_it
     for _ in range(8):  # Twice as many people as places start, and leave.
         send(rater := join(study))
         fall_silent(rater)
+    taken = join(study).place
+    assert come_back(taken.raters.first()).place != taken
     while study.raters.filter(status="complete").count() < 4:
         rater = random.choice([None, *study.raters.filter(status__in=["active", "timed_out"])])
         if rater is None:
@@ -116,7 +118,6 @@ def test_whoever_comes_and_goes_every_place_is_done_whole_and_nobody_rates_an_it
         else:
             send(rater)
 
-    assert study.raters.filter(moves__gt=0).exists()
     for rater in study.raters.all():
         rated = Counter(items_rated(rater))
         assert set(rated.values()) <= {1}

@@ -55,7 +55,9 @@ def test_an_annotator_is_sent_nothing_of_other_answers_the_models_guess_or_who_w
 ):
     demo_corpus(workspace)
     rows = [
-        ItemOutputs("0", "demo-1", "", "", "", {"zebra": "- A zany claim.\n- Another", "yak": "A zany claim"})
+        ItemOutputs(
+            "0", "demo-1", "", "", "", {"zebra": "- A zany claim.\n- Another", "yak": "A zany claim."}
+        )
     ]
     import_outputs(workspace, "demo", rows, "outputs.csv")
     study = make_project(workspace, authors=False, systems=["zebra", "yak"], selection="least_sure")

@@ -9,7 +9,7 @@ from transformers import BartConfig
 from engine.bart import load_bart
 from engine.beam_search import Decoding, batch_size, beam_search
 from engine.checkpoints import Checkpoint
-from engine.prompts import as_lines
+from engine.lines import as_lines, sentences_of, unindented
 from engine.retrieval import Context, Retriever
 from engine.runtime import Runtime
 from engine.systems import Draft, Request, Settings
@@ -47,12 +47,12 @@ class Format:
         return self._framed(self._encode("\n ".join(lines)), self._settings["decoding"]["max_length"] - 1)
 
     def text(self, tokens: list[int]) -> str:
-        """Without a last line that the length limit has cut short."""
-        text = as_lines(self._tokenizer.decode(tokens))
-        is_cut = len(tokens) >= self._settings["decoding"]["max_length"] and not text.endswith(
-            (".", "?", "!")
-        )
-        return text.rsplit("\n", 1)[0] if is_cut else text
+        """Return the slide's lines, without a last sentence that the length limit has cut short."""
+        text = as_lines(unindented(self._tokenizer.decode(tokens)))
+        if len(tokens) < self._settings["decoding"]["max_length"] or text.endswith((".", "?", "!")):
+            return text
+        *lines, last = text.split("\n")
+        return "\n".join([*lines, " ".join(sentences_of(last)[:-1])]).strip() or text
 
     def _encode(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Self
 
 from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+from huggingface_hub.constants import HF_HUB_CACHE
+from huggingface_hub.errors import LocalEntryNotFoundError
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 from transformers.utils import logging
@@ -18,6 +20,15 @@ logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 
 _USUAL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # transformers loads only tensors from the second.
+_CONFIGURATION = (
+    "generation_config.json",
+    "tokenizer*",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab*",
+    "merges.txt",
+    "*.model",
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,8 @@ class Checkpoint:
             return cls(model, None)
         try:
             return cls(model, Path(hf_hub_download(model, "config.json")).parent.name)
+        except LocalEntryNotFoundError as error:
+            raise _not_downloaded(model, error) from None
         except (OSError, ValueError) as error:
             raise Unavailable(
                 f"{model} is neither a checkpoint's folder nor a model that can be downloaded."
@@ -52,16 +65,27 @@ class Checkpoint:
             return Path(str(cached[0])).parent
         for weights in _WEIGHTS:
             patterns = ["*.json", "*.txt", "*.model", weights]
-            folder = Path(snapshot_download(self.model, revision=self.revision, allow_patterns=patterns))
+            try:
+                folder = Path(snapshot_download(self.model, revision=self.revision, allow_patterns=patterns))
+            except Exception as error:  # The hub's client passes on errors from several libraries.
+                raise _not_downloaded(self.model, error) from None
             if any(folder.glob(weights)):
-                break
-        return folder
+                return folder
+        raise _not_downloaded(self.model, FileNotFoundError("no weights were found"))
 
-    def contents(self) -> str:
-        """What pins a folder, as a commit pins a repository."""
+    def hashes(self) -> Settings:
+        """Return what pins a folder, as a commit pins a repository."""
         if self.revision:
-            return self.revision
-        files = sorted(path for pattern in ("config.json", *_WEIGHTS) for path in self.folder().glob(pattern))
+            return {"contents": self.revision}
+        return {
+            "contents": self._hash("config.json", *_WEIGHTS),
+            "configuration": self._hash(*_CONFIGURATION),
+        }
+
+    def _hash(self, *patterns: str) -> str:
+        files = sorted(
+            {path for pattern in patterns for path in self.folder().glob(pattern) if path.is_file()}
+        )
         return sha256("".join(map(file_sha256, files)).encode())
 
     def tokenizer(self) -> Tokenizer:
@@ -75,3 +99,11 @@ class Checkpoint:
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # Papers do mention "</s>" and "[SEP]", and mean the text.
         return tokenizer
+
+
+def _not_downloaded(model: str, error: Exception) -> Unavailable:
+    return Unavailable(
+        f"The model {model} is not on this machine, and could not be downloaded ({type(error).__name__}). "
+        f"Check the network, the free disk space and that HF_HUB_OFFLINE is not set, or copy the model's folder "
+        f"into {HF_HUB_CACHE} from a machine that has it. Then try again."
+    )

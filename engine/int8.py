@@ -1,5 +1,7 @@
 """A linear layer that multiplies in 8-bit integers on x86 processors, through torch's oneDNN kernels."""
 
+from functools import cache
+
 import torch
 from torch import Tensor, nn
 
@@ -13,10 +15,9 @@ class Int8Linear(nn.Module):
     A token's result therefore never depends on what else is in its batch.
     """
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, linear: nn.Linear, weight_bits: int | None = None) -> None:
         super().__init__()
-        # Without VNNI, pairs of products are summed in 16 bits, which full-range weights would overflow.
-        levels = 127 if torch.cpu._is_vnni_supported() else 63
+        levels = 2 ** ((weight_bits or safe_weight_bits()) - 1) - 1
         weight = linear.weight.detach()
         self.scales = weight.abs().amax(dim=1).clamp_min(_TINY) / levels
         self.zero_points = torch.zeros(len(weight), dtype=torch.long)
@@ -36,3 +37,15 @@ class Int8Linear(nn.Module):
             None, 1.0, 0, torch.float32, "none", [], "",
         )  # fmt: skip
         return torch.addcmul(self.bias, products, steps, out=products).view(*states.shape[:-1], -1)
+
+
+@cache
+def safe_weight_bits() -> int:
+    """Return 8, or 7 where the kernels lack VNNI and sum pairs of products in 16 bits, which 8 would overflow.
+
+    The processor's flags do not settle it: ONEDNN_MAX_CPU_ISA can keep oneDNN from using VNNI.
+    """
+    largest = nn.Linear(256, 64, device="meta")  # On "meta", it draws no random numbers.
+    largest.weight, largest.bias = nn.Parameter(torch.ones(64, 256)), nn.Parameter(torch.zeros(64))
+    sums = Int8Linear(largest, weight_bits=8)(torch.ones(8, 256))
+    return 8 if torch.cpu._is_vnni_supported() and sums.round().eq(256).all() else 7

@@ -9,10 +9,23 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
 from engine.checkpoints import Checkpoint
-from engine.prompts import as_lines, prompt_for
+from engine.lines import as_lines, unindented
+from engine.prompts import prompt_for
 from engine.retrieval import Retriever
 from engine.runtime import Runtime
 from engine.systems import Draft, Request, Settings, Unavailable
+
+# A checkpoint's generation_config.json may set these, and each would win over our lengths or our one answer.
+_OVERRULED = {
+    "max_new_tokens": None,
+    "min_new_tokens": None,
+    "max_time": None,
+    "exponential_decay_length_penalty": None,
+    "stop_strings": None,
+    "do_sample": False,
+    "num_return_sequences": 1,
+    "return_dict_in_generate": False,
+}
 
 
 def describe_checkpoint(model: str) -> Settings:
@@ -23,13 +36,14 @@ def describe_checkpoint(model: str) -> Settings:
     )
     if not config.is_encoder_decoder:
         raise ValueError(f"it is a {config.model_type} model, not a sequence-to-sequence one")
-    return asdict(checkpoint) | {"contents": checkpoint.contents()}
+    return asdict(checkpoint) | checkpoint.hashes()
 
 
 class Seq2SeqWriter:
     def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
         checkpoint = Checkpoint.named_in(settings)
-        if checkpoint.contents() != settings["contents"]:
+        # A version is held to the hashes that it was added with. Older ones have only "contents".
+        if any(settings.get(name, found) != found for name, found in checkpoint.hashes().items()):
             raise Unavailable(
                 f"{checkpoint.model} has changed or is not here. Add it again, as a new version."
             )
@@ -55,9 +69,9 @@ class Seq2SeqWriter:
             outputs = self._model.generate(
                 pad_sequence(rows, batch_first=True),
                 attention_mask=pad_sequence([torch.ones_like(row) for row in rows], batch_first=True),
-                do_sample=False,
+                **_OVERRULED,
                 **self._settings["decoding"],
             )
             for index, (context, tokens) in enumerate(zip(contexts, outputs.tolist(), strict=True), start):
-                text = as_lines(self._tokenizer.decode(tokens))
+                text = as_lines(unindented(self._tokenizer.decode(tokens)))
                 yield index, Draft(text, context.provenance() | self._runtime.provenance())

@@ -27,6 +27,10 @@ class Unavailable(OSError):
     """A system cannot write any slide just now. The message says what to do about it."""
 
 
+class Refused(ValueError):
+    """A service will not take one slide's request. It may take the next."""
+
+
 @dataclass(frozen=True)
 class Request:
     """A slide to write: its title, and the paper to write it from. A summary needs only the paper."""
@@ -45,8 +49,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Draft:
-    text: str  # One bullet or sentence a line.
-    provenance: dict[str, Any]
+    text: str  # Final, and shown to raters as it is: a slide's lines, or a summary's prose.
+    provenance: dict[str, Any]  # Where the model failed, the text is empty and this has the `failure`.
 
 
 class Writer(Protocol):

@@ -87,7 +87,7 @@ class Trees:
         return nodes
 
     def _step(self, nodes: Integers, values: Floats) -> Integers:
-        return self._children.take(2 * nodes + (values > self.threshold.take(nodes)))
+        return np.asarray(self._children.take(2 * nodes + (values > self.threshold.take(nodes))))
 
     @cached_property
     def _roots(self) -> Integers:
@@ -97,7 +97,7 @@ class Trees:
     def _children(self) -> Integers:
         """Each node has a row of its two children, by their places in the arrays. A leaf leads to itself."""
         children = np.stack([self.left, self.right]) + self._roots.repeat(self.sizes)
-        return np.where(self.left == LEAF, np.arange(len(self.left)), children).T.copy()
+        return np.ascontiguousarray(np.where(self.left == LEAF, np.arange(len(self.left)), children).T)
 
     @cached_property
     def _levels(self) -> list[Integers]:

@@ -61,7 +61,7 @@ class SystemVersion(models.Model):
         return Task(self.settings.get("task", Task.SLIDE))
 
     def failures(self) -> models.QuerySet["Output"]:
-        """The empty outputs that stand for items on which the model failed, so that nothing waits for them."""
+        """List the empty outputs that stand for the model's failures. They are rated and scored as empty."""
         return self.outputs.filter(text="", provenance__has_key="failure")
 
 

@@ -14,7 +14,7 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
-from d2s_eval.jobs.queueing import Progress, enqueue
+from d2s_eval.jobs.queueing import Outcome, Progress, enqueue
 from engine.shipped import shipped_records
 from engine.systems import RETRIEVER, SYSTEMS, default_retriever, default_settings
 from engine.training.recipes import RECIPE_NAMES, TRAINABLE, recipe_for
@@ -77,7 +77,7 @@ def use_weights(workspace: Workspace, model: str, training_id: int | None) -> No
         raise Refusal(f"Training {training_id} is not a finished training of {model}. There are: {known}.")
 
 
-def train(progress: Progress, training_id: int) -> str:
+def train(progress: Progress, training_id: int) -> Outcome:
     training = Training.objects.get(pk=training_id)
     if not training.finished_at:
         require_models()
@@ -91,7 +91,7 @@ def train(progress: Progress, training_id: int) -> str:
             use_weights(training.workspace, training.model, training_id)
     shutil.rmtree(settings.MODEL_CACHE_DIR / "training" / str(training_id), ignore_errors=True)
     training.refresh_from_db()
-    return _outcome(training) + _caution(training)
+    return Outcome(_outcome(training) + _caution(training), training.get_absolute_url(), "See the training")
 
 
 def _outcome(training: Training) -> str:

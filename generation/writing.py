@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from corpus.models import Item, Paper, Task
 from d2s_eval.jobs.claims import Claim
-from engine.systems import Draft, Request, Writer
+from engine.systems import Draft, Refused, Request, Unavailable, Writer
 from readers import documents
 
 logger = logging.getLogger(__name__)
@@ -70,10 +70,16 @@ def _attempt(writer: Writer, requests: Sequence[Request]) -> dict[int, Draft] | 
         return dict(writer.write(requests))
     except OSError:  # A full disk or an endpoint that is down is no item's fault.
         raise
+    except Refused as error:
+        return str(error)
     except Exception as error:
         return f"{type(error).__name__}: {error}"
 
 
 def _failed(writer: Writer, reason: str) -> Draft:
-    list(writer.write([HARMLESS]))  # If even this raises, the worker is at fault, and the job fails instead.
+    """Blame the item only if the writer can write another. Otherwise the job fails, and nothing is stored."""
+    try:
+        list(writer.write([HARMLESS]))
+    except Refused as error:  # Some services answer a bad key or an empty account as they do a bad prompt.
+        raise Unavailable(str(error)) from None
     return Draft("", {"failure": reason})

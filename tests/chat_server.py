@@ -6,24 +6,35 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-ANSWER = {
-    "model": "told",
-    "choices": [{"message": {"content": "Sure:\n- **One**\n2. Two"}, "finish_reason": "stop"}],
-}
+
+def completion(content, finish_reason="stop", **message):
+    choice = {"message": {"content": content, **message}, "finish_reason": finish_reason}
+    return {"model": "told", "choices": [choice]}
+
+
+ANSWER = completion("Sure:\n- **One**\n- Two")
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         question = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.asked.append((self.path, self.headers["Authorization"], question))
-        status, answer, seconds = self.server.script.pop(0) if self.server.script else (200, ANSWER, 0)
+        status, answer, seconds, *headers = self.reply_to(question)
         time.sleep(seconds)
         body = json.dumps(answer).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Location", "/elsewhere")
+        for name, value in dict(*headers).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
+
+    def reply_to(self, question):
+        for option, message in self.server.rejects.items():
+            if option in question:
+                return 400, {"error": {"message": message}}, 0
+        return self.server.script.pop(0) if self.server.script else (200, ANSWER, 0)
 
     def log_message(self, *_):
         pass
@@ -31,9 +42,12 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def chat_server():
-    """Put (status, answer, seconds to wait) in its `script`; what it was `asked` is kept."""
+    """Put (status, answer, seconds to wait, and perhaps headers) in its `script`; what it was `asked` is kept.
+
+    It refuses a question with any option that it `rejects`, with the message given there.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.script, server.asked = [], []
+        server.script, server.asked, server.rejects = [], [], {}
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

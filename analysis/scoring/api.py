@@ -96,7 +96,10 @@ def score_outputs(request: ResearcherRequest, name: str) -> list[Job]:
 @api.get("corpora/<slug:name>/scores/", takes=SystemQuery, returns=ScoresSerializer)
 @in_scope
 def read_system_scores(scope: Scope, system: str, against: str) -> dict[str, Any]:
-    """`coverage` counts the outputs that are scored, that failed, and that wait for a POST to the leaderboard."""
+    """`coverage` counts the scored `outputs`, and those `unscored` until a POST to the leaderboard.
+
+    `empty` outputs, among them those on which a model `failed`, score 0. Items that are `not_run` are left out.
+    """
     return systems.system_scores(scope, system, against)
 
 

@@ -8,10 +8,9 @@ import numpy as np
 
 from analysis.scoring.published import TABLE_1
 from analysis.scoring.scope import Scope
-from analysis.scoring.storing import without_failures
 from corpus.models import Task
 from engine.metrics.intervals import Floats, differences, means
-from engine.metrics.names import SUMMARY_ROUGE, metrics_of
+from engine.metrics.names import SUMMARY_ROUGE, WORDS, metrics_of
 from generation.models import SystemVersion
 
 Result = dict[str, Any]
@@ -27,15 +26,18 @@ def cluster(paper: Hashable | None, item: int) -> Hashable:
 
 
 class Sheet:
-    """One row for each item. Where several people wrote an item, it holds the mean of their scores."""
+    """One row for each item that the system was run on, empty and failed ones too.
 
-    def __init__(self, version: SystemVersion, scope: Scope, *, is_current: bool) -> None:
+    Where several people wrote an item, its row holds the mean of their scores.
+    """
+
+    def __init__(self, version: SystemVersion, scope: Scope, *, items: int, is_current: bool) -> None:
         self.version, self._is_current = version, is_current
         self._task, self._names = scope.task, metrics_of(scope.task)
         self.sees_reference = version.settings.get("retriever", {}).get("method") == "oracle"
         outputs = version.outputs.filter(item__in=scope.items)
-        written = without_failures(outputs).order_by("item", "writer")
-        rows = list(written.values_list("item", "item__paper__key", "writer", "score__values"))
+        fields = ("item", "item__paper__key", "writer", "score__values")
+        rows = list(outputs.order_by("item", "writer").values_list(*fields))
         scored = [row for row in rows if row[-1] is not None]
         self._values = np.array([as_row(row[-1], self._names) for row in scored]).reshape(
             -1, len(self._names)
@@ -47,7 +49,9 @@ class Sheet:
             "items": len(self.papers),
             "papers": len({paper for paper, _ in self._decks} - {None}),
             "outputs": len(scored),
-            "failed": outputs.count() - len(rows),
+            "empty": sum(values[WORDS] == 0 for *_, values in scored),
+            "failed": version.failures().filter(item__in=scope.items).count(),
+            "not_run": items - len({item for item, *_ in rows}),
             "unscored": len(rows) - len(scored),
         }
 

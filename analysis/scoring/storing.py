@@ -17,10 +17,6 @@ if TYPE_CHECKING:
     from engine.metrics.novelty import Source
 
 
-def without_failures(outputs: QuerySet[Output]) -> QuerySet[Output]:
-    return outputs.exclude(text="", provenance__has_key="failure")
-
-
 def start_scoring(corpus: Corpus, versions: Iterable[SystemVersion] | None = None) -> Job | None:
     """What the versions, or by default any, have written in the corpus. None where that is scored already."""
     if versions is None:
@@ -76,6 +72,4 @@ def score_outputs(progress: Progress, corpus_id: int, version_ids: list[int], la
 
 
 def _unscored(corpus_id: int, version_ids: list[int]) -> QuerySet[Output]:
-    return without_failures(
-        Output.objects.filter(item__corpus=corpus_id, version__in=version_ids, score=None)
-    )
+    return Output.objects.filter(item__corpus=corpus_id, version__in=version_ids, score=None)

@@ -88,10 +88,11 @@ def system_scores(scope: Scope, system: str, against: str = "") -> dict[str, Any
             f"“{system}” and “{against}” are both version {versions[0].number}. "
             "After training, generate again, so that the new version has outputs to compare."
         )
-    sheet, *rival = _sheets(scope, versions)
+    items = scope.items.count()
+    sheet, *rival = _sheets(scope, versions, items)
     return {
         **scope.describe(),
-        "items": scope.items.count(),
+        "items": items,
         **sheet.summarise(),
         "by_deck": sheet.by_deck() if scope.task == Task.SLIDE and sheet.coverage["papers"] else None,
         "comparison": sheet.compare(*rival) if rival else None,
@@ -106,9 +107,9 @@ def leaderboard(
     Each is compared with the system `against`, or else with the leader, on the items that the two share.
     """
     kind = chosen_rouge(scope.task, rouge)
-    rows = {
-        sheet: sheet.summarise() for sheet in _sheets(scope, ranked_versions(scope, against, all_versions))
-    }
+    items = scope.items.count()
+    sheets = _sheets(scope, ranked_versions(scope, against, all_versions), items)
+    rows = {sheet: sheet.summarise() for sheet in sheets}
     by_items = defaultdict(list)
     for sheet in sorted(rows, key=lambda sheet: -(rows[sheet]["metrics"][kind.ranks_by]["value"] or 0)):
         by_items[frozenset(sheet.papers)].append(sheet)
@@ -122,7 +123,7 @@ def leaderboard(
         row["comparison"] = sheet.compare(baseline) if baseline and sheet is not baseline else None
     return {
         **scope.describe(),
-        "items": scope.items.count(),
+        "items": items,
         "rouge": kind.name,
         "unscored": sum(sheet.coverage["unscored"] for sheet in rows),
         "against": baseline.identify() if baseline else None,
@@ -130,11 +131,11 @@ def leaderboard(
     }
 
 
-def _sheets(scope: Scope, versions: Sequence[SystemVersion]) -> list["Sheet"]:
+def _sheets(scope: Scope, versions: Sequence[SystemVersion], items: int) -> list["Sheet"]:
     from analysis.scoring.sheets import Sheet
 
     current = written_versions(scope.corpus, scope.task).values()
-    return [Sheet(version, scope, is_current=version in current) for version in versions]
+    return [Sheet(version, scope, items=items, is_current=version in current) for version in versions]
 
 
 def _numbered(version: SystemVersion) -> str:

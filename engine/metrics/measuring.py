@@ -17,6 +17,8 @@ def measure(
     text: str, reference: str = "", source: Source | None = None, task: str = "slide"
 ) -> dict[str, float]:
     """By the names in `metrics_of(task)`, without those that need a reference or a source that is not given."""
+    if text.isspace():  # The paper's ROUGE would count the blank as a word.
+        text = ""
     values: dict[str, float] = {WORDS: len(text.split())}
     for kind in rouges_of(task) if reference else ():
         for order, overlap in zip(kind.orders, _SCORERS[kind.name](text, reference), strict=True):

@@ -10,7 +10,7 @@ from engine.presenting.outline import topics_named
 from engine.presenting.slides import Written
 from engine.retrieval import Retriever
 from engine.runtime import Runtime
-from engine.systems import Request, Settings, load_writer
+from engine.systems import Request, Settings, Unavailable, load_writer
 from readers.documents import Paper
 
 
@@ -29,6 +29,8 @@ class Drafter:
         requests = [Request(paper, titles[at], deck_titles=tuple(titles), deck_place=at) for at in wanted]
         for index, draft in self._writer.write(requests):
             topic = topics[wanted[index]]
+            if failure := draft.provenance.get("failure"):
+                raise Unavailable(f"“{topic.title}” could not be written. {failure}")
             bullets = focus.applied(bullets_of(draft, paper), topic, partial(self._write_one, topic.title))
             figures = self._retriever.rank_figures(requests[index]) if paper.figures else ()
             yield wanted[index], Written(topic.title, bullets, tuple(figures))

@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 
 from engine.presenting.slides import Bullet
 
+TITLES_JOIN = " / "
+
 
 def merge_lines(seen: Sequence[str], mine: Sequence[str], stored: Sequence[str]) -> list[str]:
     """What I did to the lines that I had seen, done to those that are stored now.
@@ -29,7 +31,11 @@ def _place_in(lines: list[str], before: Sequence[str], after: Sequence[str]) -> 
 
 
 def merge_titles(seen: str, mine: str, stored: str) -> str:
-    return " / ".join(merge_lines([seen], [mine], [stored]))
+    """Keep both titles where both were rewritten. Rewriting mine again then changes only my part of the pair."""
+    if stored in (seen, mine):
+        return mine
+    parts = (list(filter(None, title.split(TITLES_JOIN))) for title in (seen, mine, stored))
+    return TITLES_JOIN.join(merge_lines(*parts))
 
 
 def merge_draft(bullets: Sequence[Bullet], draft: Sequence[Bullet], dropped: Collection[str]) -> list[Bullet]:

@@ -25,4 +25,4 @@ class Summariser(ABC):
             body = body_of(request.paper)
             picked = sorted(self.pick(body, request.paper.title).items()) if body else []
             sentences = [{"text": body[at].text, "heading": body[at].heading} | notes for at, notes in picked]
-            yield index, Draft("\n".join(each["text"] for each in sentences), {"sentences": sentences})
+            yield index, Draft(" ".join(each["text"] for each in sentences), {"sentences": sentences})

@@ -16,7 +16,6 @@ from d2s_eval.pages import ResearcherRequest
 from d2s_eval.tables import attachment
 from generation.api.systems import VersionSerializer
 from generation.exporting import output_records
-from generation.importing import Imported
 from generation.models import Output
 
 api = Routes("Outputs")
@@ -35,11 +34,22 @@ class PreviewItemSerializer(serializers.Serializer[Any]):
     outputs = serializers.DictField(child=serializers.CharField())
 
 
+class ReadingSerializer(serializers.Serializer[Any]):
+    encoding = serializers.CharField()
+    used = serializers.DictField(child=serializers.CharField(), help_text="Each used column's role.")
+    left_out = serializers.ListField(child=serializers.CharField())
+    sentences = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="The same in words, and how many outputs are empty or absent.",
+    )
+
+
 class PreviewSerializer(serializers.Serializer[Any]):
     corpus = serializers.CharField()
     encoding = serializers.CharField()
     columns = serializers.ListField(child=serializers.CharField())
     mapping = serializers.DictField(help_text="Each role's column, and `system_columns` in a wide table.")
+    reading = ReadingSerializer()
     problem = serializers.CharField(
         help_text="Why the table cannot be read with this mapping. Empty if it can."
     )
@@ -48,10 +58,15 @@ class PreviewSerializer(serializers.Serializer[Any]):
     first_items = PreviewItemSerializer(many=True)
 
 
-class ImportSerializer(serializers.Serializer[Imported]):
+class ImportSerializer(serializers.Serializer[Any]):
     corpus = serializers.CharField()
     items = serializers.IntegerField()
     versions = VersionSerializer(many=True)
+    replaced = serializers.IntegerField(help_text="Earlier outputs that the file has another text for.")
+    kept = serializers.IntegerField(
+        help_text="Earlier outputs that the file lacks, and the new versions keep."
+    )
+    reading = ReadingSerializer()
 
 
 class OutputQuery(Input):
@@ -91,7 +106,7 @@ def preview_upload(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
 
 
 @api.post("uploads/", takes=UploadInput, returns=ImportSerializer, status=HTTPStatus.CREATED)
-def upload_outputs(request: ResearcherRequest, **upload: Any) -> Imported:
+def upload_outputs(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
     """Takes the same fields as the preview. The file is stored whole or not at all."""
     from generation.api import uploading  # Imported here, since pandas is slow to load.
 
@@ -100,7 +115,7 @@ def upload_outputs(request: ResearcherRequest, **upload: Any) -> Imported:
 
 @api.get("corpora/<slug:name>/outputs/", takes=OutputQuery, lists=OutputSerializer)
 def list_outputs(request: ResearcherRequest, name: str, **filters: str) -> QuerySet[Output]:
-    """Those of every version."""
+    """List a corpus's outputs, from every version."""
     outputs = Output.objects.filter(item__corpus=get_corpus(request, name), **filters).order_by("pk")
     return outputs.select_related("item__paper", "version__system").defer(
         "item__source", "item__paper__content"

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from django.db.models import Count
-from django.http import HttpResponse
+from django.db.models import Count, Exists, OuterRef, Subquery
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from corpus.models import Item, Task
 from d2s_eval.pages import ResearcherRequest, page_of
-from generation.models import Output
+from generation.models import Output, SystemVersion
 from generation.shading import shaded
 from generation.versions import written_versions
 
@@ -32,14 +32,30 @@ def corpus(request: ResearcherRequest, name: str) -> HttpResponse:
         .select_related("paper")
         .only("corpus", "key", "title", "paper__key", "paper__title")
     )
+    shown = _version_named(request)
+    if shown:
+        written_by = shown.outputs.filter(item=OuterRef("pk"))
+        items = items.filter(Exists(written_by)).annotate(output=Subquery(written_by.values("text")[:1]))
     context = {
         "corpus": found,
+        "shown": shown,
         "task": task,
         "has_both_tasks": len(tasks) > 1,
         "systems": [(version, written[version.pk]) for version in versions],
         "page": page_of(request, items),
     }
     return render(request, "generation/corpus.html", context)
+
+
+def _version_named(request: ResearcherRequest) -> SystemVersion | None:
+    """Find the version whose outputs the address asks for, as a finished run's link does."""
+    if not (name := request.GET.get("system")):
+        return None
+    versions = SystemVersion.objects.filter(system__workspace=request.user.workspace, system__name=name)
+    for version in versions.select_related("system"):
+        if str(version.number) == request.GET.get("version"):
+            return version
+    raise Http404
 
 
 def item(request: ResearcherRequest, pk: int) -> HttpResponse:

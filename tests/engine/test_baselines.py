@@ -42,7 +42,7 @@ def pagerank(size, weight):
 def summarise(name, sentences):
     paper = Paper("p", "Title", "", (Section("1", "Introduction", tuple(sentences)),))
     ((_, draft),) = Baseline(default_settings(name), None, None).write([Request(paper, "")])
-    return draft.text.split("\n")
+    return [sentence["text"] for sentence in draft.provenance["sentences"]]
 
 
 def test_freqsum_is_the_mean_probability_of_the_stems_that_are_no_stop_words():

@@ -155,12 +155,12 @@ def test_a_summary_fills_the_budget_in_order_and_owes_nothing_to_the_abstract(tm
     abstract = tuple(f"The abstract says {' '.join(WORDS[start::3])}." for start in range(3))
     misread = Section("", "", (f"Abstract {abstract[0]}", *abstract[1:]))
 
-    lines = summarise(default_settings(name), talk.paper, tmp_path).text.splitlines()
+    text = summarise(default_settings(name), talk.paper, tmp_path).text
 
-    assert lines == [sentence for sentence in body.sentences if sentence in lines]
-    assert 115 <= len(" ".join(lines).split()) <= 125
+    assert text == " ".join(sentence for sentence in body.sentences if sentence in text)
+    assert 115 <= len(text.split()) <= 125
     other = replace(talk.paper, abstract=" ".join(abstract), sections=(misread, body))
-    assert summarise(default_settings(name), other, tmp_path).text.splitlines() == lines
+    assert summarise(default_settings(name), other, tmp_path).text == text
 
 
 def test_a_sentence_that_the_authors_repeat_from_their_abstract_stays_in_the_body():

@@ -12,7 +12,6 @@ import torch
 
 from engine.abstractive import Format
 from engine.extractive import pick_sentences
-from engine.prompts import as_lines
 from engine.retrieval import Retriever
 from engine.runtime import Runtime
 from engine.seq2seq import describe_checkpoint
@@ -59,6 +58,8 @@ def test_every_request_gets_one_draft_with_its_provenance(settings_of, paper, tm
 
     assert sorted(index for index, _ in drafts) == list(range(len(requests)))
     assert all(line and line == line.strip() for _, draft in drafts for line in draft.text.split("\n"))
+    if settings.get("task") == "summary":
+        assert not any("\n" in draft.text for _, draft in drafts)
     assert list(writer.write([])) == []
     last = dict(drafts)[len(requests) - 1]
     [(_, alone)] = writer.write([replace(requests[-1], reference="What the author wrote")])
@@ -124,11 +125,8 @@ def test_a_line_cut_short_by_the_length_limit_is_dropped_unless_it_is_the_only_o
     assert text("One\n Two and", at_the_limit) == "One"
     assert text("One\n Two and", at_the_limit[1:]) == "One\nTwo and"
     assert text("One\n Two.", at_the_limit) == "One\nTwo."
+    assert text("One\n It is two. It is three. Four and", at_the_limit) == "One\nIt is two. It is three."
     assert text("One and", at_the_limit) == "One and"
-
-
-def test_an_answer_becomes_lines_without_bullets():
-    assert as_lines("- One. Two.\n\n 2) 3.5 times\n* -1 is  less") == "One.\nTwo.\n3.5 times\n-1 is less"
 
 
 def test_trigram_blocking_skips_a_sentence_that_repeats_a_better_one():

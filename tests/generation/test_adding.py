@@ -12,10 +12,9 @@ from django.core.management import call_command
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
-from engine import chat, systems
+from engine import systems
 from generation import adding, runs, versions
-from generation.models import Output, SystemVersion
-from tests.chat_server import ANSWER, chat_server
+from generation.models import Output
 from tests.services import free_port, is_listening, wait_until
 from tests.tiny_models import tiny_bart
 
@@ -45,74 +44,6 @@ def generate(corpus, system, limit=1):
     return Job.objects.get(pk=job.pk)
 
 
-@pytest.fixture
-def endpoint(corpus, monkeypatch):
-    monkeypatch.setattr(chat, "RETRIES", chat.RETRIES.new(backoff_factor=0))
-    with chat_server() as server:
-        monkeypatch.setenv("D2S_CHAT_MY_LAB_URL", server.url)
-        monkeypatch.setenv("D2S_CHAT_MY_LAB_KEY", KEY)
-        adding.add_chat(corpus.workspace, "helper", "my-lab", "small", "{title} {nothing} from {context}")
-        yield server
-
-
-def test_a_chat_model_is_sent_the_prompt_and_the_key_and_only_its_answer_is_stored(corpus, endpoint):
-    generate(corpus, "helper")
-    output, [(path, authorization, question)] = Output.objects.get(), endpoint.asked
-    context = " ".join(passage["text"] for passage in output.provenance["passages"])
-    assert (path, authorization, question["model"]) == ("/v1/chat/completions", f"Bearer {KEY}", "small")
-    assert question["messages"] == [
-        {"role": "user", "content": f"{output.item.title} {{nothing}} from {context}"}
-    ]
-    assert output.text == "One\nTwo"
-    stored = str([list(model.objects.values()) for model in (Output, SystemVersion, Job)])
-    assert KEY not in stored
-    assert endpoint.url not in stored
-
-
-def test_a_busy_or_slow_endpoint_is_asked_again(corpus, endpoint, monkeypatch):
-    monkeypatch.setattr(chat, "DEFAULT_TIMEOUT", 0.5)
-    endpoint.script += [(429, {}, 0), (503, {}, 0), (200, {}, 0.8)]
-    generate(corpus, "helper")
-    assert Output.objects.get().text == "One\nTwo"
-    assert len(endpoint.asked) >= 4
-
-
-@pytest.mark.parametrize(
-    ("script", "message"),
-    [
-        ([(401, {"error": f"Wrong key {KEY[:8]}"}, 0)], "answered 401. Check D2S_CHAT_MY_LAB_KEY."),
-        ([(404, {"error": f"No model for {KEY}"}, 0)], 'answered 404. {"error": "No model for …"}'),
-        ([(500, {}, 0)] * 5, "answered 500. {}"),
-        ([(307, {}, 0)], "answered 307. {}"),
-        ([(200, ["a page"], 0)], "did not answer with a chat completion."),
-    ],
-)
-def test_an_endpoint_that_fails_stops_the_job_and_blames_no_slide(corpus, endpoint, script, message):
-    endpoint.script += script
-    job = generate(corpus, "helper")
-    assert (job.status, job.message) == (Job.Status.FAILED, f"D2S_CHAT_MY_LAB_URL {message}")
-    assert (len(endpoint.asked), Output.objects.count()) == (len(script), 0)
-
-
-def test_a_prompt_that_is_refused_fails_its_slide_alone(corpus, endpoint):
-    endpoint.script += [(400, {"error": "Too long"}, 0)] * 2 + [(200, ANSWER, 0)]
-    job = generate(corpus, "helper")
-    assert (job.status, "Too long" in job.message) == (Job.Status.DONE, True)
-
-
-@pytest.mark.parametrize(
-    ("name", "value", "message"),
-    [
-        ("URL", "", "Set D2S_CHAT_MY_LAB_URL"),
-        ("KEY", "a\nb", "has a character"),
-        ("TIMEOUT", "soon", "whole number"),
-    ],
-)
-def test_a_mistyped_variable_is_named(corpus, endpoint, monkeypatch, name, value, message):
-    monkeypatch.setenv(f"D2S_CHAT_MY_LAB_{name}", value)
-    assert message in generate(corpus, "helper").message
-
-
 def test_a_real_server_with_a_small_model(corpus, monkeypatch, tmp_path):
     port = free_port()
     command = [
@@ -131,8 +62,9 @@ def test_a_real_server_with_a_small_model(corpus, monkeypatch, tmp_path):
     ):
         try:
             monkeypatch.setenv("D2S_CHAT_LOCAL_URL", f"http://127.0.0.1:{port}/v1")
-            monkeypatch.setitem(systems.KINDS["chat"].settings["options"], "max_tokens", 12)
-            adding.add_chat(corpus.workspace, "small", "local", SMALL_CHAT_MODEL)
+            monkeypatch.setitem(systems.KINDS["chat"].settings["options"], "max_tokens", 6)
+            prompt = "{context}\n\nSay in one short sentence what this text is about."
+            adding.add_chat(corpus.workspace, "small", "local", SMALL_CHAT_MODEL, prompt)
             wait_until(lambda: is_listening(port) or server.poll() is not None, 120)
             job = generate(corpus, "small")
         finally:

@@ -1,7 +1,9 @@
 """Generation and training on real workers, with tiny random models in place of the large ones."""
 
 import json
+import re
 import sqlite3
+from html import escape, unescape
 
 import pytest
 
@@ -64,7 +66,14 @@ def test_a_run_is_started_and_watched_from_a_page(corpus, researcher):
         in researcher.post("/systems/", choice, follow=True).text
     )
     work()
-    assert "3 of 3" in researcher.get("/jobs/").text
+    jobs = researcher.get("/jobs/").text
+    assert "3 of 3" in jobs
+    link = unescape(re.search('href="([^"]+)">See the outputs', jobs)[1])
+    outputs = researcher.get(link).text
+    assert re.findall(r'<p class="text" dir="auto">(.*?)</p>', outputs, re.S) == [
+        escape(output.text) for output in Output.objects.order_by("item")
+    ]
+    assert researcher.get(f"{link}0").status_code == 404
     assert set(Output.objects.values_list("item__paper__key", "item__key")) == {
         ("demo-3", key) for key in "012"
     }

@@ -110,3 +110,13 @@ def test_the_page_and_the_api_rank_summaries_apart(corpus, owner, researcher, sc
         "no ROUGE of summaries"
         in api("GET corpora/talks/leaderboard/?task=summary&rouge=paper", 400)["detail"]
     )
+
+
+def test_a_failed_summary_scores_zero_and_is_not_called_short(corpus, score):
+    full = " ".join(f"word{number}" for number in range(125))
+    first, second = corpus.items.filter(task="summary")[:2]
+    corpus.items.filter(task="summary").update(reference=full)
+    failure = Output(item=second, text="", provenance={"failure": "out of memory"})
+    store_outputs(model_version(corpus.workspace, "textrank"), [Output(item=first, text=full), failure])
+    assert score("--system", "textrank")["rouge_n_precision"] == [0.5] * 4
+    assert "inflates" not in score("--system", "textrank", as_json=False)

@@ -75,14 +75,26 @@ def test_earlier_versions_are_ranked_on_request(workspace, score, owner, researc
         assert f"minus ours, version {rival}" in researcher.get("/corpora/news/leaderboard/", query).text
 
 
-def test_a_failure_is_counted_apart_and_an_empty_answer_scores_nothing(workspace, score):
-    items = list(upload(workspace, other=[HALF] * 3).items.all())
+def test_empty_and_failed_outputs_score_zero_and_items_never_run_are_left_out(
+    workspace, score, owner, researcher
+):
+    items = list(upload(workspace, other=[HALF] * 6).items.all())
     model = version_of(workspace, "model", SystemVersion.Kind.MODEL, {}, fine_tuned=False)
-    failure = Output(item=items[2], text="", provenance={"failure": "out of memory"})
-    store_outputs(model, [Output(item=items[0], text=WHOLE), Output(item=items[1], text=""), failure])
-    result = score("--system", "model")
-    assert (f1(result)["value"], result["coverage"]["items"], result["coverage"]["failed"]) == (0.5, 2, 1)
-    assert "model (not fine-tuned) failed on 1 item" in score(as_json=False)
+    failure = Output(item=items[3], text="", provenance={"failure": "out of memory"})
+    written = [Output(item=item, text=text) for item, text in zip(items, [WHOLE, "", " \n"], strict=False)]
+    store_outputs(model, [*written, failure])
+
+    result = score("--system", "model", "--against", "other")
+
+    assert {found["value"] for name, found in result["metrics"].items() if "rouge" in name} == {0.25}
+    counts = {"items": 4, "empty": 3, "failed": 1, "not_run": 2}
+    assert {name: result["coverage"][name] for name in counts} == counts
+    assert (result["comparison"]["items"], f1(result["comparison"])["value"]) == (4, -0.25)
+    assert f1(Api(owner)("GET corpora/news/scores/?system=model")["result"])["value"] == 0.25
+    for shown in (score(as_json=False), researcher.get("/corpora/news/leaderboard/").text):
+        words = " ".join(shown.split())
+        assert "model (not fine-tuned) has 3 empty outputs, scored as 0. It failed on 1 item" in words
+        assert "never run on are left out of its means: 2 for model" in words
 
 
 def test_systems_are_ranked_only_on_equal_items_and_compared_on_shared_ones(workspace, score):

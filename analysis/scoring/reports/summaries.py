@@ -24,7 +24,11 @@ VARIANT = (
 
 def short_summaries(rows: Sequence[Data]) -> Iterator[Paragraph]:
     for row in rows:
-        if "rouge_n_precision" in row and 0 < (words := row["metrics"][WORDS]["value"] or 0) < FULL_ENOUGH:
+        outputs, empty = row["coverage"]["outputs"], row["coverage"]["empty"]
+        if "rouge_n_precision" not in row or outputs == empty:
+            continue
+        words = row["metrics"][WORDS]["value"] * outputs / (outputs - empty)  # An empty one inflates nothing.
+        if words < FULL_ENOUGH:
             yield Paragraph(
                 f"The summaries of {row['label']} average {words:.0f} of the {BUDGET} words, "
                 "which inflates their precision."

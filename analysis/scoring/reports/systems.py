@@ -24,7 +24,7 @@ def system_sections(result: Data) -> Iterator[Section]:
         )
     if coverage["items"] < result["items"] and not result["comparison"]:
         about += " Means over other items are not comparable with these: use --against."
-    blocks: list[Block] = [Paragraph(about), *_left_out([result]), *short_summaries([result])]
+    blocks: list[Block] = [Paragraph(about), *_coverage_notes([result]), *short_summaries([result])]
     if result["credit"]:
         blocks.append(Paragraph(f"The outputs are by {result['credit']}."))
     for kind in rouges_of(result["task"]):
@@ -48,9 +48,9 @@ def system_sections(result: Data) -> Iterator[Section]:
 def leaderboard_sections(board: Data) -> Iterator[Section]:
     groups = [group for group in board["groups"] if group[0]["coverage"]["items"]]
     rows = [row for group in groups for row in group]
-    left_out = list(_left_out([row for group in board["groups"] for row in group]))
+    notes = list(_coverage_notes([row for group in board["groups"] for row in group]))
     if not rows:
-        yield from [Section("ranking", "Ranking", left_out)] if left_out else []
+        yield from [Section("ranking", "Ranking", notes)] if notes else []
         return
 
     kind = ROUGES[board["rouge"]]
@@ -66,7 +66,7 @@ def leaderboard_sections(board: Data) -> Iterator[Section]:
     credits = [
         Paragraph(f"The outputs of {row['label']} are by {row['credit']}.") for row in rows if row["credit"]
     ]
-    yield Section("ranking", "Ranking", [*blocks, *left_out, *short_summaries(rows), *credits])
+    yield Section("ranking", "Ranking", [*blocks, *notes, *short_summaries(rows), *credits])
 
     if compared := [row for row in rows if row["comparison"]]:
         table = _paired_table(compared, board["against"]["label"], kind)
@@ -130,14 +130,23 @@ def _covered(row: Data, board: Data) -> str:
     return share + (f", from {count(papers, 'paper')}" if papers else "")
 
 
-def _left_out(rows: Sequence[Data]) -> Iterator[Paragraph]:
+def _coverage_notes(rows: Sequence[Data]) -> Iterator[Paragraph]:
     for row in rows:
-        if failed := row["coverage"]["failed"]:
-            yield Paragraph(
-                f"{row['label']} failed on {count(failed, 'item')}, left out of its means. Generate again to retry."
-            )
-        if unscored := row["coverage"]["unscored"]:
-            yield Paragraph(f"{row['label']} has {count(unscored, 'output')} not scored yet.")
+        label, coverage = row["label"], row["coverage"]
+        if coverage["empty"]:
+            note = f"{label} has {count(coverage['empty'], 'empty output')}, scored as 0."
+            if coverage["failed"]:
+                note += f" It failed on {count(coverage['failed'], 'item')}: generate again to retry."
+            yield Paragraph(note)
+        if coverage["unscored"]:
+            yield Paragraph(f"{label} has {count(coverage['unscored'], 'output')} not scored yet.")
+    not_run = [
+        f"{row['coverage']['not_run']:,} for {row['label']}" for row in rows if row["coverage"]["not_run"]
+    ]
+    if not_run:
+        yield Paragraph(
+            f"Items that a system was never run on are left out of its means: {'; '.join(not_run)}."
+        )
 
 
 def _style_table(rows: Sequence[Data]) -> Table:

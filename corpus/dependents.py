@@ -1,6 +1,7 @@
 """What depends on a paper. Work protects it from change, and derived data never does."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from django.db.models import ForeignObjectRel
 
@@ -15,7 +16,9 @@ def users_of(paper: Paper) -> list[str]:
 
 
 def derived_from(corpus: Corpus, items: ItemQuerySet) -> list[Derived]:
-    answers = (answer for _, answer in finding_derived.send(Corpus, corpus=corpus, items=items))
+    answers = (
+        cast(Derived, answer) for _, answer in finding_derived.send(Corpus, corpus=corpus, items=items)
+    )
     return [derived for derived in answers if any(rows.exists() for rows in derived.rows)]
 
 

@@ -24,6 +24,15 @@ TyperCommand.suppressed_base_arguments = {
     "version",
 }
 
+# What a reader's advice calls its parameters, in a command.
+OPTION_NAMES = {
+    "columns": "--column",
+    "systems": "--systems",
+    "scale": "--scale",
+    "missing": "--missing",
+    "encoding": "--encoding",
+}
+
 WorkspaceOption = Annotated[str, typer.Option("--workspace", help="The workspace to work in.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 EncodingOption = Annotated[str | None, typer.Option(help="The file's encoding, if it is misread.")]

@@ -11,6 +11,7 @@ from d2s_eval.errors import Refusal
 
 Row = TypeVar("Row", bound=Model)
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
+NEEDS_A_LETTER = "Use at least one letter from A to Z, or a digit."
 
 
 def check_name(name: str) -> str:
@@ -29,10 +30,14 @@ def make_name(words: str) -> str:
 class NameField(forms.CharField):
     """This field takes any words, and makes a name of them."""
 
+    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
+        # The browser asks first, since a form that comes back with an error has lost its chosen file.
+        return super().widget_attrs(widget) | {"pattern": ".*[A-Za-z0-9].*", "title": NEEDS_A_LETTER}
+
     def to_python(self, value: Any) -> str:
         words = super().to_python(value) or ""
         if words and not make_name(words):
-            raise forms.ValidationError("Use at least one letter from A to Z, or a digit.")
+            raise forms.ValidationError(NEEDS_A_LETTER)
         return make_name(words)
 
 

@@ -5,6 +5,7 @@ from django import forms
 
 from corpus.models import Corpus, Split, Task
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.names import NameField
 from engine.systems import RETRIEVERS
 from engine.training.recipes import MAX_SEED, TRAINABLE
 from generation.models import SystemVersion
@@ -51,14 +52,6 @@ class TrainingForm(forms.Form):
         self.fields["corpus"].queryset = workspace.corpora.with_documents()  # type: ignore[attr-defined]
 
 
-class UploadForm(forms.Form):
-    file = forms.FileField(
-        label="Your file",
-        help_text="CSV, TSV, XLSX or JSON Lines.",
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl"}),
-    )
-
-
 class MappingForm(forms.Form):
     """Which column of an upload holds what."""
 
@@ -67,8 +60,8 @@ class MappingForm(forms.Form):
         "system": "Leave out if each system has a column of its own.",
         "text": "What the system wrote.",
         "paper": "Groups items that share a source.",
-        "title": "The prompt, such as a slide's title.",
-        "source": "The text that was summarised.",
+        "title": "The prompt, such as a question or a slide's title.",
+        "source": "The text that the systems worked from.",
         "reference": "What to compare with.",
     }
 
@@ -85,8 +78,7 @@ class MappingForm(forms.Form):
             required=False,
             widget=forms.CheckboxSelectMultiple,
         )
-        self.fields["corpus"] = forms.SlugField(
+        self.fields["corpus"] = NameField(
             label="Name for these items",
-            max_length=50,
             help_text="To add to a corpus, such as sciduet or an earlier upload, give its name.",
         )

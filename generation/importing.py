@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from corpus.models import Corpus
 from corpus.storing import BATCH, as_stored, open_corpus, store_talks, store_uploaded_items
@@ -20,13 +21,21 @@ class Imported:
     corpus: Corpus
     items: int
     versions: list[SystemVersion]
+    replaced: int = 0  # Earlier outputs that the file has another text for.
+    kept: int = 0  # Earlier outputs that the file lacks, and that the new versions took over.
 
     def __str__(self) -> str:
         systems = ", ".join(
             str(version) if version.number == 1 else f"{version} (version {version.number})"
             for version in self.versions
         )
-        return f"The corpus {self.corpus} has the file's {self.items:,} items, with outputs from {systems}."
+        items = f"{self.items:,} item{pluralize(self.items)}"
+        message = f"The corpus {self.corpus} has the file's {items}, with outputs from {systems}."
+        if self.replaced:
+            message += f" The file replaced {self.replaced:,} earlier output{pluralize(self.replaced)}."
+        if self.kept:
+            message += f" Their systems keep the {self.kept:,} that it does not have."
+        return message
 
 
 @transaction.atomic
@@ -48,7 +57,7 @@ def import_talks(workspace: Workspace, name: str, talks: Sequence[Talk]) -> Corp
             )
 
     for version, outputs in by_version.items():
-        if _contradicts(version, corpus, outputs):
+        if _count_changed(version, corpus, outputs):
             raise Refusal(
                 f"The corpus {corpus} already has other slides from “{version}”, and nothing was imported. "
                 "Choose another name for the corpus."
@@ -59,7 +68,10 @@ def import_talks(workspace: Workspace, name: str, talks: Sequence[Talk]) -> Corp
 
 @transaction.atomic
 def import_outputs(workspace: Workspace, name: str, rows: Sequence[ItemOutputs], file: str) -> Imported:
-    """A researcher's own outputs. Those that differ from an earlier upload's become a new version."""
+    """Store a researcher's own outputs.
+
+    A system whose outputs differ from its earlier ones gets a new version, which keeps those that the file lacks.
+    """
     corpus = open_corpus(workspace, name)
     rows = as_stored(corpus, rows)
     item_ids = store_uploaded_items(corpus, rows)
@@ -71,7 +83,7 @@ def import_outputs(workspace: Workspace, name: str, rows: Sequence[ItemOutputs],
             )
 
     written = written_versions(corpus)
-    versions = []
+    versions, replaced, kept = [], 0, 0
     for system, outputs in by_system.items():
         version = written.get(system)
         if version and version.kind != SystemVersion.Kind.UPLOAD:
@@ -79,12 +91,17 @@ def import_outputs(workspace: Workspace, name: str, rows: Sequence[ItemOutputs],
                 f"In the corpus {corpus}, “{system}” already names outputs that were not uploaded, and studies "
                 "would see only one of the two. Rename that system in the file. Nothing was imported."
             )
-        if not version or _contradicts(version, corpus, outputs):
+        changed = _count_changed(version, corpus, outputs) if version else 0
+        if version and changed:
+            others = _other_outputs(version, corpus, outputs)
+            outputs.extend(others)
+            replaced, kept = replaced + changed, kept + len(others)
+        if not version or changed:
             settings = {"corpus": corpus.name, "replaces": version.number if version else None}
             version = version_of(workspace, system, SystemVersion.Kind.UPLOAD, settings)
         store_outputs(version, outputs)
         versions.append(version)
-    return Imported(corpus, len(rows), versions)
+    return Imported(corpus, len(rows), versions, replaced, kept)
 
 
 def store_outputs(version: SystemVersion, outputs: Sequence[Output]) -> None:
@@ -94,7 +111,14 @@ def store_outputs(version: SystemVersion, outputs: Sequence[Output]) -> None:
     Output.objects.bulk_create(outputs, BATCH, ignore_conflicts=True)
 
 
-def _contradicts(version: SystemVersion, corpus: Corpus, outputs: Iterable[Output]) -> bool:
+def _other_outputs(version: SystemVersion, corpus: Corpus, outputs: Iterable[Output]) -> list[Output]:
+    """Copy a version's outputs for the items that `outputs` lack. Each still names the file that it came from."""
+    given = {each.item_id for each in outputs}
+    stored = version.outputs.filter(item__corpus=corpus).values("item_id", "writer", "text", "provenance")
+    return [Output(**fields) for fields in stored.order_by("pk") if fields["item_id"] not in given]
+
+
+def _count_changed(version: SystemVersion, corpus: Corpus, outputs: Iterable[Output]) -> int:
     rows = version.outputs.filter(item__corpus=corpus).values_list("item", "writer", "text")
     stored = {(item, writer): text for item, writer, text in rows}
-    return any(stored.get((each.item_id, each.writer), each.text) != each.text for each in outputs)
+    return sum(stored.get((each.item_id, each.writer), each.text) != each.text for each in outputs)

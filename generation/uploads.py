@@ -1,58 +1,34 @@
 """Reading a file of outputs, for a command, a page or the API."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from django.utils.text import slugify
 
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.commands import OPTION_NAMES
+from d2s_eval.names import make_name
 from generation.importing import Imported, import_outputs
-from readers.errors import InputError
-from readers.outputs import EXPECTED_COLUMNS, ColumnMapping, guess_mapping, read_outputs
-from readers.tables import Table, read_table
-
-ROLES = ("item", "system", "text", "paper", "title", "source", "reference")
+from readers.errors import advice_naming
+from readers.outputs import EXPECTED_COLUMNS, describe_outputs, guess_mapping, read_outputs
+from readers.tables import read_table
 
 
+@advice_naming(OPTION_NAMES)
 def import_file(
     workspace: Workspace, path: Path, corpus: str, columns: Mapping[str, str], encoding: str | None
 ) -> Imported:
-    """For commands. It prints which column was taken for what, since they have no preview."""
+    """Import a file for a command, and print how it was read, since a command has no preview."""
     table = read_table(path, expected=(*EXPECTED_COLUMNS, *columns.values()), encoding=encoding)
-    mapping = mapping_for(table, columns)
-    imported = import_outputs(
-        workspace, corpus or corpus_name_for(path.name), read_outputs(table, mapping), path.name
-    )
-    used = ", ".join(f"{role}={getattr(mapping, role)}" for role in ROLES if getattr(mapping, role))
-    print(
-        f"Read {path.name} as {table.encoding}, with the columns: {used or 'one for each system'}.",
-        imported,
-        sep="\n",
-    )
+    mapping = guess_mapping(table, columns)
+    items = read_outputs(table, mapping)
+    imported = import_outputs(workspace, corpus_name(corpus, path.name), items, path.name)
+    print(*describe_outputs(table, mapping, items).sentences, imported, sep="\n")
     return imported
 
 
-def corpus_name_for(file: str) -> str:
+def corpus_name(words: str, file: str) -> str:
+    """Make a name of the user's words or, without any, of the file's name."""
+    if words:
+        return make_name(words) or words  # Storing refuses these, and says why.
     return slugify(Path(file).stem)[:50].strip("-_") or "outputs"
-
-
-def mapping_for(table: Table, columns: Mapping[str, str]) -> ColumnMapping:
-    """The guessed mapping, corrected by `columns`: a role's column, or none, or `systems` as a list with commas."""
-    if unknown := columns.keys() - {*ROLES, "systems"}:
-        raise InputError(table.name, f"{min(unknown)!r} is not one of {', '.join(ROLES)} and systems")
-
-    def spelled(name: str) -> str:
-        return table.column(name) or name.strip()
-
-    mapping = guess_mapping(table)
-    chosen = {role: spelled(name) if name else None for role, name in columns.items() if role in ROLES}
-    if "systems" in columns:
-        systems = tuple(map(spelled, columns["systems"].split(",")))
-        freed = [role for role in ROLES if role in ("system", "text") or getattr(mapping, role) in systems]
-        chosen = dict.fromkeys(freed) | chosen
-    elif chosen.get("system") or chosen.get("text"):
-        systems = ()
-    else:
-        systems = tuple(column for column in mapping.system_columns if column not in chosen.values())
-    return replace(mapping, system_columns=systems, **chosen)

@@ -10,6 +10,7 @@ from readers.errors import InputError
 from readers.rating_scores import as_number
 from readers.tables import Table
 from readers.tables.headers import fold
+from readers.tables.reading import Reading, describe_reading
 
 # Named as in deriv_rouge.xlsx, each with its highest value.
 ROUGE_COLUMNS = {"r_1": 1, "r_2": 1, "r_L": 1, "f_1": 1, "f_2": 1, "f_L": 1, "3_r": 3, "3_f": 3, "allsum": 6}
@@ -79,6 +80,14 @@ def read_labels(table: Table) -> list[LabelledLine]:
     if not any(line.labels for line in lines.values()):
         raise InputError(table.name, "has no labels")
     return list(lines.values())
+
+
+def describe_labels(table: Table) -> Reading:
+    """Say which columns `read_labels` uses."""
+    roles = dict.fromkeys(ROUGE_COLUMNS, "features") | dict.fromkeys(MATCH_COLUMNS, "sentences")
+    return describe_reading(
+        table, [(column, roles.get(role, role)) for role, column in _find_columns(table).items()]
+    )
 
 
 def _find_columns(table: Table) -> dict[str, str]:

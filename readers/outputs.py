@@ -1,22 +1,35 @@
 """Reading a researcher's own outputs from a table, in long form or with one column a system."""
 
+import hashlib
+import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
 from readers.documents import ItemOutputs
-from readers.errors import InputError
-from readers.output_columns import EXPECTED_COLUMNS, ColumnMapping, guess_mapping
+from readers.errors import Advice, InputError
+from readers.output_columns import EXPECTED_COLUMNS, LONGEST_TITLE, ROLES, ColumnMapping, guess_mapping
 from readers.tables import Table
+from readers.tables.reading import Reading, counted, describe_reading
 
-__all__ = ["EXPECTED_COLUMNS", "LIMITS", "ColumnMapping", "ItemOutputs", "guess_mapping", "read_outputs"]
+__all__ = [
+    "EXPECTED_COLUMNS",
+    "LIMITS",
+    "ROLES",
+    "ColumnMapping",
+    "ItemOutputs",
+    "describe_outputs",
+    "guess_mapping",
+    "read_outputs",
+]
 
 # The longest value of each role, in characters.
 LIMITS = {
     "item": 200,
     "paper": 200,
     "system": 100,
-    "title": 1_000,
+    "title": LONGEST_TITLE,
     "text": 50_000,
     "reference": 50_000,
     "source": 1_000_000,
@@ -37,7 +50,8 @@ def read_outputs(table: Table, mapping: ColumnMapping) -> list[ItemOutputs]:
         cells = dict(zip(roles, values, strict=False))
         try:
             paper = _name("paper", cells["paper"]) if has_papers else ""
-            item = items.at(paper, _name("item", cells.get("item", str(number))))
+            key = cells["item"] if mapping.item else str(number) if mapping.system_columns else _key_of(cells)
+            item = items.at(paper, _name("item", key))
             for role in ("title", "source", "reference"):
                 item.describe(role, cells.get(role, ""), number)
             if mapping.system_columns:
@@ -48,6 +62,41 @@ def read_outputs(table: Table, mapping: ColumnMapping) -> list[ItemOutputs]:
         except _RowError as error:
             raise InputError(table.name, str(error), row=number) from error
     return items.finish(table.name)
+
+
+def describe_outputs(table: Table, mapping: ColumnMapping, items: Sequence[ItemOutputs]) -> Reading:
+    """Say which columns were used, and where a system wrote nothing or was never run, since the two count differently."""
+    written = Counter(system for item in items for system in item.outputs)
+    empty = Counter(system for item in items for system, text in item.outputs.items() if not text.strip())
+    not_run = Counter({system: len(items) - count for system, count in written.items() if count < len(items)})
+    notes = []
+    if items and not mapping.item:
+        by = "row number" if mapping.system_columns else "title and source"
+        notes.append(f"No column names the items, so they are told apart by their {by}.")
+    if empty:
+        instead = "give one row for each output and leave" if mapping.system_columns else "leave"
+        notes.append(
+            f"{counted(empty.total(), 'empty output')} ({_by_system(empty)}). An empty output is shown to raters "
+            f"as empty, and scores 0. If a system was never run on an item, {instead} that row out."
+        )
+    if not_run:
+        notes.append(
+            f"The file has no row for {counted(not_run.total(), 'output')} ({_by_system(not_run)}). "
+            "A system that has no output for an item sits that round out."
+        )
+    return describe_reading(table, mapping.uses(), notes)
+
+
+def _by_system(counts: Counter[str]) -> str:
+    return ", ".join(f"{system}: {count:,}" for system, count in counts.items())
+
+
+def _key_of(cells: dict[str, str]) -> str:
+    """Name an item for its prompt, so that a later file finds it again whatever the order of its rows."""
+    words = [cells.get(role, "").split() for role in ("title", "source")]
+    if not any(words):
+        raise _RowError("has no title or source, and no column names the items")
+    return hashlib.sha256(repr(words).encode()).hexdigest()[:12]
 
 
 def _check_mapping(table: Table, roles: dict[str, str], system_columns: tuple[str, ...]) -> None:
@@ -61,9 +110,11 @@ def _check_mapping(table: Table, roles: dict[str, str], system_columns: tuple[st
             raise InputError(table.name, f"the column {column!r} is chosen for two roles")
     if system_columns and roles.keys() & {"system", "text"}:
         raise InputError(table.name, "choose a system column and a text column, or one column a system")
-    if not system_columns and (missing := [role for role in ("item", "system", "text") if role not in roles]):
+    needed = ("system", "text") if roles.keys() & {"title", "source"} else ("item", "system", "text")
+    if not system_columns and (missing := [role for role in needed if role not in roles]):
         cause = f"has no {' or '.join(missing)} column, nor one column of text a system; {present}"
-        raise InputError(table.name, cause)
+        advice = Advice("say which is which", "columns", f"{missing[0]}=NAME or systems=FIRST,SECOND")
+        raise InputError(table.name, cause, advice=[advice])
 
 
 class _RowError(Exception):
@@ -79,7 +130,8 @@ def _within_limit(role: str, text: str) -> str:
 def _name(role: str, cell: str) -> str:
     if name := unicodedata.normalize("NFC", " ".join(cell.split())):
         return _within_limit(role, name)
-    raise _RowError(f"the {role} is blank; give it on every row" + " or on none" * (role == "paper"))
+    rows = "every row or on none" if role == "paper" else "every row"
+    raise _RowError(f"the {role} is blank; give it on {rows}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +151,8 @@ class _Item:
     outputs: dict[str, _Cell] = field(default_factory=dict)
 
     def describe(self, role: str, cell: str, row: int) -> None:
-        if text := _within_limit(role, cell.strip()):
+        if cell.strip():
+            text = _within_limit(role, cell.strip() if role == "title" else cell)
             first = self.details.setdefault(role, _Cell(text, row))
             if not first.says(text):
                 raise _RowError(f"item {self.key!r} has another {role} on row {first.row}")
@@ -121,7 +174,8 @@ class _Items:
         self.spellings: dict[str, str] = {}
 
     def at(self, paper: str, key: str) -> _Item:
-        return self.items.setdefault((paper, key), _Item(key, paper))
+        """Find or add an item. Its number may have been saved as 1 on one row and as 1.0 on another."""
+        return self.items.setdefault((paper, re.sub(r"^(\d+)\.0$", r"\1", key)), _Item(key, paper))
 
     def system(self, cell: str) -> str:
         """The first spelling of this system's name."""

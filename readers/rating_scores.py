@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
-from readers.errors import InputError
+from readers.errors import Advice, InputError
 from readers.tables import Table
 
 _NARROW = {0xFF01 + offset: ord("!") + offset for offset in range(94)}
@@ -15,6 +15,8 @@ _NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)(e(-\d+|\+?0*[0-2]|\+?0))
 # Survey tools write "5 - Agree", "5 (agree)" or "Agree (5)".
 _NUMBER_AND_WORDS = re.compile(r"(-?\d{1,2}) ?[-–=:.)(] ?[^\W\d]\D*|[^\W\d]\D*\((-?\d{1,2})\)")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+LIST_THE_WORDS = Advice("if the scores are words, list them all, lowest first,", "scale")
 
 _STEPS = {
     "strongly disagree": -3,
@@ -47,16 +49,34 @@ def is_missing(cell: str) -> bool:
     return plain(cell) in _MISSING
 
 
+def blank_codes(cells: "pd.Series[str]", codes: Collection[str]) -> "pd.Series[str]":
+    """Empty the cells that hold one of the codes or words that were declared to mean no answer."""
+    words = set(map(plain, codes))
+    numbers = set(map(as_number, codes)) - {None}
+    found = (
+        [cell for cell in cells.unique() if plain(cell) in words or as_number(cell) in numbers]
+        if codes
+        else []
+    )
+    return cells.mask(cells.isin(found), "")
+
+
 def holds_scores(cells: "pd.Series[str]", scale: Sequence[str] | None) -> bool:
-    """Whether most of what a column holds reads as a score."""
+    """Tell a column of scores, even one with words such as "skip" in most cells, from one of text."""
     words = {*_STEPS, *map(plain, scale or ())}
-    counts = cells.value_counts()
-    votes = [
-        n if plain(cell) in words or as_number(cell) is not None else -n
-        for cell, n in zip(map(str, counts.index), counts, strict=True)
-        if plain(cell) in words or not is_missing(cell)
-    ]
-    return bool(votes) and sum(votes) >= 0
+    scores, others = 0, []
+    for cell, count in cells.value_counts().items():
+        if plain(str(cell)) in words or as_number(str(cell)) is not None:
+            scores += count
+        elif not is_missing(str(cell)):
+            others.append(count)
+    return scores > 0 and (3 * scores >= sum(others) or len(others) <= 3)
+
+
+def numeric_scale(scale: Sequence[str] | None) -> list[float]:
+    """Return the numbers of a scale that is given as rising numbers, and none for any other."""
+    numbers = [float(word) for word in scale or () if re.fullmatch(r"\s*[+-]?\d+(\.\d+)?\s*", word)]
+    return numbers if len(numbers) == len(scale or ()) > 1 and numbers == sorted(set(numbers)) else []
 
 
 def as_number(cell: str) -> float | None:
@@ -73,10 +93,14 @@ def read_scores(
     """The columns as floats, NaN where a score is missing, and the scale's words if they are known."""
     cells = table.rows[list(columns)]
     distinct = list(pd.unique(cells.to_numpy().ravel()))
-    words = tuple(word.strip() for word in scale) if scale else _agreement_scale(table, distinct)
+    numbers = numeric_scale(scale)
+    if numbers:
+        words = None
+    else:
+        words = tuple(word.strip() for word in scale) if scale else _agreement_scale(table, distinct)
     points = {plain(word): point for point, word in enumerate(words or (), 1)}
     if words and (len(points) < max(2, len(words)) or "" in points):
-        raise InputError(table.name, "--scale must list two or more different words, lowest first")
+        raise InputError(table.name, "a scale must list two or more different words, lowest first")
     decimal_commas = any("," in cell and not _MAYBE_THOUSANDS.fullmatch(cell.strip()) for cell in distinct)
 
     def value(cell: str) -> float:
@@ -85,18 +109,23 @@ def read_scores(
         if is_missing(cell):
             return math.nan
         number = as_number(cell)
+        advice = [Advice("if it means no answer, declare it", "missing", cell.strip())]
         if words and number not in points.values():
-            cause = f"is not on the scale {', '.join(words)} (1 to {len(words)}); give the scale with --scale"
+            cause = f"is not on the scale {', '.join(words)} (1 to {len(words)})"
+            advice.append(Advice("or give the whole scale", "scale"))
         elif number is None:
-            cause = "is not a number; if it is a word of a scale, list the words, lowest first, with --scale"
+            cause = "is not a number"
+            advice.append(LIST_THE_WORDS)
         elif _MAYBE_THOUSANDS.fullmatch(cell.strip()) and not decimal_commas:
             cause = "could have a decimal comma or a thousands separator; write it with a decimal point"
+            advice = []
         else:
             return number or 0.0
         found = cells == cell
         row = first_row(found.any(axis=1))
+        column = found.loc[row].idxmax()
         raise InputError(
-            table.name, f"the score {cell!r} in column {found.loc[row].idxmax()!r} {cause}", row=row
+            table.name, f"the score {cell!r} in column {column!r} {cause}", row=row, advice=advice
         )
 
     values = {cell: value(cell) for cell in distinct}
@@ -114,8 +143,7 @@ def _agreement_scale(table: Table, cells: Collection[str]) -> tuple[str, ...] | 
             named = {-3: "strongly disagree", 3: "strongly agree"} | seen
             return tuple(named[step].capitalize() for step in steps)
     listed = ", ".join(sorted(words, key=lambda word: (_STEPS[word], word)))
-    cause = f"the scores ({listed}) fit no single known scale; list all its words, lowest first, with --scale"
-    raise InputError(table.name, cause)
+    raise InputError(table.name, f"the scores ({listed}) fit no single known scale", advice=[LIST_THE_WORDS])
 
 
 def plain(cell: str) -> str:

@@ -187,8 +187,11 @@ def _read_written(folder: Path, decks: dict[str, tuple[Slide, ...]]) -> dict[str
 
 def _read_texts(path: Path, writer: str, deck: tuple[Slide, ...]) -> dict[str, str]:
     expected = ("slide title", "content")
-    table = read_table(path, expected=expected)
-    if path.name == MAC_ROMAN_FILE and table.encoding == "cp1252":
+    try:
+        table = read_table(path, expected=expected, encoding="utf-8" if path.name == MAC_ROMAN_FILE else None)
+    except InputError:
+        if path.name != MAC_ROMAN_FILE:
+            raise
         table = read_table(path, expected=expected, encoding="mac_roman")
     content = table.column("content")
     if content is None:

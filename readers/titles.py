@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from readers.errors import InputError
+from readers.errors import InputError, advice_naming
 from readers.papers.texts import read_text
 
 # A list's mark or number, or Markdown's. "3 ways to fail" keeps its 3.
@@ -35,7 +35,8 @@ def titles_in(lines: Iterable[str]) -> list[str]:
 def _column(path: Path) -> list[str]:
     from readers.tables import read_table  # It loads pandas.
 
-    table = read_table(path, expected=COLUMNS)
+    with advice_naming({}):
+        table = read_table(path, expected=COLUMNS)
     if column := table.column(*COLUMNS):
         return list(table.rows[column])
     if len(table.rows.columns) > 1:

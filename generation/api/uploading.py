@@ -7,11 +7,11 @@ from django.core.files.uploadedfile import UploadedFile
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.pages import uploaded_bytes
-from generation.importing import Imported, import_outputs
-from generation.uploads import corpus_name_for, mapping_for
+from generation.importing import import_outputs
+from generation.uploads import corpus_name
 from generation.views.upload import PREVIEWED_ITEMS
 from readers.errors import InputError
-from readers.outputs import EXPECTED_COLUMNS, ColumnMapping, read_outputs
+from readers.outputs import EXPECTED_COLUMNS, ColumnMapping, describe_outputs, guess_mapping, read_outputs
 from readers.tables import Table, parse_table
 
 
@@ -23,10 +23,11 @@ def preview(corpus: str, **source: Any) -> dict[str, Any]:
     except InputError as error:
         rows, problem = [], str(error)
     return {
-        "corpus": corpus or corpus_name_for(table.name),
+        "corpus": corpus_name(corpus, table.name),
         "encoding": table.encoding,
         "columns": list(table.rows.columns),
         "mapping": asdict(mapping),
+        "reading": describe_outputs(table, mapping, rows),
         "problem": problem,
         "systems": list(dict.fromkeys(system for row in rows for system in row.outputs)),
         "items": len(rows),
@@ -34,14 +35,14 @@ def preview(corpus: str, **source: Any) -> dict[str, Any]:
     }
 
 
-def store(workspace: Workspace, corpus: str, **source: Any) -> Imported:
+def store(workspace: Workspace, corpus: str, **source: Any) -> dict[str, Any]:
     table, mapping = _parse(**source)
-    return import_outputs(
-        workspace, corpus or corpus_name_for(table.name), read_outputs(table, mapping), table.name
-    )
+    rows = read_outputs(table, mapping)
+    imported = import_outputs(workspace, corpus_name(corpus, table.name), rows, table.name)
+    return vars(imported) | {"reading": describe_outputs(table, mapping, rows)}
 
 
 def _parse(file: UploadedFile[bytes], columns: dict[str, str], encoding: str) -> tuple[Table, ColumnMapping]:
     expected = (*EXPECTED_COLUMNS, *columns.values())
     table = parse_table(str(file.name), uploaded_bytes(file), expected=expected, encoding=encoding or None)
-    return table, mapping_for(table, columns)
+    return table, guess_mapping(table, columns)

@@ -102,6 +102,7 @@ def _read(reading: _Reading, known: Set[str]) -> pd.DataFrame:
         raise InputError(reading.name, "is empty")
     check_size(reading.name, 1, max(len(row) for _, row in first))
     header = find_header(first, known)
+    _check_separators_agree(reading, first, header, known)
     body = first[first.index(header) + 1 :]
     width, named = len(header[1]), extent(header[1])
     # Spare separators may end the header or the rows, but an odd one out is a cell split by mistake.
@@ -123,6 +124,23 @@ def _read(reading: _Reading, known: Set[str]) -> pd.DataFrame:
         numbers.append(number)
         cells.extend(map(values.setdefault, row, row))
     return build_frame(reading.name, header, numbers, cells)
+
+
+def _check_separators_agree(reading: _Reading, rows: list[Row], header: Row, known: Set[str]) -> None:
+    """Refuse a header that was typed in by hand, with another separator than the rows have."""
+
+    def split_otherwise(row: Row) -> list[str]:
+        return re.split(f"[ {SEPARATORS}]+", row[1][0].strip()) if len(row[1]) == 1 else []
+
+    place = rows.index(header)
+    above, below = rows[max(place - 1, 0)], rows[place + 1 :]
+    names = split_otherwise(above)
+    if count_known(header[1], known) < 2 <= count_known(names, known) and len(names) == extent(header[1]):
+        header = above
+    elif not (below and all(len(split_otherwise(row)) == extent(header[1]) > 2 for row in below)):
+        return
+    cause = "the header has another separator than the rows below it; use the same one in both"
+    raise InputError(reading.name, cause, row=header[0])
 
 
 def _ragged(found: int, width: int, separator: str) -> str:

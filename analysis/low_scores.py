@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django.db import transaction
-from django.db.models import Avg, Count, Min, QuerySet
+from django.db.models import Avg, Count, FloatField, Min, QuerySet
 
 from analysis.models import Analysis, ErrorTag
-from annotation.models import Rating, Study
+from analysis.scores import with_values
+from annotation.lifecycle import lock
+from annotation.models import Plan, Rating, Study
 from d2s_eval.errors import Refusal
+from design.protocol import Design
 from generation.models import Output
 
-LOW = 3  # Scores under this are low.
+LOW = 3
+LOW_POINTS = 2  # By default, this many of the scale's points are low.
 MAX_TAGS = 10
 SUGGESTED_TAGS = ("off topic", "made up", "incomplete", "repetitive", "ungrammatical")
 
@@ -20,18 +24,26 @@ SUGGESTED_TAGS = ("off topic", "made up", "incomplete", "repetitive", "ungrammat
 @dataclass(frozen=True)
 class Case:
     output: Output
-    scores: dict[str, list[int]]  # By dimension.
+    scores: dict[str, list[float]]  # By dimension.
     tags: list[str]
 
 
-def low_scoring(analysis: Analysis, *, under: int = LOW, system: str = "") -> QuerySet[Any]:
-    """The ids of the outputs with any score under the limit, worst mean first."""
+def default_limit(analysis: Analysis) -> float:
+    """Return the number of the scale's third point, so that its two lowest points count as low."""
+    values = sorted(_design(analysis).scale_values)
+    return values[LOW_POINTS] if len(values) > LOW_POINTS else values[-1] + 1
+
+
+def low_scoring(analysis: Analysis, *, under: float | None = None, system: str = "") -> QuerySet[Any]:
+    """List the ids of the outputs with any score under the limit, worst mean first."""
     ratings = _counted_ratings(analysis)
     if system:
         ratings = ratings.filter(slot__output__version__system__name=system)
-    by_output = ratings.values("slot__output").annotate(lowest=Min("score"), mean=Avg("score"))
+    by_output = ratings.values("slot__output").annotate(
+        lowest=Min("value", output_field=FloatField()), mean=Avg("value")
+    )
     return (
-        by_output.filter(lowest__lt=under)
+        by_output.filter(lowest__lt=default_limit(analysis) if under is None else under)
         .order_by("mean", "slot__output")
         .values_list("slot__output", flat=True)
     )
@@ -45,7 +57,7 @@ def cases(analysis: Analysis, study: Study, output_ids: Sequence[int]) -> list[C
     )
     found = {pk: Case(outputs[pk], {}, []) for pk in output_ids}
     ratings = _counted_ratings(analysis).filter(slot__output__in=output_ids).order_by("pk")
-    for output, dimension, score in ratings.values_list("slot__output", "dimension", "score"):
+    for output, dimension, score in ratings.values_list("slot__output", "dimension", "value"):
         found[output].scores.setdefault(dimension, []).append(score)
     for output, tag in study.error_tags.filter(output__in=output_ids).values_list("output", "tag"):
         found[output].tags.append(tag)
@@ -53,8 +65,18 @@ def cases(analysis: Analysis, study: Study, output_ids: Sequence[int]) -> list[C
 
 
 @transaction.atomic
+def change_tags(study: Study, output_id: int, seen: Iterable[str], tags: Iterable[str]) -> None:
+    """Add and remove the tags that differ from those seen, and keep whatever others have changed since."""
+    before, after = _tidied(seen), _tidied(tags)
+    if before != after:
+        lock(study)
+        stored = set(study.error_tags.filter(output=output_id).values_list("tag", flat=True))
+        set_tags(study, output_id, (stored - (before - after)) | (after - before))
+
+
+@transaction.atomic
 def set_tags(study: Study, output_id: int, tags: Iterable[str]) -> None:
-    wanted = {" ".join(tag.lower().split()) for tag in tags} - {""}
+    wanted = _tidied(tags)
     if len(wanted) > MAX_TAGS or any(len(tag) > 50 for tag in wanted):
         raise Refusal(f"An output can have {MAX_TAGS} tags, of at most 50 characters each.")
     if not Rating.objects.filter(slot__output=output_id, submission__rater__study=study).exists():
@@ -75,6 +97,15 @@ def tag_counts(analysis: Analysis, study: Study) -> list[tuple[str, str, int]]:
     return [(tag, analysis.labels.get(system, system), count) for tag, system, count in counts]
 
 
-def _counted_ratings(analysis: Analysis) -> QuerySet[Rating]:
+def _tidied(tags: Iterable[str]) -> set[str]:
+    return {" ".join(tag.replace("\x00", "").lower().split()) for tag in tags} - {""}
+
+
+def _design(analysis: Analysis) -> Design:
+    return cast(Plan, analysis.plan).design
+
+
+def _counted_ratings(analysis: Analysis) -> QuerySet[Any]:
     raters = analysis.raters.filter(exclusion="")
-    return Rating.objects.filter(submission__rater__in=raters, submission__lte=analysis.last_submission)
+    ratings = Rating.objects.filter(submission__rater__in=raters, submission__lte=analysis.last_submission)
+    return with_values(ratings, _design(analysis))

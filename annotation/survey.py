@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, cast
 
+from django.db import connection
 from django.utils import timezone
 
 from annotation.activity import seen
@@ -23,10 +24,14 @@ RATER = """
 """
 
 
-def find_rater(code: str) -> Rater | None:
-    """With as much of their study and plan as a step needs. The rest of those loads when it is asked for."""
+def find_rater(code: str, *, lock: bool = False) -> Rater | None:
+    """Load a rater with as much of their study and plan as a step needs. The rest loads when it is asked for.
+
+    `lock` keeps other writers off their row until the transaction ends, as any transaction does on SQLite.
+    """
     row: Any
-    for row in Rater.objects.raw(RATER, [code]):
+    query = f"{RATER} FOR NO KEY UPDATE OF rater" if lock and connection.vendor == "postgresql" else RATER
+    for row in Rater.objects.raw(query, [code]):
         row.study = Study.from_db(row._state.db, ["id", "status"], [row.study_id, row.study_status])
         row.plan = Plan.from_db(
             row._state.db, ["id", "task", "study_id"], [row.plan_id, row.task, row.study_id]
@@ -45,8 +50,9 @@ def current_step(rater: Rater) -> Step:
 
 
 def step_key(rater: Rater) -> str:
-    """Sent with every form, so that an answer meant for an earlier step or attempt is known for one."""
-    return f"{rater.progress}-{rater.comprehension_failures}"
+    """Sent with every form, so that an answer meant for an earlier step, attempt or place is known for one."""
+    key = f"{rater.progress}-{rater.comprehension_failures}"
+    return f"{key}-{rater.moves}" if rater.moves else key
 
 
 def is_at_work(rater: Rater) -> bool:
@@ -54,7 +60,7 @@ def is_at_work(rater: Rater) -> bool:
     return rater.status == Status.ACTIVE and not is_stopped
 
 
-def save_draft(rater: Rater, draft: Mapping[str, str]) -> bool:
+def save_draft(rater: Rater, draft: Mapping[str, Any]) -> bool:
     """A rater whose place was released may still get it back, so their draft is kept too."""
     return _update(rater, [Status.ACTIVE, Status.TIMED_OUT], draft=draft, **seen(rater, timezone.now()))
 
@@ -92,11 +98,12 @@ def _take_step(rater: Rater, **changes: Any) -> bool:
 
 
 def _update(rater: Rater, statuses: Sequence[str], **changes: Any) -> bool:
-    """Only if the rater is still at the step and the attempt that they were loaded with."""
+    """Only if the rater is still at the step, the attempt and the place that they were loaded with."""
     unchanged: dict[str, Sequence[int | str]] = {
         "id": [rater.pk],
         "progress": [rater.progress],
         "comprehension_failures": [rater.comprehension_failures],
+        "moves": [rater.moves],
         "status": list(map(str, statuses)),
     }
     return bool(update_rows(Rater, unchanged, changes))

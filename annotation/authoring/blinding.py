@@ -9,6 +9,7 @@ from django.utils.text import Truncator
 from annotation.authoring.models import Writer
 from corpus.models import Item
 from design.protocol import Unit
+from design.slides import SlideLine, lay_out, split_lines
 from readers.documents import Paper
 
 EXCERPT_LENGTH = 90  # Of the source, which stands in where an item has no title.
@@ -21,6 +22,11 @@ class Prompt:
     paper: str  # Its title, or else its key. Empty where the item has none.
     text: str  # The writer's own.
     is_finished: bool
+    set_aside: dict[str, str]  # The writer's own too, from pages that were behind.
+
+    @property
+    def slide(self) -> list[SlideLine]:
+        return lay_out(split_lines(self.text))
 
 
 @dataclass(frozen=True)
@@ -54,9 +60,8 @@ class Reading:
 
 
 def desk_of(writer: Writer) -> Desk:
-    drafts = {
-        item: (text, bool(done)) for item, text, done in writer.drafts.values_list("item", "text", "output")
-    }
+    saved = writer.drafts.values_list("item", "text", "output", "set_aside")
+    drafts = {item: (text, bool(output), set_aside) for item, text, output, set_aside in saved}
     items = writer.task.items.annotate(excerpt=Left("source", EXCERPT_LENGTH + 1))
     rows = items.values_list("pk", "title", "excerpt", "paper__title", "paper__key")
     prompts = [
@@ -64,7 +69,7 @@ def desk_of(writer: Writer) -> Desk:
             number,
             title or Truncator(excerpt).chars(EXCERPT_LENGTH),
             paper_title or paper_key or "",
-            *drafts.get(pk, ("", False)),
+            *drafts.get(pk, ("", False, {})),
         )
         for number, (pk, title, excerpt, paper_title, paper_key) in enumerate(rows, start=1)
     ]

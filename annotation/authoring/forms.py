@@ -5,7 +5,7 @@ from django import forms
 from annotation.authoring.commissioning import INSTRUCTIONS, MAX_INSTRUCTIONS
 from annotation.forms.design import LinesField
 from corpus.models import Corpus
-from design.display import clean_lines
+from design.slides import BULLETS
 from generation.versions import EXPERTS
 
 MAX_TEXT = 10_000
@@ -48,6 +48,6 @@ class FinishForm(DraftForm):
     is_final = forms.BooleanField(error_messages={"required": "Tick the box to confirm that it is final."})
 
     def clean_text(self) -> str:
-        if not clean_lines(self.cleaned_data["text"]):
+        if all(each.isspace() or each in BULLETS for each in self.cleaned_data["text"]):
             raise forms.ValidationError("Write something first.")
-        return str(self.cleaned_data["text"])
+        return str(self.cleaned_data["text"]).rstrip().lstrip("\n")  # The first line keeps its indent.

@@ -11,15 +11,43 @@ from generation.models import Output
 
 
 @transaction.atomic
-def save_draft(writer: Writer, item_id: int, text: str, opened_at: datetime) -> bool:
-    """False where the item is finished, or where another page has saved it since this one was opened.
+def save_draft(writer: Writer, item_id: int, text: str, opened_at: datetime) -> datetime | None:
+    """Save a page's text, and return when. None means that the item is finished, or that the page is behind.
 
-    So a tab that was left open on one device never overwrites what has since been written on another.
+    The text of such a page is set aside for the writer to choose, so neither text overwrites the other.
     """
-    state = {"text": text, "opened_at": opened_at, "saved_at": timezone.now()}
-    draft, created = writer.drafts.get_or_create(item_id=item_id, defaults=state)
-    is_current = Q(opened_at=opened_at) | Q(saved_at__lte=opened_at)
-    return created or bool(Draft.objects.filter(is_current, pk=draft.pk, output=None).update(**state))
+    now = timezone.now()
+    state = {"text": text, "opened_at": opened_at, "saved_at": now}
+    draft, created = Draft.objects.select_for_update().get_or_create(
+        writer=writer, item_id=item_id, defaults=state
+    )
+    if created or (not draft.output_id and not is_behind(writer, item_id, opened_at)):
+        Draft.objects.filter(pk=draft.pk).update(**state)
+        return now
+    if text.strip() not in ("", draft.text.strip(), *map(str.strip, draft.set_aside.values())):
+        draft.set_aside[opened_at.isoformat()] = text
+        draft.save(update_fields=["set_aside"])
+    return None
+
+
+def is_behind(writer: Writer, item_id: int, opened_at: datetime) -> bool:
+    """Say whether another page has saved the item since this one was opened."""
+    return writer.drafts.filter(~Q(opened_at=opened_at), item=item_id, saved_at__gt=opened_at).exists()
+
+
+@transaction.atomic
+def settle(writer: Writer, item_id: int, key: str, *, use: bool) -> None:
+    """Discard a text that was set aside, or swap it with the draft. Doing either twice changes nothing more."""
+    draft = writer.drafts.select_for_update().filter(item=item_id).first()
+    if draft is None or key not in draft.set_aside or (use and draft.output_id):
+        return
+    text = draft.set_aside.pop(key)
+    if use:
+        now = timezone.now()
+        if draft.text.strip():
+            draft.set_aside[now.isoformat()] = draft.text
+        draft.text, draft.opened_at, draft.saved_at = text, now, now
+    draft.save()
 
 
 @transaction.atomic
@@ -31,7 +59,7 @@ def finish(writer: Writer, item_id: int, text: str, opened_at: datetime) -> bool
         version_id=writer.task.version_id,
         item_id=item_id,
         writer=writer.name,
-        text=text.strip(),
+        text=text,
         provenance={"authoring_task": writer.task_id, "finished_at": timezone.now().isoformat()},
     )
     writer.drafts.filter(item=item_id).update(output=output)

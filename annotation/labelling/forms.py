@@ -3,6 +3,7 @@ from django.http import QueryDict
 
 from annotation.forms.design import LISTS, Editor, LinesField, TermsForm, number, switch, text
 from corpus.models import Corpus, Split
+from d2s_eval.names import NameField
 from design.labelling import Labelling
 from generation.versions import written_versions
 
@@ -32,7 +33,7 @@ class ProjectForm(TermsForm):
 
 
 class NewProjectForm(forms.Form):
-    name = forms.CharField(max_length=50, help_text="Letters, digits and hyphens. Annotators never see it.")
+    name = NameField(help_text="Annotators never see it.")
     corpus = forms.ModelChoiceField(Corpus.objects.none(), empty_label=None, to_field_name="name")
     papers = forms.CharField(
         required=False,

@@ -1,11 +1,15 @@
 """The pages on which a rater works."""
 
+from collections.abc import Mapping
+from http import HTTPStatus
+
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from annotation import survey
+from annotation import drafts, survey
 from annotation.forms.survey import QuestionsForm
 from annotation.models import Rater, Round
 from annotation.views.entry import ended
@@ -30,11 +34,15 @@ def step(request: HttpRequest, code: str) -> HttpResponse:
 @public
 @require_POST
 def draft(request: HttpRequest, code: str) -> HttpResponse:
+    """Save unsent answers. A page that reports its changes gets the merged answers back, to show them."""
     sent = request.POST
     with in_turn():
-        rater = get_rater(code)
-        is_saved = _is_current(rater, sent) and _save_draft(rater, _step(rater, sent))
-    return HttpResponse(status=204 if is_saved else 409)
+        saved = _save_draft(code, sent)
+    if saved is None:
+        return HttpResponse(status=HTTPStatus.CONFLICT)
+    return (
+        JsonResponse(saved.by_question()) if "changes" in sent else HttpResponse(status=HTTPStatus.NO_CONTENT)
+    )
 
 
 @public
@@ -48,11 +56,11 @@ def source(request: HttpRequest, code: str, number: int) -> HttpResponse:
 
 
 def _is_current(rater: Rater, sent: QueryDict) -> bool:
-    can_answer = rater.status in (Rater.Status.ACTIVE, Rater.Status.TIMED_OUT)
+    can_answer = rater.status in (Rater.Status.ACTIVE, Rater.Status.TIMED_OUT) and not rater.is_revoked
     return can_answer and sent.get("step") == survey.step_key(rater)
 
 
-def _step(rater: Rater, data: QueryDict | None = None) -> Page:
+def _step(rater: Rater, data: Mapping[str, str] | None = None) -> Page:
     current = survey.current_step(rater)
     if not isinstance(current, str):
         return work_of(rater.plan).page(rater, current, data)
@@ -67,19 +75,29 @@ def _answer(rater: Rater, sent: QueryDict) -> HttpResponse:
         return HttpResponseRedirect(f"{rater.get_absolute_url()}?sent")
     page, is_at_work = _step(rater, sent), survey.is_at_work(rater)
     if not (is_at_work and page.form.is_valid() and page.store()):
-        _save_draft(rater, page)
+        _save_draft(rater.code, sent)
         if is_at_work and page.form.errors:
             return _show(rater, page)
     return HttpResponseRedirect(rater.get_absolute_url())
 
 
 @transaction.atomic
-def _save_draft(rater: Rater, page: Page) -> bool:
-    """False where the rater cannot go on from this page, and needs to be shown why."""
-    can_go_on = survey.save_draft(rater, page.form.draft()) and survey.is_at_work(rater)
-    if can_go_on:
-        page.on_draft()
-    return can_go_on
+def _save_draft(code: str, sent: QueryDict) -> drafts.Draft | None:
+    """Merge what was sent into the rater's draft. None means that they cannot go on from this page."""
+    rater = survey.find_rater(code, lock=True)
+    if rater is None:
+        raise Http404
+    if not _is_current(rater, sent):
+        return None
+    page, now = _step(rater, sent), timezone.now().timestamp()
+    received = drafts.Draft(page.form.draft(), drafts.changes_in(sent, now))
+    merged = drafts.merge(drafts.Draft.load(rater.draft), received, now)
+    if not (survey.save_draft(rater, merged.dump()) and survey.is_at_work(rater)):
+        return None
+    if merged.values != received.values:
+        page = _step(rater, merged.values)
+    page.on_draft()
+    return merged
 
 
 def _show(rater: Rater, page: Page, *, was_sent: bool = False) -> HttpResponse:

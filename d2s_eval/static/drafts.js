@@ -1,32 +1,98 @@
-// Saves a form as it is filled in, and sends it, without losing anything to a dropped connection.
-// Whatever the server has not confirmed is also kept in this browser, and is put back after a reload.
+// Saves a form as it is filled in, and sends it, without losing anything to a dropped connection or another device.
+// Each save says which questions changed here, and how long ago. The server merges them with other devices' answers,
+// and the page shows its reply. A change that the server has not confirmed is also kept in this browser.
 
 const PAUSE_MS = 400;
 const RETRY_MS = 3000;
 const TIMEOUT_MS = 20000;
+const MOVED_ON = [404, 409, 410]; // The server will show what has happened to this page.
 
 export const form = document.querySelector("form[data-draft]");
 const state = document.getElementById("saved");
 const storageKey = `${form.dataset.draft}${form.elements.step.value}`;
+const pageId = crypto.getRandomValues(new Uint32Array(2)).join("_");
+const unsaved = new Map(); // For each question: its fields' values, and the page and time of the change.
 
-let timer;
+let options, timer;
+let lastMade = 0;
 let isBusy = false;
-let isSending = false;
-let isUnsaved = false;
+let isSending = false; // The button was pressed, and nothing has changed since.
+let wasCancelled = false;
+let wasSent = false; // The form may have reached the server, even if no reply came.
 
-const entered = () => new URLSearchParams(new FormData(form)).toString();
+// The form's answers
+
+const questionOf = (name) => options.partOf[name] ?? name;
+const fieldsOf = (question) => [...form.elements].filter(({ name }) => questionOf(name) === question);
+const valuesOf = (question, data = new FormData(form)) =>
+  Object.fromEntries([...data].filter(([name]) => questionOf(name) === question));
+
+// Returns the questions whose answers differed. A field marked data-version holds no answer.
+function fillIn(answers) {
+  const changed = new Set();
+  for (const [question, values] of answers) {
+    for (const field of fieldsOf(question)) {
+      const value = (values[field.name] ?? "").replaceAll("\r\n", "\n");
+      const isChoice = field.type === "radio" || field.type === "checkbox";
+      const [property, wanted] = isChoice ? ["checked", field.value === value] : ["value", value];
+      if (field[property] === wanted) continue;
+      field[property] = wanted;
+      if (!field.matches("[data-version]")) changed.add(question);
+    }
+  }
+  if (changed.size) options.redraw(changed);
+  return changed;
+}
 
 function show(text, isProblem = false) {
   state.textContent = text;
   state.classList.toggle("unsaved", isProblem);
 }
 
-function withStorage(action) {
+// This browser's copy, which its other tabs share
+
+function kept() {
+  const text = localStorage.getItem(storageKey) ?? "{}";
+  if (text.startsWith("{")) return JSON.parse(text);
+  // An earlier release kept the whole form, undated, so its answers count as the oldest.
+  const data = new URLSearchParams(text);
+  const questions = [...data].filter(([name, value]) => value && name !== "step").map(([name]) => questionOf(name));
+  return Object.fromEntries(questions.map((each) => [each, { values: valuesOf(each, data), page: pageId, made: 0 }]));
+}
+
+function withKept(action) {
   try {
-    return action(localStorage);
+    const changes = kept();
+    action(changes);
+    if (Object.keys(changes).length) localStorage.setItem(storageKey, JSON.stringify(changes));
+    else localStorage.removeItem(storageKey);
   } catch {
-    return null; // The browser blocks storage. The server still gets every draft.
+    // The browser blocks storage. The server still gets every draft.
   }
+}
+
+function forget(confirmed) {
+  for (const [question, change] of confirmed) if (unsaved.get(question) === change) unsaved.delete(question);
+  withKept((changes) => {
+    for (const [question, { made }] of confirmed) if (changes[question]?.made === made) delete changes[question];
+  });
+}
+
+// Talking to the server
+
+const entered = () => new URLSearchParams(new FormData(form));
+
+function draft() {
+  const body = entered();
+  const report = ({ page, made }) => ({ page, order: made, age: Math.max(0, Date.now() - made) });
+  body.set("changes", JSON.stringify(Object.fromEntries([...unsaved].map(([name, change]) => [name, report(change)]))));
+  return body;
+}
+
+async function post(url, body) {
+  const response = await fetch(url, { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (response.status >= 500 || response.status === 429) throw new Error(response.statusText);
+  return response;
 }
 
 function schedule(delay) {
@@ -34,67 +100,100 @@ function schedule(delay) {
   timer = setTimeout(flush, delay);
 }
 
-// One request at a time, so that an old draft can never overtake a newer one.
+// One request at a time. A page that is being left stays busy.
 async function flush() {
   if (isBusy) return;
   isBusy = true;
-  const body = entered();
-  const isFinal = isSending;
-  const response = await fetch(isFinal ? location.pathname : form.dataset.draft, {
-    method: "POST",
-    body: new URLSearchParams(body),
-    redirect: "manual",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch(() => null);
-
-  if (!response || response.status >= 500 || response.status === 429) {
-    show("Not saved yet. Your answers are kept here, and we keep trying.", true);
-    schedule(RETRY_MS);
-  } else if (response.type === "opaqueredirect" || response.status === 409) {
-    withStorage((storage) => storage.removeItem(storageKey));
-    // 409 means that the study has moved on, as in another tab.
-    return location.replace(location.pathname + (isFinal ? "" : "?sent"));
-  } else if (isFinal || !response.ok) {
-    return form.submit(); // The server objects. Let it say why.
-  } else if (isSending || entered() !== body) {
-    schedule(0);
-  } else {
-    withStorage((storage) => storage.removeItem(storageKey));
-    isUnsaved = false;
-    show("Saved");
+  try {
+    if (await save()) return;
+  } catch {
+    if (unsaved.size || isSending) {
+      show("Not saved yet. Your work is kept here, and we keep trying.", true);
+      schedule(RETRY_MS);
+    }
   }
   isBusy = false;
 }
 
-function changed() {
-  isUnsaved = true;
-  withStorage((storage) => storage.setItem(storageKey, entered()));
+// Resolves to whether the page is being left.
+async function save() {
+  const sent = [...unsaved];
+  const response = await post(form.dataset.draft, draft());
+  const hasMovedOn = MOVED_ON.includes(response.status);
+  if (!response.ok && !hasMovedOn) {
+    if (!isSending) throw new Error(response.statusText);
+    form.submit(); // The server objects. Let it say why.
+    return true;
+  }
+  const answers = hasMovedOn ? [] : Object.entries(await response.json());
+  forget(sent);
+  const changed = fillIn(answers.filter(([question]) => !unsaved.has(question)));
+  if (isSending && changed.size) cancelSending();
+
+  if (unsaved.size) schedule(isSending ? 0 : PAUSE_MS);
+  else if (hasMovedOn) return leave();
+  else if (isSending) return send();
+  else if (wasCancelled) show("Saved, but not sent: it changed after you pressed the button. Press it again.", true);
+  else if (sent.length || changed.size) show("Saved");
+  return false;
+}
+
+async function send() {
+  wasSent = true;
+  const response = await post(location.pathname, entered());
+  if (response.type === "opaqueredirect") return leave();
+  if (isSending) form.submit(); // The server objects. Let it say why.
+  else schedule(0);
+  return isSending;
+}
+
+// "?sent" asks the server to explain that it did not take the page as it now stands.
+function leave() {
+  location.replace(location.pathname + (isSending && wasSent ? "" : "?sent"));
+  return true;
+}
+
+// Only what was on the page when the button was pressed may be sent.
+function cancelSending() {
+  isSending = false;
+  wasCancelled = true;
+}
+
+function noteChange({ target }) {
+  if (!target.name) return;
+  if (isSending) cancelSending();
+  const question = questionOf(target.name);
+  const earlier = unsaved.get(question); // It may be from before a reload, and is then carried on.
+  lastMade = Math.max(Date.now(), lastMade + 1, (earlier?.made ?? 0) + 1);
+  const change = { values: valuesOf(question), page: earlier?.page ?? pageId, made: lastMade };
+  unsaved.set(question, change);
+  withKept((changes) => (changes[question] = change));
   if (!state.classList.contains("unsaved")) show("Saving…");
   schedule(PAUSE_MS);
 }
 
-function restore(kept) {
-  const values = new URLSearchParams(kept);
-  for (const field of form.querySelectorAll("input, textarea")) {
-    if (field.type === "radio" || field.type === "checkbox") field.checked = values.get(field.name) === field.value;
-    else field.value = values.get(field.name) ?? "";
-  }
-  changed();
-}
+// `partOf` names the fields that belong to another's question. `redraw` is given the questions that were filled in.
+export function saveAsItGoes(choices) {
+  options = { partOf: {}, redraw() {}, ...choices };
 
-form.addEventListener("input", changed);
-form.addEventListener("submit", (event) => {
-  if (event.defaultPrevented) return;
-  event.preventDefault();
-  isSending = true;
-  show("Sending…");
+  form.addEventListener("input", noteChange);
+  form.addEventListener("submit", (event) => {
+    if (event.defaultPrevented) return;
+    event.preventDefault();
+    isSending = true;
+    wasCancelled = false;
+    show("Sending…");
+    schedule(0);
+  });
+  // Leaving in the pause before a save: the browser delivers this after the page has gone.
+  addEventListener("pagehide", () => unsaved.size && navigator.sendBeacon(form.dataset.draft, draft()));
+  // Whoever comes back to this page may have carried on elsewhere.
+  addEventListener("online", () => schedule(0));
+  document.addEventListener("visibilitychange", () => document.hidden || schedule(0));
+
+  withKept((changes) => Object.entries(changes).forEach(([question, change]) => unsaved.set(question, change)));
+  if (!unsaved.size) return;
+  fillIn([...unsaved].map(([question, { values }]) => [question, values]));
+  show("Saving…");
   schedule(0);
-});
-// Leaving in the pause before a save: the browser delivers this after the page has gone.
-addEventListener("pagehide", () => {
-  if (isUnsaved && !isSending) navigator.sendBeacon(form.dataset.draft, new URLSearchParams(entered()));
-});
-addEventListener("online", () => state.classList.contains("unsaved") && schedule(0));
-
-const kept = withStorage((storage) => storage.getItem(storageKey));
-if (kept) restore(kept);
+}

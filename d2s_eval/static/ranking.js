@@ -1,5 +1,6 @@
 // Ranking by dragging, by buttons or by keys. Any move takes the confirmation back.
 
+// Returns a function that puts the rows in the order that the form holds.
 export function setUpRanking(form) {
   const list = form.querySelector(".ranking");
   const { ranking: order, ranked: confirmation } = form.elements;
@@ -57,7 +58,11 @@ export function setUpRanking(form) {
     if (isHandle && button === 0 && target.closest("li")) drag(target.closest("li"), pointerId);
   });
 
-  // A restored draft may hold another order than the one that the server drew.
-  for (const position of order.value.split(",")) list.append(list.querySelector(`[data-position="${position}"]`));
   markEnds();
+  return () => {
+    const place = (row) => order.value.split(",").indexOf(row.dataset.position);
+    const sorted = rows().sort((one, other) => place(one) - place(other));
+    if (sorted.some((row, index) => row !== list.children[index])) list.append(...sorted); // Moving a row takes its focus.
+    markEnds();
+  };
 }

@@ -1,19 +1,28 @@
 // The rating page: the author's deck, the ranking, and the check that a round is complete.
 
-import { form } from "./drafts.js";
+import { form, saveAsItGoes } from "./drafts.js";
 import { setUpDeck } from "./deck.js";
 import { setUpRanking } from "./ranking.js";
 
 const deck = document.getElementById("deck");
 if (deck) setUpDeck(deck);
 document.getElementById("show-abstract")?.addEventListener("click", () => document.getElementById("abstract").showModal());
-if (form.elements.ranking) setUpRanking(form);
+const showRanking = form.elements.ranking && setUpRanking(form);
 
 const problem = document.getElementById("problem");
 
-form.addEventListener("input", ({ target }) => {
-  if (target.checked) target.closest(".missing")?.classList.remove("missing");
+function clearReminders() {
+  for (const part of form.querySelectorAll(".missing:has(:checked)")) part.classList.remove("missing");
   if (!form.querySelector(".missing")) problem.textContent = "";
+}
+form.addEventListener("input", clearReminders);
+
+saveAsItGoes({
+  partOf: { ranked: "ranking" },
+  redraw() {
+    showRanking?.();
+    clearReminders();
+  },
 });
 
 // Capturing, so that this runs before the form is sent.

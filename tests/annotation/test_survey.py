@@ -34,11 +34,11 @@ def test_each_score_and_rank_goes_to_the_system_whose_text_stood_there(workspace
 
 
 def test_blind_by_construction_the_page_is_the_same_whoever_wrote_what(workspace, client):
-    """Every system says the same thing in its own style, and each place has them in another order."""
+    """Every system says the same thing with its own list marks, and each place has them in another order."""
     styles = {
         "zebra": "- One thing\n- Another",
-        "yak": "One thing. Another.",
-        "xerus": "1. **One** thing\n2. Another",
+        "yak": "One thing\nAnother",
+        "xerus": "• One thing\n• Another",
     }
     study = make_study(workspace, rows=[replace(make_rows()[0], outputs=styles)], rounds=1, places=6)
     raters = [join(study) for _ in range(6)]

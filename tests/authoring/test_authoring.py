@@ -8,6 +8,7 @@ from django.db import connection
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from annotation import lifecycle
 from annotation.authoring import commissioning
@@ -113,6 +114,29 @@ def test_a_draft_is_resumed_elsewhere_and_a_stale_tab_cannot_overwrite_it(ada):
     assert laptop.type("Older") == 409
     assert laptop.finish("Older")["Location"].endswith("?sent")
     assert (Draft.objects.get().text, written(ada)) == ("Newer", [])
+    page = Sheet(ada).page
+    assert (page.count(">Older</blockquote>"), "Newer</textarea>" in page) == (1, True)
+
+
+def test_a_text_set_aside_is_swapped_in_once_however_often_the_button_is_pressed(ada):
+    laptop, phone = Sheet(ada), Sheet(ada)
+    phone.type("From the phone")
+    laptop.type("From the lap")
+    laptop.type("From the laptop")
+    (key,) = Draft.objects.get().set_aside
+    for _ in range(2):
+        Client().post(laptop.url, {"use": key})
+    draft = Draft.objects.get()
+    assert (draft.text, list(draft.set_aside.values())) == ("From the laptop", ["From the phone"])
+    assert phone.type("From the phone") == 409
+
+
+def test_a_slide_is_stored_and_shown_with_the_lines_that_were_typed(ada):
+    typed = "  Avg. F1 of 0.9; std. dev. 0.1\n\n- 4 degrees\n42. That is **six** times seven."
+    sheet = Sheet(ada)
+    sheet.finish(typed)
+    shown = re.findall(r"<li .*?</li>", Client().get(sheet.url).text)
+    assert written(ada) == ["\n".join(map(strip_tags, shown))] == [typed]
 
 
 def test_finishing_makes_one_output_that_never_changes(workspace, ada):

@@ -9,7 +9,7 @@ from annotation.corpora import delete_corpus
 from corpus.correcting import users_of
 from corpus.models import Paper
 from d2s_eval.errors import Refusal
-from engine.presenting.merging import merge_lines
+from engine.presenting.merging import merge_lines, merge_titles
 from engine.presenting.slides import Bullet
 from generation.decks import editing
 from generation.decks.editing import Wording
@@ -50,6 +50,21 @@ def lines(slide):
 )
 def test_changes_to_the_lines_abc_are_merged(mine, stored, merged):
     assert merge_lines(list("abc"), list(mine), list(stored)) == list(merged)
+
+
+@pytest.mark.parametrize(
+    ("seen", "mine", "stored", "merged"),
+    [
+        ("Aim", "Goal", "Goal", "Goal"),
+        ("Aim", "Aim", "Goal", "Goal"),
+        ("Aim", "", "Goal", "Goal"),
+        ("Aim", "Why / Why", "Aim", "Why / Why"),
+        ("Aim", "Wh", "Goal", "Wh / Goal"),
+        ("Wh", "Why", "Wh / Goal", "Why / Goal"),
+    ],
+)
+def test_titles_from_two_tabs_are_each_kept_once(seen, mine, stored, merged):
+    assert merge_titles(seen, mine, stored) == merged
 
 
 def test_a_merge_keeps_what_either_added_and_drops_what_either_deleted():

@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -13,6 +13,7 @@ from annotation.authoring import writing
 from annotation.authoring.blinding import desk_of, reading_for
 from annotation.authoring.forms import MAX_TEXT, DraftForm, FinishForm
 from annotation.authoring.models import Writer
+from annotation.drafts import read_reports
 from annotation.views.public import public
 
 
@@ -33,12 +34,14 @@ def sheet(request: HttpRequest, code: str, number: int) -> HttpResponse:
     if writer.is_revoked:
         return _page("revoked", status=HTTPStatus.GONE)
     item_id = _item_id(writer, number)
-    form = FinishForm(request.POST if request.method == "POST" else None)
-    if form.is_valid() and writing.finish(
-        writer, item_id, form.cleaned_data["text"], form.cleaned_data["opened_at"]
-    ):
+    if key := request.POST.get("use") or request.POST.get("discard"):
+        writing.settle(writer, item_id, key, use="use" in request.POST)
         return HttpResponseRedirect(request.path)
-    if form.is_bound and _save(request, writer, item_id) == HTTPStatus.CONFLICT:
+    form = FinishForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        is_taken = writing.finish(writer, item_id, form.cleaned_data["text"], form.cleaned_data["opened_at"])
+        return HttpResponseRedirect(request.path if is_taken else f"{request.path}?sent")
+    if form.is_bound and _save(request, writer, item_id).status_code == HTTPStatus.CONFLICT:
         return HttpResponseRedirect(f"{request.path}?sent")
 
     desk = desk_of(writer)
@@ -62,7 +65,7 @@ def draft(request: HttpRequest, code: str, number: int) -> HttpResponse:
     writer = _writer(code)
     if writer.is_revoked:
         return HttpResponse(status=HTTPStatus.CONFLICT)
-    return HttpResponse(status=_save(request, writer, _item_id(writer, number)))
+    return _save(request, writer, _item_id(writer, number))
 
 
 def _writer(code: str) -> Writer:
@@ -76,13 +79,21 @@ def _item_id(writer: Writer, number: int) -> int:
     return ids[number - 1]
 
 
-def _save(request: HttpRequest, writer: Writer, item_id: int) -> HTTPStatus:
-    """The status that tells the page's script whether the draft is saved, overtaken or not valid."""
+def _save(request: HttpRequest, writer: Writer, item_id: int) -> HttpResponse:
+    """Tell the page whether its text is saved, overtaken or not valid. A saved page counts as opened anew."""
     form = DraftForm(request.POST)
     if not form.is_valid():
-        return HTTPStatus.BAD_REQUEST
-    is_saved = writing.save_draft(writer, item_id, **form.cleaned_data)
-    return HTTPStatus.NO_CONTENT if is_saved else HTTPStatus.CONFLICT
+        return HttpResponse(status=HTTPStatus.BAD_REQUEST)
+    text, opened_at = form.cleaned_data["text"], form.cleaned_data["opened_at"]
+    is_scripted = "changes" in request.POST
+    if is_scripted and "text" not in read_reports(request.POST["changes"]):
+        is_behind = writing.is_behind(writer, item_id, opened_at)
+        return HttpResponse(status=HTTPStatus.CONFLICT) if is_behind else JsonResponse({})
+    if not (saved_at := writing.save_draft(writer, item_id, text, opened_at)):
+        return HttpResponse(status=HTTPStatus.CONFLICT)
+    if is_scripted:
+        return JsonResponse({"text": {"text": text, "opened_at": saved_at.isoformat()}})
+    return HttpResponse(status=HTTPStatus.NO_CONTENT)
 
 
 def _page(name: str, status: HTTPStatus = HTTPStatus.OK, **context: Any) -> HttpResponse:

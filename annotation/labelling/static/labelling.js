@@ -1,6 +1,6 @@
 // Labelling a batch: one line at a time, one key an answer. Every line is in the page, so there is no wait.
 
-import { form } from "./drafts.js";
+import { form, saveAsItGoes } from "./drafts.js";
 
 const KEYS = { d: "derivable", n: "not derivable", u: "unsure" };
 
@@ -11,6 +11,7 @@ const paper = document.getElementById("paper");
 const sentences = [...paper.querySelectorAll("[data-place]")];
 const search = document.getElementById("search");
 const markFound = document.getElementById("mark-found");
+const useKeys = document.getElementById("use-keys");
 
 const field = (kind, index = shown) => form.elements[`${kind}-${index + 1}`];
 const firstOpen = () => [...cards, last].findIndex((card, index) => card === last || !field("label", index).value);
@@ -21,21 +22,20 @@ function show(index) {
   shown = Math.max(0, index);
   [...cards, last].forEach((card, each) => (card.hidden = each !== shown));
   const isLast = shown === cards.length;
-  for (const button of answers) {
-    button.hidden = isLast;
-    button.ariaPressed = !isLast && field("label").value === button.dataset.answer;
-  }
+  for (const button of answers) button.hidden = isLast;
   document.getElementById("place").textContent = isLast ? "All labelled" : `Line ${shown + 1} of ${cards.length}`;
   document.querySelector(".status progress").value = shown;
-  if (isLast) return last.querySelector("button").focus();
-  showSupport();
-  point(sentences[cards[shown].querySelector("[data-open]")?.dataset.open]);
-  cards[shown].querySelector(".judged").focus();
+  if (!isLast) point(sentences[cards[shown].querySelector("[data-open]")?.dataset.open]);
+  focusTask();
+}
+
+function focusTask() {
+  (cards[shown]?.querySelector(".judged") ?? last.querySelector("button")).focus();
 }
 
 function change(kind, value) {
   field(kind).value = value;
-  form.dispatchEvent(new Event("input"));
+  field(kind).dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function answer(label) {
@@ -48,10 +48,11 @@ function answer(label) {
 function toggleSupport(place) {
   if (shown === cards.length || place === undefined) return;
   change("support", field("support").value === place ? "" : place);
-  showSupport();
+  showAnswer();
 }
 
-function showSupport() {
+function showAnswer() {
+  for (const button of answers) button.ariaPressed = field("label")?.value === button.dataset.answer;
   const place = field("support")?.value;
   for (const button of form.querySelectorAll("[data-support]")) button.ariaPressed = button.dataset.support === place;
   for (const sentence of sentences) sentence.classList.toggle("support", sentence.dataset.place === place);
@@ -64,7 +65,7 @@ function point(sentence) {
   found?.classList.add("found");
   markFound.disabled = !found;
   if (found) paper.scrollTop = found.offsetTop - paper.clientHeight / 3;
-  showSupport();
+  showAnswer();
 }
 
 function findNext() {
@@ -85,19 +86,19 @@ form.addEventListener("click", ({ target }) => {
 document.getElementById("back").addEventListener("click", () => show(shown - 1));
 markFound.addEventListener("click", () => toggleSupport(found.dataset.place));
 
-search.addEventListener("input", (event) => {
-  event.stopPropagation(); // A search is not an answer to save.
+search.addEventListener("input", () => {
   point(null);
   findNext();
 });
 
-// On the form, not the window: keys of one letter must only act while the task has the focus (WCAG 2.1.4).
-form.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+// The keys act wherever the focus is, so there is a switch to turn them off (WCAG 2.1.4).
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (!useKeys.checked && event.target !== search) return;
   const key = event.key.toLowerCase();
   const actions =
     event.target === search
-      ? { enter: findNext, escape: () => show(shown) }
+      ? { enter: findNext, escape: focusTask }
       : { backspace: () => show(shown - 1), "/": () => search.select(), s: () => toggleSupport(found?.dataset.place) };
   if (event.target !== search) {
     if (key in KEYS) actions[key] = () => answer(KEYS[key]);
@@ -109,4 +110,8 @@ form.addEventListener("keydown", (event) => {
   if (!event.repeat) actions[key](); // A key held down must not label a whole paper.
 });
 
+saveAsItGoes({
+  // If the line in view was labelled elsewhere, the annotator carries on from the first that has no label.
+  redraw: (questions) => (questions.has(`label-${shown + 1}`) ? show(firstOpen()) : showAnswer()),
+});
 show(shown);

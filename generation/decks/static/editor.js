@@ -1,13 +1,13 @@
 // The editor of a deck. A slide is sent with the wording that this page last knew, so that the server can
 // merge the change with any that came from elsewhere. Each answer is the whole page, and we redraw from it.
 
-const PAUSE = 600, POLL = 1500, RETRY = 4000; // Milliseconds.
+const PAUSE = 600, POLL = 1500, RETRY = 4000, TIMEOUT = 30000; // Milliseconds.
 const OFFLINE = "Not saved: the server does not answer, or you were signed out. Keep this page open.";
 
 const byId = (id) => document.getElementById(id);
 const [editor, list, status] = ["editor", "slides", "saved"].map(byId);
 const known = new WeakMap(); // For each slide: the wording last agreed on, and the HTML that it was drawn from.
-let queue = Promise.resolve(), waiting = 0, timer;
+let queue = Promise.resolve(), waiting = 0, timer, unanswered;
 
 const wording = (slide) => [
   ["title", slide.querySelector("[name=title]").value],
@@ -27,23 +27,37 @@ function report(text, isBad = false) {
 
 // Talking to the server
 
-async function load(fields) {
-  const token = ["csrfmiddlewaretoken", editor.querySelector("[name=csrfmiddlewaretoken]").value];
-  const body = fields && new URLSearchParams([token, ...fields]);
-  const sending = body ? fetch(editor.dataset.changes, { method: "POST", body }) : fetch(location.href);
-  const response = await sending.catch(() => null);
-  const text = (await response?.text()) ?? "";
+async function load(body) {
+  const [url, method] = body ? [editor.dataset.changes, "POST"] : [location.href, "GET"];
+  const response = await fetch(url, { method, body, signal: AbortSignal.timeout(TIMEOUT) }).catch(() => null);
+  const text = (await response?.text().catch(() => null)) ?? "";
   const page = new DOMParser().parseFromString(text, "text/html");
-  if (!page.getElementById("slides")) throw new Error(response?.status === 400 ? text : OFFLINE);
+  if (!page.getElementById("slides")) throw new Error(response?.status === 400 && text ? text : OFFLINE);
   return page;
 }
 
-async function save(slide) {
-  const [mine, state] = [wording(slide), known.get(slide)];
-  const seen = state.seen.map(([name, value]) => [`seen-${name}`, value]);
-  const page = await load([["slide", slide.dataset.slide], ["do", "edit"], ...mine, ...seen]);
-  known.set(slide, { seen: mine });
+// A change is sent again, exactly as it was, until it is answered. Its key lets the server apply it only once.
+function send(fields, onAnswer = () => {}) {
+  const token = ["csrfmiddlewaretoken", editor.querySelector("[name=csrfmiddlewaretoken]").value];
+  const key = ["idempotency-key", crypto.getRandomValues(new Uint32Array(4)).join("-")];
+  unanswered = { body: new URLSearchParams([token, key, ...fields]), onAnswer };
+  return resend();
+}
+
+async function resend() {
+  const page = await load(unanswered.body).catch((error) => {
+    if (error.message !== OFFLINE) unanswered = null; // A refusal is an answer too.
+    throw error;
+  });
+  unanswered.onAnswer();
+  unanswered = null;
   return page;
+}
+
+function save(slide) {
+  const mine = wording(slide);
+  const seen = known.get(slide).seen.map(([name, value]) => [`seen-${name}`, value]);
+  return send([["slide", slide.dataset.slide], ["do", "edit"], ...mine, ...seen], () => known.set(slide, { seen: mine }));
 }
 
 // Saves what has changed, does the action if there is one, and redraws. Resolves to whether all went well.
@@ -52,15 +66,17 @@ function sync(action) {
   waiting += Boolean(action);
   queue = queue.then(async () => {
     try {
-      let page;
+      // Pressing a button again, because nothing seemed to happen, asks for the same change.
+      const isRepeat = action?.every(([name, value]) => unanswered?.body.get(name) === value);
+      let page = unanswered && (await resend());
       for (const slide of changed()) page = await save(slide);
-      if (action) page = await load(action);
+      if (action && !isRepeat) page = await send(action);
       if (page && !changed().length) report("Saved");
       redraw(page ?? (await load()));
       if (changed().length || byId("jobs").hasAttribute("data-active")) later(POLL);
       return true;
     } catch ({ message }) {
-      if (action || changed().length) report(message, true);
+      if (action || unanswered || changed().length) report(message, true);
       if (message === OFFLINE) later(RETRY);
       return false;
     } finally {
@@ -169,8 +185,9 @@ byId("download").addEventListener("submit", async (event) => {
   if (await sync()) event.target.submit();
 });
 addEventListener("focus", () => sync());
+addEventListener("online", () => sync());
 addEventListener("beforeunload", (event) => {
-  if (!changed().length && !waiting) return;
+  if (!changed().length && !waiting && !unanswered) return;
   sync();
   event.preventDefault(); // The browser asks before leaving, and meanwhile the change is saved.
 });

@@ -1,15 +1,19 @@
 """Getting the database ready, however many processes start at once."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from d2s_eval.data_folder import require_writable
 from d2s_eval.storage.keys import check_key
+
+logger = logging.getLogger(__name__)
 
 ADVISORY_LOCK = 0xD25E7A1  # Any number, as long as every process uses the same.
 
@@ -31,7 +35,21 @@ def describe_database() -> str:
     )
 
 
+def erase_from_log() -> None:
+    """Empty SQLite's write-ahead log once this transaction commits, since it still holds what was deleted."""
+    if connection.vendor == "sqlite":
+        transaction.on_commit(_checkpoint, robust=True)
+
+
+def _checkpoint() -> None:
+    with connection.cursor() as cursor:
+        is_blocked, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if is_blocked:
+        logger.warning("A long read kept SQLite's log from being emptied. Stopping the server will empty it.")
+
+
 def update_schema() -> None:
+    require_writable(settings.DATA_DIR)
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         with schema_lock():  # Whoever had to wait for it finds nothing left to do.
@@ -41,6 +59,7 @@ def update_schema() -> None:
 @contextmanager
 def schema_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
+        require_writable(settings.DATA_DIR)
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield
         return

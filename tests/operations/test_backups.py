@@ -1,24 +1,35 @@
 import json
-import lzma
+import os
 import shutil
+import signal
 import sqlite3
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import count
 from zipfile import ZipFile
 
 import pytest
 
-from tests.installation import ROOT, SUMMARIES, Installation
+from tests.installation import COMMAND, ROOT, SUMMARIES, Installation
+from tests.operations.databases import contents, database_of, query, unpack
 from tests.operations.make_release import RELEASES
 from tests.operations.visiting import RemoteApi, fetch, rate_round
-from tests.services import wait_until
+from tests.services import require, wait_until
 
 # Loaded by every Python process, this stands for a later release with one more migration.
 LATER_RELEASE = """
 from django.conf import global_settings
 global_settings.MIGRATION_MODULES = {"corpus": "migrations"}
+"""
+# This stops a backup for good, once it has copied the database and written the tables.
+STUCK = """
+import time
+from d2s_eval.backups import saving
+saving._write_file = lambda *_: print("stuck", flush=True) or time.sleep(60)
+from django.core.management import call_command
+call_command("backup", "out/backup.zip")
 """
 LATER_MIGRATION = """
 from django.db import migrations, models
@@ -41,42 +52,11 @@ def release(tmp_path_factory):
     return backup, database
 
 
-def unpack(stored, folder):
-    folder.mkdir(exist_ok=True)
-    (folder / "d2s.sqlite3").write_bytes(lzma.decompress(stored.read_bytes()))
-    return folder / "d2s.sqlite3"
-
-
-def database_of(installation):
-    return installation.folder / "data" / "d2s.sqlite3"
-
-
-def query(path, sql):
-    with closing(sqlite3.connect(path)) as database:
-        return database.execute(sql).fetchall()
-
-
 def carry_on(server, code):
     """The stored rater has long been silent, so they ask for their place again before they rate."""
     address = f"{server.url}/rate/{code}/"
     assert fetch(f"{address}back/", {"again": "on"})[0] == 200
     return rate_round(address)
-
-
-def contents(path):
-    """Every row, as SQLite holds it. PostgreSQL puts the keys of JSON objects in an order of its own."""
-
-    def parsed(cell):
-        with suppress(ValueError, TypeError):
-            return json.loads(cell) if cell[:1] in ("[", "{") else cell
-        return cell
-
-    names = {name for (name,) in query(path, "SELECT name FROM sqlite_master WHERE type = 'table'")}
-    tables = {
-        name: [list(map(parsed, row)) for row in query(path, f"SELECT * FROM {name} ORDER BY 1")]
-        for name in names - {"django_migrations", "django_session", "sqlite_sequence", "storage_storedfile"}
-    }
-    return tables | {"files": dict(query(path, "SELECT name, content FROM storage_storedfile"))}
 
 
 def test_a_trip_to_postgres_and_back_changes_nothing_and_a_rater_carries_on_there(release, postgres, machine):
@@ -128,6 +108,49 @@ def test_a_backup_never_overwrites_a_file_or_saves_an_empty_database(installatio
     assert "database is empty" in installation.run("backup", "new.zip", check=False).stderr
 
 
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
+def test_a_backup_that_is_cut_short_leaves_no_copy_of_the_data(release, machine, tmp_path, ending):
+    scratch = tmp_path / "scratch"
+    cut = machine("cut", TMPDIR=str(scratch), SQLITE_TMPDIR=str(scratch))
+    for folder in (scratch, cut.folder / "out", cut.folder / "data"):
+        folder.mkdir()
+    shutil.copy(release[1], database_of(cut))
+    running = cut.start("shell", "--command", STUCK)
+    running.expect("stuck")
+    running.process.send_signal(ending)
+    running.process.wait(30)
+    left = {path.name for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size}
+    assert left == {"d2s.sqlite3", "secret-key", running.log.name}
+
+
+@pytest.mark.parametrize("journal", ["rollback", "wal", "wal with commits in its log"])
+def test_a_read_only_data_folder_can_be_backed_up_and_refuses_the_rest_in_a_line(release, machine, journal):
+    frozen = machine("frozen")
+    data = shutil.copytree(release[1].parent, frozen.folder / "data")
+    # Root ignores permissions, unless it gives up that power.
+    as_user = [require("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+
+    def run(*arguments):
+        options = {"env": frozen.environment, "cwd": frozen.folder, "capture_output": True, "text": True}
+        return subprocess.run([*as_user, *COMMAND, *arguments], **options)
+
+    with closing(sqlite3.connect(database_of(frozen), isolation_level=None)) as server:
+        server.execute(f"PRAGMA journal_mode={'TRUNCATE' if journal == 'rollback' else 'WAL'}")
+        server.execute("UPDATE accounts_workspace SET name = 'renamed' WHERE name = 'other'")
+        if "log" not in journal:
+            server.close()
+        for path in [*data.iterdir(), data]:
+            path.chmod(0o500)
+        saved, refused = run("backup", "backup.zip"), run("researcher", "invite")
+        data.chmod(0o700)
+
+    assert saved.returncode == 0, saved.stderr
+    with ZipFile(frozen.folder / "backup.zip") as backup:
+        assert b"renamed" in backup.read("tables/accounts_workspace.jsonl")
+    (line,) = refused.stderr.splitlines()
+    assert line.startswith(f"Error: The data folder {data} cannot be used: it is read-only")
+
+
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
 def test_a_backup_taken_while_raters_work_holds_one_moment(machine, database, request):
     url = request.getfixturevalue("postgres").new_database() if database == "postgres" else ""
@@ -164,7 +187,7 @@ def test_a_backup_taken_while_raters_work_holds_one_moment(machine, database, re
 
 
 @pytest.mark.parametrize("stored", sorted(RELEASES.glob("*.*.*")), ids=lambda path: path.name)
-def test_the_data_of_every_release_still_opens(installation, stored):
+def test_the_data_of_the_first_schema_still_opens(installation, stored):
     if stored.suffix == ".zip":
         installation.run("restore", stored)
     else:

@@ -1,0 +1,94 @@
+"""Data that an earlier release stored opens whole, and works. `make_release` says what it holds."""
+
+import json
+import re
+
+import pytest
+
+from tests.installation import Installation
+from tests.operations.databases import contents, database_of, query, unpack
+from tests.operations.make_release import RELEASES, TINY, TRAINED
+
+STORED = sorted(path for path in RELEASES.glob("*/*"))
+# Django keeps these in step with the models.
+BOOKKEEPING = {"auth_permission", "django_content_type"}
+# What a migration rewrites on purpose. The tests below show that each still means the same.
+CONVERTED = set()
+
+
+class Upgrade:
+    def __init__(self, stored, folder, tiny_folder):
+        self.original = unpack(stored.with_name("d2s.sqlite3.xz"), folder / "original")
+        installation = Installation(folder)
+        if stored.suffix == ".zip":
+            installation.run("restore", stored)
+        else:
+            unpack(stored, folder / "data")
+            installation.run("migrate")
+        self.contents = contents(database_of(installation))
+        (folder / TINY).symlink_to(tiny_folder)
+        script = "from tests.operations.use_release import main; main()"
+        self.seen = json.loads(installation.run("shell", "--no-imports", "--command", script).stdout)
+
+    def stored(self, sql):
+        return query(self.original, sql)
+
+
+@pytest.fixture(scope="module", params=STORED, ids=lambda path: f"{path.parent.name}-{path.name}")
+def upgrade(request, tmp_path_factory, tiny_folder):
+    return Upgrade(request.param, tmp_path_factory.mktemp("upgrade"), tiny_folder)
+
+
+def test_every_stored_value_and_file_is_still_there(upgrade):
+    changed = {
+        f"{table}.{column}"
+        for table, columns in contents(upgrade.original).items()
+        for column, values in columns.items()
+        if values and table not in BOOKKEEPING and upgrade.contents.get(table, {}).get(column) != values
+    }
+    assert changed - CONVERTED == set()
+
+
+def test_the_queued_jobs_run_on_the_trained_weights(upgrade):
+    queue = upgrade.seen["queue"]
+    assert (queue["jobs"], set(queue["written"])) == (3, set(TRAINED[1:]))
+    assert all(queue["written"].values())
+
+
+def test_each_saved_filter_predicts_what_it_did(upgrade):
+    assert sorted(upgrade.seen["filters"]) == ["filter version 1", "filter version 2"]
+    for name, predicted in upgrade.seen["filters"].items():
+        rows = upgrade.stored(
+            "SELECT probabilities FROM generation_filteredslide WHERE training_set_id = "
+            f"(SELECT max(id) FROM generation_trainingset WHERE filter = '{name}') ORDER BY item_id"
+        )
+        expected = [each for (slide,) in rows for each in json.loads(slide)]
+        assert len(set(expected)) > 2
+        assert predicted == pytest.approx(expected)
+
+
+def test_the_deck_downloads_with_its_edit_and_its_bullets(upgrade):
+    ((content,),) = upgrade.stored("SELECT content FROM decks_slide WHERE title = 'Edited by hand'")
+    for text in ["Edited by hand", *(bullet["text"] for bullet in json.loads(content))]:
+        assert text in upgrade.seen["deck"]
+
+
+def test_the_analyses_of_studies_and_of_uploads_open(upgrade):
+    reports = upgrade.seen["reports"]
+    assert sorted(reports) == ["qqq-open", "qqq.csv", "ratings.csv", "styled"]
+    assert all("<table" in report for report in reports.values())
+    assert ("listed" in reports["styled"], "prose" in reports["styled"]) == (True, True)
+
+
+def test_raters_find_their_drafts_and_the_text_that_the_study_froze_and_finish(upgrade):
+    raters = upgrade.seen["raters"]
+    for (lines,) in upgrade.stored("SELECT lines FROM annotation_slot ORDER BY id DESC LIMIT 2"):
+        assert all(f">{line}<" in raters["round"] for line in json.loads(lines))
+    assert re.findall(r'name="(model-\d-\d)" value="(\d)"[^>]* checked', raters["round"]) == [
+        ("model-2-1", "4")
+    ]
+    assert re.findall(r'name="(label-\d+)" value="[^"]*"[^>]* checked', raters["batch"]) == [
+        "label-1",
+        "label-2",
+    ]
+    assert (raters["is_recognised"], raters["statuses"]) == (True, ["complete", "complete"])

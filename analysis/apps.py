@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.apps import AppConfig
 
 
@@ -7,11 +5,9 @@ class AnalysisConfig(AppConfig):
     name = "analysis"
 
     def ready(self) -> None:
+        from analysis.forgetting import forget_analyses, forget_name
+        from annotation.anonymity import name_erased
         from annotation.places import answers_erased
 
         answers_erased.connect(forget_analyses)
-
-
-def forget_analyses(rater: Any, **_: Any) -> None:
-    """An analysis holds each rater's means, so a withdrawal must erase it too."""
-    rater.plan.analyses.filter(kind=rater.kind).delete()
+        name_erased.connect(forget_name)

@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
@@ -12,19 +11,24 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.template.loader import render_to_string
 
 from analysis import exports
+from analysis.alterations import count_altered
+from analysis.looks import early_looks
 from analysis.models import Analysis
-from annotation.models import Identity, Plan
+from annotation.anonymity import hide_names, hide_names_in_reason
+from annotation.models import Plan, Slot
 from annotation.monitoring import progress
 from d2s_eval.tables import Cell, Export, Format, encode
 from design.files import revised, to_toml
+from generation.models import Output
 
 
 def build_bundle(analysis: Analysis, plan: Plan) -> bytes:
     design = revised(plan.design, {"completion_codes": {}, "contact": ""})
-    exclusions = _without_names(analysis.exclusions, plan)
+    cohort, mask = analysis.cohort, hide_names(plan.study)
+    exclusions = {rater: hide_names_in_reason(reason, mask) for rater, reason in analysis.exclusions.items()}
     tables = {
-        "ratings": _anonymous(exports.ratings(analysis.raters, analysis.last_submission), analysis),
-        "rankings": _anonymous(exports.rankings(analysis.raters, analysis.last_submission), analysis),
+        "ratings": _anonymous(exports.ratings(cohort, analysis.last_submission), analysis),
+        "rankings": _anonymous(exports.rankings(cohort, analysis.last_submission), analysis),
         "exclusions": (("rater", "reason"), iter(exclusions.items())),
     }
     software = {"d2s-eval": version("d2s-eval")} | analysis.result["versions"]
@@ -36,14 +40,19 @@ def build_bundle(analysis: Analysis, plan: Plan) -> bytes:
     provenance = {"data": analysis.kind, "seed": design.seed, "software": software, "systems": systems}
     datasheet = {
         "analysis": analysis,
+        "cohort": cohort,
         "result": analysis.result,
         "design": design,
         "systems": versions.values(),
         "progress": progress(plan, analysis.kind),
         "exclusions": exclusions,
         "background": _background(analysis, plan),
+        "scale": _scale(plan),
+        "altered": count_altered(plan),
+        "empty": _count_empty(plan),
+        "moved": cohort.raters.filter(moves__gt=0).count(),
         "events": plan.study.events.reverse(),
-        "looks": plan.study.events.filter(action="look").count(),
+        "early_looks": set(early_looks(plan.study)),
         "software": software,
     }
 
@@ -75,18 +84,15 @@ def _anonymous(table: exports.Table, analysis: Analysis) -> exports.Table:
     return header, rewritten()
 
 
-def _without_names(reasons: dict[str, str], plan: Plan) -> dict[str, str]:
-    """A researcher may well have pasted a Prolific ID or a name into a reason."""
-    names = [
-        *Identity.objects.filter(study=plan.study).values_list("prolific_id", flat=True),
-        *plan.study.links.exclude(label="").values_list("label", flat=True),
-    ]
-    if not names:
-        return reasons
-    pattern = re.compile(
-        rf"(?<!\w)({'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?!\w)", re.I
-    )
-    return {rater: pattern.sub("[a rater]", reason) for rater, reason in reasons.items()}
+def _scale(plan: Plan) -> str:
+    """Say which numbers the tables hold, and what raters saw for them."""
+    values = plan.design.scale_values
+    return f"from {values[0]} to {values[-1]} ({', '.join(plan.design.scale)})"
+
+
+def _count_empty(plan: Plan) -> int:
+    shown = Slot.objects.filter(round__place__plan=plan).values("output")
+    return Output.objects.filter(pk__in=shown, text__regex=r"^\s*$").count()
 
 
 def _background(analysis: Analysis, plan: Plan) -> list[tuple[str, list[tuple[str, int]]]]:

@@ -8,26 +8,32 @@ from django.utils.text import slugify
 from analysis.bundle import build_bundle
 from analysis.documents import html_report
 from analysis.models import Analysis
+from analysis.requesting import bring_up_to_date
 from d2s_eval.tables import attachment
 from stats.latex import latex_tables
 
 
 def download(analysis: Analysis, filename: str) -> HttpResponseBase:
-    """report.html, tables.tex, results.json, bundle.zip, or a figure's name with .svg, .pdf or .png."""
-    if not analysis.result_json:
-        raise Http404("The analysis is not finished.")
+    """report.html, tables.tex, results.json, bundle.zip, or a figure's name with .svg, .pdf or .png.
+
+    earlier-results.json is the result that an earlier release stored.
+    """
     content_type = mimetypes.guess_type(filename)[0] or "application/octet-stream"
-    return attachment([_content(analysis, filename)], f"{slugify(analysis.title)}-{filename}", content_type)
+    return attachment([_content(analysis, filename)], f"{slugify(analysis.name)}-{filename}", content_type)
 
 
 def _content(analysis: Analysis, filename: str) -> bytes:
+    bring_up_to_date(analysis)
+    stored = {"results.json": analysis.result_json, "earlier-results.json": analysis.first_json}
+    if text := stored.get(filename):
+        return text.encode()
+    if not analysis.is_ready:
+        raise Http404("The analysis is not finished.")
     match filename.rsplit(".", 1):
         case ["report", "html"]:
-            return html_report(analysis.title, analysis.report, analysis.figures).encode()
+            return html_report(analysis.name, analysis.report, analysis.figures).encode()
         case ["tables", "tex"]:
             return latex_tables(analysis.report).encode()
-        case ["results", "json"]:
-            return analysis.result_json.encode()
         case ["bundle", "zip"] if analysis.plan:
             return build_bundle(analysis, analysis.plan)
         case [name, "svg"] if name in analysis.figures:

@@ -1,16 +1,23 @@
-"""A study's answers as tidy tables. Only the payment sheet says who anyone is."""
+"""A cohort's answers as tidy tables. Of these, only the payment sheet says who anyone is."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, fields
 from enum import StrEnum
 from typing import Any
 
 from django.db.models import QuerySet
 
+from analysis.looks import record_look
+from analysis.scores import with_values
+from annotation.anonymity import hide_names, hide_names_in_reason, mask_typed_answers
+from annotation.cohorts import Cohort, find_cohort, latest_trial
 from annotation.models import Kind, Rank, Rater, Rating, Study, Submission
-from annotation.monitoring import flags, is_collecting, plan_with_answers, with_quality
+from annotation.monitoring import flags, with_quality
 from annotation.payment import payment_sheet
 from annotation.places import release_silent
+from annotation.shown import AlteredOutput, altered_outputs
 from d2s_eval.accounts.models import User
+from d2s_eval.errors import Refusal
 from d2s_eval.tables import Cell, Export
 from generation.models import SystemVersion
 
@@ -25,23 +32,31 @@ class TableName(StrEnum):
     ROUNDS = "rounds"
     RATERS = "raters"
     PAYMENT = "payment"
+    ALTERED = "altered"
 
 
-def export_table(study: Study, table: TableName, *, pilot: bool = False, by: User | None = None) -> Export:
-    """A download of real answers by system, while more are expected, is logged like any other look."""
-    if not pilot and table in (TableName.RATINGS, TableName.RANKINGS) and is_collecting(study):
-        study.log("look", f"Exported the {table} while answers were still coming in.", by)
-    if plan := plan_with_answers(study, Kind.REAL):
-        release_silent(plan)
-    raters = study.raters.filter(kind__in=[Kind.PILOT, Kind.SIMULATED] if pilot else [Kind.REAL])
-    header, rows = TABLES[table](raters)
-    return Export(f"{study}-{'pilot-' * pilot}{table}", header, rows)
+def exported_cohort(study: Study, kind: str | None, design: int | None, *, pilot: bool) -> Cohort:
+    """Choose whose answers to export. `pilot` stands for the latest trial, of whichever kind."""
+    if pilot and kind == Kind.REAL:
+        raise Refusal("Ask for real raters or for a pilot's, not for both.")
+    return (
+        latest_trial(study, design) if pilot and not kind else find_cohort(study, kind or Kind.REAL, design)
+    )
+
+
+def export_table(cohort: Cohort, table: TableName, *, by: User | None = None) -> Export:
+    """A download of real answers by system is logged like any other look."""
+    if cohort.kind == Kind.REAL and cohort.plan:
+        release_silent(cohort.plan)
+        if table in (TableName.RATINGS, TableName.RANKINGS):
+            record_look(cohort.study, f"Exported the {table}", by)
+    return Export(f"{cohort.slug}-{table}", *TABLES[table](cohort))
 
 
 Table = tuple[Sequence[str], Iterator[Sequence[Cell]]]
 
 
-def ratings(raters: QuerySet[Rater], last_submission: int | None = None) -> Table:
+def ratings(cohort: Cohort, last_submission: int | None = None) -> Table:
     header = (
         "rater",
         "paper",
@@ -53,54 +68,67 @@ def ratings(raters: QuerySet[Rater], last_submission: int | None = None) -> Tabl
         *ABOUT_OUTPUT,
         *ABOUT_RATER,
     )
-    return header, _answers(Rating.objects.all(), raters, last_submission, "dimension", "score")
+    if cohort.plan is None:
+        return header, iter(())
+    scored = with_values(Rating.objects.all(), cohort.plan.design)
+    return header, _answers(scored, cohort.raters, last_submission, "dimension", "value")
 
 
-def rankings(raters: QuerySet[Rater], last_submission: int | None = None) -> Table:
+def rankings(cohort: Cohort, last_submission: int | None = None) -> Table:
     header = ("rater", "paper", "item", "system", "rank", "position", *ABOUT_OUTPUT, *ABOUT_RATER)
-    return header, _answers(Rank.objects.all(), raters, last_submission, "rank")
+    return header, _answers(Rank.objects.all(), cohort.raters, last_submission, "rank")
 
 
-def rounds(raters: QuerySet[Rater]) -> Table:
+def rounds(cohort: Cohort) -> Table:
     measures = ("seconds", "failed_attention", "straight_line", "speeding", "contradictory", "comment")
+    mask = hide_names(cohort.study)
 
     def rows() -> Iterator[Sequence[Cell]]:
-        for batch in _batches(raters):
+        for batch in _batches(cohort.raters):
             found = Submission.objects.filter(rater__in=batch).order_by("rater", "pk")
             where = ("round__item__paper__key", "round__item__key", "round__number")
-            for rater, *values in found.values_list("rater", *where, *measures):
+            for rater, *values, comment in found.values_list("rater", *where, *measures):
                 name, *about = batch[rater]
-                yield name, *values, *about
+                yield name, *values, mask(comment), *about
 
     return ("rater", "paper", "item", "round", *measures, *ABOUT_RATER), rows()
 
 
-def rater_table(raters: QuerySet[Rater]) -> Table:
-    everyone = list(with_quality(raters))
+def rater_table(cohort: Cohort) -> Table:
+    everyone, mask = list(with_quality(cohort.raters)), hide_names(cohort.study)
     questions = list(dict.fromkeys(question for rater in everyone for question in rater.answers))
     header = ("rater", "outcome", "rounds", "minutes", "flags", "excluded", "exclusion_reason", "data")
-    rows = (
-        (
-            *(str(rater), rater.status, rater.rounds_done, rater.minutes, "; ".join(flags(rater))),
-            *(bool(rater.exclusion), rater.exclusion, rater.kind),
-            *(rater.answers.get(question, "") for question in questions),
-        )
-        for rater in everyone
-    )
+
+    def rows() -> Iterator[Sequence[Cell]]:
+        for rater in everyone:
+            assert cohort.plan is not None
+            answers = mask_typed_answers(rater.answers, cohort.plan.terms, mask)
+            yield (
+                *(str(rater), rater.status, rater.rounds_done, rater.minutes, "; ".join(flags(rater))),
+                *(bool(rater.exclusion), hide_names_in_reason(rater.exclusion, mask), rater.kind),
+                *(answers.get(question, "") for question in questions),
+            )
+
     # The prefix keeps a question such as "rounds" from taking another column's name.
-    return (*header, *(f"Q: {question}" for question in questions)), rows
+    return (*header, *(f"Q: {question}" for question in questions)), rows()
 
 
-def payment(raters: QuerySet[Rater]) -> Table:
-    return payment_sheet(with_quality(raters), "rounds", lambda rater: rater.rounds_done, flags)
+def payment(cohort: Cohort) -> Table:
+    return payment_sheet(with_quality(cohort.raters), "rounds", lambda rater: rater.rounds_done, flags)
 
 
-TABLES: dict[TableName, Callable[[QuerySet[Rater]], Table]] = {
+def altered(cohort: Cohort) -> Table:
+    outputs = altered_outputs(cohort.plan) if cohort.plan else ()
+    return [field.name for field in fields(AlteredOutput)], map(astuple, outputs)
+
+
+TABLES: dict[TableName, Callable[[Cohort], Table]] = {
     TableName.RATINGS: ratings,
     TableName.RANKINGS: rankings,
     TableName.ROUNDS: rounds,
     TableName.RATERS: rater_table,
     TableName.PAYMENT: payment,
+    TableName.ALTERED: altered,
 }
 
 

@@ -2,22 +2,17 @@ from typing import Any
 
 from django import forms
 
-from analysis.low_scores import LOW
 from annotation.forms.design import LinesField
 from d2s_eval.commands import parse_columns
 from d2s_eval.errors import Refusal
+from d2s_eval.uploads import TableForm
 
 
-class RatingsForm(forms.Form):
-    file = forms.FileField(
-        label="Your table",
-        max_length=255,
-        help_text="CSV, TSV, XLSX or JSON Lines, with rater, item, system, score and perhaps dimension and paper.",
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl"}),
-    )
+class RatingsForm(TableForm):
     columns = LinesField("Other column names", "One to a line, such as rater=WorkerId.")
     systems = LinesField("Systems' columns", "Where each system has a column: their names, one to a line.")
-    scale = LinesField("The scale's words", "Where scores are words: one to a line, lowest first.")
+    scale = LinesField("Scale", "Its words, lowest first, or its lowest and highest number: one to a line.")
+    missing = LinesField("Codes for no answer", "One to a line, such as 99 or skip.")
 
     def clean_columns(self) -> dict[str, str]:
         try:
@@ -26,13 +21,6 @@ class RatingsForm(forms.Form):
             raise forms.ValidationError(str(error)) from None
 
     def options(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in ("columns", "systems", "scale")}
-
-
-class LowScoresForm(forms.Form):
-    system = forms.ChoiceField(required=False)
-    under = forms.IntegerField(label="Any score under", min_value=2, max_value=11, initial=LOW)
-
-    def __init__(self, labels: dict[str, str], **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.fields["system"].choices = [("", "All"), *sorted(labels.items())]  # type: ignore[attr-defined]
+        return {
+            name: self.cleaned_data[name] for name in ("columns", "systems", "scale", "missing", "encoding")
+        }

@@ -1,25 +1,34 @@
 import json
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.metadata import version
 from typing import Any
 
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from annotation.models import Kind, Plan, Rater, Study
+from annotation.cohorts import Cohort, cohort_of
+from annotation.models import Event, Kind, Plan, Rater, Study
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.jobs.models import Job
 from generation.models import Output
 from stats.blocks import Report
+from stats.limits import FORMAT
 from stats.report import build_report
 
 
+@cache
+def analysing_code() -> str:
+    """Name the code that computes results. A report is built only from a result that this code computed."""
+    return f"d2s-eval {version('d2s-eval')}, format {FORMAT}"
+
+
 class Analysis(models.Model):
-    """The statistics of an uploaded table, or of a study's answers at one moment. Made once, by a job."""
+    """The statistics of an uploaded table, or of a study's answers at one moment. A job computes them."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="analyses")
     title = models.CharField(max_length=255)
-    fingerprint = models.CharField(max_length=64)  # Of the data, and of the code that analyses it.
+    fingerprint = models.CharField(max_length=64)  # Of the data.
     created_at = models.DateTimeField(auto_now_add=True)
 
     # Of a study
@@ -35,6 +44,8 @@ class Analysis(models.Model):
 
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     result_json = models.TextField(blank=True)  # Not a JSONField: PostgreSQL would reorder the dimensions.
+    made_by = models.CharField(max_length=100, blank=True)  # The `analysing_code` behind the result.
+    earlier_json = models.TextField(blank=True)  # The first result, where a later release has replaced it.
     labels = models.JSONField(default=dict)  # What to call each system.
     figures = models.JSONField(default=dict)  # As SVG, by name.
 
@@ -60,12 +71,56 @@ class Analysis(models.Model):
         return dict(json.loads(self.result_json))
 
     @property
+    def is_ready(self) -> bool:
+        return bool(self.result_json) and not self.is_outdated
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether another release computed the stored result, which must then be computed again to be shown."""
+        return bool(self.result_json) and self.made_by != analysing_code()
+
+    @property
+    def first_json(self) -> str:
+        """The result that an earlier release stored, if one did, whether or not it has been replaced yet."""
+        return self.earlier_json or (self.result_json if self.is_outdated else "")
+
+    @cached_property
+    def cohort(self) -> Cohort:
+        assert self.plan is not None, "An upload has no cohort."
+        return cohort_of(self.plan, self.kind)
+
+    @property
+    def name(self) -> str:
+        """The title as of now: a trial's design may have become an earlier one since it was analysed."""
+        return self.cohort.slug if self.plan_id and self.kind != Kind.REAL else self.title
+
+    @property
     def report(self) -> Report:
         return build_report(self.result, labels=self.labels)
 
     @property
     def raters(self) -> models.QuerySet[Rater]:
         return Rater.objects.filter(plan=self.plan_id, kind=self.kind)
+
+
+class Look(models.Model):
+    """How far the real answers went when a researcher saw results by system."""
+
+    event = models.OneToOneField(Event, models.CASCADE, primary_key=True)
+    last_submission = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return str(self.event)
+
+
+class AlteredCount(models.Model):
+    """How many of a plan's outputs were frozen otherwise than as written."""
+
+    plan = models.OneToOneField(Plan, models.CASCADE, primary_key=True, related_name="+")
+    outputs = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.outputs} altered outputs in {self.plan}"
 
 
 class ErrorTag(models.Model):

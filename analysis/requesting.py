@@ -1,7 +1,6 @@
 """Asking for an analysis. One job makes it, and it is reused until the data changes."""
 
 import hashlib
-from importlib.metadata import version
 from typing import Any
 
 from django.core.files.base import ContentFile
@@ -9,12 +8,14 @@ from django.db import transaction
 from django.db.models import Count, Max
 
 from analysis import tasks
+from analysis.looks import record_look
 from analysis.models import Analysis
-from annotation.models import Kind, Plan, Study, Submission
-from annotation.monitoring import is_collecting, plan_with_answers
+from annotation.cohorts import Cohort, find_cohort
+from annotation.models import Kind, Study
+from annotation.monitoring import is_collecting
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.codes import digest
-from d2s_eval.jobs.models import Queue
+from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import enqueue
 
 
@@ -23,37 +24,37 @@ def needs_a_look(study: Study, kind: str) -> bool:
     return kind == Kind.REAL and is_collecting(study)
 
 
-def visible_analysis(study: Study, kind: str, *, by: User | None = None) -> Analysis | None:
-    """What may be shown unasked: the present results or, while answers are coming in, those of the last look."""
-    if needs_a_look(study, kind):
-        return Analysis.objects.filter(plan=study.plan_id, kind=kind).last()
-    return analyse_study(study, kind, by=by)
+def visible_analysis(cohort: Cohort, *, by: User | None = None) -> Analysis | None:
+    """Return what may be shown unasked: the present results or, while answers come in, those of the last look."""
+    if not needs_a_look(cohort.study, cohort.kind):
+        return analyse_cohort(cohort, by=by)
+    last = Analysis.objects.filter(plan=cohort.plan, kind=cohort.kind).last()
+    return last and bring_up_to_date(last)
 
 
 def analyse_study(study: Study, kind: str, *, by: User | None = None) -> Analysis | None:
-    """The analysis of the answers as they are now. None where there are none."""
-    plan = plan_with_answers(study, kind)
-    snapshot = _snapshot(plan, kind) if plan else {}
-    if not plan or not snapshot["rounds"]:
+    return analyse_cohort(find_cohort(study, kind), by=by)
+
+
+def analyse_cohort(cohort: Cohort, *, by: User | None = None) -> Analysis | None:
+    """Return the analysis of the answers as they are now, or None where there are none."""
+    study, plan, kind = cohort.study, cohort.plan, cohort.kind
+    if plan is None or not (snapshot := _snapshot(cohort))["rounds"]:
         return None
-    fingerprint = digest([plan.pk, kind, snapshot, version("d2s-eval")])
-    if known := study.workspace.analyses.filter(fingerprint=fingerprint).first():
-        return known
+    stored = plan.analyses.filter(kind=kind)
+    if (known := stored.last()) and _holds(known, snapshot):
+        return bring_up_to_date(known)
 
     with transaction.atomic():
-        details = snapshot | {
-            "title": study.name if kind == Kind.REAL else f"{study}-{kind}",
-            "plan": plan,
-            "kind": kind,
-        }
-        analysis, created = study.workspace.analyses.get_or_create(fingerprint=fingerprint, defaults=details)
+        analysis, created = study.workspace.analyses.get_or_create(
+            fingerprint=digest([plan.pk, kind, snapshot]),
+            defaults=snapshot | {"title": cohort.slug, "plan": plan, "kind": kind},
+        )
         if created:
-            plan.analyses.filter(kind=kind).exclude(pk=analysis.pk).delete()
+            stored.exclude(pk=analysis.pk).delete()
             start(analysis)
-            if needs_a_look(study, kind):
-                study.log("look", f"Looked at the results early, after {analysis.rounds:,} rounds.", by)
-            elif kind == Kind.REAL:
-                study.log("results", f"Saw the results of {analysis.rounds:,} rounds.", by)
+            if kind == Kind.REAL:
+                record_look(study, "Looked at the results", by, log_repeats=True)
     return analysis
 
 
@@ -62,12 +63,19 @@ def analyse_upload(workspace: Workspace, name: str, content: bytes, options: dic
     from analysis.tables import read_upload  # Imported here, since pandas is slow to load.
 
     read_upload(name, content, options)
-    fingerprint = digest([name, hashlib.sha256(content).hexdigest(), options, version("d2s-eval")])
+    fingerprint = digest([name, hashlib.sha256(content).hexdigest(), options])
     if known := workspace.analyses.filter(fingerprint=fingerprint).first():
-        return known
+        return bring_up_to_date(known)
     with transaction.atomic():
         details = {"title": name, "options": options, "file": ContentFile(content, fingerprint)}
         analysis, _ = workspace.analyses.get_or_create(fingerprint=fingerprint, defaults=details)
+        start(analysis)
+    return analysis
+
+
+def bring_up_to_date(analysis: Analysis) -> Analysis:
+    """Have the result of another release computed again. The data is the same, so this is no new look."""
+    if analysis.is_outdated and (analysis.job is None or analysis.job.status == Job.Status.DONE):
         start(analysis)
     return analysis
 
@@ -90,12 +98,17 @@ def delete_upload(analysis: Analysis) -> None:
 
 def is_current(analysis: Analysis) -> bool:
     """Whether a study's answers and exclusions are still those that were analysed."""
-    snapshot = _snapshot(analysis.plan, analysis.kind) if analysis.plan else {}
+    if analysis.plan is None:
+        return True
+    return _holds(analysis, _snapshot(analysis.cohort))
+
+
+def _snapshot(cohort: Cohort) -> dict[str, Any]:
+    counts = cohort.submissions.aggregate(rounds=Count("pk"), last_submission=Max("pk"))
+    return counts | {
+        "exclusions": {str(rater): rater.exclusion for rater in cohort.raters.exclude(exclusion="")}
+    }
+
+
+def _holds(analysis: Analysis, snapshot: dict[str, Any]) -> bool:
     return all(getattr(analysis, name) == value for name, value in snapshot.items())
-
-
-def _snapshot(plan: Plan, kind: str) -> dict[str, Any]:
-    submissions = Submission.objects.filter(rater__plan=plan, rater__kind=kind)
-    excluded = plan.raters.filter(kind=kind).exclude(exclusion="")
-    counts = submissions.aggregate(rounds=Count("pk"), last_submission=Max("pk"))
-    return counts | {"exclusions": {str(rater): rater.exclusion for rater in excluded}}

@@ -1,13 +1,14 @@
 """Analysing a user's own table, for a command, a page or the API."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from readers.errors import InputError
 from readers.ratings import EXPECTED_COLUMNS, RatingsFile, read_ratings
 from readers.tables import MAX_BYTES, Table, parse_table
+from readers.tables.reading import Reading, describe_reading
 from stats.agreement import analyze_labels
 from stats.analysis import analyze
 from stats.report import TRIALS
@@ -18,6 +19,7 @@ from stats.results import Result
 class Upload:
     name: str
     ratings: RatingsFile
+    reading: Reading
     # What our own exports say beside the scores, which must not be lost on the way back in.
     labels: dict[str, str]
     trial: str | None
@@ -29,23 +31,32 @@ def read_file(path: Path, options: dict[str, Any]) -> Upload:
 
 
 def read_upload(name: str, content: bytes, options: dict[str, Any]) -> Upload:
-    """The options are `columns` (ours to the file's), `scale`, `systems` and `encoding`; all may be left out."""
+    """The options are `columns` (ours to the file's), `scale`, `systems`, `missing` and `encoding`, all optional."""
     columns: dict[str, str] = options.get("columns") or {}
     systems: Sequence[str] = options.get("systems") or ()
     expected = (*EXPECTED_COLUMNS, *columns.values(), *systems)
     table = parse_table(name, content, expected=expected, encoding=options.get("encoding") or None)
-    ratings = read_ratings(table, columns=columns, scale=options.get("scale") or None, systems=systems)
-    return Upload(name, ratings, _labels(table), _trial(table))
+    scale, missing = options.get("scale") or None, options.get("missing") or ()
+    ratings = read_ratings(table, columns=columns, scale=scale, systems=systems, missing=missing)
+    labels, trial = _labels(table), _trial(table)
+    uses = list(ratings.uses)
+    if labels:
+        uses.append(("system_note", "the note on a system"))
+    if trial:
+        uses.append(("data", "the kind of rater"))
+    return Upload(name, ratings, describe_reading(table, uses, ratings.notes), labels, trial)
 
 
 def analyse_table(upload: Upload, *, mixed: bool = True) -> Result:
     ratings = upload.ratings
     try:
         if ratings.kind == "labels":
-            return analyze_labels(ratings.frame)
-        return analyze(ratings.frame, scale=ratings.scale, mixed=mixed) | {"trial": upload.trial}
+            result = analyze_labels(ratings.frame)
+        else:
+            result = analyze(ratings.frame, scale=ratings.scale, mixed=mixed) | {"trial": upload.trial}
     except ValueError as error:
         raise InputError(upload.name, str(error)) from error
+    return result | {"reading": asdict(upload.reading)}
 
 
 def _labels(table: Table) -> dict[str, str]:

@@ -4,19 +4,19 @@ import json
 from typing import Any
 
 from analysis import exports
-from analysis.models import Analysis
+from analysis.models import Analysis, analysing_code
 from annotation.models import Kind, Plan
-from d2s_eval.jobs.queueing import Progress
+from d2s_eval.jobs.queueing import Outcome, Progress
 
 
-def analyse(progress: Progress, analysis_id: int) -> None:
+def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
     # Imported here, since only a worker should pay for loading the scientific stack.
     from analysis.documents import draw_figures
     from analysis.tables import analyse_table, read_upload
 
     analysis = Analysis.objects.filter(pk=analysis_id).first()
     if analysis is None:  # The data has changed since, or a rater has withdrawn.
-        return
+        return None
     if analysis.plan:
         result = _analyse_study(analysis, analysis.plan)
         result["trial"] = None if analysis.kind == Kind.REAL else analysis.kind
@@ -26,8 +26,13 @@ def analyse(progress: Progress, analysis_id: int) -> None:
             table = read_upload(analysis.title, file.read(), analysis.options)
         result, labels = analyse_table(table), table.labels
     Analysis.objects.filter(pk=analysis_id).update(
-        result_json=json.dumps(result), labels=labels, figures=draw_figures(result, labels)
+        result_json=json.dumps(result),
+        made_by=analysing_code(),
+        earlier_json=analysis.first_json,
+        labels=labels,
+        figures=draw_figures(result, labels),
     )
+    return Outcome("", analysis.get_absolute_url(), "See the report")
 
 
 def _analyse_study(analysis: Analysis, plan: Plan) -> dict[str, Any]:
@@ -39,12 +44,10 @@ def _analyse_study(analysis: Analysis, plan: Plan) -> dict[str, Any]:
         header, rows = table
         return pd.DataFrame(rows, columns=list(header)).drop(columns="excluded")
 
-    design = plan.design
+    design, cohort = plan.design, analysis.cohort
     return analyze(
-        frame(exports.ratings(analysis.raters, analysis.last_submission)),
-        rankings=frame(exports.rankings(analysis.raters, analysis.last_submission))
-        if design.ranking
-        else None,
+        frame(exports.ratings(cohort, analysis.last_submission)),
+        rankings=frame(exports.rankings(cohort, analysis.last_submission)) if design.ranking else None,
         excluded=analysis.exclusions.keys(),
         scale=design.scale,
         seed=design.seed,

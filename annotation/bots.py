@@ -11,7 +11,7 @@ from django.test import Client
 from annotation import lifecycle, survey
 from annotation.blinding import BlindRound
 from annotation.models import Kind, Rater, Study
-from annotation.rounds import load_round
+from annotation.rounds import round_at
 from d2s_eval.accounts.models import User
 from d2s_eval.codes import new_code
 from d2s_eval.errors import Refusal
@@ -80,7 +80,7 @@ class Bot:
         design, step = rater.plan.design, survey.current_step(rater)
         if isinstance(step, str):
             return self._answer(getattr(design, step))
-        return self._rate(load_round(rater.plan, rater.place_id, step).blind, design)
+        return self._rate(round_at(rater, step).blind, design)
 
     def _answer(self, questions: Sequence[Question]) -> dict[str, str]:
         return {

@@ -6,7 +6,9 @@ from statistics import median
 from typing import Any
 
 from django.db.models import Avg, Count, Q, QuerySet
+from django.template.defaultfilters import pluralize
 
+from annotation.cohorts import find_cohort
 from annotation.models import Kind, Place, Plan, Rater, Round, Study, Submission
 from annotation.places import release_silent
 from design.protocol import PRACTICE
@@ -40,9 +42,8 @@ class Progress:
 
 
 def plan_with_answers(study: Study, kind: str) -> Plan | None:
-    """The plan whose answers of this kind are shown: the latest, since pilots of other designs do not mix."""
-    plans = study.plans.defer("frame")
-    return plans.filter(raters__kind=kind).last() or plans.filter(pk=study.plan_id or 0).first()
+    """Return the latest plan that raters of this kind took, or else the study's own."""
+    return find_cohort(study, kind).plan
 
 
 def is_collecting(study: Study) -> bool:
@@ -69,7 +70,7 @@ def flags(rater: Any) -> list[str]:
     """Reasons to look at a rater from `with_quality`."""
     found = [flag for name, flag in HABITS.items() if getattr(rater, name) >= max(2, rater.rounds_done / 2)]
     if rater.failed_attention:
-        found.append(f"failed {rater.failed_attention} attention check{'s' * (rater.failed_attention > 1)}")
+        found.append(f"failed {rater.failed_attention} attention check{pluralize(rater.failed_attention)}")
     return found + general_flags(rater)
 
 

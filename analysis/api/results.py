@@ -12,9 +12,10 @@ from rest_framework.exceptions import APIException
 from analysis import downloads, low_scores, requesting
 from analysis.api import serializers
 from analysis.api.serializers import ResultsSerializer
-from analysis.exports import TableName, export_table
+from analysis.exports import TableName, export_table, exported_cohort
 from analysis.models import Analysis
-from annotation.api.raters import KindQuery
+from annotation.api.cohorts import CohortQuery, TrialSerializer
+from annotation.cohorts import Cohort, find_cohort, list_cohorts
 from annotation.models import Kind, Study
 from annotation.views.studies import get_study
 from d2s_eval.api.routes import Keyed, Routes
@@ -35,23 +36,29 @@ class NeedsALook(APIException):
 
 
 def is_running(analysis: Analysis) -> bool:
-    return not analysis.result_json and analysis.job is not None and analysis.job.is_active
+    return not analysis.is_ready and analysis.job is not None and analysis.job.is_active
+
+
+@api.get("studies/<slug:name>/trials/", lists=TrialSerializer)
+def list_trials(request: ResearcherRequest, name: str) -> list[Cohort]:
+    """The pilot and simulated raters of each design, latest first. `data` and `design` choose them elsewhere."""
+    return list_cohorts(get_study(request, name))[1:]
 
 
 @api.get("studies/<slug:name>/export/", takes=serializers.ExportQuery, streams=True)
 def export_answers(
-    request: ResearcherRequest, name: str, table: str, suffix: str, pilot: bool
+    request: ResearcherRequest, name: str, table: str, suffix: str, **whose: Any
 ) -> HttpResponseBase:
-    """Exporting real ratings or rankings while more are expected is logged as a look."""
-    rows = export_table(get_study(request, name), TableName(table), pilot=pilot, by=request.user)
-    return download(rows, Format(suffix))
+    """Exporting real ratings or rankings is logged as a look. The file's name says whose answers it holds."""
+    cohort = exported_cohort(get_study(request, name), **whose)
+    return download(export_table(cohort, TableName(table), by=request.user), Format(suffix))
 
 
-@api.get("studies/<slug:name>/results/", takes=KindQuery, returns=ResultsSerializer, is_pending=is_running)
-def read_results(request: ResearcherRequest, name: str, kind: str) -> Analysis:
+@api.get("studies/<slug:name>/results/", takes=CohortQuery, returns=ResultsSerializer, is_pending=is_running)
+def read_results(request: ResearcherRequest, name: str, kind: str, design: int | None) -> Analysis:
     """202 while the statistics are computed. While real answers come in: those of the last look, or else 409."""
     study = get_study(request, name)
-    if analysis := requesting.visible_analysis(study, kind, by=request.user):
+    if analysis := requesting.visible_analysis(find_cohort(study, kind, design), by=request.user):
         return analysis
     raise NeedsALook if requesting.needs_a_look(study, kind) else Http404(NO_ANSWERS)
 
@@ -79,7 +86,8 @@ def analyse_table(request: ResearcherRequest, file: UploadedFile[bytes], **optio
 
 @api.get("analyses/<int:pk>/", returns=ResultsSerializer, is_pending=is_running)
 def read_analysis(request: ResearcherRequest, pk: int) -> Analysis:
-    return get_object_or_404(request.user.workspace.analyses, pk=pk)
+    """A result that an earlier release stored is computed again from the same data, with a 202 meanwhile."""
+    return requesting.bring_up_to_date(get_object_or_404(request.user.workspace.analyses, pk=pk))
 
 
 @api.delete("analyses/<int:pk>/")
@@ -96,7 +104,10 @@ def retry_analysis(request: ResearcherRequest, pk: int) -> Analysis:
 
 @api.get("analyses/<int:pk>/files/<str:filename>", streams=True)
 def download_analysis_file(request: ResearcherRequest, pk: int, filename: str) -> HttpResponseBase:
-    """report.html, tables.tex, results.json, a study's bundle.zip, or a figure's name with .svg, .pdf or .png."""
+    """report.html, tables.tex, results.json, a study's bundle.zip, or a figure's name with .svg, .pdf or .png.
+
+    earlier-results.json is the result that an earlier release stored, where one did.
+    """
     return downloads.download(read_analysis(request, pk), filename)
 
 

@@ -5,6 +5,8 @@ from rest_framework import serializers
 from analysis import low_scores, requesting
 from analysis.exports import TableName
 from analysis.models import Analysis
+from annotation.api.cohorts import CohortQuery
+from annotation.cohorts import KINDS
 from d2s_eval.api.inputs import Input, OptionalText, TableInput, Texts
 from d2s_eval.jobs.api import JobDetailSerializer
 from d2s_eval.tables import Format
@@ -12,17 +14,26 @@ from generation.api.outputs import OutputSerializer
 from stats.report import TRIALS
 
 
-class ExportQuery(Input):
+class ExportQuery(CohortQuery):
+    data = serializers.ChoiceField(
+        [kind.value for kind in KINDS],
+        default=None,
+        source="kind",
+        help_text="Whose answers. The default is real.",
+    )
     table = serializers.ChoiceField([each.value for each in TableName], default=TableName.RATINGS.value)
     format = serializers.ChoiceField(
         [each.value for each in Format], default=Format.CSV.value, source="suffix"
     )
-    pilot = serializers.BooleanField(default=False, help_text="Pilot and simulated raters, not real ones.")
+    pilot = serializers.BooleanField(
+        default=False, help_text="The latest trial's raters: people if any answered, or else bots."
+    )
 
 
 class RatingsInput(TableInput):
     systems = Texts(default=list, help_text="Where each system has a column: their names.")
     scale = Texts(default=list, help_text="Where scores are words: those words, lowest first.")
+    missing = Texts(default=list, help_text="Codes or words that stand for no answer, such as 99 or skip.")
 
 
 class AnalysisSerializer(serializers.ModelSerializer[Analysis]):
@@ -53,28 +64,37 @@ class ResultsSerializer(AnalysisSerializer):
         ]
 
     def get_warning(self, analysis: Analysis) -> str:
-        return TRIALS.get(analysis.kind, "")
+        if analysis.kind not in TRIALS:
+            return ""
+        return f"{TRIALS[analysis.kind]} {analysis.cohort.warning}".strip()
 
     def get_is_current(self, analysis: Analysis) -> bool:
         return requesting.is_current(analysis)
 
     def get_figures(self, analysis: Analysis) -> list[str]:
-        return list(analysis.figures)
+        return list(analysis.figures) if analysis.is_ready else []
 
     def get_result(self, analysis: Analysis) -> dict[str, Any] | None:
-        return analysis.result if analysis.result_json else None
+        return analysis.result if analysis.is_ready else None
 
 
 class LowScoreQuery(Input):
-    under = serializers.IntegerField(default=low_scores.LOW, min_value=2, max_value=11)
+    under = serializers.FloatField(
+        required=False, help_text="In the scale's numbers. The default is its third point."
+    )
     system = OptionalText()
+
+
+class ScoreField(serializers.FloatField):
+    def to_representation(self, value: float) -> float:
+        return value  # A whole number stays one.
 
 
 class CaseSerializer(serializers.Serializer[low_scores.Case]):
     output = OutputSerializer()
     title = serializers.CharField(source="output.item.title")
     reference = serializers.CharField(source="output.item.reference")
-    scores = serializers.DictField(child=serializers.ListField(child=serializers.IntegerField()))
+    scores = serializers.DictField(child=serializers.ListField(child=ScoreField()))
     tags = Texts()
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from analysis.filtering.in_use import current_version, filter_name, load_filter, lock
 from analysis.filtering.models import FilterVersion
@@ -24,13 +24,13 @@ def training_sets_of(workspace: Workspace) -> QuerySet[TrainingSet]:
     """List the training sets. One `is_current` if the filter in use made it, from the train split as it is now."""
     judged = FilteredSlide.objects.filter(training_set=OuterRef(OuterRef("pk"))).values("item")
     unjudged = _train_slides().filter(corpus=OuterRef("corpus")).exclude(pk__in=judged)
-    is_current = Q(filter=filter_name(current_version(workspace))) & ~Exists(unjudged)
+    is_current = Q(filter=filter_name(current_version(workspace))) & ~Q(Exists(unjudged))
     return TrainingSet.objects.filter(corpus__workspace=workspace).annotate(is_current=is_current)
 
 
 def latest_training_set(corpus: Corpus) -> TrainingSet | None:
     """Return the newest current one or, if none is current, the newest."""
-    return training_sets_of(corpus.workspace).filter(corpus=corpus).order_by("is_current", "pk").last()
+    return training_sets_of(corpus.workspace).filter(corpus=corpus).order_by(F("is_current"), "pk").last()
 
 
 def filter_corpus(progress: Progress, corpus: Corpus) -> TrainingSet:
@@ -66,7 +66,8 @@ def _train_slides() -> ItemQuerySet:
 
 
 def _score(progress: Progress, version: FilterVersion | None, paper_ids: list[int]) -> Scores:
-    model, scores = load_filter(version), {}
+    model = load_filter(version)
+    scores: Scores = {}
     for done, paper_id in enumerate(paper_ids):
         progress(done, len(paper_ids))
         if paper := Paper.objects.filter(pk=paper_id).first():  # A correction may have replaced it.

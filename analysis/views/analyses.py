@@ -21,7 +21,8 @@ from d2s_eval.pages import (
 
 
 def report_context(analysis: Analysis) -> dict[str, Any]:
-    if not analysis.result_json:
+    requesting.bring_up_to_date(analysis)
+    if not analysis.is_ready:
         return {"analysis": analysis, "job": analysis.job}
     figures = [(name, data_url(svg)) for name, svg in analysis.figures.items()]
     return {"analysis": analysis, "report": analysis.report, "figures": figures}
@@ -32,7 +33,7 @@ def upload(request: ResearcherRequest) -> HttpResponse:
     form = RatingsForm(**posted(request))
     if form.is_valid():
         file = form.cleaned_data["file"]
-        with errors_on(form, "file"):
+        with errors_on(form, "file"), form.naming_fields():
             return redirect(
                 requesting.analyse_upload(workspace, file.name, uploaded_bytes(file), form.options())
             )
@@ -43,7 +44,7 @@ def upload(request: ResearcherRequest) -> HttpResponse:
 def analysis(request: ResearcherRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(request.user.workspace.analyses, pk=pk)
     if found.plan:
-        return redirect(reverse("results", args=[found.plan.study.name], query={"data": found.kind}))
+        return redirect(f"{reverse('results', args=[found.plan.study.name])}?{found.cohort.query}")
     return render(request, "analysis/analysis.html", report_context(found))
 
 

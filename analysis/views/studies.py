@@ -6,9 +6,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from analysis import requesting
+from analysis.alterations import count_altered
 from analysis.exports import TableName, export_table
+from analysis.looks import early_looks
 from analysis.views.analyses import report_context
 from annotation.bots import run_bots, start_bots
+from annotation.cohorts import find_cohort, latest_trial
 from annotation.models import Kind
 from annotation.planning import Blueprint
 from annotation.views.studies import chosen_kind, get_study
@@ -22,25 +25,32 @@ DESCRIPTIONS = {
     TableName.RANKINGS: "One row for each output ranked.",
     TableName.ROUNDS: "One row for each round, with its time, its flags and any comment.",
     TableName.RATERS: "One row for each rater, with their outcome and background answers. No identifiers.",
-    TableName.PAYMENT: "Whom to pay, partial finishers included. The only table with Prolific IDs or names.",
+    TableName.PAYMENT: "Whom to pay, partial finishers included. The only table here with Prolific IDs or names.",
+    TableName.ALTERED: "One row for each output that raters did not see as written, with both texts.",
 }
 
 
 def results(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_study(request, name)
     context = chosen_kind(request, study)
-    kind = context["kind"]
+    cohort = context["cohort"]
     if request.method == "POST":
-        requesting.analyse_study(study, kind, by=request.user)
-        return redirect(reverse("results", args=[name], query={"data": kind}))
+        requesting.analyse_cohort(cohort, by=request.user)
+        return redirect(f"{request.path}?{cohort.query}")
 
     bots = study.workspace.jobs.filter(task__endswith=run_bots.__name__, arguments__study_id=study.pk)
-    if kind == Kind.SIMULATED and (job := bots.filter(status__in=Job.ACTIVE).first()):
+    if cohort.kind == Kind.SIMULATED and (job := bots.filter(status__in=Job.ACTIVE).first()):
         context["job"] = job
-    elif analysis := requesting.visible_analysis(study, kind, by=request.user):
+    elif analysis := requesting.visible_analysis(cohort, by=request.user):
+        analysis.cohort = cohort
         context |= report_context(analysis) | {"is_current": requesting.is_current(analysis)}
-    context["needs_a_look"] = requesting.needs_a_look(study, kind)
-    context["has_answers"] = study.raters.filter(kind=kind, submissions__isnull=False).exists()
+    context |= {
+        "needs_a_look": requesting.needs_a_look(study, cohort.kind),
+        "has_answers": cohort.submissions.exists(),
+        "has_bots": any(each.kind == Kind.SIMULATED and not each.is_earlier for each in context["cohorts"]),
+        "altered": count_altered(cohort.plan),
+        "early_looks": early_looks(study).count() if cohort.kind == Kind.REAL else 0,
+    }
     return render(request, "analysis/results.html", context)
 
 
@@ -56,12 +66,14 @@ def simulate(request: ResearcherRequest, name: str) -> HttpResponse:
 
 def exports(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_study(request, name)
-    context = {
-        "study": study,
-        "tables": DESCRIPTIONS.items(),
+    context = chosen_kind(request, study)
+    cohort, tables = context["cohort"], dict(DESCRIPTIONS)
+    if not count_altered(cohort.plan):
+        del tables[TableName.ALTERED]
+    context |= {
+        "tables": tables.items(),
         "formats": list(Format),
-        "has_trials": study.raters.filter(kind__in=[Kind.PILOT, Kind.SIMULATED]).exists(),
-        "needs_a_look": requesting.needs_a_look(study, Kind.REAL),
+        "needs_a_look": requesting.needs_a_look(study, cohort.kind),
     }
     return render(request, "analysis/exports.html", context)
 
@@ -70,5 +82,8 @@ def export(request: ResearcherRequest, name: str, table: str, suffix: str) -> Ht
     study = get_study(request, name)
     if table not in list(TableName) or suffix not in list(Format):
         raise Http404
-    rows = export_table(study, TableName(table), pilot="pilot" in request.GET, by=request.user)
-    return download(rows, Format(suffix), for_excel=True)
+    if "data" in request.GET:
+        cohort = chosen_kind(request, study)["cohort"]
+    else:
+        cohort = latest_trial(study) if "pilot" in request.GET else find_cohort(study)
+    return download(export_table(cohort, TableName(table), by=request.user), Format(suffix), for_excel=True)

@@ -11,9 +11,11 @@ from django.views.decorators.http import require_POST
 
 from annotation import lifecycle
 from annotation.checks import check_design
+from annotation.cohorts import KINDS, list_cohorts, pick_cohort
 from annotation.corpora import delete_corpus
 from annotation.models import Kind, Place, Rater, Study, Task
-from annotation.monitoring import plan_with_answers, progress
+from annotation.monitoring import progress
+from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.pages import ResearcherRequest, errors_as_messages, page_of, posted_value
 
@@ -33,14 +35,18 @@ def get_study(request: ResearcherRequest, name: str, task: Task | None = Task.RA
 
 
 def chosen_kind(request: ResearcherRequest, study: Study) -> dict[str, Any]:
-    """Whose answers a page shows (`?data=pilot`), and the kinds that it can switch to."""
-    present = set(study.raters.values_list("kind", flat=True))
-    kinds = [kind for kind in (Kind.REAL, Kind.PILOT, Kind.SIMULATED) if kind == Kind.REAL or kind in present]
-    default = Kind.REAL if study.is_frozen or len(kinds) == 1 else kinds[1]
-    asked = request.GET.get("data", default)
-    if asked not in (Kind.REAL, Kind.PILOT, Kind.SIMULATED):
+    """Return whose answers a page shows (`?data=pilot&design=1`), and the cohorts that it can switch to."""
+    cohorts = list_cohorts(study)
+    default = cohorts[0] if study.is_frozen or len(cohorts) == 1 else cohorts[1]
+    kind, design = request.GET.get("data", default.kind), request.GET.get("design")
+    if kind not in KINDS:
         raise Http404
-    return {"study": study, "kind": Kind(asked), "kinds": list(dict.fromkeys([*kinds, Kind(asked)]))}
+    try:
+        cohort = pick_cohort(cohorts, kind, int(design) if design else None)
+    except (Refusal, ValueError):
+        raise Http404 from None
+    offered = cohorts if cohort in cohorts else [*cohorts, cohort]
+    return {"study": study, "kind": cohort.kind, "cohort": cohort, "cohorts": offered}
 
 
 def studies(request: ResearcherRequest) -> HttpResponse:
@@ -64,10 +70,10 @@ def overview(request: ResearcherRequest, name: str) -> HttpResponse:
         context["generating"] = study.workspace.jobs.filter(queue=Queue.GPU, status__in=Job.ACTIVE).defer(
             "arguments"
         )
-    if (study.is_frozen or context["kind"] != Kind.REAL) and (
-        plan := plan_with_answers(study, context["kind"])
-    ):
-        context |= {"progress": progress(plan, context["kind"]), "systems": plan.versions_by_name().values()}
+    cohort = context["cohort"]
+    if cohort.plan and (study.is_frozen or cohort.kind != Kind.REAL):
+        systems = cohort.plan.versions_by_name().values()
+        context |= {"progress": progress(cohort.plan, cohort.kind), "systems": systems}
     return render(request, "studies/overview.html", context)
 
 

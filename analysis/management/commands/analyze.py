@@ -6,7 +6,16 @@ from django_typer.management import Typer
 
 from analysis.documents import draw_figures, html_report
 from analysis.terminal import print_report
-from d2s_eval.commands import ColumnOption, EncodingOption, JsonOption, parse_columns, print_json, write_file
+from d2s_eval.commands import (
+    OPTION_NAMES,
+    ColumnOption,
+    EncodingOption,
+    JsonOption,
+    parse_columns,
+    print_json,
+    write_file,
+)
+from readers.errors import advice_naming
 from stats.latex import latex_tables
 from stats.report import build_report
 
@@ -23,7 +32,13 @@ def analyze(
     latex: Annotated[Path | None, typer.Option(dir_okay=False, help="Write booktabs tables here.")] = None,
     columns: ColumnOption = None,
     systems: Annotated[str, typer.Option(help="In a wide file: the systems' columns, with commas.")] = "",
-    scale: Annotated[str, typer.Option(help="The scale's words, lowest first, with commas.")] = "",
+    scale: Annotated[
+        str, typer.Option(help="The scale's words, lowest first, or its two ends, with commas.")
+    ] = "",
+    missing: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CODE", help="A code or word for no answer, such as 99. Repeatable."),
+    ] = None,
     mixed: Annotated[bool, typer.Option(help="Fit the mixed model, which verdicts need.")] = True,
     encoding: EncodingOption = None,
 ) -> None:
@@ -35,9 +50,11 @@ def analyze(
         "columns": parse_columns(columns),
         "systems": _split(systems),
         "scale": _split(scale),
+        "missing": missing,
         "encoding": encoding,
     }
-    upload = read_file(file, options)
+    with advice_naming(OPTION_NAMES):
+        upload = read_file(file, options)
     result = analyse_table(upload, mixed=mixed)
     described = build_report(result, labels=upload.labels)
     if report:

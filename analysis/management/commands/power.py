@@ -1,3 +1,4 @@
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ from django_typer.management import Typer
 from analysis.power import DEFAULTS, plan_study
 from analysis.terminal import print_report
 from d2s_eval.commands import JsonOption, print_json
+from readers.errors import advice_naming
 
 app: Typer[..., None] = Typer()
 
@@ -49,7 +51,11 @@ def power(
         "max_papers": max_papers,
         "max_items": max_items,
     }
-    plan = plan_study(options, analyse_table(read_file(pilot, {})) if pilot else None, dimension)
+    with advice_naming({}):
+        upload = read_file(pilot, {}) if pilot else None
+    if upload:
+        print(*upload.reading.sentences, sep="\n", file=sys.stderr)
+    plan = plan_study(options, analyse_table(upload) if upload else None, dimension)
     if as_json:
         print_json(asdict(plan))
     else:

@@ -1,18 +1,20 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from django.db import transaction
 from django_typer.management import Typer
 
-from analysis.exports import TableName, export_table
+from analysis.exports import TableName, export_table, exported_cohort
 from annotation import lifecycle
 from annotation.bots import prepare_bots, run_bots
 from annotation.checks import check_design
+from annotation.cohorts import Cohort, list_cohorts
 from annotation.models import Kind, Study, Task
 from annotation.monitoring import plan_with_answers, progress
+from annotation.personal_links import export_links
 from annotation.presets import suggest_design
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.addresses import absolute_url
@@ -33,6 +35,7 @@ from design.files import from_toml, revised, to_toml
 from design.presets import PLURALS, Preset
 
 app: Typer[..., None] = Typer(help="Create, check, pilot, open and export a study.")
+FormatOption = Annotated[Format, typer.Option("--format")]
 
 
 def _study(workspace: str, name: str) -> Study:
@@ -68,7 +71,7 @@ def create(
         raise Refusal("Choose one of --d2s and --summary.")
     if (d2s or summary) and not (outputs or corpus):
         raise Refusal("A preset needs a corpus to be applied to: add --corpus NAME.")
-    preset: Preset = "d2s" if d2s else "summary" if summary else "default"
+    preset: Preset | None = "d2s" if d2s else "summary" if summary else None
     space = open_workspace(workspace)
     with transaction.atomic():  # A study that cannot be made leaves no corpus behind.
         if outputs:
@@ -114,7 +117,7 @@ def check(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
 def generate(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Generate just the outputs that the study needs."""
     study = _study(workspace, name)
-    while jobs := lifecycle.generate_missing(study):  # If an item fails, the plan draws another.
+    while jobs := lifecycle.generate_missing(study):
         see_through(*jobs)
     print(f"The study has all its {PLURALS[study.design.task]}.")
 
@@ -206,15 +209,44 @@ def list_studies(as_json: JsonOption = False, workspace: WorkspaceOption = DEFAU
 def export(
     name: str,
     table: TableName = TableName.RATINGS,
+    data: Annotated[
+        Literal["real", "pilot", "simulated"] | None, typer.Option(help="Whose answers. The default is real.")
+    ] = None,
+    design: Annotated[
+        int | None, typer.Option(min=1, help="A trial's design, by number. The default is the latest.")
+    ] = None,
     pilot: Annotated[
-        bool, typer.Option("--pilot", help="Pilot and simulated raters, not real ones.")
+        bool, typer.Option("--pilot", help="The latest trial's raters: people if any answered, or else bots.")
     ] = False,
-    file_format: Annotated[Format, typer.Option("--format")] = Format.CSV,
+    file_format: FormatOption = Format.CSV,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
-    """Print a tidy table."""
+    """Print a tidy table, of one kind of raters who took one design."""
+    _check_destination(file_format)
+    cohort = exported_cohort(_study(workspace, name), data, design, pilot=pilot)
+    if cohort.kind != Kind.REAL:
+        _say_which_trial(cohort)
+    sys.stdout.buffer.writelines(encode(export_table(cohort, table), file_format))
+
+
+@app.command()
+def links(
+    name: str, file_format: FormatOption = Format.CSV, workspace: WorkspaceOption = DEFAULT_WORKSPACE
+) -> None:
+    """Print the personal links of a study or a labelling project, each with the rater who took it."""
+    _check_destination(file_format)
+    study = find(open_workspace(workspace).studies.all(), name)
+    sys.stdout.buffer.writelines(encode(export_links(study), file_format))
+
+
+def _check_destination(file_format: Format) -> None:
     if file_format == Format.XLSX and sys.stdout.isatty():
         raise Refusal("Send a workbook to a file: add `> FILE.xlsx`.")
-    sys.stdout.buffer.writelines(
-        encode(export_table(_study(workspace, name), table, pilot=pilot), file_format)
-    )
+
+
+def _say_which_trial(cohort: Cohort) -> None:
+    others = [each for each in list_cohorts(cohort.study)[1:] if each != cohort]
+    if others or cohort.is_earlier:
+        print(f"In this table: {cohort}. {cohort.warning}".strip(), file=sys.stderr)
+    for other in others:
+        print(f"Left out: {other}. Use --data {other.kind} --design {other.design}.", file=sys.stderr)

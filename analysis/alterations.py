@@ -1,0 +1,18 @@
+"""How many of a plan's outputs raters saw otherwise than as written."""
+
+from analysis.models import AlteredCount
+from annotation.models import Plan
+from annotation.shown import altered_outputs
+
+
+def count_altered(plan: Plan | None) -> int:
+    """Counting reads every slot, so it is done once. Places that are added later alter no further output."""
+    if plan is None:
+        return 0
+
+    def count() -> int:
+        return len({(each.paper, each.item, each.system, each.writer) for each in altered_outputs(plan)})
+
+    known = AlteredCount.objects.filter(plan=plan).first()
+    # Counted before the write begins, since on SQLite a transaction holds up every rater.
+    return (known or AlteredCount.objects.get_or_create(plan=plan, defaults={"outputs": count()})[0]).outputs

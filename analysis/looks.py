@@ -1,0 +1,42 @@
+"""Looks at real results by system. A look is early if more answers were expected, or if more followed it."""
+
+from django.db import transaction
+from django.db.models import Count, Max, Q, QuerySet
+
+from analysis.models import Look
+from annotation.lifecycle import lock
+from annotation.models import Event, Kind, Study, Submission
+from annotation.monitoring import is_collecting
+from d2s_eval.accounts.models import User
+
+WHILE_COLLECTING, AFTERWARDS = "look", "results"  # The log's actions.
+
+
+@transaction.atomic
+def record_look(study: Study, what: str, by: User | None = None, *, log_repeats: bool = False) -> None:
+    """Log that a researcher saw the real answers as they are now. With no answers, there is nothing to see.
+
+    Once no more are expected, the same sight of the same answers is logged only once, unless `log_repeats`.
+    """
+    lock(study)
+    seen = _real_submissions(study).aggregate(rounds=Count("pk"), last=Max("pk"))
+    if not seen["rounds"]:
+        return
+    rounds = f"{seen['rounds']:,} round" if seen["rounds"] == 1 else f"{seen['rounds']:,} rounds"
+    if is_collecting(study):
+        action, text = WHILE_COLLECTING, f"{what} early, after {rounds}."
+    else:
+        action, text = AFTERWARDS, f"{what}, after {rounds}."
+        if not log_repeats and study.events.filter(text=text, look__last_submission=seen["last"]).exists():
+            return
+    event = study.events.create(action=action, text=text, by=by.email if by else "")
+    Look.objects.create(event=event, last_submission=seen["last"])
+
+
+def early_looks(study: Study) -> QuerySet[Event]:
+    latest = _real_submissions(study).order_by("-pk").values("pk")[:1]
+    return study.events.filter(Q(action=WHILE_COLLECTING) | Q(look__last_submission__lt=latest))
+
+
+def _real_submissions(study: Study) -> QuerySet[Submission]:
+    return Submission.objects.filter(rater__study=study, rater__kind=Kind.REAL)

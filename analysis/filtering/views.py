@@ -75,7 +75,7 @@ def index(request: ResearcherRequest) -> HttpResponse:
             return redirect("filters")
 
     corpora = workspace.corpora.filter(papers__split=Split.TRAIN).distinct()
-    jobs = workspace.jobs.filter(task__startswith=__package__)
+    jobs = workspace.jobs.filter(task__startswith="filter.")
     last_if_failed = Q(pk__in=jobs.values("pk")[:1], status=Job.Status.FAILED)
     shown = jobs.filter(Q(status__in=Job.ACTIVE) | last_if_failed)
     context = {

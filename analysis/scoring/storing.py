@@ -37,7 +37,7 @@ def start_scoring(corpus: Corpus, versions: Iterable[SystemVersion] | None = Non
 
 def unfinished_jobs(corpus: Corpus) -> list[Job]:
     """Of each kind of scoring, the latest job, if it is under way or has failed."""
-    jobs = corpus.workspace.jobs.filter(task__startswith=__package__, arguments__corpus_id=corpus.pk)
+    jobs = corpus.workspace.jobs.filter(task__startswith="scoring.", arguments__corpus_id=corpus.pk)
     latest = jobs.order_by().values("task").annotate(last=Max("pk")).values("last")
     return list(Job.objects.filter(pk__in=latest, status__in=[*Job.ACTIVE, Job.Status.FAILED]))
 

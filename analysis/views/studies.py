@@ -16,6 +16,7 @@ from annotation.models import Kind
 from annotation.planning import Blueprint
 from annotation.views.studies import chosen_kind, get_study
 from d2s_eval.jobs.models import Job
+from d2s_eval.jobs.registry import task_name
 from d2s_eval.pages import ResearcherRequest, errors_as_messages
 from d2s_eval.tables import Format, download
 
@@ -38,7 +39,7 @@ def results(request: ResearcherRequest, name: str) -> HttpResponse:
         requesting.analyse_cohort(cohort, by=request.user)
         return redirect(f"{request.path}?{cohort.query}")
 
-    bots = study.workspace.jobs.filter(task__endswith=run_bots.__name__, arguments__study_id=study.pk)
+    bots = study.workspace.jobs.filter(task=task_name(run_bots), arguments__study_id=study.pk)
     if cohort.kind == Kind.SIMULATED and (job := bots.filter(status__in=Job.ACTIVE).first()):
         context["job"] = job
     elif analysis := requesting.visible_analysis(cohort, by=request.user):

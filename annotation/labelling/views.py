@@ -16,6 +16,7 @@ from annotation.models import Kind, Study, Task
 from annotation.payment import with_prolific_id
 from annotation.views.studies import get_study
 from corpus.models import Paper, Split
+from d2s_eval.jobs.registry import task_name
 from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
 from d2s_eval.tables import Format, download
 from design.files import validated
@@ -50,7 +51,7 @@ def overview(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_project(request, name)
     context = {"study": study, "progress": results.progress(study), "events": study.events.all()[:50]}
     if projects.lines_of(study).filter(evidence__isnull=True).exists():
-        jobs = study.workspace.jobs.filter(task__endswith=tasks.find_evidence.__name__)
+        jobs = study.workspace.jobs.filter(task=task_name(tasks.find_evidence))
         context["job"] = jobs.filter(arguments__plan_id=study.plan_id).first()
     return render(request, "labelling/overview.html", context)
 

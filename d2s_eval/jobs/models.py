@@ -29,7 +29,7 @@ class Job(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="jobs")
     title = models.TextField()
-    task = models.CharField(max_length=200)  # The dotted path of a function.
+    task = models.CharField(max_length=200)  # A name in `registry.TASKS`.
     arguments = models.JSONField()
     fingerprint = models.CharField(max_length=64)  # Of the task and its arguments.
     queue = models.CharField(max_length=10, choices=Queue)
@@ -77,7 +77,7 @@ class Job(models.Model):
 
 
 class Worker(models.Model):
-    """A worker's sign of life."""
+    """A worker renews its row on every heartbeat."""
 
     name = models.CharField(max_length=300, unique=True)
     queue = models.CharField(max_length=10, choices=Queue)

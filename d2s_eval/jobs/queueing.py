@@ -13,6 +13,7 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import HEARTBEAT, Job, Queue
+from d2s_eval.jobs.registry import task_name
 
 logger = logging.getLogger(__name__)
 
@@ -41,15 +42,15 @@ def enqueue(
 
     With `once`, the same call is not made again even after it has ended.
 
-    A task may be run again after a crash, so it must be safe to repeat.
+    The task must be listed in `registry.TASKS`. It may be run again after a crash, so it must be safe to repeat.
     It may return a line for the job's card, or an `Outcome`.
     """
-    path = f"{task.__module__}.{task.__name__}"
+    name = task_name(task)
     job, created = Job.objects.filter(status__in=Job.Status.values if once else Job.ACTIVE).get_or_create(
         workspace=workspace,
-        fingerprint=digest([path, arguments]),
+        fingerprint=digest([name, arguments]),
         defaults={
-            "task": path,
+            "task": name,
             "arguments": arguments,
             "queue": queue,
             "title": title,

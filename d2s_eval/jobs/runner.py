@@ -11,13 +11,13 @@ from celery import Task
 from django.db import Error, InterfaceError, OperationalError, connection
 from django.db.models import F
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from d2s_eval.celery import app
 from d2s_eval.codes import new_code
 from d2s_eval.errors import USER_ERRORS
 from d2s_eval.jobs.claims import Claim, LeaseLost
 from d2s_eval.jobs.models import HEARTBEAT, LEASE, MAX_ATTEMPTS, Job
+from d2s_eval.jobs.registry import load_task
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def run(job_id: int, worker: str) -> None:
     logger.info("Job %s (%s) started on %s, attempt %s.", job_id, job.task, worker, job.attempts)
     try:
         with repeating(claim.renew):
-            status, result = Job.Status.DONE, import_string(job.task)(claim, **job.arguments)
+            status, result = Job.Status.DONE, load_task(job.task)(claim, **job.arguments)
     except LeaseLost:
         logger.info("Job %s was cancelled, or given to another worker.", job_id)
         return

@@ -1,13 +1,17 @@
 import errno
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
+from django.db import connection
 from django.utils import timezone
 
 from d2s_eval.accounts.access import create_token
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.celery import app
 from d2s_eval.errors import Refusal
-from d2s_eval.jobs import queueing, runner, sweeper
+from d2s_eval.jobs import queueing, registry, runner, sweeper
 from d2s_eval.jobs.models import Job, Queue
 
 calls = []
@@ -36,7 +40,8 @@ def task(progress, outcome):
 
 
 @pytest.fixture
-def enqueue(workspace):
+def enqueue(workspace, monkeypatch):
+    monkeypatch.setitem(registry.TASKS, "test", f"{__name__}.task")
     calls.clear()
     return lambda outcome: queueing.enqueue(
         task, workspace=workspace, queue=Queue.CPU, title="Job", outcome=outcome
@@ -183,3 +188,24 @@ def test_workers_and_depths_are_shown_but_not_another_workspaces_job(enqueue, se
         {"name": "gpu", "waiting": 0, "workers": [worker]},
         {"name": "cpu", "waiting": 1, "workers": []},
     ]
+
+
+@pytest.mark.parametrize("name", list(registry.TASKS))
+def test_every_listed_task_is_found_by_its_name(name):
+    assert registry.task_name(registry.load_task(name)) == name
+
+
+def test_a_job_stored_under_a_python_path_is_joined_after_the_upgrade(workspace):
+    stored = Job.objects.create(
+        workspace=workspace,
+        task="analysis.scoring.corpora.describe",
+        arguments={"corpus_id": 7},
+        fingerprint="of the path",
+        due_at=timezone.now(),
+    )
+    migration = import_module("d2s_eval.jobs.migrations.0003_task_names")
+    migration.name_tasks(apps, SimpleNamespace(connection=connection))
+
+    describe = registry.load_task("scoring.corpus")
+    assert queueing.enqueue(describe, workspace=workspace, queue=Queue.CPU, title="", corpus_id=7) == stored
+    assert set(migration.NAMES.values()) <= set(registry.TASKS)

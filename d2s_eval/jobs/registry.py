@@ -1,0 +1,35 @@
+"""The tasks that a job can run. A job stores its task's name, so a function may move but a name never changes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.utils.module_loading import import_string
+
+# The functions are named by path, since most belong to apps above this one.
+TASKS = {
+    "documents.read": "corpus.reading.read_documents",
+    "systems.generate": "generation.tasks.generate",
+    "systems.train": "generation.training.train",
+    "decks.write": "generation.decks.tasks.write_slides",
+    "studies.simulate": "annotation.bots.run_bots",
+    "labelling.find_evidence": "annotation.labelling.tasks.find_evidence",
+    "results.analyse": "analysis.tasks.analyse",
+    "filter.gather_labels": "analysis.filtering.loop.gather_labels",
+    "filter.train": "analysis.filtering.versions.train",
+    "filter.apply": "analysis.filtering.tasks.apply",
+    "filter.score": "analysis.filtering.tasks.score",
+    "scoring.corpus": "analysis.scoring.corpora.describe",
+    "scoring.outputs": "analysis.scoring.storing.score_outputs",
+    "scoring.retrieval": "analysis.scoring.retrieval.score_retrieval",
+}
+
+
+def task_name(task: Callable[..., Any]) -> str:
+    """Give the name under which a function is listed in `TASKS`."""
+    names = {path: name for name, path in TASKS.items()}
+    return names[f"{task.__module__}.{task.__name__}"]
+
+
+def load_task(name: str) -> Callable[..., Any]:
+    task: Callable[..., Any] = import_string(TASKS[name])
+    return task

@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCE := analysis annotation corpus d2s_eval design engine filter generation readers stats
+SOURCE := analysis annotation d2s_eval generation
 
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
 # uv does not read pip's settings, so these two are passed on.
@@ -61,7 +61,7 @@ weights: .venv/installed
 	&& $(BIN)/d2s-eval corpus import $(SCIDUET) \
 	&& for model in retriever bertsummext bartsumm bartkeyword deckwriter \
 			attention-extractor attention-extractor-faithful; do \
-		$(BIN)/d2s-eval train $$model --out engine/weights || exit; \
+		$(BIN)/d2s-eval train $$model --out d2s_eval/engine/weights || exit; \
 	done
 
 # Runs the three systems on the demo's papers, in a data folder of its own.

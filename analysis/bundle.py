@@ -17,8 +17,8 @@ from analysis.models import Analysis
 from annotation.anonymity import hide_names, hide_names_in_reason
 from annotation.models import Plan, Slot
 from annotation.monitoring import progress
+from d2s_eval.design.files import revised, to_toml
 from d2s_eval.tables import Cell, Export, Format, encode
-from design.files import revised, to_toml
 from generation.models import Output
 
 
@@ -65,7 +65,7 @@ def build_bundle(analysis: Analysis, plan: Plan) -> bytes:
         bundle.writestr("design.toml", to_toml(design))
         bundle.writestr("provenance.json", json.dumps(provenance, indent=2))
         bundle.writestr("results.json", json.dumps(analysis.result, indent=2))
-        bundle.writestr("reproduce.R", files("stats").joinpath("reproduce.R").read_bytes())
+        bundle.writestr("reproduce.R", files("d2s_eval.stats").joinpath("reproduce.R").read_bytes())
     return content.getvalue()
 
 

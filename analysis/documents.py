@@ -7,12 +7,12 @@ from django.conf import settings
 from django.template.loader import render_to_string
 
 from d2s_eval.pages import data_url
-from stats.blocks import Figure, Report
-from stats.report import build_report
+from d2s_eval.stats.blocks import Figure, Report
+from d2s_eval.stats.report import build_report
 
 
 def draw_figures(result: dict[str, Any], labels: Mapping[str, str]) -> dict[str, str]:
-    from stats.figures import render_figure  # Imported here, since matplotlib is slow to load.
+    from d2s_eval.stats.figures import render_figure  # Imported here, since matplotlib is slow to load.
 
     names = figure_names(build_report(result))
     return {name: render_figure(result, name, "svg", labels=labels).decode() for name in names}

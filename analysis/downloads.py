@@ -9,8 +9,8 @@ from analysis.bundle import build_bundle
 from analysis.documents import html_report
 from analysis.models import Analysis
 from analysis.requesting import bring_up_to_date
+from d2s_eval.stats.latex import latex_tables
 from d2s_eval.tables import attachment
-from stats.latex import latex_tables
 
 
 def download(analysis: Analysis, filename: str) -> HttpResponseBase:
@@ -39,7 +39,9 @@ def _content(analysis: Analysis, filename: str) -> bytes:
         case [name, "svg"] if name in analysis.figures:
             return str(analysis.figures[name]).encode()
         case [name, "pdf" | "png" as suffix] if name in analysis.figures:
-            from stats.figures import render_figure  # Imported here, since matplotlib is slow to load.
+            from d2s_eval.stats.figures import (
+                render_figure,  # Imported here, since matplotlib is slow to load.
+            )
 
             return render_figure(
                 analysis.result, name, "pdf" if suffix == "pdf" else "png", labels=analysis.labels

@@ -11,8 +11,8 @@ from analysis.models import Analysis, ErrorTag
 from analysis.scores import with_values
 from annotation.lifecycle import lock
 from annotation.models import Plan, Rating, Study
+from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
-from design.protocol import Design
 from generation.models import Output
 
 LOW = 3

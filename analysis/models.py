@@ -11,10 +11,10 @@ from annotation.cohorts import Cohort, cohort_of
 from annotation.models import Event, Kind, Plan, Rater, Study
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.jobs.models import Job
+from d2s_eval.stats.blocks import Report
+from d2s_eval.stats.limits import FORMAT
+from d2s_eval.stats.report import build_report
 from generation.models import Output
-from stats.blocks import Report
-from stats.limits import FORMAT
-from stats.report import build_report
 
 
 @cache

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from django import forms
 
 from d2s_eval.errors import Refusal
-from stats.report.subsets import within_rounds
+from d2s_eval.stats.report.subsets import within_rounds
 
 if TYPE_CHECKING:
-    from stats.power import PowerPlan
+    from d2s_eval.stats.power import PowerPlan
 
 
 class PowerForm(forms.Form):
@@ -57,7 +57,7 @@ def plan_study(
     options: dict[str, Any], pilot: dict[str, Any] | None = None, dimension: str = ""
 ) -> "PowerPlan":
     """With the variances of a pilot's analysis, on its first dimension unless told, or else with the defaults."""
-    from stats.power import Variances, plan_power  # Imported here, since SciPy is slow to load.
+    from d2s_eval.stats.power import Variances, plan_power  # Imported here, since SciPy is slow to load.
 
     try:
         first = next(iter((pilot or {}).get("dimensions", ())), "")

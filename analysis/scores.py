@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import BigIntegerField, Case, FloatField, QuerySet, When
 
 from annotation.models import Rating
-from design.protocol import Design
+from d2s_eval.design.protocol import Design
 
 
 def with_values(ratings: QuerySet[Rating], design: Design) -> QuerySet[Any]:

@@ -5,14 +5,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from readers.errors import InputError
-from readers.ratings import EXPECTED_COLUMNS, RatingsFile, read_ratings
-from readers.tables import MAX_BYTES, Table, parse_table
-from readers.tables.reading import Reading, describe_reading
-from stats.agreement import analyze_labels
-from stats.analysis import analyze
-from stats.report import TRIALS
-from stats.results import Result
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.ratings import EXPECTED_COLUMNS, RatingsFile, read_ratings
+from d2s_eval.readers.tables import MAX_BYTES, Table, parse_table
+from d2s_eval.readers.tables.reading import Reading, describe_reading
+from d2s_eval.stats.agreement import analyze_labels
+from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.report import TRIALS
+from d2s_eval.stats.results import Result
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
 def _analyse_study(analysis: Analysis, plan: Plan) -> dict[str, Any]:
     import pandas as pd
 
-    from stats.analysis import analyze
+    from d2s_eval.stats.analysis import analyze
 
     def frame(table: exports.Table) -> pd.DataFrame:
         header, rows = table

@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from stats.blocks import Block, Heading, Paragraph, Quote, Report, Table, Verdicts
+from d2s_eval.stats.blocks import Block, Heading, Paragraph, Quote, Report, Table, Verdicts
 
 VERDICT_STYLES = {"holds": "green", "these_only": "yellow", "not_shown": "default"}
 FILE_WIDTH = 200

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.dispatch import Signal
 
 from annotation.models import Identity, Link, Rater, Study, Submission
-from design.protocol import Terms
+from d2s_eval.design.protocol import Terms
 
 Mask = Callable[[str], str]
 

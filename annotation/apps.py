@@ -6,7 +6,7 @@ class AnnotationConfig(AppConfig):
 
     def ready(self) -> None:
         from annotation.corpora import study_drawing_from, trial_plans_of
-        from corpus.signals import finding_derived, finding_users
+        from d2s_eval.corpus.signals import finding_derived, finding_users
 
         finding_users.connect(study_drawing_from)
         finding_derived.connect(trial_plans_of)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from annotation.models import Kind
-from corpus.models import Document, Item
-from design.protocol import PRACTICE, Design, Terms, Unit
-from design.slides import SlideLine, lay_out, split_lines
+from d2s_eval.corpus.models import Document, Item
+from d2s_eval.design.protocol import PRACTICE, Design, Terms, Unit
+from d2s_eval.design.slides import SlideLine, lay_out, split_lines
 
 INLINE_SOURCE_LIMIT = 20_000  # Characters. A longer source opens on a page of its own.
 

@@ -6,10 +6,10 @@ from django.db import transaction
 from django.db.models import F, ProtectedError, QuerySet
 
 from annotation.models import Kind, Plan, Rater, Round, Task
-from corpus.dependents import discard_derived
-from corpus.models import Corpus, Paper
-from corpus.signals import Derived
-from corpus.storing import open_corpus
+from d2s_eval.corpus.dependents import discard_derived
+from d2s_eval.corpus.models import Corpus, Paper
+from d2s_eval.corpus.signals import Derived
+from d2s_eval.corpus.storing import open_corpus
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from generation.models import Output, SystemVersion

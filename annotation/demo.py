@@ -12,12 +12,12 @@ from django.db import transaction
 from annotation.lifecycle import create_study
 from annotation.models import Study
 from d2s_eval.accounts.models import Role, User, Workspace
-from design.presets import d2s_design
-from design.protocol import Design
+from d2s_eval.design.presets import d2s_design
+from d2s_eval.design.protocol import Design
+from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_talks, store_outputs
 from generation.models import Output, SystemVersion
 from generation.versions import version_of
-from readers.sciduet import read_sciduet
 
 FOLDER = settings.ASSETS_DIR / "fixtures" / "demo"
 FOURTH_SYSTEM = "model-written"

@@ -11,7 +11,7 @@ from django.template.defaultfilters import pluralize
 from annotation.cohorts import find_cohort
 from annotation.models import Kind, Place, Plan, Rater, Round, Study, Submission
 from annotation.places import release_silent
-from design.protocol import PRACTICE
+from d2s_eval.design.protocol import PRACTICE
 
 Status = Rater.Status
 # One odd round means little, so these are flagged once they mark half of a rater's rounds, and two at least.

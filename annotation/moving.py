@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from annotation import places, survey
 from annotation.models import Place, Rater, Round
-from design.protocol import PRACTICE
+from d2s_eval.design.protocol import PRACTICE
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,14 @@ from pydantic import TypeAdapter
 
 from annotation.models import Place, Plan, Round, Slot, Study
 from annotation.shown import frozen_lines, lines_to_freeze
-from corpus.models import Corpus, Item, Task
-from corpus.storing import BATCH
+from d2s_eval.corpus.models import Corpus, Item, Task
+from d2s_eval.corpus.storing import BATCH
+from d2s_eval.design.assignment import PlannedRound, plan_places
+from d2s_eval.design.frames import Candidate, Frame, build_frame
+from d2s_eval.design.protocol import MAX_PLACES, Design
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.names import find
-from design.assignment import PlannedRound, plan_places
-from design.frames import Candidate, Frame, build_frame
-from design.protocol import MAX_PLACES, Design
 from generation.models import Output, SystemVersion
 from generation.runs import start_generation
 from generation.versions import available_versions

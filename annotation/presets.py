@@ -1,9 +1,9 @@
 """A design to start from, fitted to what a corpus holds."""
 
-from corpus.models import Corpus, Split, Task
+from d2s_eval.corpus.models import Corpus, Split, Task
+from d2s_eval.design.presets import D2S_MODELS, Preset, d2s_design, default_design, summary_design
+from d2s_eval.design.protocol import MAX_SYSTEMS, Design, Unit
 from d2s_eval.errors import Refusal
-from design.presets import D2S_MODELS, Preset, d2s_design, default_design, summary_design
-from design.protocol import MAX_SYSTEMS, Design, Unit
 from generation.versions import EXPERTS, written_versions
 
 DEFAULT_ROUNDS = 8

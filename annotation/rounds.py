@@ -12,10 +12,10 @@ from annotation.blinding import BlindRound, Panel, blind
 from annotation.forms.rounds import RoundAnswers, RoundForm
 from annotation.models import Kind, Plan, Rank, Rater, Rating, Slot, Submission
 from annotation.work import Offer, Page
-from corpus.models import Item
+from d2s_eval.corpus.models import Item
+from d2s_eval.design import quality
+from d2s_eval.design.protocol import PRACTICE, Design
 from d2s_eval.sql import insert_rows
-from design import quality
-from design.protocol import PRACTICE, Design
 
 # One query, written out, since building it would cost several times as much as running it.
 SLOTS = """

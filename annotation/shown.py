@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from django.db.models import Min
 
 from annotation.models import Plan, Slot
-from design.protocol import Unit
-from design.slides import lay_out, split_lines
+from d2s_eval.design.protocol import Unit
+from d2s_eval.design.slides import lay_out, split_lines
 
 
 @dataclass(frozen=True)

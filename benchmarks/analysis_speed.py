@@ -1,4 +1,4 @@
-"""The speed of `stats.analysis.analyze`.
+"""The speed of `d2s_eval.stats.analysis.analyze`.
 
 python -m benchmarks.analysis_speed small    beside R, at the size of the D2S study
 python -m benchmarks.analysis_speed large    beside R, at ten times that size (R takes minutes)
@@ -19,7 +19,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.simulated_studies import simulate
-from stats.analysis import analyze
+from d2s_eval.stats.analysis import analyze
 
 study = partial(simulate, 0, means=(0.5, 0, 0, 0.8), dimensions=("readable", "informative", "consistent"))
 

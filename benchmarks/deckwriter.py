@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from engine.systems import Request, default_settings, load_writer
-from readers.documents import Paper, Section, Talk
-from readers.sciduet import read_sciduet
+from d2s_eval.engine.systems import Request, default_settings, load_writer
+from d2s_eval.readers.documents import Paper, Section, Talk
+from d2s_eval.readers.sciduet import read_sciduet
 
 WARM_UP = Request(
     Paper("", "Cats", "", (Section("1", "Sleep", ("Cats sleep for most of the day.",)),)), "Sleep"

@@ -20,22 +20,22 @@ from statistics import mean, stdev
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import engine  # noqa: F401  It sets how torch's threads wait, for both sides, and so must come before torch.
+from d2s_eval import engine  # noqa: F401  It sets how torch's threads wait, for both sides, and so must come before torch.
 
 # isort: split
 import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BartConfig, BartForConditionalGeneration
 
-from engine.bart import Bart, stock_bart
-from engine.beam_search import Decoding, batch_size, beam_search
-from engine.checkpoints import Checkpoint
-from engine.runtime import Runtime
-from engine.systems import Request, default_settings
-from engine.trained import TrainedWeights
-from engine.training.loop import descend
-from engine.training.recipes import recipe_for
-from engine.training.tuning import FullTuning
+from d2s_eval.engine.bart import Bart, stock_bart
+from d2s_eval.engine.beam_search import Decoding, batch_size, beam_search
+from d2s_eval.engine.checkpoints import Checkpoint
+from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.systems import Request, default_settings
+from d2s_eval.engine.trained import TrainedWeights
+from d2s_eval.engine.training.loop import descend
+from d2s_eval.engine.training.recipes import recipe_for
+from d2s_eval.engine.training.tuning import FullTuning
 
 Tokens = list[list[int]]
 Generate = Callable[[Tokens], Tokens]
@@ -50,9 +50,9 @@ class ValSlides:
     """A seeded sample of SciDuet's val split. Its imports are late, since a bare GPU host lacks them."""
 
     def __init__(self, sciduet: Path, count: int, runtime: Runtime) -> None:
-        from engine.abstractive import Format
-        from engine.retrieval import Retriever
-        from readers.sciduet import read_sciduet
+        from d2s_eval.engine.abstractive import Format
+        from d2s_eval.engine.retrieval import Retriever
+        from d2s_eval.readers.sciduet import read_sciduet
 
         talks = [talk for talk in read_sciduet(sciduet) if talk.split == "val"]
         slides = [(talk.paper, slide) for talk in talks for slide in talk.deck if slide.lines]
@@ -66,7 +66,7 @@ class ValSlides:
             ]
 
     def report_rouge(self, label: str, outputs: Tokens, expected: Tokens) -> None:
-        from engine.metrics.rouge import paper_rouge
+        from d2s_eval.engine.metrics.rouge import paper_rouge
 
         ours, theirs = (
             [

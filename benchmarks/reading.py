@@ -13,7 +13,7 @@ from typing import Any
 
 from PIL import Image, ImageDraw
 
-from readers.papers import ReadPaper, read_paper
+from d2s_eval.readers.papers import ReadPaper, read_paper
 
 CELL, ACROSS = (480, 330), 4
 

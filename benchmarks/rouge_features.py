@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 from rouge_score.rouge_scorer import RougeScorer
 
-from engine.metrics.pairwise import Floats, nine_features, rouge_scores
-from engine.metrics.words import stem
-from engine.words import paper_sentences
-from readers.sciduet import read_sciduet
+from d2s_eval.engine.metrics.pairwise import Floats, nine_features, rouge_scores
+from d2s_eval.engine.metrics.words import stem
+from d2s_eval.engine.words import paper_sentences
+from d2s_eval.readers.sciduet import read_sciduet
 
 KINDS = ("rouge1", "rouge2", "rougeL")
 

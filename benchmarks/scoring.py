@@ -15,9 +15,9 @@ from rouge import Rouge
 from rouge_score.rouge_scorer import RougeScorer
 from spacy.lang.en import English
 
-from engine.metrics.rouge import google_rouge, paper_rouge
-from engine.words import paper_sentences
-from readers.sciduet import read_sciduet
+from d2s_eval.engine.metrics.rouge import google_rouge, paper_rouge
+from d2s_eval.engine.words import paper_sentences
+from d2s_eval.readers.sciduet import read_sciduet
 
 Scorer = Callable[[str, str], Sequence[Sequence[float]]]
 

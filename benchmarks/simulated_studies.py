@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from design.frames import Candidate
-from design.subsets import Subsets
-from stats.frames import Codes, Floats
-from stats.power import Variances
+from d2s_eval.design.frames import Candidate
+from d2s_eval.design.subsets import Subsets
+from d2s_eval.stats.frames import Codes, Floats
+from d2s_eval.stats.power import Variances
 
 
 def simulate(

@@ -23,11 +23,11 @@ from sumy.summarizers.lex_rank import LexRankSummarizer
 from sumy.summarizers.lsa import LsaSummarizer
 from sumy.summarizers.text_rank import TextRankSummarizer
 
-from engine.metrics.rouge import summary_rouge
-from engine.summaries.baselines import METHODS
-from engine.summaries.body import BUDGET, MOST_SENTENCES, body_of
-from engine.summaries.text import Text, greedy, terms_of
-from readers.sciduet import read_sciduet
+from d2s_eval.engine.metrics.rouge import summary_rouge
+from d2s_eval.engine.summaries.baselines import METHODS
+from d2s_eval.engine.summaries.body import BUDGET, MOST_SENTENCES, body_of
+from d2s_eval.engine.summaries.text import Text, greedy, terms_of
+from d2s_eval.readers.sciduet import read_sciduet
 
 Pick = Callable[[Sequence[str]], list[int]]
 

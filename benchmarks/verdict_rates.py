@@ -20,10 +20,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.simulated_studies import simulate
-from stats.analysis import analyze
-from stats.power import Variances, plan_power
-from stats.report.subsets import model_of
-from stats.results import Result
+from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.power import Variances, plan_power
+from d2s_eval.stats.report.subsets import model_of
+from d2s_eval.stats.results import Result
 
 NULL_STUDIES = Path(__file__).resolve().parents[2] / "shared" / "statistics" / "null_studies.py"
 HARD_DESIGNS: dict[str, dict[str, Any]] = {

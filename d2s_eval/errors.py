@@ -1,8 +1,8 @@
 """Errors that are meant for people. Pages, the API and commands each show their text as it is."""
 
-from design.errors import DesignError
-from engine.systems import Unavailable
-from readers.errors import InputError
+from d2s_eval.design.errors import DesignError
+from d2s_eval.engine.systems import Unavailable
+from d2s_eval.readers.errors import InputError
 
 
 class Refusal(Exception):

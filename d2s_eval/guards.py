@@ -12,7 +12,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
 
-from readers.limits import MAX_BYTES
+from d2s_eval.readers.limits import MAX_BYTES
 
 MISSES_A_MINUTE = 60
 SECONDS_A_TRY = 0.25

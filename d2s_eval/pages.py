@@ -18,7 +18,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from d2s_eval.accounts.models import User
 from d2s_eval.errors import USER_ERRORS, Refusal
-from readers.limits import MAX_BYTES
+from d2s_eval.readers.limits import MAX_BYTES
 
 PAGE_SIZE = 50
 # For each link of the main navigation, how the addresses of the pages under it start.

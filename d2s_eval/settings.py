@@ -204,7 +204,7 @@ INSTALLED_APPS = [
     "d2s_eval.jobs",
     "d2s_eval.repeats",
     "d2s_eval.storage",
-    "corpus",
+    "d2s_eval.corpus",
     "generation",
     "generation.decks",
     "annotation",

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 
 from django import forms
 
-from readers.errors import PARAMETERS, advice_naming
+from d2s_eval.readers.errors import PARAMETERS, advice_naming
 
 ENCODINGS = {
     "utf-8": "UTF-8",

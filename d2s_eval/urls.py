@@ -9,7 +9,7 @@ urlpatterns = [
     path("health/", health, name="health"),
     path("", include("d2s_eval.accounts.urls")),
     path("", include("d2s_eval.jobs.urls")),
-    path("", include("corpus.urls")),
+    path("", include("d2s_eval.corpus.urls")),
     path("", include("generation.urls")),
     path("", include("generation.decks.urls")),
     path("", include("annotation.urls")),

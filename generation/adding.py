@@ -9,10 +9,10 @@ from pathlib import Path
 from django.db import transaction
 
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.engine.prompts import FIELD
+from d2s_eval.engine.systems import KINDS, RETRIEVERS, Settings, installed_systems
 from d2s_eval.errors import Refusal
 from d2s_eval.names import check_name
-from engine.prompts import FIELD
-from engine.systems import KINDS, RETRIEVERS, Settings, installed_systems
 from generation.models import SystemVersion
 from generation.tasks import require_models
 from generation.versions import Models
@@ -27,7 +27,7 @@ def locate(model: str) -> str:
 
 def add_checkpoint(workspace: Workspace, name: str, model: str, prompt: str = "") -> SystemVersion:
     require_models()
-    from engine.seq2seq import describe_checkpoint
+    from d2s_eval.engine.seq2seq import describe_checkpoint
 
     try:
         pinned = describe_checkpoint(locate(model))

@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from stats.drawing import BLUE, GREY, ORANGE, render
+from d2s_eval.stats.drawing import BLUE, GREY, ORANGE, render
 
 
 def draw_curve(curve: list[dict[str, Any]], best: dict[str, Any]) -> bytes:

@@ -3,11 +3,11 @@ from typing import Any
 
 from django import forms
 
-from corpus.models import Corpus, Split, Task
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.corpus.models import Corpus, Split, Task
+from d2s_eval.engine.systems import RETRIEVERS
+from d2s_eval.engine.training.recipes import MAX_SEED, TRAINABLE
 from d2s_eval.names import NameField
-from engine.systems import RETRIEVERS
-from engine.training.recipes import MAX_SEED, TRAINABLE
 from generation.models import SystemVersion
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
-from corpus.models import Corpus
-from corpus.storing import BATCH, as_stored, open_corpus, store_talks, store_uploaded_items
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.corpus.models import Corpus
+from d2s_eval.corpus.storing import BATCH, as_stored, open_corpus, store_talks, store_uploaded_items
 from d2s_eval.errors import Refusal
+from d2s_eval.readers.documents import ItemOutputs, Talk
 from generation.models import Output, SystemVersion
 from generation.versions import people_version, version_of, written_versions
-from readers.documents import ItemOutputs, Talk
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 from django.db import models
 from django.urls import reverse
 
-from corpus.models import Corpus, Item, Task
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.corpus.models import Corpus, Item, Task
 from d2s_eval.jobs.models import Job
 
 
@@ -133,7 +133,9 @@ class Training(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+")  # None means all.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     curve = models.JSONField(default=list)  # So far.
-    record = models.JSONField(default=dict)  # From `engine.training.run.train`, and what it learnt from.
+    record = models.JSONField(
+        default=dict
+    )  # From `d2s_eval.engine.training.run.train`, and what it learnt from.
     checksum = models.CharField(max_length=64, blank=True)  # Of the weights.
     finished_at = models.DateTimeField(null=True)
     is_in_use = models.BooleanField(default=False)

@@ -7,8 +7,8 @@ from contextlib import suppress
 from django.db import transaction
 from django.db.models import ProtectedError
 
-from corpus.models import Corpus, Item, Task
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.corpus.models import Corpus, Item, Task
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import enqueue

@@ -6,10 +6,10 @@ from importlib.util import find_spec
 from django.conf import settings
 from django.urls import reverse
 
+from d2s_eval.engine.systems import Draft, load_writer
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.claims import Claim
 from d2s_eval.jobs.queueing import Outcome
-from engine.systems import Draft, load_writer
 from generation.importing import store_outputs
 from generation.models import Output, SystemVersion
 from generation.weights import fetch_weights

@@ -9,21 +9,21 @@ from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
 from django.utils import timezone
 
-from corpus.models import Corpus, Item, Paper, Split, Task
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
+from d2s_eval.corpus.models import Corpus, Item, Paper, Split, Task
+from d2s_eval.engine.shipped import shipped_records
+from d2s_eval.engine.systems import RETRIEVER, SYSTEMS, default_retriever, default_settings
+from d2s_eval.engine.training.recipes import RECIPE_NAMES, TRAINABLE, recipe_for
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
 from d2s_eval.jobs.queueing import Outcome, Progress, enqueue
-from engine.shipped import shipped_records
-from engine.systems import RETRIEVER, SYSTEMS, default_retriever, default_settings
-from engine.training.recipes import RECIPE_NAMES, TRAINABLE, recipe_for
+from d2s_eval.readers.documents import Talk
 from generation.models import Training, TrainingSet
 from generation.tasks import require_models
 from generation.training_sets import current_training_set, kept_lines
 from generation.versions import DEFAULT_RETRIEVER, model_version, retriever_settings
 from generation.weights import fetch_weights, store_weights
-from readers.documents import Talk
 
 PAPERS_FOR_EACH_HELD_OUT = 10
 
@@ -115,7 +115,7 @@ def _caution(training: Training) -> str:
 
 
 def _run(training: Training, progress: Progress) -> dict[str, Any]:
-    from engine.training.run import train
+    from d2s_eval.engine.training.run import train
 
     workspace, model = training.workspace, training.model
     described = default_retriever() if model == RETRIEVER else default_settings(model)

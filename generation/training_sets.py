@@ -5,7 +5,7 @@ from typing import cast
 
 from django.dispatch import Signal
 
-from corpus.models import Corpus
+from d2s_eval.corpus.models import Corpus
 from d2s_eval.jobs.queueing import Progress
 from d2s_eval.tables import Cell, Export
 from generation.models import TrainingSet

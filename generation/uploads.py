@@ -8,10 +8,10 @@ from django.utils.text import slugify
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.commands import OPTION_NAMES
 from d2s_eval.names import make_name
+from d2s_eval.readers.errors import advice_naming
+from d2s_eval.readers.outputs import EXPECTED_COLUMNS, describe_outputs, guess_mapping, read_outputs
+from d2s_eval.readers.tables import read_table
 from generation.importing import Imported, import_outputs
-from readers.errors import advice_naming
-from readers.outputs import EXPECTED_COLUMNS, describe_outputs, guess_mapping, read_outputs
-from readers.tables import read_table
 
 
 @advice_naming(OPTION_NAMES)

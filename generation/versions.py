@@ -6,12 +6,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef
 
-from corpus.models import Corpus, Task
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
-from d2s_eval.errors import Refusal
-from engine.shipped import shipped_records
-from engine.systems import (
+from d2s_eval.corpus.models import Corpus, Task
+from d2s_eval.engine.shipped import shipped_records
+from d2s_eval.engine.systems import (
     KINDS,
     RETRIEVER,
     RETRIEVERS,
@@ -22,6 +21,7 @@ from engine.systems import (
     default_settings,
     installed_systems,
 )
+from d2s_eval.errors import Refusal
 from generation.models import Output, System, SystemVersion
 
 DEFAULT_RETRIEVER = RETRIEVERS[0]

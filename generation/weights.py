@@ -7,9 +7,9 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from engine.files import written_whole
-from engine.shipped import weights_path
-from engine.systems import Settings
+from d2s_eval.engine.files import written_whole
+from d2s_eval.engine.shipped import weights_path
+from d2s_eval.engine.systems import Settings
 from generation.models import Training
 
 PART_BYTES = 32 * 2**20

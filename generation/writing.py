@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from corpus.models import Item, Paper, Task
+from d2s_eval.corpus.models import Item, Paper, Task
+from d2s_eval.engine.systems import Draft, Refused, Request, Unavailable, Writer
 from d2s_eval.jobs.claims import Claim
-from engine.systems import Draft, Refused, Request, Unavailable, Writer
-from readers import documents
+from d2s_eval.readers import documents
 
 logger = logging.getLogger(__name__)
 

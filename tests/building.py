@@ -9,11 +9,11 @@ from annotation.bots import Bot
 from annotation.models import Kind, Rater
 from d2s_eval.accounts.models import Role, User
 from d2s_eval.codes import new_code
+from d2s_eval.design.presets import default_design
 from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
-from design.presets import default_design
+from d2s_eval.readers.documents import ItemOutputs
 from generation.importing import import_outputs
-from readers.documents import ItemOutputs
 
 SYSTEMS = ("zebra", "yak", "xerus")
 PASSWORD = "a long test password"

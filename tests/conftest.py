@@ -75,9 +75,9 @@ def tiny_systems(tiny_folder, monkeypatch, settings, tmp_path):
 @pytest.fixture
 def small_filter(monkeypatch):
     """Filters that train in a moment, with no model to download."""
-    monkeypatch.setattr("engine.embedder.Embedder.embed", word_vectors.embed)
-    monkeypatch.setattr("filter.forest.TREES", 20)
-    monkeypatch.setattr("filter.forest.REPEATS", 2)
+    monkeypatch.setattr("d2s_eval.engine.embedder.Embedder.embed", word_vectors.embed)
+    monkeypatch.setattr("d2s_eval.filter.forest.TREES", 20)
+    monkeypatch.setattr("d2s_eval.filter.forest.REPEATS", 2)
 
 
 @pytest.fixture(autouse=True)

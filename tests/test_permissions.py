@@ -11,8 +11,8 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from d2s_eval.accounts.access import create_token
 from d2s_eval.codes import new_code
-from engine.presenting.theme import default_template
-from engine.systems import RETRIEVERS
+from d2s_eval.engine.presenting.theme import default_template
+from d2s_eval.engine.systems import RETRIEVERS
 from tests.api.client import LABELS, NOTES, OUTPUTS, RATINGS, as_body, as_form
 from tests.api.world import MARK, World, undone
 

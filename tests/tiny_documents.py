@@ -6,8 +6,8 @@ from unittest.mock import patch
 
 from PIL import Image, ImageDraw
 
-from corpus.uploading import upload_documents
-from readers.isolation import read_document
+from d2s_eval.corpus.uploading import upload_documents
+from d2s_eval.readers.isolation import read_document
 from tests.building import work
 
 SLIDE, SHEET = (720, 405), (612, 792)
@@ -132,7 +132,7 @@ def pair(topic="Parsing"):
 
 def work_here():
     """Run the queued jobs, reading in this process to save starting a child for each file."""
-    with patch("corpus.reading.read_isolated", read_document):
+    with patch("d2s_eval.corpus.reading.read_isolated", read_document):
         work()
 
 

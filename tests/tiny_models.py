@@ -8,12 +8,12 @@ from safetensors.torch import save_file
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 from transformers import BartConfig, BartForConditionalGeneration, BertConfig, BertModel
 
-from engine.deckwriter.ranker import Ranker
-from engine.dense import RetrieverHead
-from engine.files import file_sha256
-from engine.sentence_scorer import SentenceScorer
-from engine.summaries.lexicon import Lexicon
-from engine.summaries.network import AttentionNetwork
+from d2s_eval.engine.deckwriter.ranker import Ranker
+from d2s_eval.engine.dense import RetrieverHead
+from d2s_eval.engine.files import file_sha256
+from d2s_eval.engine.sentence_scorer import SentenceScorer
+from d2s_eval.engine.summaries.lexicon import Lexicon
+from d2s_eval.engine.summaries.network import AttentionNetwork
 
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
 CHARACTERS = string.ascii_lowercase + string.digits

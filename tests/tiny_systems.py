@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from engine import shipped, systems
+from d2s_eval.engine import shipped, systems
 
 
 def use_tiny_systems(folder, patch):

@@ -9,9 +9,9 @@ from annotation.api.cohorts import CohortQuery
 from annotation.cohorts import KINDS
 from d2s_eval.api.inputs import Input, OptionalText, TableInput, Texts
 from d2s_eval.jobs.api import JobDetailSerializer
+from d2s_eval.stats.report import TRIALS
 from d2s_eval.tables import Format
 from generation.api.outputs import OutputSerializer
-from stats.report import TRIALS
 
 
 class ExportQuery(CohortQuery):

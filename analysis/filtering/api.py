@@ -11,10 +11,10 @@ from analysis.filtering.models import FilterVersion, LabelSet
 from analysis.filtering.training_sets import training_sets_of
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.api.routes import Routes
+from d2s_eval.filter.examples import FEATURE_SETS
 from d2s_eval.jobs.api import JobSerializer, JobsSerializer
 from d2s_eval.jobs.models import Job
 from d2s_eval.pages import ResearcherRequest, uploaded_bytes
-from filter.examples import FEATURE_SETS
 from generation.models import TrainingSet
 
 api = Routes("The filter")

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from analysis.filtering.models import FilterVersion
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
-from filter.shipped import shipped_model
+from d2s_eval.filter.shipped import shipped_model
 from generation.tasks import require_models
 
 if TYPE_CHECKING:
-    from filter.model import Filter
+    from d2s_eval.filter.model import Filter
 
 
 def current_version(workspace: Workspace) -> FilterVersion | None:
@@ -26,7 +26,7 @@ def lock(workspace: Workspace) -> None:
 
 
 def load_filter(version: FilterVersion | None) -> "Filter":
-    from filter.model import load  # Imported here, since only a worker should pay for scikit-learn.
+    from d2s_eval.filter.model import load  # Imported here, since only a worker should pay for scikit-learn.
 
     try:
         if version is None:

@@ -10,14 +10,14 @@ from analysis.filtering.models import LabelSet
 from annotation.labelling.models import Label
 from annotation.labelling.results import voted_lines
 from annotation.models import Task
-from corpus.models import Paper, Split
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import digest
-from filter.examples import Example
-from filter.matching import examples_from
-from readers import labels
-from readers.errors import InputError
-from readers.tables import parse_table
+from d2s_eval.corpus.models import Paper, Split
+from d2s_eval.filter.examples import Example
+from d2s_eval.filter.matching import examples_from
+from d2s_eval.readers import labels
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.tables import parse_table
 
 LINES = TypeAdapter(list[labels.LabelledLine])
 D2S_CREDIT = "Edward Sun, Yufang Hou, Dakuo Wang, Yunfeng Zhang and Nancy X.R. Wang, “D2S”, NAACL 2021"

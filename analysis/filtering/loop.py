@@ -9,8 +9,8 @@ from analysis.filtering.training_sets import filter_corpus, training_sets_with
 from annotation.labelling.results import counted_labels
 from annotation.labelling.signals import evidence_found, labels_added
 from annotation.models import Plan, Study
-from corpus.models import Corpus
-from corpus.signals import finding_derived
+from d2s_eval.corpus.models import Corpus
+from d2s_eval.corpus.signals import finding_derived
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
 from d2s_eval.jobs.queueing import Progress, enqueue

@@ -42,7 +42,7 @@ class FilterVersion(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    model = models.FileField(upload_to="filters", blank=True)  # For `filter.model.load`.
+    model = models.FileField(upload_to="filters", blank=True)  # For `d2s_eval.filter.model.load`.
     evaluation_json = models.TextField(blank=True)  # Empty until it is trained.
     comparison = models.TextField(blank=True)  # With the filter that was current then.
     is_current = models.BooleanField(default=False)

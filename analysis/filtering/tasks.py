@@ -11,8 +11,8 @@ from analysis.filtering.in_use import current_version, load_filter, lock
 from analysis.filtering.training_sets import filter_corpus
 from annotation.labelling.models import Line
 from annotation.models import Plan
-from corpus.models import Corpus
-from corpus.storing import BATCH
+from d2s_eval.corpus.models import Corpus
+from d2s_eval.corpus.storing import BATCH
 from d2s_eval.jobs.queueing import Outcome, Progress
 
 

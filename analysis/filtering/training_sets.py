@@ -8,13 +8,13 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from analysis.filtering.in_use import current_version, filter_name, load_filter, lock
 from analysis.filtering.models import FilterVersion
-from corpus.models import Corpus, Item, ItemQuerySet, Paper, Split
-from corpus.signals import Derived
-from corpus.storing import BATCH, lock_corpus
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.corpus.models import Corpus, Item, ItemQuerySet, Paper, Split
+from d2s_eval.corpus.signals import Derived
+from d2s_eval.corpus.storing import BATCH, lock_corpus
 from d2s_eval.errors import Refusal
+from d2s_eval.filter.examples import THRESHOLD
 from d2s_eval.jobs.queueing import Progress
-from filter.examples import THRESHOLD
 from generation.models import FilteredSlide, TrainingSet
 
 Scores = dict[int, list[float]]  # By item, the probability of each of its lines.

@@ -12,13 +12,13 @@ from analysis.filtering import tasks
 from analysis.filtering.in_use import current_version, load_filter, lock
 from analysis.filtering.models import FilterVersion
 from annotation.models import Plan, Study, Task
-from corpus.models import Corpus, Split
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.codes import new_code
+from d2s_eval.corpus.models import Corpus, Split
 from d2s_eval.errors import Refusal
+from d2s_eval.filter.examples import FEATURE_SETS, Example, check_trainable
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
-from filter.examples import FEATURE_SETS, Example, check_trainable
 from generation.models import TrainingSet
 from generation.tasks import require_models
 
@@ -61,9 +61,9 @@ def start_training(
 
 def train(progress: Progress, version_id: int) -> str:
     # Imported here, since only a worker should pay for the scientific stack.
-    from engine import embedder
-    from filter import training
-    from filter.model import load
+    from d2s_eval.engine import embedder
+    from d2s_eval.filter import training
+    from d2s_eval.filter.model import load
 
     version = FilterVersion.objects.get(pk=version_id)
     if version.model:

@@ -15,7 +15,9 @@ from analysis.filtering import versions
 from analysis.filtering.in_use import current_version
 from analysis.filtering.models import FilterVersion
 from analysis.filtering.training_sets import latest_training_set, training_sets_of
-from corpus.models import Split
+from d2s_eval.corpus.models import Split
+from d2s_eval.filter.report import filter_report
+from d2s_eval.filter.shipped import shipped_evaluation
 from d2s_eval.jobs.models import Job
 from d2s_eval.pages import (
     ResearcherRequest,
@@ -27,8 +29,6 @@ from d2s_eval.pages import (
     uploaded_bytes,
 )
 from d2s_eval.tables import Export, Format, download
-from filter.report import filter_report
-from filter.shipped import shipped_evaluation
 from generation.models import TrainingSet
 from generation.training_sets import export_training_set
 
@@ -107,7 +107,9 @@ def version(request: ResearcherRequest, number: int) -> HttpResponse:
 
 @lru_cache(16)
 def _figures(evaluation_json: str) -> list[tuple[str, str]]:
-    from filter.figures import render_filter_figure  # Imported here, since matplotlib is slow to load.
+    from d2s_eval.filter.figures import (
+        render_filter_figure,  # Imported here, since matplotlib is slow to load.
+    )
 
     evaluation = json.loads(evaluation_json)
     return [

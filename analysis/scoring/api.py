@@ -11,14 +11,14 @@ from analysis.scoring.scope import Scope
 from analysis.scoring.storing import start_scoring
 from annotation.api.raters import KindQuery
 from annotation.views.studies import get_study
-from corpus.api import get_corpus
-from corpus.models import Split, Task
 from d2s_eval.api.inputs import Input, OptionalText, Texts
 from d2s_eval.api.routes import Routes
+from d2s_eval.corpus.api import get_corpus
+from d2s_eval.corpus.models import Split, Task
+from d2s_eval.engine.metrics.names import ROUGES
 from d2s_eval.jobs.api import JobsSerializer
 from d2s_eval.jobs.models import Job
 from d2s_eval.pages import ResearcherRequest
-from engine.metrics.names import ROUGES
 
 api = Routes("Scores")
 

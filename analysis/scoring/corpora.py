@@ -5,11 +5,11 @@ from statistics import fmean
 from typing import Any
 
 from analysis.scoring.scope import Scope, splits_of
-from corpus.models import Corpus
+from d2s_eval.corpus.models import Corpus
+from d2s_eval.engine.metrics.names import NOVELTY, WORDS
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
-from engine.metrics.names import NOVELTY, WORDS
 
 NAME = "statistics"
 
@@ -42,9 +42,9 @@ def describe(progress: Progress, corpus_id: int) -> None:
 
 
 def _describe(scope: Scope) -> dict[str, Any]:
-    from engine.metrics.measuring import measure
-    from engine.metrics.novelty import Source, paper_text
-    from engine.metrics.words import paper_tokens
+    from d2s_eval.engine.metrics.measuring import measure
+    from d2s_eval.engine.metrics.novelty import Source, paper_text
+    from d2s_eval.engine.metrics.words import paper_tokens
 
     papers = slides = 0
     values: dict[str, dict[str, list[float]]] = {"title": defaultdict(list), "content": defaultdict(list)}

@@ -10,10 +10,10 @@ from analysis.scoring.models import Score
 from analysis.scoring.storing import start_scoring
 from annotation.models import Kind, Plan, Rating, Study
 from annotation.monitoring import plan_with_answers
-from corpus.models import Task
+from d2s_eval.corpus.models import Task
+from d2s_eval.engine.metrics.names import metrics_of
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
-from engine.metrics.names import metrics_of
 from generation.models import Output
 
 FEWEST_SYSTEMS = 3  # Any two are in perfect agreement or disagreement.
@@ -74,7 +74,7 @@ def _correlate(scores: list[Any], mean_ratings: dict[int, float], names: list[st
     import numpy as np
 
     from analysis.scoring.sheets import as_row, cluster, means_by
-    from engine.metrics.intervals import spearman
+    from d2s_eval.engine.metrics.intervals import spearman
 
     scores = [score for score in scores if score[0] in mean_ratings]
     table = np.array([[mean_ratings[output], *as_row(values, names)] for output, *_, values in scores])

@@ -1,6 +1,6 @@
 from django.db import models
 
-from corpus.models import Corpus, Split
+from d2s_eval.corpus.models import Corpus, Split
 from generation.models import Output
 
 
@@ -8,7 +8,7 @@ class Score(models.Model):
     """An output's metrics. Neither it nor its reference ever changes, so they are computed once."""
 
     output = models.OneToOneField(Output, models.CASCADE, primary_key=True, related_name="score")
-    values = models.JSONField()  # By the names in `engine.metrics.names`.
+    values = models.JSONField()  # By the names in `d2s_eval.engine.metrics.names`.
 
     def __str__(self) -> str:
         return f"scores of output {self.pk}"

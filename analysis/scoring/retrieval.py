@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 
 from analysis.scoring.scope import Scope
-from corpus.models import Corpus, Item
+from d2s_eval.corpus.models import Corpus, Item
+from d2s_eval.engine.metrics.recall import figure_chance, figure_hit, idf_recall
+from d2s_eval.engine.systems import RETRIEVERS, Request, Settings
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
-from engine.metrics.recall import figure_chance, figure_hit, idf_recall
-from engine.systems import RETRIEVERS, Request, Settings
+from d2s_eval.readers.documents import Paper
 from generation.tasks import require_models
 from generation.versions import DEFAULT_RETRIEVER, retriever_settings
 from generation.weights import fetch_weights
-from readers.documents import Paper
 
 if TYPE_CHECKING:
-    from engine.retrieval import Retriever
+    from d2s_eval.engine.retrieval import Retriever
 
 BASELINE = "bm25"
 BOUNDS = ("longest", "oracle")  # What length alone is worth, and what sight of the reference is.
@@ -50,7 +50,7 @@ def retrieval_scores(scope: Scope) -> dict[str, Any]:
     """Of the methods as they are now. One that was retrained since it was scored is `unscored` again."""
     import numpy as np
 
-    from engine.metrics.intervals import differences, means
+    from d2s_eval.engine.metrics.intervals import differences, means
 
     methods = _methods(scope)
     found = {method: stored for method, (_, stored) in methods.items() if stored}
@@ -82,8 +82,8 @@ def score_retrieval(
 ) -> None:
     """Each method is stored as it is finished, and stored ones are skipped."""
     require_models()
-    from engine.retrieval import Retriever
-    from engine.runtime import Runtime
+    from d2s_eval.engine.retrieval import Retriever
+    from d2s_eval.engine.runtime import Runtime
 
     scope = Scope(Corpus.objects.get(pk=corpus_id), split, papers)
     talks = scope.items.with_document().order_by().values("paper").distinct().count()

@@ -8,9 +8,9 @@ import numpy as np
 
 from analysis.scoring.published import TABLE_1
 from analysis.scoring.scope import Scope
-from corpus.models import Task
-from engine.metrics.intervals import Floats, differences, means
-from engine.metrics.names import SUMMARY_ROUGE, WORDS, metrics_of
+from d2s_eval.corpus.models import Task
+from d2s_eval.engine.metrics.intervals import Floats, differences, means
+from d2s_eval.engine.metrics.names import SUMMARY_ROUGE, WORDS, metrics_of
 from generation.models import SystemVersion
 
 Result = dict[str, Any]

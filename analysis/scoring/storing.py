@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from django.db.models import Max, QuerySet
 
 from analysis.scoring.models import Score
-from corpus.models import Corpus, Paper
-from corpus.storing import BATCH
+from d2s_eval.corpus.models import Corpus, Paper
+from d2s_eval.corpus.storing import BATCH
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
 from generation.models import Output, SystemVersion
 
 if TYPE_CHECKING:
-    from engine.metrics.novelty import Source
+    from d2s_eval.engine.metrics.novelty import Source
 
 
 def start_scoring(corpus: Corpus, versions: Iterable[SystemVersion] | None = None) -> Job | None:
@@ -43,8 +43,8 @@ def unfinished_jobs(corpus: Corpus) -> list[Job]:
 
 
 def score_outputs(progress: Progress, corpus_id: int, version_ids: list[int], last_output: int) -> None:
-    from engine.metrics.measuring import measure
-    from engine.metrics.novelty import Source, paper_text
+    from d2s_eval.engine.metrics.measuring import measure
+    from d2s_eval.engine.metrics.novelty import Source, paper_text
 
     @lru_cache(1)  # Outputs come paper by paper.
     def source_of(paper_id: int | None, text: str) -> "Source | None":

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from django.db.models import Exists, OuterRef
 
 from analysis.scoring.scope import Scope
-from corpus.models import Task
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.corpus.models import Task
+from d2s_eval.engine.metrics.names import RougeKind, rouges_of
+from d2s_eval.engine.systems import installed_systems
 from d2s_eval.errors import Refusal
-from engine.metrics.names import RougeKind, rouges_of
-from engine.systems import installed_systems
 from generation.models import Output, SystemVersion
 from generation.versions import Models, written_versions
 

@@ -13,11 +13,11 @@ from analysis.scoring.reports.systems import leaderboard_sections
 from analysis.scoring.scope import Scope, splits_of, written_split
 from analysis.scoring.storing import start_scoring, unfinished_jobs
 from annotation.views.studies import chosen_kind, get_study
-from corpus.models import Corpus, Split, Task
+from d2s_eval.corpus.models import Corpus, Split, Task
+from d2s_eval.engine.metrics.names import rouges_of
 from d2s_eval.errors import Refusal
 from d2s_eval.pages import ResearcherRequest, errors_as_messages
-from engine.metrics.names import rouges_of
-from stats.blocks import Report
+from d2s_eval.stats.blocks import Report
 
 
 class ViewForm(forms.Form):

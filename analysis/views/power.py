@@ -8,8 +8,8 @@ from d2s_eval.pages import ResearcherRequest, data_url, errors_on
 
 def power(request: ResearcherRequest, pk: int | None = None) -> HttpResponse:
     """`pk` is the analysis of a pilot, whose variances are used."""
-    from stats.figures import render_power_figure  # Imported here, since matplotlib is slow to load.
-    from stats.power import power_report
+    from d2s_eval.stats.figures import render_power_figure  # Imported here, since matplotlib is slow to load.
+    from d2s_eval.stats.power import power_report
 
     pilot = get_object_or_404(request.user.workspace.analyses.exclude(result_json=""), pk=pk) if pk else None
     form = PowerForm(request.GET or DEFAULTS | (shape_of(pilot.result) if pilot else {}))

@@ -11,10 +11,10 @@ from rest_framework import serializers
 from annotation.presets import suggest_design
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.api.inputs import Input, OptionalText
+from d2s_eval.design import files
+from d2s_eval.design.presets import Preset
+from d2s_eval.design.protocol import Design, Terms
 from d2s_eval.names import find
-from design import files
-from design.presets import Preset
-from design.protocol import Design, Terms
 
 
 class DesignSerializer(serializers.Serializer[Terms]):

@@ -20,11 +20,11 @@ from annotation.views.studies import get_study
 from d2s_eval.api.fields import LinkField
 from d2s_eval.api.inputs import Input
 from d2s_eval.api.routes import Routes
+from d2s_eval.design import files
+from d2s_eval.design.protocol import MAX_PLACES, Design
 from d2s_eval.jobs.api import JobSerializer, JobsSerializer
 from d2s_eval.jobs.models import Job
 from d2s_eval.pages import ResearcherRequest
-from design import files
-from design.protocol import MAX_PLACES, Design
 
 api = Routes("Studies")
 

@@ -7,10 +7,10 @@ from django.db.models.functions import Left
 from django.utils.text import Truncator
 
 from annotation.authoring.models import Writer
-from corpus.models import Item
-from design.protocol import Unit
-from design.slides import SlideLine, lay_out, split_lines
-from readers.documents import Paper
+from d2s_eval.corpus.models import Item
+from d2s_eval.design.protocol import Unit
+from d2s_eval.design.slides import SlideLine, lay_out, split_lines
+from d2s_eval.readers.documents import Paper
 
 EXCERPT_LENGTH = 90  # Of the source, which stands in where an item has no title.
 

@@ -4,8 +4,8 @@ from django import forms
 
 from annotation.authoring.commissioning import INSTRUCTIONS, MAX_INSTRUCTIONS
 from annotation.forms.design import LinesField
-from corpus.models import Corpus
-from design.slides import BULLETS
+from d2s_eval.corpus.models import Corpus
+from d2s_eval.design.slides import BULLETS
 from generation.versions import EXPERTS
 
 MAX_TEXT = 10_000

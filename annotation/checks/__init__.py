@@ -9,8 +9,8 @@ from annotation.checks.size import check_size
 from annotation.checks.style import check_style
 from annotation.models import Study
 from annotation.planning import Blueprint
+from d2s_eval.design.protocol import MAX_SYSTEMS, Design
 from d2s_eval.errors import USER_ERRORS
-from design.protocol import MAX_SYSTEMS, Design
 from generation.versions import written_versions
 
 

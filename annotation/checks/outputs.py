@@ -7,8 +7,8 @@ from itertools import combinations
 
 from annotation.checks.findings import EXAMPLES, Finding, some, some_items
 from annotation.planning import Blueprint
-from design.frames import Candidate
-from design.slides import lay_out, split_lines
+from d2s_eval.design.frames import Candidate
+from d2s_eval.design.slides import lay_out, split_lines
 
 
 def check_outputs(blueprint: Blueprint) -> Iterator[Finding]:

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 from annotation.checks.findings import Finding, count, some
 from annotation.planning import Blueprint
-from design.assignment import PlannedRound
-from design.coverage import Coverage
-from design.protocol import PRACTICE
-from stats.limits import FEWEST_TO_GENERALISE, MAX_EFFECTS
+from d2s_eval.design.assignment import PlannedRound
+from d2s_eval.design.coverage import Coverage
+from d2s_eval.design.protocol import PRACTICE
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE, MAX_EFFECTS
 
 FEW_RATERS = 10
 FEW_PAPERS = 5

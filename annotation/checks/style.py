@@ -6,7 +6,7 @@ from django.utils.text import get_text_list
 
 from annotation.checks.findings import EXAMPLES, Finding, some
 from annotation.planning import Blueprint
-from design.style import find_giveaways
+from d2s_eval.design.style import find_giveaways
 
 SAMPLED_ITEMS = 200  # Enough to tell "usually" from "rarely".
 

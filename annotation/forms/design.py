@@ -10,11 +10,11 @@ from django.http import QueryDict
 from pydantic import ValidationError
 
 from annotation.models import Study
-from corpus.models import Split
-from design.errors import problems
-from design.files import AnyTerms
-from design.merging import changes_since, describe, fingerprints
-from design.protocol import Design
+from d2s_eval.corpus.models import Split
+from d2s_eval.design.errors import problems
+from d2s_eval.design.files import AnyTerms
+from d2s_eval.design.merging import changes_since, describe, fingerprints
+from d2s_eval.design.protocol import Design
 from generation.versions import available_versions, written_versions
 
 

@@ -4,10 +4,10 @@ from typing import Any
 from django import forms
 
 from annotation.forms.design import LinesField
-from corpus.models import Corpus
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.corpus.models import Corpus
+from d2s_eval.design.files import MAX_BYTES
 from d2s_eval.names import NameField
-from design.files import MAX_BYTES
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from design.protocol import Question
+from d2s_eval.design.protocol import Question
 
 MAX_TEXT = 2_000
 PROLIFIC_ID = r"^[A-Za-z0-9_-]{1,64}$"

@@ -20,12 +20,12 @@ from annotation.models import Kind, Link, Rater, Study, Task
 from d2s_eval.api.fields import DataSerializer
 from d2s_eval.api.inputs import Input
 from d2s_eval.api.routes import Routes
+from d2s_eval.design.files import validated
+from d2s_eval.design.labelling import Labelling
 from d2s_eval.jobs.api import JobSerializer
 from d2s_eval.jobs.models import Job
 from d2s_eval.pages import ResearcherRequest
 from d2s_eval.tables import Format, download
-from design.files import validated
-from design.labelling import Labelling
 
 api = Routes("Labelling")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from annotation.labelling.models import Line
-from engine.words import Span, paper_sentences, shared_spans
-from readers.documents import Paper
+from d2s_eval.engine.words import Span, paper_sentences, shared_spans
+from d2s_eval.readers.documents import Paper
 
 Marked = list[tuple[str, bool]]  # A text in pieces, each either a shared word or not.
 Numbered = list[tuple[int, str]]  # Sentences, each with its place in the paper.

@@ -8,9 +8,9 @@ from annotation.labelling import results
 from annotation.labelling.models import Assignment
 from annotation.models import Kind, Study
 from annotation.payment import payment_sheet
-from corpus.models import Paper
+from d2s_eval.corpus.models import Paper
+from d2s_eval.engine.words import paper_sentences
 from d2s_eval.tables import Cell, Export, in_batches
-from engine.words import paper_sentences
 
 ABOUT_LINE = ("paper__key", "item__key", "text", "is_random", "is_gold", "sources", "matches")
 HEADER = ("paper", "slide", "line", "random", "gold", "written_by", "sentences")

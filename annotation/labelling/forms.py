@@ -2,9 +2,9 @@ from django import forms
 from django.http import QueryDict
 
 from annotation.forms.design import LISTS, Editor, LinesField, TermsForm, number, switch, text
-from corpus.models import Corpus, Split
+from d2s_eval.corpus.models import Corpus, Split
+from d2s_eval.design.labelling import Labelling
 from d2s_eval.names import NameField
-from design.labelling import Labelling
 from generation.versions import written_versions
 
 

@@ -5,7 +5,7 @@ from django.db.models import Case, Count, F, Q, Value, When
 from django.db.models.functions import Greatest
 
 from annotation.models import Kind, Plan, Rater
-from corpus.models import Item, Paper
+from d2s_eval.corpus.models import Item, Paper
 
 AUTHORS = "the authors"  # Among a line's sources, beside the names of systems.
 

@@ -11,15 +11,15 @@ from annotation import lifecycle
 from annotation.labelling import tasks
 from annotation.labelling.models import AUTHORS, Line, LineQuerySet
 from annotation.models import Plan, Study, Task
-from corpus.models import Corpus, Item
-from corpus.storing import BATCH
 from d2s_eval.accounts.models import User, Workspace
+from d2s_eval.corpus.models import Corpus, Item
+from d2s_eval.corpus.storing import BATCH
+from d2s_eval.design.labelling import Labelling
+from d2s_eval.design.slides import statements
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import enqueue
 from d2s_eval.names import find
-from design.labelling import Labelling
-from design.slides import statements
 from generation.models import Output, SystemVersion
 from generation.versions import written_versions
 

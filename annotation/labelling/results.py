@@ -116,7 +116,7 @@ def agreement(study: Study) -> dict[str, Any]:
     # Imported here, since pandas is slow to load.
     import pandas as pd
 
-    from stats.agreement import analyze_labels
+    from d2s_eval.stats.agreement import analyze_labels
 
     labels = counted_labels(study).exclude(label=Label.UNSURE).filter(line__is_gold=False)
     names = {rater.pk: str(rater) for rater in study.raters.all()}

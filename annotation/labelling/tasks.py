@@ -5,15 +5,15 @@ from importlib.util import find_spec
 from annotation.labelling.models import Line
 from annotation.labelling.signals import evidence_found
 from annotation.models import Plan
-from corpus.models import Paper
-from corpus.storing import BATCH
+from d2s_eval.corpus.models import Paper
+from d2s_eval.corpus.storing import BATCH
 from d2s_eval.jobs.queueing import Progress
 
 
 def find_evidence(progress: Progress, plan_id: int) -> str:
     # Imported here, since only a worker should pay for loading the scientific stack.
-    from engine import embedder, evidence
-    from filter import matching
+    from d2s_eval.engine import embedder, evidence
+    from d2s_eval.filter import matching
 
     by_meaning = embedder.MINILM if find_spec("torch") else None
     waiting = Line.objects.filter(plan=plan_id, evidence__isnull=True)

@@ -15,13 +15,13 @@ from annotation.labelling.forms import NewProjectForm, project_editor
 from annotation.models import Kind, Study, Task
 from annotation.payment import with_prolific_id
 from annotation.views.studies import get_study
-from corpus.models import Paper, Split
+from d2s_eval.corpus.models import Paper, Split
+from d2s_eval.design.files import validated
+from d2s_eval.design.labelling import Labelling
 from d2s_eval.jobs.registry import task_name
 from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
+from d2s_eval.stats.report import build_report
 from d2s_eval.tables import Format, download
-from design.files import validated
-from design.labelling import Labelling
-from stats.report import build_report
 
 
 def get_project(request: ResearcherRequest, name: str) -> Study:

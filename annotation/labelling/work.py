@@ -16,7 +16,7 @@ from annotation.lifecycle import lock
 from annotation.models import Kind, Plan, Rater
 from annotation.places import release_silent
 from annotation.work import Offer, Page
-from design.labelling import GOLD_A_BATCH, LINES_A_BATCH, OpenLine, next_batch
+from d2s_eval.design.labelling import GOLD_A_BATCH, LINES_A_BATCH, OpenLine, next_batch
 
 
 class BatchForm(StepForm):

@@ -5,11 +5,11 @@ from functools import lru_cache
 from django.db import models
 from django.urls import reverse
 
-from corpus.models import Item
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.codes import new_code
-from design.labelling import Labelling
-from design.protocol import Design, Terms
+from d2s_eval.corpus.models import Item
+from d2s_eval.design.labelling import Labelling
+from d2s_eval.design.protocol import Design, Terms
 from generation.models import Output, SystemVersion
 
 

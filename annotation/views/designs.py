@@ -11,10 +11,10 @@ from annotation.forms.studies import DesignFileForm, NewStudyForm
 from annotation.models import Study
 from annotation.presets import suggest_design
 from annotation.views.studies import get_study
+from d2s_eval.design import files
+from d2s_eval.design.protocol import Design
 from d2s_eval.pages import ResearcherRequest, errors_on, posted
 from d2s_eval.tables import attachment
-from design import files
-from design.protocol import Design
 
 
 def new_study(request: ResearcherRequest) -> HttpResponse:

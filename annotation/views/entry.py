@@ -14,8 +14,8 @@ from annotation.models import Kind, Link, Rater, Study
 from annotation.views.public import get_rater, public, public_page, rater_page
 from annotation.work import work_of
 from d2s_eval.codes import digest, new_code
+from d2s_eval.design.protocol import Terms
 from d2s_eval.sql import in_turn
-from design.protocol import Terms
 
 COOKIE = "rater"
 COOKIE_SECONDS = 30 * 24 * 3600

@@ -9,8 +9,8 @@ from django.views.decorators.cache import never_cache
 from annotation import survey
 from annotation.activity import record_reading
 from annotation.models import Round
-from corpus.files import send_document, send_picture
-from corpus.models import Document, DocumentQuerySet, Picture, Task
+from d2s_eval.corpus.files import send_document, send_picture
+from d2s_eval.corpus.models import Document, DocumentQuerySet, Picture, Task
 
 
 @login_not_required

@@ -13,7 +13,7 @@ from annotation import survey
 from annotation.activity import record_reading
 from annotation.blinding import brief
 from annotation.models import Rater
-from design.protocol import Terms
+from d2s_eval.design.protocol import Terms
 
 View = TypeVar("View", bound=Callable[..., HttpResponse])
 

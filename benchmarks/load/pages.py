@@ -10,7 +10,7 @@ from benchmarks.load.reporting import print_table
 from benchmarks.load.run import Run
 from benchmarks.load.tools.ours import DATABASES, STUDY, call, installed
 from benchmarks.load.work import SYSTEMS
-from readers.sciduet import SPLITS, read_sciduet
+from d2s_eval.readers.sciduet import SPLITS, read_sciduet
 from tests.installation import Installation
 
 SIZES = (1, 10)

@@ -5,8 +5,8 @@ from d2s_eval.api import reference
 urlpatterns = [
     path("", reference.page, name="api-docs"),
     path("openapi.json", reference.Schema.as_view(), name="api-schema"),
-    path("", include("corpus.api")),
-    path("", include("corpus.documents_api")),
+    path("", include("d2s_eval.corpus.api")),
+    path("", include("d2s_eval.corpus.documents_api")),
     path("", include("generation.api.outputs")),
     path("", include("generation.api.systems")),
     path("", include("generation.decks.api")),

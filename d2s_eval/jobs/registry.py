@@ -7,7 +7,7 @@ from django.utils.module_loading import import_string
 
 # The functions are named by path, since most belong to apps above this one.
 TASKS = {
-    "documents.read": "corpus.reading.read_documents",
+    "documents.read": "d2s_eval.corpus.reading.read_documents",
     "systems.generate": "generation.tasks.generate",
     "systems.train": "generation.training.train",
     "decks.write": "generation.decks.tasks.write_slides",

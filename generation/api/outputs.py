@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from rest_framework import serializers
 
-from corpus.api import get_corpus
 from d2s_eval.api.inputs import Input, OptionalText, TableInput
 from d2s_eval.api.routes import Routes
+from d2s_eval.corpus.api import get_corpus
 from d2s_eval.names import find
 from d2s_eval.pages import ResearcherRequest
 from d2s_eval.tables import attachment

@@ -7,12 +7,18 @@ from django.core.files.uploadedfile import UploadedFile
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.pages import uploaded_bytes
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.outputs import (
+    EXPECTED_COLUMNS,
+    ColumnMapping,
+    describe_outputs,
+    guess_mapping,
+    read_outputs,
+)
+from d2s_eval.readers.tables import Table, parse_table
 from generation.importing import import_outputs
 from generation.uploads import corpus_name
 from generation.views.upload import PREVIEWED_ITEMS
-from readers.errors import InputError
-from readers.outputs import EXPECTED_COLUMNS, ColumnMapping, describe_outputs, guess_mapping, read_outputs
-from readers.tables import Table, parse_table
 
 
 def preview(corpus: str, **source: Any) -> dict[str, Any]:

@@ -5,8 +5,8 @@ import io
 from django.core.files.uploadedfile import UploadedFile
 from django.http import FileResponse
 
+from d2s_eval.engine.presenting import slides
 from d2s_eval.pages import uploaded_bytes
-from engine.presenting import slides
 from generation.decks.models import Deck
 
 PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
@@ -14,8 +14,8 @@ PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentatio
 
 def download_deck(deck: Deck, template: UploadedFile[bytes] | None = None) -> FileResponse:
     """The template is used for this one file, and is not kept."""
-    from engine.presenting.powerpoint import write_pptx  # These load NumPy.
-    from engine.presenting.templates import Template
+    from d2s_eval.engine.presenting.powerpoint import write_pptx  # These load NumPy.
+    from d2s_eval.engine.presenting.templates import Template
 
     figures = {figure.name: figure for figure in deck.paper.document.figures}
     content = write_pptx(

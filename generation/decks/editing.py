@@ -6,16 +6,23 @@ from typing import Self
 
 from django.db import transaction
 
-from corpus.models import Paper
+from d2s_eval.corpus.models import Paper
+from d2s_eval.engine.presenting.merging import merge_lines, merge_titles
+from d2s_eval.engine.presenting.slides import (
+    MAX_BULLET,
+    MAX_BULLETS,
+    MAX_BYLINE,
+    MAX_SLIDES,
+    MAX_TITLE,
+    one_line,
+)
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import cancel, enqueue
-from engine.presenting.merging import merge_lines, merge_titles
-from engine.presenting.slides import MAX_BULLET, MAX_BULLETS, MAX_BYLINE, MAX_SLIDES, MAX_TITLE, one_line
+from d2s_eval.readers import documents
 from generation.decks import tasks
 from generation.decks.models import Deck, Slide
 from generation.decks.systems import deck_version
-from readers import documents
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,7 @@ class Wording:
 
 
 def proposed_titles(paper: documents.Paper) -> list[str]:
-    from engine.presenting.outline import propose_outline
+    from d2s_eval.engine.presenting.outline import propose_outline
 
     return [topic.title for topic in propose_outline(paper)]
 
@@ -99,7 +106,7 @@ def start_writing(deck: Deck, system: str, only: Collection[int] = ()) -> Job:
 @transaction.atomic
 def edit_slide(slide: Slide, mine: Wording, seen: Wording | None = None) -> None:
     """Apply the changes from `seen` to `mine`, and keep whatever else has changed since it was seen."""
-    from engine.presenting.evidence import with_closest_sentences
+    from d2s_eval.engine.presenting.evidence import with_closest_sentences
 
     _hold(slide)
     stored, paper = Wording.of(slide), slide.deck.paper.document

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from d2s_eval.accounts.models import Workspace
-from engine.presenting.slides import MAX_BYLINE
+from d2s_eval.engine.presenting.slides import MAX_BYLINE
 from generation.decks.systems import system_names
 
 

@@ -4,9 +4,9 @@ from typing import Self
 from django.db import models
 from django.urls import reverse
 
-from corpus.models import Paper
+from d2s_eval.corpus.models import Paper
+from d2s_eval.engine.presenting.slides import Bullet
 from d2s_eval.jobs.models import Job
-from engine.presenting.slides import Bullet
 from generation.models import SystemVersion
 
 

@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
-from corpus.models import Task
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.corpus.models import Task
 from generation.models import SystemVersion
 from generation.tasks import require_models
 from generation.versions import DEFAULT_RETRIEVER, Models, model_version, retriever_settings
 from generation.weights import fetch_weights
 
 if TYPE_CHECKING:
-    from engine.presenting.drafting import Drafter
+    from d2s_eval.engine.presenting.drafting import Drafter
 
 DEFAULT_SYSTEM = "deckwriter"
 # The mode that sees all the titles, and does not repeat itself.
@@ -31,7 +31,7 @@ def deck_version(workspace: Workspace, system: str) -> SystemVersion:
 def load_drafter(version: SystemVersion) -> "Drafter":
     """Only a worker or a command calls this, since it imports torch."""
     require_models()
-    from engine.presenting.drafting import Drafter
+    from d2s_eval.engine.presenting.drafting import Drafter
 
     retriever = retriever_settings(version.system.workspace, DEFAULT_RETRIEVER)
     fetch_weights(version.settings)

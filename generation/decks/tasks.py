@@ -2,9 +2,9 @@
 
 from django.db import transaction
 
+from d2s_eval.engine.presenting.merging import merge_draft
+from d2s_eval.engine.presenting.slides import Written
 from d2s_eval.jobs.queueing import Progress
-from engine.presenting.merging import merge_draft
-from engine.presenting.slides import Written
 from generation.decks.models import Deck
 from generation.decks.systems import load_drafter
 from generation.models import SystemVersion
@@ -26,7 +26,7 @@ def write_slides(
 
 @transaction.atomic
 def _store(deck: Deck, version: SystemVersion, drafts: dict[int, Written]) -> None:
-    from engine.presenting.illustrating import choose_figures  # It loads NumPy.
+    from d2s_eval.engine.presenting.illustrating import choose_figures  # It loads NumPy.
 
     deck.lock()
     slides = list(deck.slides.shown())

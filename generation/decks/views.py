@@ -5,17 +5,17 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from corpus.models import Paper
+from d2s_eval.corpus.models import Paper
+from d2s_eval.engine.presenting.slides import MAX_BULLET, MAX_TITLE, one_line
 from d2s_eval.errors import USER_ERRORS
 from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
-from engine.presenting.slides import MAX_BULLET, MAX_TITLE, one_line
+from d2s_eval.readers.documents import Figure
 from generation.decks import editing
 from generation.decks.downloading import download_deck
 from generation.decks.editing import Wording
 from generation.decks.forms import NewDeckForm
 from generation.decks.models import Deck, Slide
 from generation.decks.systems import system_names
-from readers.documents import Figure
 
 FIGURES_IN_VIEW = 3
 
@@ -44,7 +44,7 @@ def choose_paper(request: ResearcherRequest) -> HttpResponse:
 
 
 def new(request: ResearcherRequest, pk: int) -> HttpResponse:
-    from readers.titles import titles_in  # It loads the readers of papers.
+    from d2s_eval.readers.titles import titles_in  # It loads the readers of papers.
 
     paper = get_object_or_404(papers_of(request), pk=pk)
     outline = "\n".join(editing.proposed_titles(paper.document))

@@ -6,7 +6,7 @@ from django.db.models import Count, Exists, OuterRef, Subquery
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from corpus.models import Item, Task
+from d2s_eval.corpus.models import Item, Task
 from d2s_eval.pages import ResearcherRequest, page_of
 from generation.models import Output, SystemVersion
 from generation.shading import shaded

@@ -6,9 +6,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from d2s_eval.engine.shipped import shipped_records
+from d2s_eval.engine.training.recipes import best_check
 from d2s_eval.pages import ResearcherRequest, data_url, errors_as_messages, errors_on, page_of, posted
-from engine.shipped import shipped_records
-from engine.training.recipes import best_check
 from generation.forms import TrainingForm
 from generation.training import start_training, use_weights
 

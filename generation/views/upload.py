@@ -19,8 +19,7 @@ PREVIEWED_ITEMS = 3
 
 def upload(request: ResearcherRequest) -> HttpResponse:
     # Imported here, since pandas is slow to load.
-    from generation.uploads import corpus_name
-    from readers.outputs import (
+    from d2s_eval.readers.outputs import (
         EXPECTED_COLUMNS,
         ROLES,
         ColumnMapping,
@@ -28,7 +27,8 @@ def upload(request: ResearcherRequest) -> HttpResponse:
         guess_mapping,
         read_outputs,
     )
-    from readers.tables import parse_table
+    from d2s_eval.readers.tables import parse_table
+    from generation.uploads import corpus_name
 
     form = TableForm(**posted(request))
     context: dict[str, Any] = {"form": form}

@@ -8,9 +8,9 @@ from lxml import html
 from annotation.checks import check_design
 from annotation.models import Study
 from annotation.presets import suggest_design
-from design.files import revised, to_toml
+from d2s_eval.design.files import revised, to_toml
+from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_outputs, import_talks
-from readers.sciduet import read_sciduet
 from tests.building import make_rows, make_study
 from tests.installation import ROOT
 

@@ -9,8 +9,8 @@ from annotation import lifecycle, monitoring
 from annotation.checks import check_design
 from annotation.corpora import delete_corpus
 from annotation.models import Kind, Slot, Submission
+from d2s_eval.design.files import revised
 from d2s_eval.errors import Refusal
-from design.files import revised
 from generation.importing import import_outputs
 from tests.building import finish, join, link_of, make_rows, make_study, send
 

@@ -19,12 +19,12 @@ from annotation.demo import FOLDER
 from annotation.models import Kind, Slot, Study
 from annotation.planning import Blueprint
 from annotation.presets import suggest_design
+from d2s_eval.design.errors import DesignError
+from d2s_eval.design.files import from_toml, revised, to_toml
 from d2s_eval.errors import Refusal
-from design.errors import DesignError
-from design.files import from_toml, revised, to_toml
+from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_talks, store_outputs
 from generation.models import Output
-from readers.sciduet import read_sciduet
 from tests.annotation.test_lifecycle import FormValues
 from tests.building import finish, join, link_of, make_rows, make_study, work
 

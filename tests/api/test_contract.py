@@ -17,9 +17,9 @@ from analysis.filtering import labels, versions
 from annotation import lifecycle
 from annotation.authoring import commissioning
 from annotation.models import Study
-from corpus.models import Corpus
+from d2s_eval.corpus.models import Corpus
+from d2s_eval.design.protocol import Design
 from d2s_eval.jobs import runner
-from design.protocol import Design
 from generation.importing import import_outputs
 from tests.api.client import LABELS, RATINGS, Api, as_body, as_form
 from tests.api.world import World, undone

@@ -14,11 +14,11 @@ from openpyxl import load_workbook
 from analysis.exports import TableName
 from analysis.models import Analysis
 from annotation.models import Study
-from corpus.models import Corpus
 from d2s_eval.accounts.models import Token
+from d2s_eval.corpus.models import Corpus
 from d2s_eval.jobs.models import Job
+from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_outputs, import_talks
-from readers.sciduet import read_sciduet
 from tests.api.client import RATINGS, Api
 from tests.building import SYSTEMS, finish, join, make_researcher, make_rows, make_study, work
 

@@ -12,16 +12,16 @@ from annotation import lifecycle, survey
 from annotation.authoring import commissioning
 from annotation.labelling import projects
 from annotation.models import Kind
-from corpus.models import Picture
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import Role, Workspace
+from d2s_eval.corpus.models import Picture
+from d2s_eval.design.labelling import Labelling
 from d2s_eval.jobs.queueing import cancel
-from design.labelling import Labelling
+from d2s_eval.readers.documents import ItemOutputs, Paper, Section, Slide, Talk
 from generation.decks.editing import create_deck
 from generation.importing import import_outputs, import_talks
 from generation.models import Output
 from generation.training import start_training
-from readers.documents import ItemOutputs, Paper, Section, Slide, Talk
 from tests.api.client import LABELS, NOTES, RATINGS
 from tests.building import finish, join, make_researcher, make_rows, make_study, work
 from tests.tiny_documents import deck_pdf, import_files, pair

@@ -17,12 +17,12 @@ from annotation.authoring.forms import MAX_TEXT
 from annotation.authoring.models import Draft, Task
 from annotation.models import Rating
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.design.presets import default_design
 from d2s_eval.errors import Refusal
-from design.presets import default_design
+from d2s_eval.readers.documents import ExpertSlide, Paper, Section, Slide, Talk
 from generation.importing import import_outputs, import_talks
 from generation.models import Output
 from generation.versions import people_version, written_versions
-from readers.documents import ExpertSlide, Paper, Section, Slide, Talk
 from tests.building import finish, join, make_rows
 
 

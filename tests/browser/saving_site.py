@@ -9,7 +9,7 @@ from analysis.requesting import analyse_study
 from annotation.authoring import commissioning
 from annotation.models import Kind, Rating
 from d2s_eval.accounts.models import Workspace
-from engine.embedder import Embedder
+from d2s_eval.engine.embedder import Embedder
 from generation.decks.models import Deck
 from tests import word_vectors
 from tests.building import finish, join, link_of, make_researcher, make_study

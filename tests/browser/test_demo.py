@@ -3,8 +3,8 @@ import re
 
 from playwright.sync_api import expect
 
-from design.presets import D2S_MODELS
-from engine.systems import default_settings
+from d2s_eval.design.presets import D2S_MODELS
+from d2s_eval.engine.systems import default_settings
 from tests.browser.actions import (
     PHONE,
     answer_background,

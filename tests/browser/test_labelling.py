@@ -9,8 +9,8 @@ from tests.installation import ROOT
 
 # Every Python process of the installation loads this first, so the command runs unchanged, with no download.
 SITECUSTOMIZE = """
-import engine.embedder, tests.word_vectors
-engine.embedder.Embedder.embed = tests.word_vectors.embed
+import d2s_eval.engine.embedder, tests.word_vectors
+d2s_eval.engine.embedder.Embedder.embed = tests.word_vectors.embed
 """
 
 

@@ -1,7 +1,7 @@
 import json
 from zipfile import ZipFile
 
-from readers.sciduet import read_sciduet
+from d2s_eval.readers.sciduet import read_sciduet
 from tests.tiny_documents import deck_pdf, encrypted_pdf, pair, paper_pdf
 
 

@@ -12,15 +12,15 @@ from analysis.scoring.scope import Scope
 from annotation import lifecycle
 from annotation.corpora import delete_corpus
 from annotation.models import Kind, Plan
-from corpus import correcting
-from corpus.dependents import users_of
-from corpus.models import Paper
+from d2s_eval.corpus import correcting
+from d2s_eval.corpus.dependents import users_of
+from d2s_eval.corpus.models import Paper
+from d2s_eval.design.presets import default_design
 from d2s_eval.errors import Refusal
-from design.presets import default_design
+from d2s_eval.readers.documents import ItemOutputs
 from generation.importing import import_outputs
 from generation.models import FilteredSlide, TrainingSet
 from generation.training_sets import kept_lines
-from readers.documents import ItemOutputs
 from tests.building import finish, join, make_study, work
 from tests.labelling.projects import make_project
 from tests.tiny_documents import import_files, pair
@@ -29,7 +29,7 @@ from tests.tiny_documents import import_files, pair
 @pytest.fixture
 def corpus(workspace, monkeypatch):
     """The filter has been applied to two papers, and keeps every line."""
-    monkeypatch.setattr("filter.model.Filter.score", lambda _, paper, lines: [1.0] * len(lines))
+    monkeypatch.setattr("d2s_eval.filter.model.Filter.score", lambda _, paper, lines: [1.0] * len(lines))
     corpus = import_files(workspace, [*pair(), *pair("Tagging")], split="train").corpus
     versions.start_applying(corpus)
     work()

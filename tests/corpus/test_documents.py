@@ -12,16 +12,16 @@ from PIL import Image
 
 from annotation import lifecycle
 from annotation.corpora import delete_corpus
-from corpus import correcting
-from corpus.dependents import users_of
-from corpus.exporting import export_corpus
-from corpus.models import Document, Item, Paper, Picture
+from d2s_eval.corpus import correcting
+from d2s_eval.corpus.dependents import users_of
+from d2s_eval.corpus.exporting import export_corpus
+from d2s_eval.corpus.models import Document, Item, Paper, Picture
+from d2s_eval.design.presets import default_design
 from d2s_eval.errors import Refusal
+from d2s_eval.readers.documents import ItemOutputs
+from d2s_eval.readers.sciduet import read_sciduet
 from d2s_eval.storage.models import StoredFile
-from design.presets import default_design
 from generation.importing import import_outputs, import_talks
-from readers.documents import ItemOutputs
-from readers.sciduet import read_sciduet
 from tests.api.client import Api
 from tests.building import finish, join, make_rows
 from tests.installation import ROOT

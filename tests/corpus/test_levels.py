@@ -1,7 +1,7 @@
-from corpus.forms import SectionForm
-from corpus.models import Paper as PaperRow
+from d2s_eval.corpus.forms import SectionForm
+from d2s_eval.corpus.models import Paper as PaperRow
+from d2s_eval.readers.documents import Paper, Section, Talk
 from generation.importing import import_talks
-from readers.documents import Paper, Section, Talk
 
 
 def test_a_paper_stored_without_levels_can_be_imported_again(workspace):

@@ -1,8 +1,8 @@
 import pytest
 
+from d2s_eval.engine.embedder import MINILM
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.devices import choose_device
-from engine.embedder import MINILM
 
 
 def test_a_device_that_does_not_exist_is_refused_and_the_choice_reaches_the_filter(monkeypatch):
@@ -13,6 +13,6 @@ def test_a_device_that_does_not_exist_is_refused_and_the_choice_reaches_the_filt
     def load_encoder(settings, runtime):
         raise LookupError(runtime.device)
 
-    monkeypatch.setattr("engine.encoder.load_encoder", load_encoder)
+    monkeypatch.setattr("d2s_eval.engine.encoder.load_encoder", load_encoder)
     with pytest.raises(LookupError, match="cuda:99"):
         MINILM.embed(["A line"])

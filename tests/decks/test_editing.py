@@ -6,15 +6,15 @@ from django.core.management import call_command
 from pptx import Presentation
 
 from annotation.corpora import delete_corpus
-from corpus.correcting import users_of
-from corpus.models import Paper
+from d2s_eval.corpus.correcting import users_of
+from d2s_eval.corpus.models import Paper
+from d2s_eval.engine.presenting.merging import merge_lines, merge_titles
+from d2s_eval.engine.presenting.slides import Bullet
 from d2s_eval.errors import Refusal
-from engine.presenting.merging import merge_lines, merge_titles
-from engine.presenting.slides import Bullet
+from d2s_eval.readers.isolation import read_document
 from generation.decks import editing
 from generation.decks.editing import Wording
 from generation.decks.models import Deck
-from readers.isolation import read_document
 from tests.api.client import Api
 from tests.building import work
 from tests.tiny_documents import import_files, paper_pdf
@@ -154,7 +154,7 @@ def test_a_deck_holds_its_paper_until_it_is_deleted(paper):
 def slides(paper, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("d2s_eval.commands.migrate", lambda: None)
-    monkeypatch.setattr("readers.isolation.read_isolated", read_document)
+    monkeypatch.setattr("d2s_eval.readers.isolation.read_isolated", read_document)
     return lambda arguments: call_command("slides", *arguments.split())
 
 

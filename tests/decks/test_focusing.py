@@ -1,7 +1,7 @@
-from engine.presenting.focusing import Focus
-from engine.presenting.outline import topics_named
-from engine.presenting.slides import Bullet
-from readers.documents import Paper, Section
+from d2s_eval.engine.presenting.focusing import Focus
+from d2s_eval.engine.presenting.outline import topics_named
+from d2s_eval.engine.presenting.slides import Bullet
+from d2s_eval.readers.documents import Paper, Section
 
 TEXTS = {
     "Introduction": ("We study how cats sleep.",),

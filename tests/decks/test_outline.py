@@ -1,13 +1,13 @@
 import pytest
 
-from engine.presenting.evidence import bullets_of
-from engine.presenting.illustrating import choose_figures
-from engine.presenting.outline import propose_outline
-from engine.presenting.slides import Bullet, Written
-from engine.systems import Draft
-from readers.documents import Figure, Paper, Section
-from readers.errors import InputError
-from readers.titles import read_titles
+from d2s_eval.engine.presenting.evidence import bullets_of
+from d2s_eval.engine.presenting.illustrating import choose_figures
+from d2s_eval.engine.presenting.outline import propose_outline
+from d2s_eval.engine.presenting.slides import Bullet, Written
+from d2s_eval.engine.systems import Draft
+from d2s_eval.readers.documents import Figure, Paper, Section
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.titles import read_titles
 
 TEXT = ("We train the BERT model on text.",) * 5
 

@@ -10,12 +10,12 @@ from pptx import Presentation
 from pptx.util import Pt
 from pypdfium2 import PdfDocument
 
-from engine.presenting.captions import short_caption
-from engine.presenting.powerpoint import write_pptx
-from engine.presenting.slides import Bullet, Slide
-from engine.presenting.templates import Template
-from readers.documents import Figure
-from readers.errors import InputError
+from d2s_eval.engine.presenting.captions import short_caption
+from d2s_eval.engine.presenting.powerpoint import write_pptx
+from d2s_eval.engine.presenting.slides import Bullet, Slide
+from d2s_eval.engine.presenting.templates import Template
+from d2s_eval.readers.documents import Figure
+from d2s_eval.readers.errors import InputError
 from tests.tiny_documents import drawing, png
 
 FIGURE = Figure("Figure 1", "Figure 1: The shapes. They are drawn at random.")
@@ -132,7 +132,7 @@ def test_a_bad_template_is_refused_with_its_cause(monkeypatch):
     ]:
         with pytest.raises(InputError, match=f"^{name}: .*{cause}"):
             Template(name, content)
-    monkeypatch.setattr("engine.presenting.templates.MAX_XML_BYTES", 1000)
+    monkeypatch.setattr("d2s_eval.engine.presenting.templates.MAX_XML_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more"):
         Template("a.pptx", good)
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from design.assignment import plan_places
-from design.balancing import williams_orders
-from design.errors import DesignError
-from design.frames import Candidate, build_frame
-from design.presets import d2s_design, default_design
-from design.protocol import PRACTICE
+from d2s_eval.design.assignment import plan_places
+from d2s_eval.design.balancing import williams_orders
+from d2s_eval.design.errors import DesignError
+from d2s_eval.design.frames import Candidate, build_frame
+from d2s_eval.design.presets import d2s_design, default_design
+from d2s_eval.design.protocol import PRACTICE
 
 quick = settings(max_examples=150, derandomize=True, deadline=None)
 

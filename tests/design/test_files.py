@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from design import quality
-from design.files import from_toml, revised, to_toml
-from design.presets import d2s_design
-from readers.errors import InputError
+from d2s_eval.design import quality
+from d2s_eval.design.files import from_toml, revised, to_toml
+from d2s_eval.design.presets import d2s_design
+from d2s_eval.readers.errors import InputError
 
 texts = st.text(
     st.characters(codec="utf-8", exclude_characters="\x00") | st.sampled_from("\"'\\\n\r"), max_size=30

@@ -3,7 +3,7 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from design.labelling import OpenLine, next_batch
+from d2s_eval.design.labelling import OpenLine, next_batch
 
 rows = st.lists(
     st.tuples(st.integers(0, 3), st.booleans(), st.booleans(), st.floats(0, 1)), min_size=1, max_size=80

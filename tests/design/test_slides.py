@@ -1,8 +1,8 @@
 import pytest
 
-from design.scales import scale_values
-from design.slides import lay_out, split_lines, statements
-from design.style import find_giveaways
+from d2s_eval.design.scales import scale_values
+from d2s_eval.design.slides import lay_out, split_lines, statements
+from d2s_eval.design.style import find_giveaways
 
 
 def drawn(text):

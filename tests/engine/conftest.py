@@ -1,6 +1,6 @@
 import pytest
 
-from readers.documents import Figure, Paper, Section
+from d2s_eval.readers.documents import Figure, Paper, Section
 
 
 @pytest.fixture(autouse=True)

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
-from engine.summaries.baselines import METHODS, Baseline, covering, ranking
-from engine.summaries.baselines.background import Background, background, count_background
-from engine.summaries.text import Text
-from engine.systems import Request, default_settings
-from readers.documents import Paper, Section
-from readers.sciduet import read_sciduet
+from d2s_eval.engine.summaries.baselines import METHODS, Baseline, covering, ranking
+from d2s_eval.engine.summaries.baselines.background import Background, background, count_background
+from d2s_eval.engine.summaries.text import Text
+from d2s_eval.engine.systems import Request, default_settings
+from d2s_eval.readers.documents import Paper, Section
+from d2s_eval.readers.sciduet import read_sciduet
 
 # Each is its own stem, so that the expected values need no more than `str.split`.
 WORDS = ["cat", "dog", "bird", "fish", "frog", "wolf", "bear", "duck", "goat", "lamb", "moth", "crab"]
@@ -153,6 +153,6 @@ def test_any_paper_gets_the_same_full_summary_in_its_own_order(name):
 
 
 def test_a_body_past_the_limit_is_thinned_evenly(monkeypatch):
-    monkeypatch.setattr("engine.summaries.body.MOST_SENTENCES", 4)
+    monkeypatch.setattr("d2s_eval.engine.summaries.body.MOST_SENTENCES", 4)
     sentences = drawn(0, 11, lengths=(6, 9))
     assert summarise("lexrank", sentences) == sentences[::3]

@@ -7,9 +7,9 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from engine.bart import Bart, Decoder
-from engine.beam_search import Decoding, beam_search
-from engine.runtime import Runtime
+from d2s_eval.engine.bart import Bart, Decoder
+from d2s_eval.engine.beam_search import Decoding, beam_search
+from d2s_eval.engine.runtime import Runtime
 from tests.tiny_models import VOCABULARY, tiny_bart
 
 DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]

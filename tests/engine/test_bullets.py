@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from engine.deckwriter.bullets import bullets_of, bullets_of_caption
-from engine.deckwriter.hyphens import Hyphens
-from engine.deckwriter.sources import sources_of
-from readers.documents import Paper, Section
+from d2s_eval.engine.deckwriter.bullets import bullets_of, bullets_of_caption
+from d2s_eval.engine.deckwriter.hyphens import Hyphens
+from d2s_eval.engine.deckwriter.sources import sources_of
+from d2s_eval.readers.documents import Paper, Section
 
 TRIMMED = {
     "However, moss can grow in shade (Lee et al., 2019; Kim, 2020) .": ["Moss can grow in shade."],

@@ -7,10 +7,10 @@ from functools import partial
 import pytest
 from huggingface_hub import constants, hf_hub_download, snapshot_download
 
-from engine import checkpoints
-from engine.files import file_sha256, sha256
-from engine.seq2seq import describe_checkpoint
-from engine.systems import (
+from d2s_eval.engine import checkpoints
+from d2s_eval.engine.files import file_sha256, sha256
+from d2s_eval.engine.seq2seq import describe_checkpoint
+from d2s_eval.engine.systems import (
     KINDS,
     SYSTEMS,
     Request,

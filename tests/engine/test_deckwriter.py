@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 import torch
 
-from engine.deckwriter.ranker import Forecast
-from engine.deckwriter.reading import Reading
-from engine.deckwriter.selection import Menu, fill
-from engine.systems import Request, default_settings, load_writer
-from engine.training import run
-from engine.training.recipes import recipe_for
-from readers.documents import Paper, Section, Slide, Talk
+from d2s_eval.engine.deckwriter.ranker import Forecast
+from d2s_eval.engine.deckwriter.reading import Reading
+from d2s_eval.engine.deckwriter.selection import Menu, fill
+from d2s_eval.engine.systems import Request, default_settings, load_writer
+from d2s_eval.engine.training import run
+from d2s_eval.engine.training.recipes import recipe_for
+from d2s_eval.readers.documents import Paper, Section, Slide, Talk
 
 
 def sentences(rng, count):

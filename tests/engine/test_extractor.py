@@ -9,16 +9,16 @@ import torch
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer
 
-from engine.summaries.body import body_of
-from engine.summaries.inputs import Input
-from engine.summaries.lexicon import UNKNOWN, Lexicon
-from engine.summaries.network import AttentionNetwork
-from engine.summaries.standing import FEATURES
-from engine.systems import EXTRACTOR, SYSTEMS, Request, default_settings, load_writer
-from engine.training import run
-from engine.training.pseudo_labels import PseudoLabeller
-from engine.training.recipes import recipe_for
-from readers.documents import Paper, Section, Talk
+from d2s_eval.engine.summaries.body import body_of
+from d2s_eval.engine.summaries.inputs import Input
+from d2s_eval.engine.summaries.lexicon import UNKNOWN, Lexicon
+from d2s_eval.engine.summaries.network import AttentionNetwork
+from d2s_eval.engine.summaries.standing import FEATURES
+from d2s_eval.engine.systems import EXTRACTOR, SYSTEMS, Request, default_settings, load_writer
+from d2s_eval.engine.training import run
+from d2s_eval.engine.training.pseudo_labels import PseudoLabeller
+from d2s_eval.engine.training.recipes import recipe_for
+from d2s_eval.readers.documents import Paper, Section, Talk
 
 FAITHFUL = f"{EXTRACTOR}-faithful"
 SUMMARISERS = [name for name, spec in SYSTEMS.items() if spec.task == "summary"]

@@ -5,8 +5,8 @@ import sys
 import pytest
 import torch
 
-from engine.int8 import Int8Linear
-from engine.runtime import Runtime
+from d2s_eval.engine.int8 import Int8Linear
+from d2s_eval.engine.runtime import Runtime
 from tests.installation import ROOT
 
 pytestmark = pytest.mark.skipif(Runtime.fastest("cpu").precision != "int8", reason="needs an x86 processor")
@@ -30,7 +30,7 @@ def test_the_largest_products_do_not_overflow():
 def test_both_hold_in_the_kernels_of_a_processor_without_vnni():
     """oneDNN reads its limit once, so this needs a process of its own."""
     script = """
-from engine.int8 import safe_weight_bits
+from d2s_eval.engine.int8 import safe_weight_bits
 from tests.engine import test_int8
 
 assert safe_weight_bits() == 7

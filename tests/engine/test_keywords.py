@@ -1,8 +1,8 @@
 import pytest
 
-from engine.keywords import keyword_tree, keywords_for
-from readers.documents import Paper, Section
-from readers.papers import read_paper
+from d2s_eval.engine.keywords import keyword_tree, keywords_for
+from d2s_eval.readers.documents import Paper, Section
+from d2s_eval.readers.papers import read_paper
 
 
 @pytest.mark.parametrize(

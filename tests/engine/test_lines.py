@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.chat_answers import slide_in
-from engine.lines import as_lines, unindented
+from d2s_eval.engine.chat_answers import slide_in
+from d2s_eval.engine.lines import as_lines, unindented
 from tests.installation import ROOT
 
 SCORES = "Avg. F1 of 0.9; std. dev. 0.1"

@@ -6,12 +6,12 @@ import torch
 from tokenizers import Tokenizer
 from transformers import BertModel
 
-from engine.encoder import Encoder
-from engine.passages import cut_passages
-from engine.retrieval import Retriever
-from engine.runtime import Runtime
-from engine.systems import RETRIEVERS, Request, default_retriever
-from readers.documents import Figure, Paper, Section
+from d2s_eval.engine.encoder import Encoder
+from d2s_eval.engine.passages import cut_passages
+from d2s_eval.engine.retrieval import Retriever
+from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.systems import RETRIEVERS, Request, default_retriever
+from d2s_eval.readers.documents import Figure, Paper, Section
 
 
 @pytest.fixture

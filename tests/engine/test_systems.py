@@ -10,12 +10,12 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from engine.abstractive import Format
-from engine.extractive import pick_sentences
-from engine.retrieval import Retriever
-from engine.runtime import Runtime
-from engine.seq2seq import describe_checkpoint
-from engine.systems import (
+from d2s_eval.engine.abstractive import Format
+from d2s_eval.engine.extractive import pick_sentences
+from d2s_eval.engine.retrieval import Retriever
+from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.seq2seq import describe_checkpoint
+from d2s_eval.engine.systems import (
     KINDS,
     Request,
     Unavailable,
@@ -24,7 +24,7 @@ from engine.systems import (
     installed_systems,
     load_writer,
 )
-from readers.documents import Paper, Section
+from d2s_eval.readers.documents import Paper, Section
 from tests.chat_server import chat_server
 from tests.tiny_models import VOCABULARY
 
@@ -155,7 +155,7 @@ def test_an_unknown_name_lists_the_choices(names, choice):
 
 def test_describing_systems_imports_no_model_library():
     script = (
-        "import sys, engine.systems as s; list(map(s.default_settings, s.SYSTEMS));"
+        "import sys, d2s_eval.engine.systems as s; list(map(s.default_settings, s.SYSTEMS));"
         "assert not {'torch', 'numpy', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)

@@ -6,19 +6,19 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from engine.bart import stock_bart
-from engine.checkpoints import Checkpoint
-from engine.encoder import load_encoder
-from engine.retrieval import Retriever
-from engine.runtime import Runtime
-from engine.shipped import weights_path
-from engine.systems import RETRIEVER, Request, default_retriever, default_settings, load_writer
-from engine.trained import TrainedWeights
-from engine.training import run
-from engine.training.oracle import greedy_oracle
-from engine.training.recipes import RECIPE_NAMES, recipe_for
-from engine.training.tuning import DecoderAdapters
-from readers.documents import Figure, Paper, Section, Slide, Talk
+from d2s_eval.engine.bart import stock_bart
+from d2s_eval.engine.checkpoints import Checkpoint
+from d2s_eval.engine.encoder import load_encoder
+from d2s_eval.engine.retrieval import Retriever
+from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.shipped import weights_path
+from d2s_eval.engine.systems import RETRIEVER, Request, default_retriever, default_settings, load_writer
+from d2s_eval.engine.trained import TrainedWeights
+from d2s_eval.engine.training import run
+from d2s_eval.engine.training.oracle import greedy_oracle
+from d2s_eval.engine.training.recipes import RECIPE_NAMES, recipe_for
+from d2s_eval.engine.training.tuning import DecoderAdapters
+from d2s_eval.readers.documents import Figure, Paper, Section, Slide, Talk
 
 KINDS_OF_MODEL = [RETRIEVER, "bartkeyword", "bertsummext"]
 

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from engine.embedder import Embedder
-from filter.examples import Example
-from filter.matching import match_sentences
-from readers.documents import Paper, Section
+from d2s_eval.engine.embedder import Embedder
+from d2s_eval.filter.examples import Example
+from d2s_eval.filter.matching import match_sentences
+from d2s_eval.readers.documents import Paper, Section
 
 
 @pytest.fixture(scope="session")
@@ -16,8 +16,8 @@ def embedder(tiny_folder):
 @pytest.fixture(scope="module", autouse=True)
 def small_forests():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("filter.forest.TREES", 20)
-        patch.setattr("filter.forest.REPEATS", 2)
+        patch.setattr("d2s_eval.filter.forest.TREES", 20)
+        patch.setattr("d2s_eval.filter.forest.REPEATS", 2)
         yield
 
 

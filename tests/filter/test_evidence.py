@@ -3,9 +3,9 @@ import sys
 
 import numpy as np
 
-from engine.evidence import Evidence, find_evidence
-from engine.words import paper_sentences, shared_spans
-from readers.documents import Figure, Paper, Section
+from d2s_eval.engine.evidence import Evidence, find_evidence
+from d2s_eval.engine.words import paper_sentences, shared_spans
+from d2s_eval.readers.documents import Figure, Paper, Section
 
 PAPER = Paper(
     "moss",
@@ -52,9 +52,9 @@ def test_shared_words_are_stemmed_and_are_no_stop_words():
 
 def test_what_pages_need_is_light_and_imports_no_torch():
     code = (
-        "import sys, filter.examples, engine.words, filter.report, filter.shipped;"
+        "import sys, d2s_eval.filter.examples, d2s_eval.engine.words, d2s_eval.filter.report, d2s_eval.filter.shipped;"
         "assert 'numpy' not in sys.modules;"
-        "import engine.evidence, filter.matching, filter.figures;"
+        "import d2s_eval.engine.evidence, filter.matching, filter.figures;"
         "assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -4,13 +4,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.rouge_features import with_rouge_score
-from engine.metrics.pairwise import nine_features, rouge_scores
-from filter.features import DEFAULT_FEATURES, default_features, paper_features
-from filter.matching import best_matches, examples_from, match_sentences
-from filter.shipping import authors_examples
-from readers.documents import Figure, Paper, Section
-from readers.labels import Label, LabelledLine
-from readers.sciduet import read_sciduet
+from d2s_eval.engine.metrics.pairwise import nine_features, rouge_scores
+from d2s_eval.filter.features import DEFAULT_FEATURES, default_features, paper_features
+from d2s_eval.filter.matching import best_matches, examples_from, match_sentences
+from d2s_eval.filter.shipping import authors_examples
+from d2s_eval.readers.documents import Figure, Paper, Section
+from d2s_eval.readers.labels import Label, LabelledLine
+from d2s_eval.readers.sciduet import read_sciduet
 
 WORDS = [
     "the",

@@ -15,9 +15,9 @@ from sklearn.ensemble import RandomForestClassifier
 
 from analysis.filtering.in_use import load_filter
 from d2s_eval.errors import Refusal
-from filter.model import load
-from filter.shipped import shipped_model
-from filter.trees import Trees
+from d2s_eval.filter.model import load
+from d2s_eval.filter.shipped import shipped_model
+from d2s_eval.filter.trees import Trees
 from tests.installation import ROOT
 
 migration = import_module("analysis.filtering.migrations.0002_plain_forests")

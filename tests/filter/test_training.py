@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from engine.embedder import MINILM
-from filter.examples import THRESHOLD, Example
-from filter.figures import render_filter_figure
-from filter.forest import Rows, draw_folds, fit, out_of_fold
-from filter.model import load
-from filter.report import filter_report
-from filter.shipped import shipped_evaluation, shipped_model
-from filter.training import no_worse, train
-from readers.sciduet import read_sciduet
+from d2s_eval.engine.embedder import MINILM
+from d2s_eval.filter.examples import THRESHOLD, Example
+from d2s_eval.filter.figures import render_filter_figure
+from d2s_eval.filter.forest import Rows, draw_folds, fit, out_of_fold
+from d2s_eval.filter.model import load
+from d2s_eval.filter.report import filter_report
+from d2s_eval.filter.shipped import shipped_evaluation, shipped_model
+from d2s_eval.filter.training import no_worse, train
+from d2s_eval.readers.sciduet import read_sciduet
 
 
 def on_rouge(examples):
@@ -156,7 +156,7 @@ def test_a_comparison_gives_no_credit_for_having_seen_the_lines(examples):
 
 
 def test_a_filter_with_other_features_is_not_loaded(trained, monkeypatch):
-    monkeypatch.setattr("filter.model.FEATURES", {"default": {"renamed": None}})
+    monkeypatch.setattr("d2s_eval.filter.model.FEATURES", {"default": {"renamed": None}})
     with pytest.raises(ValueError, match="another version"):
         load(trained.model)
 

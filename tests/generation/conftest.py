@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_talks
-from readers.sciduet import read_sciduet
 from tests.installation import ROOT
 
 DEMO = ROOT / "fixtures" / "demo"

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
+from d2s_eval.engine import systems
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
-from engine import systems
 from generation import adding, runs, versions
 from generation.models import Output
 from tests.services import free_port, is_listening, wait_until
@@ -21,7 +21,7 @@ from tests.tiny_models import tiny_bart
 KEY = "sk-never-shown"
 SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PLUGIN = """
-from engine.systems import Draft, SystemSpec
+from d2s_eval.engine.systems import Draft, SystemSpec
 
 SPEC = SystemSpec("Repeats the title.", "parrot:Parrot", {"times": 2}, retrieves=False)
 

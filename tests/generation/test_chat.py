@@ -2,8 +2,8 @@
 
 import pytest
 
+from d2s_eval.engine import chat_endpoint
 from d2s_eval.jobs.models import Job
-from engine import chat_endpoint
 from generation import adding
 from generation.models import Output, SystemVersion
 from tests.chat_server import ANSWER, chat_server, completion

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from corpus.models import Corpus, Item, Paper
+from d2s_eval.corpus.models import Corpus, Item, Paper
 from d2s_eval.errors import Refusal
+from d2s_eval.readers.sciduet import read_sciduet
 from generation.exporting import output_records
 from generation.importing import import_outputs, import_talks
 from generation.models import Output, SystemVersion
-from readers.sciduet import read_sciduet
 from tests.building import make_rows
 from tests.installation import ROOT
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 from django.apps import apps
 from django.db import connection
 
-from corpus.models import Task
+from d2s_eval.corpus.models import Task
 from generation.models import Output, SystemVersion
 from generation.versions import model_version, version_of
 

@@ -9,9 +9,9 @@ import pytest
 
 from annotation import lifecycle
 from annotation.models import Slot
+from d2s_eval.design.presets import D2S_MODELS, default_design
+from d2s_eval.engine.retrieval import Retriever
 from d2s_eval.errors import Refusal
-from design.presets import D2S_MODELS, default_design
-from engine.retrieval import Retriever
 from generation import runs, versions
 from generation.models import Output
 from tests.building import work

@@ -6,15 +6,15 @@ import pytest
 
 from analysis.scoring.scope import Scope
 from analysis.scoring.systems import scored_version, system_scores
-from corpus.models import Item, Task
+from d2s_eval.corpus.models import Item, Task
 from d2s_eval.errors import Refusal
+from d2s_eval.readers.documents import ItemOutputs
+from d2s_eval.readers.sciduet import read_sciduet
 from generation import runs, versions
 from generation.importing import import_outputs, import_talks
 from generation.models import Output
 from generation.shading import shaded
 from generation.training import start_training, use_weights
-from readers.documents import ItemOutputs
-from readers.sciduet import read_sciduet
 from tests.building import work
 from tests.generation.conftest import DEMO
 

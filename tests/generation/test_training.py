@@ -11,9 +11,9 @@ from analysis.scoring.scope import Scope
 from analysis.scoring.systems import scored_version
 from annotation import lifecycle
 from annotation.models import Slot
-from corpus.models import Item
+from d2s_eval.corpus.models import Item
+from d2s_eval.design.presets import default_design
 from d2s_eval.errors import Refusal
-from design.presets import default_design
 from generation import runs, versions
 from generation.models import Output, Training
 from generation.training import start_training
@@ -26,9 +26,9 @@ MODELS = ("retriever", "bartkeyword", "bertsummext")
 DYING = """
 import os, pathlib, sys
 if "--billiard-fork" in sys.orig_argv and "billiard.spawn" in " ".join(sys.orig_argv):
-    from engine.training import loop
-    import engine.embedder, tests.word_vectors
-    engine.embedder.Embedder.embed = tests.word_vectors.embed
+    from d2s_eval.engine.training import loop
+    import d2s_eval.engine.embedder, tests.word_vectors
+    d2s_eval.engine.embedder.Embedder.embed = tests.word_vectors.embed
     step = loop.Loop._step
     def dying(self, number, *rest):
         with (self.folder.parents[3] / f"steps-{self.folder.parent.name}").open("a") as steps:
@@ -74,10 +74,10 @@ def test_training_makes_a_new_version_that_a_new_study_uses_and_leaves_the_old_o
 
 
 def test_bart_learns_from_the_lines_that_the_current_filter_keeps(corpus, small_filter, monkeypatch):
-    from engine.training import run
+    from d2s_eval.engine.training import run
 
     monkeypatch.setattr(
-        "filter.model.Filter.score", lambda _, paper, lines: [len(line) % 2 for line in lines]
+        "d2s_eval.filter.model.Filter.score", lambda _, paper, lines: [len(line) % 2 for line in lines]
     )
     seen, train = [], run.train
     monkeypatch.setattr(

@@ -7,14 +7,14 @@ from django.utils import timezone
 
 from annotation import lifecycle
 from annotation.models import Slot
+from d2s_eval.design.presets import default_design
+from d2s_eval.engine.systems import Draft
 from d2s_eval.jobs import runner, sweeper
 from d2s_eval.jobs.models import Job
-from design.presets import default_design
-from engine.systems import Draft
+from d2s_eval.readers.documents import Paper, Section, Slide, Talk
 from generation import runs, tasks, versions
 from generation.importing import import_talks
 from generation.models import Output
-from readers.documents import Paper, Section, Slide, Talk
 
 TITLES = [f"Slide {number}" for number in range(12)]
 

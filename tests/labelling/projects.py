@@ -8,10 +8,10 @@ from django.urls import reverse
 from annotation import survey
 from annotation.labelling import projects
 from annotation.labelling.models import Label
-from design.labelling import Labelling
-from engine.words import content_words
+from d2s_eval.design.labelling import Labelling
+from d2s_eval.engine.words import content_words
+from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_talks
-from readers.sciduet import read_sciduet
 from tests.building import work
 from tests.installation import ROOT
 

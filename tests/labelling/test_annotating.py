@@ -11,10 +11,10 @@ from annotation import lifecycle, moderation, survey
 from annotation.labelling import projects, results
 from annotation.labelling.models import Assignment, Line
 from annotation.models import Kind
+from d2s_eval.design.labelling import Labelling
 from d2s_eval.errors import Refusal
-from design.labelling import Labelling
+from d2s_eval.readers.documents import ItemOutputs
 from generation.importing import import_outputs
-from readers.documents import ItemOutputs
 from tests.annotation.visitors import fall_silent, join_by
 from tests.building import join, link_of, work
 from tests.labelling.projects import NO, UNSURE, YES, batch_of, demo_corpus, label, label_all, make_project

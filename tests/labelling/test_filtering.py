@@ -12,11 +12,11 @@ from analysis.filtering import labels, versions
 from analysis.filtering.in_use import load_filter
 from annotation.labelling.models import Line
 from d2s_eval.errors import Refusal
+from d2s_eval.filter.model import Filter
 from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
-from filter.model import Filter
+from d2s_eval.readers.errors import InputError
 from generation.models import FilteredSlide
-from readers.errors import InputError
 from tests.api.client import Api
 from tests.building import join, work
 from tests.labelling.projects import NO, YES, contrary, demo_corpus, label_all, make_project

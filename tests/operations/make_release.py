@@ -31,9 +31,9 @@ def use_small_models(patch):
     from tests.tiny_systems import use_tiny_systems
 
     use_tiny_systems(TINY, patch)
-    patch.setattr("engine.embedder.Embedder.embed", word_vectors.embed)
-    patch.setattr("filter.forest.TREES", 10)
-    patch.setattr("filter.forest.REPEATS", 2)
+    patch.setattr("d2s_eval.engine.embedder.Embedder.embed", word_vectors.embed)
+    patch.setattr("d2s_eval.filter.forest.TREES", 10)
+    patch.setattr("d2s_eval.filter.forest.REPEATS", 2)
 
 
 def fill_database():

@@ -10,8 +10,8 @@ from PIL import Image
 from pptx import Presentation
 from pptx.util import Inches, Pt
 
-from readers.decks import is_deck, ocr, read_deck
-from readers.errors import InputError
+from d2s_eval.readers.decks import is_deck, ocr, read_deck
+from d2s_eval.readers.errors import InputError
 from tests.tiny_documents import (
     SHEET,
     deck_pdf,

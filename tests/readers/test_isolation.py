@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from readers import papers
-from readers.errors import InputError
-from readers.filenames import SUFFIXES, Kind, find_documents, key_of
-from readers.isolation import Request, read_document, read_isolated
+from d2s_eval.readers import papers
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.filenames import SUFFIXES, Kind, find_documents, key_of
+from d2s_eval.readers.isolation import Request, read_document, read_isolated
 from tests.tiny_documents import deck_pdf, encrypted_pdf
 
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from readers.errors import InputError
-from readers.labels import LABEL_COLUMNS, ROUGE_COLUMNS, Label, LabelledLine, read_labels
-from readers.tables import parse_table, read_table
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.labels import LABEL_COLUMNS, ROUGE_COLUMNS, Label, LabelledLine, read_labels
+from d2s_eval.readers.tables import parse_table, read_table
 
 NINE = ",".join(ROUGE_COLUMNS)
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from readers.errors import InputError
-from readers.outputs import EXPECTED_COLUMNS, ColumnMapping, ItemOutputs, guess_mapping, read_outputs
-from readers.tables import parse_table, read_table
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.outputs import EXPECTED_COLUMNS, ColumnMapping, ItemOutputs, guess_mapping, read_outputs
+from d2s_eval.readers.tables import parse_table, read_table
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 

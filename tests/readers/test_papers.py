@@ -5,12 +5,12 @@ import re
 import pytest
 
 from benchmarks.reading import body_headings
-from engine.keywords import keyword_tree, keywords_for
-from readers.errors import InputError
-from readers.papers import read_paper
-from readers.papers.spelling import Speller
-from readers.prose import sentences_of
-from readers.sentences import split_sentences
+from d2s_eval.engine.keywords import keyword_tree, keywords_for
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.papers import read_paper
+from d2s_eval.readers.papers.spelling import Speller
+from d2s_eval.readers.prose import sentences_of
+from d2s_eval.readers.sentences import split_sentences
 
 MARKDOWN = """\
 # Reading *Papers*

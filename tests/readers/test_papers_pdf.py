@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from readers import pdfs
-from readers.errors import InputError
-from readers.papers import read_paper
+from d2s_eval.readers import pdfs
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.papers import read_paper
 from tests.typesetting import FONTS, Typesetter, block, text, write_pdf
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from readers.errors import InputError
-from readers.ratings import EXPECTED_COLUMNS, read_ratings
-from readers.tables import parse_table
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.ratings import EXPECTED_COLUMNS, read_ratings
+from d2s_eval.readers.tables import parse_table
 
 HEADER = "rater,item,system,dimension,score\n"
 TIDY = [

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from readers.documents import ExpertSlide, Section
-from readers.errors import InputError
-from readers.sciduet import read_sciduet
-from readers.sciduet_sections import STRAY_WORDS, Heading, split_sections
+from d2s_eval.readers.documents import ExpertSlide, Section
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.sciduet import read_sciduet
+from d2s_eval.readers.sciduet_sections import STRAY_WORDS, Heading, split_sections
 
 DEMO = Path(__file__).parents[2] / "fixtures" / "demo"
 EXPERTS = "non-Author-Human-Generated-Slides"

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from readers import limits
-from readers.errors import InputError
-from readers.tables import MAX_BYTES, parse_table, read_table
+from d2s_eval.readers import limits
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.tables import MAX_BYTES, parse_table, read_table
 
 EXPECTED = ("item", "system", "text")
 CLEAN = [["item", "system", "text"], ["007", "NA", "café, 1,5"], ["2", "null", ""]]
@@ -272,7 +272,7 @@ def test_a_table_may_reach_each_limit_but_not_pass_it(monkeypatch, name, content
 
 
 def test_a_workbook_that_unpacks_too_large_is_refused(monkeypatch):
-    monkeypatch.setattr("readers.tables.workbooks.MAX_UNPACKED_BYTES", 1_000)
+    monkeypatch.setattr("d2s_eval.readers.tables.workbooks.MAX_UNPACKED_BYTES", 1_000)
     with pytest.raises(InputError, match="unpacks to more than the limit"):
         parse_table("t.xlsx", saved(workbook(data=CLEAN)))
 
@@ -281,7 +281,7 @@ def test_formatted_cells_count_towards_the_limit(monkeypatch):
     book = workbook(data=CLEAN)
     book.active["XFD2"].number_format = "0.0"
     assert cells(parse_table("t.xlsx", saved(book))) == CLEAN
-    monkeypatch.setattr("readers.tables.workbooks.MAX_CELLS", 10_000)
+    monkeypatch.setattr("d2s_eval.readers.tables.workbooks.MAX_CELLS", 10_000)
     with pytest.raises(InputError, match="counting formatted ones"):
         parse_table("t.xlsx", saved(book))
 

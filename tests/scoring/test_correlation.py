@@ -9,7 +9,7 @@ from analysis.exports import ratings
 from annotation import lifecycle
 from annotation.models import Kind
 from benchmarks.scoring import with_rouge_score
-from corpus.models import Item, Task
+from d2s_eval.corpus.models import Item, Task
 from d2s_eval.errors import Refusal
 from tests.api.client import Api
 from tests.building import SYSTEMS, finish, join, make_rows, make_study, work

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.metrics.intervals import differences, means, spearman
-from engine.metrics.measuring import measure
-from engine.metrics.names import metrics_of
-from engine.metrics.novelty import Source
-from engine.metrics.recall import figure_chance, figure_hit, idf_recall
+from d2s_eval.engine.metrics.intervals import differences, means, spearman
+from d2s_eval.engine.metrics.measuring import measure
+from d2s_eval.engine.metrics.names import metrics_of
+from d2s_eval.engine.metrics.novelty import Source
+from d2s_eval.engine.metrics.recall import figure_chance, figure_hit, idf_recall
 
 
 def test_idf_recall_weighs_every_occurrence_by_its_count_in_the_reference():

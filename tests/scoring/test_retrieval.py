@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from analysis.scoring.models import Measurement
+from d2s_eval.readers.documents import Figure, Paper, Section, Slide, Talk
 from generation.importing import import_talks
-from readers.documents import Figure, Paper, Section, Slide, Talk
 from tests.api.client import Api
 from tests.building import work
 
@@ -33,7 +33,7 @@ def values(row, *names):
 def test_retrieval_is_scored_beside_its_bounds_and_figures_beside_chance(
     corpus, tiny_systems, score, monkeypatch
 ):
-    monkeypatch.setattr("engine.retrieval.Retriever.rank_figures", lambda *_: FIGURES)
+    monkeypatch.setattr("d2s_eval.engine.retrieval.Retriever.rank_figures", lambda *_: FIGURES)
     result = score("--retrieval")
     methods = {row["method"]: row for row in result["methods"]}
     assert (result["split"], result["items"], result["unscored"]) == ("test", 2, [])

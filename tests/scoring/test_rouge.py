@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.scoring import with_rouge, with_rouge_score
-from engine.metrics.rouge import google_rouge, paper_rouge
+from d2s_eval.engine.metrics.rouge import google_rouge, paper_rouge
 
 # Few words, so that subsequences tie; and all that a tokenizer or the cutting at full stops can trip on.
 PIECES = [

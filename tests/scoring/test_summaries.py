@@ -3,12 +3,12 @@ import random
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
+from d2s_eval.engine.metrics.rouge import summary_rouge
 from d2s_eval.errors import Refusal
-from engine.metrics.rouge import summary_rouge
+from d2s_eval.readers.documents import ItemOutputs, Paper, Section, Slide, Talk
 from generation.importing import import_outputs, import_talks, store_outputs
 from generation.models import Output
 from generation.versions import model_version
-from readers.documents import ItemOutputs, Paper, Section, Slide, Talk
 from tests.api.client import Api
 from tests.building import work
 

@@ -3,11 +3,11 @@ import pytest
 from analysis.scoring.models import Score
 from annotation.corpora import delete_corpus
 from d2s_eval.errors import Refusal
+from d2s_eval.readers.documents import ExpertSlide, ItemOutputs, Paper, Section, Slide, Talk
+from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_outputs, import_talks, store_outputs
 from generation.models import Output, SystemVersion
 from generation.versions import version_of
-from readers.documents import ExpertSlide, ItemOutputs, Paper, Section, Slide, Talk
-from readers.sciduet import read_sciduet
 from tests.api.client import Api
 from tests.building import work
 

@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import stats
 from benchmarks.simulated_studies import rank_by_score, simulate
+from d2s_eval import stats
 
 STORED = Path(__file__).with_suffix(".json")
 STUDIES = {

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from benchmarks.simulated_studies import rank_by_score, simulate
-from stats.analysis import analyze
+from d2s_eval.stats.analysis import analyze
 from tests.stats.comparing import assert_same
 from tests.stats.r_answers import STORED, STUDIES, reproduce_in_r, study
 

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.simulated_studies import rank_by_score, simulate
-from stats.agreement import analyze_labels
-from stats.analysis import analyze
-from stats.latex import latex_tables
-from stats.report import build_report
+from d2s_eval.stats.agreement import analyze_labels
+from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.latex import latex_tables
+from d2s_eval.stats.report import build_report
 from tests.stats.comparing import assert_same
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -183,8 +183,8 @@ def test_strength_intervals_allow_for_papers_that_recur():
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
-        ("stats.report, stats.latex", {"numpy", "pandas", "matplotlib"}),
-        ("stats.analysis", {"django", "matplotlib"}),
+        ("d2s_eval.stats.report, d2s_eval.stats.latex", {"numpy", "pandas", "matplotlib"}),
+        ("d2s_eval.stats.analysis", {"django", "matplotlib"}),
     ],
 )
 def test_imports_stay_light(module, unwanted):

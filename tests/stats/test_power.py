@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import nct, t
 
 from benchmarks.simulated_studies import simulate
-from stats.analysis import analyze
-from stats.figures import render_power_figure
-from stats.power import Variances, plan_power, power_report
+from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.figures import render_power_figure
+from d2s_eval.stats.power import Variances, plan_power, power_report
 
 
 def test_with_two_systems_and_only_raters_varying_it_is_the_paired_t_test():

@@ -5,8 +5,8 @@ import json
 import pandas as pd
 import pytest
 
-from stats.agreement import analyze_labels
-from stats.analysis import analyze
+from d2s_eval.stats.agreement import analyze_labels
+from d2s_eval.stats.analysis import analyze
 from tests.stats.comparing import assert_same
 
 RATINGS = [

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 from benchmarks.simulated_studies import rank_by_score, simulate
-from stats.analysis import analyze
-from stats.figures import render_figure
-from stats.latex import latex_tables
-from stats.report import build_report
-from stats.report.wording import p_value
+from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.figures import render_figure
+from d2s_eval.stats.latex import latex_tables
+from d2s_eval.stats.report import build_report
+from d2s_eval.stats.report.wording import p_value
 
 pytestmark = pytest.mark.filterwarnings("error")
 AWKWARD = {

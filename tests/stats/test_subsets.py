@@ -8,14 +8,14 @@ import pytest
 
 from benchmarks.simulated_studies import rank_by_score, simulate
 from benchmarks.verdict_rates import FOUR_OF_EIGHT, covers
-from stats.analysis import analyze
-from stats.anova import analyze_rater_means
-from stats.figures import render_figure
-from stats.frames import read_scores
-from stats.latex import latex_tables
-from stats.power import Variances, plan_power
-from stats.report import build_report
-from stats.rounds import Rounds, compare_within_rounds
+from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.anova import analyze_rater_means
+from d2s_eval.stats.figures import render_figure
+from d2s_eval.stats.frames import read_scores
+from d2s_eval.stats.latex import latex_tables
+from d2s_eval.stats.power import Variances, plan_power
+from d2s_eval.stats.report import build_report
+from d2s_eval.stats.rounds import Rounds, compare_within_rounds
 
 pytestmark = pytest.mark.filterwarnings("error")
 MEANS = (1.5, 0, 0, 0, 0, 0, 0, -1)

@@ -3,7 +3,7 @@ import math
 import pytest
 from scipy.stats import studentized_range
 
-from stats.tukey import critical_t, p_value
+from d2s_eval.stats.tukey import critical_t, p_value
 
 
 @pytest.mark.parametrize("systems", [2, 3, 10, 50])

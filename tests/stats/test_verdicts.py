@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from benchmarks.simulated_studies import simulate
-from stats import mixed
-from stats.analysis import analyze
-from stats.power import Variances
+from d2s_eval.stats import mixed
+from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.power import Variances
 
 CLEAR = (1.5, 0, 0)
 

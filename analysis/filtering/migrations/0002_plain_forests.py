@@ -38,7 +38,7 @@ def unpack(node: dict[str, Any], archive: ZipFile) -> Any:
 
 
 def convert(content: bytes) -> bytes:
-    """The arrays are copied as they are. `filter.model.load` checks them."""
+    """The arrays are copied as they are. `d2s_eval.filter.model.load` checks them."""
     import numpy as np
     import safetensors.numpy
 

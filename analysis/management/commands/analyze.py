@@ -15,9 +15,9 @@ from d2s_eval.commands import (
     print_json,
     write_file,
 )
-from readers.errors import advice_naming
-from stats.latex import latex_tables
-from stats.report import build_report
+from d2s_eval.readers.errors import advice_naming
+from d2s_eval.stats.latex import latex_tables
+from d2s_eval.stats.report import build_report
 
 app: Typer[..., None] = Typer()
 

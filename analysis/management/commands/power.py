@@ -9,7 +9,7 @@ from django_typer.management import Typer
 from analysis.power import DEFAULTS, plan_study
 from analysis.terminal import print_report
 from d2s_eval.commands import JsonOption, print_json
-from readers.errors import advice_naming
+from d2s_eval.readers.errors import advice_naming
 
 app: Typer[..., None] = Typer()
 
@@ -37,7 +37,7 @@ def power(
     """How many raters, items and hours it takes to show a difference."""
     # Imported here, since the scientific stack is slow to load.
     from analysis.tables import analyse_table, read_file
-    from stats.power import power_report
+    from d2s_eval.stats.power import power_report
 
     options = {
         "difference": difference,

@@ -1,7 +1,7 @@
 """Scores are fractions in data, and are shown as their papers print them."""
 
-from engine.metrics.names import RougeKind
-from stats.report.wording import UNDEFINED, Data, number
+from d2s_eval.engine.metrics.names import RougeKind
+from d2s_eval.stats.report.wording import UNDEFINED, Data, number
 
 INTERVALS = (
     "With five papers or more, brackets hold 95% intervals, by bootstrap over papers. An item with no paper "

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from analysis.scoring.reports.cells import INTERVALS, estimate, scaled
 from analysis.scoring.retrieval import TOP
 from analysis.scoring.scope import place
-from engine.metrics.names import NOVELTY, WORDS
-from stats.blocks import Paragraph, Section, Table
-from stats.report.wording import Data, count, number, p_cell
+from d2s_eval.engine.metrics.names import NOVELTY, WORDS
+from d2s_eval.stats.blocks import Paragraph, Section, Table
+from d2s_eval.stats.report.wording import Data, count, number, p_cell
 
 BOUNDS = {"longest": "longest passages", "oracle": "oracle (sees the reference)"}
 PARTS = {"title": "Titles", "content": "Contents"}

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from analysis.scoring.reports.cells import INTERVALS, estimate
-from engine.metrics.names import NOVELTY, WORDS, rouges_of
-from stats.blocks import Paragraph, Section, Table
-from stats.report import TRIALS, trial_mark
-from stats.report.wording import Data, count, number
+from d2s_eval.engine.metrics.names import NOVELTY, WORDS, rouges_of
+from d2s_eval.stats.blocks import Paragraph, Section, Table
+from d2s_eval.stats.report import TRIALS, trial_mark
+from d2s_eval.stats.report.wording import Data, count, number
 
 
 def correlation_sections(result: Data) -> Iterator[Section]:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from analysis.scoring.reports.cells import rouge_value
-from engine.metrics.names import SUMMARY_ROUGE, WORDS
-from engine.summaries.body import BUDGET
-from engine.systems import EXTRACTOR
-from stats.blocks import Paragraph, Section, Table
-from stats.report.wording import Data
+from d2s_eval.engine.metrics.names import SUMMARY_ROUGE, WORDS
+from d2s_eval.engine.summaries.body import BUDGET
+from d2s_eval.engine.systems import EXTRACTOR
+from d2s_eval.stats.blocks import Paragraph, Section, Table
+from d2s_eval.stats.report.wording import Data
 
 PUBLISHED = "published_rouge_n_precision"
 FULL_ENOUGH = 0.9 * BUDGET

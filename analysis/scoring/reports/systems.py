@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from analysis.scoring.reports.cells import INTERVALS, PAIRING, estimate, rouge_estimate, rouge_value, scaled
 from analysis.scoring.reports.summaries import published_sections, short_summaries
 from analysis.scoring.scope import place
-from engine.metrics.names import NOVELTY, ROUGE_PARTS, ROUGES, WORDS, RougeKind, rouges_of
-from stats.blocks import Block, Paragraph, Section, Table
-from stats.report.wording import Data, count, p_value
+from d2s_eval.engine.metrics.names import NOVELTY, ROUGE_PARTS, ROUGES, WORDS, RougeKind, rouges_of
+from d2s_eval.stats.blocks import Block, Paragraph, Section, Table
+from d2s_eval.stats.report.wording import Data, count, p_value
 
 MOST_DECKS = 20
 

@@ -27,12 +27,12 @@ from d2s_eval.commands import (
     parse_columns,
     print_json,
 )
+from d2s_eval.design.files import from_toml, revised, to_toml
+from d2s_eval.design.presets import PLURALS, Preset
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.watching import see_through
 from d2s_eval.names import check_name, find
 from d2s_eval.tables import Format, encode
-from design.files import from_toml, revised, to_toml
-from design.presets import PLURALS, Preset
 
 app: Typer[..., None] = Typer(help="Create, check, pilot, open and export a study.")
 FormatOption = Annotated[Format, typer.Option("--format")]

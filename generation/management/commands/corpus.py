@@ -5,18 +5,18 @@ from typing import Annotated, Any
 import typer
 from django_typer.management import Typer
 
-from corpus.exporting import export_corpus
-from corpus.models import Document, Split, Status
-from corpus.uploading import DEFAULT_CORPUS, upload_documents
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.commands import JsonOption, WorkspaceOption, open_workspace, print_json
+from d2s_eval.corpus.exporting import export_corpus
+from d2s_eval.corpus.models import Document, Split, Status
+from d2s_eval.corpus.uploading import DEFAULT_CORPUS, upload_documents
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.watching import see_through
 from d2s_eval.names import find
+from d2s_eval.readers.filenames import Kind, find_documents
+from d2s_eval.readers.isolation import Request, read_isolated
+from d2s_eval.readers.limits import MAX_BYTES
 from generation.importing import import_talks
-from readers.filenames import Kind, find_documents
-from readers.isolation import Request, read_isolated
-from readers.limits import MAX_BYTES
 
 app: Typer[..., None] = Typer(help="Import, inspect and export papers and decks.")
 
@@ -101,7 +101,7 @@ def list_corpora(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
 
 
 def _import_sciduet(path: Path, name: str, as_json: bool, workspace: str) -> None:
-    from readers.sciduet import read_sciduet  # Imported here, since it loads pandas.
+    from d2s_eval.readers.sciduet import read_sciduet  # Imported here, since it loads pandas.
 
     talks = read_sciduet(path)
     corpus = import_talks(open_workspace(workspace), name, talks)

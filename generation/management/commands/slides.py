@@ -6,22 +6,22 @@ from django_typer.management import Typer
 from rich.console import Console
 from rich.progress import track
 
-from corpus.models import Paper
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE, Workspace
 from d2s_eval.commands import WorkspaceOption, open_workspace
+from d2s_eval.corpus.models import Paper
+from d2s_eval.engine.files import written_whole
+from d2s_eval.engine.presenting.illustrating import choose_figures
+from d2s_eval.engine.presenting.powerpoint import write_pptx
+from d2s_eval.engine.presenting.slides import Slide
+from d2s_eval.engine.presenting.templates import MAX_BYTES, Template
 from d2s_eval.errors import Refusal
-from engine.files import written_whole
-from engine.presenting.illustrating import choose_figures
-from engine.presenting.powerpoint import write_pptx
-from engine.presenting.slides import Slide
-from engine.presenting.templates import MAX_BYTES, Template
+from d2s_eval.readers import documents, isolation
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.filenames import Kind
+from d2s_eval.readers.pdfs import read_bytes
+from d2s_eval.readers.titles import read_titles
 from generation.decks.editing import checked_byline, checked_titles, proposed_titles
 from generation.decks.systems import DEFAULT_SYSTEM, deck_version, load_drafter
-from readers import documents, isolation
-from readers.errors import InputError
-from readers.filenames import Kind
-from readers.pdfs import read_bytes
-from readers.titles import read_titles
 
 app: Typer[..., None] = Typer()
 

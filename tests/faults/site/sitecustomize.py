@@ -4,8 +4,6 @@ import os
 import time
 from pathlib import Path
 
-import engine.systems
-
 SIGNALS = Path(os.environ["FAULT_SIGNALS"])
 SECONDS_A_SLIDE = 0.4
 
@@ -21,7 +19,7 @@ class StandIn:
             if not (SIGNALS / "hurry").exists():
                 (SIGNALS / f"{os.getpid()}.writing").touch()
                 time.sleep(SECONDS_A_SLIDE)
-            yield index, engine.systems.Draft(f"{self.system} wrote {request.title}", {})
+            yield index, d2s_eval.engine.systems.Draft(f"{self.system} wrote {request.title}", {})
 
 
-engine.systems.load_writer = StandIn
+d2s_eval.engine.systems.load_writer = StandIn

@@ -1,0 +1,27 @@
+"""Sending stored files to a browser. Whoever calls these has checked that the visitor may see them."""
+
+import io
+
+from django.http import FileResponse, Http404
+from django.utils.cache import patch_cache_control
+
+from d2s_eval.corpus.models import Document, Picture
+
+KEPT_SECONDS = 3600
+
+
+def send_document(document: Document, name: str) -> FileResponse:
+    """A PDF that has been read opens in the browser. Anything else could be anything, and is only saved."""
+    if not document.file:
+        raise Http404
+    content_type = "application/pdf" if document.is_pdf else "application/octet-stream"
+    content = io.BytesIO(document.read())
+    return FileResponse(content, content_type=content_type, as_attachment=not document.is_pdf, filename=name)
+
+
+def send_picture(picture: Picture) -> FileResponse:
+    content = picture.read()
+    content_type = "image/png" if content.startswith(b"\x89PNG") else "image/webp"
+    response = FileResponse(io.BytesIO(content), content_type=content_type)
+    patch_cache_control(response, private=True, max_age=KEPT_SECONDS)
+    return response

@@ -1,0 +1,257 @@
+"""Papers and items are added but never changed, so a study that points at them cannot shift under its raters."""
+
+from functools import partial
+from typing import Any, Self
+
+from django.core.files.base import ContentFile
+from django.db import models, transaction
+from django.db.models import Count, Q
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+from django.urls import reverse
+
+from d2s_eval.accounts.models import Workspace
+from d2s_eval.jobs.models import Job
+from d2s_eval.readers.documents import Paper as PaperContent
+from d2s_eval.readers.documents import Slide
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.filenames import Kind
+
+
+class Split(models.TextChoices):
+    TRAIN = "train"
+    VAL = "val"
+    TEST = "test"
+
+
+class Task(models.TextChoices):
+    """What an item asks for. Whatever is not a whole paper's summary counts as a slide, uploaded texts too."""
+
+    SLIDE = "slide"
+    SUMMARY = "summary"
+
+    def count_of(self, count: int) -> str:
+        return f"{count:,} {self.value if count == 1 else self.plural}"
+
+    @property
+    def plural(self) -> str:
+        return {self.SLIDE: "slides", self.SUMMARY: "summaries"}[self]
+
+
+class CorpusQuerySet(models.QuerySet["Corpus"]):
+    def counted(self) -> Self:
+        """With an `item_count`, which leaves out the papers' summaries."""
+        return self.annotate(item_count=Count("items", filter=Q(items__task=Task.SLIDE))).order_by("name")
+
+    def with_documents(self) -> Self:
+        """Those that have whole papers, which models and annotators need."""
+        return self.filter(papers__content__isnull=False).distinct()
+
+
+class Corpus(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="corpora")
+    name = models.SlugField()
+
+    objects = CorpusQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name_plural = "corpora"
+        constraints = [models.UniqueConstraint(fields=["workspace", "name"], name="corpus_names_are_unique")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("corpus", args=[self.name])
+
+
+class Paper(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="papers")
+    key = models.CharField(max_length=200)
+    title = models.TextField(blank=True)
+    split = models.CharField(max_length=5, choices=Split, blank=True)
+    content = models.JSONField(null=True)  # A `documents.Paper`. None where an upload only names the paper.
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="paper_keys_are_unique")]
+
+    def __str__(self) -> str:
+        return self.title or self.key
+
+    @property
+    def document(self) -> PaperContent:
+        return PaperContent.from_dict(self.content or {})
+
+    def figure_image(self, name: str) -> bytes | None:
+        """The PNG of one of `document.figures`. Only papers that were read from a PDF have any."""
+        picture = self.figure_pictures().filter(name=name).first()
+        return picture.read() if picture else None
+
+    def figure_images(self) -> dict[str, bytes]:
+        names = [figure.name for figure in self.document.figures]
+        return {picture.name: picture.read() for picture in self.figure_pictures().filter(name__in=names)}
+
+    def figure_pictures(self) -> models.QuerySet["Picture"]:
+        return Picture.objects.filter(document__paper=self, document__kind=Kind.PAPER)
+
+
+class ItemQuerySet(models.QuerySet["Item"]):
+    def slides(self) -> Self:
+        return self.filter(task=Task.SLIDE)
+
+    def to_write(self, task: str = Task.SLIDE) -> Self:
+        """Without the slides of a deck that hold only pictures: there is nothing to compare with those."""
+        return self.filter(task=task).exclude(in_deck=True, reference="")
+
+    def with_document(self, task: str = Task.SLIDE) -> Self:
+        """Those that a model can write, since their paper's text is known."""
+        return self.to_write(task).filter(paper__content__isnull=False)
+
+
+class Item(models.Model):
+    """One thing to be written: a source, a prompt and, optionally, a reference."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="items")
+    paper = models.ForeignKey(Paper, models.CASCADE, null=True, related_name="items")
+    key = models.CharField(max_length=200)
+    task = models.CharField(max_length=10, choices=Task, default=Task.SLIDE)
+    title = models.TextField(blank=True)
+    source = models.TextField(blank=True)  # Plain text, for an item whose source is not a whole paper.
+    reference = models.TextField(blank=True)
+    in_deck = models.BooleanField(default=False)  # The reference is a slide of the author's deck.
+    pages = models.JSONField(default=list)
+    figures = models.JSONField(default=list)
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]  # The order of the deck, or of the file.
+        constraints = [
+            models.UniqueConstraint(fields=["paper", "key"], name="item_keys_are_unique_in_a_paper"),
+            models.UniqueConstraint(
+                fields=["corpus", "key"], condition=Q(paper=None), name="item_keys_are_unique_without_one"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.key
+
+    @property
+    def slide(self) -> Slide:
+        lines = tuple(self.reference.split("\n")) if self.reference else ()
+        return Slide(self.key, self.title, lines, tuple(self.pages), tuple(self.figures))
+
+
+class Status(models.TextChoices):
+    """What has become of an uploaded file."""
+
+    WAITING = "waiting", "To be read"
+    ADDED = "added", "In the corpus"
+    UNPAIRED = "unpaired", "Needs its paper"
+    SPARE = "spare", "Not needed"
+    FAILED = "failed", "Refused"
+
+
+class HasFile(models.Model):
+    """Each row has a file of its own, which goes when it does."""
+
+    file = models.FileField(upload_to="documents", max_length=255, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def read(self) -> bytes:
+        with self.file.open("rb") as file:
+            return bytes(file.read())
+
+
+class DocumentQuerySet(models.QuerySet["Document"]):
+    def papers(self) -> Self:
+        return self.filter(kind=Kind.PAPER, status=Status.ADDED)
+
+    def decks(self) -> Self:
+        return self.filter(kind=Kind.DECK, status=Status.ADDED)
+
+    def without_deck(self) -> Self:
+        return self.papers().exclude(paper__documents__kind=Kind.DECK)
+
+
+class Document(HasFile):
+    """The uploaded file of a paper or of a deck. Those with one key belong together."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="documents")
+    key = models.CharField(max_length=200)
+    name = models.CharField(max_length=200)
+    checksum = models.CharField(max_length=64)
+    split = models.CharField(max_length=5, choices=Split, blank=True)  # The one that was asked for.
+    kind = models.CharField(max_length=5, blank=True)  # A `Kind`, once it is known.
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    note = models.TextField(blank=True)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    paper = models.ForeignKey(Paper, models.CASCADE, null=True, related_name="documents")
+    pages = models.PositiveIntegerField(null=True)
+    slides = models.JSONField(default=list)  # Each a `documents.Slide`. Only those with a title are items.
+
+    objects = DocumentQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["key", "-kind", "pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["corpus", "key", "checksum"], name="a_file_is_uploaded_once"),
+            models.UniqueConstraint(fields=["paper", "kind"], name="a_paper_has_one_file_and_one_deck"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("document", args=[self.pk])
+
+    @property
+    def is_deck(self) -> bool:
+        return self.kind == Kind.DECK
+
+    @property
+    def is_pdf(self) -> bool:
+        """Known to be one, by having been read as one."""
+        return self.status == Status.ADDED and self.name.lower().endswith(".pdf")
+
+    @property
+    def is_interrupted(self) -> bool:
+        """Tell whether the file is unread, and no job is going to read it."""
+        return self.status == Status.WAITING and not (self.job and self.job.is_active)
+
+    def sibling(self, kind: Kind) -> "Document | None":
+        """The file with this key that is in the corpus as the paper, or as the deck."""
+        return Document.objects.filter(
+            corpus=self.corpus_id, key=self.key, kind=kind, status=Status.ADDED
+        ).first()
+
+    def refuse(self, error: InputError) -> None:
+        self.status, self.note = Status.FAILED, str(error)
+
+    def add_picture(self, name: str, content: bytes) -> None:
+        self.pictures.create(name=name, file=ContentFile(content, f"{self.pk}-{name}"))
+
+
+class Picture(HasFile):
+    """A paper's figure, as PNG, or a deck's page, as WebP."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="pictures")
+    name = models.CharField(max_length=200)  # The figure's, or the page's number.
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["document", "name"], name="picture_names_are_unique")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@receiver(post_delete, sender=Document)
+@receiver(post_delete, sender=Picture)
+def _delete_file(instance: HasFile, **_: Any) -> None:
+    if name := instance.file.name:
+        transaction.on_commit(partial(instance.file.storage.delete, name))

@@ -1,0 +1,146 @@
+"""Adding papers and items to a corpus. What is already there is left as it is, and must not be contradicted."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from d2s_eval.accounts.models import Workspace
+from d2s_eval.corpus.models import Corpus, Item, Paper, Task
+from d2s_eval.errors import Refusal
+from d2s_eval.names import check_name
+from d2s_eval.readers import documents
+from d2s_eval.readers.documents import ItemOutputs, Talk
+
+ItemIds = dict[tuple[str, str], int]  # By the paper's key, empty where there is none, and the item's.
+BATCH = 500
+
+
+def open_corpus(workspace: Workspace, name: str) -> Corpus:
+    """Find or create a corpus, and keep other imports out of it until the transaction ends."""
+    corpora = Corpus.objects.select_for_update(no_key=True)
+    return corpora.get_or_create(workspace=workspace, name=check_name(name))[0]
+
+
+def lock_corpus(pk: int) -> None:
+    """As `open_corpus` does, but a corpus that was deleted stays so."""
+    list(Corpus.objects.select_for_update(no_key=True).filter(pk=pk))
+
+
+def store_talks(corpus: Corpus, talks: Sequence[Talk]) -> ItemIds:
+    papers = [_paper_row(talk.paper, talk.split) for talk in talks]
+    items = {(talk.paper.key, slide.key): _slide_row(slide) for talk in talks for slide in talk.deck}
+    items |= {(talk.paper.key, row.key): row for talk in talks for row in _summary_rows(talk.paper)}
+    return _store_items(corpus, _store_papers(corpus, papers), items)
+
+
+def add_paper(corpus: Corpus, paper: documents.Paper, split: str) -> Paper:
+    row = _paper_row(paper, split, corpus=corpus)
+    row.save()
+    Item.objects.bulk_create(_summary_rows(paper, corpus=corpus, paper=row))
+    return row
+
+
+def add_deck(paper: Paper, slides: Sequence[documents.Slide]) -> None:
+    """A slide with no title gives nothing to write from, and is left out."""
+    Item.objects.bulk_create(
+        _slide_row(each, corpus=paper.corpus, paper=paper) for each in slides if each.title
+    )
+
+
+def _paper_row(paper: documents.Paper, split: str, **place: Corpus) -> Paper:
+    content = json.loads(json.dumps(asdict(paper)))  # Tuples become lists, as in a stored row.
+    return Paper(key=paper.key, title=paper.title, split=split, content=content, **place)
+
+
+def _slide_row(slide: documents.Slide, **place: Corpus | Paper) -> Item:
+    return Item(
+        key=slide.key,
+        title=slide.title,
+        reference="\n".join(slide.lines),
+        in_deck=True,
+        pages=list(slide.pages),
+        figures=list(slide.figures),
+        **place,
+    )
+
+
+def _summary_rows(document: documents.Paper, **place: Corpus | Paper) -> list[Item]:
+    """One, where the paper has an abstract to compare with."""
+    reference = " ".join(document.abstract.split())
+    row = Item(key=Task.SUMMARY, task=Task.SUMMARY, title=document.title, reference=reference, **place)
+    return [row] if reference else []
+
+
+def store_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> ItemIds:
+    _refuse_strays(corpus, rows)
+    papers = [Paper(key=key) for key in dict.fromkeys(row.paper for row in rows) if key]
+    items = {
+        (row.paper, row.key): Item(title=row.title, source=row.source, reference=row.reference)
+        for row in rows
+    }
+    return _store_items(corpus, _store_papers(corpus, papers), items)
+
+
+def as_stored(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
+    """With "Summary" or "SUMMARY" spelled as a paper's summary item is."""
+    papers = set(corpus.items.to_write(Task.SUMMARY).values_list("paper__key", flat=True))
+    return [
+        replace(row, key=Task.SUMMARY.value)
+        if row.paper in papers and row.key.casefold() == Task.SUMMARY
+        else row
+        for row in rows
+    ]
+
+
+def _refuse_strays(corpus: Corpus, rows: Sequence[ItemOutputs]) -> None:
+    """Among whole papers, a new item that says nothing of what it is can only be a mistyped name."""
+    if not corpus.papers.filter(content__isnull=False).exists():
+        return
+    known = set(corpus.items.values_list("paper__key", "key"))
+    for row in rows:
+        if row.paper and (row.paper, row.key) not in known and not (row.title or row.source or row.reference):
+            raise Refusal(
+                f"The corpus {corpus} has no item “{row.key}” of paper “{row.paper}”, and nothing was imported. "
+                "Correct the name or, to add a new item, give it a title."
+            )
+
+
+def _store_papers(corpus: Corpus, papers: Sequence[Paper]) -> dict[str, int]:
+    stored = {paper.key: paper for paper in corpus.papers.all()}
+    for paper in papers:
+        paper.corpus = corpus
+        if known := stored.get(paper.key):
+            if paper.content and known.content and _flat(paper.document) == known.document:
+                paper.content = known.content  # It was stored before sections had levels.
+            _check_agrees(paper, known, f"paper {paper.key}", ("title", "split", "content"))
+    Paper.objects.bulk_create([paper for paper in papers if paper.key not in stored], BATCH)
+    return dict(corpus.papers.values_list("key", "pk"))
+
+
+def _flat(paper: documents.Paper) -> documents.Paper:
+    return replace(paper, sections=tuple(replace(section, level=0) for section in paper.sections))
+
+
+def _store_items(corpus: Corpus, paper_ids: dict[str, int], items: dict[tuple[str, str], Item]) -> ItemIds:
+    paper_keys = {None: ""} | {pk: key for key, pk in paper_ids.items()}
+    stored = {(paper_keys[item.paper_id], item.key): item for item in corpus.items.all()}
+    if stored and items and bool(next(iter(stored))[0]) != bool(next(iter(items))[0]):
+        raise Refusal(
+            f"Either the items of {corpus} or the new ones have papers, but not both. Choose another name."
+        )
+    for (paper, key), item in items.items():
+        item.corpus, item.paper_id, item.key = corpus, paper_ids.get(paper), key
+        if (paper, key) in stored:
+            what = f"item {key} of paper {paper}" if paper else f"item {key}"
+            _check_agrees(item, stored[paper, key], what, ("title", "source", "reference"))
+    Item.objects.bulk_create([item for keys, item in items.items() if keys not in stored], BATCH)
+    return {keys: item.pk for keys, item in (items | stored).items()}
+
+
+def _check_agrees(new: Paper | Item, stored: Paper | Item, what: str, fields: Sequence[str]) -> None:
+    for field in fields:
+        if getattr(new, field) and getattr(new, field) != getattr(stored, field):
+            raise Refusal(
+                f"The corpus {stored.corpus} already has {what}, with another {field}. Items never change, so "
+                "nothing was imported. Choose another name, or delete that corpus from its page."
+            )

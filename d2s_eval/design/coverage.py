@@ -1,0 +1,50 @@
+"""How often a plan compares each pair of systems, and rates each output."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+from d2s_eval.design.assignment import PlannedRound
+from d2s_eval.design.frames import Candidate
+
+
+class Coverage:
+    """Systems that no round shows are left out of the pairs and groups."""
+
+    def __init__(self, rounds: Iterable[PlannedRound], items: Sequence[Candidate]) -> None:
+        by_id = {item.id: item for item in items}
+        self.ratings: Counter[tuple[int, str]] = Counter()  # Of each output of the items that are drawn.
+        self._meetings: Counter[tuple[str, str]] = Counter()
+        self._sources: defaultdict[str, set[str | int]] = defaultdict(set)
+        for each in rounds:
+            item, shown = by_id[each.item], sorted(system for system, _ in each.outputs)
+            self.ratings.update({(item.id, system): int(system in shown) for system in item.writers})
+            self._meetings.update(combinations(shown, 2))
+            for system in shown:
+                self._sources[system].add(item.paper or item.id)
+        self.systems = sorted(self._sources)
+
+    @property
+    def meetings(self) -> dict[tuple[str, str], int]:
+        """The rounds that show both."""
+        return {pair: self._meetings[pair] for pair in combinations(self.systems, 2)}
+
+    @property
+    def shared_sources(self) -> dict[tuple[str, str], int]:
+        """The papers, or else items, on which both are rated, in one round or not."""
+        return {(a, b): len(self._sources[a] & self._sources[b]) for a, b in combinations(self.systems, 2)}
+
+    @property
+    def crossed_effects(self) -> int:
+        """How many effects of paper and item by system a mixed model needs, at most."""
+        sources, outputs = sum(map(len, self._sources.values())), len(+self.ratings)
+        return sources if outputs == sources else sources + outputs
+
+    @property
+    def groups(self) -> list[list[str]]:
+        """The systems that chains of meetings link. Only within such a group can systems be compared."""
+        group_of = {system: {system} for system in self.systems}
+        for a, b in self._meetings:
+            joined = group_of[a] | group_of[b]
+            group_of |= dict.fromkeys(joined, joined)
+        return sorted(map(sorted, set(map(frozenset, group_of.values()))))

@@ -1,0 +1,133 @@
+"""Designs to start from."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from d2s_eval.design.protocol import MAX_SHOWN, Design, Dimension, Question, Unit
+
+Preset = Literal["default", "models", "d2s", "summary"]
+PLURALS = {"slide": "slides", "text": "texts", "summary": "summaries"}
+SUBSET_SIZE = 4  # More outputs than this are too much to read and rank at once.
+D2S_MODELS = ("bartkeyword", "bartsumm", "bertsummext")
+SUMMARY_MODELS = (
+    "attention-extractor",
+    "topicsum",
+    "lsa",
+    "lexrank",
+    "textrank",
+    "freqsum",
+    "submodular",
+    "ilp",
+)
+AGREEMENT = (
+    "Strongly disagree",
+    "Disagree",
+    "Somewhat disagree",
+    "Somewhat agree",
+    "Agree",
+    "Strongly agree",
+)
+
+CONSENT = """\
+This research study compares {outputs} that were written in different ways. You will read several at a time \
+and say what you think of them.
+
+We store your answers and the time that you take over them, under a number. We do not ask for your name or \
+keep your network address. Answers may be published, in a form that does not identify you.
+
+Taking part is up to you. You can stop at any time, and a link on every page lets you withdraw, which erases \
+your answers."""
+
+INSTRUCTIONS = {
+    "slide": """\
+Each round shows several versions of one slide. Compare them with the author's own slide, where there is one. \
+You can flip through the author's deck and read the paper to learn more.
+
+The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.
+
+Ignore any mention of a figure or a table. The models write only text.""",
+    "text": """\
+Each round shows several texts that were written for the same task. Read each one and rate it on its own merits.
+
+The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.""",
+    "summary": """\
+Each round shows several summaries of one research paper. Read the paper's abstract first, and open the paper \
+if you need to know more. Then rate each summary on its own merits.
+
+The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.
+
+Summaries may share sentences, or even be the same. Rate identical ones alike, and rank them next to each other.""",
+}
+
+STATEMENTS = {
+    "slide": (
+        "This slide is easy to read: coherent, concise, and free of grammatical errors.",
+        "This slide has the information that its title calls for, enough of it and nothing needless, "
+        "whether or not it resembles the author's slide.",
+        "In content, this slide is similar to the author's slide.",
+    ),
+    "text": (
+        "This text is easy to read: coherent, concise, and free of grammatical errors.",
+        "This text has the information that is called for: enough of it, and nothing needless.",
+        "In content, this text is similar to the reference.",
+    ),
+    "summary": (
+        "This summary is easy to read: its sentences are clear, and make sense together.",
+        "This summary says what the paper set out to do, how, and what it found, with nothing needless.",
+        "This summary covers the main points of the paper's abstract.",
+    ),
+}
+
+D2S_BACKGROUND = (
+    Question(
+        text="For how long have you worked with machine learning?",
+        options=("Not at all", "Less than a year", "One to three years", "More than three years"),
+    ),
+    Question(
+        text="How well do you know natural language processing (NLP)?",
+        options=("I am new to it", "I know the basic concepts", "I work on NLP projects"),
+    ),
+)
+
+
+def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **changes: Any) -> Design:
+    """The three questions of the D2S paper, in words that suit slides, summaries or any other text."""
+    readable, informative, consistent = STATEMENTS[unit]
+    defaults: dict[str, object] = {
+        "task": "summary" if unit == "summary" else "slide",
+        "title": f"Rating {PLURALS[unit]}",
+        "consent": CONSENT.format(outputs=PLURALS[unit]),
+        "instructions": INSTRUCTIONS[unit],
+        "scale": AGREEMENT,
+        "dimensions": (
+            Dimension(name="readability", statement=readable),
+            Dimension(name="informativeness", statement=informative),
+            Dimension(
+                name="coverage" if unit == "summary" else "consistency",
+                statement=consistent,
+                needs_reference=True,
+            ),
+        ),
+    }
+    if len(systems) > MAX_SHOWN:
+        defaults["systems_per_round"] = SUBSET_SIZE
+    return Design.model_validate(defaults | changes | {"corpus": corpus, "systems": systems, "unit": unit})
+
+
+def d2s_design(corpus: str, experts: str = "human", **changes: Any) -> Design:
+    """Section 7.2.2 of the D2S paper: 23 raters, each on a paper with experts' slides and one from the test split."""
+    protocol = {
+        "anchor_system": experts,
+        "split": "test",
+        "min_items_per_paper": 8,
+        "rounds": 8,
+        "papers_per_rater": 2,
+        "places": 23,
+        "background": D2S_BACKGROUND,
+    }
+    return default_design(corpus, (*D2S_MODELS, experts), "slide", **(protocol | changes))
+
+
+def summary_design(corpus: str, **changes: Any) -> Design:
+    """Compare summaries of whole papers, beside their abstracts."""
+    return default_design(corpus, SUMMARY_MODELS, "summary", **({"systems_per_round": SUBSET_SIZE} | changes))

@@ -1,0 +1,73 @@
+"""A chat model behind an OpenAI-compatible endpoint writes each slide from a prompt."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from d2s_eval.engine.chat_answers import slide_in, without_reasoning
+from d2s_eval.engine.chat_endpoint import Completion, Endpoint
+from d2s_eval.engine.prompts import prompt_for
+from d2s_eval.engine.retrieval import Context, Retriever
+from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.systems import Draft, Refused, Request, Settings
+
+MORE_ROOM = (8, 64)  # An answer that was cut off is asked for again, with so many times the tokens.
+_OUT_OF_TOKENS = ("length", "max_tokens", "model_length")
+_FILTERED = ("content_filter", "safety", "recitation", "refusal")
+
+
+class ChatWriter:
+    batch_size = 4  # Requests under way at once.
+
+    def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
+        self._settings = settings
+        self._endpoint = Endpoint(settings["endpoint"], settings["model"], self.batch_size)
+        self._retriever = Retriever(settings["retriever"], runtime, cache_dir)
+
+    def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
+        with ThreadPoolExecutor(self.batch_size) as pool:
+            for start, contexts in self._retriever.in_batches(requests, self.batch_size):
+                yield from enumerate(pool.map(self._draft, contexts), start)
+
+    def _draft(self, context: Context) -> Draft:
+        completion = self._complete(prompt_for(self._settings["prompt"], context))
+        provenance = context.provenance() | {
+            "answered_by": completion.model,
+            "finish_reason": completion.finish_reason,
+            "options": completion.options,
+            "answer": completion.content,
+        }
+        text = slide_in(completion.content, context.parts()["title"])
+        if failure := _failure(completion, text):
+            return Draft("", provenance | {"failure": failure})
+        return Draft(text, provenance)
+
+    def _complete(self, prompt: str) -> Completion:
+        options = self._settings["options"]
+        completion = self._endpoint.complete(prompt, options)
+        for factor in MORE_ROOM:
+            # Only reasoning needs the most room. A slide that has overrun twice would never end.
+            is_rambling = factor > MORE_ROOM[0] and without_reasoning(completion.content).strip()
+            if not _ended_by(_OUT_OF_TOKENS, completion) or is_rambling:
+                break
+            try:
+                completion = self._endpoint.complete(
+                    prompt, options | {"max_tokens": factor * options["max_tokens"]}
+                )
+            except Refused:  # The model has no more room to give.
+                break
+        return completion
+
+
+def _ended_by(reasons: Sequence[str], completion: Completion) -> bool:
+    return str(completion.finish_reason).lower() in reasons
+
+
+def _failure(completion: Completion, text: str) -> str:
+    if _ended_by(_OUT_OF_TOKENS, completion):
+        return "The answer was cut off by its length, even with more room."
+    if _ended_by(_FILTERED, completion):
+        return "The answer was cut off by the endpoint's filter."
+    if completion.refusal:
+        return f"The model refused: {completion.refusal}"
+    return "" if text else "The model's answer held no slide."

@@ -1,0 +1,35 @@
+"""The sentence of the paper behind each bullet."""
+
+import re
+from collections.abc import Sequence
+
+from d2s_eval.engine.evidence import find_evidence
+from d2s_eval.engine.presenting.slides import MAX_BULLET, MAX_BULLETS, Bullet, one_line
+from d2s_eval.engine.systems import Draft
+from d2s_eval.readers.documents import Paper
+from d2s_eval.readers.sentences import split_sentences
+
+MARKER = re.compile(r"^(?:[-*•‣▪–]|\d{1,2}[.)])\s+")  # Chat models write their own.
+
+
+def bullets_of(draft: Draft, paper: Paper) -> tuple[Bullet, ...]:
+    """With the system's own evidence if it gives any, and otherwise with the closest sentences."""
+    lines = [MARKER.sub("", one_line(line))[:MAX_BULLET] for line in draft.text.splitlines()]
+    given = draft.provenance.get("evidence", [])
+    if len(given) == len(lines):
+        bullets = [
+            Bullet(line, each["text"], each["heading"]) for line, each in zip(lines, given, strict=True)
+        ]
+    else:
+        bullets = with_closest_sentences(lines, paper)
+    return tuple({bullet.text: bullet for bullet in bullets if bullet.text}.values())[:MAX_BULLETS]
+
+
+def with_closest_sentences(lines: Sequence[str], paper: Paper) -> list[Bullet]:
+    headings = {figure.caption: "a caption" for figure in paper.figures}
+    headings |= dict.fromkeys(split_sentences(paper.abstract), "Abstract")
+    headings |= {sentence: section.heading for section in paper.sections for sentence in section.sentences}
+    return [
+        Bullet(line, found[0].text, headings[found[0].text], is_closest=True) if found else Bullet(line)
+        for line, found in zip(lines, find_evidence(paper, lines, None, count=1), strict=True)
+    ]

@@ -1,0 +1,15 @@
+"""What a general model is asked. Imports no torch."""
+
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from d2s_eval.engine.retrieval import Context
+
+FIELD = re.compile(r"\{(title|keywords|context)\}")
+
+
+def prompt_for(template: str, context: "Context") -> str:
+    """In one pass, so that braces in a title or a paper stay text."""
+    parts = context.parts()
+    return FIELD.sub(lambda field: parts[field[1]], template)

@@ -1,0 +1,144 @@
+"""A line's features, computed from the line and its matches alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from d2s_eval.engine.embedder import Embedder
+from d2s_eval.engine.metrics.pairwise import Floats, nine_features, rouge_scores
+from d2s_eval.engine.words import STOP_WORDS, WORD, content_words
+from d2s_eval.filter.matching import best_matches
+from d2s_eval.readers.sentences import split_sentences
+
+_LINES_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class Feature:
+    description: str
+    direction: Literal[-1, 1] = 1  # More of it can only raise the probability (1), or only lower it (-1).
+
+
+PAPER_FEATURES = {
+    "r_1": Feature("ROUGE-1 recall"),
+    "r_2": Feature("ROUGE-2 recall"),
+    "r_L": Feature("ROUGE-L recall"),
+    "f_1": Feature("ROUGE-1 F"),
+    "f_2": Feature("ROUGE-2 F"),
+    "f_L": Feature("ROUGE-L F"),
+    "3_r": Feature("Sum of the ROUGE recalls"),
+    "3_f": Feature("Sum of the ROUGE Fs"),
+    "allsum": Feature("Sum of all six ROUGE scores"),
+}
+DEFAULT_FEATURES = {
+    "allsum": PAPER_FEATURES["allsum"],
+    "cosine_sentence": Feature("Best cosine with a sentence"),
+    "cosine_best": Feature("Best cosine with a whole match"),
+    "cosine_mean": Feature("Mean cosine with the matches"),
+    "cosine_centre": Feature("Cosine with the matches' centre"),
+    "recall_best": Feature("Share of content words in one match"),
+    "recall_any": Feature("Share of content words in any match"),
+    "shared_words": Feature("Content words in one match"),
+    "missing_words": Feature("Content words in no match", -1),
+    "letters_best": Feature("Letters of the words in one match"),
+    "letters_any": Feature("Letters of the words in any match"),
+    "pieces_best": Feature("Share of character 4-grams in one match"),
+    "pieces_any": Feature("Share of character 4-grams in any match"),
+    "word_length": Feature("Mean word length"),
+    "content_share": Feature("Share of content words"),
+    "distinct_share": Feature("Share of distinct words"),
+    "symbol_share": Feature("Share of digits and symbols", -1),
+    "starts_lower": Feature("Starts in lower case", -1),
+    "ends_open": Feature("Ends with a stop word", -1),
+}
+FEATURES = {"default": DEFAULT_FEATURES, "paper": PAPER_FEATURES}
+
+
+def paper_features(lines: Sequence[str], sentences: Sequence[Sequence[str]]) -> Floats:
+    """A row for each line, given the sentences that stand for its paper."""
+    return np.concatenate(
+        [nine_features(rouge_scores([line], own)) for line, own in zip(lines, sentences, strict=True)]
+    )
+
+
+def default_features(lines: Sequence[str], sentences: Sequence[Sequence[str]], embedder: Embedder) -> Floats:
+    """A row for each line. Its sentences are matched again, so that giving more of them changes nothing."""
+    rows = []
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        part = slice(start, start + _LINES_AT_ONCE)
+        matched = [
+            (line, best_matches([line], own)[0])
+            for line, own in zip(lines[part], sentences[part], strict=True)
+        ]
+        texts = {text for line, matches in matched for text in (line, *matches, *_split(matches))}
+        vectors = dict(zip(sorted(texts), embedder.embed(sorted(texts)), strict=True))
+        for line, matches in matched:
+            values = _overlap(line, matches) | _meaning(line, matches, vectors) | _form(line)
+            rows.append([values[name] for name in DEFAULT_FEATURES])
+    return np.array(rows, dtype=np.float64)
+
+
+def _split(matches: Sequence[str]) -> list[str]:
+    """An abstract or a caption is one match, and several sentences."""
+    return [sentence for match in matches for sentence in split_sentences(match)]
+
+
+def _overlap(line: str, matches: Sequence[str]) -> dict[str, float]:
+    words, pieces = content_words(line), _pieces(line)
+    shared = [words & content_words(match) for match in matches] or [set()]
+    shared_pieces = [pieces & _pieces(match) for match in matches] or [set()]
+    anywhere = set().union(*shared)
+    return {
+        "allsum": nine_features(rouge_scores([line], matches))[0, -1],
+        "recall_best": max(map(len, shared)) / max(len(words), 1),
+        "recall_any": len(anywhere) / max(len(words), 1),
+        "shared_words": max(map(len, shared)),
+        "missing_words": len(words - anywhere),
+        "letters_best": max(map(_letters, shared)),
+        "letters_any": _letters(anywhere),
+        "pieces_best": max(map(len, shared_pieces)) / max(len(pieces), 1),
+        "pieces_any": len(set().union(*shared_pieces)) / max(len(pieces), 1),
+    }
+
+
+def _pieces(text: str) -> set[str]:
+    """Character 4-grams, which survive the spaces and hyphens that a PDF puts inside words."""
+    joined = "".join(WORD.findall(text.lower()))
+    return {joined[start : start + 4] for start in range(len(joined) - 3)}
+
+
+def _letters(words: set[str]) -> int:
+    """Long words are rare, so sharing them says more. One or two letters are a symbol."""
+    return sum(len(word) for word in words if len(word) > 2)
+
+
+def _meaning(
+    line: str, matches: Sequence[str], vectors: Mapping[str, NDArray[np.float32]]
+) -> dict[str, float]:
+    if not matches:
+        return dict.fromkeys(("cosine_sentence", "cosine_best", "cosine_mean", "cosine_centre"), 0)
+    whole = np.array([vectors[match] for match in matches])
+    cosines = whole @ vectors[line]
+    return {
+        "cosine_sentence": max(float(vectors[sentence] @ vectors[line]) for sentence in _split(matches)),
+        "cosine_best": cosines.max(),
+        "cosine_mean": cosines.mean(),
+        "cosine_centre": cosines.sum() / np.linalg.norm(whole.sum(axis=0)),
+    }
+
+
+def _form(line: str) -> dict[str, float]:
+    """Slides have footers, formulas, labels of diagrams and halves of sentences, which match by accident."""
+    words = WORD.findall(line)
+    size = max(len(words), 1)
+    return {
+        "word_length": sum(map(len, words)) / size,
+        "content_share": sum(len(word) > 2 for word in content_words(line)) / size,
+        "distinct_share": len(set(words)) / size,
+        "symbol_share": sum(not (c.isalpha() or c.isspace()) for c in line) / max(len(line), 1),
+        "starts_lower": line[:1].islower(),
+        "ends_open": any(word.lower() in STOP_WORDS for word in words[-1:]),
+    }

@@ -1,0 +1,149 @@
+"""Reading CSV and its relatives."""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterator, Set
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from statistics import mode
+
+import pandas as pd
+
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, check_size, last_allowed_row
+from d2s_eval.readers.tables.encodings import text_lines
+from d2s_eval.readers.tables.headers import SEARCHED_ROWS, Row, build_frame, count_known, extent, find_header
+
+SEPARATORS = "\t;|,"  # The first wins a tie: cells often hold commas, and seldom tabs.
+SHARED_VALUES = 50_000
+
+csv.field_size_limit(MAX_BYTES)  # The default of 128 kB is less than a long source document.
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """One way to split a file into cells."""
+
+    name: str
+    content: bytes
+    encoding: str
+    separator: str
+    skipped_lines: int = 0
+    spaced: bool = False  # A space follows each separator.
+    quoted: bool = True
+
+    def rows(self, *, strict: bool = True) -> Iterator[Row]:
+        """The rows that hold something."""
+        reader = csv.reader(
+            islice(text_lines(self.content, self.encoding), self.skipped_lines, None),
+            delimiter=self.separator,
+            skipinitialspace=self.spaced,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            strict=strict,
+        )
+        number = 0
+        try:
+            for number, cells in enumerate(islice(reader, MAX_ROWS + 1), 1):
+                text = "".join(cells)
+                if "\0" in text and strict:
+                    cause = "holds a NUL byte, so the file is damaged or not text; save it as UTF-8"
+                    raise InputError(self.name, cause, row=number)
+                if text.strip():
+                    yield number, cells
+        except csv.Error as error:
+            cause = 'a quote opens a cell but does not close it; inside quotes, write a quote as ""'
+            raise InputError(self.name, cause, row=number + 1) from error
+        check_size(self.name, number, 1)
+
+    def first_rows(self) -> list[Row]:
+        """Enough of the file to judge this reading by."""
+        rows = islice(self.rows(strict=False), SEARCHED_ROWS)
+        return [(number, cells[:MAX_COLUMNS]) for number, cells in rows]
+
+
+def read_delimited(name: str, content: bytes, encoding: str, known: Set[str]) -> pd.DataFrame:
+    reading = _choose_reading(name, content, encoding, known)
+    try:
+        return _read(reading, known)
+    except InputError:
+        # Scripts often join cells with tabs and quote nothing, so a text may just begin with a quote.
+        if reading.separator == "\t" and b'""' not in content:
+            with suppress(InputError):
+                return _read(replace(reading, quoted=False), known)
+        raise
+
+
+def _choose_reading(name: str, content: bytes, encoding: str, known: Set[str]) -> _Reading:
+    if declared := re.fullmatch(r'"?sep=([^"\n])"?\1* *\n?', next(text_lines(content, encoding)), re.I):
+        readings = [_Reading(name, content, encoding, declared[1], skipped_lines=1)]
+    else:
+        readings = [_Reading(name, content, encoding, separator) for separator in SEPARATORS]
+    samples = {reading: reading.first_rows() for reading in readings}
+    if not all(samples.values()):
+        raise InputError(name, "is empty")
+    best = max(samples, key=lambda reading: _fit(samples[reading], known))
+    _, names = find_header(samples[best], known)
+    return replace(best, spaced=len(names) > 1 and all(cell.startswith(" ") for cell in names[1:]))
+
+
+def _fit(rows: list[Row], known: Set[str]) -> tuple[int, int, int]:
+    """How much these rows look like a table: known names first, then rows that fill the header."""
+    _, names = find_header(rows, known)
+    even = sum(extent(cells) <= len(names) and extent(names) <= len(cells) for _, cells in rows)
+    return count_known(names, known), even if len(names) > 1 else 0, len(names)
+
+
+def _read(reading: _Reading, known: Set[str]) -> pd.DataFrame:
+    rows = reading.rows()
+    first = list(islice(rows, SEARCHED_ROWS))
+    if not first:
+        raise InputError(reading.name, "is empty")
+    check_size(reading.name, 1, max(len(row) for _, row in first))
+    header = find_header(first, known)
+    _check_separators_agree(reading, first, header, known)
+    body = first[first.index(header) + 1 :]
+    width, named = len(header[1]), extent(header[1])
+    # Spare separators may end the header or the rows, but an odd one out is a cell split by mistake.
+    lengths = {named, max(named, mode(len(row) for _, row in body or [header]))}
+    last_row = last_allowed_row(reading.name, width)
+
+    numbers = array("q")
+    cells: list[str] = []
+    values: dict[str, str] = {}  # Repeated values share one string, which saves most of the memory.
+    for number, row in chain(body, rows):
+        if len(row) != width:
+            if len(row) not in lengths or extent(row) > width:
+                raise InputError(reading.name, _ragged(len(row), width, reading.separator), row=number)
+            row = row[:width] + [""] * (width - len(row))
+        if number > last_row:
+            check_size(reading.name, number, width)
+        if len(values) > SHARED_VALUES:
+            values.clear()
+        numbers.append(number)
+        cells.extend(map(values.setdefault, row, row))
+    return build_frame(reading.name, header, numbers, cells)
+
+
+def _check_separators_agree(reading: _Reading, rows: list[Row], header: Row, known: Set[str]) -> None:
+    """Refuse a header that was typed in by hand, with another separator than the rows have."""
+
+    def split_otherwise(row: Row) -> list[str]:
+        return re.split(f"[ {SEPARATORS}]+", row[1][0].strip()) if len(row[1]) == 1 else []
+
+    place = rows.index(header)
+    above, below = rows[max(place - 1, 0)], rows[place + 1 :]
+    names = split_otherwise(above)
+    if count_known(header[1], known) < 2 <= count_known(names, known) and len(names) == extent(header[1]):
+        header = above
+    elif not (below and all(len(split_otherwise(row)) == extent(header[1]) > 2 for row in below)):
+        return
+    cause = "the header has another separator than the rows below it; use the same one in both"
+    raise InputError(reading.name, cause, row=header[0])
+
+
+def _ragged(found: int, width: int, separator: str) -> str:
+    culprit = repr(separator) if found > width else "a line break"
+    cells = "1 cell" if found == 1 else f"{found} cells"
+    return f"has {cells} but the header has {width}; a cell that holds {culprit} needs quotes around it"

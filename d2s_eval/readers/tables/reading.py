@@ -1,0 +1,60 @@
+"""The account that every reading of a table gives of what it used and what it left out."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from d2s_eval.readers.tables import Table
+
+LISTED_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`used` gives each column's role. `sentences` say all of it, and what became of empty cells, to people."""
+
+    encoding: str
+    used: dict[str, str]
+    left_out: list[str]
+    sentences: list[str]
+
+
+def describe_reading(table: Table, uses: Iterable[tuple[str, str]], notes: Sequence[str] = ()) -> Reading:
+    """Describe a reading from its pairs of a column and a role."""
+    roles: dict[str, list[str]] = {}
+    for column, role in uses:
+        roles.setdefault(column, []).append(role)
+    used = {column: " and ".join(roles[column]) for column in table.rows.columns if column in roles}
+    left_out = [column for column in table.rows.columns if column not in used]
+    sentences = [_extent(table), _used(used), f"Columns left out: {_quoted(left_out) or 'none'}.", *notes]
+    return Reading(table.encoding, used, left_out, sentences)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed_rows(rows: Sequence[int]) -> str:
+    """Return "row 2", "rows 2, 32 and 59", or the first few and how many more there are."""
+    names = [str(row) for row in rows[:LISTED_ROWS]]
+    if len(rows) > LISTED_ROWS:
+        names.append(f"{len(rows) - LISTED_ROWS:,} more")
+    return f"row {names[0]}" if len(names) == 1 else f"rows {', '.join(names[:-1])} and {names[-1]}"
+
+
+def _extent(table: Table) -> str:
+    numbers = table.rows.index
+    span = f" ({numbers[0]} to {numbers[-1]})" if len(numbers) > 1 else ""
+    encoding = "" if table.name.lower().endswith(".xlsx") else f" as {table.encoding}"
+    return f"Read {table.name}{encoding}: {counted(len(numbers), 'row')}{span}."
+
+
+def _used(used: Mapping[str, str]) -> str:
+    by_role: dict[str, list[str]] = {}
+    for column, role in used.items():
+        by_role.setdefault(role, []).append(column)
+    parts = [f"{_quoted(columns)} as {role}" for role, columns in by_role.items()]
+    return f"Columns used: {'; '.join(parts) or 'none'}."
+
+
+def _quoted(columns: Iterable[str]) -> str:
+    return ", ".join(f"“{column}”" for column in columns)

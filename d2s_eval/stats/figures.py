@@ -1,0 +1,179 @@
+"""Draws the figures that a report names."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from d2s_eval.stats import blocks
+from d2s_eval.stats.drawing import BLUE, GREY, ORANGE, SYSTEM_COLOURS, Format, render, row_panels, wrap
+from d2s_eval.stats.power import PowerPlan
+from d2s_eval.stats.report import build_report, trial_mark
+from d2s_eval.stats.report.subsets import means_of, within_rounds
+from d2s_eval.stats.report.wording import Data, Names, capitalized, number, source_noun, these
+
+_OUTCOME_STYLES = {
+    "holds": (BLUE, "o", BLUE),
+    "these_only": (ORANGE, "D", ORANGE),
+    "not_shown": (GREY, "o", "white"),
+}
+
+
+def render_figure(result: Data, name: str, format: Format, *, labels: Mapping[str, str] = {}) -> bytes:
+    """Draw one of the `Figure` blocks of this result's report; any other name is a ValueError."""
+    sections = build_report(result).sections
+    if not any(
+        isinstance(block, blocks.Figure) and block.name == name for s in sections for block in s.blocks
+    ):
+        raise ValueError(f"This result has no figure named {name!r}.")
+    draw = {"means": _means, "differences": _differences, "scores": _scores, "ranks": _ranks}[name]
+    return render(partial(draw, result, Names(labels)), format, stamp=trial_mark(result))
+
+
+def render_power_figure(plan: PowerPlan, format: Format) -> bytes:
+    """Draw the `Figure` block of `power_report(plan)`."""
+    return render(partial(_power, plan), format)
+
+
+def _power(plan: PowerPlan) -> Figure:
+    figure = Figure(figsize=(5.5, 3.3))
+    axes = figure.add_subplot()
+    axes.plot([size.raters for size in plan.curve], [size.power for size in plan.curve], color=BLUE)
+    axes.axhline(plan.target, color=GREY, linewidth=0.8, linestyle="--")
+    if needed := plan.needed:
+        axes.plot(needed.raters, needed.power, "o", color=BLUE)
+        axes.annotate(
+            f"{needed.raters:,} raters", (needed.raters, needed.power), (8, -14), textcoords="offset points"
+        )
+    axes.set(xlabel="Raters", ylabel="Chance of the verdict “holds”", ylim=(0, 1.02))
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid()
+    return figure
+
+
+def _means(result: Data, name: Names) -> Figure:
+    dimensions = {title: data for title, data in result["dimensions"].items() if means_of(data)}
+    systems, points = result["systems"], result["scale"]["points"]
+    figure, panels = row_panels(
+        [capitalized(title) for title in dimensions], [wrap(name(s), 28) for s in systems]
+    )
+    for axes, data in zip(panels, dimensions.values(), strict=True):
+        for row in means_of(data):
+            place = systems.index(row["system"])
+            colour = SYSTEM_COLOURS[place % len(SYSTEM_COLOURS)]
+            if row["ci_low"] is not None:
+                axes.hlines(place, row["ci_low"], row["ci_high"], color="#222222", linewidth=1.2)
+            axes.plot(row["mean"], place, "o", color=colour, markeredgecolor="#222222", markeredgewidth=0.6)
+            axes.annotate(
+                number(row["mean"]),
+                (row["mean"], place),
+                (0, 5),
+                textcoords="offset points",
+                ha="center",
+                size=7.5,
+            )
+        axes.set_ylim(len(systems) - 0.5, -0.7)
+        axes.set_xlabel("Adjusted mean rating" if within_rounds(data) else "Mean rating")
+        if points:
+            axes.set_xticks(points)
+            means = [row["mean"] for row in means_of(data)]  # An adjusted one can lie off the scale.
+            axes.set_xlim(min(points[0], *means) - 0.25, max(points[-1], *means) + 0.25)
+    return figure
+
+
+def _differences(result: Data, name: Names) -> Figure:
+    tested = {t: [v for v in data["verdicts"] if v["general"]] for t, data in result["dimensions"].items()}
+    tested = {title: verdicts for title, verdicts in tested.items() if verdicts}
+    pairs = sorted({(v["a"], v["b"]) for verdicts in tested.values() for v in verdicts})
+    rows = [f"{name(a)} − {name(b)}" for a, b in pairs]
+    rows = [
+        wrap(row, 34) if len(row) <= 34 else f"{wrap(name(a), 56)}\n− {wrap(name(b), 56)}"
+        for row, (a, b) in zip(rows, pairs, strict=True)
+    ]
+    figure, panels = row_panels([capitalized(title) for title in tested], rows)
+    for axes, verdicts in zip(panels, tested.values(), strict=True):
+        if result["scale"]["points"] and axes is not panels[0]:
+            axes.sharex(panels[0])
+        axes.axvline(0, color="#222222", linewidth=0.8)
+        for verdict in verdicts:
+            place, test = pairs.index((verdict["a"], verdict["b"])), verdict["general"]
+            colour, marker, face = _OUTCOME_STYLES[verdict["outcome"]]
+            axes.hlines(place, test["ci_low"], test["ci_high"], color=colour, linewidth=1.5)
+            axes.plot(test["estimate"], place, marker, color=colour, markerfacecolor=face, markersize=5)
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.set_xlabel("Difference in points")
+    meanings = [f"Holds for new raters and {source_noun(result)}s", f"Only on {these(result)}", "Not shown"]
+    handles = [
+        Line2D([], [], color=colour, marker=marker, markerfacecolor=face, markersize=5)
+        for colour, marker, face in _OUTCOME_STYLES.values()
+    ]
+    figure.legend(handles, meanings, loc="outside lower center", ncols=3, fontsize=8)
+    return figure
+
+
+def _scores(result: Data, name: Names) -> Figure:
+    systems, points = result["systems"], result["scale"]["points"]
+    figure, panels = row_panels(
+        list(map(capitalized, result["dimensions"])), [wrap(name(s), 28) for s in systems]
+    )
+    colours = mpl.colormaps["RdBu"](np.linspace(0.08, 0.92, len(points)))
+    if len(points) % 2:
+        colours[len(points) // 2] = (0.82, 0.82, 0.82, 1)
+    for axes, data in zip(panels, result["dimensions"].values(), strict=True):
+        for row in data["by_system"]:
+            shares = np.array(row["counts"]) / row["n_ratings"]
+            edges = np.concatenate([[0], shares.cumsum()])
+            middle = np.interp(len(points) / 2, np.arange(len(edges)), edges)
+            place = systems.index(row["system"])
+            axes.barh(
+                place, shares, 0.7, edges[:-1] - middle, color=colours, edgecolor="white", linewidth=0.4
+            )
+        axes.axvline(0, color="#222222", linewidth=0.8)
+        axes.set_xticks([-1, -0.5, 0, 0.5, 1], ["100%", "50%", "0", "50%", "100%"])
+        axes.set_xlim(-1.05, 1.05)
+        axes.set_xlabel("Share of ratings")
+    words = [
+        wrap(label, 10 if len(points) > 4 else 16) for label in result["scale"]["labels"] or map(str, points)
+    ]
+    handles = [Patch(color=colour) for colour in colours]
+    figure.legend(
+        handles,
+        words,
+        loc="outside lower center",
+        ncols=len(points),
+        fontsize=8,
+        handlelength=1,
+        columnspacing=1,
+    )
+    return figure
+
+
+def _ranks(result: Data, name: Names) -> Figure:
+    systems = sorted(
+        result["rankings"]["systems"], key=lambda row: (-(row["strength"] or 0), -row["first_share"])
+    )
+    titles = ["Ranked first"] if systems[0]["strength"] is None else ["Ranked first", "Strength"]
+    figure, (first, *strength) = row_panels(titles, [wrap(name(row["system"]), 28) for row in systems])
+    places = range(len(systems))
+    first.barh(places, [row["first_share"] for row in systems], 0.6, color="#88ccee")
+    chance = [row["first_share_by_chance"] for row in systems]
+    first.plot(chance, places, "|", color="#222222", markersize=16, label="Expected by chance")
+    first.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    first.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    first.set_xlabel("Share of its rounds")
+    figure.legend(loc="outside lower center", fontsize=8, markerscale=0.6)
+    for axes in strength:
+        axes.axvline(0, color=GREY, linewidth=0.8)
+        for place, row in enumerate(systems):
+            if row["ci_low"] is not None:
+                axes.hlines(place, row["ci_low"], row["ci_high"], color=BLUE, linewidth=1.5)
+            axes.plot(row["strength"], place, "o", color=BLUE, markersize=5)
+        axes.set_xlabel("Bradley–Terry log odds")
+    return figure

@@ -1,0 +1,221 @@
+"""The sections on rankings, on reliability and bias, and on agreement about labels."""
+
+from collections.abc import Iterator
+from math import inf
+
+from d2s_eval.stats.blocks import Block, Figure, Heading, Paragraph, Quote, Section, Table
+from d2s_eval.stats.report.subsets import has_subsets
+from d2s_eval.stats.report.verdicts import short_verdict
+from d2s_eval.stats.report.wording import (
+    UNDEFINED,
+    Data,
+    Names,
+    capitalized,
+    count,
+    fraction,
+    interval,
+    listing,
+    number,
+    p_cell,
+    percent,
+)
+
+RANKING_LIMITS = {
+    "no_finite_strengths": "There are no Bradley–Terry strengths: some systems never lost to, or never met, "
+    "the others.",
+    "too_few_for_intervals": "The strengths have no intervals: those take at least 3 raters and 3 papers (or "
+    "items) for each system.",
+    "ok": "Strengths are log odds that sum to zero. Their intervals allow for the same raters and papers (or "
+    "items) recurring.",
+}
+NO_POSITION_TEST = {"confounded": "Position did not vary", "too_few_ratings": "Too little variation"}
+
+
+def rankings_section(rankings: Data, name: Names) -> Section:
+    systems = sorted(rankings["systems"], key=lambda row: (row["mean_rank"] or inf, -(row["strength"] or 0)))
+    order, wins = [row["system"] for row in systems], rankings["wins"]
+    sizes = sorted({row["size"] for row in rankings["by_round_size"]})
+    intro = f"{count(rankings['n_raters'], 'rater')} ranked {count(rankings['n_rounds'], 'round')}."
+    if sizes != [len(order)]:
+        intro += (
+            f" Rounds showed {listing(map(str, sizes))} of the {len(order)} systems, so the mean rank is "
+            "the one to expect against all the others, from the head-to-head results; it needs every pair to "
+            "have met. First places depend on the rivals that a system met; mean ranks and strengths allow "
+            "for those."
+        )
+
+    def record(a: str, b: str) -> str:
+        met = wins[a][b] + wins[b][a]
+        return f"{percent(wins[a][b] / met)} of {met:,.0f}" if met else UNDEFINED
+
+    blocks: list[Block] = [
+        Paragraph(f"{intro} {RANKING_LIMITS[rankings['status']]}"),
+        Figure(
+            "ranks",
+            "How often each system was ranked first, and its Bradley–Terry strength with a 95% interval.",
+            "First places and strengths of each system. The table of rankings gives the same numbers.",
+        ),
+        Table(
+            "Rankings (1 is best)",
+            ["System", "Rounds", "Mean rank", "First", "First by chance", "Strength", "95% CI"],
+            [
+                [
+                    name(row["system"]),
+                    f"{row['n_rounds']:,}",
+                    number(row["mean_rank"]),
+                    percent(row["first_share"]),
+                    percent(row["first_share_by_chance"]),
+                    number(row["strength"]),
+                    interval(row["ci_low"], row["ci_high"]),
+                ]
+                for row in systems
+            ],
+        ),
+        Table(
+            "Share of rounds in which the row's system was ranked above the column's",
+            ["System", *map(name, order)],
+            [[name(a), *(record(a, b) for b in order)] for a in order],
+        ),
+    ]
+    if len(sizes) > 1:
+        rows = [
+            [
+                name(row["system"]),
+                str(row["size"]),
+                f"{row['n_rounds']:,}",
+                number(row["mean_rank"]),
+                percent(row["first_share"]),
+            ]
+            for row in rankings["by_round_size"]
+        ]
+        header = ["System", "Systems shown", "Rounds", "Mean rank", "First"]
+        blocks.append(Table("Rankings by size of round", header, rows))
+    return Section("rankings", "Rankings", blocks)
+
+
+def checks_section(result: Data, name: Names) -> Section:
+    blocks = [*_agreement(result), *_position(result), *_correlations(result), *_exclusions(result, name)]
+    return Section("reliability", "Reliability and bias", blocks)
+
+
+def alpha_phrase(alpha: Data) -> str:
+    phrase = f"α = {fraction(alpha['alpha'])}"
+    return phrase if alpha["ci_low"] is None else f"{phrase}, 95% CI {_alpha_interval(alpha)}"
+
+
+def _alpha_interval(alpha: Data) -> str:
+    return (
+        UNDEFINED
+        if alpha["ci_low"] is None
+        else f"[{fraction(alpha['ci_low'])}, {fraction(alpha['ci_high'])}]"
+    )
+
+
+def _agreement(result: Data) -> Iterator[Block]:
+    alphas = {capitalized(title): data["krippendorff"] for title, data in result["dimensions"].items()}
+    rows = [
+        [title, f"{alpha['n_units']:,}", fraction(alpha["alpha"]), _alpha_interval(alpha)]
+        for title, alpha in alphas.items()
+        if alpha["alpha"] is not None
+    ]
+    if rows:
+        header = ["Dimension", "Outputs rated twice or more", "α", "95% CI"]
+        yield Table(
+            "Agreement between raters: Krippendorff's ordinal α (0 is chance, 1 is perfect)", header, rows
+        )
+        if has_subsets(result):
+            yield Paragraph("Raters saw an output beside different rivals, which can lower their agreement.")
+    for title, alpha in alphas.items():
+        if alpha["alpha"] is None:
+            reason = "the scores do not vary" if alpha["n_units"] else "no output was rated twice"
+            yield Paragraph(f"{title}: agreement between raters cannot be measured, because {reason}.")
+
+
+def _position(result: Data) -> Iterator[Block]:
+    rows = []
+    for title, data in result["dimensions"].items():
+        if effect := data["position"]:
+            cells = [NO_POSITION_TEST.get(effect["status"], ""), UNDEFINED, UNDEFINED]
+            if effect["status"] == "ok":
+                cells = [number(effect["estimate"]), interval(effect["ci_low"], effect["ci_high"])]
+                cells.append(p_cell(effect["p"]))
+            rows.append([capitalized(title), *cells])
+    if rows:
+        caption = "Effect of position: the change in score for each place further down a round"
+        yield Table(caption, ["Dimension", "Points a place", "95% CI", "p"], rows)
+
+
+def _correlations(result: Data) -> Iterator[Block]:
+    rows = [
+        [f"{capitalized(row['a'])} and {row['b']}", f"{row['n']:,}", fraction(row["rho"])]
+        for row in result["correlations"]
+    ]
+    if rows:
+        yield Table(
+            "Correlations between dimensions", ["Dimensions", "Pairs of scores", "Spearman's ρ"], rows
+        )
+
+
+def _exclusions(result: Data, name: Names) -> Iterator[Block]:
+    raters, changes = result["exclusions"]["raters"], result["exclusions"]["changes"]
+    if not raters:
+        return
+    effect = f"changes {count(len(changes), 'verdict')}" if changes else "changes no verdict"
+    yield Heading("Excluded raters")
+    yield Paragraph(f"Excluded: {listing(raters)}. Putting their ratings back {effect}.")
+    if changes:
+        rows = [
+            [
+                capitalized(change["dimension"]),
+                f"{name(change['a'])} and {name(change['b'])}",
+                *(
+                    short_verdict(claim["outcome"], name(claim["higher"]), result)
+                    for claim in (change["without"], change["with"])
+                ),
+            ]
+            for change in changes
+        ]
+        yield Table("Verdicts that change", ["Dimension", "Pair", "Without them", "With them"], rows, 4)
+
+
+def labels_section(result: Data) -> Section:
+    fleiss, alpha = result["fleiss"], result["krippendorff"]
+    size = (
+        f"{count(result['n_annotators'], 'annotator')} gave {count(result['n_labels'], 'label')} to "
+        f"{count(result['n_items'], 'item')}."
+    )
+    blocks: list[Block] = [Paragraph(size)]
+    if alpha["alpha"] is None:
+        reason = "the labels do not vary" if alpha["n_units"] else "no item was labelled twice"
+        blocks.append(Paragraph(f"Agreement cannot be measured, because {reason}."))
+    else:
+        kappa = "undefined, as the labels do not vary"
+        if fleiss["kappa"] is not None:
+            kappa = f"κ = {fraction(fleiss['kappa'], 3)}, z = {number(fleiss['z'])}"
+        text = (
+            f"{size} Krippendorff's nominal alpha on the {count(alpha['n_units'], 'item')} with two or more "
+            f"labels was {alpha_phrase(alpha)}. Fleiss' kappa on the {count(fleiss['n_items'], 'item')} with "
+            f"{fleiss['labels_per_item']} labels was {kappa}."
+        )
+        rows = [
+            ["Fleiss' κ", f"{fleiss['n_items']:,}", fraction(fleiss["kappa"], 3), UNDEFINED],
+            [
+                "Krippendorff's α",
+                f"{alpha['n_units']:,}",
+                fraction(alpha["alpha"], 3),
+                _alpha_interval(alpha),
+            ],
+        ]
+        caption = "Agreement (0 is chance, 1 is perfect)"
+        blocks += [Table(caption, ["Measure", "Items", "Value", "95% CI"], rows), Quote("Results", text)]
+    if (pairwise := result["pairwise"])["n_pairs"]:
+        rows = [
+            [f"{p['a']} and {p['b']}", f"{p['n_items']:,}", percent(p["agreement"])]
+            for p in pairwise["annotators"]
+        ]
+        rows.append(["Any two", f"{pairwise['n_pairs']:,}", percent(pairwise["agreement"])])
+        blocks.append(Table("Pairwise agreement", ["Annotators", "Pairs of labels", "The same"], rows))
+    if counts := result["label_counts"]:
+        rows = [[label, f"{n:,}", percent(n / result["n_labels"])] for label, n in counts.items()]
+        blocks.append(Table("Labels", ["Label", "Count", "Share"], rows))
+    return Section("agreement", "Agreement between annotators", blocks)

@@ -1,0 +1,108 @@
+"""The first section: what was rated, every verdict at a glance, and the figures."""
+
+from collections.abc import Iterator
+
+from d2s_eval.stats.blocks import Block, Figure, Paragraph, Section, Table
+from d2s_eval.stats.report.subsets import has_subsets, means_of, subsets_note
+from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, short_verdict
+from d2s_eval.stats.report.wording import (
+    UNDEFINED,
+    Data,
+    Names,
+    capitalized,
+    count,
+    listing,
+    number,
+    source_noun,
+    these,
+)
+
+MOST_PAIRS_DRAWN = 66
+
+
+def study_size(result: Data) -> str:
+    items = count(result["n_items"], "item")
+    if result["n_papers"]:
+        items += f" from {count(result['n_papers'], 'paper')}"
+    return (
+        f"{count(result['n_raters'], 'rater')} gave {count(result['n_ratings'], 'rating')} to "
+        f"{count(len(result['systems']), 'system')} on {items}"
+    )
+
+
+def overview_section(result: Data, name: Names) -> Section:
+    notes = [f"{study_size(result)}."]
+    if excluded := result["exclusions"]["raters"]:
+        notes.append(f"That leaves out {count(len(excluded), 'excluded rater')}.")
+    if result["n_without_score"]:
+        notes.append(f"It leaves out {count(result['n_without_score'], 'row')} without a score.")
+    if has_subsets(result):
+        notes.append(subsets_note(result))
+    if result["some_without_paper"]:
+        notes.append("The items without a paper count as one paper.")
+    if result["n_papers"] is None:
+        notes.append("Items count as independent; if several come from one paper, add a “paper” column.")
+    blocks: list[Block] = [Paragraph(" ".join(notes))]
+    if glance := list(_glance(result, name)):
+        blocks += [
+            *glance,
+            Paragraph(
+                f"“Holds” means that the difference is expected with new raters and new "
+                f"{source_noun(result)}s. “On {these(result)}” means that other raters would agree about "
+                f"{these(result)}, and no more. “Not shown” does not mean that the systems are equal."
+            ),
+        ]
+    return Section("overview", "Overview", [*blocks, *_figures(result, name)])
+
+
+def _glance(result: Data, name: Names) -> Iterator[Block]:
+    rows: dict[tuple[str, str], list[str]] = {}
+    differing = set()
+    for column, dimension in enumerate(result["dimensions"].values()):
+        for verdict in dimension["verdicts"]:
+            row = rows.setdefault((verdict["a"], verdict["b"]), [UNDEFINED] * len(result["dimensions"]))
+            row[column] = short_verdict(verdict["outcome"], direction(verdict, name)[0], dimension)
+            if verdict["outcome"] != "not_shown":
+                differing.add((verdict["a"], verdict["b"]))
+    listed = differing if len(rows) > MOST_PAIRS_IN_FULL else rows.keys()
+    header = ["Pair", *map(capitalized, result["dimensions"])]
+    if cells := [[f"{name(a)} and {name(b)}", *rows[a, b]] for a, b in sorted(listed)]:
+        yield Table("Verdicts at a glance", header, cells, len(header))
+    if rest := len(rows) - len(listed):
+        yield Paragraph(f"For {rest} of the {len(rows)} pairs, a difference was not shown on any dimension.")
+
+
+def _figures(result: Data, name: Names) -> list[Figure]:
+    dimensions, figures = result["dimensions"], []
+    means = [
+        f"{capitalized(title)}: "
+        + listing(f"{name(row['system'])} {number(row['mean'])}" for row in means_of(data))
+        for title, data in dimensions.items()
+        if means_of(data)
+    ]
+    if means:
+        caption = "Mean rating of each system, with 95% confidence intervals over raters."
+        if has_subsets(result):
+            caption = (
+                "Mean rating of each system, adjusted for round, with 95% intervals over raters for its "
+                "distance from the systems' average."
+            )
+        figures.append(Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}."))
+    drawn = {(v["a"], v["b"]) for data in dimensions.values() for v in data["verdicts"] if v["general"]}
+    if 0 < len(drawn) <= MOST_PAIRS_DRAWN:
+        caption = (
+            f"Differences between systems, with 95% intervals for new raters and new "
+            f"{source_noun(result)}s, adjusted for comparing all pairs. A difference holds where its "
+            "interval excludes zero."
+        )
+        alt = (
+            "The difference for each pair of systems, with its interval. The verdicts give the same numbers."
+        )
+        figures.append(Figure("differences", caption, alt))
+    if points := result["scale"]["points"]:
+        caption = (
+            f"Share of ratings at each point from {points[0]} to {points[-1]}, either side of the middle."
+        ) + " These are not adjusted for round." * has_subsets(result)
+        alt = "Diverging bars of each system's scores. The tables of scores give the same numbers."
+        figures.append(Figure("scores", caption, alt))
+    return figures

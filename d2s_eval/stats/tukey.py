@@ -1,0 +1,65 @@
+"""Tukey-adjusted tests and intervals.
+
+SciPy's `studentized_range` integrates anew for each value, and takes about 0.1 s for a quantile. Here the
+inner integral is tabulated once for each number of systems, which leaves one sum on a fixed grid.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from scipy import interpolate, optimize, special
+
+from d2s_eval.stats.results import Result
+
+ALPHA = 0.05
+_WIDEST_RANGE = 40.0
+
+
+def contrast(estimate: float, se: float, df: float, systems: int) -> Result:
+    """Test one of all the pairs among `systems` means. With two, this is Student's t test."""
+    margin = critical_t(systems, df) * se
+    return {
+        "estimate": estimate,
+        "se": se,
+        "df": df,
+        "t": estimate / se,
+        "p": p_value(estimate / se, systems, df),
+        "ci_low": estimate - margin,
+        "ci_high": estimate + margin,
+    }
+
+
+def p_value(t: float, systems: int, df: float) -> float:
+    """The chance that the largest of all pairwise t statistics exceeds |t|."""
+    if systems == 2:
+        return float(2 * special.stdtr(df, -abs(t)))
+    # Average over the log of the estimated SD, on a grid around the integrand's peak.
+    peak, spread = -0.5 * math.log1p(t * t / df), 7 / math.sqrt(df)
+    log_sd, step = np.linspace(peak - spread - 25 / df, peak + spread, 600, retstep=True)
+    half = df / 2
+    log_density = math.log(2) + half * (math.log(half) + 2 * log_sd - np.exp(2 * log_sd)) - math.lgamma(half)
+    ranges = np.minimum(abs(t) * math.sqrt(2) * np.exp(log_sd), _WIDEST_RANGE)
+    return min(1.0, float(np.exp(log_density + _log_range_tail(systems)(ranges)).sum() * step))
+
+
+@lru_cache(maxsize=1024)
+def critical_t(systems: int, df: float) -> float:
+    unadjusted = float(special.stdtrit(df, 1 - ALPHA / 2))
+    if systems == 2:
+        return unadjusted
+    bonferroni = special.stdtrit(df, 1 - ALPHA / (systems * (systems - 1)))
+    return float(optimize.brentq(lambda t: p_value(t, systems, df) - ALPHA, unadjusted, bonferroni))
+
+
+@lru_cache
+def _log_range_tail(count: int) -> interpolate.CubicSpline:
+    """The log of the chance that the range of `count` standard normal values exceeds a width."""
+    widths = np.concatenate([np.arange(0, 8, 0.025), np.linspace(8, _WIDEST_RANGE, 161)])
+    offsets, step = np.linspace(-8, 8, 129, retstep=True)
+    largest = widths[:, None] / 2 + offsets
+    below = special.ndtr(largest)
+    out_of_reach = np.minimum(special.ndtr(largest - widths[:, None]) / below, 1 - 1e-16)
+    any_out_of_reach = -np.expm1((count - 1) * np.log1p(-out_of_reach))
+    density = count * np.exp(-(largest**2) / 2) / math.sqrt(2 * math.pi) * below ** (count - 1)
+    return interpolate.CubicSpline(widths, np.log((density * any_out_of_reach).sum(axis=1) * step))

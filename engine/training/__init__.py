@@ -1,1 +1,0 @@
-"""Training the retriever and the systems. Start at `engine.training.run`."""

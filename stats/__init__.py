@@ -1,1 +1,0 @@
-"""Statistics for rating studies, in plain Python. Start at `stats.analysis.analyze`."""

@@ -18,7 +18,7 @@ from annotation.anonymity import hide_names, hide_names_in_reason
 from annotation.models import Plan, Slot
 from annotation.monitoring import progress
 from d2s_eval.design.files import revised, to_toml
-from d2s_eval.tables import Cell, Export, Format, encode
+from d2s_eval.web.downloads import Cell, Export, Format, encode
 from generation.models import Output
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from d2s_eval.pages import data_url
 from d2s_eval.stats.blocks import Figure, Report
 from d2s_eval.stats.report import build_report
+from d2s_eval.web.pages import data_url
 
 
 def draw_figures(result: dict[str, Any], labels: Mapping[str, str]) -> dict[str, str]:

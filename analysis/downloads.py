@@ -10,7 +10,7 @@ from analysis.documents import html_report
 from analysis.models import Analysis
 from analysis.requesting import bring_up_to_date
 from d2s_eval.stats.latex import latex_tables
-from d2s_eval.tables import attachment
+from d2s_eval.web.downloads import attachment
 
 
 def download(analysis: Analysis, filename: str) -> HttpResponseBase:

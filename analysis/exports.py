@@ -18,7 +18,7 @@ from annotation.places import release_silent
 from annotation.shown import AlteredOutput, altered_outputs
 from d2s_eval.accounts.models import User
 from d2s_eval.errors import Refusal
-from d2s_eval.tables import Cell, Export
+from d2s_eval.web.downloads import Cell, Export
 from generation.models import SystemVersion
 
 RATERS_A_QUERY = 25  # Short reads: on SQLite, a long one would hold up every rater.

@@ -3,9 +3,9 @@ from typing import Any
 from django import forms
 
 from annotation.forms.design import LinesField
-from d2s_eval.commands import parse_columns
 from d2s_eval.errors import Refusal
-from d2s_eval.uploads import TableForm
+from d2s_eval.management.common import parse_columns
+from d2s_eval.web.table_forms import TableForm
 
 
 class RatingsForm(TableForm):

@@ -14,7 +14,7 @@ from annotation.cohorts import Cohort, find_cohort
 from annotation.models import Kind, Study
 from annotation.monitoring import is_collecting
 from d2s_eval.accounts.models import User, Workspace
-from d2s_eval.codes import digest
+from d2s_eval.identifiers.codes import digest
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import enqueue
 

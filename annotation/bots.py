@@ -13,9 +13,9 @@ from annotation.blinding import BlindRound
 from annotation.models import Kind, Rater, Study
 from annotation.rounds import round_at
 from d2s_eval.accounts.models import User
-from d2s_eval.codes import new_code
 from d2s_eval.design.protocol import Check, Design, Question
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.codes import new_code
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
 

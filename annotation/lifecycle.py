@@ -11,12 +11,12 @@ from annotation.checks import check_design
 from annotation.models import Kind, Link, Plan, Study, Task
 from annotation.planning import Blueprint, resolve_systems
 from d2s_eval.accounts.models import User, Workspace
-from d2s_eval.addresses import absolute_url
-from d2s_eval.codes import new_code
 from d2s_eval.design.protocol import MAX_PLACES, Design, Terms
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.codes import new_code
+from d2s_eval.identifiers.names import check_name, find
 from d2s_eval.jobs.models import Job
-from d2s_eval.names import check_name, find
+from d2s_eval.web.addresses import absolute_url
 
 Status = Study.Status
 PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotation.models import Identity, Link, Rater
-from d2s_eval.tables import Cell
+from d2s_eval.web.downloads import Cell
 
 
 def with_prolific_id(raters: QuerySet[Any], prolific_id: str) -> QuerySet[Any]:

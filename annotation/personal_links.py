@@ -4,8 +4,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from annotation.models import Link, Study
-from d2s_eval.addresses import absolute_url
-from d2s_eval.tables import Export
+from d2s_eval.web.addresses import absolute_url
+from d2s_eval.web.downloads import Export
 
 
 def personal_links(study: Study) -> QuerySet[Link]:

@@ -13,7 +13,7 @@ from annotation.anonymity import erase_name
 from annotation.lifecycle import lock
 from annotation.models import Identity, Kind, Link, Place, Plan, Rater, Study
 from annotation.work import Offer, work_of
-from d2s_eval.database import erase_from_log
+from d2s_eval.storage.database import erase_from_log
 
 Status = Rater.Status
 answers_erased = Signal()  # Sent with `rater`, so that anything derived from the answers can go too.

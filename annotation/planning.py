@@ -17,8 +17,8 @@ from d2s_eval.design.assignment import PlannedRound, plan_places
 from d2s_eval.design.frames import Candidate, Frame, build_frame
 from d2s_eval.design.protocol import MAX_PLACES, Design
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.models import Job
-from d2s_eval.names import find
 from generation.models import Output, SystemVersion
 from generation.runs import start_generation
 from generation.versions import available_versions

@@ -15,7 +15,7 @@ from annotation.work import Offer, Page
 from d2s_eval.corpus.models import Item
 from d2s_eval.design import quality
 from d2s_eval.design.protocol import PRACTICE, Design
-from d2s_eval.sql import insert_rows
+from d2s_eval.storage.sql import insert_rows
 
 # One query, written out, since building it would cost several times as much as running it.
 SLOTS = """

@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotation.activity import seen
 from annotation.models import Kind, Plan, Rater, Study
 from d2s_eval.design.protocol import Check, Question, Terms
-from d2s_eval.sql import update_rows
+from d2s_eval.storage.sql import update_rows
 
 Status = Rater.Status
 Questionnaire = Literal["screening", "background", "comprehension"]

@@ -15,8 +15,8 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
-from d2s_eval.addresses import checked_public_url
-from d2s_eval.data_folder import stored_key, unusable_folder
+from d2s_eval.storage.data_folder import stored_key, unusable_folder
+from d2s_eval.web.addresses import checked_public_url
 
 django_stubs_ext.monkeypatch()  # Lets annotations such as `ModelForm[User]` be evaluated.
 env = environ.Env()
@@ -227,12 +227,12 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "d2s_eval.guards.ThrottleGuessing",
+    "d2s_eval.web.guards.ThrottleGuessing",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "d2s_eval.guards.limit_size",
+    "d2s_eval.web.guards.limit_size",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -240,7 +240,7 @@ MIDDLEWARE = [
     "d2s_eval.repeats.middleware.ActOnce",
 ]
 if PUBLIC_URL:
-    MIDDLEWARE.insert(0, "d2s_eval.proxies.behind_proxy")
+    MIDDLEWARE.insert(0, "d2s_eval.web.proxies.behind_proxy")
 ROOT_URLCONF = "d2s_eval.urls"
 TEMPLATES = [
     {
@@ -252,13 +252,13 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "d2s_eval.pages.section",
+                "d2s_eval.web.pages.section",
             ],
             "builtins": ["django.templatetags.static", "django.contrib.humanize.templatetags.humanize"],
         },
     }
 ]
-FORM_RENDERER = "d2s_eval.pages.FormRenderer"
+FORM_RENDERER = "d2s_eval.web.pages.FormRenderer"
 STATIC_URL = (
     f"/static/{version('d2s-eval')}/"  # So that browsers can keep the files, and still see an upgrade.
 )
@@ -290,7 +290,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "class": "d2s_eval.logs.CodeHidingFormatter",
+            "class": "d2s_eval.server.logs.CodeHidingFormatter",
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },

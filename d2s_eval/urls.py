@@ -1,7 +1,7 @@
 from django.urls import include, path, register_converter
 
-from d2s_eval.codes import CodeConverter
-from d2s_eval.health import health
+from d2s_eval.identifiers.codes import CodeConverter
+from d2s_eval.web.health import health
 
 register_converter(CodeConverter, "code")
 

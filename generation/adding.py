@@ -12,7 +12,7 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.engine.prompts import FIELD
 from d2s_eval.engine.systems import KINDS, RETRIEVERS, Settings, installed_systems
 from d2s_eval.errors import Refusal
-from d2s_eval.names import check_name
+from d2s_eval.identifiers.names import check_name
 from generation.models import SystemVersion
 from generation.tasks import require_models
 from generation.versions import Models

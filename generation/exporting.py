@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from d2s_eval.corpus.models import Corpus
-from d2s_eval.tables import in_batches
+from d2s_eval.web.downloads import in_batches
 from generation.models import System
 from generation.versions import written_versions
 

@@ -7,7 +7,7 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus, Split, Task
 from d2s_eval.engine.systems import RETRIEVERS
 from d2s_eval.engine.training.recipes import MAX_SEED, TRAINABLE
-from d2s_eval.names import NameField
+from d2s_eval.identifiers.names import NameField
 from generation.models import SystemVersion
 
 

@@ -10,12 +10,12 @@ from django.db.models import Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.codes import digest
 from d2s_eval.corpus.models import Corpus, Item, Paper, Split, Task
 from d2s_eval.engine.shipped import shipped_records
 from d2s_eval.engine.systems import RETRIEVER, SYSTEMS, default_retriever, default_settings
 from d2s_eval.engine.training.recipes import RECIPE_NAMES, TRAINABLE, recipe_for
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.codes import digest
 from d2s_eval.jobs.models import Queue
 from d2s_eval.jobs.queueing import Outcome, Progress, enqueue
 from d2s_eval.readers.documents import Talk

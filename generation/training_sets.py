@@ -7,7 +7,7 @@ from django.dispatch import Signal
 
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.jobs.queueing import Progress
-from d2s_eval.tables import Cell, Export
+from d2s_eval.web.downloads import Cell, Export
 from generation.models import TrainingSet
 
 # Sent by a worker with `corpus` and `progress`. The filter, which is in a higher app, answers with a TrainingSet.

@@ -6,8 +6,8 @@ from pathlib import Path
 from django.utils.text import slugify
 
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.commands import OPTION_NAMES
-from d2s_eval.names import make_name
+from d2s_eval.identifiers.names import make_name
+from d2s_eval.management.common import OPTION_NAMES
 from d2s_eval.readers.errors import advice_naming
 from d2s_eval.readers.outputs import EXPECTED_COLUMNS, describe_outputs, guess_mapping, read_outputs
 from d2s_eval.readers.tables import read_table

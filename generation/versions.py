@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import Exists, Max, OuterRef
 
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.codes import digest
 from d2s_eval.corpus.models import Corpus, Task
 from d2s_eval.engine.shipped import shipped_records
 from d2s_eval.engine.systems import (
@@ -22,6 +21,7 @@ from d2s_eval.engine.systems import (
     installed_systems,
 )
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.codes import digest
 from generation.models import Output, System, SystemVersion
 
 DEFAULT_RETRIEVER = RETRIEVERS[0]

@@ -8,8 +8,8 @@ from annotation import lifecycle, survey
 from annotation.bots import Bot
 from annotation.models import Kind, Rater
 from d2s_eval.accounts.models import Role, User
-from d2s_eval.codes import new_code
 from d2s_eval.design.presets import default_design
+from d2s_eval.identifiers.codes import new_code
 from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
 from d2s_eval.readers.documents import ItemOutputs

@@ -10,9 +10,9 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
 from d2s_eval.accounts.access import create_token
-from d2s_eval.codes import new_code
 from d2s_eval.engine.presenting.theme import default_template
 from d2s_eval.engine.systems import RETRIEVERS
+from d2s_eval.identifiers.codes import new_code
 from tests.api.client import LABELS, NOTES, OUTPUTS, RATINGS, as_body, as_form
 from tests.api.world import MARK, World, undone
 
@@ -352,7 +352,7 @@ def all_rows():
 
 
 def test_each_role_can_do_what_the_table_says_and_no_more(db, small_filter, subtests, monkeypatch):
-    monkeypatch.setattr("d2s_eval.guards.MISSES_A_MINUTE", 10**6)  # These visitors try many wrong codes.
+    monkeypatch.setattr("d2s_eval.web.guards.MISSES_A_MINUTE", 10**6)  # These visitors try many wrong codes.
     world = World()
     visitors = {role: Visitor(world, role) for role in ROLES}
     before = all_rows()

@@ -9,9 +9,9 @@ from django.test import Client
 from django.urls import reverse
 
 from annotation import lifecycle, moderation
-from d2s_eval import guards
 from d2s_eval.accounts import access
-from d2s_eval.codes import new_code
+from d2s_eval.identifiers.codes import new_code
+from d2s_eval.web import guards
 from tests.building import finish, join, link_of, make_study
 from tests.installation import COMMAND
 

@@ -8,7 +8,7 @@ from analysis.power import DEFAULTS, plan_study
 from d2s_eval.api.fields import DataSerializer
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.api.routes import Routes
-from d2s_eval.pages import ResearcherRequest
+from d2s_eval.web.pages import ResearcherRequest
 
 api = Routes("Results")
 

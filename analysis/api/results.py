@@ -19,8 +19,8 @@ from annotation.cohorts import Cohort, find_cohort, list_cohorts
 from annotation.models import Kind, Study
 from annotation.views.studies import get_study
 from d2s_eval.api.routes import Keyed, Routes
-from d2s_eval.pages import ResearcherRequest, uploaded_bytes
-from d2s_eval.tables import Format, download
+from d2s_eval.web.downloads import Format, download
+from d2s_eval.web.pages import ResearcherRequest, uploaded_bytes
 from generation.models import Output
 
 api = Routes("Results")

@@ -10,7 +10,7 @@ from annotation.cohorts import KINDS
 from d2s_eval.api.inputs import Input, OptionalText, TableInput, Texts
 from d2s_eval.jobs.api import JobDetailSerializer
 from d2s_eval.stats.report import TRIALS
-from d2s_eval.tables import Format
+from d2s_eval.web.downloads import Format
 from generation.api.outputs import OutputSerializer
 
 

@@ -14,7 +14,7 @@ from d2s_eval.api.routes import Routes
 from d2s_eval.filter.examples import FEATURE_SETS
 from d2s_eval.jobs.api import JobSerializer, JobsSerializer
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import ResearcherRequest, uploaded_bytes
+from d2s_eval.web.pages import ResearcherRequest, uploaded_bytes
 from generation.models import TrainingSet
 
 api = Routes("The filter")

@@ -11,10 +11,10 @@ from annotation.labelling.models import Label
 from annotation.labelling.results import voted_lines
 from annotation.models import Task
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.codes import digest
 from d2s_eval.corpus.models import Paper, Split
 from d2s_eval.filter.examples import Example
 from d2s_eval.filter.matching import examples_from
+from d2s_eval.identifiers.codes import digest
 from d2s_eval.readers import labels
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.tables import parse_table

@@ -13,10 +13,10 @@ from analysis.filtering.in_use import current_version, load_filter, lock
 from analysis.filtering.models import FilterVersion
 from annotation.models import Plan, Study, Task
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.codes import new_code
 from d2s_eval.corpus.models import Corpus, Split
 from d2s_eval.errors import Refusal
 from d2s_eval.filter.examples import FEATURE_SETS, Example, check_trainable
+from d2s_eval.identifiers.codes import new_code
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
 from generation.models import TrainingSet

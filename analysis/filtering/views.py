@@ -19,7 +19,8 @@ from d2s_eval.corpus.models import Split
 from d2s_eval.filter.report import filter_report
 from d2s_eval.filter.shipped import shipped_evaluation
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import (
+from d2s_eval.web.downloads import Export, Format, download
+from d2s_eval.web.pages import (
     ResearcherRequest,
     data_url,
     errors_as_messages,
@@ -28,7 +29,6 @@ from d2s_eval.pages import (
     posted,
     uploaded_bytes,
 )
-from d2s_eval.tables import Export, Format, download
 from generation.models import TrainingSet
 from generation.training_sets import export_training_set
 

@@ -18,7 +18,7 @@ from d2s_eval.corpus.models import Split, Task
 from d2s_eval.engine.metrics.names import ROUGES
 from d2s_eval.jobs.api import JobsSerializer
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import ResearcherRequest
+from d2s_eval.web.pages import ResearcherRequest
 
 api = Routes("Scores")
 

@@ -7,10 +7,10 @@ from typing import Any
 from django.db.models import Count, Max
 
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.codes import digest
 from d2s_eval.corpus.models import Corpus, Item, ItemQuerySet, Split, Task
 from d2s_eval.errors import Refusal
-from d2s_eval.names import find
+from d2s_eval.identifiers.codes import digest
+from d2s_eval.identifiers.names import find
 from d2s_eval.readers import documents
 
 

@@ -16,8 +16,8 @@ from annotation.views.studies import chosen_kind, get_study
 from d2s_eval.corpus.models import Corpus, Split, Task
 from d2s_eval.engine.metrics.names import rouges_of
 from d2s_eval.errors import Refusal
-from d2s_eval.pages import ResearcherRequest, errors_as_messages
 from d2s_eval.stats.blocks import Report
+from d2s_eval.web.pages import ResearcherRequest, errors_as_messages
 
 
 class ViewForm(forms.Form):

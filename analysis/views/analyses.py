@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from analysis import downloads, requesting
 from analysis.forms import RatingsForm
 from analysis.models import Analysis
-from d2s_eval.pages import (
+from d2s_eval.web.pages import (
     ResearcherRequest,
     data_url,
     errors_on,

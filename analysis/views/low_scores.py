@@ -13,7 +13,7 @@ from analysis import low_scores
 from analysis.models import Analysis
 from annotation.models import Kind, Study
 from d2s_eval.errors import Refusal
-from d2s_eval.pages import ResearcherRequest, page_of
+from d2s_eval.web.pages import ResearcherRequest, page_of
 
 MAX_ID = 2**63 - 1
 

@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from analysis.power import DEFAULTS, PowerForm, plan_study, shape_of
-from d2s_eval.pages import ResearcherRequest, data_url, errors_on
+from d2s_eval.web.pages import ResearcherRequest, data_url, errors_on
 
 
 def power(request: ResearcherRequest, pk: int | None = None) -> HttpResponse:

@@ -17,8 +17,8 @@ from annotation.planning import Blueprint
 from annotation.views.studies import chosen_kind, get_study
 from d2s_eval.jobs.models import Job
 from d2s_eval.jobs.registry import task_name
-from d2s_eval.pages import ResearcherRequest, errors_as_messages
-from d2s_eval.tables import Format, download
+from d2s_eval.web.downloads import Format, download
+from d2s_eval.web.pages import ResearcherRequest, errors_as_messages
 
 MOST_PREVIEWED = 100
 DESCRIPTIONS = {

@@ -14,7 +14,7 @@ from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.design import files
 from d2s_eval.design.presets import Preset
 from d2s_eval.design.protocol import Design, Terms
-from d2s_eval.names import find
+from d2s_eval.identifiers.names import find
 
 
 class DesignSerializer(serializers.Serializer[Terms]):

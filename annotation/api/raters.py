@@ -19,8 +19,8 @@ from annotation.views.studies import get_study
 from d2s_eval.api.fields import LinkField
 from d2s_eval.api.inputs import Input, OptionalText, Texts
 from d2s_eval.api.routes import Routes
-from d2s_eval.pages import ResearcherRequest
-from d2s_eval.tables import Format, download
+from d2s_eval.web.downloads import Format, download
+from d2s_eval.web.pages import ResearcherRequest
 
 api = Routes("Raters")
 

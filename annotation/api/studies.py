@@ -24,7 +24,7 @@ from d2s_eval.design import files
 from d2s_eval.design.protocol import MAX_PLACES, Design
 from d2s_eval.jobs.api import JobSerializer, JobsSerializer
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import ResearcherRequest
+from d2s_eval.web.pages import ResearcherRequest
 
 api = Routes("Studies")
 

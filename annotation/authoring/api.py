@@ -11,8 +11,8 @@ from annotation.authoring.views.tasks import get_task
 from d2s_eval.api.fields import LinkField
 from d2s_eval.api.inputs import Input, Texts
 from d2s_eval.api.routes import Routes
-from d2s_eval.names import find
-from d2s_eval.pages import ResearcherRequest
+from d2s_eval.identifiers.names import find
+from d2s_eval.web.pages import ResearcherRequest
 from generation.versions import EXPERTS
 
 api = Routes("Authoring")

@@ -9,12 +9,12 @@ from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 
 from annotation.authoring.models import Draft, Task, Writer
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.codes import new_code
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.corpus.storing import open_corpus
 from d2s_eval.engine.systems import RETRIEVERS, SYSTEMS
 from d2s_eval.errors import Refusal
-from d2s_eval.names import check_name
+from d2s_eval.identifiers.codes import new_code
+from d2s_eval.identifiers.names import check_name
 from generation.models import SystemVersion
 from generation.versions import EXPERTS, people_version, written_versions
 

@@ -1,8 +1,8 @@
 from django.db import models
 from django.urls import reverse
 
-from d2s_eval.codes import new_code
 from d2s_eval.corpus.models import Corpus, Item
+from d2s_eval.identifiers.codes import new_code
 from generation.models import Output, SystemVersion
 
 

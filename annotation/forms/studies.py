@@ -7,7 +7,7 @@ from annotation.forms.design import LinesField
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.files import MAX_BYTES
-from d2s_eval.names import NameField
+from d2s_eval.identifiers.names import NameField
 
 
 @dataclass(frozen=True)

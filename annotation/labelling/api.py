@@ -24,8 +24,8 @@ from d2s_eval.design.files import validated
 from d2s_eval.design.labelling import Labelling
 from d2s_eval.jobs.api import JobSerializer
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import ResearcherRequest
-from d2s_eval.tables import Format, download
+from d2s_eval.web.downloads import Format, download
+from d2s_eval.web.pages import ResearcherRequest
 
 api = Routes("Labelling")
 

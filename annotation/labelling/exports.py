@@ -10,7 +10,7 @@ from annotation.models import Kind, Study
 from annotation.payment import payment_sheet
 from d2s_eval.corpus.models import Paper
 from d2s_eval.engine.words import paper_sentences
-from d2s_eval.tables import Cell, Export, in_batches
+from d2s_eval.web.downloads import Cell, Export, in_batches
 
 ABOUT_LINE = ("paper__key", "item__key", "text", "is_random", "is_gold", "sources", "matches")
 HEADER = ("paper", "slide", "line", "random", "gold", "written_by", "sentences")

@@ -4,7 +4,7 @@ from django.http import QueryDict
 from annotation.forms.design import LISTS, Editor, LinesField, TermsForm, number, switch, text
 from d2s_eval.corpus.models import Corpus, Split
 from d2s_eval.design.labelling import Labelling
-from d2s_eval.names import NameField
+from d2s_eval.identifiers.names import NameField
 from generation.versions import written_versions
 
 

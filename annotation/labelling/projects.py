@@ -17,9 +17,9 @@ from d2s_eval.corpus.storing import BATCH
 from d2s_eval.design.labelling import Labelling
 from d2s_eval.design.slides import statements
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import enqueue
-from d2s_eval.names import find
 from generation.models import Output, SystemVersion
 from generation.versions import written_versions
 

@@ -19,9 +19,9 @@ from d2s_eval.corpus.models import Paper, Split
 from d2s_eval.design.files import validated
 from d2s_eval.design.labelling import Labelling
 from d2s_eval.jobs.registry import task_name
-from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
 from d2s_eval.stats.report import build_report
-from d2s_eval.tables import Format, download
+from d2s_eval.web.downloads import Format, download
+from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
 
 
 def get_project(request: ResearcherRequest, name: str) -> Study:

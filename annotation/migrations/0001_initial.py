@@ -2,7 +2,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import d2s_eval.codes
+import d2s_eval.identifiers.codes
 
 
 class Migration(migrations.Migration):
@@ -272,7 +272,10 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("code", models.CharField(default=d2s_eval.codes.new_code, max_length=32, unique=True)),
+                (
+                    "code",
+                    models.CharField(default=d2s_eval.identifiers.codes.new_code, max_length=32, unique=True),
+                ),
                 (
                     "kind",
                     models.CharField(

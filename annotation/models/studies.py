@@ -6,10 +6,10 @@ from django.db import models
 from django.urls import reverse
 
 from d2s_eval.accounts.models import User, Workspace
-from d2s_eval.codes import new_code
 from d2s_eval.corpus.models import Item
 from d2s_eval.design.labelling import Labelling
 from d2s_eval.design.protocol import Design, Terms
+from d2s_eval.identifiers.codes import new_code
 from generation.models import Output, SystemVersion
 
 

@@ -13,8 +13,8 @@ from annotation.presets import suggest_design
 from annotation.views.studies import get_study
 from d2s_eval.design import files
 from d2s_eval.design.protocol import Design
-from d2s_eval.pages import ResearcherRequest, errors_on, posted
-from d2s_eval.tables import attachment
+from d2s_eval.web.downloads import attachment
+from d2s_eval.web.pages import ResearcherRequest, errors_on, posted
 
 
 def new_study(request: ResearcherRequest) -> HttpResponse:

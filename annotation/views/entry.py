@@ -13,9 +13,9 @@ from annotation.forms.survey import ProlificForm
 from annotation.models import Kind, Link, Rater, Study
 from annotation.views.public import get_rater, public, public_page, rater_page
 from annotation.work import work_of
-from d2s_eval.codes import digest, new_code
 from d2s_eval.design.protocol import Terms
-from d2s_eval.sql import in_turn
+from d2s_eval.identifiers.codes import digest, new_code
+from d2s_eval.storage.sql import in_turn
 
 COOKIE = "rater"
 COOKIE_SECONDS = 30 * 24 * 3600

@@ -13,7 +13,7 @@ from annotation.payment import with_prolific_id
 from annotation.places import release_silent
 from annotation.views.studies import chosen_kind, get_study
 from annotation.work import work_of
-from d2s_eval.pages import PAGE_SIZE, ResearcherRequest, errors_as_messages, page_of, posted_value
+from d2s_eval.web.pages import PAGE_SIZE, ResearcherRequest, errors_as_messages, page_of, posted_value
 
 
 def raters(request: ResearcherRequest, name: str) -> HttpResponse:

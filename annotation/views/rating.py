@@ -15,7 +15,7 @@ from annotation.models import Rater, Round
 from annotation.views.entry import ended
 from annotation.views.public import get_rater, public, rater_page
 from annotation.work import Page, work_of
-from d2s_eval.sql import in_turn
+from d2s_eval.storage.sql import in_turn
 
 
 @public

@@ -10,9 +10,9 @@ from annotation.forms.studies import PersonalLinksForm
 from annotation.models import Kind
 from annotation.personal_links import export_links, personal_links
 from annotation.views.studies import get_study
-from d2s_eval.addresses import absolute_url
-from d2s_eval.pages import ResearcherRequest, errors_on, page_of, posted
-from d2s_eval.tables import Format, download
+from d2s_eval.web.addresses import absolute_url
+from d2s_eval.web.downloads import Format, download
+from d2s_eval.web.pages import ResearcherRequest, errors_on, page_of, posted
 
 
 def recruit(request: ResearcherRequest, name: str) -> HttpResponse:

@@ -17,7 +17,7 @@ from annotation.models import Kind, Place, Rater, Study, Task
 from annotation.monitoring import progress
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
-from d2s_eval.pages import ResearcherRequest, errors_as_messages, page_of, posted_value
+from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, page_of, posted_value
 
 TRANSITIONS: dict[str, Callable[..., None]] = {
     "pilot": lifecycle.start_pilot,

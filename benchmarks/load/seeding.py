@@ -8,9 +8,9 @@ from django.db import connection, transaction
 from annotation.labelling import projects
 from annotation.labelling.models import Assignment, Label
 from annotation.models import Kind, Place, Rank, Rater, Rating, Round, Study, Submission
-from d2s_eval.codes import new_code
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.labelling import LINES_A_BATCH, Labelling
+from d2s_eval.identifiers.codes import new_code
 
 PLACES_A_BATCH = 20
 

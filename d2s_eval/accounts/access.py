@@ -13,9 +13,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from d2s_eval.accounts.models import AccessLink, Role, Token, User, Workspace
-from d2s_eval.addresses import absolute_url
-from d2s_eval.codes import digest, new_code
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.codes import digest, new_code
+from d2s_eval.web.addresses import absolute_url
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from d2s_eval.accounts.models import AccessLink, Role, Token, User
 from d2s_eval.api.fields import LinkField
 from d2s_eval.api.inputs import Input
 from d2s_eval.api.routes import Routes
-from d2s_eval.pages import ResearcherRequest
+from d2s_eval.web.pages import ResearcherRequest
 
 api = Routes("People and tokens")
 

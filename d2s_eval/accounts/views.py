@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST
 from d2s_eval.accounts import access
 from d2s_eval.accounts.forms import ForgottenPasswordForm, InviteForm, JoinForm, TokenForm
 from d2s_eval.accounts.models import AccessLink, User
-from d2s_eval.addresses import absolute_url
-from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, posted
+from d2s_eval.web.addresses import absolute_url
+from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on, posted
 
 
 @login_not_required

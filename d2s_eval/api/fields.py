@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from d2s_eval.addresses import absolute_url
+from d2s_eval.web.addresses import absolute_url
 
 
 class LinkField(serializers.URLField):

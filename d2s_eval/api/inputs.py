@@ -7,7 +7,7 @@ from django.conf import settings
 from pydantic_core import from_json
 from rest_framework import exceptions, parsers, serializers
 
-from d2s_eval.commands import parse_columns
+from d2s_eval.management.common import parse_columns
 
 
 class ObjectParser(parsers.JSONParser):

@@ -20,7 +20,7 @@ from rest_framework.views import APIView
 
 from d2s_eval.api.errors import ErrorSerializer
 from d2s_eval.api.inputs import ObjectParser
-from d2s_eval.pages import PAGE_SIZE
+from d2s_eval.web.pages import PAGE_SIZE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -25,8 +25,8 @@ from d2s_eval.backups.layout import (
     member_for,
     models_after,
 )
-from d2s_eval.database import migrate, schema_lock
 from d2s_eval.errors import Refusal
+from d2s_eval.storage.database import migrate, schema_lock
 
 
 def restore(path: Path) -> Summary:

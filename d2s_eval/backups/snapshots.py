@@ -8,9 +8,9 @@ from pathlib import Path
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 
-from d2s_eval.data_folder import is_writable
-from d2s_eval.database import schema_lock
 from d2s_eval.errors import Refusal
+from d2s_eval.storage.data_folder import is_writable
+from d2s_eval.storage.database import schema_lock
 
 EMPTY = "The database is empty, so nothing was saved. Check D2S_DATA_DIR and DATABASE_URL."
 COPY = "copy"

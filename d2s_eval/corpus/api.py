@@ -7,7 +7,7 @@ from rest_framework import serializers
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.api.routes import Routes
 from d2s_eval.corpus.models import Corpus, Item, Paper, Task
-from d2s_eval.pages import ResearcherRequest
+from d2s_eval.web.pages import ResearcherRequest
 
 api = Routes("Corpora")
 

@@ -16,8 +16,8 @@ from d2s_eval.corpus.exporting import download_corpus
 from d2s_eval.corpus.files import send_document, send_picture
 from d2s_eval.corpus.models import Document, Paper, Split
 from d2s_eval.corpus.views import documents_of
-from d2s_eval.pages import ResearcherRequest, uploaded_bytes
 from d2s_eval.readers import documents
+from d2s_eval.web.pages import ResearcherRequest, uploaded_bytes
 
 api = Routes("Papers and decks")
 

@@ -8,10 +8,10 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
-from d2s_eval.codes import digest
 from d2s_eval.corpus.models import Split
 from d2s_eval.corpus.uploading import DEFAULT_CORPUS
-from d2s_eval.names import NameField
+from d2s_eval.identifiers.codes import digest
+from d2s_eval.identifiers.names import NameField
 from d2s_eval.readers.documents import Figure, Section, Slide, Talk
 from d2s_eval.readers.filenames import SUFFIXES
 from d2s_eval.readers.prose import sentences_of

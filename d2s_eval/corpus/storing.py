@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus, Item, Paper, Task
 from d2s_eval.errors import Refusal
-from d2s_eval.names import check_name
+from d2s_eval.identifiers.names import check_name
 from d2s_eval.readers import documents
 from d2s_eval.readers.documents import ItemOutputs, Talk
 

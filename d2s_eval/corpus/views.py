@@ -12,7 +12,7 @@ from d2s_eval.corpus.forms import CorrectionForm, UploadForm, revision_of
 from d2s_eval.corpus.models import Document, DocumentQuerySet, Paper, Picture, Status
 from d2s_eval.corpus.uploading import pair_deck, upload_documents
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import (
+from d2s_eval.web.pages import (
     ResearcherRequest,
     errors_as_messages,
     errors_on,

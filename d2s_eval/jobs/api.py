@@ -9,7 +9,7 @@ from d2s_eval.api.inputs import Input
 from d2s_eval.api.routes import Routes
 from d2s_eval.jobs import overview, queueing
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import ResearcherRequest
+from d2s_eval.web.pages import ResearcherRequest
 
 api = Routes("Jobs")
 

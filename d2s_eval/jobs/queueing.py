@@ -10,8 +10,8 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.codes import digest
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.codes import digest
 from d2s_eval.jobs.models import HEARTBEAT, Job, Queue
 from d2s_eval.jobs.registry import task_name
 

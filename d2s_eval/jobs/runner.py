@@ -13,8 +13,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from d2s_eval.celery import app
-from d2s_eval.codes import new_code
 from d2s_eval.errors import USER_ERRORS
+from d2s_eval.identifiers.codes import new_code
 from d2s_eval.jobs.claims import Claim, LeaseLost
 from d2s_eval.jobs.models import HEARTBEAT, LEASE, MAX_ATTEMPTS, Job
 from d2s_eval.jobs.registry import load_task

@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST
 
 from d2s_eval.jobs import overview, queueing
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import ResearcherRequest, errors_as_messages, page_of, redirect_back
+from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, page_of, redirect_back
 
 
 def jobs(request: ResearcherRequest) -> HttpResponse:

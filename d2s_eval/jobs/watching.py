@@ -13,7 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import HEARTBEAT, Job, Worker
 from d2s_eval.jobs.queueing import cancel
-from d2s_eval.processes import check_alive, worker_process
+from d2s_eval.server.processes import check_alive, worker_process
 
 logger = logging.getLogger(__name__)
 

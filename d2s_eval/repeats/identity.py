@@ -17,7 +17,7 @@ from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from d2s_eval.accounts.access import token_holder
-from d2s_eval.codes import digest
+from d2s_eval.identifiers.codes import digest
 
 
 @dataclass(frozen=True)

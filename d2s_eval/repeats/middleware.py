@@ -10,10 +10,10 @@ from django.db import connection, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.utils.deprecation import MiddlewareMixin
 
-from d2s_eval.guards import is_api, refusal
 from d2s_eval.repeats import receipts
 from d2s_eval.repeats.identity import Identity, identify_call, identify_form
 from d2s_eval.repeats.receipts import Reply
+from d2s_eval.web.guards import is_api, refusal
 
 DOUBLE_CLICK_SECONDS = 3
 ALREADY_DONE = "You had already sent that form, so nothing was done a second time."

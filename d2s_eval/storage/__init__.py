@@ -1,1 +1,1 @@
-"""What every process must see alike, although none shares a disk: stored files, and which key is in use."""
+"""Where data is kept: the data folder, the database, and files."""

@@ -11,9 +11,9 @@ from rest_framework import serializers
 from d2s_eval.api.inputs import Input, OptionalText, TableInput
 from d2s_eval.api.routes import Routes
 from d2s_eval.corpus.api import get_corpus
-from d2s_eval.names import find
-from d2s_eval.pages import ResearcherRequest
-from d2s_eval.tables import attachment
+from d2s_eval.identifiers.names import find
+from d2s_eval.web.downloads import attachment
+from d2s_eval.web.pages import ResearcherRequest
 from generation.api.systems import VersionSerializer
 from generation.exporting import output_records
 from generation.models import Output

@@ -12,10 +12,10 @@ from d2s_eval.corpus.api import get_corpus
 from d2s_eval.corpus.models import Split
 from d2s_eval.engine.systems import RETRIEVERS
 from d2s_eval.engine.training.recipes import MAX_SEED, RECIPE_NAMES, TRAINABLE
+from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.api import JobSerializer
 from d2s_eval.jobs.models import Job
-from d2s_eval.names import find
-from d2s_eval.pages import ResearcherRequest
+from d2s_eval.web.pages import ResearcherRequest
 from generation import runs, training
 from generation.models import SystemVersion, Training
 from generation.versions import DEFAULT_RETRIEVER, model_version, written_versions

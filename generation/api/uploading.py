@@ -6,7 +6,6 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.pages import uploaded_bytes
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.outputs import (
     EXPECTED_COLUMNS,
@@ -16,6 +15,7 @@ from d2s_eval.readers.outputs import (
     read_outputs,
 )
 from d2s_eval.readers.tables import Table, parse_table
+from d2s_eval.web.pages import uploaded_bytes
 from generation.importing import import_outputs
 from generation.uploads import corpus_name
 from generation.views.upload import PREVIEWED_ITEMS

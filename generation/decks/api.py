@@ -14,7 +14,7 @@ from d2s_eval.engine.presenting.slides import MAX_BULLETS, MAX_SLIDES, Bullet
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.api import JobSerializer
 from d2s_eval.jobs.models import Job
-from d2s_eval.pages import ResearcherRequest
+from d2s_eval.web.pages import ResearcherRequest
 from generation.decks import downloading, editing
 from generation.decks.models import Deck, Slide
 from generation.decks.systems import DEFAULT_SYSTEM

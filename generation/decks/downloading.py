@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import FileResponse
 
 from d2s_eval.engine.presenting import slides
-from d2s_eval.pages import uploaded_bytes
+from d2s_eval.web.pages import uploaded_bytes
 from generation.decks.models import Deck
 
 PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 from d2s_eval.corpus.models import Paper
 from d2s_eval.engine.presenting.slides import MAX_BULLET, MAX_TITLE, one_line
 from d2s_eval.errors import USER_ERRORS
-from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
 from d2s_eval.readers.documents import Figure
+from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
 from generation.decks import editing
 from generation.decks.downloading import download_deck
 from generation.decks.editing import Wording

@@ -7,7 +7,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from d2s_eval.corpus.models import Item, Task
-from d2s_eval.pages import ResearcherRequest, page_of
+from d2s_eval.web.pages import ResearcherRequest, page_of
 from generation.models import Output, SystemVersion
 from generation.shading import shaded
 from generation.versions import written_versions

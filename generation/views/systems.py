@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from d2s_eval.corpus.models import Task
-from d2s_eval.pages import ResearcherRequest, errors_on, posted
+from d2s_eval.web.pages import ResearcherRequest, errors_on, posted
 from generation import runs
 from generation.forms import RunForm
 from generation.versions import Models

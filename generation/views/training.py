@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from d2s_eval.engine.shipped import shipped_records
 from d2s_eval.engine.training.recipes import best_check
-from d2s_eval.pages import ResearcherRequest, data_url, errors_as_messages, errors_on, page_of, posted
+from d2s_eval.web.pages import ResearcherRequest, data_url, errors_as_messages, errors_on, page_of, posted
 from generation.forms import TrainingForm
 from generation.training import start_training, use_weights
 

@@ -9,8 +9,8 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from d2s_eval.pages import ResearcherRequest, errors_on, posted, uploaded_bytes
-from d2s_eval.uploads import TableForm
+from d2s_eval.web.pages import ResearcherRequest, errors_on, posted, uploaded_bytes
+from d2s_eval.web.table_forms import TableForm
 from generation.forms import MappingForm
 from generation.importing import import_outputs
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotation import lifecycle, rounds
 from annotation.models import Rank, Rater, Rating, Submission
-from d2s_eval.sql import insert_rows
+from d2s_eval.storage.sql import insert_rows
 from tests.building import SYSTEMS, answers, finish, join, link_of, make_rows, make_study, send
 
 YES_OR_NO = {"text": "Do you read English?", "options": ["Yes", "No"], "accepted": ["Yes"]}

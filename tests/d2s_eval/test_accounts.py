@@ -8,9 +8,9 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from d2s_eval import guards
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import AccessLink, User
+from d2s_eval.web import guards
 from tests.building import PASSWORD, make_researcher
 from tests.services import wait_until
 

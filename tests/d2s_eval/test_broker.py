@@ -7,7 +7,7 @@ from queue import Empty
 import pytest
 
 from d2s_eval.celery import app
-from d2s_eval.codes import new_code
+from d2s_eval.identifiers.codes import new_code
 
 
 def test_a_message_waits_while_nothing_can_be_written():

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from d2s_eval.codes import new_code
+from d2s_eval.identifiers.codes import new_code
 
 # granian sets up its logging first, as it does in each of its processes.
 SCRIPT = """

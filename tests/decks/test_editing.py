@@ -153,7 +153,7 @@ def test_a_deck_holds_its_paper_until_it_is_deleted(paper):
 @pytest.fixture
 def slides(paper, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("d2s_eval.commands.migrate", lambda: None)
+    monkeypatch.setattr("d2s_eval.management.common.migrate", lambda: None)
     monkeypatch.setattr("d2s_eval.readers.isolation.read_isolated", read_document)
     return lambda arguments: call_command("slides", *arguments.split())
 

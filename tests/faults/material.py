@@ -14,7 +14,7 @@ ROUNDS_A_PLACE = 8
 GENERATING_SYSTEMS = ("bartkeyword", "bartsumm", "bertsummext")
 PAPERS = ("demo-1", "demo-2", "demo-3")
 START_GENERATION = f"""
-from d2s_eval.commands import open_workspace
+from d2s_eval.management.common import open_workspace
 from generation import runs, versions
 workspace = open_workspace()
 for system in {GENERATING_SYSTEMS}:

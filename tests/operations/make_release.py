@@ -154,7 +154,7 @@ def store(folder):
 def main(name):
     from django.test.utils import setup_test_environment
 
-    from d2s_eval.database import migrate
+    from d2s_eval.storage.database import migrate
     from tests.tiny_models import build_tiny_models
 
     setup_test_environment()

@@ -13,7 +13,7 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-from d2s_eval.proxies import behind_proxy
+from d2s_eval.web.proxies import behind_proxy
 from tests.building import PASSWORD
 from tests.installation import ROOT, SUMMARIES
 from tests.operations.visiting import first_token

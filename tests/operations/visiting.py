@@ -25,7 +25,7 @@ def fetch(url, data=None, **headers):
 def first_token(installation):
     """Make a researcher, owner@example.org, and return their API token."""
     script = (
-        "from d2s_eval.commands import open_workspace; from d2s_eval.accounts import access, models\n"
+        "from d2s_eval.management.common import open_workspace; from d2s_eval.accounts import access, models\n"
         "user = models.User(email='owner@example.org', workspace=open_workspace(), role='owner')\n"
         f"user.set_password({PASSWORD!r}); user.save(); print(access.create_token(user, 'Tests')[1])"
     )

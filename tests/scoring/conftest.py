@@ -9,7 +9,7 @@ from tests.building import work
 @pytest.fixture
 def score(monkeypatch, capsys):
     """Runs `d2s-eval score` with its jobs in this process, and gives what it printed."""
-    monkeypatch.setattr("d2s_eval.commands.migrate", lambda: None)
+    monkeypatch.setattr("d2s_eval.management.common.migrate", lambda: None)
     monkeypatch.setattr("analysis.management.commands.score.see_through", lambda job: work())
 
     def run(*arguments, as_json=True):

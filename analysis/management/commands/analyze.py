@@ -6,7 +6,7 @@ from django_typer.management import Typer
 
 from analysis.documents import draw_figures, html_report
 from analysis.terminal import print_report
-from d2s_eval.commands import (
+from d2s_eval.management.common import (
     OPTION_NAMES,
     ColumnOption,
     EncodingOption,

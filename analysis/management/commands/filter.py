@@ -9,7 +9,12 @@ from analysis.filtering.in_use import filter_name
 from analysis.filtering.models import FilterVersion, LabelSet
 from analysis.terminal import print_report
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
-from d2s_eval.commands import (
+from d2s_eval.corpus.models import Split
+from d2s_eval.errors import Refusal
+from d2s_eval.filter.report import filter_report
+from d2s_eval.identifiers.names import find
+from d2s_eval.jobs.watching import see_through
+from d2s_eval.management.common import (
     EncodingOption,
     JsonOption,
     WorkspaceOption,
@@ -17,13 +22,8 @@ from d2s_eval.commands import (
     print_json,
     write_file,
 )
-from d2s_eval.corpus.models import Split
-from d2s_eval.errors import Refusal
-from d2s_eval.filter.report import filter_report
-from d2s_eval.jobs.watching import see_through
-from d2s_eval.names import find
 from d2s_eval.readers.limits import MAX_BYTES
-from d2s_eval.tables import Format, encode
+from d2s_eval.web.downloads import Format, encode
 from generation.training_sets import export_training_set
 
 app: Typer[..., None] = Typer(help="Train and apply the derivability filter.")

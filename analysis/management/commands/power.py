@@ -8,7 +8,7 @@ from django_typer.management import Typer
 
 from analysis.power import DEFAULTS, plan_study
 from analysis.terminal import print_report
-from d2s_eval.commands import JsonOption, print_json
+from d2s_eval.management.common import JsonOption, print_json
 from d2s_eval.readers.errors import advice_naming
 
 app: Typer[..., None] = Typer()

@@ -13,12 +13,12 @@ from analysis.scoring.storing import start_scoring
 from analysis.terminal import print_report
 from annotation.models import Task as StudyTask
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
-from d2s_eval.commands import JsonOption, WorkspaceOption, open_workspace, print_json
 from d2s_eval.corpus.models import Split, Task
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.models import Job
 from d2s_eval.jobs.watching import see_through
-from d2s_eval.names import find
+from d2s_eval.management.common import JsonOption, WorkspaceOption, open_workspace, print_json
 from d2s_eval.stats.blocks import Report, Section
 
 app: Typer[..., None] = Typer()

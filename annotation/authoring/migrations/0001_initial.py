@@ -1,7 +1,7 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-import d2s_eval.codes
+import d2s_eval.identifiers.codes
 
 
 class Migration(migrations.Migration):
@@ -56,7 +56,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=100)),
-                ("code", models.CharField(default=d2s_eval.codes.new_code, max_length=32, unique=True)),
+                (
+                    "code",
+                    models.CharField(default=d2s_eval.identifiers.codes.new_code, max_length=32, unique=True),
+                ),
                 ("is_revoked", models.BooleanField(default=False)),
                 (
                     "task",

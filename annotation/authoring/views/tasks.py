@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 from annotation.authoring import commissioning
 from annotation.authoring.forms import TaskForm, WritersForm
 from annotation.authoring.models import Task
-from d2s_eval.addresses import absolute_url
-from d2s_eval.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted
+from d2s_eval.web.addresses import absolute_url
+from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted
 
 
 def get_task(request: ResearcherRequest, pk: int) -> Task:

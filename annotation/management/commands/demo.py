@@ -8,11 +8,11 @@ from annotation import demo, lifecycle
 from annotation.models import Kind, Study
 from d2s_eval.accounts.access import personal_link
 from d2s_eval.accounts.models import AccessLink
-from d2s_eval.addresses import DEFAULT_PORT, absolute_url
-from d2s_eval.commands import open_workspace
 from d2s_eval.design.protocol import MAX_PLACES
 from d2s_eval.jobs.watching import see_through
-from d2s_eval.serving import PortOption, serving
+from d2s_eval.management.common import open_workspace
+from d2s_eval.server.serving import PortOption, serving
+from d2s_eval.web.addresses import DEFAULT_PORT, absolute_url
 
 app: Typer[..., None] = Typer()
 

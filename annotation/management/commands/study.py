@@ -17,8 +17,12 @@ from annotation.monitoring import plan_with_answers, progress
 from annotation.personal_links import export_links
 from annotation.presets import suggest_design
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
-from d2s_eval.addresses import absolute_url
-from d2s_eval.commands import (
+from d2s_eval.design.files import from_toml, revised, to_toml
+from d2s_eval.design.presets import PLURALS, Preset
+from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.names import check_name, find
+from d2s_eval.jobs.watching import see_through
+from d2s_eval.management.common import (
     ColumnOption,
     EncodingOption,
     JsonOption,
@@ -27,12 +31,8 @@ from d2s_eval.commands import (
     parse_columns,
     print_json,
 )
-from d2s_eval.design.files import from_toml, revised, to_toml
-from d2s_eval.design.presets import PLURALS, Preset
-from d2s_eval.errors import Refusal
-from d2s_eval.jobs.watching import see_through
-from d2s_eval.names import check_name, find
-from d2s_eval.tables import Format, encode
+from d2s_eval.web.addresses import absolute_url
+from d2s_eval.web.downloads import Format, encode
 
 app: Typer[..., None] = Typer(help="Create, check, pilot, open and export a study.")
 FormatOption = Annotated[Format, typer.Option("--format")]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import migrations
 
-from d2s_eval.codes import digest
+from d2s_eval.identifiers.codes import digest
 
 NAMES = {
     "corpus.reading.read_documents": "documents.read",

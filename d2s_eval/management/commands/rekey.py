@@ -1,6 +1,6 @@
 from django_typer.management import Typer
 
-from d2s_eval.database import update_schema
+from d2s_eval.storage.database import update_schema
 from d2s_eval.storage.keys import adopt_key
 
 app: Typer[..., None] = Typer()

@@ -5,11 +5,11 @@ from django_typer.management import Typer
 
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE, AccessLink, Role, User, Workspace
-from d2s_eval.addresses import absolute_url
-from d2s_eval.commands import WorkspaceOption
-from d2s_eval.database import migrate
 from d2s_eval.errors import Refusal
-from d2s_eval.names import check_name
+from d2s_eval.identifiers.names import check_name
+from d2s_eval.management.common import WorkspaceOption
+from d2s_eval.storage.database import migrate
+from d2s_eval.web.addresses import absolute_url
 
 app: Typer[..., None] = Typer(help="Invite a researcher, reset a password, or make an API token.")
 

@@ -5,12 +5,12 @@ from django.conf import settings
 from django_typer.management import Typer
 
 from d2s_eval.accounts.access import invite_first_researcher
-from d2s_eval.addresses import DEFAULT_PORT, absolute_url, checked_public_url
-from d2s_eval.commands import open_workspace
-from d2s_eval.database import describe_database
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
-from d2s_eval.serving import LOOPBACK, PortOption, serving
+from d2s_eval.management.common import open_workspace
+from d2s_eval.server.serving import LOOPBACK, PortOption, serving
+from d2s_eval.storage.database import describe_database
+from d2s_eval.web.addresses import DEFAULT_PORT, absolute_url, checked_public_url
 
 app: Typer[..., None] = Typer()
 

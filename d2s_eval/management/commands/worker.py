@@ -4,11 +4,11 @@ from typing import Annotated
 import typer
 from django_typer.management import Typer
 
-from d2s_eval.database import describe_database, migrate
 from d2s_eval.jobs.devices import choose_device
 from d2s_eval.jobs.models import Queue
-from d2s_eval.processes import AUTOMATIC, KeptWorker
-from d2s_eval.serving import watch
+from d2s_eval.server.processes import AUTOMATIC, KeptWorker
+from d2s_eval.server.serving import watch
+from d2s_eval.storage.database import describe_database, migrate
 
 app: Typer[..., None] = Typer()
 

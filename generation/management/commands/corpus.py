@@ -6,13 +6,13 @@ import typer
 from django_typer.management import Typer
 
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
-from d2s_eval.commands import JsonOption, WorkspaceOption, open_workspace, print_json
 from d2s_eval.corpus.exporting import export_corpus
 from d2s_eval.corpus.models import Document, Split, Status
 from d2s_eval.corpus.uploading import DEFAULT_CORPUS, upload_documents
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.watching import see_through
-from d2s_eval.names import find
+from d2s_eval.management.common import JsonOption, WorkspaceOption, open_workspace, print_json
 from d2s_eval.readers.filenames import Kind, find_documents
 from d2s_eval.readers.isolation import Request, read_isolated
 from d2s_eval.readers.limits import MAX_BYTES

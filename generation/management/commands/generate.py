@@ -4,11 +4,11 @@ import typer
 from django_typer.management import Typer
 
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
-from d2s_eval.commands import WorkspaceOption, open_workspace
 from d2s_eval.corpus.models import Split, Task
 from d2s_eval.engine.systems import RETRIEVERS
+from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.watching import see_through
-from d2s_eval.names import find
+from d2s_eval.management.common import WorkspaceOption, open_workspace
 from generation.runs import select_items, start_generation
 from generation.versions import DEFAULT_RETRIEVER, model_version
 

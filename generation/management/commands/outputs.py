@@ -6,8 +6,14 @@ import typer
 from django_typer.management import Typer
 
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
-from d2s_eval.commands import ColumnOption, EncodingOption, WorkspaceOption, open_workspace, parse_columns
-from d2s_eval.names import find
+from d2s_eval.identifiers.names import find
+from d2s_eval.management.common import (
+    ColumnOption,
+    EncodingOption,
+    WorkspaceOption,
+    open_workspace,
+    parse_columns,
+)
 from generation.exporting import output_records
 
 app: Typer[..., None] = Typer(help="Import or export outputs.")

@@ -7,7 +7,6 @@ from rich.console import Console
 from rich.progress import track
 
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE, Workspace
-from d2s_eval.commands import WorkspaceOption, open_workspace
 from d2s_eval.corpus.models import Paper
 from d2s_eval.engine.files import written_whole
 from d2s_eval.engine.presenting.illustrating import choose_figures
@@ -15,6 +14,7 @@ from d2s_eval.engine.presenting.powerpoint import write_pptx
 from d2s_eval.engine.presenting.slides import Slide
 from d2s_eval.engine.presenting.templates import MAX_BYTES, Template
 from d2s_eval.errors import Refusal
+from d2s_eval.management.common import WorkspaceOption, open_workspace
 from d2s_eval.readers import documents, isolation
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.filenames import Kind

@@ -4,8 +4,8 @@ import typer
 from django_typer.management import Typer
 
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
-from d2s_eval.commands import WorkspaceOption, open_workspace
 from d2s_eval.engine.systems import chat_variables
+from d2s_eval.management.common import WorkspaceOption, open_workspace
 from generation import adding
 from generation.models import SystemVersion
 from generation.training import use_weights

@@ -6,10 +6,10 @@ import typer
 from django_typer.management import Typer
 
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
-from d2s_eval.commands import JsonOption, WorkspaceOption, open_workspace, print_json, write_file
 from d2s_eval.engine.training.recipes import MAX_SEED, RECIPE_NAMES, TRAINABLE
+from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.watching import see_through
-from d2s_eval.names import find
+from d2s_eval.management.common import JsonOption, WorkspaceOption, open_workspace, print_json, write_file
 from generation.adding import locate
 from generation.training import start_training
 from generation.weights import write_weights

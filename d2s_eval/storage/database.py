@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from d2s_eval.data_folder import require_writable
+from d2s_eval.storage.data_folder import require_writable
 from d2s_eval.storage.keys import check_key
 
 logger = logging.getLogger(__name__)

@@ -13,8 +13,8 @@ from functools import partial
 from django.conf import settings
 from django.db import Error, connection
 
-from d2s_eval.codes import new_code
 from d2s_eval.errors import Refusal
+from d2s_eval.identifiers.codes import new_code
 from d2s_eval.jobs.sweeper import retire
 
 logger = logging.getLogger(__name__)
@@ -80,7 +80,7 @@ def _child(*arguments: str, **environment: str) -> Iterator[Process]:
     folder.mkdir(exist_ok=True)
     with (
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "d2s_eval.child", *arguments],
+            [sys.executable, "-P", "-m", "d2s_eval.server.child", *arguments],
             cwd=folder,
             env=os.environ | environment | {"D2S_DATA_DIR": str(settings.DATA_DIR)},
             stdin=subprocess.PIPE,  # Never written to: the child watches for it to close.

@@ -13,10 +13,10 @@ from django.conf import settings
 from django.db import connections
 from django.urls import reverse
 
-from d2s_eval.addresses import remember_address
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
-from d2s_eval.processes import KeptWorker, Process, check_alive, web_process
+from d2s_eval.server.processes import KeptWorker, Process, check_alive, web_process
+from d2s_eval.web.addresses import remember_address
 
 LOOPBACK = "127.0.0.1"
 PortOption = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]

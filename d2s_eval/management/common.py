@@ -8,8 +8,8 @@ import typer
 from django_typer.management import TyperCommand
 
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE, Workspace
-from d2s_eval.database import migrate
 from d2s_eval.errors import Refusal
+from d2s_eval.storage.database import migrate
 
 # Django's own options would fill half of every help page.
 TyperCommand.suppressed_base_arguments = {

@@ -7,7 +7,7 @@ import threading
 import warnings
 from functools import partial
 
-from d2s_eval.web import run_web
+from d2s_eval.server.web_server import run_web
 
 
 def run_worker(name: str, device: str, queue: str) -> None:

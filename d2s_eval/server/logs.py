@@ -3,7 +3,7 @@
 import logging
 import re
 
-from d2s_eval.codes import CODE_PATTERN
+from d2s_eval.identifiers.codes import CODE_PATTERN
 
 
 class CodeHidingFormatter(logging.Formatter):

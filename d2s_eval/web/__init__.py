@@ -1,0 +1,1 @@
+"""What pages and their requests share: middleware, links, forms and downloads."""

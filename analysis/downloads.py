@@ -5,10 +5,10 @@ import mimetypes
 from django.http import Http404, HttpResponseBase
 from django.utils.text import slugify
 
+from analysis.analyses import bring_up_to_date
 from analysis.bundle import build_bundle
 from analysis.documents import html_report
 from analysis.models import Analysis
-from analysis.requesting import bring_up_to_date
 from d2s_eval.stats.latex import latex_tables
 from d2s_eval.web.downloads import attachment
 

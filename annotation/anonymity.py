@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.dispatch import Signal
 
 from annotation.models import Identity, Link, Rater, Study, Submission
-from d2s_eval.design.protocol import Terms
+from d2s_eval.design.protocol import BaseDesign
 
 Mask = Callable[[str], str]
 
@@ -35,7 +35,7 @@ def hide_names_in_reason(reason: str, mask: Mask) -> str:
     return PROLIFIC_ID.sub(STAND_IN, mask(reason))
 
 
-def mask_typed_answers(answers: dict[str, str], terms: Terms, mask: Mask) -> dict[str, str]:
+def mask_typed_answers(answers: dict[str, str], terms: BaseDesign, mask: Mask) -> dict[str, str]:
     """Return a rater's answers to questions, with the mask on those that they typed."""
     typed = {question.text for question in terms.background if not question.options}
     return {question: mask(answer) if question in typed else answer for question, answer in answers.items()}

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from annotation.models import Kind
 from d2s_eval.corpus.models import Document, Item
-from d2s_eval.design.protocol import PRACTICE, Design, Terms, Unit
+from d2s_eval.design.protocol import PRACTICE, BaseDesign, Design, Unit
 from d2s_eval.design.slides import SlideLine, lay_out, split_lines
 
 INLINE_SOURCE_LIMIT = 20_000  # Characters. A longer source opens on a page of its own.
@@ -93,7 +93,7 @@ class BlindRound:
         return next((slide for slide in self.deck if slide.is_current), None)
 
 
-def brief(terms: Terms, kind: str) -> Briefing:
+def brief(terms: BaseDesign, kind: str) -> Briefing:
     trial = "" if kind == Kind.REAL else kind
     return Briefing(
         title=terms.title,

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, ProtectedError, QuerySet
 
-from annotation.models import Kind, Plan, Rater, Round, Task
+from annotation.models import Kind, Plan, Rater, Round, StudyType
 from d2s_eval.corpus.dependents import discard_derived
 from d2s_eval.corpus.models import Corpus, Paper
 from d2s_eval.corpus.signals import Derived
@@ -68,7 +68,7 @@ def study_drawing_from(paper: Paper, **_: Any) -> str:
 
 def _plans(corpus: Corpus) -> QuerySet[Plan]:
     return Plan.objects.filter(
-        task=Task.RATING, study__workspace=corpus.workspace_id, settings__corpus=corpus.name
+        task=StudyType.RATING, study__workspace=corpus.workspace_id, settings__corpus=corpus.name
     )
 
 

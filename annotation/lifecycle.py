@@ -8,10 +8,10 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 
 from annotation.checks import check_design
-from annotation.models import Kind, Link, Plan, Study, Task
-from annotation.planning import Blueprint, resolve_systems
+from annotation.models import Kind, Link, Plan, Study, StudyType
+from annotation.planning import DraftPlan, resolve_systems
 from d2s_eval.accounts.models import User, Workspace
-from d2s_eval.design.protocol import MAX_PLACES, Design, Terms
+from d2s_eval.design.protocol import MAX_PLACES, BaseDesign, Design
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.codes import new_code
 from d2s_eval.identifiers.names import check_name, find
@@ -24,10 +24,12 @@ PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSI
 
 def create_study(workspace: Workspace, name: str, design: Design, *, by: User | None = None) -> Study:
     resolve_systems(find(workspace.corpora.all(), design.corpus), design)
-    return add_study(workspace, name, Task.RATING, design, by=by)
+    return add_study(workspace, name, StudyType.RATING, design, by=by)
 
 
-def add_study(workspace: Workspace, name: str, task: Task, terms: Terms, *, by: User | None) -> Study:
+def add_study(
+    workspace: Workspace, name: str, task: StudyType, terms: BaseDesign, *, by: User | None
+) -> Study:
     settings = terms.model_dump(mode="json")
     try:
         with transaction.atomic():
@@ -62,13 +64,13 @@ def delete_study(study: Study) -> None:
 
 def generate_missing(study: Study) -> list[Job]:
     """Have our models write the outputs that the study's places need, and no others."""
-    return [] if study.is_frozen else Blueprint.of(study).generate()
+    return [] if study.is_frozen else DraftPlan.of(study).generate()
 
 
 def start_pilot(study: Study, *, by: User | None = None) -> None:
-    blueprint = _ready_blueprint(study)
+    draft_plan = _ready_draft_plan(study)
     with changing(study, "piloted", Status.DRAFT):
-        study.status, study.plan = Status.PILOT, _freeze(study, blueprint)
+        study.status, study.plan = Status.PILOT, _freeze(study, draft_plan)
         study.log("pilot", "Started a pilot.", by)
 
 
@@ -79,10 +81,10 @@ def open_study(study: Study, *, by: User | None = None) -> None:
             study.status = Status.OPEN
             study.log("reopen", "Opened it again.", by)
         return
-    blueprint = _ready_blueprint(study)
+    draft_plan = _ready_draft_plan(study)
     with changing(study, "opened", Status.DRAFT, Status.PILOT):
-        study.status, study.plan = Status.OPEN, _freeze(study, blueprint)
-        study.log("open", f"Opened the study, with {len(blueprint.numbers):,} places.", by)
+        study.status, study.plan = Status.OPEN, _freeze(study, draft_plan)
+        study.log("open", f"Opened the study, with {len(draft_plan.numbers):,} places.", by)
 
 
 def pause_study(study: Study, *, by: User | None = None) -> None:
@@ -105,11 +107,11 @@ def add_places(study: Study, count: int, *, by: User | None = None) -> list[Job]
         raise Refusal(f"Add between 1 and {MAX_PLACES:,} places.")
     with changing(study, "given more places", Status.OPEN, Status.PAUSED, Status.CLOSED):
         plan = Plan.objects.get(pk=study.plan_id or 0)
-        blueprint = Blueprint.extending(plan, count)
-        if blueprint.unwritten:
-            return blueprint.generate()
-        blueprint.store_places(plan)
-        study.log("add_places", f"Added {count:,} places, making {blueprint.numbers.stop:,}.", by)
+        draft_plan = DraftPlan.extending(plan, count)
+        if draft_plan.unwritten:
+            return draft_plan.generate()
+        draft_plan.store_places(plan)
+        study.log("add_places", f"Added {count:,} places, making {draft_plan.numbers.stop:,}.", by)
     return []
 
 
@@ -140,9 +142,9 @@ def replace_links(study: Study, personal: Link | None = None, *, by: User | None
 def prepare_preview(study: Study) -> Link:
     """The link by which a researcher sees what a rater would. A draft gets a plan of one place for it."""
     if study.plan_id is None:
-        blueprint = replace(Blueprint.of(study), numbers=range(1))
+        draft_plan = replace(DraftPlan.of(study), numbers=range(1))
         with changing(study, "previewed", Status.DRAFT):
-            _freeze(study, blueprint)
+            _freeze(study, draft_plan)
     return shared_link(study, Kind.PREVIEW)
 
 
@@ -175,16 +177,16 @@ def changing(study: Study, done: str, *allowed: Status) -> Iterator[None]:
         study.save()
 
 
-def _ready_blueprint(study: Study) -> Blueprint:
+def _ready_draft_plan(study: Study) -> DraftPlan:
     check = check_design(study)
-    if check.errors or check.blueprint is None:
+    if check.errors or check.draft_plan is None:
         raise Refusal(" ".join(check.errors))
-    return check.blueprint
+    return check.draft_plan
 
 
-def _freeze(study: Study, blueprint: Blueprint) -> Plan:
-    if blueprint.design != study.design:  # Planning is slow, so it was done before the study was locked.
+def _freeze(study: Study, draft_plan: DraftPlan) -> Plan:
+    if draft_plan.design != study.design:  # Planning is slow, so it was done before the study was locked.
         raise Refusal("The design has just been changed. Look at it, and try again.")
     study.raters.filter(kind=Kind.PREVIEW).delete()
     study.plans.filter(raters=None).only("pk").delete()
-    return blueprint.freeze(study)
+    return draft_plan.freeze(study)

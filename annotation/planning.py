@@ -14,8 +14,8 @@ from annotation.shown import frozen_lines, lines_to_freeze
 from d2s_eval.corpus.models import Corpus, Item, Task
 from d2s_eval.corpus.storing import BATCH
 from d2s_eval.design.assignment import PlannedRound, plan_places
-from d2s_eval.design.frames import Candidate, Frame, build_frame
 from d2s_eval.design.protocol import MAX_PLACES, Design
+from d2s_eval.design.sampling import Candidate, SamplingFrame, build_frame
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.models import Job
@@ -24,20 +24,20 @@ from generation.runs import start_generation
 from generation.versions import available_versions
 
 MAX_PLANNED_ROUNDS = 100_000
-FRAME = TypeAdapter(Frame)
+FRAME = TypeAdapter(SamplingFrame)
 
 Outputs = dict[tuple[int, str, str], tuple[int, str]]  # (item, system, writer) -> (id, text)
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class DraftPlan:
     """Places worked out in memory, for checking and for generating, before they are stored."""
 
     design: Design
     corpus: Corpus
     versions: dict[str, SystemVersion]
     outputs: Outputs
-    frame: Frame
+    frame: SamplingFrame
     numbers: range  # Of the places, counted from 0.
 
     @classmethod

@@ -11,7 +11,7 @@ from annotation import moving, places, survey
 from annotation.blinding import BlindRound, Panel, blind
 from annotation.forms.rounds import RoundAnswers, RoundForm
 from annotation.models import Kind, Plan, Rank, Rater, Rating, Slot, Submission
-from annotation.work import Offer, Page
+from annotation.work import Offer, Step
 from d2s_eval.corpus.models import Item
 from d2s_eval.design import quality
 from d2s_eval.design.protocol import PRACTICE, Design
@@ -70,10 +70,10 @@ def resume(rater: Rater) -> None:
     rater.save()
 
 
-def page(rater: Rater, number: int, data: Any = None) -> Page:
+def page(rater: Rater, number: int, data: Any = None) -> Step:
     round_ = round_at(rater, number)
     form = RoundForm(round_.blind, data, rater.draft)
-    return Page("survey/round.html", form, lambda: submit_round(rater, round_, form.answers()))
+    return Step("survey/round.html", form, lambda: submit_round(rater, round_, form.answers()))
 
 
 def done(rater: Rater) -> str:

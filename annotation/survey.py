@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotation.activity import seen
 from annotation.models import Kind, Plan, Rater, Study
-from d2s_eval.design.protocol import Check, Question, Terms
+from d2s_eval.design.protocol import BaseDesign, Check, Question
 from d2s_eval.storage.sql import update_rows
 
 Status = Rater.Status
@@ -40,7 +40,7 @@ def find_rater(code: str, *, lock: bool = False) -> Rater | None:
     return None
 
 
-def steps(terms: Terms) -> list[Step]:
+def steps(terms: BaseDesign) -> list[Step]:
     questionnaires: list[Questionnaire] = ["screening", "background", "comprehension"]
     return [*(name for name in questionnaires if getattr(terms, name)), *terms.work_steps]
 

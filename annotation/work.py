@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal, Protocol
 
-from annotation.models import Plan, Rater, Task
+from annotation.models import Plan, Rater, StudyType
 
-MODULES: dict[str, str] = {Task.RATING: "annotation.rounds", Task.LABELLING: "annotation.labelling.work"}
+MODULES: dict[str, str] = {
+    StudyType.RATING: "annotation.rounds",
+    StudyType.LABELLING: "annotation.labelling.work",
+}
 
 
 class Form(Protocol):
@@ -20,7 +23,7 @@ class Form(Protocol):
 
 
 @dataclass(frozen=True)
-class Page:
+class Step:
     """One step of a rater's work. Only `form` reaches the template."""
 
     template: str
@@ -54,7 +57,7 @@ class Work(Protocol):
     def resume(self, rater: Rater) -> None:
         """Put a rater back to work, as an open offer says. The study is locked."""
 
-    def page(self, rater: Rater, number: int, data: Any = None) -> Page:
+    def page(self, rater: Rater, number: int, data: Any = None) -> Step:
         """With `data`, as it was sent; otherwise as it was last saved."""
 
     def done(self, rater: Rater) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from d2s_eval.design.frames import Candidate
+from d2s_eval.design.sampling import Candidate
 from d2s_eval.design.subsets import Subsets
 from d2s_eval.stats.frames import Codes, Floats
 from d2s_eval.stats.power import Variances

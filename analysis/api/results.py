@@ -9,7 +9,7 @@ from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework.exceptions import APIException
 
-from analysis import downloads, low_scores, requesting
+from analysis import analyses, downloads, low_scores
 from analysis.api import serializers
 from analysis.api.serializers import ResultsSerializer
 from analysis.exports import TableName, export_table, exported_cohort
@@ -58,15 +58,15 @@ def export_answers(
 def read_results(request: ResearcherRequest, name: str, kind: str, design: int | None) -> Analysis:
     """202 while the statistics are computed. While real answers come in: those of the last look, or else 409."""
     study = get_study(request, name)
-    if analysis := requesting.visible_analysis(find_cohort(study, kind, design), by=request.user):
+    if analysis := analyses.visible_analysis(find_cohort(study, kind, design), by=request.user):
         return analysis
-    raise NeedsALook if requesting.needs_a_look(study, kind) else Http404(NO_ANSWERS)
+    raise NeedsALook if analyses.needs_a_look(study, kind) else Http404(NO_ANSWERS)
 
 
 @api.post("studies/<slug:name>/results/", returns=ResultsSerializer, is_pending=is_running)
 def look_now(request: ResearcherRequest, name: str) -> Analysis:
     """Analyses the real answers as they are now. While more are expected, the look is logged."""
-    if analysis := requesting.analyse_study(get_study(request, name), Kind.REAL, by=request.user):
+    if analysis := analyses.analyse_study(get_study(request, name), Kind.REAL, by=request.user):
         return analysis
     raise Http404(NO_ANSWERS)
 
@@ -81,24 +81,24 @@ def list_analysed_tables(request: ResearcherRequest) -> QuerySet[Analysis]:
 @api.post("analyses/", takes=serializers.RatingsInput, returns=ResultsSerializer, is_pending=is_running)
 def analyse_table(request: ResearcherRequest, file: UploadedFile[bytes], **options: Any) -> Analysis:
     """Ratings (rater, item, system, score, and perhaps dimension and paper) or labels (annotator, item, label)."""
-    return requesting.analyse_upload(request.user.workspace, str(file.name), uploaded_bytes(file), options)
+    return analyses.analyse_upload(request.user.workspace, str(file.name), uploaded_bytes(file), options)
 
 
 @api.get("analyses/<int:pk>/", returns=ResultsSerializer, is_pending=is_running)
 def read_analysis(request: ResearcherRequest, pk: int) -> Analysis:
     """A result that an earlier release stored is computed again from the same data, with a 202 meanwhile."""
-    return requesting.bring_up_to_date(get_object_or_404(request.user.workspace.analyses, pk=pk))
+    return analyses.bring_up_to_date(get_object_or_404(request.user.workspace.analyses, pk=pk))
 
 
 @api.delete("analyses/<int:pk>/")
 def delete_analysed_table(request: ResearcherRequest, pk: int) -> None:
-    requesting.delete_upload(get_object_or_404(request.user.workspace.analyses, pk=pk, plan=None))
+    analyses.delete_upload(get_object_or_404(request.user.workspace.analyses, pk=pk, plan=None))
 
 
 @api.post("analyses/<int:pk>/retry/", returns=ResultsSerializer, is_pending=is_running)
 def retry_analysis(request: ResearcherRequest, pk: int) -> Analysis:
     """For one whose job failed or was cancelled."""
-    requesting.start(analysis := read_analysis(request, pk))
+    analyses.start(analysis := read_analysis(request, pk))
     return analysis
 
 

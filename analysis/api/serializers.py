@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from analysis import low_scores, requesting
+from analysis import analyses, low_scores
 from analysis.exports import TableName
 from analysis.models import Analysis
 from annotation.api.cohorts import CohortQuery
@@ -69,7 +69,7 @@ class ResultsSerializer(AnalysisSerializer):
         return f"{TRIALS[analysis.kind]} {analysis.cohort.warning}".strip()
 
     def get_is_current(self, analysis: Analysis) -> bool:
-        return requesting.is_current(analysis)
+        return analyses.is_current(analysis)
 
     def get_figures(self, analysis: Analysis) -> list[str]:
         return list(analysis.figures) if analysis.is_ready else []

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from analysis.filtering.models import LabelSet
 from annotation.labelling.models import Label
 from annotation.labelling.results import voted_lines
-from annotation.models import Task
+from annotation.models import StudyType
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Paper, Split
 from d2s_eval.filter.examples import Example
@@ -67,7 +67,7 @@ def all_labels(workspace: Workspace) -> Labels:
     """A line that was labelled in several places counts once, with its latest decision."""
     imported = labels_of(workspace, list(workspace.label_sets.all()))
     examples, sources = imported.examples, imported.sources
-    for project in workspace.studies.filter(task=Task.LABELLING).order_by("pk"):
+    for project in workspace.studies.filter(task=StudyType.LABELLING).order_by("pk"):
         fields = ("text", "decision", "paper__key", "matches", "is_random", "is_gold")
         decided = voted_lines(project, "decided").exclude(matches=[]).order_by("order").values_list(*fields)
         found = [

@@ -11,7 +11,7 @@ from django.db import transaction
 from analysis.filtering import tasks
 from analysis.filtering.in_use import current_version, load_filter, lock
 from analysis.filtering.models import FilterVersion
-from annotation.models import Plan, Study, Task
+from annotation.models import Plan, Study, StudyType
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus, Split
 from d2s_eval.errors import Refusal
@@ -118,7 +118,7 @@ def promote(workspace: Workspace, version: FilterVersion | None) -> list[Job]:
     filtered = workspace.corpora.filter(
         pk__in=TrainingSet.objects.values("corpus"), papers__split=Split.TRAIN
     ).distinct()
-    projects = workspace.studies.filter(task=Task.LABELLING).exclude(status=Study.Status.CLOSED)
+    projects = workspace.studies.filter(task=StudyType.LABELLING).exclude(status=Study.Status.CLOSED)
     return [
         *(start_applying(corpus, promotion) for corpus in filtered),
         *(job for project in projects if project.plan and (job := start_scoring(project.plan, promotion))),

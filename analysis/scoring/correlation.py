@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Avg
 
-from analysis.requesting import needs_a_look
+from analysis.analyses import needs_a_look
 from analysis.scoring.models import Score
 from analysis.scoring.storing import start_scoring
 from annotation.models import Kind, Plan, Rating, Study

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from analysis import downloads, requesting
+from analysis import analyses, downloads
 from analysis.forms import RatingsForm
 from analysis.models import Analysis
 from d2s_eval.web.pages import (
@@ -21,7 +21,7 @@ from d2s_eval.web.pages import (
 
 
 def report_context(analysis: Analysis) -> dict[str, Any]:
-    requesting.bring_up_to_date(analysis)
+    analyses.bring_up_to_date(analysis)
     if not analysis.is_ready:
         return {"analysis": analysis, "job": analysis.job}
     figures = [(name, data_url(svg)) for name, svg in analysis.figures.items()]
@@ -35,7 +35,7 @@ def upload(request: ResearcherRequest) -> HttpResponse:
         file = form.cleaned_data["file"]
         with errors_on(form, "file"), form.naming_fields():
             return redirect(
-                requesting.analyse_upload(workspace, file.name, uploaded_bytes(file), form.options())
+                analyses.analyse_upload(workspace, file.name, uploaded_bytes(file), form.options())
             )
     earlier = workspace.analyses.filter(plan=None).only("workspace", "title", "created_at").reverse()
     return render(request, "analysis/upload.html", {"form": form, "page": page_of(request, earlier)})
@@ -51,13 +51,13 @@ def analysis(request: ResearcherRequest, pk: int) -> HttpResponse:
 @require_POST
 def retry(request: ResearcherRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(request.user.workspace.analyses, pk=pk)
-    requesting.start(found)
+    analyses.start(found)
     return redirect(found)
 
 
 @require_POST
 def delete(request: ResearcherRequest, pk: int) -> HttpResponse:
-    requesting.delete_upload(get_object_or_404(request.user.workspace.analyses, pk=pk, plan=None))
+    analyses.delete_upload(get_object_or_404(request.user.workspace.analyses, pk=pk, plan=None))
     return redirect("analyse")
 
 

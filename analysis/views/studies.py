@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from analysis import requesting
+from analysis import analyses
 from analysis.alterations import count_altered
 from analysis.exports import TableName, export_table
 from analysis.looks import early_looks
@@ -13,7 +13,7 @@ from analysis.views.analyses import report_context
 from annotation.bots import run_bots, start_bots
 from annotation.cohorts import find_cohort, latest_trial
 from annotation.models import Kind
-from annotation.planning import Blueprint
+from annotation.planning import DraftPlan
 from annotation.views.studies import chosen_kind, get_study
 from d2s_eval.jobs.models import Job
 from d2s_eval.jobs.registry import task_name
@@ -36,17 +36,17 @@ def results(request: ResearcherRequest, name: str) -> HttpResponse:
     context = chosen_kind(request, study)
     cohort = context["cohort"]
     if request.method == "POST":
-        requesting.analyse_cohort(cohort, by=request.user)
+        analyses.analyse_cohort(cohort, by=request.user)
         return redirect(f"{request.path}?{cohort.query}")
 
     bots = study.workspace.jobs.filter(task=task_name(run_bots), arguments__study_id=study.pk)
     if cohort.kind == Kind.SIMULATED and (job := bots.filter(status__in=Job.ACTIVE).first()):
         context["job"] = job
-    elif analysis := requesting.visible_analysis(cohort, by=request.user):
+    elif analysis := analyses.visible_analysis(cohort, by=request.user):
         analysis.cohort = cohort
-        context |= report_context(analysis) | {"is_current": requesting.is_current(analysis)}
+        context |= report_context(analysis) | {"is_current": analyses.is_current(analysis)}
     context |= {
-        "needs_a_look": requesting.needs_a_look(study, cohort.kind),
+        "needs_a_look": analyses.needs_a_look(study, cohort.kind),
         "has_answers": cohort.submissions.exists(),
         "has_bots": any(each.kind == Kind.SIMULATED and not each.is_earlier for each in context["cohorts"]),
         "altered": count_altered(cohort.plan),
@@ -59,7 +59,7 @@ def results(request: ResearcherRequest, name: str) -> HttpResponse:
 def simulate(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_study(request, name)
     with errors_as_messages(request):
-        places = study.plan.places.count() if study.plan else len(Blueprint.of(study).numbers)
+        places = study.plan.places.count() if study.plan else len(DraftPlan.of(study).numbers)
         start_bots(study, min(places, MOST_PREVIEWED), by=request.user)
         return redirect(reverse("results", args=[name], query={"data": Kind.SIMULATED}))
     return redirect(study)
@@ -74,7 +74,7 @@ def exports(request: ResearcherRequest, name: str) -> HttpResponse:
     context |= {
         "tables": tables.items(),
         "formats": list(Format),
-        "needs_a_look": requesting.needs_a_look(study, cohort.kind),
+        "needs_a_look": analyses.needs_a_look(study, cohort.kind),
     }
     return render(request, "analysis/exports.html", context)
 

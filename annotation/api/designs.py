@@ -13,18 +13,18 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.design import files
 from d2s_eval.design.presets import Preset
-from d2s_eval.design.protocol import Design, Terms
+from d2s_eval.design.protocol import BaseDesign, Design
 from d2s_eval.identifiers.names import find
 
 
-class DesignSerializer(serializers.Serializer[Terms]):
-    model: type[Terms] = Design
+class DesignSerializer(serializers.Serializer[BaseDesign]):
+    model: type[BaseDesign] = Design
     needed = ["corpus", "systems"]  # In a request. The rest has defaults.
 
     def to_internal_value(self, data: Mapping[str, Any]) -> dict[str, Any]:
         return {"design": files.from_settings(data)}
 
-    def to_representation(self, instance: Terms) -> dict[str, Any]:
+    def to_representation(self, instance: BaseDesign) -> dict[str, Any]:
         return instance.model_dump(mode="json")
 
 

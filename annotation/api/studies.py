@@ -14,7 +14,7 @@ from annotation.api.designs import DesignFileInput, DesignSerializer, StudyInput
 from annotation.bots import MAX_BOTS, start_bots
 from annotation.checks import DesignCheck, check_design
 from annotation.corpora import delete_corpus
-from annotation.models import Event, Link, Study, Task
+from annotation.models import Event, Link, Study, StudyType
 from annotation.views.designs import design_file
 from annotation.views.studies import get_study
 from d2s_eval.api.fields import LinkField
@@ -74,7 +74,7 @@ class EventSerializer(serializers.ModelSerializer[Event]):
 
 @api.get("studies/", lists=StudySerializer)
 def list_studies(request: ResearcherRequest) -> QuerySet[Study]:
-    return request.user.workspace.studies.filter(task=Task.RATING)
+    return request.user.workspace.studies.filter(task=StudyType.RATING)
 
 
 @api.post("studies/", takes=StudyInput, returns=StudySerializer, status=HTTPStatus.CREATED)

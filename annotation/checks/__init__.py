@@ -8,7 +8,7 @@ from annotation.checks.outputs import check_outputs
 from annotation.checks.size import check_size
 from annotation.checks.style import check_style
 from annotation.models import Study
-from annotation.planning import Blueprint
+from annotation.planning import DraftPlan
 from d2s_eval.design.protocol import MAX_SYSTEMS, Design
 from d2s_eval.errors import USER_ERRORS
 from generation.versions import written_versions
@@ -17,7 +17,7 @@ from generation.versions import written_versions
 @dataclass(frozen=True)
 class DesignCheck:
     findings: list[Finding]
-    blueprint: Blueprint | None = None  # None where no place can be planned.
+    draft_plan: DraftPlan | None = None  # None where no place can be planned.
 
     @property
     def errors(self) -> list[str]:
@@ -26,30 +26,30 @@ class DesignCheck:
 
 def check_design(study: Study) -> DesignCheck:
     try:
-        blueprint = Blueprint.of(study)
+        draft_plan = DraftPlan.of(study)
         findings = [
-            *_readiness(blueprint),
-            *check_size(blueprint),
-            *_left_out(blueprint),
-            *check_outputs(blueprint),
-            *check_style(blueprint),
-            *_attention(blueprint.design),
+            *_readiness(draft_plan),
+            *check_size(draft_plan),
+            *_left_out(draft_plan),
+            *check_outputs(draft_plan),
+            *check_style(draft_plan),
+            *_attention(draft_plan.design),
         ]
     except USER_ERRORS as error:
         return DesignCheck([Finding("error", str(error))])
     return DesignCheck(
-        sorted(findings, key=lambda each: ("error", "warning", "note").index(each.level)), blueprint
+        sorted(findings, key=lambda each: ("error", "warning", "note").index(each.level)), draft_plan
     )
 
 
-def _readiness(blueprint: Blueprint) -> Iterator[Finding]:
-    yield from (Finding("error", obstacle) for obstacle in blueprint.design.obstacles)
-    if blueprint.unwritten:
+def _readiness(draft_plan: DraftPlan) -> Iterator[Finding]:
+    yield from (Finding("error", obstacle) for obstacle in draft_plan.design.obstacles)
+    if draft_plan.unwritten:
         parts = (
-            f"{len(items):,} by {blueprint.versions[name]}" for name, items in blueprint.unwritten.items()
+            f"{len(items):,} by {draft_plan.versions[name]}" for name, items in draft_plan.unwritten.items()
         )
         yield Finding(
-            "error", f"{blueprint.task.plural.capitalize()} have yet to be generated: {', '.join(parts)}."
+            "error", f"{draft_plan.task.plural.capitalize()} have yet to be generated: {', '.join(parts)}."
         )
 
 
@@ -63,16 +63,16 @@ def _attention(design: Design) -> Iterator[Finding]:
         )
 
 
-def _left_out(blueprint: Blueprint) -> Iterator[Finding]:
+def _left_out(draft_plan: DraftPlan) -> Iterator[Finding]:
     """Whatever the design names, or the corpus holds, that no rater can be given."""
-    design, items = blueprint.design, blueprint.frame.candidates
+    design, items = draft_plan.design, draft_plan.frame.candidates
     known = {"paper": {item.paper for item in items}}
     known["item"] = {name for item in items for name in (item.key, f"{item.paper}/{item.key}")}
     for noun, named in (("paper", design.papers), ("item", design.items)):
         if unused := [name for name in named if name not in known[noun]]:
             yield Finding("warning", f"The design names {some(unused, noun)} that cannot be found or rated.")
     if others := [
-        name for name in written_versions(blueprint.corpus, design.task) if name not in design.systems
+        name for name in written_versions(draft_plan.corpus, design.task) if name not in design.systems
     ]:
         if len(design.systems) == MAX_SYSTEMS:
             yield Finding(
@@ -83,7 +83,7 @@ def _left_out(blueprint: Blueprint) -> Iterator[Finding]:
             yield Finding(
                 "note", f"The design leaves out {some(others, 'system')} with outputs in this corpus."
             )
-    total = blueprint.corpus.items.to_write(blueprint.task).count()
+    total = draft_plan.corpus.items.to_write(draft_plan.task).count()
     if total > len(items) and not (design.papers or design.items or design.split):
         yield Finding(
             "warning",

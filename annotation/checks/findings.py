@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from d2s_eval.design.frames import Candidate
+from d2s_eval.design.sampling import Candidate
 
 EXAMPLES = 3
 

@@ -6,22 +6,22 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from annotation.checks.findings import EXAMPLES, Finding, some, some_items
-from annotation.planning import Blueprint
-from d2s_eval.design.frames import Candidate
+from annotation.planning import DraftPlan
+from d2s_eval.design.sampling import Candidate
 from d2s_eval.design.slides import lay_out, split_lines
 
 
-def check_outputs(blueprint: Blueprint) -> Iterator[Finding]:
+def check_outputs(draft_plan: DraftPlan) -> Iterator[Finding]:
     for check in (_absences, _identical_outputs, _giveaways, _references):
-        yield from check(blueprint, blueprint.frame.candidates)
+        yield from check(draft_plan, draft_plan.frame.candidates)
 
 
-def _absences(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Finding]:
+def _absences(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Finding]:
     papers = {item.paper for item in items}
-    for system, version in blueprint.versions.items():
+    for system, version in draft_plan.versions.items():
         absent = [item for item in items if system not in item.writers]
         present = {item.paper for item in items if system in item.writers}
-        empty = [item for item in items if not all(text.strip() for text in blueprint.texts(item, system))]
+        empty = [item for item in items if not all(text.strip() for text in draft_plan.texts(item, system))]
         missing = [item for item in absent if item.paper in present]
         if not present:
             yield Finding("error", f"{version} has no output for any item of this study.")
@@ -43,10 +43,10 @@ def _absences(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Find
             )
 
 
-def _identical_outputs(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Finding]:
+def _identical_outputs(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Finding]:
     twins = defaultdict(list)
     for item in items:
-        gists = {(system, _gist(text)) for system, text in _texts(blueprint, item)}
+        gists = {(system, _gist(text)) for system, text in _texts(draft_plan, item)}
         for (first, one), (second, other) in combinations(sorted(gists), 2):
             if first != second and one == other:
                 twins[first, second].append(item)
@@ -55,19 +55,19 @@ def _identical_outputs(blueprint: Blueprint, items: Sequence[Candidate]) -> Iter
         same = twins[first, second]
         yield Finding(
             "warning",
-            f"{blueprint.versions[first]} and {blueprint.versions[second]} are identical on {some_items(same)}. "
+            f"{draft_plan.versions[first]} and {draft_plan.versions[second]} are identical on {some_items(same)}. "
             "Those rounds cannot tell them apart.",
         )
     if rest := [f"{first} and {second}" for first, second in commonest[EXAMPLES:]]:
         yield Finding("warning", f"Outputs are sometimes identical in {some(rest, 'more pair')} of systems.")
 
 
-def _giveaways(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Finding]:
-    design = blueprint.design
+def _giveaways(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Finding]:
+    design = draft_plan.design
     wording = "\n".join(
         [design.title, design.consent, design.instructions, *(d.statement for d in design.dimensions)]
     )
-    for system, version in blueprint.versions.items():
+    for system, version in draft_plan.versions.items():
         # Case counts in a very short name, or a system called "A" would be found in every sentence.
         name = re.compile(rf"(?<!\w){re.escape(system)}(?!\w)", re.IGNORECASE if len(system) > 2 else 0)
         word = system.lower()  # Looked for first, since the pattern is slow.
@@ -76,7 +76,7 @@ def _giveaways(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Fin
             for item in items
             if any(
                 author == system and word in text.lower() and name.search(text)
-                for author, text in _texts(blueprint, item)
+                for author, text in _texts(draft_plan, item)
             )
         ]:
             yield Finding(
@@ -87,11 +87,11 @@ def _giveaways(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Fin
             yield Finding("warning", f"The text that raters read contains the name “{system}”.")
 
 
-def _references(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Finding]:
+def _references(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Finding]:
     references = dict(
-        blueprint.corpus.items.to_write(blueprint.task).exclude(reference="").values_list("pk", "reference")
+        draft_plan.corpus.items.to_write(draft_plan.task).exclude(reference="").values_list("pk", "reference")
     )
-    dropped = [dimension.name for dimension in blueprint.design.dimensions if dimension.needs_reference]
+    dropped = [dimension.name for dimension in draft_plan.design.dimensions if dimension.needs_reference]
     if dropped and (bare := [item for item in items if item.id not in references]):
         which = (
             "No item has a reference"
@@ -103,19 +103,19 @@ def _references(blueprint: Blueprint, items: Sequence[Candidate]) -> Iterator[Fi
     copies = defaultdict(list)
     for item in items:
         if reference := _gist(references.get(item.id, "")):
-            for system in {system for system, text in _texts(blueprint, item) if _gist(text) == reference}:
+            for system in {system for system, text in _texts(draft_plan, item) if _gist(text) == reference}:
                 copies[system].append(item)
     for system, copied in sorted(copies.items()):
         yield Finding(
             "warning",
-            f"{blueprint.versions[system]} equals the reference on {some_items(copied)}. Raters will notice.",
+            f"{draft_plan.versions[system]} equals the reference on {some_items(copied)}. Raters will notice.",
         )
 
 
-def _texts(blueprint: Blueprint, item: Candidate) -> Iterator[tuple[str, str]]:
+def _texts(draft_plan: DraftPlan, item: Candidate) -> Iterator[tuple[str, str]]:
     """List an item's outputs that hold something, each with its system."""
     return (
-        (system, text) for system in item.writers for text in blueprint.texts(item, system) if text.strip()
+        (system, text) for system in item.writers for text in draft_plan.texts(item, system) if text.strip()
     )
 
 

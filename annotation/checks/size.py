@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from annotation.checks.findings import Finding, count, some
-from annotation.planning import Blueprint
+from annotation.planning import DraftPlan
 from d2s_eval.design.assignment import PlannedRound
 from d2s_eval.design.coverage import Coverage
 from d2s_eval.design.protocol import PRACTICE
@@ -16,15 +16,15 @@ FEW_MEETINGS = 3
 MORE = "Add places or rounds, or show more systems a round."
 
 
-def check_size(blueprint: Blueprint) -> Iterator[Finding]:
-    rounds = [each for place in blueprint.places for each in place if each.number != PRACTICE]
-    yield from _size(blueprint, Counter(each.item for each in rounds))
-    if blueprint.design.shows_subsets:
-        yield from _subsets(blueprint, rounds)
+def check_size(draft_plan: DraftPlan) -> Iterator[Finding]:
+    rounds = [each for place in draft_plan.places for each in place if each.number != PRACTICE]
+    yield from _size(draft_plan, Counter(each.item for each in rounds))
+    if draft_plan.design.shows_subsets:
+        yield from _subsets(draft_plan, rounds)
 
 
-def _size(blueprint: Blueprint, ratings: Counter[int]) -> Iterator[Finding]:
-    places, items = len(blueprint.numbers), blueprint.frame.candidates
+def _size(draft_plan: DraftPlan, ratings: Counter[int]) -> Iterator[Finding]:
+    places, items = len(draft_plan.numbers), draft_plan.frame.candidates
     papers = len({item.paper for item in items if item.id in ratings} - {""})
     fewest, most = min(ratings.values()), max(ratings.values())
     times = _times(ratings.values())
@@ -35,17 +35,17 @@ def _size(blueprint: Blueprint, ratings: Counter[int]) -> Iterator[Finding]:
     )
     if papers:
         covered += f" from {count(papers, 'paper')}"
-    rounds = count(blueprint.design.rounds, "round")
+    rounds = count(draft_plan.design.rounds, "round")
     yield Finding("note", f"{count(places, 'rater')}, with {rounds} each, will rate {covered}, each {times}.")
     if places < FEW_RATERS:
         yield Finding("warning", f"With {count(places, 'rater')}, only a very large difference can be shown.")
-    if most >= 3 * fewest and most > fewest + 2 and not blueprint.design.anchor_system:
+    if most >= 3 * fewest and most > fewest + 2 and not draft_plan.design.anchor_system:
         yield Finding(
             "warning",
             "Every paper gets as many raters, so the items of short papers are rated far more often. To rate all "
             "items equally, set papers a rater (papers_per_rater) to 0.",
         )
-    if most == 1 and not blueprint.design.shows_subsets:
+    if most == 1 and not draft_plan.design.shows_subsets:
         yield Finding("warning", "No item is rated twice, so the study cannot show how far raters agree.")
     if 0 < papers < FEW_PAPERS:
         yield Finding(
@@ -55,8 +55,8 @@ def _size(blueprint: Blueprint, ratings: Counter[int]) -> Iterator[Finding]:
         )
 
 
-def _subsets(blueprint: Blueprint, rounds: Sequence[PlannedRound]) -> Iterator[Finding]:
-    design, items = blueprint.design, blueprint.frame.candidates
+def _subsets(draft_plan: DraftPlan, rounds: Sequence[PlannedRound]) -> Iterator[Finding]:
+    design, items = draft_plan.design, draft_plan.frame.candidates
     coverage = Coverage(rounds, items)
     yield Finding(
         "note",
@@ -83,7 +83,7 @@ def _subsets(blueprint: Blueprint, rounds: Sequence[PlannedRound]) -> Iterator[F
             f"For {some(apart, 'pair')}, both are rated on fewer than {FEWEST_TO_GENERALISE} of the same papers "
             "(or items), so no difference can be said to hold on others.",
         )
-    by_rater = len(blueprint.numbers) * min(len(design.systems), design.rounds * design.round_size)
+    by_rater = len(draft_plan.numbers) * min(len(design.systems), design.rounds * design.round_size)
     if (effects := by_rater + coverage.crossed_effects) > MAX_EFFECTS:
         yield Finding(
             "warning",

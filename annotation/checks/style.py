@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from django.utils.text import get_text_list
 
 from annotation.checks.findings import EXAMPLES, Finding, some
-from annotation.planning import Blueprint
+from annotation.planning import DraftPlan
 from d2s_eval.design.style import find_giveaways
 
 SAMPLED_ITEMS = 200  # Enough to tell "usually" from "rarely".
 
 
-def check_style(blueprint: Blueprint) -> Iterator[Finding]:
+def check_style(draft_plan: DraftPlan) -> Iterator[Finding]:
     texts = {}
-    for system in blueprint.versions:
-        written = [text for item in blueprint.frame.candidates for text in blueprint.texts(item, system)]
+    for system in draft_plan.versions:
+        written = [text for item in draft_plan.frame.candidates for text in draft_plan.texts(item, system)]
         texts[system] = written[:: len(written) // SAMPLED_ITEMS + 1]
     giveaways = [
         f"Outputs of {_named(each.usually)} usually have {each.habit}, unlike those of {_named(each.rarely)}."
-        for each in find_giveaways(texts, blueprint.design.unit)
+        for each in find_giveaways(texts, draft_plan.design.unit)
     ]
     if giveaways:
         yield Finding(

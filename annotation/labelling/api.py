@@ -16,7 +16,7 @@ from annotation.labelling import projects, results
 from annotation.labelling.exports import LabelTable, export_labels
 from annotation.labelling.models import Label, Line
 from annotation.labelling.views import get_project
-from annotation.models import Kind, Link, Rater, Study, Task
+from annotation.models import Kind, Link, Rater, Study, StudyType
 from d2s_eval.api.fields import DataSerializer
 from d2s_eval.api.inputs import Input
 from d2s_eval.api.routes import Routes
@@ -116,7 +116,7 @@ class LabelExportQuery(Input):
 
 @api.get("labelling/", lists=StudySerializer)
 def list_projects(request: ResearcherRequest) -> QuerySet[Study]:
-    return request.user.workspace.studies.filter(task=Task.LABELLING)
+    return request.user.workspace.studies.filter(task=StudyType.LABELLING)
 
 
 @api.post("labelling/", takes=ProjectInput, returns=StudySerializer, status=HTTPStatus.CREATED)

@@ -10,7 +10,7 @@ from django.db import transaction
 from annotation import lifecycle
 from annotation.labelling import tasks
 from annotation.labelling.models import AUTHORS, Line, LineQuerySet
-from annotation.models import Plan, Study, Task
+from annotation.models import Plan, Study, StudyType
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.corpus.models import Corpus, Item
 from d2s_eval.corpus.storing import BATCH
@@ -28,7 +28,7 @@ MAX_LINES = 50_000
 
 @transaction.atomic
 def create_project(workspace: Workspace, name: str, design: Labelling, *, by: User | None = None) -> Study:
-    study = lifecycle.add_study(workspace, name, Task.LABELLING, design, by=by)
+    study = lifecycle.add_study(workspace, name, StudyType.LABELLING, design, by=by)
     _plan(study, design)
     return study
 

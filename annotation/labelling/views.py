@@ -12,7 +12,7 @@ from annotation.labelling import projects, results, tasks
 from annotation.labelling.blinding import blind
 from annotation.labelling.exports import LabelTable, export_labels
 from annotation.labelling.forms import NewProjectForm, project_editor
-from annotation.models import Kind, Study, Task
+from annotation.models import Kind, Study, StudyType
 from annotation.payment import with_prolific_id
 from annotation.views.studies import get_study
 from d2s_eval.corpus.models import Paper, Split
@@ -25,7 +25,7 @@ from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on,
 
 
 def get_project(request: ResearcherRequest, name: str) -> Study:
-    return get_study(request, name, Task.LABELLING)
+    return get_study(request, name, StudyType.LABELLING)
 
 
 def index(request: ResearcherRequest) -> HttpResponse:
@@ -41,7 +41,7 @@ def index(request: ResearcherRequest) -> HttpResponse:
             return redirect(
                 projects.create_project(workspace, form.cleaned_data["name"], design, by=request.user)
             )
-    page = page_of(request, workspace.studies.filter(task=Task.LABELLING))
+    page = page_of(request, workspace.studies.filter(task=StudyType.LABELLING))
     return render(
         request, "labelling/index.html", {"form": form, "page": page, "has_papers": corpora.exists()}
     )

@@ -15,7 +15,7 @@ from annotation.labelling.signals import labels_added
 from annotation.lifecycle import lock
 from annotation.models import Kind, Plan, Rater
 from annotation.places import release_silent
-from annotation.work import Offer, Page
+from annotation.work import Offer, Step
 from d2s_eval.design.labelling import GOLD_A_BATCH, LINES_A_BATCH, OpenLine, next_batch
 
 
@@ -78,7 +78,7 @@ def resume(rater: Rater) -> None:
         _lease_or_finish(rater, step + 1)
 
 
-def page(rater: Rater, number: int, data: Any = None) -> Page:
+def page(rater: Rater, number: int, data: Any = None) -> Step:
     assignments = list(rater.assignments.filter(batch=number).select_related("line__item"))
     batch = blind([each.line for each in assignments], assignments[0].line.paper.document)
     stored = {
@@ -98,7 +98,7 @@ def page(rater: Rater, number: int, data: Any = None) -> Page:
         _lease_or_finish(rater, number + 1)
         return True
 
-    return Page("labelling/batch.html", form, store, on_draft=lambda: _store_labels(rater, assignments, form))
+    return Step("labelling/batch.html", form, store, on_draft=lambda: _store_labels(rater, assignments, form))
 
 
 def done(rater: Rater) -> str:

@@ -1,5 +1,5 @@
 from annotation.models.raters import Identity, Rank, Rater, Rating, Submission
-from annotation.models.studies import Event, Kind, Link, Place, Plan, Round, Slot, Study, Task
+from annotation.models.studies import Event, Kind, Link, Place, Plan, Round, Slot, Study, StudyType
 
 __all__ = [
     "Event",
@@ -14,6 +14,6 @@ __all__ = [
     "Round",
     "Slot",
     "Study",
+    "StudyType",
     "Submission",
-    "Task",
 ]

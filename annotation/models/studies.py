@@ -8,7 +8,7 @@ from django.urls import reverse
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.corpus.models import Item
 from d2s_eval.design.labelling import Labelling
-from d2s_eval.design.protocol import Design, Terms
+from d2s_eval.design.protocol import BaseDesign, Design
 from d2s_eval.identifiers.codes import new_code
 from generation.models import Output, SystemVersion
 
@@ -22,22 +22,22 @@ class Kind(models.TextChoices):
     PREVIEW = "preview"
 
 
-class Task(models.TextChoices):
+class StudyType(models.TextChoices):
     RATING = "rating"
     LABELLING = "labelling"
 
 
 class Designed(models.Model):
-    task = models.CharField(max_length=10, choices=Task, default=Task.RATING)
+    task = models.CharField(max_length=10, choices=StudyType, default=StudyType.RATING)
     settings = models.JSONField()  # A `Design` or a `Labelling`, by the task.
 
     class Meta:
         abstract = True
 
     @property
-    def terms(self) -> Terms:
+    def terms(self) -> BaseDesign:
         """For code that serves both tasks."""
-        return (Design if self.task == Task.RATING else Labelling).model_validate(self.settings)
+        return (Design if self.task == StudyType.RATING else Labelling).model_validate(self.settings)
 
     @property
     def design(self) -> Design:
@@ -75,7 +75,7 @@ class Study(Designed):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("study" if self.task == Task.RATING else "project", args=[self.name])
+        return reverse("study" if self.task == StudyType.RATING else "project", args=[self.name])
 
     @property
     def is_frozen(self) -> bool:
@@ -104,7 +104,7 @@ class Plan(Designed):
 
     @property
     @lru_cache(256)  # noqa: B019  A plan never changes, and instances of one row are equal.
-    def terms(self) -> Terms:
+    def terms(self) -> BaseDesign:
         return super().terms
 
     def versions_by_name(self) -> dict[str, SystemVersion]:

@@ -13,7 +13,7 @@ from annotation.forms.survey import ProlificForm
 from annotation.models import Kind, Link, Rater, Study
 from annotation.views.public import get_rater, public, public_page, rater_page
 from annotation.work import work_of
-from d2s_eval.design.protocol import Terms
+from d2s_eval.design.protocol import BaseDesign
 from d2s_eval.identifiers.codes import digest, new_code
 from d2s_eval.storage.sql import in_turn
 
@@ -144,7 +144,7 @@ def _outcome(rater: Rater) -> str:
     return "closed" if is_unfinished and rater.study.status == Study.Status.CLOSED else rater.status
 
 
-def _prolific(terms: Terms, kind: str, outcome: str) -> dict[str, Any]:
+def _prolific(terms: BaseDesign, kind: str, outcome: str) -> dict[str, Any]:
     if terms.recruitment != "prolific" or kind != Kind.REAL:
         return {}
     return {"on_prolific": True, "completion_code": getattr(terms.completion_codes, outcome, "")}

@@ -13,7 +13,7 @@ from annotation import survey
 from annotation.activity import record_reading
 from annotation.blinding import brief
 from annotation.models import Rater
-from d2s_eval.design.protocol import Terms
+from d2s_eval.design.protocol import BaseDesign
 
 View = TypeVar("View", bound=Callable[..., HttpResponse])
 
@@ -37,6 +37,6 @@ def rater_page(template: str, rater: Rater, **context: Any) -> HttpResponse:
     return public_page(template, rater.plan.terms, rater.kind, code=code, is_at_work=is_at_work, **context)
 
 
-def public_page(template: str, terms: Terms, kind: str, **context: Any) -> HttpResponse:
+def public_page(template: str, terms: BaseDesign, kind: str, **context: Any) -> HttpResponse:
     """Templates get a `Briefing`, and never the design, the rater or the request."""
     return HttpResponse(render_to_string(template, context | {"study": brief(terms, kind)}))

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from annotation import moderation, monitoring
 from annotation.cohorts import cohort_of
-from annotation.models import Rater, Task
+from annotation.models import Rater, StudyType
 from annotation.payment import with_prolific_id
 from annotation.places import release_silent
 from annotation.views.studies import chosen_kind, get_study
@@ -69,7 +69,7 @@ def withdraw(request: ResearcherRequest, name: str, pk: int) -> HttpResponse:
 
 
 def _list_url(rater: Rater) -> str:
-    route = "raters" if rater.study.task == Task.RATING else "annotators"
+    route = "raters" if rater.study.task == StudyType.RATING else "annotators"
     cohort = cohort_of(rater.plan, rater.kind)
     page = cohort.raters.filter(number__lt=rater.number).count() // PAGE_SIZE + 1
     return f"{reverse(route, args=[rater.study.name])}?{cohort.query}&page={page}"

@@ -14,7 +14,7 @@ from annotation.forms.survey import QuestionsForm
 from annotation.models import Rater, Round
 from annotation.views.entry import ended
 from annotation.views.public import get_rater, public, rater_page
-from annotation.work import Page, work_of
+from annotation.work import Step, work_of
 from d2s_eval.storage.sql import in_turn
 
 
@@ -60,12 +60,12 @@ def _is_current(rater: Rater, sent: QueryDict) -> bool:
     return can_answer and sent.get("step") == survey.step_key(rater)
 
 
-def _step(rater: Rater, data: Mapping[str, str] | None = None) -> Page:
+def _step(rater: Rater, data: Mapping[str, str] | None = None) -> Step:
     current = survey.current_step(rater)
     if not isinstance(current, str):
         return work_of(rater.plan).page(rater, current, data)
     form = QuestionsForm(getattr(rater.plan.terms, current), data=data, initial=rater.draft)
-    return Page(
+    return Step(
         "survey/questions.html", form, lambda: survey.answer_questions(rater, current, form.answers())
     )
 
@@ -100,7 +100,7 @@ def _save_draft(code: str, sent: QueryDict) -> drafts.Draft | None:
     return merged
 
 
-def _show(rater: Rater, page: Page, *, was_sent: bool = False) -> HttpResponse:
+def _show(rater: Rater, page: Step, *, was_sent: bool = False) -> HttpResponse:
     return rater_page(
         page.template,
         rater,

@@ -13,7 +13,7 @@ from annotation import lifecycle
 from annotation.checks import check_design
 from annotation.cohorts import KINDS, list_cohorts, pick_cohort
 from annotation.corpora import delete_corpus
-from annotation.models import Kind, Place, Rater, Study, Task
+from annotation.models import Kind, Place, Rater, Study, StudyType
 from annotation.monitoring import progress
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
@@ -27,10 +27,10 @@ TRANSITIONS: dict[str, Callable[..., None]] = {
 }
 
 
-def get_study(request: ResearcherRequest, name: str, task: Task | None = Task.RATING) -> Study:
+def get_study(request: ResearcherRequest, name: str, task: StudyType | None = StudyType.RATING) -> Study:
     """With no task, a study or a labelling project."""
     return get_object_or_404(
-        request.user.workspace.studies.filter(task__in=[task] if task else Task.values), name=name
+        request.user.workspace.studies.filter(task__in=[task] if task else StudyType.values), name=name
     )
 
 
@@ -53,7 +53,7 @@ def studies(request: ResearcherRequest) -> HttpResponse:
     places = Place.objects.filter(plan=OuterRef("plan")).order_by("-number").values("number")[:1]
     finished = Count("raters", Q(raters__kind=Kind.REAL, raters__status=Rater.Status.COMPLETE))
     rows = (
-        request.user.workspace.studies.filter(task=Task.RATING)
+        request.user.workspace.studies.filter(task=StudyType.RATING)
         .annotate(places=Subquery(places), finished=finished)
         .order_by("-pk")
     )

@@ -11,7 +11,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLPattern, URLResolver, get_resolver
 
-from analysis.requesting import analyse_study
+from analysis.analyses import analyse_study
 from annotation.authoring import commissioning
 from annotation.demo import demo_researcher
 from annotation.models import Kind, Study

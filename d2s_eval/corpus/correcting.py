@@ -15,13 +15,13 @@ from d2s_eval.corpus.dependents import discard_derived, users_of
 from d2s_eval.corpus.models import Corpus, Document, Paper, Status
 from d2s_eval.corpus.storing import add_deck, add_paper, lock_corpus, open_corpus
 from d2s_eval.errors import Refusal
-from d2s_eval.readers.documents import Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, Talk
 
 
 def editable(paper: Paper) -> Talk:
     """The paper, with every slide that was read: those with no title too."""
     deck = paper.documents.decks().first()
-    slides = (Slide.from_dict(slide) for slide in (deck.slides if deck else ()))
+    slides = (AuthorSlide.from_dict(slide) for slide in (deck.slides if deck else ()))
     return Talk(paper.document, paper.split, tuple(slides))
 
 
@@ -98,7 +98,7 @@ def _checked(talk: Talk, stored: Talk) -> Talk:
     return Talk(replace(talk.paper, key=stored.paper.key, sections=sections), talk.split, _merged(slides))
 
 
-def _merged(slides: Sequence[Slide]) -> tuple[Slide, ...]:
+def _merged(slides: Sequence[AuthorSlide]) -> tuple[AuthorSlide, ...]:
     """Giving a slide the title of the one before it makes them one."""
     merged = []
     for _, group in groupby(slides, lambda slide: slide.title or slide.pages):

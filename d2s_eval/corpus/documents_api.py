@@ -151,7 +151,7 @@ def correct_reading(
     request: ResearcherRequest, pk: int, into: str, split: str, slides: list[dict[str, Any]], **paper: Any
 ) -> Document:
     """The paper and its items are replaced, and get new ids. The answer is the paper's file."""
-    deck = tuple(map(documents.Slide.from_dict, slides))
+    deck = tuple(map(documents.AuthorSlide.from_dict, slides))
     talk = documents.Talk(documents.Paper.from_dict(paper | {"key": ""}), split, deck)
     return correcting.correct(_paper_of(request, pk), talk, into=into).documents.papers().get()
 

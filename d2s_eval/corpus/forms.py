@@ -12,7 +12,7 @@ from d2s_eval.corpus.models import Split
 from d2s_eval.corpus.uploading import DEFAULT_CORPUS
 from d2s_eval.identifiers.codes import digest
 from d2s_eval.identifiers.names import NameField
-from d2s_eval.readers.documents import Figure, Section, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, Figure, Section, Talk
 from d2s_eval.readers.filenames import SUFFIXES
 from d2s_eval.readers.prose import sentences_of
 
@@ -94,12 +94,12 @@ class SlideForm(forms.Form):
         label="The slide shows", required=False, widget=forms.CheckboxSelectMultiple
     )
 
-    def __init__(self, slide: Slide, figures: list[tuple[str, str]], **options: Any) -> None:
+    def __init__(self, slide: AuthorSlide, figures: list[tuple[str, str]], **options: Any) -> None:
         self.slide = slide
         super().__init__(initial=asdict(slide) | {"lines": "\n".join(slide.lines)}, **options)
         self.fields["figures"].choices = figures  # type: ignore[attr-defined]
 
-    def corrected(self) -> Slide:
+    def corrected(self) -> AuthorSlide:
         data = self.cleaned_data
         lines = tuple(filter(None, map(str.strip, data["lines"].splitlines())))
         return replace(self.slide, title=data["title"], lines=lines, figures=tuple(data["figures"]))

@@ -12,8 +12,8 @@ from django.urls import reverse
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.jobs.models import Job
+from d2s_eval.readers.documents import AuthorSlide
 from d2s_eval.readers.documents import Paper as PaperContent
-from d2s_eval.readers.documents import Slide
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.filenames import Kind
 
@@ -139,9 +139,9 @@ class Item(models.Model):
         return self.title or self.key
 
     @property
-    def slide(self) -> Slide:
+    def slide(self) -> AuthorSlide:
         lines = tuple(self.reference.split("\n")) if self.reference else ()
-        return Slide(self.key, self.title, lines, tuple(self.pages), tuple(self.figures))
+        return AuthorSlide(self.key, self.title, lines, tuple(self.pages), tuple(self.figures))
 
 
 class Status(models.TextChoices):

@@ -40,7 +40,7 @@ def add_paper(corpus: Corpus, paper: documents.Paper, split: str) -> Paper:
     return row
 
 
-def add_deck(paper: Paper, slides: Sequence[documents.Slide]) -> None:
+def add_deck(paper: Paper, slides: Sequence[documents.AuthorSlide]) -> None:
     """A slide with no title gives nothing to write from, and is left out."""
     Item.objects.bulk_create(
         _slide_row(each, corpus=paper.corpus, paper=paper) for each in slides if each.title
@@ -52,7 +52,7 @@ def _paper_row(paper: documents.Paper, split: str, **place: Corpus) -> Paper:
     return Paper(key=paper.key, title=paper.title, split=split, content=content, **place)
 
 
-def _slide_row(slide: documents.Slide, **place: Corpus | Paper) -> Item:
+def _slide_row(slide: documents.AuthorSlide, **place: Corpus | Paper) -> Item:
     return Item(
         key=slide.key,
         title=slide.title,

@@ -7,8 +7,8 @@ from random import Random
 
 from d2s_eval.design.balancing import Deck, williams_orders
 from d2s_eval.design.errors import DesignError
-from d2s_eval.design.frames import Candidate, Frame
 from d2s_eval.design.protocol import PRACTICE, Design
+from d2s_eval.design.sampling import Candidate, SamplingFrame
 from d2s_eval.design.subsets import Subsets
 
 
@@ -20,7 +20,7 @@ class PlannedRound:
     attention_score: int | None = None  # The answer that this round's attention check asks for.
 
 
-def plan_places(design: Design, frame: Frame) -> Iterator[list[PlannedRound]]:
+def plan_places(design: Design, frame: SamplingFrame) -> Iterator[list[PlannedRound]]:
     """Places without end. Every prefix is balanced, so a study can stop at any size, and grow later."""
     random = Random(design.seed)
     papers = [

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from d2s_eval.design.assignment import PlannedRound
-from d2s_eval.design.frames import Candidate
+from d2s_eval.design.sampling import Candidate
 
 
 class Coverage:

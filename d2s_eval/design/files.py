@@ -9,10 +9,10 @@ from pydantic import ValidationError
 
 from d2s_eval.design.errors import DesignError, explain
 from d2s_eval.design.presets import default_design
-from d2s_eval.design.protocol import Design, Terms, Unit
+from d2s_eval.design.protocol import BaseDesign, Design, Unit
 from d2s_eval.readers.errors import InputError
 
-AnyTerms = TypeVar("AnyTerms", bound=Terms)
+AnyTerms = TypeVar("AnyTerms", bound=BaseDesign)
 MAX_BYTES = 2_000_000
 IMPLIED = {  # What a file takes from the design that it is applied to.
     "slide": {"systems", "unit", "rounds"},

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from d2s_eval.design.protocol import MAX_SYSTEMS, Line, Lines, Prose, Split, Terms
+from d2s_eval.design.protocol import MAX_SYSTEMS, BaseDesign, Line, Lines, Prose, Split
 
 LINES_A_BATCH = 20
 GOLD_A_BATCH = 3
@@ -31,7 +31,7 @@ is a fragment that says nothing.
 Unsure: you cannot tell, even after searching the paper."""
 
 
-class Labelling(Terms):
+class Labelling(BaseDesign):
     title: Line = "Labelling slide lines"
     consent: Annotated[Prose, StringConstraints(min_length=1)] = CONSENT
     instructions: Prose = GUIDELINES

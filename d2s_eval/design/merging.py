@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from textwrap import shorten
 
-from d2s_eval.design.protocol import Terms
+from d2s_eval.design.protocol import BaseDesign
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Changes:
     conflicts: list[str]  # Those among them that someone else has changed to something else.
 
 
-def fingerprints(design: Terms) -> dict[str, str]:
+def fingerprints(design: BaseDesign) -> dict[str, str]:
     """Return a short hash of each setting, which a page carries in place of the whole design."""
     settings = design.model_dump(mode="json")
     settings["systems"] = sorted(settings["systems"])  # A page's boxes have no order.
@@ -24,7 +24,7 @@ def fingerprints(design: Terms) -> dict[str, str]:
     }
 
 
-def changes_since(loaded: Mapping[str, str], edited: Terms, stored: Terms) -> Changes:
+def changes_since(loaded: Mapping[str, str], edited: BaseDesign, stored: BaseDesign) -> Changes:
     mine, theirs = fingerprints(edited), fingerprints(stored)
     changed = [name for name in mine if mine[name] not in (loaded.get(name), theirs[name])]
     return Changes(set(changed), [name for name in changed if theirs[name] != loaded.get(name)])

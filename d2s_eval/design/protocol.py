@@ -96,7 +96,7 @@ class CompletionCodes(Part):
     failed_attention: CompletionCode = ""
 
 
-class Terms(Part):
+class BaseDesign(Part):
     """What every kind of study has: what people read, how they come, and what they are asked first."""
 
     corpus: Line
@@ -138,7 +138,7 @@ class Terms(Part):
         return []
 
 
-class Design(Terms):
+class Design(BaseDesign):
     """A study in which raters judge systems' outputs."""
 
     # What is compared

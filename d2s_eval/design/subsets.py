@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import product
 from random import Random
 
-from d2s_eval.design.frames import Candidate
+from d2s_eval.design.sampling import Candidate
 
 ITEM_WEIGHT = 2  # An item comes up only a few times, while a pair that falls behind soon catches up.
 REACH = 8  # A round trades with this many later ones, so that long places take no longer for each round.

@@ -51,7 +51,7 @@ class Paper:
 
 
 @dataclass(frozen=True)
-class Slide:
+class AuthorSlide:
     """One slide of an author's deck: all its consecutive pages that share a title."""
 
     key: str
@@ -93,7 +93,7 @@ class Talk:
 
     paper: Paper
     split: str  # "train", "val" or "test"; empty where the corpus puts it in none.
-    deck: tuple[Slide, ...]
+    deck: tuple[AuthorSlide, ...]
     expert_slides: tuple[ExpertSlide, ...] = ()
     published_slides: tuple[PublishedSlide, ...] = ()
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, with_config
 
-from d2s_eval.readers.documents import Paper, Slide
+from d2s_eval.readers.documents import AuthorSlide, Paper
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.filenames import Kind, check_suffix, kind_of
 
@@ -39,7 +39,7 @@ class Reading:
     summary: dict[str, Any]
     images: dict[str, bytes]  # A paper's figures by name, or a deck's pages by number.
     paper: Paper | None = None
-    slides: tuple[Slide, ...] = ()
+    slides: tuple[AuthorSlide, ...] = ()
 
 
 REQUEST = TypeAdapter(Request)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar, cast
 
-from d2s_eval.readers.documents import ExpertSlide, Figure, Paper, PublishedSlide, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, ExpertSlide, Figure, Paper, PublishedSlide, Talk
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.sciduet_sections import Heading, split_sections
 from d2s_eval.readers.tables import read_table
@@ -132,7 +132,7 @@ def _figure_name(filename: str) -> str:
     return PurePosixPath(filename).stem
 
 
-def _read_decks(path: Path) -> dict[str, tuple[Slide, ...]]:
+def _read_decks(path: Path) -> dict[str, tuple[AuthorSlide, ...]]:
     decks = {}
     for paper, deck in _read_json(path).values.items():
         if not re.fullmatch(r"\w[\w.-]{0,199}", paper):
@@ -146,11 +146,11 @@ def _read_decks(path: Path) -> dict[str, tuple[Slide, ...]]:
     return decks
 
 
-def _slide(key: str, slide: _Fields) -> Slide:
+def _slide(key: str, slide: _Fields) -> AuthorSlide:
     pages = slide.many("page_nums", int)
     if not pages or min(pages) < 0:
         raise InputError(slide.path, f"{slide.place} needs 'page_nums' that count from 0")
-    return Slide(
+    return AuthorSlide(
         key=UNSTORABLE.sub("", key),
         title=slide.one("title", str),
         lines=tuple(line for line in slide.many("text", str) if line),
@@ -173,7 +173,9 @@ def _read_splits(folder: Path, papers: Collection[str]) -> dict[str, str]:
     return splits
 
 
-def _read_written(folder: Path, decks: dict[str, tuple[Slide, ...]]) -> dict[str, dict[str, dict[str, str]]]:
+def _read_written(
+    folder: Path, decks: dict[str, tuple[AuthorSlide, ...]]
+) -> dict[str, dict[str, dict[str, str]]]:
     """The texts that the experts and the authors' model wrote, by paper, writer and slide."""
     written: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
     for path in sorted(folder.glob("[!.]*.csv")):
@@ -185,7 +187,7 @@ def _read_written(folder: Path, decks: dict[str, tuple[Slide, ...]]) -> dict[str
     return written
 
 
-def _read_texts(path: Path, writer: str, deck: tuple[Slide, ...]) -> dict[str, str]:
+def _read_texts(path: Path, writer: str, deck: tuple[AuthorSlide, ...]) -> dict[str, str]:
     expected = ("slide title", "content")
     try:
         table = read_table(path, expected=expected, encoding="utf-8" if path.name == MAC_ROMAN_FILE else None)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from d2s_eval.readers.documents import Paper, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, Paper, Talk
 from d2s_eval.readers.sciduet import SPLITS
 
 FOLDER = "SciDuet-ACL"
@@ -51,7 +51,7 @@ def _paper(paper: Paper) -> dict[str, Any]:
     }
 
 
-def _slide(paper: str, slide: Slide) -> dict[str, Any]:
+def _slide(paper: str, slide: AuthorSlide) -> dict[str, Any]:
     return {
         "title": slide.title,
         "text": slide.lines,

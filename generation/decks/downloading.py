@@ -21,7 +21,9 @@ def download_deck(deck: Deck, template: UploadedFile[bytes] | None = None) -> Fi
     content = write_pptx(
         str(deck.paper),
         [
-            slides.Slide(each.title, tuple(each.bullets), figures.get(each.figure), str(each.version or ""))
+            slides.SlideContent(
+                each.title, tuple(each.bullets), figures.get(each.figure), str(each.version or "")
+            )
             for each in deck.slides.shown().select_related("version__system")
         ],
         deck.paper.figure_images(),

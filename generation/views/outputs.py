@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404, render
 
 from d2s_eval.corpus.models import Item, Task
 from d2s_eval.web.pages import ResearcherRequest, page_of
+from generation.attention_shades import shaded
 from generation.models import Output, SystemVersion
-from generation.shading import shaded
 from generation.versions import written_versions
 
 

@@ -6,8 +6,8 @@ from html import unescape
 import pytest
 from django.urls import reverse
 
+from analysis.analyses import analyse_study
 from analysis.models import ErrorTag
-from analysis.requesting import analyse_study
 from annotation import moderation, places
 from annotation.models import Kind, Rating
 from tests.building import finish, join, make_study

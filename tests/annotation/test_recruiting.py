@@ -5,8 +5,8 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
+from analysis.analyses import analyse_study
 from analysis.models import Analysis
-from analysis.requesting import analyse_study
 from annotation import lifecycle
 from annotation.models import Identity, Kind, Rater, Rating, Submission
 from tests.annotation.visitors import CODES, PID, PROLIFIC, fall_silent

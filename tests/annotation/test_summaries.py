@@ -11,13 +11,13 @@ from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 
+from analysis.analyses import analyse_study
 from analysis.models import Analysis
-from analysis.requesting import analyse_study
 from annotation import lifecycle, monitoring
 from annotation.checks import check_design
 from annotation.demo import FOLDER
 from annotation.models import Kind, Slot, Study
-from annotation.planning import Blueprint
+from annotation.planning import DraftPlan
 from annotation.presets import suggest_design
 from d2s_eval.design.errors import DesignError
 from d2s_eval.design.files import from_toml, revised, to_toml
@@ -48,12 +48,12 @@ def draft(corpus, **changes):
     )
 
 
-def write(blueprint):
+def write(draft_plan):
     """What the plan lacks, in place of the real systems."""
-    for system, items in blueprint.unwritten.items():
-        text = f"We study topic {blueprint.design.systems.index(system)}.\nIt works."
+    for system, items in draft_plan.unwritten.items():
+        text = f"We study topic {draft_plan.design.systems.index(system)}.\nIt works."
         outputs = [Output(item_id=item, text=text, provenance={"attention": [WEIGHT]}) for item in items]
-        store_outputs(blueprint.versions[system], outputs)
+        store_outputs(draft_plan.versions[system], outputs)
 
 
 def findings(study):
@@ -73,11 +73,11 @@ def test_the_page_the_command_and_a_file_give_the_same_preset_on_the_test_split(
 
 def test_neither_task_takes_the_others_systems_or_items(corpus, researcher):
     summaries = draft(corpus)
-    write(Blueprint.of(summaries))
+    write(DraftPlan.of(summaries))
     slides = lifecycle.create_study(corpus.workspace, "slides", suggest_design(corpus))
 
-    assert {item.key for item in Blueprint.of(summaries).frame.candidates} == {"summary"}
-    assert "summary" not in {item.key for item in Blueprint.of(slides).frame.candidates}
+    assert {item.key for item in DraftPlan.of(summaries).frame.candidates} == {"summary"}
+    assert "summary" not in {item.key for item in DraftPlan.of(slides).frame.candidates}
     for study, foreign in ((summaries, "bartsumm"), (slides, "lexrank")):
         assert foreign not in researcher.get(reverse("design", args=[study.name])).text
         with pytest.raises(Refusal, match=f"from {foreign}"):
@@ -102,14 +102,14 @@ def test_saving_the_design_page_unchanged_changes_nothing(corpus, researcher):
 
 def test_only_the_drawn_summaries_are_written_and_added_places_continue_the_plan(corpus):
     study = draft(corpus, places=3, rounds=1, systems_per_round=6)
-    whole = replace(Blueprint.of(study), numbers=range(7))
-    write(Blueprint.of(study))
+    whole = replace(DraftPlan.of(study), numbers=range(7))
+    write(DraftPlan.of(study))
     assert Output.objects.count() == 18
     lifecycle.open_study(study)
 
     jobs = lifecycle.add_places(study, 4)
     assert sum(len(job.arguments["item_ids"]) for job in jobs) == 24 - 18
-    write(Blueprint.extending(study.plan, 4))
+    write(DraftPlan.extending(study.plan, 4))
     assert not lifecycle.add_places(study, 4)
     slots = Slot.objects.order_by("round__place__number", "position")
     assert list(slots.values_list("output__version__system__name", flat=True)) == [
@@ -121,7 +121,7 @@ def test_raters_get_prose_beside_the_abstract_and_no_page_says_slide(corpus, res
     study = draft(corpus, places=4, practice=True, rounds=2, scale=["Bad & worse", "Fair", "Good"])
     pages = [researcher.get(study.get_absolute_url()).text]
     assert "Generate the missing summaries" in pages[0]
-    write(Blueprint.of(study))
+    write(DraftPlan.of(study))
     lifecycle.open_study(study)
 
     rater = join(study)

@@ -12,7 +12,7 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.validation import validate_schema
 from jsonschema import Draft202012Validator
 
-from analysis import low_scores, requesting
+from analysis import analyses, low_scores
 from analysis.filtering import labels, versions
 from annotation import lifecycle
 from annotation.authoring import commissioning
@@ -110,7 +110,7 @@ def fill_lists(world):
     study, draft = (Study.objects.get(name=names[each]) for each in ("open", "draft"))
     lifecycle.make_personal_links(draft, ["Second"])
     low_scores.set_tags(study, names["output"], ["one", "two"])
-    requesting.analyse_upload(workspace, "second.csv", RATINGS.encode(), {})
+    analyses.analyse_upload(workspace, "second.csv", RATINGS.encode(), {})
     import_outputs(workspace, names["talks"], make_rows(papers=2), "outputs.csv")
     commissioning.create_task(Corpus.objects.get(name=names["open"]))
     commissioning.add_writers(commissioning.tasks_of(workspace).get(pk=names["task"]), ["Second"])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 
-from analysis import requesting
+from analysis import analyses
 from analysis.filtering import labels, versions
 from annotation import lifecycle, survey
 from annotation.authoring import commissioning
@@ -17,7 +17,7 @@ from d2s_eval.accounts.models import Role, Workspace
 from d2s_eval.corpus.models import Picture
 from d2s_eval.design.labelling import Labelling
 from d2s_eval.jobs.queueing import cancel
-from d2s_eval.readers.documents import ItemOutputs, Paper, Section, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, ItemOutputs, Paper, Section, Talk
 from generation.decks.editing import create_deck
 from generation.importing import import_outputs, import_talks
 from generation.models import Output
@@ -40,7 +40,7 @@ class World:
         talks = import_talks(
             workspace,
             f"{MARK}-talks",
-            [Talk(paper, "train", (Slide("1", MARK, (MARK, f"More {MARK}"), (1,)),))],
+            [Talk(paper, "train", (AuthorSlide("1", MARK, (MARK, f"More {MARK}"), (1,)),))],
         )
         talks.papers.create(key=f"{MARK}-val", split="val", content=talks.papers.get().content)
         training = start_training(workspace, "bertsummext")
@@ -55,9 +55,9 @@ class World:
         lifecycle.open_study(closed)
         finish(join(closed))
         lifecycle.close_study(closed)
-        analysis = requesting.analyse_study(study, Kind.REAL)
+        analysis = analyses.analyse_study(study, Kind.REAL)
         work()
-        table = requesting.analyse_upload(workspace, f"{MARK}.csv", RATINGS.encode(), {})
+        table = analyses.analyse_upload(workspace, f"{MARK}.csv", RATINGS.encode(), {})
         task = commissioning.create_task(talks, instructions=MARK)
         (writer,) = commissioning.add_writers(task, [MARK])
 

@@ -19,7 +19,7 @@ from annotation.models import Rating
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.design.presets import default_design
 from d2s_eval.errors import Refusal
-from d2s_eval.readers.documents import ExpertSlide, Paper, Section, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, ExpertSlide, Paper, Section, Talk
 from generation.importing import import_outputs, import_talks
 from generation.models import Output
 from generation.versions import people_version, written_versions
@@ -29,9 +29,10 @@ from tests.building import finish, join, make_rows
 def make_talk(key):
     paper = Paper(key, f"Paper {key}", "An abstract.", (Section("1", "Method", (f"The body of {key}.",)),))
     deck = [
-        Slide(str(n), f"Title {key}{n}", (f"SECRET author {n}",), (n,), ("SECRET figure",)) for n in (1, 2)
+        AuthorSlide(str(n), f"Title {key}{n}", (f"SECRET author {n}",), (n,), ("SECRET figure",))
+        for n in (1, 2)
     ]
-    pictures = Slide("3", "Only pictures", (), (3,))
+    pictures = AuthorSlide("3", "Only pictures", (), (3,))
     return Talk(paper, "test", (*deck, pictures), (ExpertSlide("1", "S1", "SECRET expert"),))
 
 

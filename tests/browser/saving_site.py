@@ -5,7 +5,7 @@ import json
 from django.test.utils import setup_test_environment
 from django.urls import reverse
 
-from analysis.requesting import analyse_study
+from analysis.analyses import analyse_study
 from annotation.authoring import commissioning
 from annotation.models import Kind, Rating
 from d2s_eval.accounts.models import Workspace

@@ -12,7 +12,7 @@ from pypdfium2 import PdfDocument
 
 from d2s_eval.engine.presenting.captions import short_caption
 from d2s_eval.engine.presenting.powerpoint import write_pptx
-from d2s_eval.engine.presenting.slides import Bullet, Slide
+from d2s_eval.engine.presenting.slides import Bullet, SlideContent
 from d2s_eval.engine.presenting.templates import Template
 from d2s_eval.readers.documents import Figure
 from d2s_eval.readers.errors import InputError
@@ -20,7 +20,9 @@ from tests.tiny_documents import drawing, png
 
 FIGURE = Figure("Figure 1", "Figure 1: The shapes. They are drawn at random.")
 IMAGES = {FIGURE.name: png(drawing(1))}
-SLIDE = Slide("Aim", (Bullet("Be quick", "We aim to be quick.", "Introduction"),), FIGURE, "deckwriter")
+SLIDE = SlideContent(
+    "Aim", (Bullet("Be quick", "We aim to be quick.", "Introduction"),), FIGURE, "deckwriter"
+)
 
 
 def opened(content):
@@ -82,7 +84,7 @@ def test_a_short_caption_keeps_its_references_and_names_every_panel(caption, sho
 
 def test_control_characters_do_not_reach_the_file():
     text = "a\x00\x08\x1b\ud800\uffff <b>&\x0b猫"
-    slide = Slide(text, (Bullet(text, text, text),), Figure(text, text), text)
+    slide = SlideContent(text, (Bullet(text, text, text),), Figure(text, text), text)
     deck = opened(write_pptx(text, [slide], {text: IMAGES["Figure 1"]}, byline=text))
     assert texts(deck.slides[1])[:3] == ["a <b>& 猫"] * 3
 
@@ -145,7 +147,9 @@ def crowded_slides(seed):
         return " ".join(random.choices(words, [9] * 7 + [1], k=random.randint(1, most)))
 
     return [
-        Slide(line(20)[:200], tuple(Bullet(line(most)) for _ in range(random.randint(1, count))), figure)
+        SlideContent(
+            line(20)[:200], tuple(Bullet(line(most)) for _ in range(random.randint(1, count))), figure
+        )
         for most, count in ((8, 14), (25, 5), (250, 2))
         for figure in (None, FIGURE)
     ]

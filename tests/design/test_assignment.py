@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from d2s_eval.design.assignment import plan_places
 from d2s_eval.design.balancing import williams_orders
 from d2s_eval.design.errors import DesignError
-from d2s_eval.design.frames import Candidate, build_frame
 from d2s_eval.design.presets import d2s_design, default_design
 from d2s_eval.design.protocol import PRACTICE
+from d2s_eval.design.sampling import Candidate, build_frame
 
 quick = settings(max_examples=150, derandomize=True, deadline=None)
 

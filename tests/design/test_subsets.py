@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from d2s_eval.design.assignment import plan_places
 from d2s_eval.design.errors import DesignError
 from d2s_eval.design.files import from_settings
-from d2s_eval.design.frames import build_frame
 from d2s_eval.design.presets import default_design
+from d2s_eval.design.sampling import build_frame
 from tests.design.test_assignment import corpus, spread
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)

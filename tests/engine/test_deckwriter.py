@@ -10,7 +10,7 @@ from d2s_eval.engine.deckwriter.selection import Menu, fill
 from d2s_eval.engine.systems import Request, default_settings, load_writer
 from d2s_eval.engine.training import run
 from d2s_eval.engine.training.recipes import recipe_for
-from d2s_eval.readers.documents import Paper, Section, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, Paper, Section, Talk
 
 
 def sentences(rng, count):
@@ -23,7 +23,7 @@ def talk(seed):
     rng = random.Random(seed)
     sections = [Section("", heading, sentences(rng, 3)) for heading in ("xx", "yy", "zz")]
     deck = tuple(
-        Slide(title, title, sections[at].sentences, (1,)) for title, at in (("Outlook", 2), ("Why?", 0))
+        AuthorSlide(title, title, sections[at].sentences, (1,)) for title, at in (("Outlook", 2), ("Why?", 0))
     )
     return Talk(Paper(str(seed), "", "", tuple(sections)), "", deck)
 

@@ -13,7 +13,7 @@ from d2s_eval.engine.summaries.body import body_of
 from d2s_eval.engine.summaries.inputs import Input
 from d2s_eval.engine.summaries.lexicon import UNKNOWN, Lexicon
 from d2s_eval.engine.summaries.network import AttentionNetwork
-from d2s_eval.engine.summaries.standing import FEATURES
+from d2s_eval.engine.summaries.sentence_features import FEATURES
 from d2s_eval.engine.systems import EXTRACTOR, SYSTEMS, Request, default_settings, load_writer
 from d2s_eval.engine.training import run
 from d2s_eval.engine.training.pseudo_labels import PseudoLabeller

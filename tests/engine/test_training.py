@@ -18,7 +18,7 @@ from d2s_eval.engine.training import run
 from d2s_eval.engine.training.oracle import greedy_oracle
 from d2s_eval.engine.training.recipes import RECIPE_NAMES, recipe_for
 from d2s_eval.engine.training.tuning import DecoderAdapters
-from d2s_eval.readers.documents import Figure, Paper, Section, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, Figure, Paper, Section, Talk
 
 KINDS_OF_MODEL = [RETRIEVER, "bartkeyword", "bertsummext"]
 
@@ -29,7 +29,7 @@ def talks(seed, count):
     for key in range(count):
         words = ["".join(rng.choices("abcdefghij", k=5)) for _ in range(36)]
         sentences = tuple(" ".join(words[start : start + 3]) for start in range(0, 36, 3))
-        deck = tuple(Slide(line, line.split()[1], (line,), (1,)) for line in sentences)
+        deck = tuple(AuthorSlide(line, line.split()[1], (line,), (1,)) for line in sentences)
         yield Talk(Paper(str(key), "", "", (Section("1", "All", sentences),)), "", deck)
 
 
@@ -70,7 +70,10 @@ def test_the_retriever_learns_where_a_title_draws_from_and_what_it_shows(train, 
             Section("", heading, (text,)) for heading, text in zip(("xx", "yy", "zz"), texts, strict=True)
         )
         figures = (Figure("f", f"Figure 1: {texts[1]}"), Figure("t", f"Table 1: {texts[1]}"))
-        deck = (Slide("1", "xx", (texts[2],), (1,), ("t",)), Slide("2", "zz", (texts[0],), (2,), ("f",)))
+        deck = (
+            AuthorSlide("1", "xx", (texts[2],), (1,), ("t",)),
+            AuthorSlide("2", "zz", (texts[0],), (2,), ("f",)),
+        )
         return Talk(Paper(str(seed), "", "", sections, figures), "", deck)
 
     splits = list(map(talk, range(20))), [talk(20), talk(21)]
@@ -161,6 +164,6 @@ def test_a_tuned_base_is_the_one_that_runs(train, tmp_path, paper, model):
 @pytest.mark.parametrize("split", [0, 1])
 def test_a_split_with_no_written_slide_is_refused(train, paper, split):
     splits = [list(talks(0, 1)), list(talks(1, 1))]
-    splits[split] = [Talk(paper, "", (Slide("0", "Picture", (" ",), (1,)),))]
+    splits[split] = [Talk(paper, "", (AuthorSlide("0", "Picture", (" ",), (1,)),))]
     with pytest.raises(ValueError, match=f"The {('train', 'val')[split]} split has no slides with text"):
         train("bertsummext", splits)

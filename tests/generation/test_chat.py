@@ -1,13 +1,13 @@
 """Chat models, on a stand-in for an endpoint."""
 
 import pytest
+from tests.generation.test_adding import KEY, generate
 
 from d2s_eval.engine import chat_endpoint
 from d2s_eval.jobs.models import Job
-from generation import adding
+from generation import added_systems
 from generation.models import Output, SystemVersion
 from tests.chat_server import ANSWER, chat_server, completion
-from tests.generation.test_adding import KEY, generate
 from tests.services import free_port
 
 
@@ -23,7 +23,9 @@ def endpoint(corpus, monkeypatch, waits):
     with chat_server() as server:
         monkeypatch.setenv("D2S_CHAT_MY_LAB_URL", server.url)
         monkeypatch.setenv("D2S_CHAT_MY_LAB_KEY", KEY)
-        adding.add_chat(corpus.workspace, "helper", "my-lab", "small", "{title} {nothing} from {context}")
+        added_systems.add_chat(
+            corpus.workspace, "helper", "my-lab", "small", "{title} {nothing} from {context}"
+        )
         yield server
 
 

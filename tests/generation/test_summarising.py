@@ -11,9 +11,9 @@ from d2s_eval.errors import Refusal
 from d2s_eval.readers.documents import ItemOutputs
 from d2s_eval.readers.sciduet import read_sciduet
 from generation import runs, versions
+from generation.attention_shades import shaded
 from generation.importing import import_outputs, import_talks
 from generation.models import Output
-from generation.shading import shaded
 from generation.training import start_training, use_weights
 from tests.building import work
 from tests.generation.conftest import DEMO

@@ -11,7 +11,7 @@ from d2s_eval.design.presets import default_design
 from d2s_eval.engine.systems import Draft
 from d2s_eval.jobs import runner, sweeper
 from d2s_eval.jobs.models import Job
-from d2s_eval.readers.documents import Paper, Section, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, Paper, Section, Talk
 from generation import runs, tasks, versions
 from generation.importing import import_talks
 from generation.models import Output
@@ -36,7 +36,7 @@ class Model:
 @pytest.fixture
 def model(workspace, monkeypatch):
     paper = Paper("p", "A paper", "", (Section("1", "Start", ("It starts.",)),))
-    deck = tuple(Slide(str(page), title, ("A line",), (page + 1,)) for page, title in enumerate(TITLES))
+    deck = tuple(AuthorSlide(str(page), title, ("A line",), (page + 1,)) for page, title in enumerate(TITLES))
     import_talks(workspace, "talks", [Talk(paper, "test", deck)])
     model = Model()
     monkeypatch.setattr(tasks, "load_writer", lambda *_, **__: model)

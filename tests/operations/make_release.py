@@ -103,7 +103,7 @@ def add_study(lab):
     from django.test import Client
     from django.urls import reverse
 
-    from analysis import requesting
+    from analysis import analyses
     from annotation import survey
     from annotation.models import Kind
     from tests.api.client import RATINGS
@@ -118,8 +118,8 @@ def add_study(lab):
     for rater in (first, second):
         draft = {"step": survey.step_key(rater), "model-2-1": "4", "comment": "Half done"}
         assert Client().post(reverse("draft", args=[rater.code]), draft).status_code < 300
-    requesting.analyse_study(study, Kind.REAL)
-    requesting.analyse_upload(lab, "ratings.csv", RATINGS.encode(), {})
+    analyses.analyse_study(study, Kind.REAL)
+    analyses.analyse_upload(lab, "ratings.csv", RATINGS.encode(), {})
     work()
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from analysis.scoring.models import Measurement
-from d2s_eval.readers.documents import Figure, Paper, Section, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, Figure, Paper, Section, Talk
 from generation.importing import import_talks
 from tests.api.client import Api
 from tests.building import work
@@ -14,9 +14,9 @@ FILLER = [Section(str(n), "Other", (f"A longer sentence of filler number {n}",))
 FIGURES = tuple(Figure(name, f"Of {name}") for name in ("ants", "bees", "cats", "dogs"))
 PAPER = Paper("p", "Animals", "", (Section("1", "Cats", ("cats purr",)), *FILLER), FIGURES)
 DECK = (
-    Slide("1", "Cats", ("cats purr",), (1,), ("cats",)),
-    Slide("2", "Cats", ("purr loudly",), (2,), ("ants", "bees")),
-    Slide("3", "Pictures only", (), (3,), ("dogs",)),
+    AuthorSlide("1", "Cats", ("cats purr",), (1,), ("cats",)),
+    AuthorSlide("2", "Cats", ("purr loudly",), (2,), ("ants", "bees")),
+    AuthorSlide("3", "Pictures only", (), (3,), ("dogs",)),
 )
 
 

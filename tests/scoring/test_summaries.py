@@ -5,7 +5,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from d2s_eval.engine.metrics.rouge import summary_rouge
 from d2s_eval.errors import Refusal
-from d2s_eval.readers.documents import ItemOutputs, Paper, Section, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, ItemOutputs, Paper, Section, Talk
 from generation.importing import import_outputs, import_talks, store_outputs
 from generation.models import Output
 from generation.versions import model_version
@@ -20,7 +20,7 @@ PAPERS = [f"p{n}" for n in range(6)]
 @pytest.fixture
 def corpus(workspace):
     """lsa writes the abstract itself, ilp half of it, and `both` uploads slides and summaries."""
-    body, deck = (Section("1", "One", ("Red.",)),), (Slide("1", "Title", ("plum",), (1,)),)
+    body, deck = (Section("1", "One", ("Red.",)),), (AuthorSlide("1", "Title", ("plum",), (1,)),)
     corpus = import_talks(
         workspace, "talks", [Talk(Paper(key, "T", ABSTRACT, body), "val", deck) for key in PAPERS]
     )

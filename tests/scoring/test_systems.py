@@ -3,7 +3,7 @@ import pytest
 from analysis.scoring.models import Score
 from annotation.corpora import delete_corpus
 from d2s_eval.errors import Refusal
-from d2s_eval.readers.documents import ExpertSlide, ItemOutputs, Paper, Section, Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, ExpertSlide, ItemOutputs, Paper, Section, Talk
 from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_outputs, import_talks, store_outputs
 from generation.models import Output, SystemVersion
@@ -119,7 +119,7 @@ def test_a_system_that_sees_the_reference_says_so_and_is_not_the_leader(workspac
 
 def test_writers_are_averaged_within_an_item_and_listed_by_paper(workspace, score):
     paper = Paper("p", "Colours", "", (Section("1", "One", ("Red.",)),))
-    deck = tuple(Slide(key, "Title", (REFERENCE,), (1,)) for key in "12")
+    deck = tuple(AuthorSlide(key, "Title", (REFERENCE,), (1,)) for key in "12")
     written = (ExpertSlide("1", "S1", WHOLE), ExpertSlide("1", "S2", NONE), ExpertSlide("2", "S1", WHOLE))
     import_talks(workspace, "talks", [Talk(paper, "val", deck, written)])
     result = score("--system", "human", "--split", "val")

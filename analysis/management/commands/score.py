@@ -11,7 +11,7 @@ from analysis.scoring.reports.systems import leaderboard_sections, system_sectio
 from analysis.scoring.scope import Scope, choose_scope, usual_split
 from analysis.scoring.storing import start_scoring
 from analysis.terminal import print_report
-from annotation.models import Task as StudyTask
+from annotation.models import StudyType
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.corpus.models import Split, Task
 from d2s_eval.errors import Refusal
@@ -63,7 +63,7 @@ def score(
 
     space = open_workspace(workspace)
     if study:
-        found = find(space.studies.filter(task=StudyTask.RATING), study)
+        found = find(space.studies.filter(task=StudyType.RATING), study)
         _wait_for(correlation.start_scoring_study(found))
         result = correlation.study_correlations(found)
         return _show(result, correlation_sections(result), as_json)

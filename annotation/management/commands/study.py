@@ -12,7 +12,7 @@ from annotation import lifecycle
 from annotation.bots import prepare_bots, run_bots
 from annotation.checks import check_design
 from annotation.cohorts import Cohort, list_cohorts
-from annotation.models import Kind, Study, Task
+from annotation.models import Kind, Study, StudyType
 from annotation.monitoring import plan_with_answers, progress
 from annotation.personal_links import export_links
 from annotation.presets import suggest_design
@@ -39,7 +39,7 @@ FormatOption = Annotated[Format, typer.Option("--format")]
 
 
 def _study(workspace: str, name: str) -> Study:
-    return find(open_workspace(workspace).studies.filter(task=Task.RATING), name)
+    return find(open_workspace(workspace).studies.filter(task=StudyType.RATING), name)
 
 
 @app.command()
@@ -85,7 +85,7 @@ def create(
         design = revised(design, {key: value for key, value in changes.items() if value is not None})
         study = lifecycle.create_study(space, name, design)
         checked = check_design(study)
-        if checked.blueprint is None:
+        if checked.draft_plan is None:
             raise Refusal(" ".join(checked.errors))
     print(f"Created the draft {study}.", *checked.findings, sep="\n")
 
@@ -190,7 +190,7 @@ def clone(name: str, new_name: str, workspace: WorkspaceOption = DEFAULT_WORKSPA
 def list_studies(as_json: JsonOption = False, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the studies, with their progress."""
     rows = []
-    for study in open_workspace(workspace).studies.filter(task=Task.RATING):
+    for study in open_workspace(workspace).studies.filter(task=StudyType.RATING):
         plan = plan_with_answers(study, Kind.REAL)
         state = progress(plan, Kind.REAL) if plan else None
         rows.append({"name": study.name, "status": study.status, "progress": state and asdict(state)})

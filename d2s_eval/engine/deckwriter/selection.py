@@ -47,7 +47,7 @@ class Menu:
         return np.asarray((shared > MOST_SAID_BEFORE * shorter) | (self.sources == self.sources[bullet]))
 
 
-class Slide:
+class PartialSlide:
     """A slide that is being filled."""
 
     def __init__(self, menu: Menu, forecast: Forecast) -> None:
@@ -84,7 +84,7 @@ class Slide:
 
 def fill(menu: Menu, forecasts: Sequence[Forecast]) -> list[list[int]]:
     """Each slide's bullets, in the paper's order. A sentence goes to the one slide that gains most by it."""
-    slides = [Slide(menu, forecast) for forecast in forecasts]
+    slides = [PartialSlide(menu, forecast) for forecast in forecasts]
     is_free = np.ones(len(menu.texts), dtype=bool)
     wishes = {slide: wish for slide in slides if (wish := slide.wish(is_free))}
     while wishes:

@@ -28,7 +28,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Page:
+class Arrangement:
     bullets: tuple[Bullet, ...] = ()
     text: Text | None = None
     picture: Picture | None = None
@@ -50,9 +50,9 @@ class Arranger:
         self._least = min(style.size, round(LEAST_SIZE * self._scale))
         self._gutter = GUTTER * self._scale
 
-    def pages(self, bullets: Sequence[Bullet], figure: Illustration | None) -> list[Page]:
+    def pages(self, bullets: Sequence[Bullet], figure: Illustration | None) -> list[Arrangement]:
         if figure is None:
-            return list(self._text_pages(bullets)) or [Page()]
+            return list(self._text_pages(bullets)) or [Arrangement()]
         alone = self._picture(figure, self._room)
         shared = [
             page
@@ -61,15 +61,15 @@ class Arranger:
         ]
         if bullets and shared:
             return [max(shared, key=self._merit)]
-        return [*self._text_pages(bullets), Page(picture=alone)]
+        return [*self._text_pages(bullets), Arrangement(picture=alone)]
 
-    def _merit(self, page: Page) -> float:
+    def _merit(self, page: Arrangement) -> float:
         assert page.text
         assert page.picture
         zoom = page.picture.zoom
         return min(zoom / GOOD_ZOOM, 1) + 0.1 * zoom + 0.6 * page.text.size / self._style.size
 
-    def _shared_pages(self, bullets: tuple[Bullet, ...], figure: Illustration) -> Iterator[Page]:
+    def _shared_pages(self, bullets: tuple[Bullet, ...], figure: Illustration) -> Iterator[Arrangement]:
         """Every way to set the figure beside the text, or below it."""
         room, lines = self._room, [bullet.text for bullet in bullets]
         for share in TEXT_SHARES:
@@ -77,13 +77,13 @@ class Arranger:
             if style := self._style.shrunk(lines, left, self._least):
                 taken = left.width + self._gutter
                 right = replace(room, left=room.left + taken, width=room.width - taken)
-                yield Page(bullets, Text(left, style.size), self._picture(figure, right))
+                yield Arrangement(bullets, Text(left, style.size), self._picture(figure, right))
         for size in (self._style.size, (self._style.size + self._least) // 2, self._least):
             above = replace(room, height=self._style.at(size).height(lines, room.width))
             taken = above.height + self._gutter / 3
             if taken < 0.7 * room.height:
                 below = replace(room, top=room.top + taken, height=room.height - taken)
-                yield Page(bullets, Text(above, size), self._picture(figure, below))
+                yield Arrangement(bullets, Text(above, size), self._picture(figure, below))
 
     def _picture(self, figure: Illustration, room: Box) -> Picture:
         """With its caption under it, in the middle of the room."""
@@ -97,7 +97,7 @@ class Arranger:
         below = Box(room.left, box.top + height, room.width, caption)
         return Picture(box, Text(below, style.size), scale / self._scale)
 
-    def _text_pages(self, bullets: Sequence[Bullet]) -> Iterator[Page]:
+    def _text_pages(self, bullets: Sequence[Bullet]) -> Iterator[Arrangement]:
         """As few as the smallest type allows, filled evenly and set in one size."""
         pieces = [piece for bullet in bullets for piece in self._pieces(bullet)]
         fewest = len(self._filled(pieces, len(pieces)))
@@ -105,7 +105,7 @@ class Arranger:
             if len(groups := self._filled(pieces, most)) == fewest:
                 styles = [self._style.shrunk(_texts(group), self._room, self._least) for group in groups]
                 size = min(style.size if style else self._least for style in styles)
-                yield from (Page(tuple(group), Text(self._room, size)) for group in groups)
+                yield from (Arrangement(tuple(group), Text(self._room, size)) for group in groups)
                 return
 
     def _filled(self, bullets: Sequence[Bullet], most: int) -> list[list[Bullet]]:

@@ -11,11 +11,11 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.enum.text import PP_ALIGN
 from pptx.util import Pt
 
-from d2s_eval.engine.presenting.arranging import Arranger, Illustration, Page, Picture, Text
+from d2s_eval.engine.presenting.arranging import Arrangement, Arranger, Illustration, Picture, Text
 from d2s_eval.engine.presenting.captions import short_caption
-from d2s_eval.engine.presenting.frames import Frame
 from d2s_eval.engine.presenting.measuring import Box
-from d2s_eval.engine.presenting.slides import Slide, one_line
+from d2s_eval.engine.presenting.placeholders import Placeholder
+from d2s_eval.engine.presenting.slides import SlideContent, one_line
 from d2s_eval.engine.presenting.templates import Layout, Template
 from d2s_eval.engine.presenting.theme import default_template
 from d2s_eval.readers.documents import Figure
@@ -28,7 +28,7 @@ NO_PICTURE = "Add this from the paper, which came with no picture of it: "
 
 def write_pptx(
     title: str,
-    slides: Sequence[Slide],
+    slides: Sequence[SlideContent],
     images: Mapping[str, bytes],
     *,
     byline: str = "",
@@ -58,7 +58,7 @@ class _Writer:
             _fill_to_fit(page, layout.body, byline)
         _remove_placeholders(page, but=[layout.title, layout.body])
 
-    def add(self, slide: Slide, image: bytes | None) -> None:
+    def add(self, slide: SlideContent, image: bytes | None) -> None:
         bullets = [replace(each, text=text) for each in slide.bullets if (text := one_line(each.text))]
         illustration = None
         if slide.figure and image:
@@ -106,12 +106,12 @@ class _Writer:
                 tree.insert_element_before(copy, "p:extLst")
 
 
-def _fill_to_fit(page: Any, frame: Frame, text: str) -> None:
+def _fill_to_fit(page: Any, frame: Placeholder, text: str) -> None:
     style = frame.style.shrunk([text], frame.box, least=1) or frame.style
     _fill(page, frame, [text], Text(frame.box, style.size))
 
 
-def _fill(page: Any, frame: Frame, paragraphs: Sequence[str], place: Text) -> None:
+def _fill(page: Any, frame: Placeholder, paragraphs: Sequence[str], place: Text) -> None:
     """Only what differs from the layout is written, so that a change to the master still reaches the slide."""
     shape = page.placeholders[frame.index]
     shape.text_frame.text = "\n".join(paragraphs)
@@ -123,14 +123,14 @@ def _fill(page: Any, frame: Frame, paragraphs: Sequence[str], place: Text) -> No
                 run.font.size = Pt(place.size)
 
 
-def _remove_placeholders(page: Any, but: Iterable[Frame | None]) -> None:
+def _remove_placeholders(page: Any, but: Iterable[Placeholder | None]) -> None:
     kept = {frame.index for frame in but if frame}
     for shape in list(page.placeholders):
         if shape.placeholder_format.idx not in kept:
             shape.element.getparent().remove(shape.element)
 
 
-def _notes(slide: Slide, page: Page, *, is_missing: bool) -> Iterator[str]:
+def _notes(slide: SlideContent, page: Arrangement, *, is_missing: bool) -> Iterator[str]:
     for number, bullet in enumerate(page.bullets, 1):
         yield f"{number}. {bullet.source}" + (f": “{bullet.evidence}”" if bullet.evidence else ".")
     if slide.figure and (page.picture or is_missing):

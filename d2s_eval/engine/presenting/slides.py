@@ -40,7 +40,7 @@ class Written:
 
 
 @dataclass(frozen=True)
-class Slide:
+class SlideContent:
     title: str
     bullets: tuple[Bullet, ...] = ()
     figure: Figure | None = None

@@ -13,8 +13,8 @@ from pptx.opc.package import XmlPart
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 
-from d2s_eval.engine.presenting.frames import BODIES, TITLES, Frame, frames_of
 from d2s_eval.engine.presenting.libreoffice import mend_master
+from d2s_eval.engine.presenting.placeholders import BODIES, TITLES, Placeholder, frames_of
 from d2s_eval.readers.decks.powerpoint import EMU_A_POINT, open_archive
 from d2s_eval.readers.errors import InputError
 
@@ -38,8 +38,8 @@ STALE = (
 @dataclass(frozen=True)
 class Layout:
     source: Any
-    title: Frame
-    body: Frame | None  # On a cover, the subtitle.
+    title: Placeholder
+    body: Placeholder | None  # On a cover, the subtitle.
 
 
 class Template:

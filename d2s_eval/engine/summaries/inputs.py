@@ -10,7 +10,7 @@ from torch import Tensor
 from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.summaries.body import Sentence
 from d2s_eval.engine.summaries.lexicon import Lexicon
-from d2s_eval.engine.summaries.standing import FEATURES, Standing
+from d2s_eval.engine.summaries.sentence_features import FEATURES, Standing
 from d2s_eval.engine.systems import Settings
 
 

@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from d2s_eval.engine.summaries.body import MOST_WORDS
 from d2s_eval.engine.summaries.inputs import Input
-from d2s_eval.engine.summaries.standing import FEATURES
+from d2s_eval.engine.summaries.sentence_features import FEATURES
 
 WORD_WIDTH = 100  # D
 CONTEXT_WIDTH = 10  # C

@@ -11,13 +11,13 @@ from d2s_eval.engine.checkpoints import Checkpoint
 from d2s_eval.engine.retrieval import Retriever
 from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.systems import Request, Settings
-from d2s_eval.engine.training.loop import Task
+from d2s_eval.engine.training.loop import Trainer
 from d2s_eval.engine.training.recipes import Recipe
 from d2s_eval.engine.training.tuning import DecoderAdapters, FullTuning, Pair
 from d2s_eval.readers.documents import Talk
 
 
-class AbstractorTask(Task[Pair]):
+class AbstractorTrainer(Trainer[Pair]):
     def __init__(
         self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:

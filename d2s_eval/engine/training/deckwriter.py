@@ -15,7 +15,7 @@ from d2s_eval.engine.deckwriter.selection import AUTHORS_LENGTH
 from d2s_eval.engine.encoder import load_encoder
 from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.systems import Settings
-from d2s_eval.engine.training.loop import Task
+from d2s_eval.engine.training.loop import Trainer
 from d2s_eval.engine.training.recipes import Recipe
 from d2s_eval.readers.documents import Talk
 
@@ -33,7 +33,7 @@ class Example:
     weight: float
 
 
-class DeckWriterTask(Task[Example]):
+class DeckWriterTrainer(Trainer[Example]):
     def __init__(
         self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:

@@ -13,7 +13,7 @@ from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.sentence_scorer import Candidates, SentenceScorer, texts_to_encode
 from d2s_eval.engine.systems import Request, Settings
 from d2s_eval.engine.training.base import Base
-from d2s_eval.engine.training.loop import Task
+from d2s_eval.engine.training.loop import Trainer
 from d2s_eval.engine.training.oracle import greedy_oracle
 from d2s_eval.engine.training.recipes import Recipe
 from d2s_eval.readers.documents import Talk
@@ -25,7 +25,7 @@ class Example:
     labels: Tensor  # 1 for each sentence that the oracle picks.
 
 
-class ExtractorTask(Task[Example]):
+class ExtractorTrainer(Trainer[Example]):
     def __init__(
         self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:

@@ -19,8 +19,8 @@ from d2s_eval.readers.documents import Talk
 Example = TypeVar("Example")
 
 
-class Task(ABC, Generic[Example]):
-    """Made by `Task(settings, recipe, runtime, cache_dir, folder)`."""
+class Trainer(ABC, Generic[Example]):
+    """A trainer knows one kind of model. It is made as `Trainer(settings, recipe, runtime, cache_dir, folder)`."""
 
     model: nn.Module  # What requires a gradient in it is trained.
     settings: Settings = {}  # What must be added to a system's, for it to load these weights.
@@ -60,7 +60,7 @@ def descend(loss: Tensor, optimizer: torch.optim.Optimizer) -> float:
 
 @dataclass
 class Loop(Generic[Example]):
-    task: Task[Example]
+    trainer: Trainer[Example]
     train: Sequence[Example]
     val: Sequence[Example]
     recipe: Recipe
@@ -69,16 +69,16 @@ class Loop(Generic[Example]):
 
     def run(self, progress: Callable[[int], None], checked: Callable[[Curve], object]) -> tuple[Path, Curve]:
         """Return the best weights' file, and the curve. A resumed run ends just as an unbroken one would."""
-        self.task.start(self.train)
+        self.trainer.start(self.train)
         trained = {
-            name: weight for name, weight in self.task.model.named_parameters() if weight.requires_grad
+            name: weight for name, weight in self.trainer.model.named_parameters() if weight.requires_grad
         }
         optimizer = torch.optim.AdamW(trained.values(), weight_decay=0 if self.recipe.plain_adam else 0.01)
         resume_point = self.folder / "resume.pt"
         curve: Curve = []
         if resume_point.exists():
             saved = torch.load(resume_point, map_location="cpu", weights_only=True)
-            self.task.model.load_state_dict(saved["weights"], strict=False)
+            self.trainer.model.load_state_dict(saved["weights"], strict=False)
             optimizer.load_state_dict(saved["optimizer"])
             curve = saved["curve"]
 
@@ -98,7 +98,7 @@ class Loop(Generic[Example]):
                 if best_check(curve) is curve[-1]:
                     with written_whole(self._weights_at(step)) as unfinished:
                         save_file(
-                            {name: each.contiguous() for name, each in self.task.weights().items()},
+                            {name: each.contiguous() for name, each in self.trainer.weights().items()},
                             unfinished,
                         )
                 with written_whole(resume_point) as unfinished:
@@ -124,15 +124,15 @@ class Loop(Generic[Example]):
     def _step(self, step: int, steps: int, batch: list[Example], optimizer: torch.optim.Optimizer) -> float:
         torch.manual_seed(self.seed * steps + step)  # So that dropout is the same after a resume.
         optimizer.param_groups[0]["lr"] = self.recipe.rate_at(step, steps)
-        self.task.model.train()
-        return descend(self.task.loss(batch), optimizer)
+        self.trainer.model.train()
+        return descend(self.trainer.loss(batch), optimizer)
 
     @torch.no_grad()
     def _val_loss(self) -> float:
-        self.task.model.eval()
+        self.trainer.model.eval()
         size = self.recipe.batch_size
         batches = [self.val[start : start + size] for start in range(0, len(self.val), size)]
-        return sum(self.task.loss(batch).item() * len(batch) for batch in batches) / len(self.val)
+        return sum(self.trainer.loss(batch).item() * len(batch) for batch in batches) / len(self.val)
 
     def _weights_at(self, step: int) -> Path:
         return self.folder / f"step-{step}.safetensors"

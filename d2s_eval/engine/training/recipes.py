@@ -37,17 +37,17 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Method:
-    task: str  # A `loop.Task`, as "module:name".
+    trainer: str  # A `loop.Trainer`, as "module:name".
     light: Recipe
     paper: Recipe
 
 
 _BART = Method(
-    "d2s_eval.engine.training.abstractor:AbstractorTask",
+    "d2s_eval.engine.training.abstractor:AbstractorTrainer",
     light=Recipe(2, 4, 3e-4, tunes_base=False, warm_up=0.05, checks_per_epoch=3, val_slides=128),
     paper=Recipe(10, 4, 5e-5, tunes_base=True, checks_per_epoch=2),
 )
-_EXTRACTOR_TASK = "d2s_eval.engine.training.summariser:SummariserTask"
+_EXTRACTOR_TRAINER = "d2s_eval.engine.training.summariser:SummariserTrainer"
 # Section 3.1 of Mehta, Arora and Majumder, which gives no numbers of epochs.
 _PAPER_EXTRACTOR = Recipe(
     10,
@@ -66,26 +66,26 @@ def _light_extractor(*, reads_standing: bool) -> Recipe:
 
 METHODS = {
     RETRIEVER: Method(
-        "d2s_eval.engine.training.retriever:RetrieverTask",
+        "d2s_eval.engine.training.retriever:RetrieverTrainer",
         light=Recipe(8, 64, 1e-3, tunes_base=False),
         paper=Recipe(10, 512, 2e-4, tunes_base=True, base_model="google/bert_uncased_L-8_H-768_A-12"),
     ),
     "bartkeyword": _BART,
     "bartsumm": _BART,
     "bertsummext": Method(
-        "d2s_eval.engine.training.extractor:ExtractorTask",
+        "d2s_eval.engine.training.extractor:ExtractorTrainer",
         light=Recipe(8, 32, 1e-3, tunes_base=False),
         paper=Recipe(10, 8, 2e-5, tunes_base=True, warm_up=0.2),  # The peak and warm-up of Liu and Lapata.
     ),
     "deckwriter": Method(
-        "d2s_eval.engine.training.deckwriter:DeckWriterTask",
+        "d2s_eval.engine.training.deckwriter:DeckWriterTrainer",
         light=Recipe(12, 16, 1e-2, tunes_base=False, warm_up=0.05),
         # It is in no paper, so this only trains for longer.
         paper=Recipe(30, 16, 1e-2, tunes_base=False, warm_up=0.05),
     ),
-    EXTRACTOR: Method(_EXTRACTOR_TASK, _light_extractor(reads_standing=True), _PAPER_EXTRACTOR),
+    EXTRACTOR: Method(_EXTRACTOR_TRAINER, _light_extractor(reads_standing=True), _PAPER_EXTRACTOR),
     f"{EXTRACTOR}-faithful": Method(
-        _EXTRACTOR_TASK, _light_extractor(reads_standing=False), _PAPER_EXTRACTOR
+        _EXTRACTOR_TRAINER, _light_extractor(reads_standing=False), _PAPER_EXTRACTOR
     ),
     "baseqa": _BART,
     "bartkeyword-unfiltered": _BART,

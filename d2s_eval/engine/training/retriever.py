@@ -23,10 +23,10 @@ from d2s_eval.engine.retrieval import extended_title
 from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.systems import Settings
 from d2s_eval.engine.training.base import Base
-from d2s_eval.engine.training.loop import Task
+from d2s_eval.engine.training.loop import Trainer
 from d2s_eval.engine.training.recipes import Recipe
 from d2s_eval.engine.words import content_words
-from d2s_eval.readers.documents import Slide, Talk
+from d2s_eval.readers.documents import AuthorSlide, Talk
 
 SHARPNESS = 10  # Products of unit vectors are too close together to be logits.
 TARGET_SHARPNESS = 20
@@ -44,7 +44,7 @@ class Example:
     wanted_figures: Tensor
 
 
-class RetrieverTask(Task[Example]):
+class RetrieverTrainer(Trainer[Example]):
     def __init__(
         self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:
@@ -122,7 +122,7 @@ class RetrieverTask(Task[Example]):
         return normalize(self._base(texts))
 
 
-def _coverage(slide: Slide, passages: list[set[str]]) -> Tensor:
+def _coverage(slide: AuthorSlide, passages: list[set[str]]) -> Tensor:
     """Each passage's share of the slide's words, of those in the paper. Words in few passages count more."""
     wanted = content_words(" ".join(slide.lines))
     spread = Counter(word for passage in passages for word in sorted(passage & wanted))

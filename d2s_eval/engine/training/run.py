@@ -16,7 +16,7 @@ from d2s_eval.engine.files import file_sha256, written_whole
 from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.shipped import weights_path
 from d2s_eval.engine.systems import RETRIEVER, Settings
-from d2s_eval.engine.training.loop import Loop, Task, count_steps
+from d2s_eval.engine.training.loop import Loop, Trainer, count_steps
 from d2s_eval.engine.training.recipes import METHODS, Curve, Recipe, best_check
 from d2s_eval.readers.documents import Talk
 
@@ -56,31 +56,31 @@ def train(
 
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        make_task = resolve_name(METHODS[settings.get("system", RETRIEVER)].task)
-        task: Task[Any] = make_task(settings | base, recipe, runtime, cache_dir, folder)
-        task.survey(train_talks)
+        make_trainer = resolve_name(METHODS[settings.get("system", RETRIEVER)].trainer)
+        trainer: Trainer[Any] = make_trainer(settings | base, recipe, runtime, cache_dir, folder)
+        trainer.survey(train_talks)
         train_set: list[Any] = []
         val_set: list[Any] = []
         done = count(1)
         for talks, examples in ((train_talks, train_set), (val_talks, val_set)):
             for talk in talks:
-                examples += task.examples(talk)
+                examples += trainer.examples(talk)
                 progress(next(done), total)
         _require("sentences that match their abstracts", train_set, val_set)
         total = papers + count_steps(recipe, len(train_set))
-        loop = Loop(task, train_set, val_set, recipe, seed, folder)
+        loop = Loop(trainer, train_set, val_set, recipe, seed, folder)
         weights, curve = loop.run(lambda step: progress(papers + step, total), checked)
 
     unit = "sentences" if summarises else "slides"
     return {
-        "settings": base | task.settings | {"weights_sha256": _keep(weights, cache_dir)},
+        "settings": base | trainer.settings | {"weights_sha256": _keep(weights, cache_dir)},
         "recipe": asdict(recipe),
         "seed": seed,
         "retriever": settings.get("retriever"),
         "train_papers": len(train_talks),
         f"train_{unit}": len(train_set),
         f"val_{unit}": len(val_set),
-        **task.findings,
+        **trainer.findings,
         "best": best_check(curve),
         "curve": curve,
         **runtime.provenance(),

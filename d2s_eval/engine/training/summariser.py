@@ -19,7 +19,7 @@ from d2s_eval.engine.summaries.inputs import Input, InputReader
 from d2s_eval.engine.summaries.lexicon import UNKNOWN, Lexicon
 from d2s_eval.engine.summaries.network import WORD_WIDTH, AttentionNetwork
 from d2s_eval.engine.systems import Settings
-from d2s_eval.engine.training.loop import Task
+from d2s_eval.engine.training.loop import Trainer
 from d2s_eval.engine.training.pseudo_labels import PseudoLabeller
 from d2s_eval.engine.training.recipes import Recipe
 from d2s_eval.readers.documents import Talk
@@ -34,7 +34,7 @@ class Example(NamedTuple):
     belongs: bool
 
 
-class SummariserTask(Task[Example]):
+class SummariserTrainer(Trainer[Example]):
     def __init__(
         self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:

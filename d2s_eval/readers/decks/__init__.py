@@ -8,8 +8,8 @@ from typing import Any
 from PIL.Image import Image
 
 from d2s_eval.readers.decks import ocr, pdf
-from d2s_eval.readers.decks.pages import Page, merge_pages
-from d2s_eval.readers.documents import Slide
+from d2s_eval.readers.decks.pages import DeckPage, merge_pages
+from d2s_eval.readers.documents import AuthorSlide
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.pdfs import open_pdf
 
@@ -18,8 +18,8 @@ MATCHED_SIDE = 960  # Pixels, on the longer side of a page that is searched for 
 
 @dataclass(frozen=True)
 class ReadDeck:
-    pages: tuple[Page, ...]
-    slides: tuple[Slide, ...]  # With those that have no title, which a person may yet give one.
+    pages: tuple[DeckPage, ...]
+    slides: tuple[AuthorSlide, ...]  # With those that have no title, which a person may yet give one.
     images: dict[int, bytes] = field(default_factory=dict)  # WebP, by page. A PPTX file has none.
 
     def summary(self) -> dict[str, Any]:
@@ -58,8 +58,11 @@ def read_deck(
 
 
 def _slides(
-    path: Path, pages: Sequence[Page], figures: Mapping[str, bytes] | None, draw: Callable[[int, int], Image]
-) -> tuple[Slide, ...]:
+    path: Path,
+    pages: Sequence[DeckPage],
+    figures: Mapping[str, bytes] | None,
+    draw: Callable[[int, int], Image],
+) -> tuple[AuthorSlide, ...]:
     slides = merge_pages(pages)
     if not any(slide.title or slide.lines for slide in slides):
         raise InputError(path.name, _why_empty(pages))
@@ -74,7 +77,7 @@ def _slides(
     )
 
 
-def _why_empty(pages: Sequence[Page]) -> str:
+def _why_empty(pages: Sequence[DeckPage]) -> str:
     if not any(page.is_scanned for page in pages):
         return "has no slide with text"
     if ocr.is_installed():

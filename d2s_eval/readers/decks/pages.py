@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from d2s_eval.readers.decks.cleaning import distinct_lines
-from d2s_eval.readers.documents import Slide
+from d2s_eval.readers.documents import AuthorSlide
 
 CONTINUED = re.compile(r"[\s,:–—-]+[(\[]?(?:cont(?:inued|['’]?d)?\.?|\d+/\d+)[)\]]?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Page:
+class DeckPage:
     number: int  # Counted from 1, hidden pages included.
     title: str
     lines: tuple[str, ...]
@@ -22,7 +22,7 @@ class Page:
     is_scanned: bool = False  # It has no text of its own, so any that it is given is from OCR.
 
 
-def merge_pages(pages: Sequence[Page]) -> tuple[Slide, ...]:
+def merge_pages(pages: Sequence[DeckPage]) -> tuple[AuthorSlide, ...]:
     """Consecutive pages with one title are one slide. The cover is nothing to write, so it gets no title."""
     slides = []
     for index, group in enumerate(_groups([page for page in pages if not page.is_hidden])):
@@ -32,10 +32,10 @@ def merge_pages(pages: Sequence[Page]) -> tuple[Slide, ...]:
         elif len(group) > 1:
             title = CONTINUED.sub("", title)
         numbers = tuple(page.number for page in group)
-        slides.append(Slide(str(index), title, tuple(distinct_lines(lines)), numbers))
+        slides.append(AuthorSlide(str(index), title, tuple(distinct_lines(lines)), numbers))
     return tuple(slides)
 
 
-def _groups(pages: Sequence[Page]) -> Iterator[list[Page]]:
+def _groups(pages: Sequence[DeckPage]) -> Iterator[list[DeckPage]]:
     for _, group in groupby(pages, lambda page: CONTINUED.sub("", page.title).casefold() or page.number):
         yield list(group)

@@ -10,7 +10,7 @@ from PIL.Image import Image
 from d2s_eval.readers.decks import ocr
 from d2s_eval.readers.decks.blocks import Block, join_wrapped
 from d2s_eval.readers.decks.cleaning import clean_lines, tidy, without_furniture
-from d2s_eval.readers.decks.pages import Page
+from d2s_eval.readers.decks.pages import DeckPage
 from d2s_eval.readers.decks.rows import read_rows
 from d2s_eval.readers.decks.titles import Style, find_style, find_title
 
@@ -26,7 +26,7 @@ def looks_like_slides(document: pdfium.PdfDocument) -> bool:
     return bool(median(page.get_textpage().count_chars() for page in pages) < PAPER_CHARACTERS)
 
 
-def read_pages(document: pdfium.PdfDocument) -> list[Page]:
+def read_pages(document: pdfium.PdfDocument) -> list[DeckPage]:
     rows = [read_rows(page) for page in document]
     scanned = {index for index, found in enumerate(rows) if not any(row.words for row in found)}
     if ocr.is_installed():
@@ -37,10 +37,10 @@ def read_pages(document: pdfium.PdfDocument) -> list[Page]:
     return [_page(index + 1, found, style, is_scanned=index in scanned) for index, found in enumerate(rows)]
 
 
-def _page(number: int, rows: Sequence[Block], style: Style, *, is_scanned: bool) -> Page:
+def _page(number: int, rows: Sequence[Block], style: Style, *, is_scanned: bool) -> DeckPage:
     heading = find_title(rows, style, is_first=number == 1)
     blocks = join_wrapped([row for row in rows if not heading or row not in heading.rows])
-    return Page(
+    return DeckPage(
         number=number,
         title=tidy(heading.block.text) if heading else "",
         lines=tuple(clean_lines(blocks, style.text_size)),

@@ -17,7 +17,7 @@ from pptx.shapes.picture import Picture
 
 from d2s_eval.readers.decks.blocks import Block
 from d2s_eval.readers.decks.cleaning import clean_lines, tidy, without_furniture
-from d2s_eval.readers.decks.pages import Page
+from d2s_eval.readers.decks.pages import DeckPage
 from d2s_eval.readers.decks.titles import HEAD, Style, find_style, find_title
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.limits import MAX_BYTES, MAX_UNPACKED_BYTES
@@ -93,7 +93,7 @@ class PowerPoint:
         near, far = placed.corner, placed.corner + placed.extent
         return near.real < self._aspect and near.imag < 1 and far.real >= 0 and far.imag >= 0
 
-    def _read_pages(self) -> list[Page]:
+    def _read_pages(self) -> list[DeckPage]:
         titles = [self._title(shapes) for shapes in self._shapes]
         texts = [
             [block for placed in shapes if placed.role not in TITLES for block in self._blocks(placed)]
@@ -106,12 +106,12 @@ class PowerPoint:
         style = replace(style, text_size=self._size(TEXT_POINTS))
         return [self._page(index, titles[index], blocks, style) for index, blocks in enumerate(texts)]
 
-    def _page(self, index: int, title: Block | None, blocks: list[Block], style: Style) -> Page:
+    def _page(self, index: int, title: Block | None, blocks: list[Block], style: Style) -> DeckPage:
         is_divider = bool(title and index and title.top > HEAD and len(blocks) <= 1)
         if not title and (heading := find_title(blocks, style, is_first=index == 0)):
             title, is_divider = heading.block, heading.is_divider
             blocks = [block for block in blocks if block not in heading.rows]
-        return Page(
+        return DeckPage(
             number=index + 1,
             title=tidy(title.text) if title else "",
             lines=tuple(clean_lines(blocks, style.text_size)),

@@ -31,7 +31,7 @@ class Glyph(NamedTuple):
     follows_space: bool
 
 
-class Frame:
+class PageTransform:
     """From PDF coordinates to those of the page as it is shown, which may be cropped and turned."""
 
     def __init__(self, page: pdfium.PdfPage) -> None:
@@ -49,7 +49,7 @@ class Frame:
 
 
 def read_rows(page: pdfium.PdfPage) -> list[Block]:
-    frame = Frame(page)
+    frame = PageTransform(page)
     rows = [_row(glyphs) for glyphs in _runs(_glyphs(page.get_textpage(), frame))]
     dots = [*_dots(page, frame), *(row for row in rows if not row.text)]
     # A shadow is the same text, drawn again.
@@ -60,7 +60,7 @@ def read_rows(page: pdfium.PdfPage) -> list[Block]:
     ]
 
 
-def _glyphs(text: pdfium.PdfTextPage, frame: Frame) -> Iterator[Glyph]:
+def _glyphs(text: pdfium.PdfTextPage, frame: PageTransform) -> Iterator[Glyph]:
     """Those that stand level and on the page. Beamer hides what is yet to come by moving it off."""
     matrix, box, font = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.create_string_buffer(128)
     x, y = ctypes.c_double(), ctypes.c_double()
@@ -142,7 +142,7 @@ def _text(glyphs: list[Glyph]) -> str:
     return " ".join(re.sub("[\0-\x1f\x7f-\x9f\ufffe\uffff]", "", unicodedata.normalize("NFC", text)).split())
 
 
-def _dots(page: pdfium.PdfPage, frame: Frame) -> Iterator[Block]:
+def _dots(page: pdfium.PdfPage, frame: PageTransform) -> Iterator[Block]:
     """Small, roughly square drawings, which may be bullets."""
     for drawing in page.get_objects(max_depth=1):
         if drawing.type != raw.FPDF_PAGEOBJ_TEXT:

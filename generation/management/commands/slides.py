@@ -11,7 +11,7 @@ from d2s_eval.corpus.models import Paper
 from d2s_eval.engine.files import written_whole
 from d2s_eval.engine.presenting.illustrating import choose_figures
 from d2s_eval.engine.presenting.powerpoint import write_pptx
-from d2s_eval.engine.presenting.slides import Slide
+from d2s_eval.engine.presenting.slides import SlideContent
 from d2s_eval.engine.presenting.templates import MAX_BYTES, Template
 from d2s_eval.errors import Refusal
 from d2s_eval.management.common import WorkspaceOption, open_workspace
@@ -51,7 +51,7 @@ def slides(
     drafts = dict(track(drafting, "Writing", len(outline), console=console, disable=not console.is_terminal))
     written = [drafts[place] for place in range(len(outline))]
     deck = [
-        Slide(each.title, each.bullets, figure, str(version))
+        SlideContent(each.title, each.bullets, figure, str(version))
         for each, figure in zip(written, choose_figures(document, written, images), strict=True)
     ]
     content = write_pptx(document.title or document.key, deck, images, byline=byline, template=look)

@@ -6,7 +6,7 @@ from django_typer.management import Typer
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.engine.systems import chat_variables
 from d2s_eval.management.common import WorkspaceOption, open_workspace
-from generation import adding
+from generation import added_systems
 from generation.models import SystemVersion
 from generation.training import use_weights
 from generation.versions import Models
@@ -34,7 +34,7 @@ def add_checkpoint(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Add a sequence-to-sequence checkpoint, such as google/flan-t5-base."""
-    _announce(adding.add_checkpoint(open_workspace(workspace), name, model, prompt))
+    _announce(added_systems.add_checkpoint(open_workspace(workspace), name, model, prompt))
 
 
 @app.command()
@@ -46,7 +46,7 @@ def add_chat(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Add a model behind an OpenAI-compatible endpoint. It will be sent passages of your papers."""
-    _announce(adding.add_chat(open_workspace(workspace), name, endpoint, model, prompt))
+    _announce(added_systems.add_chat(open_workspace(workspace), name, endpoint, model, prompt))
     prefix = chat_variables(endpoint)
     print(f"Where the worker runs, set {prefix}_URL and, if the endpoint wants one, {prefix}_KEY.")
 
@@ -54,7 +54,7 @@ def add_chat(
 @app.command()
 def remove(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Stop offering a checkpoint or a chat model that was added. Its outputs stay."""
-    adding.remove_system(open_workspace(workspace), name)
+    added_systems.remove_system(open_workspace(workspace), name)
     print(f"{name} will write no more. What it has written is kept.")
 
 

@@ -10,7 +10,7 @@ from d2s_eval.engine.training.recipes import MAX_SEED, RECIPE_NAMES, TRAINABLE
 from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.watching import see_through
 from d2s_eval.management.common import JsonOption, WorkspaceOption, open_workspace, print_json, write_file
-from generation.adding import locate
+from generation.added_systems import locate
 from generation.training import start_training
 from generation.weights import write_weights
 

@@ -4,6 +4,8 @@ import os
 import time
 from pathlib import Path
 
+import d2s_eval.engine.systems
+
 SIGNALS = Path(os.environ["FAULT_SIGNALS"])
 SECONDS_A_SLIDE = 0.4
 

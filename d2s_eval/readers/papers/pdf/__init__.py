@@ -13,7 +13,7 @@ from d2s_eval.readers.papers.pdf.captions import find_captions
 from d2s_eval.readers.papers.pdf.cropping import crop
 from d2s_eval.readers.papers.pdf.front import addresses, find_front, find_title
 from d2s_eval.readers.papers.pdf.furniture import without_furniture
-from d2s_eval.readers.papers.pdf.geometry import Page
+from d2s_eval.readers.papers.pdf.geometry import PaperPage
 from d2s_eval.readers.papers.pdf.headings import find_headings
 from d2s_eval.readers.papers.pdf.layout import find_layout
 from d2s_eval.readers.papers.pdf.lines import read_pieces, with_whole_lines, without_marks
@@ -55,7 +55,7 @@ def read_pdf(path: Path) -> Draft:
     )
 
 
-def _read_pages(pdf: PdfDocument, name: str) -> list[Page]:
+def _read_pages(pdf: PdfDocument, name: str) -> list[PaperPage]:
     pages = []
     characters = 0
     for index in range(len(pdf)):

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from d2s_eval.readers.documents import Figure
 from d2s_eval.readers.papers.captions import LABEL, figure_from, is_table
-from d2s_eval.readers.papers.pdf.geometry import Box, Line, Page, around
+from d2s_eval.readers.papers.pdf.geometry import Box, Line, PaperPage, around
 from d2s_eval.readers.papers.pdf.layout import Layout
 
 LISTING = re.compile(r"(?i:algorithm|listing|procedure) \d+\b[:.]?(?: [^a-z]|$)")
@@ -28,7 +28,7 @@ class Caption:
         return self.figure is None or is_table(self.figure)
 
 
-def find_captions(page: Page, layout: Layout) -> list[Caption]:
+def find_captions(page: PaperPage, layout: Layout) -> list[Caption]:
     captions = []
     lines, cells = sorted(page.lines, key=lambda line: line.baseline), layout.cells(page)
     for line in lines:

@@ -9,7 +9,7 @@ from d2s_eval.readers.documents import Figure
 from d2s_eval.readers.papers.captions import is_table
 from d2s_eval.readers.papers.pdf.captions import Caption
 from d2s_eval.readers.papers.pdf.floats import find_floats, last_float
-from d2s_eval.readers.papers.pdf.geometry import Line, Page
+from d2s_eval.readers.papers.pdf.geometry import Line, PaperPage
 from d2s_eval.readers.papers.pdf.ink import Ink
 from d2s_eval.readers.papers.pdf.layout import Layout
 from d2s_eval.readers.papers.pdf.notes import without_notes
@@ -23,7 +23,7 @@ class Crops:
 
 
 def crop(
-    pdf: PdfDocument, pages: list[Page], captions: list[list[Caption]], text: set[Line], layout: Layout
+    pdf: PdfDocument, pages: list[PaperPage], captions: list[list[Caption]], text: set[Line], layout: Layout
 ) -> Crops:
     crops = Crops()
     for page, found in zip(pages, captions, strict=True):
@@ -51,6 +51,6 @@ def crop(
     return crops
 
 
-def _render(pdf: PdfDocument, page: Page) -> Ink:
+def _render(pdf: PdfDocument, page: PaperPage) -> Ink:
     with closing(pdf[page.index]) as source:
         return Ink(source, page.turn)

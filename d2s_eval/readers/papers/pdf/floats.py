@@ -5,7 +5,7 @@ from itertools import pairwise
 from math import inf
 
 from d2s_eval.readers.papers.pdf.captions import Caption
-from d2s_eval.readers.papers.pdf.geometry import Box, Line, Page, around
+from d2s_eval.readers.papers.pdf.geometry import Box, Line, PaperPage, around
 from d2s_eval.readers.papers.pdf.ink import Ink
 from d2s_eval.readers.papers.pdf.layout import Layout
 from d2s_eval.readers.papers.pdf.walls import caption_wall, erase_margins, ruled_listing, text_walls
@@ -49,7 +49,7 @@ class Sides:
 class Sheet:
     """A page whose ink is without its walls, so that only floats and formulas are left."""
 
-    page: Page
+    page: PaperPage
     columns: list[Box]
     walls: list[Box]
     ink: Ink
@@ -108,7 +108,7 @@ class Sheet:
 
 
 def find_floats(
-    page: Page, captions: list[Caption], text: set[Line], layout: Layout, ink: Ink
+    page: PaperPage, captions: list[Caption], text: set[Line], layout: Layout, ink: Ink
 ) -> dict[Caption, Box]:
     """`text` holds the paper's paragraphs and headings."""
     erase_margins(page, layout, ink)
@@ -133,7 +133,7 @@ def find_floats(
     return listings | {caption: around(bands) for caption, bands in chosen.items() if bands}
 
 
-def last_float(page: Page, text: set[Line], layout: Layout, ink: Ink) -> Box | None:
+def last_float(page: PaperPage, text: set[Line], layout: Layout, ink: Ink) -> Box | None:
     """A large picture below all of a page's text."""
     erase_margins(page, layout, ink)
     top = max((line.box.bottom + 1 for line in page.lines if line in text), default=page.area.top)

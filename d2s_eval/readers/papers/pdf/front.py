@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from d2s_eval.readers.papers.numbering import MAIN, is_named
 from d2s_eval.readers.papers.pdf.candidates import Candidate
-from d2s_eval.readers.papers.pdf.geometry import Line, Page
+from d2s_eval.readers.papers.pdf.geometry import Line, PaperPage
 from d2s_eval.readers.papers.pdf.layout import Layout
 from d2s_eval.readers.papers.pdf.lines import without_marks
 
@@ -29,7 +29,7 @@ class Front:
     body: list[Line]  # What follows it.
 
 
-def find_title(page: Page, stated: str) -> list[Line]:
+def find_title(page: PaperPage, stated: str) -> list[Line]:
     """The largest text high on the page. The file's own properties only choose between blocks."""
     blocks: list[list[Line]] = []
     for line in sorted(page.lines, key=lambda line: line.baseline):
@@ -47,7 +47,7 @@ def find_title(page: Page, stated: str) -> list[Line]:
     return next((block for text, block in large if len(text.split()) > 3), large[0][1] if large else [])
 
 
-def addresses(page: Page) -> set[Line]:
+def addresses(page: PaperPage) -> set[Line]:
     """The authors', which a figure under them does not include."""
     return {line for line in page.lines if ADDRESS.search(line.text)}
 

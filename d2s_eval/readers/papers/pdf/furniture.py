@@ -5,14 +5,14 @@ from collections import defaultdict
 from dataclasses import replace
 
 from d2s_eval.readers.papers.captions import LABEL
-from d2s_eval.readers.papers.pdf.geometry import Line, Page
+from d2s_eval.readers.papers.pdf.geometry import Line, PaperPage
 
 MARGIN = 0.2  # The share of a page's height, at either end, in which they can stand.
 OUTER_ROWS = 3
 SLACK = 2.5  # Points.
 
 
-def without_furniture(pages: list[Page]) -> list[Page]:
+def without_furniture(pages: list[PaperPage]) -> list[PaperPage]:
     """Furniture is what recurs at one height near the edge, but for its digits, and has no text beyond it."""
     alike: dict[tuple[str, int], list[Line]] = defaultdict(list)
     for page in pages:
@@ -29,7 +29,7 @@ def without_furniture(pages: list[Page]) -> list[Page]:
     return [_trim(page, recurring) for page in pages]
 
 
-def _outer_rows(page: Page, *, top: bool) -> list[Line]:
+def _outer_rows(page: PaperPage, *, top: bool) -> list[Line]:
     """The lines nearest one edge, outermost first."""
     height = page.area.height
     depth = {line: line.baseline if top else height - line.baseline for line in page.lines}
@@ -38,7 +38,7 @@ def _outer_rows(page: Page, *, top: bool) -> list[Line]:
     return sorted((line for line in page.lines if round(depth[line] / SLACK) in rows), key=depth.__getitem__)
 
 
-def _trim(page: Page, recurring: set[Line]) -> Page:
+def _trim(page: PaperPage, recurring: set[Line]) -> PaperPage:
     head, foot = (_furniture(_outer_rows(page, top=top), recurring) for top in (True, False))
     area = page.area._replace(
         top=max((line.box.bottom + 1 for line in head), default=0),

@@ -154,7 +154,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Page:
+class PaperPage:
     index: int
     turn: int  # Degrees clockwise that make its text upright.
     area: Box  # Between the running head and foot, once those are known.

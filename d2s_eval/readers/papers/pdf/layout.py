@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from d2s_eval.readers.papers.numbering import REFERENCES, is_named
-from d2s_eval.readers.papers.pdf.geometry import Box, Line, Page, Style, around
+from d2s_eval.readers.papers.pdf.geometry import Box, Line, PaperPage, Style, around
 
 SLACK = 2.5  # Points by which an edge may be off.
 
@@ -50,7 +50,7 @@ class Layout:
             band += 2 * spans
         return sorted(lines, key=keys.__getitem__)
 
-    def cells(self, page: Page) -> set[Line]:
+    def cells(self, page: PaperPage) -> set[Line]:
         """Lines that share their row of a column with another far away, as a table's cells do."""
         rows = pairwise(self.in_order(page.lines))
         return {
@@ -62,7 +62,7 @@ class Layout:
             for line in (left, right)
         }
 
-    def prose(self, page: Page) -> set[Line]:
+    def prose(self, page: PaperPage) -> set[Line]:
         """Lines of body type that fill a column from its edge, with the rest of their paragraphs."""
         short_cells = {cell for cell in self.cells(page) if cell.words < 3}
         lines = [
@@ -109,7 +109,7 @@ class Layout:
         )
 
 
-def find_layout(pages: list[Page]) -> Layout:
+def find_layout(pages: list[PaperPage]) -> Layout:
     lines = [line for page in pages for line in page.lines]
     long = [line for line in lines if line.words >= 4 and not line.gaps] or lines
     # A short paper's references can outweigh its text.
@@ -145,7 +145,7 @@ def _columns(lines: list[Line]) -> list[Box]:
     return sorted(columns)
 
 
-def _page_columns(page: Page, text: list[Line], usual: list[Box], usual_turn: int) -> list[Box]:
+def _page_columns(page: PaperPage, text: list[Line], usual: list[Box], usual_turn: int) -> list[Box]:
     """An appendix may have other columns than the paper, and a sideways table has none."""
     fitting = sum(
         any(column.left - 9 < line.box.left and line.box.right < column.right + 9 for column in usual)

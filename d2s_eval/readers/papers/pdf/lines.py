@@ -8,7 +8,7 @@ from itertools import pairwise
 from pypdfium2 import PdfPage
 
 from d2s_eval.readers.papers.captions import LABEL
-from d2s_eval.readers.papers.pdf.geometry import Glyph, Line, Page, Style
+from d2s_eval.readers.papers.pdf.geometry import Glyph, Line, PaperPage, Style
 from d2s_eval.readers.papers.pdf.glyphs import read_glyphs
 
 # In ems.
@@ -19,13 +19,13 @@ MARKED_WORD = re.compile(r"(?:[^\W\d_]{3}|[^\d\s][.,;:?!”’)]|\d[.,;]|\d{4}\)
 VARIABLE = re.compile(r"(?<!\w)[^\W\d_]$")
 
 
-def read_pieces(index: int, page: PdfPage) -> Page:
+def read_pieces(index: int, page: PdfPage) -> PaperPage:
     """A page whose lines are still cut at every wide space."""
     turn, area, glyphs = read_glyphs(page)
-    return Page(index, turn, area, [Line(index, tuple(run)) for run in _runs(glyphs)])
+    return PaperPage(index, turn, area, [Line(index, tuple(run)) for run in _runs(glyphs)])
 
 
-def with_whole_lines(pages: list[Page]) -> Iterator[Page]:
+def with_whole_lines(pages: list[PaperPage]) -> Iterator[PaperPage]:
     """Line numbers that are plain on one page give away those in the same type and place on the others."""
     places = {_place(number) for page in pages for number in _line_numbers(page.lines)}
     for page in pages:

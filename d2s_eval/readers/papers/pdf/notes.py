@@ -2,14 +2,14 @@
 
 import re
 
-from d2s_eval.readers.papers.pdf.geometry import Box, Page, around
+from d2s_eval.readers.papers.pdf.geometry import Box, PaperPage, around
 from d2s_eval.readers.papers.pdf.ink import Ink
 from d2s_eval.readers.papers.pdf.walls import RULE
 
 LINK = re.compile(r"(https?://|doi: ?)\S+", re.I)
 
 
-def without_notes(table: Box, page: Page, ink: Ink) -> Box:
+def without_notes(table: Box, page: PaperPage, ink: Ink) -> Box:
     """Notes are flush lines under the rule that closes a table. A link to it may follow, under another rule."""
 
     def is_note(band: Box) -> bool:

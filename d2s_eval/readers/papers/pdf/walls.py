@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from d2s_eval.readers.papers.pdf.captions import Caption
-from d2s_eval.readers.papers.pdf.geometry import Box, Line, Page, around
+from d2s_eval.readers.papers.pdf.geometry import Box, Line, PaperPage, around
 from d2s_eval.readers.papers.pdf.ink import Ink
 from d2s_eval.readers.papers.pdf.layout import Layout
 
@@ -12,13 +12,13 @@ RULE = 2  # The thickest.
 STAMP = 38  # How far arXiv's reaches from the left edge.
 
 
-def text_walls(page: Page, lines: list[Line], layout: Layout, ink: Ink) -> list[Box]:
+def text_walls(page: PaperPage, lines: list[Line], layout: Layout, ink: Ink) -> list[Box]:
     """Running text in a frame may be a figure's or a table's own."""
     free = [line for line in lines if not ink.is_framed(line.box, layout.column(line))]
     return [*(line.box for line in free), *_footnotes(page, layout, ink)]
 
 
-def erase_margins(page: Page, layout: Layout, ink: Ink) -> None:
+def erase_margins(page: PaperPage, layout: Layout, ink: Ink) -> None:
     """Line numbers, a preprint server's stamp, and the rules under a running head and over a foot."""
     for number in page.line_numbers:
         ink.erase(number.grown(1.5))
@@ -54,7 +54,7 @@ def caption_wall(caption: Caption, walls: list[Box], layout: Layout, ink: Ink) -
     return box
 
 
-def _footnotes(page: Page, layout: Layout, ink: Ink) -> Iterator[Box]:
+def _footnotes(page: PaperPage, layout: Layout, ink: Ink) -> Iterator[Box]:
     """Small print under a short rule at a column's edge."""
     small = sorted(
         (line for line in page.lines if line.size < 0.95 * layout.body.size), key=lambda line: line.baseline

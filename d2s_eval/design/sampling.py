@@ -30,7 +30,7 @@ class Pool:
 
 
 @dataclass(frozen=True)
-class Frame:
+class SamplingFrame:
     pools: tuple[Pool, ...]
     items_per_group: int
 
@@ -53,7 +53,7 @@ class Frame:
         return max(map(needed, self.pools))
 
 
-def build_frame(design: Design, candidates: Iterable[Candidate]) -> Frame:
+def build_frame(design: Design, candidates: Iterable[Candidate]) -> SamplingFrame:
     anchored, others = _eligible_groups(design, candidates)
     groups = anchored + others
     if not groups:
@@ -77,18 +77,18 @@ def build_frame(design: Design, candidates: Iterable[Candidate]) -> Frame:
             raise DesignError(
                 f"A rater cannot do {design.rounds} rounds on {len(everything)} items. Ask for fewer rounds."
             )
-        return Frame((Pool((everything,), draws=1),), design.rounds)
+        return SamplingFrame((Pool((everything,), draws=1),), design.rounds)
 
     size = design.rounds // papers
     anchored, others = (tuple(group for group in side if len(group) >= size) for side in (anchored, others))
     if anchored and papers > 1 and len(others) >= papers - 1:
-        return Frame((Pool(anchored, draws=1), Pool(others, draws=papers - 1)), size)
+        return SamplingFrame((Pool(anchored, draws=1), Pool(others, draws=papers - 1)), size)
     usable = anchored if design.anchor_system else others
     if len(usable) < papers:
         raise DesignError(
             f"A rater needs {papers} papers with {size} items each, and the design allows {len(usable)}."
         )
-    return Frame((Pool(usable, draws=papers),), size)
+    return SamplingFrame((Pool(usable, draws=papers),), size)
 
 
 def _eligible_groups(

@@ -13,7 +13,7 @@ from d2s_eval.engine import systems
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
-from generation import adding, runs, versions
+from generation import added_systems, runs, versions
 from generation.models import Output
 from tests.services import free_port, is_listening, wait_until
 from tests.tiny_models import tiny_bart
@@ -64,7 +64,7 @@ def test_a_real_server_with_a_small_model(corpus, monkeypatch, tmp_path):
             monkeypatch.setenv("D2S_CHAT_LOCAL_URL", f"http://127.0.0.1:{port}/v1")
             monkeypatch.setitem(systems.KINDS["chat"].settings["options"], "max_tokens", 6)
             prompt = "{context}\n\nSay in one short sentence what this text is about."
-            adding.add_chat(corpus.workspace, "small", "local", SMALL_CHAT_MODEL, prompt)
+            added_systems.add_chat(corpus.workspace, "small", "local", SMALL_CHAT_MODEL, prompt)
             wait_until(lambda: is_listening(port) or server.poll() is not None, 120)
             job = generate(corpus, "small")
         finally:
@@ -85,12 +85,12 @@ def test_a_folder_is_a_system_until_its_weights_change(corpus, tiny_folder, tmp_
 
     tiny_bart(seed=1).save_pretrained(tmp_path / "mine")
     assert "has changed" in generate(corpus, "mine", limit=2).message
-    assert adding.add_checkpoint(corpus.workspace, "mine", str(tmp_path / "mine")).number == 2
+    assert added_systems.add_checkpoint(corpus.workspace, "mine", str(tmp_path / "mine")).number == 2
 
 
 def test_a_removed_system_keeps_its_outputs_and_can_be_added_again(corpus, tiny_folder):
     workspace, bart = corpus.workspace, str(tiny_folder / "bart")
-    adding.add_checkpoint(workspace, "mine", bart)
+    added_systems.add_checkpoint(workspace, "mine", bart)
     generate(corpus, "mine")
 
     call_command("systems", "remove", "mine")
@@ -98,8 +98,8 @@ def test_a_removed_system_keeps_its_outputs_and_can_be_added_again(corpus, tiny_
     assert "mine" not in versions.Models(workspace).ready
     assert versions.written_versions(corpus)["mine"].outputs.count() == 1
     with pytest.raises(Refusal, match="not a system that was added"):
-        adding.remove_system(workspace, "bartsumm")
-    assert adding.add_checkpoint(workspace, "mine", bart).number == 1
+        added_systems.remove_system(workspace, "bartsumm")
+    assert added_systems.add_checkpoint(workspace, "mine", bart).number == 1
 
 
 def test_what_cannot_be_added_is_refused(corpus, tiny_folder):
@@ -107,15 +107,15 @@ def test_what_cannot_be_added_is_refused(corpus, tiny_folder):
     versions.people_version(workspace)
     for name in ("bartsumm", "human", "mine-bm25"):
         with pytest.raises(Refusal, match="belongs to another system"):
-            adding.add_checkpoint(workspace, name, bart)
+            added_systems.add_checkpoint(workspace, name, bart)
     with pytest.raises(Refusal, match="bert model, not a sequence-to-sequence one"):
-        adding.add_checkpoint(workspace, "mine", str(tiny_folder / "bert"))
+        added_systems.add_checkpoint(workspace, "mine", str(tiny_folder / "bert"))
     with pytest.raises(systems.Unavailable, match="neither a checkpoint's folder nor"):
-        adding.add_checkpoint(workspace, "mine", "./no/such/folder")
+        added_systems.add_checkpoint(workspace, "mine", "./no/such/folder")
     with pytest.raises(Refusal, match="must hold"):
-        adding.add_checkpoint(workspace, "mine", bart, "Write about {title}")
+        added_systems.add_checkpoint(workspace, "mine", bart, "Write about {title}")
     with pytest.raises(Refusal, match="short name") as refusal:
-        adding.add_chat(workspace, "mine", f"http://{KEY}@127.0.0.1/v1", "small")
+        added_systems.add_chat(workspace, "mine", f"http://{KEY}@127.0.0.1/v1", "small")
     assert KEY not in str(refusal.value)
     assert not workspace.systems.filter(name="mine").exists()
 

@@ -13,7 +13,7 @@ BODIES = (PP_PLACEHOLDER.OBJECT, PP_PLACEHOLDER.BODY)
 
 
 @dataclass(frozen=True)
-class Frame:
+class Placeholder:
     index: int
     box: Box
     style: TextStyle
@@ -65,7 +65,9 @@ class Frame:
         return self.box.width * self.box.height
 
 
-def frames_of(layout: Any, kinds: tuple[PP_PLACEHOLDER, ...]) -> list[Frame]:
+def frames_of(layout: Any, kinds: tuple[PP_PLACEHOLDER, ...]) -> list[Placeholder]:
     """The largest first."""
-    frames = (Frame.of(each, layout) for each in layout.placeholders if each.placeholder_format.type in kinds)
+    frames = (
+        Placeholder.of(each, layout) for each in layout.placeholders if each.placeholder_format.type in kinds
+    )
     return sorted((frame for frame in frames if frame.area), key=lambda frame: -frame.area)

@@ -2,7 +2,7 @@
 
 from analysis.models import AlteredCount
 from annotation.models import Plan
-from annotation.shown import altered_outputs
+from annotation.rating.shown import altered_outputs
 
 
 def count_altered(plan: Plan | None) -> int:

@@ -15,7 +15,7 @@ from annotation.models import Kind, Rank, Rater, Rating, Study, Submission
 from annotation.monitoring import flags, with_quality
 from annotation.payment import payment_sheet
 from annotation.places import release_silent
-from annotation.shown import AlteredOutput, altered_outputs
+from annotation.rating.shown import AlteredOutput, altered_outputs
 from d2s_eval.accounts.models import User
 from d2s_eval.errors import Refusal
 from d2s_eval.web.downloads import Cell, Export

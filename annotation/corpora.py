@@ -56,7 +56,7 @@ def trial_plans_of(corpus: Corpus, **_: Any) -> Derived:
 
 def study_drawing_from(paper: Paper, **_: Any) -> str:
     """A plan's frame holds the ids of items that have no round or output yet, and that later places may draw."""
-    from annotation.planning import FRAME  # Imported here, since this module is loaded at every start.
+    from annotation.rating.planning import FRAME  # Imported here, since this module is loaded at every start.
 
     corpus = paper.corpus
     plans = _plans(corpus).exclude(pk__in=_trial_plans(corpus))

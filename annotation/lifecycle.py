@@ -7,9 +7,9 @@ from dataclasses import replace
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 
-from annotation.checks import check_design
 from annotation.models import Kind, Link, Plan, Study, StudyType
-from annotation.planning import DraftPlan, resolve_systems
+from annotation.rating.checks import check_design
+from annotation.rating.planning import DraftPlan, resolve_systems
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.design.protocol import MAX_PLACES, BaseDesign, Design
 from d2s_eval.errors import Refusal

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.views import designs, entry, material, raters, rating, recruiting, studies
+from annotation.views import designs, entry, material, raters, recruiting, studies, work
 
 urlpatterns = [
     path("", studies.studies, name="studies"),
@@ -19,11 +19,11 @@ urlpatterns = [
     path("studies/<slug:name>/raters/<int:pk>/<slug:action>/", raters.act, name="rater-action"),
     path("join/<code:code>/", entry.join, name="join"),
     path("join/<code:code>/no/", entry.decline, name="decline"),
-    path("rate/<code:code>/", rating.step, name="survey"),
-    path("rate/<code:code>/draft/", rating.draft, name="draft"),
+    path("rate/<code:code>/", work.step, name="survey"),
+    path("rate/<code:code>/draft/", work.draft, name="draft"),
     path("rate/<code:code>/heartbeat/", entry.heartbeat, name="heartbeat"),
     path("rate/<code:code>/back/", entry.come_back, name="come-back"),
-    path("rate/<code:code>/source/<int:number>/", rating.source, name="source"),
+    path("rate/<code:code>/source/<int:number>/", work.source, name="source"),
     path("rate/<code:code>/source/<int:number>/paper.pdf", material.pdf),
     path("rate/<code:code>/source/<int:number>/pages/<int:page>", material.page),
     path("rate/<code:code>/withdraw/", entry.withdraw, name="withdraw"),

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 from annotation.models import Plan, Rater, StudyType
 
 MODULES: dict[str, str] = {
-    StudyType.RATING: "annotation.rounds",
+    StudyType.RATING: "annotation.rating.rounds",
     StudyType.LABELLING: "annotation.labelling.work",
 }
 

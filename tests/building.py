@@ -5,8 +5,8 @@ from random import Random
 from django.test import Client
 
 from annotation import lifecycle, survey
-from annotation.bots import Bot
 from annotation.models import Kind, Rater
+from annotation.rating.bots import Bot
 from d2s_eval.accounts.models import Role, User
 from d2s_eval.design.presets import default_design
 from d2s_eval.identifiers.codes import new_code

@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from annotation.models import Plan
-from annotation.rounds import load_round
+from annotation.rating.rounds import load_round
 from d2s_eval.accounts.models import Role, Workspace
 from tests import services, word_vectors
 from tests.building import make_researcher

@@ -10,10 +10,10 @@ from analysis.alterations import count_altered
 from analysis.exports import TableName, export_table
 from analysis.looks import early_looks
 from analysis.views.analyses import report_context
-from annotation.bots import run_bots, start_bots
 from annotation.cohorts import find_cohort, latest_trial
 from annotation.models import Kind
-from annotation.planning import DraftPlan
+from annotation.rating.bots import run_bots, start_bots
+from annotation.rating.planning import DraftPlan
 from annotation.views.studies import chosen_kind, get_study
 from d2s_eval.jobs.models import Job
 from d2s_eval.jobs.registry import task_name

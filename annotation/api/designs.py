@@ -8,7 +8,7 @@ from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from annotation.presets import suggest_design
+from annotation.rating.presets import suggest_design
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.design import files

@@ -11,10 +11,10 @@ from rest_framework import serializers
 
 from annotation import lifecycle
 from annotation.api.designs import DesignFileInput, DesignSerializer, StudyInput, compose_design
-from annotation.bots import MAX_BOTS, start_bots
-from annotation.checks import DesignCheck, check_design
 from annotation.corpora import delete_corpus
 from annotation.models import Event, Link, Study, StudyType
+from annotation.rating.bots import MAX_BOTS, start_bots
+from annotation.rating.checks import DesignCheck, check_design
 from annotation.views.designs import design_file
 from annotation.views.studies import get_study
 from d2s_eval.api.fields import LinkField

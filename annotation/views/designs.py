@@ -9,7 +9,7 @@ from annotation import lifecycle
 from annotation.forms.design import Editor, design_editor
 from annotation.forms.studies import DesignFileForm, NewStudyForm
 from annotation.models import Study
-from annotation.presets import suggest_design
+from annotation.rating.presets import suggest_design
 from annotation.views.studies import get_study
 from d2s_eval.design import files
 from d2s_eval.design.protocol import Design

@@ -11,8 +11,8 @@ from django.views.decorators.csrf import csrf_exempt
 
 from annotation import survey
 from annotation.activity import record_reading
-from annotation.blinding import brief
 from annotation.models import Rater
+from annotation.rating.blinding import brief
 from d2s_eval.design.protocol import BaseDesign
 
 View = TypeVar("View", bound=Callable[..., HttpResponse])

@@ -10,11 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation import lifecycle
-from annotation.checks import check_design
 from annotation.cohorts import KINDS, list_cohorts, pick_cohort
 from annotation.corpora import delete_corpus
 from annotation.models import Kind, Place, Rater, Study, StudyType
 from annotation.monitoring import progress
+from annotation.rating.checks import check_design
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, page_of, posted_value

@@ -11,7 +11,7 @@ TASKS = {
     "systems.generate": "generation.tasks.generate",
     "systems.train": "generation.training.train",
     "decks.write": "generation.decks.tasks.write_slides",
-    "studies.simulate": "annotation.bots.run_bots",
+    "studies.simulate": "annotation.rating.bots.run_bots",
     "labelling.find_evidence": "annotation.labelling.tasks.find_evidence",
     "results.analyse": "analysis.tasks.analyse",
     "filter.gather_labels": "analysis.filtering.loop.gather_labels",

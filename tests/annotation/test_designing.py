@@ -5,9 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from lxml import html
 
-from annotation.checks import check_design
 from annotation.models import Study
-from annotation.presets import suggest_design
+from annotation.rating.checks import check_design
+from annotation.rating.presets import suggest_design
 from d2s_eval.design.files import revised, to_toml
 from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_outputs, import_talks

@@ -6,9 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation import lifecycle, monitoring
-from annotation.checks import check_design
 from annotation.corpora import delete_corpus
 from annotation.models import Kind, Slot, Submission
+from annotation.rating.checks import check_design
 from d2s_eval.design.files import revised
 from d2s_eval.errors import Refusal
 from generation.importing import import_outputs

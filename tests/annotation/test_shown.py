@@ -12,10 +12,10 @@ from lxml import html
 
 from analysis.exports import ratings
 from annotation import lifecycle
-from annotation.checks import check_design
 from annotation.models import Plan, Slot
-from annotation.rounds import load_round
-from annotation.shown import altered_outputs
+from annotation.rating.checks import check_design
+from annotation.rating.rounds import load_round
+from annotation.rating.shown import altered_outputs
 from generation.models import Output
 from tests.building import finish, join, make_rows, make_study
 

@@ -14,11 +14,11 @@ from django.urls import reverse
 from analysis.analyses import analyse_study
 from analysis.models import Analysis
 from annotation import lifecycle, monitoring
-from annotation.checks import check_design
 from annotation.demo import FOLDER
 from annotation.models import Kind, Slot, Study
-from annotation.planning import DraftPlan
-from annotation.presets import suggest_design
+from annotation.rating.checks import check_design
+from annotation.rating.planning import DraftPlan
+from annotation.rating.presets import suggest_design
 from d2s_eval.design.errors import DesignError
 from d2s_eval.design.files import from_toml, revised, to_toml
 from d2s_eval.errors import Refusal
@@ -169,7 +169,7 @@ def test_the_check_says_when_subsets_are_too_thin(workspace, places, rounds, sai
 
 
 def test_the_check_counts_the_effects_that_the_mixed_model_will_need(workspace, monkeypatch):
-    monkeypatch.setattr("annotation.checks.size.MAX_EFFECTS", 20)
+    monkeypatch.setattr("annotation.rating.checks.size.MAX_EFFECTS", 20)
     rows = make_rows(4, "abc", papers=2)
     study = make_study(workspace, rows=rows, open=False, systems_per_round=2, rounds=4, places=6)
     assert f"would need up to {3 * (6 + 2 + 4)} random effects" in findings(study)

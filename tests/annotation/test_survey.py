@@ -6,8 +6,9 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.urls import reverse
 
-from annotation import lifecycle, rounds
+from annotation import lifecycle
 from annotation.models import Rank, Rater, Rating, Submission
+from annotation.rating import rounds
 from d2s_eval.storage.sql import insert_rows
 from tests.building import SYSTEMS, answers, finish, join, link_of, make_rows, make_study, send
 

@@ -9,13 +9,13 @@ from django_typer.management import Typer
 
 from analysis.exports import TableName, export_table, exported_cohort
 from annotation import lifecycle
-from annotation.bots import prepare_bots, run_bots
-from annotation.checks import check_design
 from annotation.cohorts import Cohort, list_cohorts
 from annotation.models import Kind, Study, StudyType
 from annotation.monitoring import plan_with_answers, progress
 from annotation.personal_links import export_links
-from annotation.presets import suggest_design
+from annotation.rating.bots import prepare_bots, run_bots
+from annotation.rating.checks import check_design
+from annotation.rating.presets import suggest_design
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.design.files import from_toml, revised, to_toml
 from d2s_eval.design.presets import PLURALS, Preset

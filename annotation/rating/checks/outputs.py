@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from annotation.checks.findings import EXAMPLES, Finding, some, some_items
-from annotation.planning import DraftPlan
+from annotation.rating.checks.findings import EXAMPLES, Finding, some, some_items
+from annotation.rating.planning import DraftPlan
 from d2s_eval.design.sampling import Candidate
 from d2s_eval.design.slides import lay_out, split_lines
 

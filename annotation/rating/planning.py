@@ -10,7 +10,7 @@ from django.db import transaction
 from pydantic import TypeAdapter
 
 from annotation.models import Place, Plan, Round, Slot, Study
-from annotation.shown import frozen_lines, lines_to_freeze
+from annotation.rating.shown import frozen_lines, lines_to_freeze
 from d2s_eval.corpus.models import Corpus, Item, Task
 from d2s_eval.corpus.storing import BATCH
 from d2s_eval.design.assignment import PlannedRound, plan_places

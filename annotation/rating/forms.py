@@ -11,8 +11,8 @@ from functools import cached_property, lru_cache
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from annotation.blinding import BlindRound, Panel
 from annotation.forms.survey import MAX_TEXT, drafted
+from annotation.rating.blinding import BlindRound, Panel
 
 
 @dataclass(frozen=True)

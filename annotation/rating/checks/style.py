@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from django.utils.text import get_text_list
 
-from annotation.checks.findings import EXAMPLES, Finding, some
-from annotation.planning import DraftPlan
+from annotation.rating.checks.findings import EXAMPLES, Finding, some
+from annotation.rating.planning import DraftPlan
 from d2s_eval.design.style import find_giveaways
 
 SAMPLED_ITEMS = 200  # Enough to tell "usually" from "rarely".

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from annotation.checks.findings import Finding, count, some
-from annotation.checks.outputs import check_outputs
-from annotation.checks.size import check_size
-from annotation.checks.style import check_style
 from annotation.models import Study
-from annotation.planning import DraftPlan
+from annotation.rating.checks.findings import Finding, count, some
+from annotation.rating.checks.outputs import check_outputs
+from annotation.rating.checks.size import check_size
+from annotation.rating.checks.style import check_style
+from annotation.rating.planning import DraftPlan
 from d2s_eval.design.protocol import MAX_SYSTEMS, Design
 from d2s_eval.errors import USER_ERRORS
 from generation.versions import written_versions

@@ -9,9 +9,9 @@ from typing import Any
 from django.test import Client
 
 from annotation import lifecycle, survey
-from annotation.blinding import BlindRound
 from annotation.models import Kind, Rater, Study
-from annotation.rounds import round_at
+from annotation.rating.blinding import BlindRound
+from annotation.rating.rounds import round_at
 from d2s_eval.accounts.models import User
 from d2s_eval.design.protocol import Check, Design, Question
 from d2s_eval.errors import Refusal

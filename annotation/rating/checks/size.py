@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from annotation.checks.findings import Finding, count, some
-from annotation.planning import DraftPlan
+from annotation.rating.checks.findings import Finding, count, some
+from annotation.rating.planning import DraftPlan
 from d2s_eval.design.assignment import PlannedRound
 from d2s_eval.design.coverage import Coverage
 from d2s_eval.design.protocol import PRACTICE

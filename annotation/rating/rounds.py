@@ -7,10 +7,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from annotation import moving, places, survey
-from annotation.blinding import BlindRound, Panel, blind
-from annotation.forms.rounds import RoundAnswers, RoundForm
+from annotation import places, survey
 from annotation.models import Kind, Plan, Rank, Rater, Rating, Slot, Submission
+from annotation.rating import moving
+from annotation.rating.blinding import BlindRound, Panel, blind
+from annotation.rating.forms import RoundAnswers, RoundForm
 from annotation.work import Offer, Step
 from d2s_eval.corpus.models import Item
 from d2s_eval.design import quality

@@ -1,0 +1,1 @@
+"""Studies in which raters judge systems' outputs."""

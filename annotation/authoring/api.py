@@ -6,8 +6,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotation.authoring import commissioning
-from annotation.authoring.models import Task, Writer
-from annotation.authoring.views.tasks import get_task
+from annotation.authoring.models import Writer, WritingTask
 from d2s_eval.api.fields import LinkField
 from d2s_eval.api.inputs import Input, Texts
 from d2s_eval.api.routes import Routes
@@ -28,14 +27,14 @@ class TaskInput(Input):
     )
 
 
-class TaskSerializer(serializers.ModelSerializer[Task]):
+class TaskSerializer(serializers.ModelSerializer[WritingTask]):
     corpus = serializers.CharField()
     system = serializers.CharField(source="version.system")
     items = serializers.IntegerField(source="item_count")
     writers = serializers.IntegerField(source="writer_count")
 
     class Meta:
-        model = Task
+        model = WritingTask
         fields = ["id", "corpus", "system", "items", "writers", "instructions", "created_at"]
 
 
@@ -59,37 +58,37 @@ class WritersSerializer(serializers.Serializer[Any]):
 
 
 @api.get("authoring/", lists=TaskSerializer)
-def list_authoring_tasks(request: ResearcherRequest) -> QuerySet[Task]:
+def list_authoring_tasks(request: ResearcherRequest) -> QuerySet[WritingTask]:
     return commissioning.tasks_of(request.user.workspace)
 
 
 @api.post("authoring/", takes=TaskInput, returns=TaskSerializer, status=HTTPStatus.CREATED)
-def create_authoring_task(request: ResearcherRequest, corpus: str, **choices: Any) -> Task:
+def create_authoring_task(request: ResearcherRequest, corpus: str, **choices: Any) -> WritingTask:
     task = commissioning.create_task(find(request.user.workspace.corpora.all(), corpus), **choices)
-    return get_task(request, task.pk)
+    return read_authoring_task(request, task.pk)
 
 
 @api.get("authoring/<int:pk>/", returns=TaskSerializer)
-def read_authoring_task(request: ResearcherRequest, pk: int) -> Task:
-    return get_task(request, pk)
+def read_authoring_task(request: ResearcherRequest, pk: int) -> WritingTask:
+    return commissioning.get_task(request.user.workspace, pk)
 
 
 @api.delete("authoring/<int:pk>/")
 def delete_authoring_task(request: ResearcherRequest, pk: int) -> None:
     """Refused once anyone has written for it."""
-    commissioning.delete_task(get_task(request, pk))
+    commissioning.delete_task(read_authoring_task(request, pk))
 
 
 @api.get("authoring/<int:pk>/writers/", lists=WriterSerializer)
 def list_writers(request: ResearcherRequest, pk: int) -> QuerySet[Writer]:
-    return commissioning.writers_of(get_task(request, pk))
+    return commissioning.writers_of(read_authoring_task(request, pk))
 
 
 @api.post(
     "authoring/<int:pk>/writers/", takes=NamesInput, returns=WritersSerializer, status=HTTPStatus.CREATED
 )
 def add_writers(request: ResearcherRequest, pk: int, names: list[str]) -> QuerySet[Writer]:
-    added = commissioning.add_writers(get_task(request, pk), names)
+    added = commissioning.add_writers(read_authoring_task(request, pk), names)
     return list_writers(request, pk).filter(pk__in=[writer.pk for writer in added])
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
+from django.shortcuts import get_object_or_404
 
-from annotation.authoring.models import Draft, Task, Writer
+from annotation.authoring.models import Draft, Writer, WritingTask
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.corpus.storing import open_corpus
@@ -36,7 +37,7 @@ def create_task(
     papers: Sequence[str] = (),
     items: Sequence[str] = (),
     instructions: str = INSTRUCTIONS,
-) -> Task:
+) -> WritingTask:
     """Papers are named by their keys, and items as ITEM or PAPER/ITEM. Naming none means all."""
     check_name(system)
     if system.lower() in MODEL_NAMES:
@@ -60,7 +61,7 @@ def rival_of(corpus: Corpus, system: str) -> SystemVersion | None:
 
 
 @transaction.atomic
-def delete_task(task: Task) -> None:
+def delete_task(task: WritingTask) -> None:
     open_corpus(task.corpus.workspace, task.corpus.name)
     if Draft.objects.filter(writer__task=task).exclude(text="").exists():
         raise Refusal(
@@ -70,7 +71,7 @@ def delete_task(task: Task) -> None:
 
 
 @transaction.atomic
-def add_writers(task: Task, names: Sequence[str]) -> list[Writer]:
+def add_writers(task: WritingTask, names: Sequence[str]) -> list[Writer]:
     """A name stands for one person among all who write for this system in this corpus."""
     names = [unicodedata.normalize("NFC", " ".join(name.split())) for name in names]
     if not names or not all(0 < len(name) <= 100 for name in names):
@@ -104,12 +105,19 @@ def renew_link(writer: Writer) -> None:
 
 def tasks_of(workspace: Workspace) -> QuerySet[Any]:
     """With `item_count` and `writer_count`."""
-    sizes = Task.objects.filter(pk=OuterRef("pk")).annotate(count=Count("items")).values("count")
-    tasks = Task.objects.filter(corpus__workspace=workspace).select_related("corpus", "version__system")
+    sizes = WritingTask.objects.filter(pk=OuterRef("pk")).annotate(count=Count("items")).values("count")
+    tasks = WritingTask.objects.filter(corpus__workspace=workspace).select_related(
+        "corpus", "version__system"
+    )
     return tasks.annotate(item_count=Subquery(sizes), writer_count=Count("writers")).order_by("-pk")
 
 
-def writers_of(task: Task) -> QuerySet[Any]:
+def get_task(workspace: Workspace, pk: int) -> WritingTask:
+    found: WritingTask = get_object_or_404(tasks_of(workspace), pk=pk)
+    return found
+
+
+def writers_of(task: WritingTask) -> QuerySet[Any]:
     """With how many items each has `finished` and has `started`, and when they last did: `seen_at`."""
     return task.writers.annotate(
         finished=Count("drafts__output"),

@@ -6,7 +6,7 @@ from d2s_eval.identifiers.codes import new_code
 from generation.models import Output, SystemVersion
 
 
-class Task(models.Model):
+class WritingTask(models.Model):
     """Items for people to write. Each of its writers is asked for all of them, and they never change."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="authoring_tasks")
@@ -26,7 +26,7 @@ class Task(models.Model):
 
 
 class Writer(models.Model):
-    task = models.ForeignKey(Task, models.CASCADE, related_name="writers", db_index=False)
+    task = models.ForeignKey(WritingTask, models.CASCADE, related_name="writers", db_index=False)
     name = models.CharField(max_length=100)  # Their outputs are credited to it.
     code = models.CharField(max_length=32, unique=True, default=new_code)  # Their only credential.
     is_revoked = models.BooleanField(default=False)

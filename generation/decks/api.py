@@ -16,9 +16,9 @@ from d2s_eval.jobs.api import JobSerializer
 from d2s_eval.jobs.models import Job
 from d2s_eval.web.pages import ResearcherRequest
 from generation.decks import downloading, editing
+from generation.decks.editing import decks_of, papers_of
 from generation.decks.models import Deck, Slide
 from generation.decks.systems import DEFAULT_SYSTEM
-from generation.decks.views import decks_of, papers_of
 
 api = Routes("Making slides")
 
@@ -116,12 +116,12 @@ class TemplateInput(Input):
 
 @api.get("papers/<int:pk>/outline/", returns=OutlineSerializer)
 def propose_outline(request: ResearcherRequest, pk: int) -> list[str]:
-    return editing.proposed_titles(get_object_or_404(papers_of(request), pk=pk).document)
+    return editing.proposed_titles(get_object_or_404(papers_of(request.user.workspace), pk=pk).document)
 
 
 @api.get("decks/", lists=DeckSerializer)
 def list_decks(request: ResearcherRequest) -> QuerySet[Deck]:
-    return decks_of(request).defer("paper__content")
+    return decks_of(request.user.workspace).defer("paper__content")
 
 
 @api.post("decks/", takes=DeckInput, returns=DeckDetailSerializer, status=HTTPStatus.ACCEPTED)
@@ -129,7 +129,7 @@ def create_deck(
     request: ResearcherRequest, paper: int, titles: list[str] | None = None, **options: str
 ) -> Deck:
     """Its slides get their bullets and figures when its job is done."""
-    if not (found := papers_of(request).filter(pk=paper).first()):
+    if not (found := papers_of(request.user.workspace).filter(pk=paper).first()):
         raise Refusal(f"There is no whole paper with the id {paper}.")
     outline = editing.proposed_titles(found.document) if titles is None else titles
     return read_deck(request, editing.create_deck(found, outline, **options).pk)
@@ -137,7 +137,7 @@ def create_deck(
 
 @api.get("decks/<int:pk>/", returns=DeckDetailSerializer)
 def read_deck(request: ResearcherRequest, pk: int) -> Deck:
-    return get_object_or_404(decks_of(request), pk=pk)
+    return get_object_or_404(decks_of(request.user.workspace), pk=pk)
 
 
 @api.delete("decks/<int:pk>/")

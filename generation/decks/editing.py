@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from django.db import transaction
+from django.db.models import QuerySet
 
+from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Paper
 from d2s_eval.engine.presenting.merging import merge_lines, merge_titles
 from d2s_eval.engine.presenting.slides import (
@@ -40,6 +42,15 @@ class Wording:
     def tidied(self) -> Self:
         lines = list(dict.fromkeys(filter(None, map(one_line, self.bullets))))
         return replace(self, title=one_line(self.title), bullets=lines)
+
+
+def papers_of(workspace: Workspace) -> QuerySet[Paper]:
+    """List the papers that a deck can be made from: those whose whole text is stored."""
+    return Paper.objects.filter(corpus__workspace=workspace, content__isnull=False)
+
+
+def decks_of(workspace: Workspace) -> QuerySet[Deck]:
+    return Deck.objects.filter(paper__corpus__workspace=workspace).select_related("paper")
 
 
 def proposed_titles(paper: documents.Paper) -> list[str]:

@@ -1,20 +1,19 @@
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from d2s_eval.corpus.models import Paper
 from d2s_eval.engine.presenting.slides import MAX_BULLET, MAX_TITLE, one_line
 from d2s_eval.errors import USER_ERRORS
 from d2s_eval.readers.documents import Figure
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
 from generation.decks import editing
 from generation.decks.downloading import download_deck
-from generation.decks.editing import Wording
+from generation.decks.editing import Wording, decks_of, papers_of
 from generation.decks.forms import NewDeckForm
-from generation.decks.models import Deck, Slide
+from generation.decks.models import Slide
 from generation.decks.systems import system_names
 
 FIGURES_IN_VIEW = 3
@@ -22,23 +21,17 @@ FIGURES_IN_VIEW = 3
 Choices = list[tuple[Figure, int | None]]  # Each with the id of its picture.
 
 
-def papers_of(request: ResearcherRequest) -> QuerySet[Paper]:
-    return Paper.objects.filter(corpus__workspace=request.user.workspace, content__isnull=False)
-
-
-def decks_of(request: ResearcherRequest) -> QuerySet[Deck]:
-    return Deck.objects.filter(paper__corpus__workspace=request.user.workspace).select_related("paper")
-
-
 def index(request: ResearcherRequest) -> HttpResponse:
-    counted = decks_of(request).annotate(slide_count=Count("slides", filter=Q(slides__is_deleted=False)))
+    counted = decks_of(request.user.workspace).annotate(
+        slide_count=Count("slides", filter=Q(slides__is_deleted=False))
+    )
     page = page_of(request, counted.defer("paper__content").order_by("-pk"))
     return render(request, "decks/index.html", {"page": page})
 
 
 def choose_paper(request: ResearcherRequest) -> HttpResponse:
     sought = one_line(request.GET.get("q", ""))[:MAX_TITLE]
-    papers = papers_of(request).filter(Q(title__icontains=sought) | Q(key__icontains=sought))
+    papers = papers_of(request.user.workspace).filter(Q(title__icontains=sought) | Q(key__icontains=sought))
     page = page_of(request, papers.select_related("corpus").defer("content").order_by("-pk"))
     return render(request, "decks/papers.html", {"page": page, "sought": sought})
 
@@ -46,7 +39,7 @@ def choose_paper(request: ResearcherRequest) -> HttpResponse:
 def new(request: ResearcherRequest, pk: int) -> HttpResponse:
     from d2s_eval.readers.titles import titles_in  # It loads the readers of papers.
 
-    paper = get_object_or_404(papers_of(request), pk=pk)
+    paper = get_object_or_404(papers_of(request.user.workspace), pk=pk)
     outline = "\n".join(editing.proposed_titles(paper.document))
     form = NewDeckForm(request.user.workspace, initial={"titles": outline}, **posted(request))
     if form.is_valid():
@@ -58,7 +51,7 @@ def new(request: ResearcherRequest, pk: int) -> HttpResponse:
 
 @never_cache
 def editor(request: ResearcherRequest, pk: int) -> HttpResponse:
-    deck = get_object_or_404(decks_of(request), pk=pk)
+    deck = get_object_or_404(decks_of(request.user.workspace), pk=pk)
     jobs = list(deck.jobs)  # Before the slides, or a job could end unseen between the two.
     slides = list(deck.slides.select_related("job", "version__system"))
     figures = deck.paper.document.figures
@@ -88,7 +81,7 @@ def _choices(slide: Slide, figures: tuple[Figure, ...], pictures: dict[str, int]
 @require_POST
 def change(request: ResearcherRequest, pk: int) -> HttpResponse:
     """The editor's script sends every change here, and redraws from the page that it is sent on to."""
-    deck = get_object_or_404(decks_of(request), pk=pk)
+    deck = get_object_or_404(decks_of(request.user.workspace), pk=pk)
     try:
         with transaction.atomic():
             if "slide" in request.POST:
@@ -123,7 +116,7 @@ def _wording(sent: QueryDict, prefix: str = "") -> Wording:
 
 
 def download(request: ResearcherRequest, pk: int) -> HttpResponseBase:
-    deck = get_object_or_404(decks_of(request), pk=pk)
+    deck = get_object_or_404(decks_of(request.user.workspace), pk=pk)
     with errors_as_messages(request):
         return download_deck(deck, request.FILES.get("file"))
     return redirect(deck)
@@ -131,5 +124,5 @@ def download(request: ResearcherRequest, pk: int) -> HttpResponseBase:
 
 @require_POST
 def delete(request: ResearcherRequest, pk: int) -> HttpResponse:
-    editing.delete_deck(get_object_or_404(decks_of(request), pk=pk))
+    editing.delete_deck(get_object_or_404(decks_of(request.user.workspace), pk=pk))
     return redirect("decks")

@@ -14,7 +14,7 @@ from annotation import lifecycle
 from annotation.authoring import commissioning
 from annotation.authoring.blinding import desk_of, reading_for
 from annotation.authoring.forms import MAX_TEXT
-from annotation.authoring.models import Draft, Task
+from annotation.authoring.models import Draft, WritingTask
 from annotation.models import Rating
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.design.presets import default_design
@@ -75,7 +75,7 @@ def test_a_researcher_makes_a_task_and_links_and_sees_progress(corpus, researche
     assert start in researcher.get(corpus.get_absolute_url()).text
     page = researcher.post(start, {"system": "human", "papers": "b", "instructions": "Be brief."})["Location"]
     researcher.post(page, {"names": "Ada\n\n  Grace   H "})
-    ada, grace = Task.objects.get().writers.all()
+    ada, grace = WritingTask.objects.get().writers.all()
     assert grace.name == "Grace H"
     assert [prompt.title for prompt in desk_of(ada).prompts] == ["Title b1", "Title b2"]
     assert "Be brief." in Client().get(ada.get_absolute_url()).text
@@ -230,7 +230,7 @@ def test_a_task_that_would_mislead_is_refused(workspace, choice, message):
     corpus = import_outputs(workspace, "news", make_rows(papers=2), "outputs.csv").corpus
     with pytest.raises(Refusal, match=message):
         commissioning.create_task(corpus, **choice)
-    assert not Task.objects.exists()
+    assert not WritingTask.objects.exists()
 
 
 def test_writers_need_something_to_read(workspace):
@@ -251,7 +251,7 @@ def test_a_task_is_deleted_only_while_nothing_is_written(corpus, task, ada):
     Sheet(ada).type("Work")
     with pytest.raises(Refusal, match="cannot be deleted"):
         commissioning.delete_task(task)
-    assert list(Task.objects.all()) == [task]
+    assert list(WritingTask.objects.all()) == [task]
 
 
 def test_a_study_spreads_the_writers_evenly(workspace):

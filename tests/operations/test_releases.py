@@ -15,6 +15,13 @@ BOOKKEEPING = {"auth_permission", "django_content_type"}
 # What a migration rewrites on purpose. The tests below show that each still means the same.
 CONVERTED = set()
 
+# Tables and columns that hold the same values under a new name.
+RENAMED = {
+    "authoring_task": "authoring_writingtask",
+    "authoring_task_items": "authoring_writingtask_items",
+    "authoring_task_items.task_id": "writingtask_id",
+}
+
 
 class Upgrade:
     def __init__(self, stored, folder, tiny_folder):
@@ -30,6 +37,10 @@ class Upgrade:
         script = "from tests.operations.use_release import main; main()"
         self.seen = json.loads(installation.run("shell", "--no-imports", "--command", script).stdout)
 
+    def column(self, table, name):
+        columns = self.contents.get(RENAMED.get(table, table), {})
+        return columns.get(RENAMED.get(f"{table}.{name}", name))
+
     def stored(self, sql):
         return query(self.original, sql)
 
@@ -44,7 +55,7 @@ def test_every_stored_value_and_file_is_still_there(upgrade):
         f"{table}.{column}"
         for table, columns in contents(upgrade.original).items()
         for column, values in columns.items()
-        if values and table not in BOOKKEEPING and upgrade.contents.get(table, {}).get(column) != values
+        if values and table not in BOOKKEEPING and upgrade.column(table, column) != values
     }
     assert changed - CONVERTED == set()
 

@@ -7,14 +7,8 @@ from django.views.decorators.http import require_POST
 
 from annotation.authoring import commissioning
 from annotation.authoring.forms import TaskForm, WritersForm
-from annotation.authoring.models import Task
 from d2s_eval.web.addresses import absolute_url
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted
-
-
-def get_task(request: ResearcherRequest, pk: int) -> Task:
-    found: Task = get_object_or_404(commissioning.tasks_of(request.user.workspace), pk=pk)
-    return found
 
 
 def tasks(request: ResearcherRequest, name: str) -> HttpResponse:
@@ -28,7 +22,7 @@ def tasks(request: ResearcherRequest, name: str) -> HttpResponse:
 
 
 def task(request: ResearcherRequest, pk: int) -> HttpResponse:
-    found = get_task(request, pk)
+    found = commissioning.get_task(request.user.workspace, pk)
     form = WritersForm(**posted(request))
     if form.is_valid():
         with errors_on(form, "names"):
@@ -48,7 +42,7 @@ def task(request: ResearcherRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def delete(request: ResearcherRequest, pk: int) -> HttpResponse:
-    found = get_task(request, pk)
+    found = commissioning.get_task(request.user.workspace, pk)
     with errors_as_messages(request):
         commissioning.delete_task(found)
         return redirect("authoring", found.corpus.name)
@@ -57,7 +51,7 @@ def delete(request: ResearcherRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def act(request: ResearcherRequest, pk: int, writer_id: int, action: str) -> HttpResponse:
-    writer = get_object_or_404(get_task(request, pk).writers, pk=writer_id)
+    writer = get_object_or_404(commissioning.get_task(request.user.workspace, pk).writers, pk=writer_id)
     match action:
         case "revoke":
             commissioning.revoke_link(writer)

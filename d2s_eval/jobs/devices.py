@@ -6,7 +6,7 @@ import sys
 
 from d2s_eval.errors import Refusal
 
-PROBE = "from engine.runtime import describe_device; print(describe_device())"
+PROBE = "from d2s_eval.engine.runtime import describe_device; print(describe_device())"
 
 
 def choose_device(device: str) -> str:

@@ -6,7 +6,8 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from analysis.filtering import versions, views
+from analysis.filtering import versions
+from analysis.filtering.lookups import get_training_set, get_version
 from analysis.filtering.models import FilterVersion, LabelSet
 from analysis.filtering.training_sets import training_sets_of
 from d2s_eval.api.inputs import Input, OptionalText
@@ -14,8 +15,10 @@ from d2s_eval.api.routes import Routes
 from d2s_eval.filter.examples import FEATURE_SETS
 from d2s_eval.jobs.api import JobSerializer, JobsSerializer
 from d2s_eval.jobs.models import Job
+from d2s_eval.web.downloads import Format, download
 from d2s_eval.web.pages import ResearcherRequest, uploaded_bytes
 from generation.models import TrainingSet
+from generation.training_sets import export_training_set
 
 api = Routes("The filter")
 
@@ -88,13 +91,15 @@ def read_filter_version(request: ResearcherRequest, number: int) -> FilterVersio
 
 @api.get("filter/versions/<int:number>/labels.csv", streams=True)
 def download_filter_labels(request: ResearcherRequest, number: int) -> HttpResponseBase:
-    return views.examples(request, number)
+    return download(
+        versions.export_examples(read_filter_version(request, number)), Format.CSV, for_excel=True
+    )
 
 
 @api.post("filter/versions/<int:number>/promote/", returns=JobsSerializer, is_pending=bool)
 def promote_filter(request: ResearcherRequest, number: int) -> list[Job]:
     """0 is the shipped filter. The jobs score again whatever the last filter had scored."""
-    return versions.promote(request.user.workspace, views.get_version(request, number))
+    return versions.promote(request.user.workspace, get_version(request.user.workspace, number))
 
 
 @api.get("filter/labels/", lists=LabelSetSerializer)
@@ -130,7 +135,7 @@ def list_training_sets(request: ResearcherRequest) -> QuerySet[TrainingSet]:
 
 @api.get("training-sets/<int:pk>/slides.jsonl", streams=True)
 def download_training_set(request: ResearcherRequest, pk: int) -> HttpResponseBase:
-    return views.training_set_file(request, pk)
+    return download(export_training_set(get_training_set(request.user.workspace, pk)), Format.JSONL)
 
 
 urlpatterns = api.urlpatterns()

@@ -19,6 +19,7 @@ from d2s_eval.filter.examples import FEATURE_SETS, Example, check_trainable
 from d2s_eval.identifiers.codes import new_code
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
+from d2s_eval.web.downloads import Export
 from generation.models import TrainingSet
 from generation.tasks import require_models
 
@@ -57,6 +58,15 @@ def start_training(
         )
         version.save(update_fields=["job"])
     return version
+
+
+def export_examples(version: FilterVersion) -> Export:
+    """Export the labelled lines that a version learned from, as a table that can be imported again."""
+    rows = (
+        (each["group"], each["line"], int(each["label"]), each["random"], "\n".join(each["sentences"]))
+        for each in version.examples
+    )
+    return Export(f"filter-{version.number}-labels", ("paper", "line", "label", "random", "sentences"), rows)
 
 
 def train(progress: Progress, version_id: int) -> str:

@@ -13,13 +13,13 @@ from django.views.decorators.http import require_POST
 from analysis.documents import figure_names
 from analysis.filtering import versions
 from analysis.filtering.in_use import current_version
-from analysis.filtering.models import FilterVersion
-from analysis.filtering.training_sets import latest_training_set, training_sets_of
+from analysis.filtering.lookups import get_training_set, get_version
+from analysis.filtering.training_sets import latest_training_set
 from d2s_eval.corpus.models import Split
 from d2s_eval.filter.report import filter_report
 from d2s_eval.filter.shipped import shipped_evaluation
 from d2s_eval.jobs.models import Job
-from d2s_eval.web.downloads import Export, Format, download
+from d2s_eval.web.downloads import Format, download
 from d2s_eval.web.pages import (
     ResearcherRequest,
     data_url,
@@ -29,10 +29,7 @@ from d2s_eval.web.pages import (
     posted,
     uploaded_bytes,
 )
-from generation.models import TrainingSet
 from generation.training_sets import export_training_set
-
-SHIPPED = 0  # Its number in addresses.
 
 
 class TrainForm(forms.Form):
@@ -50,11 +47,6 @@ class LabelsForm(forms.Form):
         widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl"}),
     )
     credit = forms.CharField(label="Who made them", required=False, max_length=500)
-
-
-def get_version(request: ResearcherRequest, number: int) -> FilterVersion | None:
-    rows = request.user.workspace.filter_versions
-    return None if number == SHIPPED else get_object_or_404(rows, number=number)
 
 
 def index(request: ResearcherRequest) -> HttpResponse:
@@ -93,7 +85,7 @@ def index(request: ResearcherRequest) -> HttpResponse:
 
 
 def version(request: ResearcherRequest, number: int) -> HttpResponse:
-    found = get_version(request, number)
+    found = get_version(request.user.workspace, number)
     evaluation = found.evaluation if found else shipped_evaluation()
     context = {
         "version": found,
@@ -107,9 +99,7 @@ def version(request: ResearcherRequest, number: int) -> HttpResponse:
 
 @lru_cache(16)
 def _figures(evaluation_json: str) -> list[tuple[str, str]]:
-    from d2s_eval.filter.figures import (
-        render_filter_figure,  # Imported here, since matplotlib is slow to load.
-    )
+    from d2s_eval.filter.figures import render_filter_figure  # matplotlib is slow to load.
 
     evaluation = json.loads(evaluation_json)
     return [
@@ -121,18 +111,13 @@ def _figures(evaluation_json: str) -> list[tuple[str, str]]:
 @require_POST
 def promote(request: ResearcherRequest, number: int) -> HttpResponse:
     with errors_as_messages(request):
-        versions.promote(request.user.workspace, get_version(request, number))
+        versions.promote(request.user.workspace, get_version(request.user.workspace, number))
     return redirect("filters")
 
 
 def examples(request: ResearcherRequest, number: int) -> HttpResponseBase:
     found = get_object_or_404(request.user.workspace.filter_versions, number=number)
-    rows = (
-        (e["group"], e["line"], int(e["label"]), e["random"], "\n".join(e["sentences"]))
-        for e in found.examples
-    )
-    header = ("paper", "line", "label", "random", "sentences")
-    return download(Export(f"filter-{number}-labels", header, rows), Format.CSV, for_excel=True)
+    return download(versions.export_examples(found), Format.CSV, for_excel=True)
 
 
 @require_POST
@@ -149,15 +134,11 @@ def apply(request: ResearcherRequest, name: str) -> HttpResponse:
     return redirect("filters")
 
 
-def get_training_set(request: ResearcherRequest, pk: int) -> TrainingSet:
-    return get_object_or_404(training_sets_of(request.user.workspace), pk=pk)
-
-
 def training_set(request: ResearcherRequest, pk: int) -> HttpResponse:
-    found = get_training_set(request, pk)
+    found = get_training_set(request.user.workspace, pk)
     page = page_of(request, found.slides.select_related("item__paper").defer("item__paper__content"))
     return render(request, "filtering/training_set.html", {"training_set": found, "page": page})
 
 
 def training_set_file(request: ResearcherRequest, pk: int) -> HttpResponseBase:
-    return download(export_training_set(get_training_set(request, pk)), Format.JSONL)
+    return download(export_training_set(get_training_set(request.user.workspace, pk)), Format.JSONL)

@@ -15,7 +15,6 @@ from d2s_eval.corpus.api import get_corpus
 from d2s_eval.corpus.exporting import download_corpus
 from d2s_eval.corpus.files import send_document, send_picture
 from d2s_eval.corpus.models import Document, Paper, Split
-from d2s_eval.corpus.views import documents_of
 from d2s_eval.readers import documents
 from d2s_eval.web.pages import ResearcherRequest, uploaded_bytes
 
@@ -96,7 +95,7 @@ class CorrectionInput(ReadingSerializer):
 
 
 def _paper_of(request: ResearcherRequest, pk: int) -> Paper:
-    return get_object_or_404(Paper, documents=get_object_or_404(documents_of(request), pk=pk))
+    return get_object_or_404(Paper, documents=read_document(request, pk))
 
 
 @api.post(
@@ -122,7 +121,7 @@ def export_corpus(request: ResearcherRequest, name: str) -> HttpResponseBase:
 
 @api.get("documents/<int:pk>/", returns=DocumentSerializer)
 def read_document(request: ResearcherRequest, pk: int) -> Document:
-    return get_object_or_404(documents_of(request), pk=pk)
+    return get_object_or_404(Document.objects.in_workspace(request.user.workspace), pk=pk)
 
 
 @api.delete("documents/<int:pk>/")

@@ -168,6 +168,9 @@ class HasFile(models.Model):
 
 
 class DocumentQuerySet(models.QuerySet["Document"]):
+    def in_workspace(self, workspace: Workspace) -> Self:
+        return self.filter(corpus__workspace=workspace).select_related("corpus")
+
     def papers(self) -> Self:
         return self.filter(kind=Kind.PAPER, status=Status.ADDED)
 

@@ -9,7 +9,7 @@ from d2s_eval.corpus.dependents import derived_from, users_of
 from d2s_eval.corpus.exporting import download_corpus
 from d2s_eval.corpus.files import send_document, send_picture
 from d2s_eval.corpus.forms import CorrectionForm, UploadForm, revision_of
-from d2s_eval.corpus.models import Document, DocumentQuerySet, Paper, Picture, Status
+from d2s_eval.corpus.models import Document, Paper, Picture, Status
 from d2s_eval.corpus.uploading import pair_deck, upload_documents
 from d2s_eval.jobs.models import Job
 from d2s_eval.web.pages import (
@@ -23,8 +23,8 @@ from d2s_eval.web.pages import (
 )
 
 
-def documents_of(request: ResearcherRequest) -> DocumentQuerySet:
-    return Document.objects.filter(corpus__workspace=request.user.workspace).select_related("corpus")
+def _get_document(request: ResearcherRequest, pk: int, **filters: object) -> Document:
+    return get_object_or_404(Document.objects.in_workspace(request.user.workspace), pk=pk, **filters)
 
 
 def paper(request: ResearcherRequest, pk: int) -> HttpResponse:
@@ -74,7 +74,7 @@ def export(request: ResearcherRequest, name: str) -> HttpResponseBase:
 
 def check(request: ResearcherRequest, pk: int) -> HttpResponse:
     """What was read from a paper and its deck, as a form. Either file's address leads here."""
-    document = get_object_or_404(documents_of(request).select_related("paper"), pk=pk, status=Status.ADDED)
+    document = _get_document(request, pk, status=Status.ADDED)
     found = document.paper
     assert found
     talk, users = correcting.editable(found), users_of(found)
@@ -107,7 +107,7 @@ def check(request: ResearcherRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def pair(request: ResearcherRequest, pk: int) -> HttpResponse:
-    document = get_object_or_404(documents_of(request), pk=pk)
+    document = _get_document(request, pk)
     with errors_as_messages(request):
         pair_deck(document, posted_value(request, "paper", str))
     return redirect("documents", document.corpus.name)
@@ -115,14 +115,14 @@ def pair(request: ResearcherRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def remove(request: ResearcherRequest, pk: int) -> HttpResponse:
-    document = get_object_or_404(documents_of(request), pk=pk)
+    document = _get_document(request, pk)
     with errors_as_messages(request):
         correcting.remove(document)
     return redirect("documents", document.corpus.name)
 
 
 def file(request: ResearcherRequest, pk: int) -> HttpResponseBase:
-    document = get_object_or_404(documents_of(request), pk=pk)
+    document = _get_document(request, pk)
     return send_document(document, document.name)
 
 

@@ -50,6 +50,7 @@ class Draft(models.Model):
     text = models.TextField(blank=True)
     output = models.OneToOneField(Output, models.PROTECT, null=True, related_name="+")
     opened_at = models.DateTimeField()  # Of the page that saved it last, which tells that page from others.
+    order = models.BigIntegerField(default=0)  # Where the text came among the changes made on that page.
     saved_at = models.DateTimeField()
     # Texts that came too late to replace this one, each under the `opened_at` of the page that sent it.
     set_aside = models.JSONField(default=dict)

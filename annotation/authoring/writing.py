@@ -11,17 +11,21 @@ from generation.models import Output
 
 
 @transaction.atomic
-def save_draft(writer: Writer, item_id: int, text: str, opened_at: datetime) -> datetime | None:
+def save_draft(
+    writer: Writer, item_id: int, text: str, opened_at: datetime, order: int = 0
+) -> datetime | None:
     """Save a page's text, and return when. None means that the item is finished, or that the page is behind.
 
     The text of such a page is set aside for the writer to choose, so neither text overwrites the other.
+    So is a text whose `order` shows that a later one from the same page overtook it. A plain form has no order.
     """
     now = timezone.now()
-    state = {"text": text, "opened_at": opened_at, "saved_at": now}
+    state = {"text": text, "opened_at": opened_at, "order": order, "saved_at": now}
     draft, created = Draft.objects.select_for_update().get_or_create(
         writer=writer, item_id=item_id, defaults=state
     )
-    if created or (not draft.output_id and not is_behind(writer, item_id, opened_at)):
+    was_overtaken = draft.opened_at == opened_at and 0 < order < draft.order
+    if created or not (draft.output_id or was_overtaken or is_behind(writer, item_id, opened_at)):
         Draft.objects.filter(pk=draft.pk).update(**state)
         return now
     if text.strip() not in ("", draft.text.strip(), *map(str.strip, draft.set_aside.values())):

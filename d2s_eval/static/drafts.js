@@ -5,7 +5,7 @@
 const PAUSE_MS = 400;
 const RETRY_MS = 3000;
 const TIMEOUT_MS = 20000;
-const MOVED_ON = [404, 409, 410]; // The server will show what has happened to this page.
+const MOVED_ON = 409; // The server will show what has happened to this page.
 
 export const form = document.querySelector("form[data-draft]");
 const state = document.getElementById("saved");
@@ -91,7 +91,8 @@ function draft() {
 
 async function post(url, body) {
   const response = await fetch(url, { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) });
-  if (response.status >= 500 || response.status === 429) throw new Error(response.statusText);
+  // A tunnel that is down may answer 404 in the server's place.
+  if (response.status >= 500 || [404, 429].includes(response.status)) throw new Error(response.statusText);
   return response;
 }
 
@@ -119,7 +120,7 @@ async function flush() {
 async function save() {
   const sent = [...unsaved];
   const response = await post(form.dataset.draft, draft());
-  const hasMovedOn = MOVED_ON.includes(response.status);
+  const hasMovedOn = response.status === MOVED_ON;
   if (!response.ok && !hasMovedOn) {
     if (!isSending) throw new Error(response.statusText);
     form.submit(); // The server objects. Let it say why.

@@ -1,3 +1,4 @@
+import json
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -59,8 +60,11 @@ class Sheet:
         self.page = Client().get(self.url).text
         self.hidden = {"opened_at": re.search(r'name="opened_at" value="(.*?)"', self.page)[1]}
 
-    def type(self, text):
-        return Client().post(f"{self.url}draft/", self.hidden | {"text": text}).status_code
+    def type(self, text, order=None):
+        sent = self.hidden | {"text": text}
+        if order:
+            sent["changes"] = json.dumps({"text": {"page": "one", "order": order, "age": 0}})
+        return Client().post(f"{self.url}draft/", sent).status_code
 
     def finish(self, text, **changes):
         return Client().post(self.url, self.hidden | {"text": text, "is_final": "on"} | changes)
@@ -117,6 +121,13 @@ def test_a_draft_is_resumed_elsewhere_and_a_stale_tab_cannot_overwrite_it(ada):
     assert (Draft.objects.get().text, written(ada)) == ("Newer", [])
     page = Sheet(ada).page
     assert (page.count(">Older</blockquote>"), "Newer</textarea>" in page) == (1, True)
+
+
+def test_a_slow_request_cannot_replace_what_the_same_page_typed_later(ada):
+    sheet = Sheet(ada)
+    assert [sheet.type("All of it", order=2), sheet.type("All of it", order=2)] == [200, 200]
+    sheet.type("All o", order=1)
+    assert Draft.objects.get().text == "All of it"
 
 
 def test_a_text_set_aside_is_swapped_in_once_however_often_the_button_is_pressed(ada):

@@ -63,7 +63,7 @@ def answer_background(page):
 
 
 def received(recording):
-    """The address, headers and text of each response in a closed page's HAR file."""
+    """List the address, headers and text of each response in a closed page's HAR file."""
     return [
         f"{entry['request']['url']}\n{entry['response']['headers']}\n{entry['response']['content'].get('text')}"
         for entry in json.loads(recording.read_bytes())["log"]["entries"]
@@ -71,7 +71,7 @@ def received(recording):
 
 
 def assert_usable(page):
-    """No WCAG 2.2 AA violation that axe can find, and nothing wider than the screen."""
+    """Check that axe finds no WCAG 2.2 AA violation, and that nothing is wider than the screen."""
     results = Axe().run(page, options={"runOnly": WCAG, "resultTypes": ["violations"]})
     assert not results.violations_count, results.generate_report()
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

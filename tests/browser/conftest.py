@@ -1,15 +1,23 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.shared_site import Site
+from tests.installation import ROOT, Installation
 from tests.services import require
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 expect.set_options(timeout=30_000)
 
 
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    with Installation(tmp_path_factory.mktemp("site"), PYTHONPATH=str(ROOT)) as installation:
+        yield Site(installation)
+
+
 @pytest.fixture(scope="module")
 def browser():
-    """For one module only: while Playwright runs, Django's ORM refuses this thread."""
+    """Start a browser for one module only, since Django's ORM refuses this thread while Playwright runs."""
     program = require("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
@@ -17,7 +25,7 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Opens a page for a new person, with cookies of their own. A script error or a CSP breach fails the test."""
+    """Open a page for a new person, with cookies of their own. A script error or a CSP breach fails the test."""
     contexts, errors = [], []
 
     def open_page(**options):

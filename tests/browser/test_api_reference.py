@@ -1,15 +1,12 @@
 from playwright.sync_api import expect
 
-from tests.browser.actions import assert_usable, create_account, follow, press
+from tests.browser.actions import assert_usable, follow, press
 
 
-def test_a_token_from_the_account_page_works_in_the_reference_which_asks_no_other_site(
-    installation, new_page
-):
-    server = installation.serve()
+def test_a_token_from_the_account_page_works_in_the_reference_which_asks_no_other_site(site, new_page):
     page, requested = new_page(), []
     page.on("request", lambda request: requested.append(request.url))
-    create_account(page, server)
+    site.sign_in(page)
     follow(page, "Account")
     page.get_by_label("What it is for").fill("Trying it out")
     press(page, "Make a token")
@@ -33,4 +30,4 @@ def test_a_token_from_the_account_page_works_in_the_reference_which_asks_no_othe
     press(page, "Execute")
     expect(page.locator(".live-responses-table")).to_contain_text("first@example.org")
     expect(page.locator(".errors-wrapper")).to_have_count(0)
-    assert all(url.startswith((server.url, "data:")) for url in requested)
+    assert all(url.startswith((site.url, "data:")) for url in requested)

@@ -1,17 +1,13 @@
 from playwright.sync_api import expect
 
-from tests.browser.actions import PHONE, assert_usable, create_account, follow, press
-from tests.installation import ROOT
+from tests.browser.actions import PHONE, assert_usable, follow, press
 from tests.services import wait_until
 
 
-def test_a_writer_drafts_on_a_laptop_and_finishes_on_a_phone(installation, new_page):
-    installation.run("corpus", "import", ROOT / "fixtures" / "demo", "--name", "talks")
-    server = installation.serve()
-    researcher = new_page()
-    create_account(researcher, server)
+def test_a_writer_drafts_on_a_laptop_and_finishes_on_a_phone(site, new_page):
+    researcher = site.sign_in(new_page())
     follow(researcher, "Outputs")
-    follow(researcher, "talks")
+    follow(researcher, "demo")
     follow(researcher, "Have people write")
     researcher.get_by_label("Papers").fill("demo-1")
     assert_usable(researcher)

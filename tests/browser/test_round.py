@@ -1,39 +1,17 @@
 """The rating page, by mouse, keyboard and finger."""
 
-import csv
-import io
-import json
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import PHONE, assert_usable, consent, do_rounds, fill_round, heading, press
-from tests.installation import ROOT, Installation
-
-AWKWARD = ["<img src=x onerror=alert(1)> & <b>bold</b>", "😀 שלום עולם", "=1+1", "Plain words"]
-
-
-@pytest.fixture(scope="module")
-def platform(tmp_path_factory):
-    with Installation(tmp_path_factory.mktemp("rounds")) as installation:
-        rows = [
-            {"paper": "demo-1", "item": item, "system": f"s{number}", "text": text}
-            for item in range(8)
-            for number, text in enumerate(AWKWARD)
-        ]
-        (installation.folder / "outputs.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        installation.serve()
-        installation.run("corpus", "import", ROOT / "fixtures" / "demo", "--name", "s")
-        installation.run("study", "create", "s", "--outputs", "outputs.jsonl", "--raters", 20, "--rounds", 2)
-        installation.link = installation.run("study", "open", "s").stdout.split()[-1]
-        yield installation
+from tests.browser.site_data import AWKWARD
 
 
 @pytest.fixture
-def start(platform, new_page):
+def start(site, new_page):
     def open_round(**options):
         page = new_page(**options)
-        consent(page, platform.link)
+        consent(page, site["awkward"])
         return page
 
     return open_round
@@ -43,8 +21,8 @@ def order(page):
     return "".join(name[-1] for name in page.locator(".ranking strong").all_inner_texts())
 
 
-def last_raters_rows(platform, table):
-    rows = list(csv.DictReader(io.StringIO(platform.run("study", "export", "s", "--table", table).stdout)))
+def last_raters_rows(site, table):
+    rows = site.export("awkward", table)
     return [row for row in rows if row["rater"] == rows[-1]["rater"]]
 
 
@@ -70,7 +48,7 @@ def test_the_deck_turns_returns_and_enlarges(start):
     expect(page.get_by_role("button", name="Enlarge")).to_be_focused()
 
 
-def test_ranking_by_drag_buttons_and_keys_must_be_confirmed_again(start, platform):
+def test_ranking_by_drag_buttons_and_keys_must_be_confirmed_again(start, site):
     page = start()
     fill_round(page)
     rows = page.locator(".ranking li")
@@ -87,7 +65,7 @@ def test_ranking_by_drag_buttons_and_keys_must_be_confirmed_again(start, platfor
     page.get_by_label("This order is my ranking").check()
     press(page, "Next round")
     expect(heading(page)).to_have_text("Round 2 of 2")
-    assert [(row["rank"], row["position"]) for row in last_raters_rows(platform, "rankings")] == list(
+    assert [(row["rank"], row["position"]) for row in last_raters_rows(site, "rankings")] == list(
         zip("1234", "4231", strict=True)
     )
 
@@ -103,7 +81,7 @@ def test_a_finger_drags_by_the_grip(start):
     expect(page.locator(".ranking strong")).to_have_text([f"Model {n}" for n in "2314"])
 
 
-def test_a_whole_round_by_keyboard_alone(start, platform):
+def test_a_whole_round_by_keyboard_alone(start, site):
     page = start()
     keys = page.keyboard
 
@@ -124,7 +102,7 @@ def test_a_whole_round_by_keyboard_alone(start, platform):
     tab_to(".primary")
     keys.press("Enter")
     expect(heading(page)).to_have_text("Round 2 of 2")
-    assert [row["score"] for row in last_raters_rows(platform, "ratings")] == ["2"] * 12
+    assert [row["score"] for row in last_raters_rows(site, "ratings")] == ["2"] * 12
 
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
@@ -154,7 +132,7 @@ def test_a_draft_is_saved_and_resumes_on_another_device(start, new_page):
     expect(heading(page)).to_have_text("Thank you, you have finished")
 
 
-def test_a_dropped_connection_loses_nothing(start, platform):
+def test_a_dropped_connection_loses_nothing(start, site):
     page = start()
     page.context.set_offline(True)
     fill_round(page)
@@ -175,10 +153,10 @@ def test_a_dropped_connection_loses_nothing(start, platform):
     expect(page.locator("#saved")).to_contain_text("Not saved yet")
     context.set_offline(False)
     expect(heading(page)).to_have_text("Round 2 of 2")
-    assert len(last_raters_rows(platform, "ratings")) == 12
+    assert len(last_raters_rows(site, "ratings")) == 12
 
 
-def test_double_clicking_going_back_and_reloading_duplicate_nothing(start, platform):
+def test_double_clicking_going_back_and_reloading_duplicate_nothing(start, site):
     page = start()
     fill_round(page)
     page.get_by_role("button", name="Next round").dblclick()
@@ -191,4 +169,4 @@ def test_double_clicking_going_back_and_reloading_duplicate_nothing(start, platf
     expect(page.get_by_role("radio", checked=True)).to_have_count(12)
     press(page, "Finish")
     expect(heading(page)).to_have_text("Thank you, you have finished")
-    assert len(last_raters_rows(platform, "ratings")) == 24
+    assert len(last_raters_rows(site, "ratings")) == 24

@@ -1,33 +1,21 @@
 """Every form that saves as it goes, on two devices and over a connection that drops."""
 
 import itertools
-import json
 import time
+from urllib.parse import urlencode, urlparse
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import PHONE, assert_usable, consent, fill_round, heading, press
-from tests.building import PASSWORD
-from tests.installation import ROOT, Installation
+from tests.browser.actions import PHONE, assert_usable, consent, fill_round, follow, heading, press
 
 DAY = 24 * 60 * 60
 SLIDE_NUMBERS = itertools.count(1)
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    """The address of each form, on one server."""
-    with Installation(tmp_path_factory.mktemp("saving"), PYTHONPATH=str(ROOT)) as installation:
-        installation.run("migrate")
-        built = installation.run("shell", "-c", "from tests.browser.saving_site import build; build()")
-        url = installation.serve().url
-        yield {name: url + path for name, path in json.loads(built.stdout.splitlines()[-1]).items()}
-
-
 @pytest.fixture
 def devices(site, new_page):
-    """Opens a form as one person on a laptop, whose clock is a day fast, and on a phone."""
+    """Open a form as one person on a laptop, whose clock is a day fast, and on a phone."""
 
     def open_form(name):
         laptop, phone = new_page(), new_page(**PHONE)
@@ -45,15 +33,10 @@ def devices(site, new_page):
 
 @pytest.fixture
 def tabs(site, new_page):
-    """Opens a researcher's page in two tabs."""
+    """Open a researcher's page in two tabs."""
 
     def open_tabs(name):
-        first = new_page()
-        first.goto(site[name])
-        first.get_by_label("Email").fill("first@example.org")
-        first.get_by_label("Password").fill(PASSWORD)
-        press(first, "Sign in")
-        first.wait_for_url(site[name])
+        first = site.sign_in(new_page(), site[name])
         second = first.context.new_page()
         second.goto(site[name])
         return first, second
@@ -74,7 +57,7 @@ def unsaved(page):
 
 
 def lose_replies(page):
-    """The server gets every POST, and the page hears nothing of it."""
+    """Deliver every POST to the server, and drop its reply."""
 
     def deliver(route):
         if route.request.method != "POST":
@@ -83,6 +66,18 @@ def lose_replies(page):
         return route.abort()
 
     page.route("**/*", deliver)
+
+
+def press_and_lose_the_reply(page, button):
+    """Send an ordinary form, whose reply never comes. The browser stays on the page, as after Stop."""
+
+    def deliver(route):
+        route.fetch(max_redirects=0)
+        route.fulfill(status=204)
+
+    page.route("**/*", deliver, times=1)
+    with page.expect_response(lambda response: response.status == 204):
+        button.click()
 
 
 def reconnect(page):
@@ -107,7 +102,7 @@ def score(page, **scores):
 
 
 def entered(page):
-    """The form's answers, as it would send them."""
+    """Return the form's answers, as it would send them."""
     fields = page.evaluate("Object.fromEntries(new FormData(document.querySelector('[data-draft]')))")
     return {name.replace("-", "_"): value for name, value in fields.items() if value and name != "step"}
 
@@ -194,6 +189,17 @@ def test_answers_that_the_last_release_kept_in_the_browser_fill_the_gaps(devices
     saved(laptop)
     assert entered(laptop) == {"model_1_1": "5", "model_1_2": "2", "ranking": "3,2,1", "ranked": "on"}
     assert laptop.evaluate("localStorage.length") == 0
+
+
+def test_a_tunnel_that_is_down_and_answers_404_loses_no_answer(devices):
+    laptop, phone = devices("round")
+    laptop.route("**/draft/", lambda route: route.fulfill(status=404))
+    score(laptop, model_1_1=3)
+    unsaved(laptop)
+    reconnect(laptop)
+    saved(laptop)
+    phone.reload()
+    assert entered(phone)["model_1_1"] == "3"
 
 
 def test_questions_on_two_devices_with_a_lost_reply(devices):
@@ -305,6 +311,21 @@ def test_text_typed_offline_is_shown_even_if_the_slide_was_finished_elsewhere(de
     expect(laptop.locator(".slide li")).to_have_text("Done")
 
 
+def test_text_that_the_last_release_kept_in_the_browser_is_saved_or_offered(devices):
+    laptop, phone = devices("writer")
+    for page, typed in ((laptop, "Kept on the laptop"), (phone, "Kept on the phone")):
+        old = urlencode(
+            {name: page.locator(f"[name={name}]").input_value() for name in ("step", "opened_at")}
+        )
+        key = f"{urlparse(page.url).path}draft/{page.locator('[name=step]').input_value()}"
+        page.evaluate("pair => localStorage.setItem(...pair)", [key, f"{old}&{urlencode({'text': typed})}"])
+    laptop.reload()
+    saved(laptop)
+    phone.reload()
+    expect(phone.get_by_role("blockquote")).to_have_text("Kept on the phone")
+    expect(text(phone)).to_have_value("Kept on the laptop")
+
+
 def test_a_writers_lost_reply_is_no_conflict_and_typing_on_cancels_finish(devices):
     page, _ = devices("writer")
     lines = ["  Avg. F1 of 0.9; std. dev. 0.1", "- 4 degrees", "42. That is **it**."]
@@ -358,11 +379,26 @@ def test_a_decks_lost_replies_and_two_tabs_double_and_lose_nothing(tabs):
     assert [title.input_value() for title in titles(page).all()] == ["Our goal", "Data / Model", ""]
 
 
-def test_tags_typed_for_two_outputs_and_in_two_tabs_are_all_kept(tabs):
+def test_a_decks_edit_is_saved_once_its_author_has_signed_in_again(tabs, site):
+    page, other = tabs("deck")
+    page.context.clear_cookies()
+    titles(page).last.fill("Questions")
+    unsaved(page)
+    site.sign_in(other, site["deck"])
+    reconnect(page)
+    saved(page)
+    other.reload()
+    expect(titles(other).last).to_have_value("Questions")
+
+
+def test_tags_are_kept_for_two_outputs_in_two_tabs_after_a_lost_reply_and_an_exclusion(tabs, site):
     page, other = tabs("tags")
     page.get_by_label("Tags").nth(0).fill("made up")
     page.get_by_label("Tags").nth(1).fill("off topic")
-    page.get_by_role("button", name="Save tags").first.click()
+    save = page.get_by_role("button", name="Save tags").first
+    press_and_lose_the_reply(page, save)
+    with page.expect_navigation():
+        save.click()
     expect(page.get_by_text("The tags are saved.")).to_be_visible()
     other.get_by_label("Tags").first.fill("vague")
     other.keyboard.press("Enter")
@@ -370,3 +406,38 @@ def test_tags_typed_for_two_outputs_and_in_two_tabs_are_all_kept(tabs):
     expect(other.get_by_label("Tags").nth(1)).to_have_value("off topic")
     other.set_viewport_size(PHONE["viewport"])
     assert_usable(other)
+
+    for field in other.get_by_label("Tags").all():
+        field.fill("late")
+    page.goto(f"{site.url}/studies/rated/raters/")
+    page.get_by_text("Exclude…").first.click()
+    page.get_by_placeholder("Reason").first.fill("Too fast")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Excluded: Too fast")).to_be_visible()
+    follow(page, "Results")
+    expect(page.get_by_text("1 rater gave").first).to_be_visible(timeout=90_000)
+    other.keyboard.press("Enter")
+    expect(other.get_by_text("The tags are saved.")).to_be_visible()
+    expect(other.get_by_label("Tags").first).to_have_value("late")
+
+
+def test_tabs_on_one_design_keep_both_changes_or_show_the_conflict_even_after_a_lost_reply(tabs):
+    first, second = tabs("design")
+    third = first.context.new_page()
+    third.goto(first.url)
+
+    first.get_by_label("Consent text").fill("First.")
+    press_and_lose_the_reply(first, first.get_by_role("button", name="Save the design"))
+    second.get_by_label("Rounds a rater").fill("3")
+    for tab in (second, first):
+        press(tab, "Save the design")
+        expect(tab.get_by_text("The design is saved.")).to_be_visible()
+
+    third.get_by_label("Consent text").fill("Third.")
+    press(third, "Save the design")
+    expect(third.get_by_text("It is now: “First.”")).to_be_visible()
+    press(third, "Save the design")
+    expect(third.get_by_text("The design is saved.")).to_be_visible()
+    follow(first, "Design")
+    expect(first.get_by_label("Consent text")).to_have_value("Third.")
+    expect(first.get_by_label("Rounds a rater")).to_have_value("3")

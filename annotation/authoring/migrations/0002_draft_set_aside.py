@@ -6,4 +6,5 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(model_name="draft", name="set_aside", field=models.JSONField(default=dict)),
+        migrations.AddField(model_name="draft", name="order", field=models.BigIntegerField(default=0)),
     ]

@@ -86,10 +86,11 @@ def _save(request: HttpRequest, writer: Writer, item_id: int) -> HttpResponse:
         return HttpResponse(status=HTTPStatus.BAD_REQUEST)
     text, opened_at = form.cleaned_data["text"], form.cleaned_data["opened_at"]
     is_scripted = "changes" in request.POST
-    if is_scripted and "text" not in read_reports(request.POST["changes"]):
+    change = read_reports(request.POST["changes"]).get("text") if is_scripted else None
+    if is_scripted and not change:
         is_behind = writing.is_behind(writer, item_id, opened_at)
         return HttpResponse(status=HTTPStatus.CONFLICT) if is_behind else JsonResponse({})
-    if not (saved_at := writing.save_draft(writer, item_id, text, opened_at)):
+    if not (saved_at := writing.save_draft(writer, item_id, text, opened_at, change.order if change else 0)):
         return HttpResponse(status=HTTPStatus.CONFLICT)
     if is_scripted:
         return JsonResponse({"text": {"text": text, "opened_at": saved_at.isoformat()}})

@@ -68,6 +68,11 @@ function point(sentence) {
   showAnswer();
 }
 
+function startSearch() {
+  search.focus();
+  search.select();
+}
+
 function findNext() {
   const words = search.value.trim().toLowerCase();
   const hits = sentences.filter((sentence) => words && sentence.textContent.toLowerCase().includes(words));
@@ -99,7 +104,7 @@ addEventListener("keydown", (event) => {
   const actions =
     event.target === search
       ? { enter: findNext, escape: focusTask }
-      : { backspace: () => show(shown - 1), "/": () => search.select(), s: () => toggleSupport(found?.dataset.place) };
+      : { backspace: () => show(shown - 1), "/": startSearch, s: () => toggleSupport(found?.dataset.place) };
   if (event.target !== search) {
     if (key in KEYS) actions[key] = () => answer(KEYS[key]);
     const choice = cards[shown]?.querySelectorAll("[data-support]")[Number(key) - 1];

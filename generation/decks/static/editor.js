@@ -2,7 +2,7 @@
 // merge the change with any that came from elsewhere. Each answer is the whole page, and we redraw from it.
 
 const PAUSE = 600, POLL = 1500, RETRY = 4000, TIMEOUT = 30000; // Milliseconds.
-const OFFLINE = "Not saved: the server does not answer, or you were signed out. Keep this page open.";
+const OFFLINE = "Not saved: the server does not answer, or you were signed out. Keep this page open, and we keep trying.";
 
 const byId = (id) => document.getElementById(id);
 const [editor, list, status] = ["editor", "slides", "saved"].map(byId);
@@ -27,9 +27,18 @@ function report(text, isBad = false) {
 
 // Talking to the server
 
-async function load(body) {
+const tokens = (page) => [...page.querySelectorAll("[name=csrfmiddlewaretoken]")];
+
+async function load(body, mayRenewToken = true) {
   const [url, method] = body ? [editor.dataset.changes, "POST"] : [location.href, "GET"];
   const response = await fetch(url, { method, body, signal: AbortSignal.timeout(TIMEOUT) }).catch(() => null);
+  if (body && response?.status === 403 && mayRenewToken) {
+    // Signing in again, in any tab, replaces the CSRF token.
+    const [{ name, value }] = tokens(await load());
+    for (const field of tokens(document)) field.value = value;
+    body.set(name, value);
+    return load(body, false);
+  }
   const text = (await response?.text().catch(() => null)) ?? "";
   const page = new DOMParser().parseFromString(text, "text/html");
   if (!page.getElementById("slides")) throw new Error(response?.status === 400 && text ? text : OFFLINE);
@@ -38,7 +47,7 @@ async function load(body) {
 
 // A change is sent again, exactly as it was, until it is answered. Its key lets the server apply it only once.
 function send(fields, onAnswer = () => {}) {
-  const token = ["csrfmiddlewaretoken", editor.querySelector("[name=csrfmiddlewaretoken]").value];
+  const token = ["csrfmiddlewaretoken", tokens(editor)[0].value];
   const key = ["idempotency-key", crypto.getRandomValues(new Uint32Array(4)).join("-")];
   unanswered = { body: new URLSearchParams([token, key, ...fields]), onAnswer };
   return resend();

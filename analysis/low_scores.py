@@ -24,7 +24,7 @@ SUGGESTED_TAGS = ("off topic", "made up", "incomplete", "repetitive", "ungrammat
 @dataclass(frozen=True)
 class Case:
     output: Output
-    scores: dict[str, list[float]]  # By dimension.
+    scores: dict[str, list[float]]  # The scores are grouped by dimension.
     tags: list[str]
 
 
@@ -87,7 +87,7 @@ def set_tags(study: Study, output_id: int, tags: Iterable[str]) -> None:
 
 
 def tag_counts(analysis: Analysis, study: Study) -> list[tuple[str, str, int]]:
-    """How many outputs of each system have each tag."""
+    """Count the outputs of each system that have each tag."""
     tags = study.error_tags.filter(output__in=_counted_ratings(analysis).values("slot__output"))
     counts = (
         tags.values_list("tag", "output__version__system__name")

@@ -19,8 +19,8 @@ class Report(BaseModel):
     """What a page says about its last change to one question."""
 
     page: str = Field(pattern=r"^\w{1,32}$")
-    order: int = Field(ge=0, lt=2**53)  # Among that page's changes.
-    age: int = Field(ge=0, lt=2**53)  # In milliseconds.
+    order: int = Field(ge=0, lt=2**53)  # The change's position among that page's changes.
+    age: int = Field(ge=0, lt=2**53)  # How many milliseconds ago the change was made.
 
 
 REPORTS = TypeAdapter(dict[str, Report])
@@ -29,7 +29,7 @@ REPORTS = TypeAdapter(dict[str, Report])
 class Change(NamedTuple):
     page: str
     order: int
-    time: float  # By the server's clock. It is late by as long as the request took to arrive.
+    time: float  # The time is by the server's clock, and late by as long as the request took to arrive.
 
     def replaces(self, stored: "Change", now: float) -> bool:
         if self.page and self.page == stored.page:
@@ -51,7 +51,7 @@ class Draft:
         return self.values | {CHANGES: self.changes}
 
     def by_question(self) -> dict[str, dict[str, str]]:
-        """Give each question's fields. A question whose answer was taken back has none."""
+        """Group the fields by question. A question whose answer was taken back has none."""
         answers: dict[str, dict[str, str]] = {question: {} for question in self.changes}
         for name, value in self.values.items():
             answers.setdefault(_question(name), {})[name] = value

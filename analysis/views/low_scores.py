@@ -33,7 +33,7 @@ class FilterForm(forms.Form):
 
 
 class RatersForm(forms.Form):
-    """The page's forms say whose ratings it shows, since an exclusion replaces the analysis in its address."""
+    """The plan and kind of rater on the page, which find the new analysis after an exclusion has replaced it."""
 
     plan = forms.IntegerField(min_value=0, max_value=MAX_ID)
     kind = forms.ChoiceField(choices=Kind)

@@ -1,3 +1,5 @@
+"""The API for writing tasks and their writers."""
+
 from http import HTTPStatus
 from typing import Any
 
@@ -20,7 +22,7 @@ api = Routes("Authoring")
 class TaskInput(Input):
     corpus = serializers.CharField()
     system = serializers.CharField(default=EXPERTS, max_length=50)
-    papers = Texts(default=list, help_text="Their keys. Empty means all.")
+    papers = Texts(default=list, help_text="The papers' keys. Empty means all.")
     items = Texts(default=list, help_text="Each as ITEM or PAPER/ITEM. Empty means all.")
     instructions = serializers.CharField(
         default=commissioning.INSTRUCTIONS, allow_blank=True, max_length=commissioning.MAX_INSTRUCTIONS
@@ -39,13 +41,13 @@ class TaskSerializer(serializers.ModelSerializer[WritingTask]):
 
 
 class NamesInput(Input):
-    names = Texts(help_text="Their outputs are credited to these.")
+    names = Texts(help_text="The writers' names, to which their outputs are credited.")
 
 
 class WriterSerializer(serializers.ModelSerializer[Writer]):
-    url = LinkField(source="get_absolute_url", help_text="Their personal link.")
+    url = LinkField(source="get_absolute_url", help_text="The writer's personal link.")
     finished = serializers.IntegerField()
-    started = serializers.IntegerField(help_text="Items with a draft that is not finished.")
+    started = serializers.IntegerField(help_text="How many items have a draft that is not finished.")
     seen_at = serializers.DateTimeField(allow_null=True)
 
     class Meta:
@@ -75,7 +77,7 @@ def read_authoring_task(request: ResearcherRequest, pk: int) -> WritingTask:
 
 @api.delete("authoring/<int:pk>/")
 def delete_authoring_task(request: ResearcherRequest, pk: int) -> None:
-    """Refused once anyone has written for it."""
+    """Delete a task and its links. This is refused once anyone has written for the task."""
     commissioning.delete_task(read_authoring_task(request, pk))
 
 
@@ -94,14 +96,14 @@ def add_writers(request: ResearcherRequest, pk: int, names: list[str]) -> QueryS
 
 @api.post("authoring/<int:pk>/writers/<int:writer_id>/revoke/", returns=WriterSerializer)
 def revoke_writer_link(request: ResearcherRequest, pk: int, writer_id: int) -> Writer:
-    """What they have written is kept."""
+    """Stop a writer's link from working. What they have written is kept."""
     commissioning.revoke_link(writer := get_object_or_404(list_writers(request, pk), pk=writer_id))
     return writer
 
 
 @api.post("authoring/<int:pk>/writers/<int:writer_id>/renew/", returns=WriterSerializer)
 def renew_writer_link(request: ResearcherRequest, pk: int, writer_id: int) -> Writer:
-    """A new link to the same drafts. The old one stops working."""
+    """Give a writer a new link to the same drafts. The old link stops working."""
     commissioning.renew_link(writer := get_object_or_404(list_writers(request, pk), pk=writer_id))
     return writer
 

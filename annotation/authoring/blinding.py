@@ -1,4 +1,4 @@
-"""All that a writer's page is given. No type here has a reference, another's output or a way to reach one."""
+"""The data that a writer's page is given. It holds no reference, no one else's output, and no way to reach one."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,17 +12,17 @@ from d2s_eval.design.protocol import Unit
 from d2s_eval.design.slides import SlideLine, lay_out, split_lines
 from d2s_eval.readers.documents import Paper
 
-EXCERPT_LENGTH = 90  # Of the source, which stands in where an item has no title.
+EXCERPT_LENGTH = 90  # An item with no title is named by this many characters of its source.
 
 
 @dataclass(frozen=True)
 class Prompt:
-    number: int  # From 1, in the task's order.
+    number: int  # Counted from 1, in the task's order.
     title: str
-    paper: str  # Its title, or else its key. Empty where the item has none.
-    text: str  # The writer's own.
+    paper: str  # The paper's title, or else its key. Empty if the item has no paper.
+    text: str  # The writer's own draft or finished text.
     is_finished: bool
-    set_aside: dict[str, str]  # The writer's own too, from pages that were behind.
+    set_aside: dict[str, str]  # The writer's other texts, sent by pages that were out of date.
 
     @property
     def slide(self) -> list[SlideLine]:
@@ -48,7 +48,7 @@ class Desk:
         return [(paper, list(prompts)) for paper, prompts in groupby(self.prompts, lambda each: each.paper)]
 
     def unfinished_after(self, number: int) -> Prompt | None:
-        """The next one still to write, going round to the start."""
+        """Find the next unfinished prompt, wrapping round to the start."""
         others = self.prompts[number:] + self.prompts[: max(0, number - 1)]
         return next((prompt for prompt in others if not prompt.is_finished), None)
 

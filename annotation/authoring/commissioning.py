@@ -1,4 +1,4 @@
-"""What a researcher does to have people write. Pages and the API both come here."""
+"""Creating writing tasks and managing their writers, for both the pages and the API."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ def create_task(
     items: Sequence[str] = (),
     instructions: str = INSTRUCTIONS,
 ) -> WritingTask:
-    """Papers are named by their keys, and items as ITEM or PAPER/ITEM. Naming none means all."""
+    """Create a task for the papers with these keys and the items named ITEM or PAPER/ITEM. None means all."""
     check_name(system)
     if system.lower() in MODEL_NAMES:
         raise Refusal(f"“{system}” is the name of one of the models. Choose another for the writers.")
@@ -55,7 +55,7 @@ def create_task(
 
 
 def rival_of(corpus: Corpus, system: str) -> SystemVersion | None:
-    """A model or an upload that goes by this name in the corpus."""
+    """Find a model or an upload that already has this name in the corpus."""
     versions = (each for name, each in written_versions(corpus).items() if name.lower() == system.lower())
     return next((each for each in versions if each.kind != SystemVersion.Kind.PEOPLE), None)
 
@@ -72,7 +72,7 @@ def delete_task(task: WritingTask) -> None:
 
 @transaction.atomic
 def add_writers(task: WritingTask, names: Sequence[str]) -> list[Writer]:
-    """A name stands for one person among all who write for this system in this corpus."""
+    """Add writers, whose names must be unique among all who write for this system in this corpus."""
     names = [unicodedata.normalize("NFC", " ".join(name.split())) for name in names]
     if not names or not all(0 < len(name) <= 100 for name in names):
         raise Refusal("Give one name or more, of at most 100 characters each.")
@@ -92,19 +92,19 @@ def add_writers(task: WritingTask, names: Sequence[str]) -> list[Writer]:
 
 
 def revoke_link(writer: Writer) -> None:
-    """Their finished slides and their drafts are kept."""
+    """Stop a writer's link from working. Their finished slides and their drafts are kept."""
     writer.is_revoked = True
     writer.save(update_fields=["is_revoked"])
 
 
 def renew_link(writer: Writer) -> None:
-    """A new link to the same drafts. The old one stops working."""
+    """Give a writer a new link to the same drafts. The old link stops working."""
     writer.code, writer.is_revoked = new_code(), False
     writer.save(update_fields=["code", "is_revoked"])
 
 
 def tasks_of(workspace: Workspace) -> QuerySet[Any]:
-    """With `item_count` and `writer_count`."""
+    """List a workspace's tasks, annotated with `item_count` and `writer_count`."""
     sizes = WritingTask.objects.filter(pk=OuterRef("pk")).annotate(count=Count("items")).values("count")
     tasks = WritingTask.objects.filter(corpus__workspace=workspace).select_related(
         "corpus", "version__system"
@@ -118,7 +118,7 @@ def get_task(workspace: Workspace, pk: int) -> WritingTask:
 
 
 def writers_of(task: WritingTask) -> QuerySet[Any]:
-    """With how many items each has `finished` and has `started`, and when they last did: `seen_at`."""
+    """List a task's writers, with their counts of `finished` and `started` items and their last save, `seen_at`."""
     return task.writers.annotate(
         finished=Count("drafts__output"),
         started=Count("drafts", Q(drafts__output=None, drafts__text__gt="")),

@@ -7,7 +7,7 @@ from generation.models import Output, SystemVersion
 
 
 class WritingTask(models.Model):
-    """Items for people to write. Each of its writers is asked for all of them, and they never change."""
+    """A fixed set of items for people to write. Every writer of the task is asked for all of them."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="authoring_tasks")
     version = models.ForeignKey(SystemVersion, models.PROTECT, related_name="+")
@@ -27,8 +27,10 @@ class WritingTask(models.Model):
 
 class Writer(models.Model):
     task = models.ForeignKey(WritingTask, models.CASCADE, related_name="writers", db_index=False)
-    name = models.CharField(max_length=100)  # Their outputs are credited to it.
-    code = models.CharField(max_length=32, unique=True, default=new_code)  # Their only credential.
+    name = models.CharField(max_length=100)  # The writer's outputs are credited to this name.
+    code = models.CharField(
+        max_length=32, unique=True, default=new_code
+    )  # The code in the link is the writer's only credential.
     is_revoked = models.BooleanField(default=False)
 
     class Meta:
@@ -43,16 +45,18 @@ class Writer(models.Model):
 
 
 class Draft(models.Model):
-    """What a writer has typed for an item. Once it has an output, it is finished."""
+    """What a writer has typed for an item. A draft that has an output is finished."""
 
     writer = models.ForeignKey(Writer, models.CASCADE, related_name="drafts", db_index=False)
     item = models.ForeignKey(Item, models.PROTECT, related_name="+")
     text = models.TextField(blank=True)
     output = models.OneToOneField(Output, models.PROTECT, null=True, related_name="+")
-    opened_at = models.DateTimeField()  # Of the page that saved it last, which tells that page from others.
+    opened_at = (
+        models.DateTimeField()
+    )  # When the page that last saved it was opened. This identifies the page.
     order = models.BigIntegerField(default=0)  # Where the text came among the changes made on that page.
     saved_at = models.DateTimeField()
-    # Texts that came too late to replace this one, each under the `opened_at` of the page that sent it.
+    # Texts from pages that were out of date, keyed by each page's `opened_at`.
     set_aside = models.JSONField(default=dict)
 
     class Meta:

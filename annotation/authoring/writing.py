@@ -14,10 +14,10 @@ from generation.models import Output
 def save_draft(
     writer: Writer, item_id: int, text: str, opened_at: datetime, order: int = 0
 ) -> datetime | None:
-    """Save a page's text, and return when. None means that the item is finished, or that the page is behind.
+    """Save a page's text, and return the time of saving.
 
-    The text of such a page is set aside for the writer to choose, so neither text overwrites the other.
-    So is a text whose `order` shows that a later one from the same page overtook it. A plain form has no order.
+    Return None if the item is finished, the page is out of date, or `order` shows that the same page's later text
+    arrived first. The text is then set aside for the writer to choose. A form sent without a script has no order.
     """
     now = timezone.now()
     state = {"text": text, "opened_at": opened_at, "order": order, "saved_at": now}
@@ -56,7 +56,7 @@ def settle(writer: Writer, item_id: int, key: str, *, use: bool) -> None:
 
 @transaction.atomic
 def finish(writer: Writer, item_id: int, text: str, opened_at: datetime) -> bool:
-    """Saving locks the draft, so of two requests at once only the first makes an output."""
+    """Store the text as an output. Saving locks the draft, so two requests at once make only one output."""
     if not save_draft(writer, item_id, text, opened_at):
         return False
     output = Output.objects.create(

@@ -18,7 +18,7 @@ export function setUpDeck(deck) {
     for (const image of slides.slice(Math.max(shown - 1, 0), shown + 2)) image.loading = "eager";
     const which = ROLES[slides[shown].dataset.slide];
     viewer.querySelector("[aria-live]").textContent = `${noun} ${shown + 1} of ${slides.length}: ${which}`;
-    // Not `disabled`, which would throw the keyboard's focus away.
+    // Setting `disabled` would take the keyboard's focus from the button.
     viewer.querySelector('[data-turn="-1"]').ariaDisabled = shown === 0;
     viewer.querySelector('[data-turn="1"]').ariaDisabled = shown === slides.length - 1;
   }

@@ -5,13 +5,13 @@
 const PAUSE_MS = 400;
 const RETRY_MS = 3000;
 const TIMEOUT_MS = 20000;
-const MOVED_ON = 409; // The server will show what has happened to this page.
+const MOVED_ON = 409; // This page is out of date, and reloading it will say why.
 
 export const form = document.querySelector("form[data-draft]");
 const state = document.getElementById("saved");
 const storageKey = `${form.dataset.draft}${form.elements.step.value}`;
 const pageId = crypto.getRandomValues(new Uint32Array(2)).join("_");
-const unsaved = new Map(); // For each question: its fields' values, and the page and time of the change.
+const unsaved = new Map(); // Maps each changed question to its fields' values, and the page and time of the change.
 
 let options, timer;
 let lastMade = 0;
@@ -49,7 +49,7 @@ function show(text, isProblem = false) {
   state.classList.toggle("unsaved", isProblem);
 }
 
-// This browser's copy, which its other tabs share
+// The copy in localStorage, which this browser's other tabs share
 
 function kept() {
   const text = localStorage.getItem(storageKey) ?? "{}";
@@ -101,7 +101,7 @@ function schedule(delay) {
   timer = setTimeout(flush, delay);
 }
 
-// One request at a time. A page that is being left stays busy.
+// Sends one request at a time. Once the page starts to navigate away, it sends no more.
 async function flush() {
   if (isBusy) return;
   isBusy = true;
@@ -123,7 +123,7 @@ async function save() {
   const hasMovedOn = response.status === MOVED_ON;
   if (!response.ok && !hasMovedOn) {
     if (!isSending) throw new Error(response.statusText);
-    form.submit(); // The server objects. Let it say why.
+    form.submit(); // The server refused it. An ordinary submit shows the reason.
     return true;
   }
   const answers = hasMovedOn ? [] : Object.entries(await response.json());
@@ -143,7 +143,7 @@ async function send() {
   wasSent = true;
   const response = await post(location.pathname, entered());
   if (response.type === "opaqueredirect") return leave();
-  if (isSending) form.submit(); // The server objects. Let it say why.
+  if (isSending) form.submit(); // The server refused it. An ordinary submit shows the reason.
   else schedule(0);
   return isSending;
 }
@@ -164,7 +164,7 @@ function noteChange({ target }) {
   if (!target.name) return;
   if (isSending) cancelSending();
   const question = questionOf(target.name);
-  const earlier = unsaved.get(question); // It may be from before a reload, and is then carried on.
+  const earlier = unsaved.get(question); // A change from before a reload keeps its page id.
   lastMade = Math.max(Date.now(), lastMade + 1, (earlier?.made ?? 0) + 1);
   const change = { values: valuesOf(question), page: earlier?.page ?? pageId, made: lastMade };
   unsaved.set(question, change);
@@ -173,7 +173,7 @@ function noteChange({ target }) {
   schedule(PAUSE_MS);
 }
 
-// `partOf` names the fields that belong to another's question. `redraw` is given the questions that were filled in.
+// `partOf` maps a field to the question that it belongs to. `redraw` is called with the questions that a reply changed.
 export function saveAsItGoes(choices) {
   options = { partOf: {}, redraw() {}, ...choices };
 
@@ -186,7 +186,7 @@ export function saveAsItGoes(choices) {
     show("Sending…");
     schedule(0);
   });
-  // Leaving in the pause before a save: the browser delivers this after the page has gone.
+  // If the page is left before its next save, the browser delivers the draft afterwards.
   addEventListener("pagehide", () => unsaved.size && navigator.sendBeacon(form.dataset.draft, draft()));
   // Whoever comes back to this page may have carried on elsewhere.
   addEventListener("online", () => schedule(0));

@@ -1,4 +1,4 @@
-// Ranking by dragging, by buttons or by keys. Any move takes the confirmation back.
+// Ranking by dragging, by buttons or by keys. Any move unticks the confirmation.
 
 // Returns a function that puts the rows in the order that the form holds.
 export function setUpRanking(form) {

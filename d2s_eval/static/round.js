@@ -25,7 +25,7 @@ saveAsItGoes({
   },
 });
 
-// Capturing, so that this runs before the form is sent.
+// This listener captures, so that it runs before the form is sent.
 form.addEventListener(
   "submit",
   (event) => {

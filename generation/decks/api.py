@@ -1,3 +1,5 @@
+"""The API for making, editing and downloading decks."""
+
 from http import HTTPStatus
 from typing import Any
 
@@ -34,10 +36,12 @@ class OutlineSerializer(serializers.Serializer[Any]):
 
 class BulletSerializer(serializers.Serializer[Bullet]):
     text = serializers.CharField()
-    evidence = serializers.CharField(help_text="A sentence of the paper, or nothing.")
-    heading = serializers.CharField(help_text="What the evidence stands under.")
+    evidence = serializers.CharField(
+        help_text="The sentence of the paper behind the bullet. It may be empty."
+    )
+    heading = serializers.CharField(help_text="The heading of the evidence's section.")
     is_closest = serializers.BooleanField(help_text="The evidence is only the sentence closest to the text.")
-    is_edited = serializers.BooleanField(help_text="A person wrote it, so no new draft replaces it.")
+    is_edited = serializers.BooleanField(help_text="A person wrote the bullet, so no new draft replaces it.")
 
 
 class DeckSlideSerializer(serializers.ModelSerializer[Slide]):
@@ -61,7 +65,7 @@ class DeckSerializer(serializers.ModelSerializer[Deck]):
 
 
 class DeckDetailSerializer(DeckSerializer):
-    jobs = JobSerializer(many=True, help_text="Those that a slide waits for, or that failed it.")
+    jobs = JobSerializer(many=True, help_text="The jobs that are still to write a slide, or that failed to.")
     slides = serializers.SerializerMethodField()
 
     class Meta(DeckSerializer.Meta):
@@ -78,17 +82,20 @@ class DeckInput(Input):
         child=serializers.CharField(), required=False, help_text="By default, the proposed outline."
     )
     system = serializers.CharField(max_length=100, default=DEFAULT_SYSTEM)
-    byline = OptionalText(help_text="Under the title, on the first slide.")
+    byline = OptionalText(help_text="The text under the title on the first slide.")
 
 
 class DraftingInput(Input):
-    system = OptionalText(max_length=100, help_text="By default, the one last asked.")
-    slides = serializers.ListField(child=Id(), default=list, help_text="Their ids. By default, all.")
+    system = OptionalText(max_length=100, help_text="By default, the system that this deck last used.")
+    slides = serializers.ListField(child=Id(), default=list, help_text="The slides' ids. By default, all.")
 
 
 class PositionInput(Input):
     position = serializers.IntegerField(
-        min_value=1, max_value=MAX_SLIDES, default=MAX_SLIDES, help_text="From 1. By default, the end."
+        min_value=1,
+        max_value=MAX_SLIDES,
+        default=MAX_SLIDES,
+        help_text="Counted from 1. By default, the end.",
     )
 
 
@@ -101,7 +108,7 @@ class WordingInput(Input):
     bullets = serializers.ListField(
         child=serializers.CharField(allow_blank=True), max_length=10 * MAX_BULLETS
     )
-    figure = serializers.CharField(allow_blank=True, help_text="A figure's name, or nothing.")
+    figure = serializers.CharField(allow_blank=True, help_text="A figure's name. Empty means no figure.")
 
 
 class SlideEditInput(WordingInput):
@@ -128,7 +135,7 @@ def list_decks(request: ResearcherRequest) -> QuerySet[Deck]:
 def create_deck(
     request: ResearcherRequest, paper: int, titles: list[str] | None = None, **options: str
 ) -> Deck:
-    """Its slides get their bullets and figures when its job is done."""
+    """Start a deck. Its slides get their bullets and figures when its job is done."""
     if not (found := papers_of(request.user.workspace).filter(pk=paper).first()):
         raise Refusal(f"There is no whole paper with the id {paper}.")
     outline = editing.proposed_titles(found.document) if titles is None else titles
@@ -147,7 +154,7 @@ def delete_deck(request: ResearcherRequest, pk: int) -> None:
 
 @api.post("decks/<int:pk>/write/", takes=DraftingInput, returns=JobSerializer, status=HTTPStatus.ACCEPTED)
 def draft_slides(request: ResearcherRequest, pk: int, system: str, slides: list[int]) -> Job:
-    """What a person wrote, deleted or chose stays as it is."""
+    """Draft slides again. Whatever a person wrote, deleted or chose stays as it is."""
     deck = read_deck(request, pk)
     return editing.start_writing(deck, system or deck.system, slides)
 
@@ -168,7 +175,7 @@ def download_deck_in_a_template(
     "decks/<int:pk>/slides/", takes=NewSlideInput, returns=DeckSlideSerializer, status=HTTPStatus.CREATED
 )
 def add_slide(request: ResearcherRequest, pk: int, title: str, position: int) -> Slide:
-    """It has no bullets until it is edited or drafted."""
+    """Add a slide. It has no bullets until it is edited or drafted."""
     return editing.add_slide(read_deck(request, pk), title, position)
 
 
@@ -181,7 +188,7 @@ def edit_slide(request: ResearcherRequest, pk: int, slide: int, seen: Any = None
 
 @api.delete("decks/<int:pk>/slides/<int:slide>/")
 def delete_slide(request: ResearcherRequest, pk: int, slide: int) -> None:
-    """Editing or moving it brings it back."""
+    """Delete a slide. Editing or moving the slide restores it."""
     editing.delete_slide(_slide(request, pk, slide))
 
 

@@ -1,4 +1,4 @@
-"""A stored deck as a PPTX file."""
+"""Downloading a stored deck as a PPTX file."""
 
 import io
 
@@ -13,7 +13,7 @@ PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentatio
 
 
 def download_deck(deck: Deck, template: UploadedFile[bytes] | None = None) -> FileResponse:
-    """The template is used for this one file, and is not kept."""
+    """Build the deck's PPTX file. A template is used for this one file, and is not kept."""
     from d2s_eval.engine.presenting.powerpoint import write_pptx  # These load NumPy.
     from d2s_eval.engine.presenting.templates import Template
 

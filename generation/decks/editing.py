@@ -1,4 +1,4 @@
-"""All that a researcher can do to a deck. Modules that load NumPy are imported only where they are needed."""
+"""Finding, creating and editing decks. Modules that load NumPy are imported only where they are needed."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -6,6 +6,7 @@ from typing import Self
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.template.defaultfilters import pluralize
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Paper
@@ -102,7 +103,7 @@ def start_writing(deck: Deck, system: str, only: Collection[int] = ()) -> Job:
         tasks.write_slides,
         workspace=workspace,
         queue=Queue.GPU,
-        title=f"Write {len(wanted):,} slide{'s' * (len(wanted) != 1)} of {deck.paper.key} with {version}",
+        title=f"Write {len(wanted):,} slide{pluralize(len(wanted))} of {deck.paper.key} with {version}",
         deck_id=deck.pk,
         version_id=version.pk,
         ids=list(titles),
@@ -148,7 +149,7 @@ def add_slide(deck: Deck, title: str = "", position: int = MAX_SLIDES) -> Slide:
 
 @transaction.atomic
 def move_slide(slide: Slide, position: int) -> None:
-    """A position past either end means that end. A deleted slide comes back."""
+    """Move a slide, restoring it if it was deleted. A position past either end means that end."""
     _hold(slide)
     slides = list(slide.deck.slides.shown().exclude(pk=slide.pk))
     if len(slides) >= MAX_SLIDES:
@@ -166,7 +167,7 @@ def delete_slide(slide: Slide) -> None:
 
 
 def _hold(slide: Slide) -> None:
-    """Lock its deck, and see what was stored before the lock was given."""
+    """Lock the slide's deck, and reload the slide, which may have changed while we waited."""
     slide.deck.lock()
     slide.refresh_from_db(from_queryset=Slide.objects.select_related("deck__paper"))
 

@@ -14,8 +14,8 @@ class Deck(models.Model):
     """A researcher's own talk. Unlike outputs, its slides can be changed, and no study sees them."""
 
     paper = models.ForeignKey(Paper, models.PROTECT, related_name="decks")
-    byline = models.TextField(blank=True)  # Under the title, on the first slide.
-    system = models.CharField(max_length=100)  # The one last asked to write.
+    byline = models.TextField(blank=True)  # The text under the title on the first slide.
+    system = models.CharField(max_length=100)  # The system that was last asked to write.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -29,12 +29,12 @@ class Deck(models.Model):
         return reverse("deck", args=[self.pk])
 
     def lock(self) -> None:
-        """Keep other changes to its slides out until the transaction ends."""
+        """Block other changes to the deck's slides until the transaction ends."""
         list(Deck.objects.select_for_update(no_key=True).filter(pk=self.pk))
 
     @property
     def jobs(self) -> models.QuerySet[Job]:
-        """Those that a slide is waiting for, or that failed it."""
+        """List the jobs that are still to write a slide, or that failed to."""
         waited_for = Job.objects.filter(pk__in=self.slides.shown().values("job"))
         return waited_for.exclude(status__in=[Job.Status.DONE, Job.Status.CANCELLED])
 
@@ -46,14 +46,14 @@ class SlideQuerySet(models.QuerySet["Slide"]):
 
 class Slide(models.Model):
     deck = models.ForeignKey(Deck, models.CASCADE, related_name="slides")
-    position = models.PositiveIntegerField()  # From 1.
+    position = models.PositiveIntegerField()  # Counted from 1.
     title = models.TextField(blank=True)
-    content = models.JSONField(default=list)  # Each a `Bullet`.
+    content = models.JSONField(default=list)  # The bullets, each stored as the fields of a `Bullet`.
     dropped = models.JSONField(default=list)  # The drafted lines that a person rewrote or deleted.
-    figure = models.TextField(blank=True)  # The name of one of the paper's.
-    is_figure_chosen = models.BooleanField(default=False)  # By a person, who may have chosen none.
+    figure = models.TextField(blank=True)  # The name of one of the paper's figures.
+    is_figure_chosen = models.BooleanField(default=False)  # A person chose the figure, or chose none.
     ranking = models.JSONField(default=list)  # The figures' names, best first.
-    is_deleted = models.BooleanField(default=False)  # Kept, since another tab may still be editing it.
+    is_deleted = models.BooleanField(default=False)  # The row stays, since another tab may be editing it.
     version = models.ForeignKey(SystemVersion, models.PROTECT, null=True, related_name="+")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from d2s_eval.engine.presenting.drafting import Drafter
 
 DEFAULT_SYSTEM = "deckwriter"
-# The mode that sees all the titles, and does not repeat itself.
+# A deck is written in the mode that sees all the titles, so that its slides do not repeat each other.
 FOR_A_DECK = {"deckwriter": "deckwriter-deck"}
 
 
@@ -29,7 +29,7 @@ def deck_version(workspace: Workspace, system: str) -> SystemVersion:
 
 
 def load_drafter(version: SystemVersion) -> "Drafter":
-    """Only a worker or a command calls this, since it imports torch."""
+    """Load a system to draft slides. Only a worker or a command may call this, since it imports torch."""
     require_models()
     from d2s_eval.engine.presenting.drafting import Drafter
 

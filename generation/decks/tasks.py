@@ -13,7 +13,7 @@ from generation.models import SystemVersion
 def write_slides(
     progress: Progress, deck_id: int, version_id: int, ids: list[int], titles: list[str], places: list[int]
 ) -> None:
-    """`ids` and `titles` are the whole deck's, and `places` says which of them to write."""
+    """Draft some of a deck's slides. `ids` and `titles` cover the whole deck, and `places` indexes into them."""
     if not (deck := Deck.objects.filter(pk=deck_id).first()):
         return
     progress(0, len(places))

@@ -1,3 +1,5 @@
+"""The pages on which a researcher makes and edits decks."""
+
 from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseBase, QueryDict
@@ -18,7 +20,7 @@ from generation.decks.systems import system_names
 
 FIGURES_IN_VIEW = 3
 
-Choices = list[tuple[Figure, int | None]]  # Each with the id of its picture.
+Choices = list[tuple[Figure, int | None]]  # Each figure comes with the id of its picture.
 
 
 def index(request: ResearcherRequest) -> HttpResponse:
@@ -52,7 +54,7 @@ def new(request: ResearcherRequest, pk: int) -> HttpResponse:
 @never_cache
 def editor(request: ResearcherRequest, pk: int) -> HttpResponse:
     deck = get_object_or_404(decks_of(request.user.workspace), pk=pk)
-    jobs = list(deck.jobs)  # Before the slides, or a job could end unseen between the two.
+    jobs = list(deck.jobs)  # Read before the slides, or a job could end unnoticed between the two queries.
     slides = list(deck.slides.select_related("job", "version__system"))
     figures = deck.paper.document.figures
     pictures = dict(deck.paper.figure_pictures().values_list("name", "pk"))
@@ -68,7 +70,7 @@ def editor(request: ResearcherRequest, pk: int) -> HttpResponse:
 
 
 def _choices(slide: Slide, figures: tuple[Figure, ...], pictures: dict[str, int]) -> tuple[Choices, Choices]:
-    """The figures in their ranking: the best few and the chosen one, and then the rest."""
+    """Rank the figures, and split them into those in view (the best few and the chosen one) and the rest."""
     ranks = {name: rank for rank, name in enumerate(slide.ranking)}
     best: Choices = []
     rest: Choices = []
@@ -80,7 +82,7 @@ def _choices(slide: Slide, figures: tuple[Figure, ...], pictures: dict[str, int]
 
 @require_POST
 def change(request: ResearcherRequest, pk: int) -> HttpResponse:
-    """The editor's script sends every change here, and redraws from the page that it is sent on to."""
+    """Apply one change from the editor's script, which then redraws from the page that we redirect to."""
     deck = get_object_or_404(decks_of(request.user.workspace), pk=pk)
     try:
         with transaction.atomic():

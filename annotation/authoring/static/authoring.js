@@ -1,4 +1,4 @@
-// A writer's sheet. The text travels with the time of the version that it was typed over.
+// A writer's sheet. The text is saved together with `opened_at`, from which the server detects a conflict.
 
 import { saveAsItGoes } from "./drafts.js";
 

@@ -28,8 +28,8 @@ def overview(request: HttpRequest, code: str) -> HttpResponse:
 
 @public
 def sheet(request: HttpRequest, code: str, number: int) -> HttpResponse:
-    """One item: the source beside the editor or, once it is finished, beside what was written."""
-    opened_at = timezone.now()  # Before the draft is read, so that a save in between counts as later.
+    """Show one item's source beside the editor, or beside the finished text."""
+    opened_at = timezone.now()  # Taken before the draft is read, so that a save in between counts as later.
     writer = _writer(code)
     if writer.is_revoked:
         return _page("revoked", status=HTTPStatus.GONE)
@@ -80,7 +80,7 @@ def _item_id(writer: Writer, number: int) -> int:
 
 
 def _save(request: HttpRequest, writer: Writer, item_id: int) -> HttpResponse:
-    """Tell the page whether its text is saved, overtaken or not valid. A saved page counts as opened anew."""
+    """Save a page's text, or answer 409 if the page is out of date. A script gets its new `opened_at`."""
     form = DraftForm(request.POST)
     if not form.is_valid():
         return HttpResponse(status=HTTPStatus.BAD_REQUEST)
@@ -98,5 +98,5 @@ def _save(request: HttpRequest, writer: Writer, item_id: int) -> HttpResponse:
 
 
 def _page(name: str, status: HTTPStatus = HTTPStatus.OK, **context: Any) -> HttpResponse:
-    """Templates get plain values, and never a row or the request."""
+    """Render a writer's page from plain values, so that no template can reach a row or the request."""
     return HttpResponse(render_to_string(f"authoring/{name}.html", context), status=status)

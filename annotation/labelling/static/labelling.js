@@ -16,7 +16,7 @@ const useKeys = document.getElementById("use-keys");
 const field = (kind, index = shown) => form.elements[`${kind}-${index + 1}`];
 const firstOpen = () => [...cards, last].findIndex((card, index) => card === last || !field("label", index).value);
 let shown = firstOpen();
-let found = null; // The paper's sentence that is pointed at.
+let found = null; // The highlighted sentence of the paper, which S marks as the support.
 
 function show(index) {
   shown = Math.max(0, index);

@@ -1,12 +1,12 @@
 // The editor of a deck. A slide is sent with the wording that this page last knew, so that the server can
-// merge the change with any that came from elsewhere. Each answer is the whole page, and we redraw from it.
+// merge the change with any that came from elsewhere. Each reply is the whole page, and we redraw from it.
 
-const PAUSE = 600, POLL = 1500, RETRY = 4000, TIMEOUT = 30000; // Milliseconds.
+const PAUSE = 600, POLL = 1500, RETRY = 4000, TIMEOUT = 30000; // All are in milliseconds.
 const OFFLINE = "Not saved: the server does not answer, or you were signed out. Keep this page open, and we keep trying.";
 
 const byId = (id) => document.getElementById(id);
 const [editor, list, status] = ["editor", "slides", "saved"].map(byId);
-const known = new WeakMap(); // For each slide: the wording last agreed on, and the HTML that it was drawn from.
+const known = new WeakMap(); // Maps each slide to its last saved wording, and to the HTML that it was drawn from.
 let queue = Promise.resolve(), waiting = 0, timer, unanswered;
 
 const wording = (slide) => [

@@ -60,7 +60,7 @@ def analyse_cohort(cohort: Cohort, *, by: User | None = None) -> Analysis | None
 
 def analyse_upload(workspace: Workspace, name: str, content: bytes, options: dict[str, Any]) -> Analysis:
     """The file is read here, so that a bad one is refused at once and is not stored."""
-    from analysis.tables import read_upload  # Imported here, since pandas is slow to load.
+    from d2s_eval.python_api.tables import read_upload  # Imported here, since pandas is slow to load.
 
     read_upload(name, content, options)
     fingerprint = digest([name, hashlib.sha256(content).hexdigest(), options])

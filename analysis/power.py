@@ -1,33 +1,34 @@
 """The power planner's inputs, for its page, its command and the API."""
 
-from typing import TYPE_CHECKING, Any
+import inspect
+from typing import Any
 
 from django import forms
 
 from d2s_eval.errors import Refusal
+from d2s_eval.python_api.power import PowerAnalysis, plan_power
 from d2s_eval.stats.report.subsets import within_rounds
 
-if TYPE_CHECKING:
-    from d2s_eval.stats.power import PowerPlan
+DEFAULTS = {
+    name: parameter.default
+    for name, parameter in inspect.signature(plan_power).parameters.items()
+    if name not in ("pilot", "dimension")
+}
 
 
 class PowerForm(forms.Form):
-    difference = forms.FloatField(
-        label="Difference to detect", initial=0.5, help_text="In points of the scale."
-    )
-    power = forms.FloatField(initial=0.8, help_text="The chance of detecting it.")
-    systems = forms.IntegerField(initial=4)
+    difference = forms.FloatField(label="Difference to detect", help_text="In points of the scale.")
+    power = forms.FloatField(help_text="The chance of detecting it.")
+    systems = forms.IntegerField()
     systems_per_round = forms.IntegerField(
         label="Systems a round", required=False, help_text="Empty means all."
     )
-    items_per_rater = forms.IntegerField(label="Rounds a rater", initial=8)
+    items_per_rater = forms.IntegerField(label="Rounds a rater")
     papers_per_rater = forms.IntegerField(
-        label="Papers a rater", initial=2, help_text="With no papers, give the number of rounds."
+        label="Papers a rater", help_text="With no papers, give the number of rounds."
     )
-    ratings_per_item = forms.IntegerField(
-        label="Ratings an item", initial=3, help_text="For each of its systems."
-    )
-    minutes_per_round = forms.FloatField(label="Minutes a round", initial=4)
+    ratings_per_item = forms.IntegerField(label="Ratings an item", help_text="For each of its systems.")
+    minutes_per_round = forms.FloatField(label="Minutes a round")
     max_papers = forms.IntegerField(
         label="Papers that you have", required=False, help_text="Empty means enough."
     )
@@ -36,11 +37,8 @@ class PowerForm(forms.Form):
     )
 
 
-DEFAULTS = {name: field.initial for name, field in PowerForm.base_fields.items()}
-
-
 def shape_of(pilot: dict[str, Any]) -> dict[str, int | None]:
-    """A pilot's systems, rounds and papers a rater, to start the page from."""
+    """Return a pilot's systems, and its rounds and papers a rater, as the page's first values."""
     if not pilot.get("n_ratings"):
         return {}
     rounds = pilot["items_a_rater"][1]
@@ -55,13 +53,9 @@ def shape_of(pilot: dict[str, Any]) -> dict[str, int | None]:
 
 def plan_study(
     options: dict[str, Any], pilot: dict[str, Any] | None = None, dimension: str = ""
-) -> "PowerPlan":
-    """With the variances of a pilot's analysis, on its first dimension unless told, or else with the defaults."""
-    from d2s_eval.stats.power import Variances, plan_power  # Imported here, since SciPy is slow to load.
-
+) -> PowerAnalysis:
+    """Call `plan_power` for a page, a command or the API, each of which shows a refusal's text."""
     try:
-        first = next(iter((pilot or {}).get("dimensions", ())), "")
-        variances = Variances.from_result(pilot, dimension or first) if pilot else None
-        return plan_power(**DEFAULTS | options, variances=variances)
+        return plan_power(**options, pilot=pilot, dimension=dimension)
     except (ValueError, OverflowError) as error:
         raise Refusal(str(error)) from error

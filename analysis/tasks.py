@@ -12,7 +12,7 @@ from d2s_eval.jobs.queueing import Outcome, Progress
 def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
     # Imported here, since only a worker should pay for loading the scientific stack.
     from analysis.documents import draw_figures
-    from analysis.tables import analyse_table, read_upload
+    from d2s_eval.python_api.tables import analyse_table, read_upload
 
     analysis = Analysis.objects.filter(pk=analysis_id).first()
     if analysis is None:  # The data has changed since, or a rater has withdrawn.

@@ -15,6 +15,8 @@ from d2s_eval.readers.documents import ItemOutputs, Talk
 from generation.models import Output, SystemVersion
 from generation.versions import people_version, version_of, written_versions
 
+PREVIEWED_ITEMS = 3  # How many items a page or the API shows before an import is confirmed.
+
 
 @dataclass(frozen=True)
 class Imported:

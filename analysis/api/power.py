@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -32,9 +31,8 @@ class PowerQuery(Input):
 def plan_power(request: ResearcherRequest, pilot: int, dimension: str, **options: Any) -> dict[str, Any]:
     """The raters, items and hours that it takes to show a difference (`needed`), and other sizes (`curve`)."""
     finished = request.user.workspace.analyses.exclude(result_json="")
-    return asdict(
-        plan_study(options, get_object_or_404(finished, pk=pilot).result if pilot else None, dimension)
-    )
+    result = get_object_or_404(finished, pk=pilot).result if pilot else None
+    return plan_study(options, result, dimension).json
 
 
 urlpatterns = api.urlpatterns()

@@ -35,7 +35,14 @@ OPTION_NAMES = {
 
 WorkspaceOption = Annotated[str, typer.Option("--workspace", help="The workspace to work in.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
-EncodingOption = Annotated[str | None, typer.Option(help="The file's encoding, if it is misread.")]
+EncodingOption = Annotated[str | None, typer.Option(help="The file's encoding, if it is refused or misread.")]
+MissingOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="CODE", help="A code or word for no answer, such as 99. Repeatable."),
+]
+ScaleOption = Annotated[
+    str, typer.Option(help="The scale's words, lowest first, or its two ends, with commas.")
+]
 ColumnOption = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="ROLE=COLUMN", help="Which column holds what. Repeatable."),

@@ -16,9 +16,8 @@ from d2s_eval.readers.outputs import (
 )
 from d2s_eval.readers.tables import Table, parse_table
 from d2s_eval.web.pages import uploaded_bytes
-from generation.importing import import_outputs
+from generation.importing import PREVIEWED_ITEMS, import_outputs
 from generation.uploads import corpus_name
-from generation.views.upload import PREVIEWED_ITEMS
 
 
 def preview(corpus: str, **source: Any) -> dict[str, Any]:

@@ -12,9 +12,7 @@ from django.urls import reverse
 from d2s_eval.web.pages import ResearcherRequest, errors_on, posted, uploaded_bytes
 from d2s_eval.web.table_forms import TableForm
 from generation.forms import MappingForm
-from generation.importing import import_outputs
-
-PREVIEWED_ITEMS = 3
+from generation.importing import PREVIEWED_ITEMS, import_outputs
 
 
 def upload(request: ResearcherRequest) -> HttpResponse:

@@ -4,20 +4,21 @@ from typing import Annotated
 import typer
 from django_typer.management import Typer
 
-from analysis.documents import draw_figures, html_report
+import d2s_eval
+from analysis.documents import html_report
 from analysis.terminal import print_report
 from d2s_eval.management.common import (
     OPTION_NAMES,
     ColumnOption,
     EncodingOption,
     JsonOption,
+    MissingOption,
+    ScaleOption,
     parse_columns,
     print_json,
     write_file,
 )
 from d2s_eval.readers.errors import advice_naming
-from d2s_eval.stats.latex import latex_tables
-from d2s_eval.stats.report import build_report
 
 app: Typer[..., None] = Typer()
 
@@ -32,42 +33,28 @@ def analyze(
     latex: Annotated[Path | None, typer.Option(dir_okay=False, help="Write booktabs tables here.")] = None,
     columns: ColumnOption = None,
     systems: Annotated[str, typer.Option(help="In a wide file: the systems' columns, with commas.")] = "",
-    scale: Annotated[
-        str, typer.Option(help="The scale's words, lowest first, or its two ends, with commas.")
-    ] = "",
-    missing: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CODE", help="A code or word for no answer, such as 99. Repeatable."),
-    ] = None,
+    scale: ScaleOption = "",
+    missing: MissingOption = None,
     mixed: Annotated[bool, typer.Option(help="Fit the mixed model, which verdicts need.")] = True,
     encoding: EncodingOption = None,
 ) -> None:
     """Analyse any table of rater, item, system, dimension and score."""
-    # Imported here, since the scientific stack is slow to load.
-    from analysis.tables import analyse_table, read_file
-
-    options = {
-        "columns": parse_columns(columns),
-        "systems": _split(systems),
-        "scale": _split(scale),
-        "missing": missing,
-        "encoding": encoding,
-    }
     with advice_naming(OPTION_NAMES):
-        upload = read_file(file, options)
-    result = analyse_table(upload, mixed=mixed)
-    described = build_report(result, labels=upload.labels)
-    if report:
-        write_file(
-            report, html_report(file.name, described, draw_figures(result, upload.labels)), source=file
+        result = d2s_eval.analyze(
+            file,
+            columns=parse_columns(columns),
+            systems=systems,
+            scale=scale,
+            missing=missing or (),
+            mixed=mixed,
+            encoding=encoding,
         )
+    if report:
+        figures = {name: plot.render("svg").decode() for name, plot in result.figures.items()}
+        write_file(report, html_report(file.name, result.report, figures), source=file)
     if latex:
-        write_file(latex, latex_tables(described), source=file)
+        write_file(latex, result.to_latex(), source=file)
     if as_json:
-        print_json(result)
+        print_json(result.json)
     else:
-        print_report(described)
-
-
-def _split(words: str) -> list[str]:
-    return [word.strip() for word in words.split(",") if word.strip()]
+        print_report(result.report)

@@ -1,14 +1,23 @@
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from django_typer.management import Typer
 
+import d2s_eval
 from analysis.power import DEFAULTS, plan_study
 from analysis.terminal import print_report
-from d2s_eval.management.common import JsonOption, print_json
+from d2s_eval.management.common import (
+    OPTION_NAMES,
+    ColumnOption,
+    EncodingOption,
+    JsonOption,
+    MissingOption,
+    ScaleOption,
+    parse_columns,
+    print_json,
+)
 from d2s_eval.readers.errors import advice_naming
 
 app: Typer[..., None] = Typer()
@@ -29,16 +38,17 @@ def power(
     max_papers: Annotated[int | None, typer.Option(help="The papers that you have.")] = None,
     max_items: Annotated[int | None, typer.Option(help="The items that you have.")] = None,
     pilot: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="A pilot's ratings.")
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A pilot's ratings, read as by `analyze`."),
     ] = None,
     dimension: Annotated[str, typer.Option(help="Of the pilot. The default is its first.")] = "",
+    columns: ColumnOption = None,
+    scale: ScaleOption = "",
+    missing: MissingOption = None,
+    encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """How many raters, items and hours it takes to show a difference."""
-    # Imported here, since the scientific stack is slow to load.
-    from analysis.tables import analyse_table, read_file
-    from d2s_eval.stats.power import power_report
-
+    """Plan how many raters, items and hours it takes to show a difference."""
     options = {
         "difference": difference,
         "power": power,
@@ -51,12 +61,17 @@ def power(
         "max_papers": max_papers,
         "max_items": max_items,
     }
-    with advice_naming({}):
-        upload = read_file(pilot, {}) if pilot else None
-    if upload:
-        print(*upload.reading.sentences, sep="\n", file=sys.stderr)
-    plan = plan_study(options, analyse_table(upload) if upload else None, dimension)
+    result = None
+    if pilot:
+        # This command's --systems is a count, so no advice may name it.
+        with advice_naming({name: option for name, option in OPTION_NAMES.items() if name != "systems"}):
+            analysed = d2s_eval.analyze(
+                pilot, columns=parse_columns(columns), scale=scale, missing=missing or (), encoding=encoding
+            )
+        print(*analysed.reading.sentences, sep="\n", file=sys.stderr)
+        result = analysed.json
+    planned = plan_study(options, result, dimension)
     if as_json:
-        print_json(asdict(plan))
+        print_json(planned.json)
     else:
-        print_report(power_report(plan))
+        print_report(planned.report)

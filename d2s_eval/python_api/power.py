@@ -1,0 +1,105 @@
+"""`d2s_eval.plan_power`, and its result.
+
+A web process reads the defaults from here, so pandas, SciPy and matplotlib are imported only where they are used.
+"""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from d2s_eval.python_api.reports import FilePath, ImageFormat, Reportable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from d2s_eval.python_api.ratings import TableAnalysis
+    from d2s_eval.stats.power import PowerPlan
+
+
+class PowerAnalysis(Reportable):
+    """The size of study that a difference needs. `needed` is None where no number of raters is enough."""
+
+    def __init__(self, plan: "PowerPlan", pilot: Mapping[str, Any]) -> None:
+        from d2s_eval.stats.power import power_report
+
+        self.plan = plan
+        self.needed = plan.needed
+        reading = {"reading": pilot["reading"]} if "reading" in pilot else {}
+        super().__init__("Power", asdict(plan) | reading, power_report(plan), None)
+
+    @property
+    def curve(self) -> "pd.DataFrame":
+        """The power of studies of several sizes."""
+        import pandas as pd
+
+        return pd.DataFrame(map(asdict, self.plan.curve))
+
+    def __repr__(self) -> str:
+        return f"PowerAnalysis(difference={self.plan.difference:g}, needed={self.needed})"
+
+    def _draw(self, name: str, format: ImageFormat) -> bytes:
+        from d2s_eval.stats.figures import render_power_figure
+
+        return render_power_figure(self.plan, format)
+
+
+def plan_power(
+    difference: float = 0.5,
+    *,
+    power: float = 0.8,
+    systems: int = 4,
+    systems_per_round: int | None = None,
+    items_per_rater: int = 8,
+    papers_per_rater: int = 2,
+    ratings_per_item: int = 3,
+    minutes_per_round: float = 4,
+    max_papers: int | None = None,
+    max_items: int | None = None,
+    pilot: "TableAnalysis | Mapping[str, Any] | pd.DataFrame | FilePath | None" = None,
+    dimension: str = "",
+) -> PowerAnalysis:
+    """Find the smallest study in which a true difference probably gets the verdict "holds".
+
+    Args:
+        difference: The difference to detect, in points of the scale.
+        power: The chance of detecting it.
+        systems: How many systems are compared.
+        systems_per_round: How many of them a round shows. The default is all.
+        items_per_rater: How many rounds each rater does.
+        papers_per_rater: How many papers those rounds come from. With no papers, give the number of rounds.
+        ratings_per_item: How many raters judge each output.
+        minutes_per_round: How long a round takes.
+        max_papers: The papers that you have. The default is enough.
+        max_items: The items that you have. The default is enough.
+        pilot: Ratings whose variances replace the assumed ones: a table, its analysis, or that analysis's JSON.
+        dimension: The pilot's dimension to use. The default is its first.
+
+    Raises:
+        ValueError: A value is impossible, or the pilot gives no variances.
+    """
+    from d2s_eval.stats import power as planning
+
+    result = _pilot_result(pilot)
+    first = next(iter(result.get("dimensions", ())), "")
+    plan = planning.plan_power(
+        difference,
+        variances=planning.Variances.from_result(result, dimension or first) if result else None,
+        power=power,
+        systems=systems,
+        systems_per_round=systems_per_round,
+        items_per_rater=items_per_rater,
+        papers_per_rater=papers_per_rater,
+        ratings_per_item=ratings_per_item,
+        minutes_per_round=minutes_per_round,
+        max_papers=max_papers,
+        max_items=max_items,
+    )
+    return PowerAnalysis(plan, result)
+
+
+def _pilot_result(pilot: "TableAnalysis | Mapping[str, Any] | pd.DataFrame | FilePath | None") -> Any:
+    if pilot is None or isinstance(pilot, Mapping):
+        return pilot or {}
+    from d2s_eval.python_api.ratings import TableAnalysis, analyze
+
+    return (pilot if isinstance(pilot, TableAnalysis) else analyze(pilot)).json

@@ -1,0 +1,116 @@
+"""`d2s_eval.analyze`, and its result."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from d2s_eval.python_api.reports import FilePath, ImageFormat, Reportable
+from d2s_eval.python_api.tables import ReadingOptions, Upload, analyse_table, read_file, read_frame
+from d2s_eval.stats.report import build_report
+
+STANDINGS = ("dimension", "system", "estimate", "raw", "ci_low", "ci_high")
+VERDICTS = ("dimension", "a", "b", "outcome", "estimate", "ci_low", "ci_high", "p", "untested")
+_NUMBERS = ("estimate", "raw", "ci_low", "ci_high", "p")
+
+
+class TableAnalysis(Reportable):
+    """The analysis of one table. `json` holds every number, and `reading` says which columns were used."""
+
+    def __init__(self, upload: Upload, json: dict[str, Any], source: Path | None) -> None:
+        super().__init__(upload.name, json, build_report(json, labels=upload.labels), source)
+        self.reading = upload.reading
+        self.labels = upload.labels
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """Each dimension's systems, best first. `estimate` is adjusted for raters and items, and `raw` is not."""
+        return self._frame(self._rows("standings"), STANDINGS)
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """Each pair's `outcome`. The estimate (a minus b), interval and p are those of the test behind it."""
+        return self._frame([_deciding_test(row) | row for row in self._rows("verdicts")], VERDICTS)
+
+    def __repr__(self) -> str:
+        tables = [
+            frame.round(3).to_string(index=False) for frame in (self.standings, self.verdicts) if len(frame)
+        ]
+        return "\n\n".join(["\n".join(self.reading.sentences), *tables])
+
+    def _draw(self, name: str, format: ImageFormat) -> bytes:
+        from d2s_eval.stats.figures import render_figure  # Imported here, since matplotlib is slow to load.
+
+        return render_figure(self.json, name, format, labels=self.labels)
+
+    def _rows(self, key: str) -> list[dict[str, Any]]:
+        dimensions = self.json.get("dimensions", {})  # A table of labels has none.
+        return [{"dimension": name, **row} for name, each in dimensions.items() for row in each[key]]
+
+    def _frame(self, rows: list[dict[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
+        frame = pd.DataFrame(rows, columns=list(columns))
+        frame = frame.astype({column: float for column in columns if column in _NUMBERS})
+        return frame.assign(trial=self.json["trial"]) if self.json.get("trial") else frame
+
+
+def analyze(
+    data: pd.DataFrame | FilePath,
+    *,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    systems: str | Iterable[str] = (),
+    scale: str | Iterable[str | float] = (),
+    missing: str | float | Iterable[str | float] = (),
+    mixed: bool = True,
+    encoding: str | None = None,
+) -> TableAnalysis:
+    """Compare systems on a table of ratings, or measure agreement on a table of labels.
+
+    Args:
+        data: A data frame, or the path of a CSV, TSV, XLSX or JSON Lines file. Ratings have a rater, item, system
+            and score, and perhaps a dimension and paper, in long or wide form. Labels have an annotator, item
+            and label.
+        columns: The column for each role that is not recognised, such as `{"rater": "WorkerId"}`. "score" may
+            list several.
+        systems: In a wide table, the systems' columns.
+        scale: The scale's words, lowest first, or its numbers, or its two ends.
+        missing: The codes or words that stand for no answer, such as 99 or "skip".
+        mixed: False skips the mixed model, and then no verdict can be "holds".
+        encoding: A file's encoding, if it is refused or misread.
+
+    Raises:
+        InputError: The table cannot be read. The message names the row and the cause.
+    """
+    options = ReadingOptions(
+        columns={role: ",".join(_texts(names)) for role, names in (columns or {}).items()},
+        systems=_listed(systems),
+        scale=_listed(scale),
+        missing=_texts(missing),
+        encoding=encoding,
+    )
+    if isinstance(data, pd.DataFrame):
+        upload, source = read_frame(data, options), None
+    else:
+        path = Path(data).expanduser()
+        upload, source = read_file(path, options), path.resolve()
+    return TableAnalysis(upload, dict(analyse_table(upload, mixed=mixed)), source)
+
+
+def _texts(values: str | float | Iterable[str | float]) -> list[str]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [str(values)]
+    return [str(value) for value in values]
+
+
+def _listed(values: str | Iterable[str | float]) -> list[str]:
+    """Take a list, or one string with commas, as the command does."""
+    if isinstance(values, str):
+        return [word.strip() for word in values.split(",") if word.strip()]
+    return _texts(values)
+
+
+def _deciding_test(verdict: Mapping[str, Any]) -> dict[str, Any]:
+    if verdict["outcome"] == "these_only":
+        return dict(verdict["these"])
+    return dict(verdict["general"] or verdict["these"] or {})

@@ -118,7 +118,7 @@ def report_agreement(label: str, outputs: Tokens, expected: Tokens) -> None:
 
 
 def time_training(model: Any, runtime: Runtime, sources: Tokens, steps: int) -> None:
-    """The paper recipe on one batch, which it is to copy the start of, so the loss must fall."""
+    """Time the paper recipe on one batch. Each target is its source's start, so the loss must fall."""
     recipe, tuning = recipe_for("bartkeyword", "paper"), FullTuning(model.train(), runtime)
     optimizer = torch.optim.AdamW(model.parameters(), recipe.learning_rate)
     batch = [(source, [*source[:63], END]) for source in sources[: recipe.batch_size]]
@@ -192,7 +192,8 @@ def main() -> None:
     report_agreement(fast, outputs, expected)
     if slides:
         slides.report_rouge(fast, outputs, expected)
-    if steps := 20 * on_cuda if options.training_steps is None else options.training_steps:
+    default_steps = 20 if on_cuda else 0
+    if steps := default_steps if options.training_steps is None else options.training_steps:
         time_training(model, runtime, sources, steps)
 
 

@@ -24,7 +24,7 @@ def body_headings(summary: dict[str, Any]) -> Counter[str]:
 
 
 def contact_sheet(read: ReadPaper) -> Image.Image:
-    """Every crop under the end of its caption, since only looking can tell whether both are whole."""
+    """Lay out every crop under the end of its caption, since only looking can tell whether both are whole."""
     width, height = CELL
     figures = read.paper.figures
     sheet = Image.new("RGB", (ACROSS * width, (len(figures) // -ACROSS * -1 or 1) * height), "lightsteelblue")

@@ -40,7 +40,7 @@ def ours(name: str, sentences: Sequence[str]) -> list[int]:
 
 
 def with_sumy(name: str, sentences: Sequence[str]) -> list[int]:
-    """It takes a function in place of a number of sentences, and hands it the whole ranking."""
+    """Pick sentences with sumy, which hands its whole ranking to a function given in place of a count."""
     document = ObjectDocumentModel([Paragraph([Sentence(text, OUR_TERMS) for text in sentences])])
 
     def filling(rated: Sequence[Any]) -> list[Any]:
@@ -52,7 +52,7 @@ def with_sumy(name: str, sentences: Sequence[str]) -> list[int]:
 
 
 def perl_precisions(summaries: Sequence[str], abstracts: Sequence[str]) -> list[list[float]]:
-    """For each paper, by ROUGE-1.5.5."""
+    """Compute each paper's ROUGE-1 to -4 precision with ROUGE-1.5.5."""
     with tempfile.TemporaryDirectory() as folder:
         # The package's own database of irregular forms comes out empty.
         build = ["perl", perl_cmd.ROUGE_BUILD_DB_SCRIPT, ".", "exc", f"{folder}/WordNet-2.0.exc.db"]

@@ -1,4 +1,4 @@
-"""One browser's connection. It shares the cores with the server, so it does far less than a client library."""
+"""A minimal HTTP client that acts as one browser. It shares the cores with the server, so it must be cheap."""
 
 import asyncio
 import gzip
@@ -83,13 +83,13 @@ class Browser:
 
 
 class _Connection(asyncio.Protocol):
-    """The `on_` methods are called by the parser."""
+    """One kept-alive connection. The parser calls its `on_` methods."""
 
     def __init__(self) -> None:
         self.parser = httptools.HttpResponseParser(self)
 
     async def exchange(self, request: bytes) -> Response | None:
-        """None where the connection closed before any answer began."""
+        """Send a request and return the response, or None if the connection closed before any answer began."""
         if self.transport.is_closing():
             return None
         self.response = Response()

@@ -1,4 +1,4 @@
-"""A thousand raters at once, a round every 30 s with drafts being saved, beside one rater."""
+"""A thousand raters who each send a round every 30 s and save drafts, compared with one rater."""
 
 import asyncio
 import math
@@ -42,7 +42,7 @@ async def measure(run: Run) -> None:
 
 
 async def _one_at_a_time(server: ours.Ours, waits: Waits) -> None:
-    """The crowd's requests with the crowd's mean gap between them, but never two at once."""
+    """Send the crowd's requests with the crowd's mean gap between them, but never two at once."""
     for rater in await server.admit(LONE_RATERS):
         number = 0
         while rater.has_work:

@@ -1,4 +1,4 @@
-"""Submit a round and fetch the next: sixteen raters, on every tool."""
+"""The rate at which sixteen raters submit a round and fetch the next, on every tool."""
 
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial

@@ -1,4 +1,4 @@
-"""Downloading a million ratings, beside a tenth of them, and beside Label Studio's export."""
+"""The time to download a million ratings, compared with a tenth of them and with Label Studio's export."""
 
 import asyncio
 import csv
@@ -24,7 +24,7 @@ class Download:
     name: str
     rounds: int
     seconds: float
-    before_mb: float  # Both are of the server's process that grew most.
+    before_mb: float  # This and the peak are for the server's process that grew most.
     peak_mb: float
 
     @property

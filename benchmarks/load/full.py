@@ -1,4 +1,4 @@
-"""The cycle in a study that holds a million ratings, beside one that holds none."""
+"""The rate of cycles in a study that holds a million ratings, compared with an empty study."""
 
 from benchmarks.load.passes import HEADINGS, Contender, take_turns
 from benchmarks.load.reporting import print_table

@@ -32,7 +32,7 @@ class Waits:
         return [f"{len(self.seconds):,}", str(len(self.errors)), *(f"{1000 * each:.1f}" for each in times)]
 
     async def act(self, rater: OurRater, number: int) -> None:
-        """Of a round's actions, the last is its cycle, and the others save drafts."""
+        """Take a rater's next action. The last of a round submits it, and the others save drafts."""
         if number % ACTIONS < DRAFTS:
             return await rater.save_draft(draw_scores(rater.tool.random))
         began = time.perf_counter()
@@ -42,7 +42,7 @@ class Waits:
 
 
 async def keep_pace(raters: Sequence[OurRater], round_seconds: float, seconds: float) -> Waits:
-    """Each starts at a random point of a round, and keeps their connection open. An error ends their work."""
+    """Run raters on a timetable, each from a random point of a round. An error ends that rater's work."""
     waits, random, began, gap = Waits(), Random(0), time.perf_counter(), round_seconds / ACTIONS
 
     async def work(rater: OurRater, offset: float, first: int) -> None:

@@ -99,7 +99,7 @@ def _multiply(sciduet: Path, folder: Path, size: int) -> None:
 
 
 def _write_stand_ins(folder: Path) -> None:
-    """In place of the three models' slides: the author's own lines, each system starting at another."""
+    """Write stand-ins for the three models' slides: the author's lines, starting at another for each system."""
     with (folder / "outputs.jsonl").open("w") as file:
         for talk in read_sciduet(folder):
             for slide in talk.deck:

@@ -48,7 +48,7 @@ HEADINGS = ["", "Cycles a second", "Range", "Server CPU ms", "Client CPU ms"]
 
 
 async def take_turns(contenders: Sequence[Contender], passes: int, seconds: float | None) -> None:
-    """Every contender is admitted `passes + 1` times: the first is to warm up."""
+    """Measure the contenders in turn. Each is admitted `passes + 1` times, the first to warm up."""
     for contender in contenders:
         await _one_pass(contender, WARM_UP_SECONDS)
     for number in range(passes):

@@ -22,11 +22,11 @@ class Run:
 
     @property
     def places(self) -> int:
-        """What one contender needs: for its passes, and to warm up."""
+        """Count the places that one contender needs, for its passes and to warm up."""
         return (self.passes + 1) * RATERS
 
     def large_study(self, database: str) -> ours.Ours:
-        """It takes a minute or two to fill, so it is kept for the next measure."""
+        """Start a server with a large study. Filling it takes a minute or two, so it is kept for the next measure."""
         if database not in self._large:
             filled = ours.start(database, self.places, finished=places_for(self.ratings))
             self._large[database] = self.stack.enter_context(filled)

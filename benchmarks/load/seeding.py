@@ -1,13 +1,15 @@
-"""Finished work, stored straight through the models: over HTTP, a million ratings would take too long."""
+"""Storing finished work straight through the models, since a million ratings would take too long over HTTP."""
 
 from itertools import accumulate
 from random import Random
 
 from django.db import connection, transaction
 
+from annotation import lifecycle
 from annotation.labelling import projects
 from annotation.labelling.models import Assignment, Label
-from annotation.models import Kind, Place, Rank, Rater, Rating, Round, Study, Submission
+from annotation.models import Kind, Place, Rater, Study
+from annotation.rating.models import Rank, Rating, Round, Submission
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.labelling import LINES_A_BATCH, Labelling
 from d2s_eval.identifiers.codes import new_code
@@ -49,7 +51,7 @@ def finish_places(name: str, count: int) -> None:
 
 
 def finished_project(corpus: Corpus) -> Study:
-    """A labelling project over the train split, or as much of it as a project can hold."""
+    """Make a finished labelling project over the train split, or as much of it as a project can hold."""
     papers = list(corpus.papers.filter(split="train").prefetch_related("items"))
     totals = accumulate(
         sum(len(item.reference.splitlines()) for item in paper.items.slides()) for paper in papers
@@ -57,11 +59,11 @@ def finished_project(corpus: Corpus) -> Study:
     keys = tuple(
         paper.key for paper, total in zip(papers, totals, strict=True) if total <= projects.MAX_LINES
     )
-    project = projects.create_project(
+    project = lifecycle.create_study(
         corpus.workspace, "lines", Labelling.model_validate({"corpus": corpus.name, "papers": keys})
     )
     projects.lines_of(project).update(evidence=[0, 1, 2, 3, 4])  # Finding the real ones would run a model.
-    projects.open_project(project)
+    lifecycle.open_study(project)
     _label_all(project)
     _vacuum()
     return project
@@ -70,7 +72,7 @@ def finished_project(corpus: Corpus) -> Study:
 @transaction.atomic
 def _label_all(project: Study) -> None:
     assert project.plan
-    design, random = project.labelling, Random(0)
+    design, random = project.design_as(Labelling), Random(0)
     lines = list(projects.lines_of(project).values_list("pk", flat=True))
     starts = [*range(0, len(lines), design.lines_per_annotator)] * design.labels_per_line
     for number, start in enumerate(starts, 1):
@@ -98,6 +100,6 @@ def _finisher(study: Study, place: Place, number: int) -> Rater:
 
 
 def _vacuum() -> None:
-    """As PostgreSQL would have by itself, over the weeks that this work stands for."""
+    """Vacuum PostgreSQL, as it would have done by itself over the weeks that this work stands for."""
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")

@@ -14,7 +14,7 @@ def family(pids: Iterable[int]) -> Iterator[psutil.Process]:
 
 
 def cpu_seconds(pids: Iterable[int]) -> float:
-    """Includes the children that have ended, such as PostgreSQL's backends."""
+    """Add up the processes' CPU time, including that of ended children such as PostgreSQL's backends."""
     total = 0.0
     for process in family(pids):
         with suppress(psutil.NoSuchProcess):

@@ -13,8 +13,8 @@ from django.urls import URLPattern, URLResolver, get_resolver
 
 from analysis.analyses import analyse_study
 from annotation.authoring import commissioning
-from annotation.demo import demo_researcher
 from annotation.models import Kind, Study
+from annotation.rating.demo import demo_researcher
 from benchmarks.load.seeding import finished_project
 from d2s_eval.accounts.access import create_token
 from d2s_eval.jobs import runner
@@ -79,7 +79,10 @@ def _routes(patterns: Iterable[URLPattern | URLResolver], prefix: str = "") -> I
 
 
 def _addresses(route: str, keys: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """A parameter is known by the word before it. Routes with others are raters' own, or take only a POST."""
+    """Fill in a route's parameters, each known by the word before it.
+
+    Routes with other parameters are skipped: they are raters' own, or take only a POST.
+    """
     files = TABLES.get(route.split("/")[0], ()) if "<slug:table>" in route else FILES
     pattern = r"<slug:table>\.<slug:suffix>|<str:filename>"
     for variant in dict.fromkeys(re.sub(pattern, file, route) for file in files):

@@ -10,9 +10,9 @@ QUESTIONS = ("readable", "informative", "consistent")
 SCALE = range(1, 7)
 SCORES_A_ROUND = len(SYSTEMS) * len(QUESTIONS)
 RATERS = 16
-DRAFTS = 3  # A round, where drafts are saved.
+DRAFTS = 3  # The drafts saved in each round, by raters who save any.
 
-Scores = tuple[int, ...]  # A round's: each output's questions in turn.
+Scores = tuple[int, ...]  # One round's scores: each output's questions in turn.
 
 
 @dataclass(frozen=True)

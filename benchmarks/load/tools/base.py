@@ -1,4 +1,4 @@
-"""What the measures need from any tool."""
+"""The interface that the measures need from every tool."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -12,17 +12,17 @@ from benchmarks.load.work import Scores, draw_scores
 class Tool(ABC):
     def __init__(self, name: str, port: int, pids: list[int]) -> None:
         self.name, self.port = name, port
-        self.pids = pids  # The server's, and then its database's.
+        self.pids = pids  # The server's process, and then its database's.
         self.random = Random(0)
         self.acknowledged: list[Scores] = []
 
     @abstractmethod
     async def admit(self, count: int) -> Sequence["Rater"]:
-        """Raters who are each looking at an item."""
+        """Admit raters, and bring each to their first item."""
 
     @abstractmethod
     async def stored(self) -> Iterable[Iterable[int]]:
-        """Each finished round's scores, in any order, from the tool's own export or files."""
+        """Read each finished round's scores, in any order, from the tool's own export or files."""
 
     async def verify(self) -> None:
         sent, kept = (

@@ -46,7 +46,7 @@ class LabelStudio(Tool):
         self.owner = Browser(port)
 
     async def create_project(self, rounds_an_item: int = 0) -> None:
-        """With so many rounds of each item already finished."""
+        """Create a project, with so many rounds of each item already finished."""
         await _sign_up(self.owner, "owner")
         settings = {"title": "load", "label_config": f"<View>{TEXTS}{RATINGS}</View>"}
         self.project = (await self.owner.post_json("/api/projects/", settings, 201)).json()["id"]

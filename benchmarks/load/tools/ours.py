@@ -19,7 +19,7 @@ from tests.services import postgres
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 STUDY = "load"
 ROUNDS = 125  # For each rater: twice their share of a pass.
-PATIENCE_SECONDS = 20  # After which the page gives a request up.
+PATIENCE_SECONDS = 20  # The page gives a request up after this long.
 POSITIONS = range(1, len(SYSTEMS) + 1)
 FIELDS = [f"model-{position}-{number}" for position in POSITIONS for number in range(1, len(QUESTIONS) + 1)]
 RANKING = ",".join(map(str, POSITIONS))
@@ -27,7 +27,7 @@ RANKING = ",".join(map(str, POSITIONS))
 
 @contextmanager
 def installed(database: str) -> Iterator[tuple[Installation, list[int]]]:
-    """A new installation, and the process id of its database server if it has one."""
+    """Yield a new installation, and the process id of its database server if it has one."""
     with ExitStack() as stack:
         url, pids = "", []
         if database == "postgresql":
@@ -38,7 +38,7 @@ def installed(database: str) -> Iterator[tuple[Installation, list[int]]]:
 
 @contextmanager
 def start(database: str, places: int, rounds: int = ROUNDS, *, finished: int = 0) -> Iterator["Ours"]:
-    """A server with an open study that has so many free places, after so many finished ones."""
+    """Start a server with an open study that has so many free places, after so many finished ones."""
     with installed(database) as (installation, pids):
         outputs = installation.folder / "outputs.csv"
         with outputs.open("w", newline="") as file:

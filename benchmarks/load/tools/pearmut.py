@@ -18,7 +18,7 @@ VERSION = "1.1.6"
 
 @contextmanager
 def start(passes: int) -> Iterator["Pearmut"]:
-    """Pearmut hands each item out once, so every pass gets a campaign of its own."""
+    """Start Pearmut with a campaign for each pass, since it hands each item out once."""
     programs, port = install("pearmut", VERSION), free_port()
     with scratch() as folder:
         files = [folder / f"pass-{number}.json" for number in range(passes)]
@@ -69,7 +69,7 @@ class PearmutRater(Rater):
         self.who = {"campaign_id": campaign, "user_id": user}
 
     async def submit(self, scores: Scores) -> None:
-        """The page sends the item back, with a log of every slider that was moved."""
+        """Send the item back as the page does, with a log of every slider that was moved."""
         given, now = iter(scores), time.time()
         sliders = {
             system: {question: next(given) for question in QUESTIONS}

@@ -19,7 +19,7 @@ PYTHON = os.environ.get("PEERS_PYTHON", "3.12")
 
 
 def install(package: str, version: str) -> Path:
-    """The folder of the environment's programs."""
+    """Install a peer if need be, and return the folder of its environment's programs."""
     home = user_cache_path("d2s-eval-peers") / f"{package}-{version}"
     if not (done := home / "installed").exists():
         uv = [sys.executable, "-m", "uv", "--quiet"]
@@ -41,7 +41,7 @@ def scratch() -> Iterator[Path]:
 
 @contextmanager
 def serving(command: list[str | Path], port: int, folder: Path, **environment: str) -> Iterator[int]:
-    """The server's process id, once it listens."""
+    """Run a server, and yield its process id once it listens."""
     log = folder / "log.txt"
     with (
         log.open("w") as output,

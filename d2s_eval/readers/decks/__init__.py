@@ -19,7 +19,7 @@ MATCHED_SIDE = 960  # Pixels, on the longer side of a page that is searched for 
 @dataclass(frozen=True)
 class ReadDeck:
     pages: tuple[DeckPage, ...]
-    slides: tuple[AuthorSlide, ...]  # With those that have no title, which a person may yet give one.
+    slides: tuple[AuthorSlide, ...]  # Untitled slides are kept, since a person may yet give them a title.
     images: dict[int, bytes] = field(default_factory=dict)  # WebP, by page. A PPTX file has none.
 
     def summary(self) -> dict[str, Any]:
@@ -36,7 +36,7 @@ class ReadDeck:
 
 
 def is_deck(path: Path) -> bool:
-    """Whether a PDF holds slides, and not a paper."""
+    """Tell whether a PDF holds slides, and not a paper."""
     with open_pdf(path) as document:
         return pdf.looks_like_slides(document)
 
@@ -44,7 +44,7 @@ def is_deck(path: Path) -> bool:
 def read_deck(
     path: Path, figures: Mapping[str, bytes] | None = None, *, with_images: bool = True
 ) -> ReadDeck:
-    """`figures` are the images of the paper's figures, by name. Each slide is linked to those that it shows."""
+    """Read a deck, and link each slide to the figures it shows. `figures` holds the paper's images, by name."""
     if path.suffix.lower() == ".pptx":
         from d2s_eval.readers.decks.powerpoint import PowerPoint  # Imported here, since it is slow to load.
 

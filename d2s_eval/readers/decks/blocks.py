@@ -1,4 +1,4 @@
-"""Text on a page. Lengths are in page heights, measured from the top left corner."""
+"""Blocks of text on a deck's page. Lengths are in page heights, measured from the top left corner."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -34,12 +34,12 @@ class Block:
         )
 
     def unmarked(self) -> "Block":
-        """The block, with a bullet at its start taken out of the text."""
+        """Return the block with any bullet at its start taken out of the text."""
         bullet = BULLET.match(self.text)
         return replace(self, text=self.text[bullet.end() :], is_bulleted=True) if bullet else self
 
     def stands_on(self, row: "Block", *, leading: float) -> bool:
-        """Whether `row` is set directly below, in the same size, at most `leading` sizes apart."""
+        """Tell whether `row` is set directly below, in the same size, at most `leading` sizes apart."""
         slack = self.size
         is_aligned = (
             abs(row.left - self.left) < 2 * slack
@@ -55,10 +55,10 @@ class Block:
 
     def joined(self, row: "Block") -> "Block":
         # Slides are not hyphenated, so a hyphen at the end of a row belongs to its word.
-        text = self.text + " " * (not re.search(r"\w-$", self.text)) + row.text
+        separator = "" if re.search(r"\w-$", self.text) else " "
         return replace(
             self,
-            text=text,
+            text=self.text + separator + row.text,
             left=min(self.left, row.left),
             right=max(self.right, row.right),
             bottom=row.bottom,
@@ -66,7 +66,7 @@ class Block:
 
 
 def usual_size(blocks: Iterable[Block]) -> float:
-    """The size of the median character."""
+    """Return the size of the median character."""
     sizes = sorted(block.size for block in blocks for _ in block.text)
     return sizes[len(sizes) // 2] if sizes else 0
 

@@ -1,4 +1,4 @@
-"""The cleaning of the D2S paper's section 3: no equations, floating captions or repeated lines."""
+"""Cleaning slides as in section 3 of the D2S paper: dropping equations, floating captions and repeated lines."""
 
 import re
 import unicodedata
@@ -12,12 +12,12 @@ PAGE_NUMBER = re.compile(r"(?:(?:slide|page)\s*)?\d+(?:\s*(?:/|of|\|)\s*\d+)?", 
 PLAIN_WORD = re.compile(r"(?<![\w(])[(\[“\"']*[^\W\d_]{2,}[^\s=]*")
 MARGIN = 0.1
 SIDEBAR = 0.25
-FINE_PRINT = 0.6  # Of the size of the deck's text. Smaller words are those of an axis or a legend.
-LABEL_WORDS = 3  # Fewer, standing alone, are a label in a drawing.
+FINE_PRINT = 0.6  # A share of the deck's text size. Smaller words belong to an axis or a legend.
+LABEL_WORDS = 3  # Fewer words that stand alone are a label in a drawing.
 
 
 def without_furniture(pages: Sequence[Sequence[Block]]) -> list[list[Block]]:
-    """Without running heads, footers, navigation bars and page numbers."""
+    """Remove running heads, footers, navigation bars and page numbers."""
     small = 0.9 * usual_size({row.text: row for rows in pages for row in rows}.values())
     # Overlays repeat everything, so pages are counted by their largest text.
     largest = [max(rows, key=lambda row: row.size, default=None) for rows in pages]
@@ -66,7 +66,7 @@ def _is_listed(block: Block) -> bool:
 
 
 def _is_prose(block: Block) -> bool:
-    """Not a caption, an equation, or a row of numbers."""
+    """Tell whether a block is prose, and not a caption, an equation or a row of numbers."""
     if CAPTION.match(block.text) and not block.is_bulleted:
         return False
     upright = re.sub("[\U0001d400-\U0001d7ffα-ω]", "0", block.text)
@@ -77,7 +77,7 @@ def _is_prose(block: Block) -> bool:
 
 
 def _is_subheading(block: Block, anchors: Sequence[Block]) -> bool:
-    """A word or two that lead into the lines below."""
+    """Tell whether a word or two lead into the lines below."""
     return block.text.endswith(":") or any(
         0 < other.top - block.top < 3 * block.size
         and -0.5 < (other.left - block.left) / block.size < 2.5
@@ -92,13 +92,13 @@ def _plain(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """Mathematical letters become plain ones, and what no font could show is dropped."""
+    """Turn mathematical letters into plain ones, and drop the characters that no font could show."""
     text = re.sub("[\U0001d400-\U0001d7ff]", lambda letter: unicodedata.normalize("NFKC", letter[0]), text)
     return " ".join(re.sub("[\u00ad\u200b\ue000-\uf8ff\ufffd]", "", text).split())
 
 
 def distinct_lines(lines: Iterable[str]) -> list[str]:
-    """Each line once. Where an overlay completes a line, the whole takes the place of its beginning."""
+    """Keep each line once. Where an overlay completes a line, the whole takes the place of its beginning."""
     kept: list[str] = []
     for line in dict.fromkeys(filter(None, lines)):
         if any(_completes(other, line) for other in kept):

@@ -22,7 +22,7 @@ WHITE = 240
 
 class Level(NamedTuple):
     shrink: int  # How many times smaller than `PAGE_HEIGHT` the page is.
-    least_score: float  # The correlation with which a place goes on.
+    least_score: float  # The correlation that a place needs to reach the next level.
     scales: tuple[float, ...]  # At first of the size that would fill the page, and then of the best so far.
 
 
@@ -33,7 +33,7 @@ Scenes = dict[Level, Gray]
 
 class Place(NamedTuple):
     score: float
-    width: float  # With the centre, in pixels of the whole-sized page.
+    width: float  # The width and the centre are in pixels of the full-sized page.
     x: float = 0
     y: float = 0
 
@@ -93,7 +93,7 @@ class FigureFinder:
         }
 
     def figures_on(self, pages: Iterable[Image.Image]) -> tuple[str, ...]:
-        """Those on any of a slide's pages, in the paper's order."""
+        """Name the figures that are on any of a slide's pages, in the paper's order."""
         missing = self._templates
         for scenes in filter(None, map(_scenes, pages)):
             missing = {
@@ -103,7 +103,7 @@ class FigureFinder:
 
 
 def _scenes(page: Image.Image) -> Scenes:
-    """The page at each level. A blank one has none."""
+    """Prepare the page for matching at each level. A blank page gives nothing."""
     gray = _resize(np.asarray(page.convert("L")), round(PAGE_HEIGHT * min(page.width / page.height, 4)))
     if gray.std() < 1:
         return {}
@@ -114,7 +114,7 @@ def _scenes(page: Image.Image) -> Scenes:
 
 
 def _with_panels(figure: Gray) -> Iterator[Gray]:
-    """The figure, and its halves where a gutter parts them, since a slide often shows only one."""
+    """Yield the figure, and its halves where a gutter parts them, since a slide often shows only one."""
     whole = _trimmed(figure)
     if not whole.size:
         return
@@ -139,6 +139,6 @@ def _resize(image: Gray, width: int) -> Gray:
 
 
 def _prepare(image: Gray, level: Level) -> Gray:
-    """Blurring lets thin lines overlap. The last level keeps only detail, since many things have a like outline."""
+    """Blur an image so that thin lines overlap. The last level keeps only detail, since outlines often look alike."""
     blurred = cv2.GaussianBlur(image.astype(np.float32), (0, 0), 0.9)
     return blurred - cv2.GaussianBlur(blurred, (0, 0), 4) if level == FINER[-1] else blurred

@@ -21,7 +21,7 @@ def is_installed() -> bool:
 
 
 def recognise(image: Image) -> list[Block]:
-    """No rows, where Tesseract fails on the page."""
+    """Read the rows of text in an image. There are none if Tesseract fails on it."""
     file = io.BytesIO()
     image.save(file, "PPM")
     result = subprocess.run(
@@ -53,6 +53,6 @@ def recognise(image: Image) -> list[Block]:
 
 
 def _numbers(element: etree._Element, name: str) -> list[float]:
-    """A property from an hOCR title, such as "bbox 10 20 30 40; x_size 31.5"."""
+    """Read one property from an hOCR title, such as "bbox 10 20 30 40; x_size 31.5"."""
     found = re.search(rf"\b{name} ([^;]+)", element.get("title", ""))
     return [float(number) for number in found[1].split()] if found else []

@@ -1,4 +1,4 @@
-"""From the text on each page to the slides of a deck."""
+"""Merging a deck's pages into slides."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ class DeckPage:
 
 
 def merge_pages(pages: Sequence[DeckPage]) -> tuple[AuthorSlide, ...]:
-    """Consecutive pages with one title are one slide. The cover is nothing to write, so it gets no title."""
+    """Merge consecutive pages with one title into one slide. The cover gets no title, so it becomes no item."""
     slides = []
     for index, group in enumerate(_groups([page for page in pages if not page.is_hidden])):
         title, lines = group[0].title, [line for page in group for line in page.lines]

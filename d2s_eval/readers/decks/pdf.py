@@ -19,7 +19,7 @@ PAPER_CHARACTERS = 2_000  # On a page. A crowded slide has half as many.
 
 
 def looks_like_slides(document: pdfium.PdfDocument) -> bool:
-    """Slides are wider than they are tall, and hold far less text than a paper's pages."""
+    """Tell slides from a paper: they are wider than they are tall, and hold far less text."""
     pages = [document[index] for index in range(0, len(document), len(document) // 10 + 1)]
     if median(page.get_width() / page.get_height() for page in pages) < 1:
         return False

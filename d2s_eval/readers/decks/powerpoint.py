@@ -62,7 +62,7 @@ class PowerPoint:
             raise InputError(path.name, "is broken: it cannot be read as a PPTX file") from error
 
     def pictures(self, number: int, side: int) -> Image.Image:
-        """The slide with only its pictures, which is all that matching figures needs."""
+        """Draw a slide with only its pictures, which is all that matching figures needs."""
         height = side / max(self._aspect, 1)
         canvas = Image.new("RGBA", (math.ceil(height * self._aspect), math.ceil(height)), "white")
         for placed in self._shapes[number - 1]:
@@ -153,7 +153,7 @@ def _check_archive(name: str, content: bytes) -> None:
 
 
 def _placed(shapes: Any, origin: complex, scale: complex) -> Iterator[Placed]:
-    """The shapes of groups too, whose coordinates are the group's own."""
+    """Yield every shape with its place on the slide, converting grouped shapes from their group's coordinates."""
 
     def scaled(x: int | None, y: int | None, by: complex) -> complex:
         return complex((x or 0) * by.real, (y or 0) * by.imag)
@@ -172,7 +172,7 @@ def _placed(shapes: Any, origin: complex, scale: complex) -> Iterator[Placed]:
 
 
 def _paragraphs(placed: Placed) -> Iterator[tuple[str, float, bool]]:
-    """Each one's text, its size where it states one, and whether it is an entry of a list."""
+    """Yield each paragraph's text, its size where it states one, and whether it is an entry of a list."""
     if getattr(placed.shape, "has_table", False):
         for row in placed.shape.table.rows:
             yield " ".join(cell.text for cell in row.cells), 0, False

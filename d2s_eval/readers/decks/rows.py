@@ -1,4 +1,4 @@
-"""The rows of text on one page of a PDF deck."""
+"""Reading the rows of text on one page of a PDF deck."""
 
 import ctypes
 import math
@@ -14,7 +14,7 @@ import pypdfium2.raw as raw
 from d2s_eval.readers.decks.blocks import BULLET, ENUMERATOR, Block
 from d2s_eval.readers.letters import ACCENTS, LIGATURES, accented
 
-# In these, a bullet has the code of a letter.
+# In these fonts, a bullet has the code of a letter.
 DINGBATS = re.compile(rb"wingding|webding|dingbat|msam|marvosym|awesome", re.IGNORECASE)
 # Old TeX fonts set an accent as a character of its own, before its letter.
 LOOSE_ACCENT = re.compile(f"([{''.join(ACCENTS)}])([A-Za-zı])")
@@ -32,7 +32,7 @@ class Glyph(NamedTuple):
 
 
 class PageTransform:
-    """From PDF coordinates to those of the page as it is shown, which may be cropped and turned."""
+    """A transform from PDF coordinates to those of the page as it is shown, which may be cropped and turned."""
 
     def __init__(self, page: pdfium.PdfPage) -> None:
         self.height = page.get_height()
@@ -49,9 +49,9 @@ class PageTransform:
 
 
 def read_rows(page: pdfium.PdfPage) -> list[Block]:
-    frame = PageTransform(page)
-    rows = [_row(glyphs) for glyphs in _runs(_glyphs(page.get_textpage(), frame))]
-    dots = [*_dots(page, frame), *(row for row in rows if not row.text)]
+    transform = PageTransform(page)
+    rows = [_row(glyphs) for glyphs in _runs(_glyphs(page.get_textpage(), transform))]
+    dots = [*_dots(page, transform), *(row for row in rows if not row.text)]
     # A shadow is the same text, drawn again.
     distinct = {(row.text, round(row.left * 50), round(row.top * 50)): row for row in rows if row.text}
     return [
@@ -60,8 +60,8 @@ def read_rows(page: pdfium.PdfPage) -> list[Block]:
     ]
 
 
-def _glyphs(text: pdfium.PdfTextPage, frame: PageTransform) -> Iterator[Glyph]:
-    """Those that stand level and on the page. Beamer hides what is yet to come by moving it off."""
+def _glyphs(text: pdfium.PdfTextPage, transform: PageTransform) -> Iterator[Glyph]:
+    """Yield the glyphs that are level and on the page. Beamer hides what is yet to come by moving it off."""
     matrix, box, font = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.create_string_buffer(128)
     x, y = ctypes.c_double(), ctypes.c_double()
     follows_space = True
@@ -74,16 +74,16 @@ def _glyphs(text: pdfium.PdfTextPage, frame: PageTransform) -> Iterator[Glyph]:
         raw.FPDFText_GetMatrix(text, index, matrix)
         raw.FPDFText_GetCharOrigin(text, index, x, y)
         raw.FPDFText_GetLooseCharBox(text, index, box)
-        along, origin = frame.direction(matrix.a, matrix.b), frame.point(x.value, y.value)
+        along, origin = transform.direction(matrix.a, matrix.b), transform.point(x.value, y.value)
         size = abs(raw.FPDFText_GetFontSize(text, index)) * abs(along)
-        is_on_page = 0 <= origin.real < frame.aspect and 0 < origin.imag < 1.01
+        is_on_page = 0 <= origin.real < transform.aspect and 0 < origin.imag < 1.01
         if abs(along.imag) >= 0.1 * along.real or not is_on_page:
             continue
         left, right = sorted(
-            frame.point(*corner).real for corner in ((box.left, box.top), (box.right, box.bottom))
+            transform.point(*corner).real for corner in ((box.left, box.top), (box.right, box.bottom))
         )
         if size < 0.004:  # A bitmap font states no size.
-            size = abs(frame.direction(0, box.top - box.bottom))
+            size = abs(transform.direction(0, box.top - box.bottom))
         if follows_space:
             raw.FPDFText_GetFontInfo(text, index, font, len(font), None)
             character = "•" if DINGBATS.search(font.value) else character
@@ -93,7 +93,7 @@ def _glyphs(text: pdfium.PdfTextPage, frame: PageTransform) -> Iterator[Glyph]:
 
 
 def _runs(glyphs: Iterator[Glyph]) -> list[list[Glyph]]:
-    """Glyphs in rows. A row ends at a gap, such as that between two columns."""
+    """Group glyphs into rows. A row ends at a gap, such as that between two columns."""
     runs: list[list[Glyph]] = []
     for glyph in glyphs:
         if runs and _follows(runs[-1][-1], glyph):
@@ -136,20 +136,20 @@ def _row(glyphs: list[Glyph]) -> Block:
 
 
 def _text(glyphs: list[Glyph]) -> str:
-    text = "".join(" " * glyph.follows_space + glyph.text for glyph in glyphs)
+    text = "".join(f" {glyph.text}" if glyph.follows_space else glyph.text for glyph in glyphs)
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").translate(LIGATURES)
     text = LOOSE_ACCENT.sub(lambda pair: accented(pair[2], pair[1]), text)
     return " ".join(re.sub("[\0-\x1f\x7f-\x9f\ufffe\uffff]", "", unicodedata.normalize("NFC", text)).split())
 
 
-def _dots(page: pdfium.PdfPage, frame: PageTransform) -> Iterator[Block]:
-    """Small, roughly square drawings, which may be bullets."""
+def _dots(page: pdfium.PdfPage, transform: PageTransform) -> Iterator[Block]:
+    """Yield the small, roughly square drawings, which may be bullets."""
     for drawing in page.get_objects(max_depth=1):
         if drawing.type != raw.FPDF_PAGEOBJ_TEXT:
             left, bottom, right, top = drawing.get_bounds()
-            size = (top - bottom) / frame.height
+            size = (top - bottom) / transform.height
             if 0.006 < size < 0.05 and 0.6 < (right - left) / (top - bottom) < 1.6:
-                centre = frame.point((left + right) / 2, (top + bottom) / 2)
+                centre = transform.point((left + right) / 2, (top + bottom) / 2)
                 near, far = centre - complex(size, size) / 2, centre + complex(size, size) / 2
                 yield Block("", near.real, far.real, near.imag, far.imag, size)
 

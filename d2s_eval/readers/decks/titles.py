@@ -22,7 +22,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Style:
-    """What is usual in one deck."""
+    """The usual size and place of one deck's titles, and the usual size of its text."""
 
     title_size: float
     title_middle: float
@@ -30,7 +30,7 @@ class Style:
 
 
 def find_style(pages: Sequence[Sequence[Block]]) -> Style:
-    """Each text counts once, however many overlays repeat it."""
+    """Measure a deck's style. Each text counts once, however many overlays repeat it."""
     heads = [[row for row in rows if row.top < HEAD and row.words] for rows in pages[1:] or pages]
     largest = [max(rows, key=lambda row: (round(row.size, 3), -row.top)) for rows in heads if rows]
     titles = {row.text: row for row in largest}
@@ -63,7 +63,7 @@ def find_title(rows: Sequence[Block], style: Style, *, is_first: bool) -> Headin
 
 
 def _headings(rows: Sequence[Block]) -> list[Heading]:
-    """Each stack of rows in one size."""
+    """Join each stack of rows in one size into a possible heading."""
     headings: list[Heading] = []
     for row in sorted(rows, key=lambda row: row.top):
         for index, above in enumerate(headings[-8:], max(len(headings) - 8, 0)):
@@ -96,7 +96,7 @@ def _fits(block: Block, style: Style) -> bool:
 
 
 def _divides(block: Block, others: Sequence[Block], style: Style) -> bool:
-    """A few large words, with at most a subtitle beside them."""
+    """Recognise a section divider: a few large words, with at most a subtitle beside them."""
     least_size = 0.85 * style.title_size if others else 0.9 * style.text_size
     return (
         0 < block.words <= DIVIDER_WORDS
@@ -108,6 +108,6 @@ def _divides(block: Block, others: Sequence[Block], style: Style) -> bool:
 
 
 def _towers(block: Block, others: Sequence[Block], style: Style) -> bool:
-    """A title that a layout has put beside or below the text."""
+    """Recognise a title that the layout has put beside or below the text, by its size."""
     least_size = max(0.95 * style.title_size, 1.4 * max((row.size for row in others), default=0))
     return 0 < block.words <= DIVIDER_WORDS and block.size >= least_size

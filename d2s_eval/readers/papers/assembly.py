@@ -1,4 +1,4 @@
-"""Turning a draft into a paper: mended words, sentences, the section tree, and nothing but the work itself."""
+"""Turning a draft into a paper: mending words, cutting sentences, nesting sections and dropping back matter."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,7 +33,7 @@ class ReadPaper:
     outline: tuple[Heading, ...] = ()  # One for each of the paper's sections.
 
     def summary(self) -> dict[str, Any]:
-        """What was read, as JSON."""
+        """Describe what was read, as JSON."""
         body = [heading for heading in self.outline if heading.text and not heading.appendix]
         tables = sum(map(is_table, self.paper.figures))
         return {
@@ -82,7 +82,7 @@ def assemble(path: Path, draft: Draft) -> ReadPaper:
 
 
 def _take_abstract(abstract: str, body: Body) -> tuple[str, Body]:
-    """An abstract among the first parts takes its subsections with it. What stands before it is the byline."""
+    """Split off an abstract among the first parts, with its subsections. The byline before it is dropped."""
     start = next((i for i, (heading, _) in enumerate(body[:4]) if ABSTRACT.fullmatch(heading.text)), None)
     if start is None or any(heading.number for heading, _ in body[: start + 1]):
         return abstract, body

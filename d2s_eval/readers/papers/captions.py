@@ -13,7 +13,7 @@ LABEL = re.compile(
 
 
 def figure_from(caption: str) -> Figure | None:
-    """The figure or table that a caption names: "Fig. 3. Loss" is "Figure 3", and "TABLE II" "Table II"."""
+    """Parse a caption into the figure or table it names: "Fig. 3. Loss" is "Figure 3", "TABLE II" is "Table II"."""
     label = LABEL.match(caption)
     if label is None:
         return None
@@ -23,7 +23,7 @@ def figure_from(caption: str) -> Figure | None:
 
 
 def captioned(paragraph: str) -> Figure | None:
-    """As `figure_from`, but not for a sentence such as "Table 2 shows the results"."""
+    """Parse a paragraph as a caption, unless it is a sentence such as "Table 2 shows the results"."""
     label = LABEL.match(paragraph)
     return figure_from(paragraph) if label and label["stop"] else None
 

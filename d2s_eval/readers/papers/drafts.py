@@ -1,10 +1,10 @@
-"""What each format's reader finds, before the work that is the same for all of them."""
+"""The raw parts of a paper, as each format's reader hands them to `assembly`."""
 
 from dataclasses import dataclass, field
 
 from d2s_eval.readers.documents import Figure
 
-MAX_TEXT_BYTES = 10_000_000  # For TEI, JSON and Markdown.
+MAX_TEXT_BYTES = 10_000_000  # The limit for TEI, JSON and Markdown files.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Markdown. Code, tables' cells and HTML are left out, and no linked file is opened."""
+"""Reading a paper from Markdown. Code, tables' cells and HTML are left out, and no linked file is opened."""
 
 import re
 from itertools import pairwise
@@ -16,7 +16,7 @@ from d2s_eval.readers.papers.texts import read_text
 MAX_LINES = 50_000
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[\w-]*:.*?\n)(?:---|\.\.\.)[ \t]*\n", re.S)
 FOOTNOTES = re.compile(r"^\[\^[^\]\n]{1,50}\]:.*|\[\^[^\]\n]{1,50}\]", re.M)
-ATTRIBUTES = re.compile(r"\{[#.-][^{}]*\}$")  # Pandoc's, as in "Methods {#sec:methods}".
+ATTRIBUTES = re.compile(r"\{[#.-][^{}]*\}$")  # Pandoc's attributes, as in "Methods {#sec:methods}".
 RUN_IN_ABSTRACT = re.compile(r"abstract\s*(?:[.:—–]\s*|$)", re.I)
 
 
@@ -53,7 +53,7 @@ def _is_title(first: Part, later: list[Part]) -> bool:
 
 
 def _field(front_matter: str, name: str) -> str:
-    """A YAML value, with its indented lines."""
+    """Read one value from the YAML front matter, with its indented lines."""
     match = re.search(rf"^{name}: *(?:[|>][+-]?)?(.*(?:\n(?:[ \t].*|$))*)", front_matter, re.M)
     return " ".join(match[1].split()).strip("\"'") if match else ""
 

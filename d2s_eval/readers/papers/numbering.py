@@ -1,4 +1,4 @@
-"""Headings' numbers, the names that mark a paper's ends, and the tree that they give."""
+"""Parsing headings' numbers and well-known names, and building the section tree from them."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ REFERENCES = re.compile(
     r"(bibliographical )?references?( cited| and notes)?|bibliography|(literature|works) cited", re.I
 )
 APPENDIX = re.compile(r"(technical |online )?(appendi(x|ces)|supplement(ary|al) materials?)\b", re.I)
-# These say nothing of the work itself.
+# Sections with these headings say nothing of the work itself, and are dropped.
 ASIDES = re.compile(
     r"acknowledge?ments?( and .*)?|funding( information| sources?| statement| data)?|"
     r"nomenclature|list of (figures|tables)|(credit )?author(s|ship|s?['’]s?)? "
@@ -48,7 +48,7 @@ class Heading:
 
 
 def split_number(heading: str) -> tuple[str, str]:
-    """The number that a heading seems to start with, and the rest. Only its neighbours can tell of "A Model"."""
+    """Split a heading into its apparent number and the rest. The "A" of "A Model" is ruled out later."""
     match = NUMBER.match(heading)
     if match is None:
         return "", heading
@@ -64,7 +64,7 @@ def place_headings(parts: Sequence[Part]) -> list[Heading]:
     headings: list[Heading] = []
     above: list[tuple[Heading, int]] = []  # The open sections, each with its rank.
     appendix = False
-    letter = "A"  # The next appendix.
+    letter = "A"  # The letter that the next appendix would have.
     for index, part in enumerate(parts):
         number, text = split_number(part.heading)
         under_roman = bool(above) and above[0][0].number in ROMAN and not appendix
@@ -94,7 +94,7 @@ def place_headings(parts: Sequence[Part]) -> list[Heading]:
 
 
 def _is_next_roman(number: str, above: list[tuple[Heading, int]]) -> bool:
-    """After subsection H, "I" is a letter."""
+    """Tell whether a number is a later Roman section. After subsection H, "I" is only a letter."""
     return number in ROMAN and ROMAN.index(number) > ROMAN.index(above[0][0].number)
 
 

@@ -1,4 +1,4 @@
-"""Science Parse's JSON."""
+"""Reading a paper from Science Parse's JSON."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,7 @@ IMPRINT = re.compile(r"Proceedings of .*©|arXiv:\d|ar X iv :")
 
 
 def _either(name: str) -> AliasChoices:
-    """The command line wraps in "metadata" what the server gives bare."""
+    """Accept a field at the top level, as the server gives it, or under "metadata", as the command line does."""
     return AliasChoices(name, AliasPath("metadata", name))
 
 

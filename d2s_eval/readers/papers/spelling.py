@@ -10,14 +10,14 @@ from d2s_eval.readers.letters import LIGATURES
 UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\u200b\ud800-\uf8ff\ufeff\ufffd-\uffff]")
 WORD = re.compile(r"\w+(?:-\w+)*")
 BROKEN = re.compile(r"\b(\w+(?:-\w+){0,5})([-\xad])\n(\w+(?:-\w+)*)")
-ENOUGH_TEXT = 10_000  # Characters, to tell a paper's habits.
-# As in "pre- and post-training".
+ENOUGH_TEXT = 10_000  # The characters needed to tell whether a paper hyphenates its words.
+# A hyphen before one of these stays, as in "pre- and post-training".
 CONJUNCTIONS = {"and", "or", "to"}
 COMPOUND = re.compile(
     r"(self|well|cross|non|semi|quasi|half|high|low|long|fine)-.*|"
     r".*-(based|specific|level|like|aware|driven|free|related|scale|oriented|(in)?dependent|wise|domain)"
 )
-# These start or end ordinary words, whatever else they may be.
+# These are taken for prefixes and suffixes, so a hyphen beside them is dropped.
 AFFIXED = re.compile(
     r"(inter|over|under|out)-.*|.*-(able|ability|less|ness|ments?|ally|ings?|works?|ever|fore|more|wards?|times)"
 )
@@ -39,7 +39,7 @@ class Speller:
         self.hyphenates = len(text) < ENOUGH_TEXT or 8 * closed_up > len(broken)
 
     def mend(self, text: str) -> str:
-        """One line of text with single spaces."""
+        """Rejoin hyphenated words, and return the text as one line with single spaces."""
         joined = BROKEN.sub(self._join, _plain(text))
         return " ".join(re.sub(r"(?<=\S[-–—/])\n|\xad\n?", "", joined).split())
 

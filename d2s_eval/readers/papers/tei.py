@@ -1,4 +1,4 @@
-"""Grobid's TEI."""
+"""Reading a paper from Grobid's TEI."""
 
 import re
 from collections.abc import Iterator
@@ -59,7 +59,7 @@ def _parts(div: etree._Element) -> Iterator[Part]:
 
 
 def _figure(element: etree._Element) -> Figure | None:
-    """Grobid also takes stray text for figures, but gives those no label."""
+    """Read a labelled figure. Grobid also takes stray text for figures, but gives those no label."""
     head = _text(element.find("{*}head"))
     description = _text(element.find("{*}figDesc")) or _text(element.find("{*}note"))
     return figure_from(description if LABEL.match(description) else f"{head} {description}")

@@ -1,4 +1,4 @@
-"""The lines that are set as a heading might be, and how each looks."""
+"""Finding the lines whose type suggests a heading, and describing that type."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ NOT_A_HEADING = re.compile(r"^(?i:key ?words?): |\w@\w+\.|https?:|[,;]$")
 
 
 class Look(NamedTuple):
-    """How a heading is set. The more prominent sorts later."""
+    """The typography of a heading. A more prominent one sorts later."""
 
     size: float
     capitals: bool
@@ -44,7 +44,7 @@ class Candidate:
 
 
 def plain(text: str) -> str:
-    """What a heading and its bookmark have in common."""
+    """Reduce a heading to its letters, so that it can be compared with a bookmark."""
     return re.sub(r"[\W\d_]+", "", split_number(text.strip())[1]).casefold()
 
 
@@ -81,7 +81,10 @@ def find_candidates(
 
 
 def _is_near(heading: Line, line: Line, step: int, layout: Layout) -> bool:
-    """Whether no caption can lie between them. A word processor may leave a heading at the foot of a page."""
+    """Tell whether a line is too close under a heading for a caption to lie between them.
+
+    A word processor may leave a heading at the foot of a page, with its text on the next.
+    """
     drop = line.baseline - heading.baseline
     if line.page > heading.page or drop < 0:
         return heading.box.left < layout.column(heading).left + heading.size
@@ -89,7 +92,7 @@ def _is_near(heading: Line, line: Line, step: int, layout: Layout) -> bool:
 
 
 def _is_plain_heading(line: Line, layout: Layout, bookmarks: set[str]) -> bool:
-    """Some journals set their lowest headings in body type, and APA's style that of the references."""
+    """Recognise a heading in body type, as some journals set their lowest ones and APA sets "References"."""
     if line.text == "References":
         return layout.is_centred(line)
     number, title = split_number(line.text)
@@ -97,7 +100,10 @@ def _is_plain_heading(line: Line, layout: Layout, bookmarks: set[str]) -> bool:
 
 
 def _is_crowded(line: Line, before: Line, layout: Layout) -> bool:
-    """With no space above it, a heading at least follows a finished sentence, and is bold or numbered."""
+    """Tell whether a line is too close to the text above to be a heading.
+
+    With no space above it, a heading must follow a finished sentence, and be bold or numbered.
+    """
     if not line.follows(before, layout.leading):
         return False
     style = _lead(line).style
@@ -118,7 +124,7 @@ def _reads_as_heading(text: str, line: Line) -> bool:
 
 
 def _lead(line: Line) -> Line:
-    """The part of a line, after any number, that is in the type it starts in."""
+    """Return the part of a line, after any number, that is in the font it starts in."""
     number = len(line.text[: len(line.text) - len(split_number(line.text)[1])].replace(" ", ""))
     return Line(line.page, line.glyphs[number:] or line.glyphs).parted()[0]
 
@@ -130,7 +136,7 @@ def _stands_out(line: Line, layout: Layout) -> bool:
 
 
 def _extent(lines: list[Line], layout: Layout) -> tuple[list[Line], str]:
-    """The lines that a heading starting here would take, and the text of the last that is not part of it."""
+    """Return the lines of a heading that starts here, and any paragraph text that shares its last line."""
     group: list[Line] = []
     opening = _lead(lines[0])
     if not _stands_out(opening, layout):

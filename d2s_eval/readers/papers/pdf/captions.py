@@ -24,7 +24,7 @@ class Caption:
 
     @property
     def may_lead(self) -> bool:
-        """Whether it is as likely to be over what it describes as under it."""
+        """Tell whether the caption may stand above what it describes, as a table's or a listing's does."""
         return self.figure is None or is_table(self.figure)
 
 
@@ -34,7 +34,7 @@ def find_captions(page: PaperPage, layout: Layout) -> list[Caption]:
     for line in lines:
         if (LISTING.match(line.text) or _is_label(line)) and not _is_mid_paragraph(line, lines, layout):
             whole = _whole(line, lines, layout)
-            if line not in cells:  # As one of two captions side by side would be.
+            if line not in cells:  # Two captions side by side look like cells, and are kept whole.
                 whole = list(takewhile(lambda each: each not in cells or each.words > 2, whole))
             whole += _second_column(whole, lines, layout)
             text = "\n".join(each.text for each in whole)
@@ -44,7 +44,7 @@ def find_captions(page: PaperPage, layout: Layout) -> list[Caption]:
 
 
 def _is_label(line: Line) -> bool:
-    """Not "Table 2 shows", "Figure 3(a)" or "Fig. 1, which"."""
+    """Tell whether a line opens a caption, unlike "Table 2 shows", "Figure 3(a)" or "Fig. 1, which"."""
     label = LABEL.match(line.text)
     if label is None or not line.text[0].isupper():
         return False
@@ -56,7 +56,7 @@ def _is_label(line: Line) -> bool:
 
 
 def _is_mid_paragraph(line: Line, lines: list[Line], layout: Layout) -> bool:
-    """A sentence that ends "... as in / Figure 2. Next, we" has a full line of the same type above it."""
+    """Tell whether a line continues a full line of the same type, as in "... as in / Figure 2. Next, we"."""
     return any(
         line.follows(above, layout.leading)
         and above.words >= 3
@@ -70,7 +70,7 @@ def _is_mid_paragraph(line: Line, lines: list[Line], layout: Layout) -> bool:
 
 
 def _whole(first: Line, lines: list[Line], layout: Layout) -> list[Line]:
-    """A caption runs on until a line that is short, or is followed by a space or by a table's row."""
+    """Gather a caption's lines, up to one that is short or is followed by a space or a table's row."""
     whole = [first]
     for line in lines[lines.index(first) + 1 :]:
         last = whole[-1]
@@ -104,7 +104,7 @@ def _runs_on(caption: list[Line], line: Line, layout: Layout) -> bool:
 
 
 def _second_column(first: list[Line], lines: list[Line], layout: Layout) -> list[Line]:
-    """Some journals set a wide figure's caption in two columns of small type."""
+    """Find the rest of a wide figure's caption, which some journals set in two columns of small type."""
     top = first[0]
     for line in lines if len(first) > 1 and not top.has_size(layout.body.size) else ():
         level = abs(line.baseline - top.baseline) < 1 and 0 < line.box.left - top.box.right < 8 * top.size

@@ -1,4 +1,4 @@
-"""A paper's figures and tables with their pictures. Only pages that need it are rendered."""
+"""Cropping a paper's figures and tables. Only the pages that have one are rendered."""
 
 from contextlib import closing
 from dataclasses import dataclass, field

@@ -11,8 +11,8 @@ from d2s_eval.readers.papers.pdf.layout import Layout
 from d2s_eval.readers.papers.pdf.walls import caption_wall, erase_margins, ruled_listing, text_walls
 
 # In points.
-SMALLEST = 14  # The height of a figure.
-FARTHEST = 60  # Between a caption and its figure, or two parts of one figure.
+SMALLEST = 14  # The least height of a figure.
+FARTHEST = 60  # The widest gap between a caption and its figure, or two parts of one figure.
 OVERHANG = 40  # How far a figure may reach into the margin.
 
 
@@ -29,7 +29,7 @@ class Sides:
         return max(self._distance(self.above), self._distance(self.below)) < FARTHEST
 
     def choose(self, taken: list[Box]) -> list[Box]:
-        """A figure is usually above its caption. A table is on the nearer side, unless that is another's."""
+        """Choose a side: a figure is usually above its caption, and a table on the nearer side that is free."""
 
         def cost(bands: list[Box]) -> float:
             claimed = bool(bands) and any(box.holds(bands[0]) for box in taken)
@@ -47,7 +47,7 @@ class Sides:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A page whose ink is without its walls, so that only floats and formulas are left."""
+    """A page with its text erased from the ink, so that only floats and formulas are left."""
 
     page: PaperPage
     columns: list[Box]
@@ -60,7 +60,7 @@ class Sheet:
         return Sides(caption, _connected(above), _connected(self.ink.bands(room._replace(top=box.bottom))))
 
     def beside(self, box: Box) -> list[Box]:
-        """Some journals set a narrow caption next to its figure, level with the figure's top or bottom."""
+        """Find a figure next to a narrow caption and level with its top or bottom, as some journals set it."""
         text = around(self.columns)
         over_or_under = self.ink.bands(box._replace(top=box.top - 30, bottom=box.bottom + 30))
         neighbours = any(wall.shared_height(box) > 0 and wall != box for wall in self.walls)
@@ -78,7 +78,7 @@ class Sheet:
         return bands if min(abs(bands[0].top - box.top), abs(bands[-1].bottom - box.bottom)) < 20 else []
 
     def _lane(self, box: Box) -> Box:
-        """The strip of the page that a caption's figure lies in: its columns, less what its neighbours take."""
+        """Return the vertical strip that holds a caption's figure: its columns, less its neighbours' space."""
         own = around([box, *(column for column in self.columns if column.shared_width(box) > 5)])
         # A wide left margin is there for wide figures.
         left, right = own.left - OVERHANG if own.left < 3.5 * OVERHANG else 0, own.right + OVERHANG
@@ -97,7 +97,7 @@ class Sheet:
         return self.page.area._replace(left=left, right=right)
 
     def _room(self, lane: Box, box: Box) -> Box:
-        """The part of a lane between the walls nearest a caption. An overfull line beside it is none."""
+        """Cut a lane at the walls nearest a caption. An overfull line from the next column is no wall."""
         across = [
             wall for wall in self.walls if wall.shared_width(lane) > max(8, wall.width / 8) and wall != box
         ]
@@ -110,7 +110,7 @@ class Sheet:
 def find_floats(
     page: PaperPage, captions: list[Caption], text: set[Line], layout: Layout, ink: Ink
 ) -> dict[Caption, Box]:
-    """`text` holds the paper's paragraphs and headings."""
+    """Find each caption's figure, table or listing. `text` holds the paper's paragraphs and headings."""
     erase_margins(page, layout, ink)
     ruled = {each: box for each in captions if not each.figure and (box := ruled_listing(each, layout, ink))}
     listings = {each: box for each, box in ruled.items() if not _is_a_figure(box, captions)}
@@ -134,7 +134,7 @@ def find_floats(
 
 
 def last_float(page: PaperPage, text: set[Line], layout: Layout, ink: Ink) -> Box | None:
-    """A large picture below all of a page's text."""
+    """Find a large picture below all of a page's text."""
     erase_margins(page, layout, ink)
     top = max((line.box.bottom + 1 for line in page.lines if line in text), default=page.area.top)
     bands = ink.bands(page.area._replace(top=top))
@@ -154,7 +154,7 @@ def _connected(bands: list[Box]) -> list[Box]:
 
 
 def _share_out(chosen: dict[Caption, list[Box]]) -> None:
-    """Two floats between their two captions part at the widest space."""
+    """Divide two floats that lie between their two captions, at the widest space."""
     for upper, down in chosen.items():
         if len(down) < 2 or down[0].top < upper.box.bottom - 1:
             continue

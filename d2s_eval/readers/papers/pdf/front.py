@@ -1,4 +1,4 @@
-"""The title and the abstract, and where the body starts."""
+"""Finding the title, the abstract and the start of the body."""
 
 import re
 from dataclasses import dataclass
@@ -26,11 +26,11 @@ FRONT_PAGES = 3
 @dataclass(frozen=True)
 class Front:
     abstract: str
-    body: list[Line]  # What follows it.
+    body: list[Line]  # The lines after the abstract.
 
 
 def find_title(page: PaperPage, stated: str) -> list[Line]:
-    """The largest text high on the page. The file's own properties only choose between blocks."""
+    """Find the largest text high on the page. The title in the file's properties only chooses between blocks."""
     blocks: list[list[Line]] = []
     for line in sorted(page.lines, key=lambda line: line.baseline):
         if re.search(r"[^\W\d_]{2}", line.text) and line.baseline < 0.65 * page.area.bottom:
@@ -48,7 +48,7 @@ def find_title(page: PaperPage, stated: str) -> list[Line]:
 
 
 def addresses(page: PaperPage) -> set[Line]:
-    """The authors', which a figure under them does not include."""
+    """Find the authors' addresses, so that a figure under them does not take them in."""
     return {line for line in page.lines if ADDRESS.search(line.text)}
 
 
@@ -59,7 +59,7 @@ def _runs_on(above: Line, line: Line) -> bool:
 def find_front(
     lines: list[Line], title: list[Line], headings: list[Candidate], prose: set[Line], layout: Layout
 ) -> Front:
-    """`lines` are in reading order."""
+    """Separate the abstract from the body. `lines` are in reading order."""
     lines = [line for line in lines if not (title and _is_above(line, title[-1], 1))]
     early = [line for line in lines if line.page < FRONT_PAGES]
     label = next((line for line in early if ABSTRACT_LABEL.match(line.text)), None)
@@ -85,7 +85,7 @@ def _is_above(line: Line, other: Line, margin: float) -> bool:
 
 
 def _first_paragraph(lines: list[Line], layout: Layout) -> Line | None:
-    """Where an abstract without a label starts. Names and addresses have few words in lower case."""
+    """Find where an unlabelled abstract starts. Names and addresses have few words in lower case."""
     blocks: list[list[Line]] = []
     for line in lines:
         block = next((each for each in blocks[-4:] if line.follows(each[-1], max(layout.leading, 1.6))), [])
@@ -102,7 +102,7 @@ def _first_paragraph(lines: list[Line], layout: Layout) -> Line | None:
 def _abstract_lines(
     lines: list[Line], labelled: bool, headings: list[Candidate], layout: Layout
 ) -> list[Line]:
-    """From the label or first line to the next heading, the keywords, or a change to the body's type."""
+    """Take lines from the abstract's start up to a heading, the keywords, or a change to the body's type."""
     first = lines[0]
     starts = {each.lines[0]: each for each in headings}
     numbered = {line for line, heading in starts.items() if heading.number}

@@ -7,13 +7,13 @@ from dataclasses import replace
 from d2s_eval.readers.papers.captions import LABEL
 from d2s_eval.readers.papers.pdf.geometry import Line, PaperPage
 
-MARGIN = 0.2  # The share of a page's height, at either end, in which they can stand.
+MARGIN = 0.2  # The share of a page's height, at either end, in which running heads and feet can stand.
 OUTER_ROWS = 3
 SLACK = 2.5  # Points.
 
 
 def without_furniture(pages: list[PaperPage]) -> list[PaperPage]:
-    """Furniture is what recurs at one height near the edge, but for its digits, and has no text beyond it."""
+    """Remove the outermost lines that recur at one height on several pages, ignoring their digits."""
     alike: dict[tuple[str, int], list[Line]] = defaultdict(list)
     for page in pages:
         for line in _outer_rows(page, top=True) + _outer_rows(page, top=False):
@@ -30,7 +30,7 @@ def without_furniture(pages: list[PaperPage]) -> list[PaperPage]:
 
 
 def _outer_rows(page: PaperPage, *, top: bool) -> list[Line]:
-    """The lines nearest one edge, outermost first."""
+    """List the lines nearest one edge, outermost first."""
     height = page.area.height
     depth = {line: line.baseline if top else height - line.baseline for line in page.lines}
     in_margin = {round(each / SLACK) for each in depth.values() if each < MARGIN * height}
@@ -48,7 +48,7 @@ def _trim(page: PaperPage, recurring: set[Line]) -> PaperPage:
 
 
 def _furniture(outer: list[Line], recurring: set[Line]) -> list[Line]:
-    """Recurring lines that stand clear of the text, with nothing but small print further out."""
+    """Pick the recurring lines that stand clear of the text, with nothing but small print further out."""
     found: list[Line] = []
     for index, line in enumerate(outer):
         others = [

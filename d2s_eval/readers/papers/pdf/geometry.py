@@ -31,14 +31,14 @@ class Box(NamedTuple):
         return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
 
     def shared_width(self, other: "Box") -> float:
-        """Negative by the distance between them, where neither is over the other."""
+        """Return the horizontal overlap, or minus the gap if there is none."""
         return min(self.right, other.right) - max(self.left, other.left)
 
     def shared_height(self, other: "Box") -> float:
         return min(self.bottom, other.bottom) - max(self.top, other.top)
 
     def holds(self, other: "Box") -> bool:
-        """Whether the other's centre is inside."""
+        """Tell whether the other box's centre is inside this one."""
         return (
             self.left <= other.middle <= self.right
             and self.top <= other.top + other.height / 2 <= self.bottom
@@ -77,13 +77,13 @@ class Line:
 
     @cached_property
     def styles(self) -> Counter[Style]:
-        """How many letters each style has, or how many glyphs if there are no letters."""
+        """Count the letters in each style, or the glyphs if the line has no letters."""
         letters = [glyph for glyph in self.glyphs if glyph.text[-1].isalpha()]
         return Counter(glyph.style for glyph in letters or self.glyphs)
 
     @cached_property
     def style(self) -> Style:
-        """The commonest. Small capitals take the size of the large ones."""
+        """Return the commonest style. Small capitals take the size of the large ones."""
         style = self.styles.most_common(1)[0][0]
         if self.is_capitals:
             return style._replace(size=max(each.size for each in self.styles if each.font == style.font))
@@ -110,12 +110,12 @@ class Line:
 
     @cached_property
     def words(self) -> int:
-        """Words of running text, which formulas and numbers lack."""
+        """Count the words of three letters or more, which formulas and numbers lack."""
         return len(re.findall(r"[^\W\d_]{3,}", self.text))
 
     @cached_property
     def spaces(self) -> list[float]:
-        """Their widths in ems, from the narrowest."""
+        """List the widths of the line's spaces in ems, from the narrowest."""
         pairs = pairwise(self.glyphs)
         return sorted(
             (after.left - before.right) / self.size for before, after in pairs if after.text[0] == " "
@@ -123,7 +123,7 @@ class Line:
 
     @cached_property
     def gaps(self) -> int:
-        """Spaces as wide as those between a table's cells."""
+        """Count the spaces that are as wide as those between a table's cells."""
         return sum(space > 1.4 for space in self.spaces)
 
     @property
@@ -135,7 +135,7 @@ class Line:
         return bool(self.spaces) and self.spaces[-1] < max(0.8, 2 * self.usual_space)
 
     def parted(self) -> tuple["Line", "Line"]:
-        """Before and from the first letter that is in another font than the line starts in."""
+        """Split the line at the first letter that is in another font than the line starts in."""
         fonts = [(at, glyph.style.font) for at, glyph in enumerate(self.glyphs) if glyph.text[-1].isalpha()]
         end = next((at for at, font in fonts if font != fonts[0][1]), len(self.glyphs))
         return Line(self.page, self.glyphs[:end]), Line(self.page, self.glyphs[end:])
@@ -144,7 +144,7 @@ class Line:
         return abs(self.size - size) <= 0.045 * size
 
     def follows(self, above: "Line", leading: float = 1.45) -> bool:
-        """Whether this could be the next line of the same paragraph. `leading` is in ems."""
+        """Tell whether this could be the next line of the same paragraph. `leading` is in ems."""
         return (
             self.page == above.page
             and self.has_size(above.size)

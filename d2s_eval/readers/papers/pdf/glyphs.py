@@ -1,4 +1,4 @@
-"""The visible, upright glyphs of a page, from PDFium."""
+"""Reading the visible, upright glyphs of a page through PDFium."""
 
 import ctypes
 import math
@@ -25,7 +25,7 @@ LINE_END_HYPHENS = "\x02\ufffe"  # PDFium's own marks.
 
 
 class Pen(NamedTuple):
-    """What all the glyphs of one text object share."""
+    """The style, angle and visibility that all the glyphs of one text object share."""
 
     style: Style
     turn: int | None  # None for a slanting watermark.
@@ -33,7 +33,7 @@ class Pen(NamedTuple):
 
 
 class Character(NamedTuple):
-    """In the PDF's own coordinates."""
+    """A character as PDFium gives it, in the PDF's own coordinates."""
 
     text: str
     pen: Pen
@@ -43,7 +43,7 @@ class Character(NamedTuple):
 
 
 def read_glyphs(page: PdfPage) -> tuple[int, Box, list[Glyph]]:
-    """The turn that makes most of the text upright, the page's box after it, and that text."""
+    """Return the rotation that makes most of the text upright, the rotated page's box, and the upright text."""
     found = list(_characters(page))
     # A scan's recognised text is all invisible. Elsewhere, such text is a typesetter's note or worse.
     visible = [each for each in found if each.pen.visible]
@@ -116,7 +116,7 @@ def _pen(handle: Any, index: int, text_object: Any) -> Pen:
 
 
 def _leaves_ink(handle: Any, index: int, text_object: Any) -> bool:
-    """Not if it is white or clear, or if its glyphs are empty, as where a drawing hides its formulas' source."""
+    """Tell whether text shows. White, clear and empty glyphs do not, as where a drawing hides a formula's source."""
     red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
     left, bottom, right, top = (ctypes.c_float() for _ in range(4))
     raw.FPDFText_GetFillColor(handle, index, red, green, blue, alpha)
@@ -127,7 +127,7 @@ def _leaves_ink(handle: Any, index: int, text_object: Any) -> bool:
 
 
 def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
-    """TeX draws an accent apart from its letter, and PDFium may list it some words away."""
+    """Put each accent on its letter. TeX draws the two apart, and PDFium may list them some words apart."""
     placed = set()
     for index, accent in enumerate(glyphs):
         if accent.text[-1] in ACCENTS:

@@ -12,7 +12,7 @@ from d2s_eval.readers.papers.pdf.sequences import longest_outline
 def find_headings(
     lines: list[Line], prose: set[Line], layout: Layout, bookmarks: set[str]
 ) -> list[Candidate]:
-    """`lines` are in reading order, and `bookmarks` are `plain`."""
+    """Find the headings. `lines` are in reading order, and `bookmarks` have been through `plain`."""
     candidates = list(find_candidates(lines, prose, layout, bookmarks))
     numbered = _numbered(candidates, layout, bookmarks)
     sure = numbered + [
@@ -66,7 +66,7 @@ def _is_lesser(candidate: Candidate, model: Candidate) -> bool:
 
 
 def _is_text_size(candidate: Candidate, layout: Layout) -> bool:
-    """Not a footnote's or a sidebar's."""
+    """Tell whether a candidate is too large to be part of a footnote or a sidebar."""
     return candidate.look.size > (0.78 if candidate.look.capitals else 0.88) * layout.body.size
 
 

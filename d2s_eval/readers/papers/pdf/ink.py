@@ -28,7 +28,7 @@ class Ink:
         self._within(box)[:] = False
 
     def bands(self, box: Box) -> list[Box]:
-        """The stretches of ink between blank rows, from the top down."""
+        """List the stretches of ink between blank rows, from the top down."""
         marks = self._within(box)
         left, top, _, _ = self._pixels(box)
         bands = []
@@ -39,18 +39,18 @@ class Ink:
         return bands
 
     def is_framed(self, box: Box, within: Box) -> bool:
-        """Whether a border or a shaded ground passes it on both sides, as in a table or a boxed example."""
+        """Tell whether a border or shading passes a box on both sides, as in a table or a boxed example."""
         top, bottom = box.top - 1, box.bottom + 1
         sides = Box(within.left - 9, top, box.left, bottom), Box(box.right, top, within.right + 9, bottom)
         return all(self._within(side).all(axis=0).any() for side in sides)
 
     def is_ruled(self, box: Box) -> bool:
-        """Whether a line runs across nearly all of it."""
+        """Tell whether a rule runs across nearly all of a box."""
         marks = self._within(box)
         return bool((marks.sum(axis=1) > 0.9 * marks.shape[1]).any())
 
     def widest_gap(self, box: Box) -> float:
-        """The middle of the widest blank strip that runs from the box's top to its bottom."""
+        """Return the middle of the widest blank strip that runs from the box's top to its bottom."""
         blanks = _stretches(~self._within(box).any(axis=0))
         if not blanks:
             return box.middle

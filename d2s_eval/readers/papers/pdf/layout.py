@@ -19,7 +19,7 @@ class Layout:
     columns: list[list[Box]]  # For each page, from left to right.
 
     def columns_under(self, line: Line) -> list[Box]:
-        """The columns that a line reaches into, or else the nearest."""
+        """List the columns that a line reaches into, or else the nearest one."""
         columns = self.columns[line.page]
         under = [column for column in columns if column.shared_width(line.box) > 2 * SLACK]
         if (
@@ -39,7 +39,7 @@ class Layout:
         return indent > SLACK and abs(line.box.middle - column.middle) < min(2 * SLACK, indent / 4)
 
     def in_order(self, lines: list[Line]) -> list[Line]:
-        """One page's lines, column by column between those that span columns."""
+        """Sort one page's lines into reading order: column by column, between the lines that span columns."""
         keys = {}
         band = 0
         for line in sorted(lines, key=lambda line: line.baseline):
@@ -51,7 +51,7 @@ class Layout:
         return sorted(lines, key=keys.__getitem__)
 
     def cells(self, page: PaperPage) -> set[Line]:
-        """Lines that share their row of a column with another far away, as a table's cells do."""
+        """Find the lines that share their row of a column with another far away, as a table's cells do."""
         rows = pairwise(self.in_order(page.lines))
         return {
             line
@@ -63,7 +63,7 @@ class Layout:
         }
 
     def prose(self, page: PaperPage) -> set[Line]:
-        """Lines of body type that fill a column from its edge, with the rest of their paragraphs."""
+        """Find the lines of body type that fill a column from its edge, and the rest of their paragraphs."""
         short_cells = {cell for cell in self.cells(page) if cell.words < 3}
         lines = [
             line
@@ -87,7 +87,7 @@ class Layout:
         return aligned and below.follows(above, self.leading)
 
     def _ends_paragraph(self, line: Line) -> bool:
-        """A last line may stand alone under a figure."""
+        """Recognise a paragraph's last line, which may stand alone under a figure."""
         flush = line.box.left < self.column(line).left + 2.6 * line.size and set(line.styles) == {self.body}
         return (
             flush
@@ -132,7 +132,7 @@ def find_layout(pages: list[PaperPage]) -> Layout:
 
 
 def _columns(lines: list[Line]) -> list[Box]:
-    """The commonest left edges that leave room for each other."""
+    """Find the columns, from the commonest left edges that leave room for each other."""
     columns: list[Box] = []
     for left, count in Counter(round(line.box.left) for line in lines).most_common(12):
         rights = sorted(line.box.right for line in lines if abs(line.box.left - left) < 1)
@@ -146,7 +146,7 @@ def _columns(lines: list[Line]) -> list[Box]:
 
 
 def _page_columns(page: PaperPage, text: list[Line], usual: list[Box], usual_turn: int) -> list[Box]:
-    """An appendix may have other columns than the paper, and a sideways table has none."""
+    """Find one page's columns. An appendix may have others than the paper, and a sideways table has none."""
     fitting = sum(
         any(column.left - 9 < line.box.left and line.box.right < column.right + 9 for column in usual)
         for line in text

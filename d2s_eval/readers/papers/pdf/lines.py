@@ -20,13 +20,16 @@ VARIABLE = re.compile(r"(?<!\w)[^\W\d_]$")
 
 
 def read_pieces(index: int, page: PdfPage) -> PaperPage:
-    """A page whose lines are still cut at every wide space."""
+    """Read a page, leaving its lines cut at every wide space."""
     turn, area, glyphs = read_glyphs(page)
     return PaperPage(index, turn, area, [Line(index, tuple(run)) for run in _runs(glyphs)])
 
 
 def with_whole_lines(pages: list[PaperPage]) -> Iterator[PaperPage]:
-    """Line numbers that are plain on one page give away those in the same type and place on the others."""
+    """Join each page's pieces into lines, and drop line numbers.
+
+    Numbers that clearly count lines on one page identify those in the same type and place on the other pages.
+    """
     places = {_place(number) for page in pages for number in _line_numbers(page.lines)}
     for page in pages:
         numbers = {piece for piece in page.lines if piece.text.isdecimal() and _place(piece) in places}
@@ -47,14 +50,15 @@ def _join(pieces: list[Line]) -> list[Line]:
 
 
 def without_marks(line: Line) -> str:
-    """The text without raised footnote marks and citation numbers. Powers stay, and x with an index i is "x_i"."""
+    """Return a line's text without raised footnote and citation marks. Powers stay, and an index becomes "x_i"."""
     text = ""
     for glyph in line.glyphs:
         drop = (glyph.baseline - line.baseline) / line.size if glyph.style.size < 0.85 * line.size else 0
         if drop < -0.2:
             if glyph.text[-1] in MARKS and MARKED_WORD.search(text[-5:]):
                 continue
-            text += "^" * text.endswith("10")
+            if text.endswith("10"):
+                text += "^"
         elif drop > 0.1 and glyph.text.isalpha() and VARIABLE.search(text[-2:]):
             text += "_"
         text += glyph.text
@@ -62,7 +66,7 @@ def without_marks(line: Line) -> str:
 
 
 def _runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
-    """Glyphs that were drawn one after another along a baseline, with no wide space."""
+    """Group the glyphs that were drawn one after another along a baseline, with no wide space."""
     run: list[Glyph] = []
     for glyph in glyphs:
         space = _space_between(run[-1], glyph) if run else " "
@@ -75,7 +79,7 @@ def _runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
 
 
 def _space_between(last: Glyph, glyph: Glyph) -> str | None:
-    """None where they are too far apart to be in one run."""
+    """Return the space, if any, between two glyphs, or None if they are too far apart to be in one run."""
     em = max(glyph.style.size, last.style.size)
     gap = (glyph.left - last.right) / em
     wide = WIDE_SPACE * min(glyph.style.size, last.style.size) / em
@@ -84,8 +88,8 @@ def _space_between(last: Glyph, glyph: Glyph) -> str | None:
     # PDFium finds spaces inside spaced-out words, but is right where a letter leans over one.
     overhangs = last.text[-1] in "fﬀ"
     if glyph.text[0] == " ":
-        return " " * (gap > THIN_SPACE or overhangs or last.style.italic)
-    return " " * (gap > (THIN_SPACE if overhangs and glyph.text.isupper() else WORD_SPACE))
+        return " " if gap > THIN_SPACE or overhangs or last.style.italic else ""
+    return " " if gap > (THIN_SPACE if overhangs and glyph.text.isupper() else WORD_SPACE) else ""
 
 
 def _continues(line: Line, piece: Line) -> bool:
@@ -97,7 +101,7 @@ def _continues(line: Line, piece: Line) -> bool:
 
 
 def _line_numbers(pieces: list[Line]) -> set[Line]:
-    """Numbers that stand one under another, where running text does not reach."""
+    """Find the numbers that stand one under another, outside the running text."""
     long = [piece.box for piece in pieces if len(piece.text) > LONG_LINE]
     outside = [
         piece

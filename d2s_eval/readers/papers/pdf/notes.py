@@ -1,4 +1,4 @@
-"""The small print under a table, which its picture is better without."""
+"""Leaving the small print under a table out of its picture."""
 
 import re
 
@@ -10,7 +10,7 @@ LINK = re.compile(r"(https?://|doi: ?)\S+", re.I)
 
 
 def without_notes(table: Box, page: PaperPage, ink: Ink) -> Box:
-    """Notes are flush lines under the rule that closes a table. A link to it may follow, under another rule."""
+    """Cut a table's box at its closing rule, if only notes follow, or a link under another rule."""
 
     def is_note(band: Box) -> bool:
         lines = page.lines_in(band)

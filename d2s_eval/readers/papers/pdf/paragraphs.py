@@ -1,4 +1,4 @@
-"""The running text under each heading, without footnotes, formulas or code."""
+"""Gathering the running text under each heading, without footnotes, formulas or code."""
 
 import re
 
@@ -41,13 +41,13 @@ def gather_parts(
 
 
 def _opening(lines: list[Line], prose: set[Line]) -> list[Line]:
-    """Before the first heading, a few lines are keywords and notices. More are an introduction."""
+    """Keep the text before the first heading if it is long enough to be an introduction, not keywords or notices."""
     text = [line for line in lines if line in prose]
     return text if len(text) > 8 and not AFTER_ABSTRACT.match(text[0].text) else []
 
 
 def _text(lines: list[Line], prose: set[Line], layout: Layout) -> list[Line]:
-    """Body type, or the smaller type that a whole section such as the methods may be set in."""
+    """Keep the lines in body type, or in the smaller type that a whole section such as the methods may have."""
     sizes = [layout.body.size]
     if lines and lines[0].words > 3 and 5 * sum(line in prose for line in lines) < len(lines):
         sizes.append(lines[0].size)
@@ -66,7 +66,7 @@ def _is_words(line: Line, layout: Layout) -> bool:
 
 
 def _unheaded_references(lines: list[Line]) -> int | None:
-    """Physics journals start the list with no heading."""
+    """Find where a list of references starts with no heading, as in physics journals."""
     starts = [
         (index, match[1])
         for index, line in enumerate(lines)
@@ -100,7 +100,7 @@ def _paragraphs(start: str, lines: list[Line], layout: Layout) -> list[str]:
 
 
 def _split_label(line: Line, layout: Layout) -> tuple[str, str]:
-    """A run-in heading, which is given a full stop if it has none, and the text after it."""
+    """Split a line into its run-in heading, ended with a full stop, and the text after it."""
     head, tail = line.parted()
     if not (head.words and tail.glyphs) or head.style.font == layout.body.font or head.style.monospaced:
         return "", ""

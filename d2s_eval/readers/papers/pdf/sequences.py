@@ -13,7 +13,7 @@ Place = tuple[int, ...]  # (2, 1) for "2.1", and for the "A" after "II".
 
 
 def longest_outline(numbers: Sequence[tuple[str, float]]) -> list[int]:
-    """The indexes of the heaviest run of (number, weight) pairs in which each number can follow the last."""
+    """Return the indexes of the heaviest run of (number, weight) pairs in which each number can follow the last."""
     # For each candidate and each way to read its number: the best weight so far, and the run that has it.
     runs: list[list[tuple[float, Place, bool, list[int]]]] = [[(0, (0,), False, []), (0, (0,), True, [])]]
     for index, (number, weight) in enumerate(numbers[:MAX_CANDIDATES]):

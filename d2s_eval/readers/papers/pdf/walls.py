@@ -1,4 +1,4 @@
-"""What bounds the figures on a page: its text, captions, footnotes and rules."""
+"""Finding the walls that bound the figures on a page: its text, captions, footnotes and rules."""
 
 from collections.abc import Iterator
 
@@ -8,18 +8,18 @@ from d2s_eval.readers.papers.pdf.ink import Ink
 from d2s_eval.readers.papers.pdf.layout import Layout
 
 # In points.
-RULE = 2  # The thickest.
-STAMP = 38  # How far arXiv's reaches from the left edge.
+RULE = 2  # The greatest thickness of a rule.
+STAMP = 38  # How far arXiv's stamp reaches from the left edge.
 
 
 def text_walls(page: PaperPage, lines: list[Line], layout: Layout, ink: Ink) -> list[Box]:
-    """Running text in a frame may be a figure's or a table's own."""
+    """Return the boxes of running text and footnotes. Framed text is skipped, since it may be a figure's own."""
     free = [line for line in lines if not ink.is_framed(line.box, layout.column(line))]
     return [*(line.box for line in free), *_footnotes(page, layout, ink)]
 
 
 def erase_margins(page: PaperPage, layout: Layout, ink: Ink) -> None:
-    """Line numbers, a preprint server's stamp, and the rules under a running head and over a foot."""
+    """Erase line numbers, a preprint server's stamp, and the rules under a running head and over a foot."""
     for number in page.line_numbers:
         ink.erase(number.grown(1.5))
     if page.index == 0 and layout.columns[0][0].left > STAMP + 8:
@@ -31,7 +31,7 @@ def erase_margins(page: PaperPage, layout: Layout, ink: Ink) -> None:
 
 
 def ruled_listing(caption: Caption, layout: Layout, ink: Ink) -> Box | None:
-    """An algorithm has a rule over its caption, one under it, and one after its last line."""
+    """Find an algorithm by its rules: one over its caption, one under it, and one after its last line."""
     box = caption.box
     lane = Box(box.left, box.top - 8, layout.column(caption.lines[0]).right, ink.height)
     rules = [band for band in ink.bands(lane) if band.height < RULE and band.width > 0.9 * box.width]
@@ -43,7 +43,7 @@ def ruled_listing(caption: Caption, layout: Layout, ink: Ink) -> Box | None:
 
 
 def caption_wall(caption: Caption, walls: list[Box], layout: Layout, ink: Ink) -> Box:
-    """A short caption at one end of a wide figure has blank paper beside it, and takes that too."""
+    """Widen a short caption at one end of a wide figure over the blank paper beside it."""
     box = caption.box
     for column in layout.columns[caption.lines[0].page]:
         level = column._replace(top=box.top, bottom=box.bottom)
@@ -55,7 +55,7 @@ def caption_wall(caption: Caption, walls: list[Box], layout: Layout, ink: Ink) -
 
 
 def _footnotes(page: PaperPage, layout: Layout, ink: Ink) -> Iterator[Box]:
-    """Small print under a short rule at a column's edge."""
+    """Find the footnotes: small print under a short rule at a column's edge."""
     small = sorted(
         (line for line in page.lines if line.size < 0.95 * layout.body.size), key=lambda line: line.baseline
     )

@@ -1,14 +1,10 @@
-"""Deleting a corpus, and what studies need of one. Only this app knows all that depends on it."""
-
-from typing import Any
+"""Deleting a corpus. Only this app knows all that depends on it."""
 
 from django.db import transaction
-from django.db.models import F, ProtectedError, QuerySet
+from django.db.models import ProtectedError
 
-from annotation.models import Kind, Plan, Rater, Round, StudyType
 from d2s_eval.corpus.dependents import discard_derived
-from d2s_eval.corpus.models import Corpus, Paper
-from d2s_eval.corpus.signals import Derived
+from d2s_eval.corpus.models import Corpus
 from d2s_eval.corpus.storing import open_corpus
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
@@ -40,37 +36,8 @@ def delete_corpus(corpus: Corpus) -> None:
 
 
 def _release_trainings(corpus: Corpus) -> None:
-    """Trained weights outlive their corpus, which their record names. An unfinished training goes with it."""
+    """Detach finished trainings, whose weights outlive the corpus. Unfinished ones are deleted with it."""
     trainings = corpus.workspace.trainings.filter(corpus=corpus)
     if running := trainings.filter(job__status__in=Job.ACTIVE).first():
         raise Refusal(f"{running} is being trained on this corpus. Wait for it, or cancel it under Jobs.")
     trainings.filter(finished_at__isnull=False).update(corpus=None)
-
-
-def trial_plans_of(corpus: Corpus, **_: Any) -> Derived:
-    """Find the plans that only previews or bots have used, and that no study is running on."""
-    plans = Plan.objects.filter(pk__in=list(_trial_plans(corpus).values_list("pk", flat=True)))
-    rows = [Rater.objects.filter(plan__in=plans), Round.objects.filter(place__plan__in=plans), plans]
-    return Derived("drafts' previews and simulations", rows)
-
-
-def study_drawing_from(paper: Paper, **_: Any) -> str:
-    """A plan's frame holds the ids of items that have no round or output yet, and that later places may draw."""
-    from annotation.rating.planning import FRAME  # Imported here, since this module is loaded at every start.
-
-    corpus = paper.corpus
-    plans = _plans(corpus).exclude(pk__in=_trial_plans(corpus))
-    for study, frame in plans.values_list("study__name", "frame"):
-        if any(candidate.paper == paper.key for candidate in FRAME.validate_python(frame).candidates):
-            return f"the study {study}"
-    return ""
-
-
-def _plans(corpus: Corpus) -> QuerySet[Plan]:
-    return Plan.objects.filter(
-        task=StudyType.RATING, study__workspace=corpus.workspace_id, settings__corpus=corpus.name
-    )
-
-
-def _trial_plans(corpus: Corpus) -> QuerySet[Plan]:
-    return _plans(corpus).exclude(study__plan=F("pk")).exclude(raters__kind__in=[Kind.REAL, Kind.PILOT])

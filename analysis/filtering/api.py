@@ -74,23 +74,25 @@ class TrainingSetSerializer(serializers.ModelSerializer[TrainingSet]):
 
 @api.get("filter/versions/", lists=FilterSerializer)
 def list_filter_versions(request: ResearcherRequest) -> QuerySet[FilterVersion]:
-    """Where none is current, the shipped filter is in use."""
+    """List the filter's versions. Where none is current, the shipped filter is in use."""
     return request.user.workspace.filter_versions.defer("examples")
 
 
 @api.post("filter/versions/", takes=FilterTrainingInput, returns=FilterSerializer, status=HTTPStatus.ACCEPTED)
 def train_filter(request: ResearcherRequest, feature_set: str, seed: int) -> FilterVersion:
-    """On all the workspace's labels. The new version is put to use if it is no worse than the current one."""
+    """Train a version on all the workspace's labels. It is put to use if it is no worse than the current one."""
     return versions.start_training(request.user.workspace, feature_set=feature_set, seed=seed)
 
 
 @api.get("filter/versions/<int:number>/", returns=FilterSerializer)
 def read_filter_version(request: ResearcherRequest, number: int) -> FilterVersion:
+    """Show one version of the filter, with its evaluation."""
     return get_object_or_404(list_filter_versions(request), number=number)
 
 
 @api.get("filter/versions/<int:number>/labels.csv", streams=True)
 def download_filter_labels(request: ResearcherRequest, number: int) -> HttpResponseBase:
+    """Download the labelled lines that a version learned from."""
     return download(
         versions.export_examples(read_filter_version(request, number)), Format.CSV, for_excel=True
     )
@@ -98,17 +100,19 @@ def download_filter_labels(request: ResearcherRequest, number: int) -> HttpRespo
 
 @api.post("filter/versions/<int:number>/promote/", returns=JobsSerializer, is_pending=bool)
 def promote_filter(request: ResearcherRequest, number: int) -> list[Job]:
-    """0 is the shipped filter. The jobs score again whatever the last filter had scored."""
+    """Put a version to use; 0 is the shipped filter. The jobs score again whatever the last filter had scored."""
     return versions.promote(request.user.workspace, get_version(request.user.workspace, number))
 
 
 @api.get("filter/labels/", lists=LabelSetSerializer)
 def list_imported_labels(request: ResearcherRequest) -> QuerySet[LabelSet]:
+    """List the imported tables of labels."""
     return request.user.workspace.label_sets.defer("lines")
 
 
 @api.post("filter/labels/", takes=LabelsInput, returns=LabelSetSerializer, status=HTTPStatus.CREATED)
 def import_labels(request: ResearcherRequest, file: UploadedFile[bytes], credit: str) -> LabelSet:
+    """Import a table of labels for every later training. The same labels a second time change nothing."""
     from analysis.filtering import labels  # Imported here, since pandas is slow to load.
 
     return labels.import_labels(
@@ -118,23 +122,25 @@ def import_labels(request: ResearcherRequest, file: UploadedFile[bytes], credit:
 
 @api.delete("filter/labels/<int:pk>/")
 def remove_imported_labels(request: ResearcherRequest, pk: int) -> None:
-    """Versions that learned from them keep their own copy."""
+    """Remove an imported table of labels. Versions that learned from it keep their own copy."""
     get_object_or_404(request.user.workspace.label_sets, pk=pk).delete()
 
 
 @api.post("corpora/<slug:name>/filter/", returns=JobSerializer, status=HTTPStatus.ACCEPTED)
 def apply_filter(request: ResearcherRequest, name: str) -> Job:
-    """Makes a training set from the train split. Val and test are never filtered."""
+    """Make a training set from a corpus's train split. Val and test are never filtered."""
     return versions.start_applying(get_object_or_404(request.user.workspace.corpora, name=name))
 
 
 @api.get("training-sets/", lists=TrainingSetSerializer)
 def list_training_sets(request: ResearcherRequest) -> QuerySet[TrainingSet]:
+    """List the training sets, with how many lines each keeps."""
     return training_sets_of(request.user.workspace).select_related("corpus")
 
 
 @api.get("training-sets/<int:pk>/slides.jsonl", streams=True)
 def download_training_set(request: ResearcherRequest, pk: int) -> HttpResponseBase:
+    """Download a training set's slides, each with the lines that were kept."""
     return download(export_training_set(get_training_set(request.user.workspace, pk)), Format.JSONL)
 
 

@@ -1,4 +1,4 @@
-"""Which filter a workspace uses. None stands for the shipped one."""
+"""Finding and loading the filter that a workspace uses. None stands for the shipped one."""
 
 from typing import TYPE_CHECKING
 

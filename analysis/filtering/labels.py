@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
 from analysis.filtering.models import LabelSet
+from annotation.labelling.lookups import labelling_projects
 from annotation.labelling.models import Label
 from annotation.labelling.results import voted_lines
-from annotation.models import StudyType
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Paper, Split
 from d2s_eval.filter.examples import Example
@@ -30,7 +30,7 @@ class Labels:
 
 
 def read_label_set(name: str, content: bytes, credit: str = "", encoding: str | None = None) -> LabelSet:
-    """Not yet saved."""
+    """Read a table of labels into a `LabelSet` that is not yet saved."""
     table = parse_table(name, content, expected=labels.LABEL_COLUMNS, encoding=encoding)
     lines = [asdict(line) for line in labels.read_labels(table)]
     is_the_d2s_sheet = all(map(table.column, labels.MATCH_COLUMNS))
@@ -40,7 +40,7 @@ def read_label_set(name: str, content: bytes, credit: str = "", encoding: str | 
 
 
 def import_labels(workspace: Workspace, label_set: LabelSet) -> LabelSet:
-    """The same labels a second time change nothing. A line that no training could use is refused now."""
+    """Store a label set once, and refuse it if it has a line that no training could use."""
     known = set(_papers(workspace).values_list("key", flat=True))
     for line in LINES.validate_python(label_set.lines):
         if line.majority is not None and not line.sentences and line.paper not in known:
@@ -64,10 +64,10 @@ def labels_of(workspace: Workspace, label_sets: Sequence[LabelSet]) -> Labels:
 
 
 def all_labels(workspace: Workspace) -> Labels:
-    """A line that was labelled in several places counts once, with its latest decision."""
+    """Gather the imported labels and every project's. A repeated line counts once, with its latest decision."""
     imported = labels_of(workspace, list(workspace.label_sets.all()))
     examples, sources = imported.examples, imported.sources
-    for project in workspace.studies.filter(task=StudyType.LABELLING).order_by("pk"):
+    for project in labelling_projects(workspace).order_by("pk"):
         fields = ("text", "decision", "paper__key", "matches", "is_random", "is_gold")
         decided = voted_lines(project, "decided").exclude(matches=[]).order_by("order").values_list(*fields)
         found = [

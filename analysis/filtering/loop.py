@@ -11,6 +11,7 @@ from annotation.labelling.signals import evidence_found, labels_added
 from annotation.models import Plan, Study
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.corpus.signals import finding_derived
+from d2s_eval.design.labelling import Labelling
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
@@ -32,7 +33,7 @@ def filter_for_training(corpus: Corpus, progress: Progress, **_: Any) -> Trainin
 
 @receiver(labels_added)
 def retrain_when_due(plan: Plan, **_: Any) -> None:
-    every = plan.labelling.retrain_every
+    every = plan.design_as(Labelling).retrain_every
     if every and (milestone := counted_labels(plan.study).count() // every * every):
         enqueue(
             gather_labels,
@@ -46,7 +47,7 @@ def retrain_when_due(plan: Plan, **_: Any) -> None:
 
 
 def gather_labels(progress: Progress, study_id: int, milestone: int) -> str:
-    """A job of its own, so that no annotator's request does this work. `milestone` only tells jobs apart."""
+    """Start a training, in a job so that no annotator's request waits. `milestone` only tells jobs apart."""
     try:
         version = versions.start_training(Study.objects.get(pk=study_id).workspace, is_automatic=True)
     except Refusal as reason:  # Early in a project that is to be expected, and no failure.

@@ -17,7 +17,7 @@ class LabelSet(models.Model):
     credit = models.TextField(blank=True)  # Who made them.
     fingerprint = models.CharField(max_length=64)
     size = models.PositiveIntegerField()
-    lines = models.JSONField()  # Each a `LabelledLine`, with every annotator's label.
+    lines = models.JSONField()  # Each is a `LabelledLine`, with every annotator's label.
 
     class Meta:
         ordering = ["pk"]
@@ -30,21 +30,21 @@ class LabelSet(models.Model):
 
 
 class FilterVersion(models.Model):
-    """One training of the filter, with the labels and settings that it had. With none current, the shipped one is."""
+    """One training of the filter, with its labels and settings. If none is current, the shipped filter is used."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="filter_versions")
     number = models.PositiveIntegerField()
     feature_set = models.CharField(max_length=10)
     seed = models.PositiveIntegerField()
-    examples = models.JSONField()  # Each an `Example`. Large, so defer it.
+    examples = models.JSONField()  # Each is an `Example`. The field is large, so defer it.
     sources = models.JSONField()  # Where they came from, and whom to credit.
     is_automatic = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    model = models.FileField(upload_to="filters", blank=True)  # For `d2s_eval.filter.model.load`.
+    model = models.FileField(upload_to="filters", blank=True)  # `in_use.load_filter` reads it.
     evaluation_json = models.TextField(blank=True)  # Empty until it is trained.
-    comparison = models.TextField(blank=True)  # With the filter that was current then.
+    comparison = models.TextField(blank=True)  # How it compared with the filter in use then.
     is_current = models.BooleanField(default=False)
 
     class Meta:

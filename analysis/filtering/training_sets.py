@@ -29,7 +29,7 @@ def training_sets_of(workspace: Workspace) -> QuerySet[TrainingSet]:
 
 
 def latest_training_set(corpus: Corpus) -> TrainingSet | None:
-    """Return the newest current one or, if none is current, the newest."""
+    """Return the newest current training set or, if none is current, the newest."""
     return training_sets_of(corpus.workspace).filter(corpus=corpus).order_by(F("is_current"), "pk").last()
 
 
@@ -55,7 +55,7 @@ def filter_corpus(progress: Progress, corpus: Corpus) -> TrainingSet:
 
 
 def training_sets_with(items: ItemQuerySet, **_: Any) -> Derived:
-    """A training set goes whole, since its totals would be wrong without some of its slides."""
+    """Find the training sets that judged the items. Each goes whole, or its totals would be wrong."""
     judged = FilteredSlide.objects.filter(item__in=items)
     ids = set(judged.order_by().values_list("training_set", flat=True).distinct())
     return Derived("filtered training sets", [judged, TrainingSet.objects.filter(pk__in=ids)])

@@ -11,9 +11,11 @@ from django.db import transaction
 from analysis.filtering import tasks
 from analysis.filtering.in_use import current_version, load_filter, lock
 from analysis.filtering.models import FilterVersion
-from annotation.models import Plan, Study, StudyType
+from annotation.labelling.lookups import labelling_projects
+from annotation.models import Plan, Study
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus, Split
+from d2s_eval.design.labelling import Labelling
 from d2s_eval.errors import Refusal
 from d2s_eval.filter.examples import FEATURE_SETS, Example, check_trainable
 from d2s_eval.identifiers.codes import new_code
@@ -35,7 +37,7 @@ def start_training(
     seed: int = 0,
     is_automatic: bool = False,
 ) -> FilterVersion:
-    """On all the workspace's labels, unless others are given. It becomes current only if it is no worse."""
+    """Queue a training on the given labels, or on all the workspace's. It takes over only if it is no worse."""
     from analysis.filtering.labels import all_labels  # Imported here, since pandas is slow to load.
 
     labels = labels or all_labels(workspace)
@@ -128,7 +130,7 @@ def promote(workspace: Workspace, version: FilterVersion | None) -> list[Job]:
     filtered = workspace.corpora.filter(
         pk__in=TrainingSet.objects.values("corpus"), papers__split=Split.TRAIN
     ).distinct()
-    projects = workspace.studies.filter(task=StudyType.LABELLING).exclude(status=Study.Status.CLOSED)
+    projects = labelling_projects(workspace).exclude(status=Study.Status.CLOSED)
     return [
         *(start_applying(corpus, promotion) for corpus in filtered),
         *(job for project in projects if project.plan and (job := start_scoring(project.plan, promotion))),
@@ -149,8 +151,8 @@ def start_applying(corpus: Corpus, promotion: str = "") -> Job:
 
 
 def start_scoring(plan: Plan, promotion: str = "") -> Job | None:
-    """Tell a project that offers the least sure lines first which those are."""
-    if plan.labelling.selection != "least_sure":
+    """Queue the scoring of a project's lines, if it offers the least sure ones first."""
+    if plan.design_as(Labelling).selection != "least_sure":
         return None
     return enqueue(
         tasks.score,

@@ -1,4 +1,4 @@
-"""Reading scores never starts work. A POST to the same address scores whatever is still `unscored`."""
+"""The API of scores. A GET never starts work; a POST to the same address scores whatever is still `unscored`."""
 
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -10,7 +10,7 @@ from analysis.scoring import corpora, correlation, retrieval, systems
 from analysis.scoring.scope import Scope
 from analysis.scoring.storing import start_scoring
 from annotation.api.raters import KindQuery
-from annotation.views.studies import get_study
+from annotation.rating.lookups import get_rating_study
 from d2s_eval.api.inputs import Input, OptionalText, Texts
 from d2s_eval.api.routes import Routes
 from d2s_eval.corpus.api import get_corpus
@@ -43,7 +43,7 @@ class LeaderboardQuery(OutputsQuery):
         list(ROUGES),
         default="",
         allow_blank=True,
-        help_text="Which ranks them. By default, that of the task's paper.",
+        help_text="The kind of ROUGE that ranks the systems. By default, that of the task's paper.",
     )
     all_versions = serializers.BooleanField(
         default=False, help_text="Rank each system's earlier versions too."
@@ -59,7 +59,7 @@ class ScoresSerializer(serializers.Serializer[Any]):
 
 
 def in_scope(action: Callable[..., Any]) -> Callable[..., Any]:
-    """Gives the action a `Scope` for the fields that choose items, and the other fields as they are."""
+    """Turn the fields that choose items into a `Scope` for the action, and pass the other fields on."""
 
     @wraps(action)
     def endpoint(
@@ -83,22 +83,23 @@ def in_scope(action: Callable[..., Any]) -> Callable[..., Any]:
 @api.get("corpora/<slug:name>/leaderboard/", takes=LeaderboardQuery, returns=ScoresSerializer)
 @in_scope
 def read_leaderboard(scope: Scope, **view: Any) -> dict[str, Any]:
-    """Systems in one of `groups` wrote the same items. Outputs that are `unscored` are left out."""
+    """Rank the systems. Those in one of `groups` wrote the same items. Outputs that are `unscored` are left out."""
     return systems.leaderboard(scope, **view)
 
 
 @api.post("corpora/<slug:name>/leaderboard/", returns=JobsSerializer, is_pending=bool)
 def score_outputs(request: ResearcherRequest, name: str) -> list[Job]:
-    """All in the corpus that have no scores yet."""
+    """Score every output in the corpus that has no scores yet."""
     return _listed(start_scoring(get_corpus(request, name)))
 
 
 @api.get("corpora/<slug:name>/scores/", takes=SystemQuery, returns=ScoresSerializer)
 @in_scope
 def read_system_scores(scope: Scope, system: str, against: str) -> dict[str, Any]:
-    """`coverage` counts the scored `outputs`, and those `unscored` until a POST to the leaderboard.
+    """Show one system's scores.
 
-    `empty` outputs, among them those on which a model `failed`, score 0. Items that are `not_run` are left out.
+    `coverage` counts the scored `outputs`, and those `unscored` until a POST to the leaderboard. `empty` outputs,
+    among them those on which a model `failed`, score 0. Items that are `not_run` are left out.
     """
     return systems.system_scores(scope, system, against)
 
@@ -106,36 +107,42 @@ def read_system_scores(scope: Scope, system: str, against: str) -> dict[str, Any
 @api.get("corpora/<slug:name>/retrieval/", takes=ScopeInput, returns=ScoresSerializer)
 @in_scope
 def read_retrieval_scores(scope: Scope) -> dict[str, Any]:
+    """Show each retrieval method's scores, and name the methods that are `unscored`."""
     return retrieval.retrieval_scores(scope)
 
 
 @api.post("corpora/<slug:name>/retrieval/", takes=ScopeInput, returns=JobsSerializer, is_pending=bool)
 @in_scope
 def score_retrieval(scope: Scope) -> list[Job]:
-    """Runs the methods that are `unscored` on these items."""
+    """Run the retrieval methods that are `unscored` on these items."""
     return _listed(retrieval.start_retrieval(scope))
 
 
 @api.get("corpora/<slug:name>/statistics/", returns=ScoresSerializer)
 def read_corpus_statistics(request: ResearcherRequest, name: str) -> dict[str, Any]:
-    """Of the authors' slides. While any split is `unmeasured`, it is missing from `splits`."""
+    """Show the lengths and novel n-grams of the authors' slides. An `unmeasured` split is missing from `splits`."""
     return corpora.corpus_statistics(get_corpus(request, name))
 
 
 @api.post("corpora/<slug:name>/statistics/", returns=JobsSerializer, is_pending=bool)
 def measure_corpus(request: ResearcherRequest, name: str) -> list[Job]:
+    """Measure the lengths and novel n-grams of the authors' slides."""
     return _listed(corpora.start_statistics(get_corpus(request, name)))
 
 
 @api.get("studies/<slug:name>/metrics/", takes=KindQuery, returns=ScoresSerializer)
 def read_metric_correlations(request: ResearcherRequest, name: str, kind: str) -> dict[str, Any]:
-    """Refused while real answers are coming in. `dimensions` is empty while any output is `unscored`."""
-    return correlation.study_correlations(get_study(request, name), kind)
+    """Correlate each metric with a study's ratings.
+
+    This is refused while real answers are coming in. `dimensions` is empty while any output is `unscored`.
+    """
+    return correlation.study_correlations(get_rating_study(request, name), kind)
 
 
 @api.post("studies/<slug:name>/metrics/", takes=KindQuery, returns=JobsSerializer, is_pending=bool)
 def score_rated_outputs(request: ResearcherRequest, name: str, kind: str) -> list[Job]:
-    return _listed(correlation.start_scoring_study(get_study(request, name), kind))
+    """Score the outputs of a study's systems that have no scores yet."""
+    return _listed(correlation.start_scoring_study(get_rating_study(request, name), kind))
 
 
 def _listed(job: Job | None) -> list[Job]:

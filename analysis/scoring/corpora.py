@@ -15,7 +15,7 @@ NAME = "statistics"
 
 
 def start_statistics(corpus: Corpus) -> Job | None:
-    """None where they are known already."""
+    """Queue the measuring of a corpus's statistics, or return None if they are known already."""
     if not corpus.items.with_document().exists():
         raise Refusal(f"{corpus} has no whole papers with slides. `d2s-eval corpus import` brings them.")
     if all(_stored(scope) for scope in _scopes(corpus)):

@@ -5,22 +5,22 @@ from generation.models import Output
 
 
 class Score(models.Model):
-    """An output's metrics. Neither it nor its reference ever changes, so they are computed once."""
+    """An output's metrics. Neither the output nor its reference ever changes, so they are computed once."""
 
     output = models.OneToOneField(Output, models.CASCADE, primary_key=True, related_name="score")
-    values = models.JSONField()  # By the names in `d2s_eval.engine.metrics.names`.
+    values = models.JSONField()  # Keyed by the names in `d2s_eval.engine.metrics.names`.
 
     def __str__(self) -> str:
         return f"scores of output {self.pk}"
 
 
 class Measurement(models.Model):
-    """What a job found out about a whole split: its statistics, or how well one method retrieves."""
+    """A result for a whole split: its statistics, or how well one method retrieves."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="measurements")
     split = models.CharField(max_length=5, choices=Split, blank=True)  # Empty for the whole corpus.
     name = models.CharField(max_length=100)
-    fingerprint = models.CharField(max_length=64)  # Of the name, the items and any settings.
+    fingerprint = models.CharField(max_length=64)  # A hash of the name, the items and any settings.
     result = models.JSONField()
 
     class Meta:

@@ -7,7 +7,8 @@ from django.conf import settings
 from analysis.scoring.scope import Scope
 from d2s_eval.corpus.models import Corpus, Item
 from d2s_eval.engine.metrics.recall import figure_chance, figure_hit, idf_recall
-from d2s_eval.engine.systems import RETRIEVERS, Request, Settings
+from d2s_eval.engine.settings import RetrieverSettings
+from d2s_eval.engine.systems import RETRIEVERS, Request
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
@@ -20,14 +21,14 @@ if TYPE_CHECKING:
     from d2s_eval.engine.retrieval import Retriever
 
 BASELINE = "bm25"
-BOUNDS = ("longest", "oracle")  # What length alone is worth, and what sight of the reference is.
+BOUNDS = ("longest", "oracle")  # They show what length alone gains, and what seeing the reference gains.
 METHODS = (*(method for method in RETRIEVERS if method not in BOUNDS), *BOUNDS)
 TOP = (1, 3, 5)
 COLUMNS = ("idf_recall", "words", *(f"{name}_at_{k}" for name in ("p", "chance") for k in TOP))
 
 
 def start_retrieval(scope: Scope) -> Job | None:
-    """Only the methods whose present settings have not been scored on these items. None if there are none."""
+    """Queue the methods whose present settings have not been scored on these items, or return None."""
     if not scope.items.with_document().exists():
         raise Refusal(
             f"Retrieval needs whole papers, and {scope} has none. `d2s-eval corpus import` brings them."
@@ -47,7 +48,7 @@ def start_retrieval(scope: Scope) -> Job | None:
 
 
 def retrieval_scores(scope: Scope) -> dict[str, Any]:
-    """Of the methods as they are now. One that was retrained since it was scored is `unscored` again."""
+    """Report the methods' stored scores. A method that was retrained since is `unscored` again."""
     import numpy as np
 
     from d2s_eval.engine.metrics.intervals import differences, means
@@ -78,9 +79,9 @@ def retrieval_scores(scope: Scope) -> dict[str, Any]:
 
 
 def score_retrieval(
-    progress: Progress, corpus_id: int, split: str, papers: list[str], recipes: dict[str, Settings]
+    progress: Progress, corpus_id: int, split: str, papers: list[str], recipes: dict[str, RetrieverSettings]
 ) -> None:
-    """Each method is stored as it is finished, and stored ones are skipped."""
+    """Score each method that is not stored yet, and store it as soon as it is finished."""
     require_models()
     from d2s_eval.engine.retrieval import Retriever
     from d2s_eval.engine.runtime import Runtime
@@ -103,7 +104,7 @@ def score_retrieval(
 
 
 def _score_slide(retriever: "Retriever", method: str, paper: Paper, item: Item) -> list[float | None]:
-    """A value for each of `COLUMNS`."""
+    """Compute one slide's value for each of `COLUMNS`."""
     request = Request(paper, item.title, reference=item.reference if method == "oracle" else "")
     row: list[float | None] = [None, None]
     if item.reference:
@@ -118,7 +119,7 @@ def _score_slide(retriever: "Retriever", method: str, paper: Paper, item: Item) 
     return row + [None] * (len(COLUMNS) - len(row))
 
 
-def _methods(scope: Scope) -> dict[str, tuple[Settings, dict[str, Any] | None]]:
+def _methods(scope: Scope) -> dict[str, tuple[RetrieverSettings, dict[str, Any] | None]]:
     recipes = {method: retriever_settings(scope.corpus.workspace, method) for method in METHODS}
     return {
         method: (recipe, scope.stored(scope.fingerprint(method, recipe)))

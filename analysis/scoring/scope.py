@@ -1,10 +1,11 @@
-"""Which items are scored."""
+"""Choosing the items that are scored."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import Count, Max
+from django.template.defaultfilters import pluralize
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus, Item, ItemQuerySet, Split, Task
@@ -17,8 +18,8 @@ from d2s_eval.readers import documents
 @dataclass(frozen=True)
 class Scope:
     corpus: Corpus
-    split: str = ""  # Empty for all.
-    papers: Sequence[str] = ()  # Likewise.
+    split: str = ""  # Empty for every split.
+    papers: Sequence[str] = ()  # Empty for every paper.
     task: Task = Task.SLIDE
 
     def __str__(self) -> str:
@@ -29,14 +30,14 @@ class Scope:
 
     @property
     def items(self) -> ItemQuerySet:
-        """Those with a reference, since the others have nothing to be compared with."""
+        """List the chosen items that have a reference, since the others have nothing to be compared with."""
         items = self.corpus.items.all().filter(task=self.task).exclude(reference="")
         if self.split:
             items = items.filter(paper__split=self.split)
         return items.filter(paper__key__in=self.papers) if self.papers else items
 
     def talks(self, *, with_figures: bool = False) -> Iterator[tuple[documents.Paper, list[Item]]]:
-        """Each paper whose text is known, with its slides. One is loaded at a time.
+        """Yield each paper whose text is known, with its slides. One paper is loaded at a time.
 
         `with_figures` adds the slides that have no text but show one of the paper's figures.
         """
@@ -67,7 +68,7 @@ class Scope:
         }
 
     def fingerprint(self, *settings: object) -> str:
-        """An item never changes and a new one has a higher id, so their number and the last id stand for all."""
+        """Hash the items and settings. Items never change and ids only rise, so the count and last id stand for all."""
         items = self.items.aggregate(count=Count("pk"), last=Max("pk"))
         return digest([self.split, list(self.papers), items, settings])
 
@@ -82,10 +83,10 @@ class Scope:
 
 
 def place(scope: Mapping[str, Any]) -> str:
-    """In words, from `Scope.describe`."""
+    """Put a scope into words, given its `Scope.describe`."""
     where = f"the {scope['split']} split of {scope['corpus']}" if scope["split"] else scope["corpus"]
     if papers := scope["papers"]:
-        where = f"paper{'s' * (len(papers) > 1)} {', '.join(papers)} in {where}"
+        where = f"paper{pluralize(len(papers))} {', '.join(papers)} in {where}"
     return f"{where} (summaries)" if scope["task"] == Task.SUMMARY else str(where)
 
 
@@ -99,14 +100,14 @@ def usual_split(corpus: Corpus) -> str:
 
 
 def written_split(corpus: Corpus, task: str) -> str:
-    """The usual one, unless only another has outputs."""
+    """Choose a split that has outputs, preferring test, then val. With none, choose the usual split."""
     items = corpus.items.filter(task=task, outputs__isnull=False).order_by()
     written = set(items.values_list("paper__split", flat=True).distinct())
     return next((split.value for split in reversed(Split) if split in written), "") or usual_split(corpus)
 
 
 def choose_scope(workspace: Workspace, corpus: str, system: str, **choice: Any) -> Scope:
-    """In the named corpus, or else in the only one that the rest of the choice can mean."""
+    """Make a scope in the named corpus, or else in the only corpus that fits the rest of the choice."""
     if corpus:
         return Scope(find(workspace.corpora.all(), corpus), **choice)
     scopes = (Scope(each, **choice) for each in workspace.corpora.all())

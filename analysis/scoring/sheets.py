@@ -21,12 +21,12 @@ def as_row(values: dict[str, float], names: Iterable[str]) -> list[float]:
 
 
 def cluster(paper: Hashable | None, item: int) -> Hashable:
-    """What is resampled as one: a paper or, where there is none, an item."""
+    """Return the unit that is resampled as one: a paper or, where there is none, an item."""
     return ("item", item) if paper is None else paper
 
 
 class Sheet:
-    """One row for each item that the system was run on, empty and failed ones too.
+    """A system's scores, with a row for each item that it was run on, empty and failed ones too.
 
     Where several people wrote an item, its row holds the mean of their scores.
     """
@@ -75,7 +75,7 @@ class Sheet:
         return result
 
     def compare(self, other: "Sheet") -> Result:
-        """Ours less theirs, on the items that both have."""
+        """Subtract another system's scores from these, on the items that both have."""
         ours, theirs = (
             np.isin(list(self.papers), list(other.papers)),
             np.isin(list(other.papers), list(self.papers)),
@@ -92,7 +92,7 @@ class Sheet:
         return result
 
     def by_deck(self) -> Result:
-        """As in Tables 4 and 6 of the D2S paper: each writer's slides for each paper count once."""
+        """Average as Tables 4 and 6 of the D2S paper do: each writer's slides for each paper count once."""
         table = means_by(self._decks, self._values)
         mean = _mean(table)
         return {
@@ -109,7 +109,7 @@ class Sheet:
 
 
 def means_by(keys: Iterable[Hashable], values: Floats) -> Floats:
-    """A row for each distinct key, in order of appearance. NaN is left out."""
+    """Average the rows of each distinct key, in order of appearance. NaN is left out."""
     numbers: dict[Hashable, int] = {}
     groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)
     totals, counts = np.zeros((2, len(numbers), values.shape[1]))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def start_scoring(corpus: Corpus, versions: Iterable[SystemVersion] | None = None) -> Job | None:
-    """What the versions, or by default any, have written in the corpus. None where that is scored already."""
+    """Queue the scoring of these versions' outputs, by default every version's. Return None if all are scored."""
     if versions is None:
         versions = SystemVersion.objects.filter(system__workspace=corpus.workspace_id)
     ids = sorted(version.pk for version in versions)
@@ -36,7 +36,7 @@ def start_scoring(corpus: Corpus, versions: Iterable[SystemVersion] | None = Non
 
 
 def unfinished_jobs(corpus: Corpus) -> list[Job]:
-    """Of each kind of scoring, the latest job, if it is under way or has failed."""
+    """List the latest job of each kind of scoring, if it is under way or has failed."""
     jobs = corpus.workspace.jobs.filter(task__startswith="scoring.", arguments__corpus_id=corpus.pk)
     latest = jobs.order_by().values("task").annotate(last=Max("pk")).values("last")
     return list(Job.objects.filter(pk__in=latest, status__in=[*Job.ACTIVE, Job.Status.FAILED]))

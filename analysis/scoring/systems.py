@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def usual_task(workspace: Workspace, corpus: str = "", system: str = "") -> Task:
-    """Slides, unless the system, or with none named the whole corpus, has written only summaries."""
+    """Choose slides, unless the system (or, with none named, the whole corpus) has written only summaries."""
     name = re.sub("@[0-9]+$", "", system)
     filters = {"item__corpus__name": corpus, "version__system__name": name}
     outputs = Output.objects.filter(
@@ -33,7 +33,7 @@ def usual_task(workspace: Workspace, corpus: str = "", system: str = "") -> Task
 
 
 def versions_in(scope: Scope) -> dict[str, SystemVersion]:
-    """Those with outputs for any of the items. A system's current one is NAME, and its second NAME@2."""
+    """Name the versions that have outputs for the items. A system's current one is NAME, and its second NAME@2."""
     current = written_versions(scope.corpus, scope.task).values()
     outputs = Output.objects.filter(version=OuterRef("pk"), item__in=scope.items)
     versions = SystemVersion.objects.filter(Exists(outputs), system__workspace=scope.corpus.workspace_id)
@@ -44,7 +44,7 @@ def versions_in(scope: Scope) -> dict[str, SystemVersion]:
 
 
 def scored_version(scope: Scope, system: str) -> SystemVersion:
-    """By a name of `versions_in`, though the current one can have its number too. A refusal says what to run."""
+    """Find a version by NAME or NAME@NUMBER. If it has no outputs, the refusal says what to run."""
     scope.check()
     versions = versions_in(scope)
     if version := ({_numbered(each): each for each in versions.values()} | versions).get(system):
@@ -52,7 +52,8 @@ def scored_version(scope: Scope, system: str) -> SystemVersion:
     versions = written_versions(scope.corpus, scope.task)
     models = Models(scope.corpus.workspace)
     if system in models.writing(scope.task) and scope.items.with_document(scope.task).exists():
-        choice = [f"--split {scope.split}"] * bool(scope.split) + [f"--paper {key}" for key in scope.papers]
+        choice = [f"--split {scope.split}"] if scope.split else []
+        choice += [f"--paper {key}" for key in scope.papers]
         advice = (
             f"Run: d2s-eval generate --system {' '.join([system, '--corpus', str(scope.corpus), *choice])}"
         )
@@ -67,7 +68,7 @@ def scored_version(scope: Scope, system: str) -> SystemVersion:
 
 
 def ranked_versions(scope: Scope, against: str = "", all_versions: bool = False) -> list[SystemVersion]:
-    """Each system's current version, and the one to compare with."""
+    """List each system's current version, or all its versions, and the one to compare with."""
     rival = scored_version(scope, against) if against else None
     versions = versions_in(scope).items()
     return [each for name, each in versions if all_versions or name == each.system.name or each == rival]
@@ -102,7 +103,7 @@ def system_scores(scope: Scope, system: str, against: str = "") -> dict[str, Any
 def leaderboard(
     scope: Scope, against: str = "", rouge: str = "", all_versions: bool = False
 ) -> dict[str, Any]:
-    """Systems are ranked only within a group that wrote the very same items. The largest set comes first.
+    """Rank systems within groups that wrote the very same items. The group with most items comes first.
 
     Each is compared with the system `against`, or else with the leader, on the items that the two share.
     """

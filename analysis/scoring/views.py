@@ -12,7 +12,8 @@ from analysis.scoring.reports.studies import correlation_sections
 from analysis.scoring.reports.systems import leaderboard_sections
 from analysis.scoring.scope import Scope, splits_of, written_split
 from analysis.scoring.storing import start_scoring, unfinished_jobs
-from annotation.views.studies import chosen_kind, get_study
+from annotation.rating.lookups import get_rating_study
+from annotation.views.studies import chosen_kind
 from d2s_eval.corpus.models import Corpus, Split, Task
 from d2s_eval.engine.metrics.names import rouges_of
 from d2s_eval.errors import Refusal
@@ -87,7 +88,7 @@ def statistics(request: ResearcherRequest, name: str) -> HttpResponse:
 
 
 def study_metrics(request: ResearcherRequest, name: str) -> HttpResponse:
-    study = get_study(request, name)
+    study = get_rating_study(request, name)
     context = chosen_kind(request, study)
     if request.method == "POST":
         with errors_as_messages(request):

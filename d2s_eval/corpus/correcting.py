@@ -19,7 +19,7 @@ from d2s_eval.readers.documents import AuthorSlide, Talk
 
 
 def editable(paper: Paper) -> Talk:
-    """The paper, with every slide that was read: those with no title too."""
+    """Return a paper with every slide that was read, including those with no title."""
     deck = paper.documents.decks().first()
     slides = (AuthorSlide.from_dict(slide) for slide in (deck.slides if deck else ()))
     return Talk(paper.document, paper.split, tuple(slides))
@@ -27,7 +27,7 @@ def editable(paper: Paper) -> Talk:
 
 @transaction.atomic
 def correct(paper: Paper, talk: Talk, *, into: str = "") -> Paper:
-    """The corrected paper, which takes this one's place or, with `into`, joins another corpus."""
+    """Store a corrected paper in place of this one or, with `into`, in another corpus, and return it."""
     corpus = paper.corpus
     lock_corpus(corpus.pk)
     documents = list(paper.documents.all())
@@ -56,7 +56,7 @@ def correct(paper: Paper, talk: Talk, *, into: str = "") -> Paper:
 
 @transaction.atomic
 def remove(document: Document) -> None:
-    """A deck goes with its slides, and a paper with its deck."""
+    """Remove a deck with its slides, or a paper with its deck."""
     lock_corpus(document.corpus_id)
     for current in Document.objects.filter(pk=document.pk):
         if paper := current.paper:
@@ -79,7 +79,7 @@ def _refuse_if_used(paper: Paper, advice: str) -> None:
 
 
 def _checked(talk: Talk, stored: Talk) -> Talk:
-    """A correction can rewrite and leave out, but cannot make up a figure or a page."""
+    """Validate a correction, which can rewrite and leave out, but cannot make up a figure or a page."""
     figures = [figure.name for figure in talk.paper.figures]
     pages = {slide.key: slide.pages for slide in stored.deck}
     if len(set(figures)) < len(figures) or set(figures) - {each.name for each in stored.paper.figures}:
@@ -99,7 +99,7 @@ def _checked(talk: Talk, stored: Talk) -> Talk:
 
 
 def _merged(slides: Sequence[AuthorSlide]) -> tuple[AuthorSlide, ...]:
-    """Giving a slide the title of the one before it makes them one."""
+    """Merge each slide into the one before it, if the two have the same title."""
     merged = []
     for _, group in groupby(slides, lambda slide: slide.title or slide.pages):
         same = list(group)

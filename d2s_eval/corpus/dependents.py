@@ -1,4 +1,4 @@
-"""What depends on a paper. Work protects it from change, and derived data never does."""
+"""Finding what depends on a paper. Work protects it from change, and derived data never does."""
 
 from collections.abc import Iterator
 from typing import cast
@@ -23,7 +23,7 @@ def derived_from(corpus: Corpus, items: ItemQuerySet) -> list[Derived]:
 
 
 def discard_derived(corpus: Corpus, items: ItemQuerySet) -> None:
-    """Call this before deleting the items, in the same transaction."""
+    """Delete what was derived from the items. Call it before deleting them, in the same transaction."""
     for derived in derived_from(corpus, items):
         for rows in derived.rows:
             rows.delete()

@@ -104,29 +104,32 @@ def _paper_of(request: ResearcherRequest, pk: int) -> Paper:
 def upload_documents(
     request: ResearcherRequest, file: Sequence[UploadedFile[bytes]], corpus: str, split: str
 ) -> uploading.Upload:
-    """Once the job is done, each document's `status` and `note` say what became of it."""
+    """Upload papers and decks. Once the job is done, each document's `status` and `note` say what became of it."""
     files = ((str(each.name), uploaded_bytes(each)) for each in file)
     return uploading.upload_documents(request.user.workspace, corpus, files, split)
 
 
 @api.get("corpora/<slug:name>/documents/", lists=DocumentSerializer)
 def list_documents(request: ResearcherRequest, name: str) -> QuerySet[Document]:
+    """List a corpus's uploaded files, with what became of each."""
     return get_corpus(request, name).documents.defer("slides")
 
 
 @api.get("corpora/<slug:name>/sciduet.zip", streams=True)
 def export_corpus(request: ResearcherRequest, name: str) -> HttpResponseBase:
+    """Download a corpus as a zip file in SciDuet's layout."""
     return download_corpus(get_corpus(request, name))
 
 
 @api.get("documents/<int:pk>/", returns=DocumentSerializer)
 def read_document(request: ResearcherRequest, pk: int) -> Document:
+    """Show what became of one uploaded file."""
     return get_object_or_404(Document.objects.in_workspace(request.user.workspace), pk=pk)
 
 
 @api.delete("documents/<int:pk>/")
 def remove_document(request: ResearcherRequest, pk: int) -> None:
-    """A deck goes with its slides, and a paper with its deck. Refused while anything uses them."""
+    """Remove a deck with its slides, or a paper with its deck. This is refused while any work uses them."""
     correcting.remove(read_document(request, pk))
 
 
@@ -134,13 +137,14 @@ def remove_document(request: ResearcherRequest, pk: int) -> None:
     "documents/<int:pk>/pair/", takes=PairingInput, returns=DocumentSerializer, status=HTTPStatus.ACCEPTED
 )
 def pair_deck(request: ResearcherRequest, pk: int, paper: str) -> Document:
+    """Give an unpaired deck to a paper whose file has another name."""
     uploading.pair_deck(read_document(request, pk), paper)
     return read_document(request, pk)
 
 
 @api.get("documents/<int:pk>/reading/", returns=ReadingSerializer)
 def read_reading(request: ResearcherRequest, pk: int) -> dict[str, Any]:
-    """What was read from the paper and the deck that this file is one of."""
+    """Show what was read from this file's paper and its deck."""
     talk = correcting.editable(_paper_of(request, pk))
     return vars(talk.paper) | {"split": talk.split, "slides": talk.deck}
 
@@ -149,7 +153,7 @@ def read_reading(request: ResearcherRequest, pk: int) -> dict[str, Any]:
 def correct_reading(
     request: ResearcherRequest, pk: int, into: str, split: str, slides: list[dict[str, Any]], **paper: Any
 ) -> Document:
-    """The paper and its items are replaced, and get new ids. The answer is the paper's file."""
+    """Correct a paper and its deck, and return the paper's file. The paper and its items get new ids."""
     deck = tuple(map(documents.AuthorSlide.from_dict, slides))
     talk = documents.Talk(documents.Paper.from_dict(paper | {"key": ""}), split, deck)
     return correcting.correct(_paper_of(request, pk), talk, into=into).documents.papers().get()
@@ -157,13 +161,14 @@ def correct_reading(
 
 @api.get("documents/<int:pk>/file", streams=True)
 def download_document(request: ResearcherRequest, pk: int) -> HttpResponseBase:
+    """Download an uploaded file as it was sent."""
     document = read_document(request, pk)
     return send_document(document, document.name)
 
 
 @api.get("documents/<int:pk>/pictures/<str:name>", streams=True)
 def download_picture(request: ResearcherRequest, pk: int, name: str) -> HttpResponseBase:
-    """A paper's figure by its name, or a deck's page by its number."""
+    """Download a paper's figure by its name, or a deck's page by its number."""
     return send_picture(get_object_or_404(read_document(request, pk).pictures, name=name.replace("\0", "")))
 
 

@@ -1,4 +1,4 @@
-"""A corpus in SciDuet's layout."""
+"""Exporting a corpus in SciDuet's layout."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +21,7 @@ def download_corpus(corpus: Corpus) -> FileResponse:
 
 
 def export_corpus(corpus: Corpus, path: Path) -> None:
-    """To a new folder, or to a new file whose name ends in .zip."""
+    """Write a corpus to a new folder, or to a new file whose name ends in .zip."""
     if path.exists() and not (path.is_dir() and not any(path.iterdir())):
         raise Refusal(f"{path} already exists, and is not overwritten. Choose another name.")
     try:

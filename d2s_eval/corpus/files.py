@@ -11,7 +11,7 @@ KEPT_SECONDS = 3600
 
 
 def send_document(document: Document, name: str) -> FileResponse:
-    """A PDF that has been read opens in the browser. Anything else could be anything, and is only saved."""
+    """Send an uploaded file. Only a PDF that has been read opens in the browser; any other file is saved."""
     if not document.file:
         raise Http404
     content_type = "application/pdf" if document.is_pdf else "application/octet-stream"

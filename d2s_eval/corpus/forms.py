@@ -34,7 +34,7 @@ class FilesField(forms.FileField):
 class UploadForm(forms.Form):
     file = FilesField(
         label="Papers and decks",
-        allow_empty_file=True,  # It is refused by itself, and the others go in.
+        allow_empty_file=True,  # An empty file is refused later, so that the others still go in.
         help_text="Up to 100 files and 200 MB at a time.",
     )
     corpus = NameField(initial=DEFAULT_CORPUS, help_text="A new one, or one to add to.")
@@ -42,7 +42,7 @@ class UploadForm(forms.Form):
 
 
 class Line(forms.CharField):
-    """Text whose spaces and line breaks mean nothing."""
+    """A text field that collapses spaces and line breaks."""
 
     def __init__(self, label: str, *, rows: int = 0, required: bool = False, **options: Any) -> None:
         attributes = {"dir": "auto"}
@@ -67,7 +67,7 @@ class SectionForm(forms.Form):
         super().__init__(initial=asdict(section) | {"text": " ".join(section.sentences)}, **options)
 
     def corrected(self) -> Iterator[Section]:
-        """The section, and any that a line starting with "# " opens within it."""
+        """Yield the corrected section, and any new one that a line starting with "# " opens within it."""
         data = self.cleaned_data
         parts = [data["number"].rstrip("."), data["heading"], *NEW_HEADING.split(data["text"])]
         if data["text"].split() == self.initial["text"].split():  # Its sentences stay as they were cut.
@@ -142,7 +142,7 @@ class CorrectionForm(forms.Form):
         return Talk(paper, self.cleaned_data["split"], tuple(form.corrected() for form in self.slides))
 
     def _sections(self) -> tuple[Section, ...]:
-        """Text that has lost its heading joins the section before it."""
+        """Gather the corrected sections. Text that has lost its heading joins the section before it."""
         sections: list[Section] = []
         for form in self.sections:
             for section in form.corrected():
@@ -154,5 +154,5 @@ class CorrectionForm(forms.Form):
 
 
 def revision_of(talk: Talk) -> str:
-    """Fields are known by position, so a page that was opened before a change must not be saved after it."""
+    """Fingerprint a paper. Fields are known by position, so a page opened before a change cannot be saved after it."""
     return digest(asdict(talk))

@@ -40,11 +40,11 @@ class Task(models.TextChoices):
 
 class CorpusQuerySet(models.QuerySet["Corpus"]):
     def counted(self) -> Self:
-        """With an `item_count`, which leaves out the papers' summaries."""
+        """Add an `item_count`, which leaves out the papers' summaries."""
         return self.annotate(item_count=Count("items", filter=Q(items__task=Task.SLIDE))).order_by("name")
 
     def with_documents(self) -> Self:
-        """Those that have whole papers, which models and annotators need."""
+        """Keep the corpora that have whole papers, which models and annotators need."""
         return self.filter(papers__content__isnull=False).distinct()
 
 
@@ -85,7 +85,7 @@ class Paper(models.Model):
         return PaperContent.from_dict(self.content or {})
 
     def figure_image(self, name: str) -> bytes | None:
-        """The PNG of one of `document.figures`. Only papers that were read from a PDF have any."""
+        """Return the PNG of one of `document.figures`. Only papers that were read from a PDF have any."""
         picture = self.figure_pictures().filter(name=name).first()
         return picture.read() if picture else None
 
@@ -102,11 +102,11 @@ class ItemQuerySet(models.QuerySet["Item"]):
         return self.filter(task=Task.SLIDE)
 
     def to_write(self, task: str = Task.SLIDE) -> Self:
-        """Without the slides of a deck that hold only pictures: there is nothing to compare with those."""
+        """Keep a task's items, less the slides that hold only pictures, which give nothing to compare with."""
         return self.filter(task=task).exclude(in_deck=True, reference="")
 
     def with_document(self, task: str = Task.SLIDE) -> Self:
-        """Those that a model can write, since their paper's text is known."""
+        """Keep the items that a model can write, since their paper's text is known."""
         return self.to_write(task).filter(paper__content__isnull=False)
 
 
@@ -155,7 +155,7 @@ class Status(models.TextChoices):
 
 
 class HasFile(models.Model):
-    """Each row has a file of its own, which goes when it does."""
+    """A row that owns a file, which is deleted with it."""
 
     file = models.FileField(upload_to="documents", max_length=255, blank=True)
 
@@ -182,20 +182,20 @@ class DocumentQuerySet(models.QuerySet["Document"]):
 
 
 class Document(HasFile):
-    """The uploaded file of a paper or of a deck. Those with one key belong together."""
+    """The uploaded file of a paper or of a deck. Files with the same key belong together."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="documents")
     key = models.CharField(max_length=200)
     name = models.CharField(max_length=200)
     checksum = models.CharField(max_length=64)
-    split = models.CharField(max_length=5, choices=Split, blank=True)  # The one that was asked for.
+    split = models.CharField(max_length=5, choices=Split, blank=True)  # The split that the upload asked for.
     kind = models.CharField(max_length=5, blank=True)  # A `Kind`, once it is known.
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     note = models.TextField(blank=True)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     paper = models.ForeignKey(Paper, models.CASCADE, null=True, related_name="documents")
     pages = models.PositiveIntegerField(null=True)
-    slides = models.JSONField(default=list)  # Each a `documents.Slide`. Only those with a title are items.
+    slides = models.JSONField(default=list)  # Each is an `AuthorSlide`. Only those with a title are items.
 
     objects = DocumentQuerySet.as_manager()
 
@@ -218,7 +218,7 @@ class Document(HasFile):
 
     @property
     def is_pdf(self) -> bool:
-        """Known to be one, by having been read as one."""
+        """Tell whether the file has been read as a PDF, and so is known to be one."""
         return self.status == Status.ADDED and self.name.lower().endswith(".pdf")
 
     @property
@@ -227,7 +227,7 @@ class Document(HasFile):
         return self.status == Status.WAITING and not (self.job and self.job.is_active)
 
     def sibling(self, kind: Kind) -> "Document | None":
-        """The file with this key that is in the corpus as the paper, or as the deck."""
+        """Find the file with this key that is in the corpus as the paper, or as the deck."""
         return Document.objects.filter(
             corpus=self.corpus_id, key=self.key, kind=kind, status=Status.ADDED
         ).first()
@@ -243,7 +243,7 @@ class Picture(HasFile):
     """A paper's figure, as PNG, or a deck's page, as WebP."""
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="pictures")
-    name = models.CharField(max_length=200)  # The figure's, or the page's number.
+    name = models.CharField(max_length=200)  # The figure's name, or the page's number.
 
     class Meta:
         ordering = ["pk"]

@@ -33,7 +33,7 @@ def read_documents(progress: Progress, corpus: int, ids: list[int]) -> str:
 
 
 def _turn(document: Document) -> tuple[bool, int, int]:
-    """Papers first, since decks are searched for their figures."""
+    """Sort papers first, since decks are searched for their figures."""
     return document.kind == Kind.DECK, SUFFIXES.index(PurePath(document.name).suffix.lower()), document.pk
 
 

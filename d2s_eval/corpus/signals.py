@@ -1,4 +1,4 @@
-"""What this app must ask of those above it."""
+"""The signals by which this app asks the higher ones what depends on a paper."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from django.dispatch import Signal
 
 @dataclass(frozen=True)
 class Derived:
-    """These rows were computed from a corpus and can be computed again, so a change discards them."""
+    """Rows that were computed from a corpus and can be computed again, so that a change may discard them."""
 
     name: str
     rows: Sequence[QuerySet[Any]]  # In an order to delete them in. All that point at the items are listed.

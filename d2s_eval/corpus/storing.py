@@ -22,7 +22,7 @@ def open_corpus(workspace: Workspace, name: str) -> Corpus:
 
 
 def lock_corpus(pk: int) -> None:
-    """As `open_corpus` does, but a corpus that was deleted stays so."""
+    """Lock a corpus until the transaction ends, without creating it again if it was deleted."""
     list(Corpus.objects.select_for_update(no_key=True).filter(pk=pk))
 
 
@@ -41,7 +41,7 @@ def add_paper(corpus: Corpus, paper: documents.Paper, split: str) -> Paper:
 
 
 def add_deck(paper: Paper, slides: Sequence[documents.AuthorSlide]) -> None:
-    """A slide with no title gives nothing to write from, and is left out."""
+    """Add a deck's slides as items. A slide with no title gives nothing to write from, and is left out."""
     Item.objects.bulk_create(
         _slide_row(each, corpus=paper.corpus, paper=paper) for each in slides if each.title
     )
@@ -65,7 +65,7 @@ def _slide_row(slide: documents.AuthorSlide, **place: Corpus | Paper) -> Item:
 
 
 def _summary_rows(document: documents.Paper, **place: Corpus | Paper) -> list[Item]:
-    """One, where the paper has an abstract to compare with."""
+    """Make a paper's summary item, if it has an abstract to compare with."""
     reference = " ".join(document.abstract.split())
     row = Item(key=Task.SUMMARY, task=Task.SUMMARY, title=document.title, reference=reference, **place)
     return [row] if reference else []
@@ -82,7 +82,7 @@ def store_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> ItemIds
 
 
 def as_stored(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
-    """With "Summary" or "SUMMARY" spelled as a paper's summary item is."""
+    """Respell a key such as "Summary" or "SUMMARY" as that of the paper's summary item."""
     papers = set(corpus.items.to_write(Task.SUMMARY).values_list("paper__key", flat=True))
     return [
         replace(row, key=Task.SUMMARY.value)
@@ -93,7 +93,7 @@ def as_stored(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
 
 
 def _refuse_strays(corpus: Corpus, rows: Sequence[ItemOutputs]) -> None:
-    """Among whole papers, a new item that says nothing of what it is can only be a mistyped name."""
+    """Refuse a new item with no title, source or reference among whole papers: its name must be mistyped."""
     if not corpus.papers.filter(content__isnull=False).exists():
         return
     known = set(corpus.items.values_list("paper__key", "key"))

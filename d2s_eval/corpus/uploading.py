@@ -31,14 +31,17 @@ class Upload:
 
     @property
     def documents(self) -> list[Document]:
-        """As they stand now."""
+        """Fetch the uploaded files in their present state."""
         return list(self.corpus.documents.filter(pk__in=self.ids))
 
 
 def upload_documents(
     workspace: Workspace, name: str, files: Iterable[tuple[str, bytes]], split: str = ""
 ) -> Upload:
-    """`files` are names and contents. One that the corpus has is left as it is, or tried again if it was refused."""
+    """Store files, given as names and contents, and queue their reading.
+
+    A file that the corpus already has is left as it is, or tried again if it was refused.
+    """
     with transaction.atomic():
         corpus = open_corpus(workspace, name)
         if corpus.items.filter(paper=None).exists():
@@ -49,7 +52,7 @@ def upload_documents(
     ids = [document.pk for document in documents]
     for refused in corpus.documents.filter(status=Status.FAILED):
         if refused.pk not in ids and any(refused.name == each.name for each in documents):
-            refused.delete()  # Its owner has mended it.
+            refused.delete()  # A mended file of the same name replaces it.
     return Upload(corpus, ids, _start_reading(corpus, documents))
 
 

@@ -73,7 +73,7 @@ def export(request: ResearcherRequest, name: str) -> HttpResponseBase:
 
 
 def check(request: ResearcherRequest, pk: int) -> HttpResponse:
-    """What was read from a paper and its deck, as a form. Either file's address leads here."""
+    """Show what was read from a paper and its deck, as a form for corrections. Either file's address leads here."""
     document = _get_document(request, pk, status=Status.ADDED)
     found = document.paper
     assert found

@@ -21,7 +21,7 @@ SHUFFLED_LINES = 4000
 
 
 def evaluate(rows: Rows, random: Mask, seed: int) -> Data:
-    """The folds depend on the labels, papers and seed alone, so every feature set gets the same."""
+    """Cross-validate. The folds depend on the labels, papers and seed alone, so every feature set gets the same."""
     tested = rows.where(random)
     probabilities = out_of_fold(rows, tested, draw_folds(tested, seed), seed)
     return {
@@ -33,7 +33,7 @@ def evaluate(rows: Rows, random: Mask, seed: int) -> Data:
 
 
 def learning_curve(rows: Rows, random: Mask, seed: int) -> list[Data]:
-    """The AUC in the first repeat's folds, learning from ever more of the other papers."""
+    """Measure the AUC in the first repeat's folds, learning from ever more of the other papers."""
     tested = rows.where(random)
     folds = draw_folds(tested, seed)[0]
     order = np.random.default_rng(seed).permutation(np.unique(rows.papers))
@@ -50,7 +50,7 @@ def learning_curve(rows: Rows, random: Mask, seed: int) -> list[Data]:
 
 
 def importance(forest: Forest, rows: Rows, seed: int) -> list[Data]:
-    """How far a line's probability moves, on average, when one feature takes another line's value."""
+    """Measure how far a line's probability moves, on average, when one feature takes another line's value."""
     generator, features = np.random.default_rng(seed), FEATURES[rows.feature_set]
     intact = generator.choice(rows.features, SHUFFLED_LINES)
     before, moves = forest.predict(intact), {}
@@ -79,7 +79,7 @@ def _paper_protocol(rows: Rows, random: Mask, seed: int) -> Data:
 
 
 def _with_intervals(tested: Rows, probabilities: Floats, seed: int) -> Data:
-    """Means over the repeats, with 95% intervals from resampling whole papers."""
+    """Average each measure over the repeats, with 95% intervals from resampling whole papers."""
     labels = tested.labels
     names, paper = np.unique(tested.papers, return_inverse=True)
     ranks = [np.unique(repeat, return_inverse=True)[1] for repeat in probabilities]
@@ -109,14 +109,14 @@ def _with_intervals(tested: Rows, probabilities: Floats, seed: int) -> Data:
 
 
 def _roc(labels: Mask, probabilities: Floats) -> Data:
-    """The repeats' curves, averaged vertically."""
+    """Average the repeats' ROC curves vertically."""
     grid = np.linspace(0, 1, 101)
     heights = np.mean([np.interp(grid, *roc_curve(labels, repeat)[:2]) for repeat in probabilities], axis=0)
     return {"false_positive_rate": np.r_[0, grid].round(2), "true_positive_rate": np.r_[0, heights].round(4)}
 
 
 def _calibration(labels: Mask, probabilities: Floats) -> list[Data]:
-    """Bins of about equally many lines. Equal probabilities share a bin."""
+    """Put the lines in bins of about equal size. Equal probabilities share a bin."""
     edges = np.quantile(probabilities, np.arange(1, CALIBRATION_BINS) / CALIBRATION_BINS)
     bins = np.searchsorted(edges, probabilities)
     return [

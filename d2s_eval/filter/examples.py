@@ -1,4 +1,4 @@
-"""What the filter learns from, and how much of it is needed. Imports no numerical library."""
+"""The filter's training examples, and how many are needed. This module imports no numerical library."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -58,14 +58,14 @@ FEATURES = {"default": DEFAULT_FEATURES, "paper": PAPER_FEATURES}
 
 
 def paper_features(lines: Sequence[str], sentences: Sequence[Sequence[str]]) -> Floats:
-    """A row for each line, given the sentences that stand for its paper."""
+    """Compute the D2S paper's nine features for each line, given the sentences that stand for its paper."""
     return np.concatenate(
         [nine_features(rouge_scores([line], own)) for line, own in zip(lines, sentences, strict=True)]
     )
 
 
 def default_features(lines: Sequence[str], sentences: Sequence[Sequence[str]], embedder: Embedder) -> Floats:
-    """A row for each line. Its sentences are matched again, so that giving more of them changes nothing."""
+    """Compute the default features for each line. Its sentences are matched again, so extra ones change nothing."""
     rows = []
     for start in range(0, len(lines), _LINES_AT_ONCE):
         part = slice(start, start + _LINES_AT_ONCE)
@@ -82,7 +82,7 @@ def default_features(lines: Sequence[str], sentences: Sequence[Sequence[str]], e
 
 
 def _split(matches: Sequence[str]) -> list[str]:
-    """An abstract or a caption is one match, and several sentences."""
+    """Cut matches into sentences, since an abstract or a caption is one match of several sentences."""
     return [sentence for match in matches for sentence in split_sentences(match)]
 
 
@@ -105,13 +105,13 @@ def _overlap(line: str, matches: Sequence[str]) -> dict[str, float]:
 
 
 def _pieces(text: str) -> set[str]:
-    """Character 4-grams, which survive the spaces and hyphens that a PDF puts inside words."""
+    """Return a text's character 4-grams, which survive the spaces and hyphens that a PDF puts inside words."""
     joined = "".join(WORD.findall(text.lower()))
     return {joined[start : start + 4] for start in range(len(joined) - 3)}
 
 
 def _letters(words: set[str]) -> int:
-    """Long words are rare, so sharing them says more. One or two letters are a symbol."""
+    """Count letters, since sharing a long word says more. A word of one or two letters is a symbol, and is skipped."""
     return sum(len(word) for word in words if len(word) > 2)
 
 
@@ -131,7 +131,7 @@ def _meaning(
 
 
 def _form(line: str) -> dict[str, float]:
-    """Slides have footers, formulas, labels of diagrams and halves of sentences, which match by accident."""
+    """Describe a line's form, to tell claims from the footers, formulas and fragments that match by accident."""
     words = WORD.findall(line)
     size = max(len(words), 1)
     return {

@@ -1,4 +1,4 @@
-"""Draws the figures that a filter's report names."""
+"""Drawing the figures that a filter's report names."""
 
 from functools import partial
 

@@ -25,7 +25,7 @@ REPEATS = 5
 
 @dataclass(frozen=True)
 class Rows:
-    """Examples as numbers."""
+    """The features, labels and papers of some examples, as arrays."""
 
     feature_set: str
     features: Floats
@@ -53,7 +53,7 @@ class Forest:
 
 
 def fit(rows: Rows, seed: int) -> Forest:
-    """Labels are few and noisy, and a sum of weak features is steadier than a choice among them.
+    """Fit a forest on sums of features, which are steadier than single ones when labels are few and noisy.
 
     Each sum takes a random set of features, scaled alike and signed so that more means derivable. The
     labels decide which sum to split and where, and no split may give a higher sum a lower probability.
@@ -77,7 +77,7 @@ def fit(rows: Rows, seed: int) -> Forest:
 
 
 def draw_folds(tested: Rows, seed: int) -> list[list[Mask]]:
-    """For each repeat, each fold's lines. A paper is never split, and the folds' class shares are alike."""
+    """Draw each repeat's folds. A paper is never split, and the folds' class shares are alike."""
     count = min(FOLDS, len(set(tested.papers)))
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=np.random.RandomState(seed))
     places = np.arange(len(tested.labels))
@@ -92,7 +92,7 @@ def draw_folds(tested: Rows, seed: int) -> list[list[Mask]]:
 
 
 def out_of_fold(known: Rows, tested: Rows, folds: list[list[Mask]], seed: int) -> Floats:
-    """For each repeat, each tested line's probability from a forest of the known rows of other papers."""
+    """Predict each tested line in each repeat, with a forest fitted on the known rows of other papers."""
     probabilities = np.empty((len(folds), len(tested.labels)))
     for repeat, masks in zip(probabilities, folds, strict=True):
         for held in masks:

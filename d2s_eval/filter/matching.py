@@ -13,7 +13,7 @@ from d2s_eval.readers.labels import LabelledLine
 
 
 def match_sentences(paper: Paper, lines: Sequence[str]) -> list[tuple[str, ...]]:
-    """Each line's `Example.sentences`. As in the D2S paper, the abstract counts as one sentence."""
+    """Find each line's matches in a paper. As in the D2S paper, the abstract counts as one sentence."""
     candidates = [
         *(sentence for section in paper.sections for sentence in section.sentences),
         *(figure.caption for figure in paper.figures),
@@ -26,7 +26,7 @@ def match_sentences(paper: Paper, lines: Sequence[str]) -> list[tuple[str, ...]]
 
 
 def best_matches(lines: Sequence[str], sentences: Sequence[str]) -> list[tuple[str, ...]]:
-    """For each line, the first best sentence by each measure that is not zero, in their given order."""
+    """Pick each line's first best sentence by each measure that is not zero, keeping the sentences' order."""
     if not sentences:
         return [() for _ in lines]
     matches = []
@@ -37,7 +37,7 @@ def best_matches(lines: Sequence[str], sentences: Sequence[str]) -> list[tuple[s
 
 
 def examples_from(lines: Sequence[LabelledLine], papers: Mapping[str, Paper] = {}) -> list[Example]:
-    """An example for each line that has a majority. A line with no sentences is matched in its paper."""
+    """Make an example of each line that has a majority. A line with no sentences is matched in its paper."""
     decided = [(line, label) for line in lines if (label := line.majority) is not None]
     unmatched: dict[str, list[str]] = {}
     for line, _ in decided:

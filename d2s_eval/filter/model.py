@@ -22,7 +22,7 @@ TREE_ARRAYS = [field.name for field in fields(Trees)]
 
 
 class Details(BaseModel):
-    """A saved filter has these besides its arrays."""
+    """The part of a saved filter that is JSON, not arrays."""
 
     feature_set: str
     feature_names: list[str]
@@ -35,17 +35,17 @@ class Details(BaseModel):
 @dataclass(frozen=True)
 class Filter:
     forest: Forest
-    rows: Rows  # What it learned from, so that a comparison can refit it without some papers.
+    rows: Rows  # The training rows are kept so that a comparison can refit it without some papers.
     embedder: Embedder | None  # None with the paper's features, which need none.
     seed: int
-    versions: dict[str, str]  # Of the libraries that trained it.
+    versions: dict[str, str]  # The versions of the libraries that trained it.
 
     def score(self, paper: Paper, lines: Sequence[str]) -> list[float]:
-        """Each line's probability of being derivable from the paper."""
+        """Return each line's probability of being derivable from the paper."""
         return self.score_matched(lines, match_sentences(paper, lines))
 
     def score_matched(self, lines: Sequence[str], sentences: Sequence[Sequence[str]]) -> list[float]:
-        """The same, for lines of any papers whose `match_sentences` are known."""
+        """Return the probabilities of lines from any papers, given their matches from `match_sentences`."""
         if not lines:
             return []
         features = (
@@ -74,7 +74,7 @@ class Filter:
 
 
 def load(content: bytes) -> Filter:
-    """Undo `Filter.to_bytes`. Anything else is a ValueError."""
+    """Load what `Filter.to_bytes` wrote. Anything else raises a ValueError."""
     try:
         arrays = safetensors.numpy.load(content)
         details = Details.model_validate_json(arrays["details"].tobytes())

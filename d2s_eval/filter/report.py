@@ -1,4 +1,4 @@
-"""Puts a filter's evaluation into words. Imports no numerical library."""
+"""Putting a filter's evaluation into words. This module imports no numerical library."""
 
 from d2s_eval.stats.blocks import Block, Figure, Paragraph, Report, Section, Table
 from d2s_eval.stats.report.wording import Data, count, interval, number, percent
@@ -11,7 +11,7 @@ FEATURE_NAMES = {
 
 
 def filter_report(evaluation: Data) -> Report:
-    """`d2s_eval.filter.figures.render_filter_figure` draws its figures."""
+    """Build a filter's report. `d2s_eval.filter.figures.render_filter_figure` draws its figures."""
     return Report(
         [
             Section("quality", "How well it predicts", _quality(evaluation)),
@@ -22,7 +22,7 @@ def filter_report(evaluation: Data) -> Report:
 
 
 def measured_sets(evaluation: Data) -> dict[str, Data]:
-    """The results of each feature set by its name, this filter's first."""
+    """Return the results of each feature set by its name, this filter's first."""
     sets = {evaluation["feature_set"]: evaluation, **evaluation["other_features"]}
     return {FEATURE_NAMES[name]: results for name, results in sets.items()}
 

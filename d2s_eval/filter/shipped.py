@@ -1,4 +1,4 @@
-"""The filter that comes with d2s-eval. Imports no numerical library."""
+"""The filter that comes with d2s-eval. This module imports no numerical library."""
 
 import json
 from pathlib import Path
@@ -9,7 +9,7 @@ EVALUATION = MODEL.with_name("evaluation.json")
 
 
 def shipped_model() -> bytes:
-    """For `d2s_eval.filter.model.load`."""
+    """Read the shipped filter's file, which `d2s_eval.filter.model.load` takes."""
     return MODEL.read_bytes()
 
 

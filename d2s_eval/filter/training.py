@@ -20,7 +20,7 @@ from d2s_eval.stats.results import finish
 
 @dataclass(frozen=True)
 class Trained:
-    model: bytes  # For `d2s_eval.filter.model.load`.
+    model: bytes  # The saved filter, which `d2s_eval.filter.model.load` takes.
     evaluation: dict[str, Any]  # Strict JSON, with none of the examples' text.
 
 
@@ -65,7 +65,7 @@ def train(
 
 
 def no_worse(new: Filter, current: Filter, examples: Sequence[Example]) -> tuple[bool, str]:
-    """Whether `new` is at least as good as `current` on the random ones of `examples`, and why.
+    """Tell whether `new` is at least as good as `current` on the randomly drawn `examples`, and say why.
 
     Their own evaluations are on different lines, and either may have learned these. So both are refitted,
     each on its own labels less the papers under test, and predict the same lines in the same folds.
@@ -93,7 +93,7 @@ def no_worse(new: Filter, current: Filter, examples: Sequence[Example]) -> tuple
 
 
 def _rows(examples: Sequence[Example], embedder: Embedder | None) -> Rows:
-    """The default features or, with no embedder, the paper's."""
+    """Compute the examples' default features or, with no embedder, the paper's."""
     for example in examples:
         if not example.sentences and (embedder or not example.rouge):
             advice = ", or train on the paper's features" if example.rouge else ""

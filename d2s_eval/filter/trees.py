@@ -11,13 +11,13 @@ from d2s_eval.engine.metrics.pairwise import Floats
 
 Integers = NDArray[np.int64]
 
-LEAF = -1  # In place of a child.
-ROWS_AT_ONCE = 128  # So that the walk stays in the processor's cache.
+LEAF = -1  # A leaf has this in place of a child.
+ROWS_AT_ONCE = 128  # Few enough for the walk to stay in the processor's cache.
 
 
 @dataclass(frozen=True)
 class Trees:
-    """The nodes of one tree follow those of the last. Each tree numbers its own from 0, its root."""
+    """A forest's nodes, stored tree after tree. Each tree numbers its own nodes from 0, its root."""
 
     sizes: Integers  # Each tree's number of nodes. The other arrays have an entry for each node.
     left: Integers  # The child for a value that is at most the threshold.
@@ -66,7 +66,7 @@ class Trees:
 
     def predict(self, rows: Floats) -> Floats:
         """Return each row's mean probability, equal to `predict_proba`'s to the last bit."""
-        rows = rows.astype(np.float32).astype(np.float64)  # scikit-learn rounds them so.
+        rows = rows.astype(np.float32).astype(np.float64)  # scikit-learn rounds features to float32.
         if not np.isfinite(rows).all():
             raise ValueError("A line has a feature that is not a finite number.")
         by_tree = np.empty((len(self.sizes), len(rows)))
@@ -91,17 +91,17 @@ class Trees:
 
     @cached_property
     def _roots(self) -> Integers:
-        return self.sizes.cumsum() - self.sizes
+        return np.asarray(self.sizes.cumsum() - self.sizes)
 
     @cached_property
     def _children(self) -> Integers:
-        """Each node has a row of its two children, by their places in the arrays. A leaf leads to itself."""
+        """Give each node its two children's places in the arrays. A leaf leads to itself."""
         children = np.stack([self.left, self.right]) + self._roots.repeat(self.sizes)
         return np.ascontiguousarray(np.where(self.left == LEAF, np.arange(len(self.left)), children).T)
 
     @cached_property
     def _levels(self) -> list[Integers]:
-        """Each level lists the trees that have a split at that depth."""
+        """List, for each depth, the trees that have a split there."""
         owners = np.arange(len(self.sizes)).repeat(self.sizes)
         levels, nodes = [], self._roots
         while len(splits := nodes[self.left[nodes] != LEAF]):

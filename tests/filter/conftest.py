@@ -23,7 +23,7 @@ def small_forests():
 
 @pytest.fixture(scope="session")
 def invent():
-    """Gives a paper of made-up words, and examples: half are cut from it, and half only share a word."""
+    """Make a paper of made-up words, and examples: half are cut from it, and half only share a word."""
 
     def invent(key, count=10):
         draw = random.Random(key)

@@ -54,7 +54,7 @@ def test_what_pages_need_is_light_and_imports_no_torch():
     code = (
         "import sys, d2s_eval.filter.examples, d2s_eval.engine.words, d2s_eval.filter.report, d2s_eval.filter.shipped;"
         "assert 'numpy' not in sys.modules;"
-        "import d2s_eval.engine.evidence, filter.matching, filter.figures;"
+        "import d2s_eval.engine.evidence, d2s_eval.filter.matching, d2s_eval.filter.figures;"
         "assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -8,12 +8,12 @@ from tests.building import work
 
 @pytest.fixture
 def score(monkeypatch, capsys):
-    """Runs `d2s-eval score` with its jobs in this process, and gives what it printed."""
+    """Run `d2s-eval score` with its jobs in this process, and return what it printed."""
     monkeypatch.setattr("d2s_eval.management.common.migrate", lambda: None)
     monkeypatch.setattr("analysis.management.commands.score.see_through", lambda job: work())
 
     def run(*arguments, as_json=True):
-        call_command("score", *arguments, *["--json"] * as_json)
+        call_command("score", *arguments, *(["--json"] if as_json else []))
         printed = capsys.readouterr().out
         return json.loads(printed) if as_json else printed
 

@@ -38,7 +38,7 @@ def unpack(node: dict[str, Any], archive: ZipFile) -> Any:
 
 
 def convert(content: bytes) -> bytes:
-    """The arrays are copied as they are. `d2s_eval.filter.model.load` checks them."""
+    """Copy a skops file's arrays into safetensors, unchanged. `d2s_eval.filter.model.load` checks them."""
     import numpy as np
     import safetensors.numpy
 
@@ -67,7 +67,7 @@ def convert(content: bytes) -> bytes:
 
 
 def convert_filters(apps: Any, schema_editor: Any) -> None:
-    """The old files are left in storage, since a bucket may also serve a database that is not upgraded."""
+    """Convert every saved filter. The old files stay, since a bucket may also serve a database that is not upgraded."""
     versions = apps.get_model("filtering", "FilterVersion").objects.using(schema_editor.connection.alias)
     for version in versions.filter(model__endswith=".skops").only("model"):
         old = version.model

@@ -11,7 +11,7 @@ from analysis.scoring.reports.systems import leaderboard_sections, system_sectio
 from analysis.scoring.scope import Scope, choose_scope, usual_split
 from analysis.scoring.storing import start_scoring
 from analysis.terminal import print_report
-from annotation.models import StudyType
+from annotation.rating.lookups import rating_studies
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.corpus.models import Split, Task
 from d2s_eval.errors import Refusal
@@ -47,7 +47,7 @@ def score(
     as_json: JsonOption = False,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
-    """ROUGE and other automatic metrics. With no system, every system in the corpus is ranked."""
+    """Compute ROUGE and other automatic metrics. With no system, every system in the corpus is ranked."""
     if sum(map(bool, (system, all_versions, of_retrieval, of_statistics, study))) > 1:
         raise Refusal("Choose one of --system, --all-versions, --retrieval, --statistics and --study.")
     if against and (of_retrieval or of_statistics or study):
@@ -63,7 +63,7 @@ def score(
 
     space = open_workspace(workspace)
     if study:
-        found = find(space.studies.filter(task=StudyType.RATING), study)
+        found = find(rating_studies(space), study)
         _wait_for(correlation.start_scoring_study(found))
         result = correlation.study_correlations(found)
         return _show(result, correlation_sections(result), as_json)

@@ -1,4 +1,4 @@
-"""Scores are fractions in data, and are shown as their papers print them."""
+"""Formatting scores, which are fractions in the data, as their papers print them."""
 
 from d2s_eval.engine.metrics.names import RougeKind
 from d2s_eval.stats.report.wording import UNDEFINED, Data, number

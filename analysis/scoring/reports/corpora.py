@@ -1,4 +1,4 @@
-"""What is measured on a whole split: retrieval, and the corpus's statistics."""
+"""The report's sections on a whole split: retrieval, and the corpus's statistics."""
 
 from collections.abc import Iterator
 
@@ -82,4 +82,5 @@ def statistics_sections(result: Data) -> Iterator[Section]:
 
 
 def _label(row: Data) -> str:
-    return BOUNDS.get(row["method"]) or row["method"] + " (not fine-tuned)" * (row["fine_tuned"] is False)
+    method: str = row["method"]
+    return BOUNDS.get(method) or (f"{method} (not fine-tuned)" if row["fine_tuned"] is False else method)

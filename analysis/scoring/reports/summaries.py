@@ -1,4 +1,4 @@
-"""What is said only of summaries: that short ones have it easy, and how the systems stand in their paper."""
+"""The report's parts for summaries: a warning that short ones inflate precision, and the published figures."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -36,7 +36,7 @@ def short_summaries(rows: Sequence[Data]) -> Iterator[Paragraph]:
 
 
 def published_sections(rows: Sequence[Data]) -> Iterator[Section]:
-    """Of systems that wrote the same items."""
+    """Set systems that wrote the same items beside their published figures."""
     rows = [row for row in rows if row.get(PUBLISHED) and row["coverage"]["items"]]
     if not rows:
         return
@@ -48,19 +48,22 @@ def published_sections(rows: Sequence[Data]) -> Iterator[Section]:
             _with_places(ours, partial(rouge_value, kind=SUMMARY_ROUGE)),
             _with_places(theirs, _as_printed),
         ]
-    caption = "ROUGE-N precision" + ", with each system's place among these" * (len(rows) > 1)
+    caption = "ROUGE-N precision"
+    if len(rows) > 1:
+        caption += ", with each system's place among these"
     table = Table(caption, header, list(zip(*columns, strict=True)))
-    has_variant = any(row["system"] == EXTRACTOR for row in rows)
-    yield Section("published", "Beside the paper", [Paragraph(OTHER_CORPUS + VARIANT * has_variant), table])
+    about = OTHER_CORPUS
+    if any(row["system"] == EXTRACTOR for row in rows):
+        about += VARIANT
+    yield Section("published", "Beside the paper", [Paragraph(about), table])
 
 
 def _with_places(values: Sequence[float], show: Callable[[float], str]) -> list[str]:
-    places = [1 + sum(other > value for other in values) for value in values]
-    return [
-        show(value) + f" ({place})" * (len(values) > 1) for value, place in zip(values, places, strict=True)
-    ]
+    if len(values) == 1:
+        return [show(values[0])]
+    return [f"{show(value)} ({1 + sum(other > value for other in values)})" for value in values]
 
 
 def _as_printed(value: float) -> str:
-    """The paper gives three decimals, and once four."""
+    """Format a published figure as the paper does: with three decimals, and once with four."""
     return str(value).ljust(5, "0")

@@ -1,13 +1,14 @@
 """Finding and creating the versions of systems."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus, Task
+from d2s_eval.engine.settings import RetrieverSettings
 from d2s_eval.engine.shipped import shipped_records
 from d2s_eval.engine.systems import (
     KINDS,
@@ -66,8 +67,8 @@ def model_version(
     return models.version(name, retriever)
 
 
-def retriever_settings(workspace: Workspace, method: str) -> Settings:
-    return Models(workspace).retriever(method)
+def retriever_settings(workspace: Workspace, method: str) -> RetrieverSettings:
+    return cast(RetrieverSettings, Models(workspace).retriever(method))
 
 
 class Models:
@@ -109,13 +110,13 @@ class Models:
         # Another retriever makes another system, so that a study can compare the two.
         full_name = name if retriever == DEFAULT_RETRIEVER else f"{name}-{retriever}"
         kind, settings = SystemVersion.Kind.MODEL, self.settings(name, retriever)
-        is_learner = name in SYSTEMS and (name in self.records or "model" in settings)
+        has_weights = name in SYSTEMS and (name in self.records or "model" in settings)
         return self._stored.get((full_name, digest([kind, settings]))) or version_of(
             self._workspace,
             full_name,
             kind,
             settings,
-            fine_tuned=name in self.records if is_learner else None,
+            fine_tuned=name in self.records if has_weights else None,
             training=self.records.get(name, {}),
         )
 

@@ -1,7 +1,9 @@
 """Trained weights, between storage, which every worker reaches, and a worker's own folder."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.files.base import ContentFile
@@ -9,7 +11,6 @@ from django.core.files.storage import default_storage
 
 from d2s_eval.engine.files import written_whole
 from d2s_eval.engine.shipped import weights_path
-from d2s_eval.engine.systems import Settings
 from generation.models import Training
 
 PART_BYTES = 32 * 2**20
@@ -27,7 +28,7 @@ def store_weights(training: Training, checksum: str) -> None:
                 training.parts.create(number=number, file=ContentFile(content, f"{checksum}-{number}"))
 
 
-def fetch_weights(described: Settings) -> None:
+def fetch_weights(described: Mapping[str, Any]) -> None:
     """Bring here the weights that a system or a retriever names, where another machine trained them."""
     checksums = (each.get("weights_sha256") for each in (described, described.get("retriever", {})))
     for checksum in filter(None, checksums):

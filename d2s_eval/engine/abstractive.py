@@ -12,7 +12,8 @@ from d2s_eval.engine.checkpoints import Checkpoint
 from d2s_eval.engine.lines import as_lines, sentences_of, unindented
 from d2s_eval.engine.retrieval import Context, Retriever
 from d2s_eval.engine.runtime import Runtime
-from d2s_eval.engine.systems import Draft, Request, Settings
+from d2s_eval.engine.settings import BartSettings
+from d2s_eval.engine.systems import Draft, Request
 from d2s_eval.engine.trained import TrainedWeights
 
 NEW_SEPARATORS = 2  # The paper's [SEP1] and [SEP2].
@@ -21,7 +22,7 @@ NEW_SEPARATORS = 2  # The paper's [SEP1] and [SEP2].
 class Format:
     """A slide and its context as tokens, and back."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: BartSettings) -> None:
         checkpoint = Checkpoint.named_in(settings)
         config: Any = BartConfig.from_pretrained(checkpoint.folder())
         self._settings, self._tokenizer = settings, checkpoint.tokenizer()
@@ -62,7 +63,7 @@ class Format:
 
 
 class AbstractiveWriter:
-    def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
+    def __init__(self, settings: BartSettings, runtime: Runtime, cache_dir: Path) -> None:
         weights = TrainedWeights.named_in(settings, cache_dir)
         self.retriever = Retriever(settings["retriever"], runtime, cache_dir)
         self.format = Format(settings)

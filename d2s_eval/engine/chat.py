@@ -9,7 +9,8 @@ from d2s_eval.engine.chat_endpoint import Completion, Endpoint
 from d2s_eval.engine.prompts import prompt_for
 from d2s_eval.engine.retrieval import Context, Retriever
 from d2s_eval.engine.runtime import Runtime
-from d2s_eval.engine.systems import Draft, Refused, Request, Settings
+from d2s_eval.engine.settings import ChatSettings
+from d2s_eval.engine.systems import Draft, Refused, Request
 
 MORE_ROOM = (8, 64)  # An answer that was cut off is asked for again, with so many times the tokens.
 _OUT_OF_TOKENS = ("length", "max_tokens", "model_length")
@@ -19,7 +20,7 @@ _FILTERED = ("content_filter", "safety", "recitation", "refusal")
 class ChatWriter:
     batch_size = 4  # Requests under way at once.
 
-    def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
+    def __init__(self, settings: ChatSettings, runtime: Runtime, cache_dir: Path) -> None:
         self._settings = settings
         self._endpoint = Endpoint(settings["endpoint"], settings["model"], self.batch_size)
         self._retriever = Retriever(settings["retriever"], runtime, cache_dir)
@@ -44,7 +45,7 @@ class ChatWriter:
 
     def _complete(self, prompt: str) -> Completion:
         options = self._settings["options"]
-        completion = self._endpoint.complete(prompt, options)
+        completion = self._endpoint.complete(prompt, dict(options))
         for factor in MORE_ROOM:
             # Only reasoning needs the most room. A slide that has overrun twice would never end.
             is_rambling = factor > MORE_ROOM[0] and without_reasoning(completion.content).strip()
@@ -52,7 +53,7 @@ class ChatWriter:
                 break
             try:
                 completion = self._endpoint.complete(
-                    prompt, options | {"max_tokens": factor * options["max_tokens"]}
+                    prompt, {**options, "max_tokens": factor * options["max_tokens"]}
                 )
             except Refused:  # The model has no more room to give.
                 break

@@ -15,7 +15,9 @@ from typing import Any
 import urllib3
 from urllib3.exceptions import HTTPError, InvalidHeader
 
-from d2s_eval.engine.systems import Refused, Settings, Unavailable, chat_variables
+from d2s_eval.engine.systems import Refused, Unavailable, chat_variables
+
+Fields = dict[str, Any]  # Of a request's JSON body.
 
 DEFAULT_TIMEOUT = 120  # Seconds.
 BACKOFF = (1, 2, 4, 8)  # Seconds before each further attempt, where the endpoint names none.
@@ -34,7 +36,7 @@ class Completion:
     finish_reason: str | None
     refusal: str | None
     model: str | None
-    options: Settings  # Those that were sent.
+    options: Fields  # Those that were sent.
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Endpoint:
         )
         self._rejected: set[str] = set()  # The options that this endpoint does not take.
 
-    def complete(self, prompt: str, options: Settings) -> Completion:
+    def complete(self, prompt: str, options: Fields) -> Completion:
         """Raise `Refused` where the endpoint will not take this prompt, and `Unavailable` where it takes none."""
         rejected = set(self._rejected)
         while True:
@@ -94,7 +96,7 @@ class Endpoint:
             content, choice.get("finish_reason"), message.get("refusal"), reply.body.get("model"), sent
         )
 
-    def _post(self, question: Settings) -> _Reply:
+    def _post(self, question: Fields) -> _Reply:
         """Ask again after a failure that may pass. urllib3's own retries cannot see an error inside a 200."""
         for wait in BACKOFF:
             try:
@@ -107,7 +109,7 @@ class Endpoint:
             sleep(wait if reply.retry_after is None else min(reply.retry_after, LONGEST_WAIT))
         return self._post_once(question)
 
-    def _post_once(self, question: Settings) -> _Reply:
+    def _post_once(self, question: Fields) -> _Reply:
         try:
             # The key goes to the address that the operator gave, and to no other.
             response = self._http.request("POST", self._url, json=question, redirect=False)
@@ -131,13 +133,13 @@ class Endpoint:
         return (reply.text.replace(self._key, "…") if self._key else reply.text)[:300]
 
 
-def _without(rejected: set[str], options: Settings) -> Settings:
+def _without(rejected: set[str], options: Fields) -> Fields:
     """Leave out the rejected options, but give one its newer name where it has one."""
     renamed = {_SUCCESSORS.get(name, name) if name in rejected else name: options[name] for name in options}
     return {name: value for name, value in renamed.items() if name not in rejected}
 
 
-def _rejected_options(reply: _Reply, sent: Settings) -> set[str]:
+def _rejected_options(reply: _Reply, sent: Fields) -> set[str]:
     if reply.status not in _BAD_PROMPT or _ABOUT_SIZE.search(reply.text):
         return set()
     match reply.body:

@@ -12,7 +12,8 @@ from transformers import AutoTokenizer
 from transformers.utils import logging
 
 from d2s_eval.engine.files import file_sha256, sha256
-from d2s_eval.engine.systems import Settings, Unavailable
+from d2s_eval.engine.settings import CheckpointSettings
+from d2s_eval.engine.systems import Unavailable
 
 # Loading reports unused heads and draws a progress bar, neither of which tells a user anything.
 logging.set_verbosity_error()  # type: ignore[no-untyped-call]
@@ -39,7 +40,7 @@ class Checkpoint:
     revision: str | None
 
     @classmethod
-    def named_in(cls, settings: Settings) -> Self:
+    def named_in(cls, settings: CheckpointSettings) -> Self:
         return cls(settings["model"], settings["revision"])
 
     @classmethod
@@ -73,7 +74,7 @@ class Checkpoint:
                 return folder
         raise _not_downloaded(self.model, FileNotFoundError("no weights were found"))
 
-    def hashes(self) -> Settings:
+    def hashes(self) -> dict[str, str]:
         """Return what pins a folder, as a commit pins a repository."""
         if self.revision:
             return {"contents": self.revision}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from d2s_eval.engine.settings import EncoderSettings
 from d2s_eval.engine.systems import EMBEDDER
 
 MAX_TOKENS = 128
@@ -23,7 +24,7 @@ class Embedder:
         from d2s_eval.engine.encoder import load_encoder
         from d2s_eval.engine.runtime import Runtime
 
-        settings = {"model": self.model, "revision": self.revision, "max_input_tokens": MAX_TOKENS}
+        settings = EncoderSettings(model=self.model, revision=self.revision, max_input_tokens=MAX_TOKENS)
         vectors = load_encoder(settings, Runtime.fastest().exact()).encode(texts).numpy()
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 

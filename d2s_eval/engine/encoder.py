@@ -14,7 +14,7 @@ from transformers import AutoModel
 from d2s_eval.engine.checkpoints import Checkpoint
 from d2s_eval.engine.files import sha256, written_whole
 from d2s_eval.engine.runtime import Runtime
-from d2s_eval.engine.systems import Settings
+from d2s_eval.engine.settings import EncoderSettings
 from d2s_eval.engine.trained import TrainedWeights
 
 
@@ -65,6 +65,8 @@ class Encoder:
 _shared_encoder = lru_cache(4)(Encoder)
 
 
-def load_encoder(settings: Settings, runtime: Runtime, weights: TrainedWeights | None = None) -> Encoder:
+def load_encoder(
+    settings: EncoderSettings, runtime: Runtime, weights: TrainedWeights | None = None
+) -> Encoder:
     tuned = weights if weights and weights.changes_base else None
     return _shared_encoder(Checkpoint.named_in(settings), settings["max_input_tokens"], runtime, tuned)

@@ -9,14 +9,15 @@ from d2s_eval.engine.encoder import load_encoder
 from d2s_eval.engine.retrieval import Retriever
 from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.sentence_scorer import Candidates, SentenceScorer, texts_to_encode, words
-from d2s_eval.engine.systems import Draft, Request, Settings
+from d2s_eval.engine.settings import ExtractiveSettings
+from d2s_eval.engine.systems import Draft, Request
 from d2s_eval.engine.trained import TrainedWeights
 
 
 class ExtractiveWriter:
     batch_size = 16
 
-    def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
+    def __init__(self, settings: ExtractiveSettings, runtime: Runtime, cache_dir: Path) -> None:
         self._count = settings["sentences"]
         self._retriever = Retriever(settings["retriever"], runtime, cache_dir)
         if (weights := TrainedWeights.named_in(settings, cache_dir)) is None:

@@ -20,7 +20,7 @@ def as_lines(text: str) -> str:
     lines = [line.rstrip() for line in _BREAK.split(text) if line.strip()]
     if len(lines) == 1 and not is_list_item(lines[0]):
         return "\n".join(sentences_of(lines[0]))
-    return "\n".join(_without_bullets(lines))
+    return "\n".join(without_bullets(lines))
 
 
 def is_list_item(line: str) -> bool:
@@ -47,7 +47,7 @@ def _end_of(sentence: str, prose: str, start: int) -> int:
     return start
 
 
-def _without_bullets(lines: list[str]) -> list[str]:
+def without_bullets(lines: list[str]) -> list[str]:
     """A dash stays where it could be a minus throughout the list, or where it is set against a plus."""
     marks = [_MARK.match(line) for line in lines]
     symbols = {mark["symbol"] for mark in marks if mark}

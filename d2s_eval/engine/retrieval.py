@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bm25s
-import faiss
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from d2s_eval.engine import vector_search
 from d2s_eval.engine.dense import PassageVectors, RetrieverHead
 from d2s_eval.engine.encoder import Encoder, load_encoder
 from d2s_eval.engine.figures import Gallery
@@ -18,7 +18,8 @@ from d2s_eval.engine.keywords import Heading, keyword_tree, keywords_for
 from d2s_eval.engine.metrics.pairwise import rouge_scores
 from d2s_eval.engine.passages import Passage, cut_passages
 from d2s_eval.engine.runtime import Runtime
-from d2s_eval.engine.systems import Request, Settings
+from d2s_eval.engine.settings import DenseRetrieverSettings, RetrieverSettings
+from d2s_eval.engine.systems import Request
 from d2s_eval.engine.trained import TrainedWeights
 from d2s_eval.readers.documents import Figure, Paper
 
@@ -62,7 +63,7 @@ class Context:
 class Index:
     """One paper, ready to be searched."""
 
-    def __init__(self, paper: Paper, settings: Settings) -> None:
+    def __init__(self, paper: Paper, settings: RetrieverSettings) -> None:
         self.paper, self.settings = paper, settings
         self.passages = cut_passages(paper, settings["passage_sentences"])
         self.tree: list[Heading] = keyword_tree(paper)
@@ -78,7 +79,7 @@ class Index:
 
 
 class Bm25Index(Index):
-    def __init__(self, paper: Paper, settings: Settings) -> None:
+    def __init__(self, paper: Paper, settings: RetrieverSettings) -> None:
         super().__init__(paper, settings)
         words = [self._words(passage.text) for passage in self.passages]
         self._vocabulary = set().union(*words)
@@ -121,19 +122,21 @@ class OracleIndex(Index):
 
 class DenseIndex(Index):
     def __init__(
-        self, paper: Paper, settings: Settings, encoder: Encoder, head: RetrieverHead, cache_dir: Path
+        self,
+        paper: Paper,
+        settings: DenseRetrieverSettings,
+        encoder: Encoder,
+        head: RetrieverHead,
+        cache_dir: Path,
     ) -> None:
         super().__init__(paper, settings)
         self._encoder, self._head = encoder, head
         self._vectors = PassageVectors.of(self.passages, partial(encoder.encode_once, cache_dir=cache_dir))
-        mixed = head.passages(self._vectors, settings["alpha"])
-        self._index = faiss.IndexFlatIP(mixed.shape[1])
-        self._index.add(mixed.numpy())
+        self._mixed = head.passages(self._vectors, settings["alpha"]).numpy()
 
     def scores(self, request: Request) -> Scores:
-        query = self._head.titles(self._embed([request.title])).numpy()
-        scores, positions = self._index.search(query, self._index.ntotal)
-        return dict(zip(positions[0].tolist(), scores[0].tolist(), strict=True))
+        [query] = self._head.titles(self._embed([request.title])).numpy()
+        return vector_search.search(self._mixed, query)
 
     def figure_scores(self, title: str) -> list[float]:
         [vector] = self._embed([extended_title(title, self.tree)])
@@ -155,13 +158,13 @@ def extended_title(title: str, tree: list[Heading]) -> str:
 
 
 class Retriever:
-    def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
+    def __init__(self, settings: RetrieverSettings, runtime: Runtime, cache_dir: Path) -> None:
         plain = {"bm25": Bm25Index, "longest": LongestIndex, "oracle": OracleIndex}.get(settings["method"])
-        index = plain or self._dense(settings, runtime, cache_dir)
+        index = plain or self._dense(cast(DenseRetrieverSettings, settings), runtime, cache_dir)
         self._read = lru_cache(PAPERS_IN_MEMORY)(partial(index, settings=settings))
 
     @staticmethod
-    def _dense(settings: Settings, runtime: Runtime, cache_dir: Path) -> Callable[..., Index]:
+    def _dense(settings: DenseRetrieverSettings, runtime: Runtime, cache_dir: Path) -> Callable[..., Index]:
         weights = TrainedWeights.named_in(settings, cache_dir)
         encoder = load_encoder(settings, runtime.exact(), weights)
         width = encoder.model.config.hidden_size

@@ -1,6 +1,5 @@
 """Where models run, and in what precision."""
 
-import os
 import platform
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ from typing import Any, Literal, Self, TypeVar
 import torch
 from torch import nn
 
+from d2s_eval.engine.devices import working_device
 from d2s_eval.engine.int8 import Int8Linear
 
 Task = TypeVar("Task")
@@ -26,9 +26,8 @@ class Runtime:
 
     @classmethod
     def fastest(cls, device: str | None = None) -> Self:
-        """On `device`, or else the one that D2S_DEVICE names, or else CUDA where there is one."""
-        device = device or os.environ.get("D2S_DEVICE")
-        chosen = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        """Choose the fastest precision for `device`, whose default is that of `working_device`."""
+        chosen = working_device(device)
         if chosen.type == "cuda":
             return cls(chosen, "float16")
         on_x86 = chosen.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
@@ -52,7 +51,9 @@ class Runtime:
     def has_bfloat16(self) -> bool:
         if self.device.type == "cuda":
             return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-        return self.device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+        if self.device.type != "cpu" or not torch.cpu._is_avx512_bf16_supported():
+            return False
+        return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())  # ONEDNN_MAX_CPU_ISA can turn it off.
 
     @property
     def lanes(self) -> int:
@@ -85,13 +86,3 @@ class Runtime:
             "precision": self.precision,
             "libraries": {name: version(name) for name in ("torch", "transformers", "tokenizers")},
         }
-
-
-def describe_device() -> str:
-    """The device in use, with its card's name. Raises where it does not exist."""
-    device = Runtime.fastest().device
-    if device.type == "cuda":
-        if (device.index or 0) >= (count := torch.cuda.device_count()):
-            raise ValueError(f"PyTorch sees {count} CUDA devices, and counts them from 0.")
-        return f"{device} ({torch.cuda.get_device_name(device)})"
-    return str(torch.zeros(1, device=device).device)

@@ -13,6 +13,7 @@ from d2s_eval.engine.lines import as_lines, unindented
 from d2s_eval.engine.prompts import prompt_for
 from d2s_eval.engine.retrieval import Retriever
 from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.settings import Seq2SeqSettings
 from d2s_eval.engine.systems import Draft, Request, Settings, Unavailable
 
 # A checkpoint's generation_config.json may set these, and each would win over our lengths or our one answer.
@@ -40,7 +41,7 @@ def describe_checkpoint(model: str) -> Settings:
 
 
 class Seq2SeqWriter:
-    def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
+    def __init__(self, settings: Seq2SeqSettings, runtime: Runtime, cache_dir: Path) -> None:
         checkpoint = Checkpoint.named_in(settings)
         # A version is held to the hashes that it was added with. Older ones have only "contents".
         if any(settings.get(name, found) != found for name, found in checkpoint.hashes().items()):

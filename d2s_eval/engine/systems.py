@@ -16,6 +16,8 @@ from d2s_eval.engine.shipped import shipped_records
 from d2s_eval.engine.summaries.body import BUDGET
 from d2s_eval.readers.documents import Paper
 
+# Any system's settings, as they are stored. Another package's may hold anything; each of our writers takes its
+# own type from `d2s_eval.engine.settings`.
 Settings = dict[str, Any]
 
 ENTRY_POINTS = "d2s_eval.systems"
@@ -240,7 +242,7 @@ def chat_variables(endpoint: str) -> str:
 def load_writer(settings: Settings, *, cache_dir: Path, device: str | None = None) -> Writer:
     """Load a system. Its models stay in memory, and other writers in this process share them.
 
-    The device defaults to CUDA where there is one.
+    The device defaults to D2S_DEVICE, or else to CUDA where it works.
     """
     from d2s_eval.engine.runtime import Runtime
 

@@ -13,8 +13,9 @@ from safetensors import safe_open
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from d2s_eval.engine.settings import WeightsSettings
 from d2s_eval.engine.shipped import weights_path
-from d2s_eval.engine.systems import Settings, Unavailable
+from d2s_eval.engine.systems import Unavailable
 
 BASE, ADAPTER = "base.", "adapter."
 
@@ -25,7 +26,7 @@ class TrainedWeights:
     path: Path
 
     @classmethod
-    def named_in(cls, settings: Settings, cache_dir: Path) -> Self | None:
+    def named_in(cls, settings: WeightsSettings, cache_dir: Path) -> Self | None:
         if not (checksum := settings.get("weights_sha256")):
             return None
         path = weights_path(checksum, cache_dir)

@@ -6,7 +6,14 @@ import sys
 
 from d2s_eval.errors import Refusal
 
-PROBE = "from d2s_eval.engine.runtime import describe_device; print(describe_device())"
+PROBE = """
+import sys
+from d2s_eval.engine.devices import describe_device, device_problem
+
+if problem := device_problem(sys.argv[1]):
+    sys.exit(problem)
+print(describe_device())
+"""
 
 
 def choose_device(device: str) -> str:
@@ -15,7 +22,7 @@ def choose_device(device: str) -> str:
     if device == "cpu":
         return device
     # Tried in a process of its own, so that this one never holds torch or a share of the card.
-    probe = subprocess.run([sys.executable, "-P", "-c", PROBE], capture_output=True, text=True)
+    probe = subprocess.run([sys.executable, "-P", "-c", PROBE, device], capture_output=True, text=True)
     if probe.returncode:
         reason = probe.stderr.strip().rpartition("\n")[2]
         raise Refusal(f"Models cannot run on {device} here. {reason}")

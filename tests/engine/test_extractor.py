@@ -1,6 +1,7 @@
 """attention-extractor, and what it shares with the baselines."""
 
 import random
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +15,12 @@ from d2s_eval.engine.summaries.inputs import Input
 from d2s_eval.engine.summaries.lexicon import UNKNOWN, Lexicon
 from d2s_eval.engine.summaries.network import AttentionNetwork
 from d2s_eval.engine.summaries.sentence_features import FEATURES
-from d2s_eval.engine.systems import EXTRACTOR, SYSTEMS, Request, default_settings, load_writer
+from d2s_eval.engine.systems import EXTRACTOR, SYSTEMS, Request, Unavailable, default_settings, load_writer
 from d2s_eval.engine.training import run
 from d2s_eval.engine.training.pseudo_labels import PseudoLabeller
 from d2s_eval.engine.training.recipes import recipe_for
 from d2s_eval.readers.documents import Paper, Section, Talk
+from tests.engine.marks import needs_gensim
 
 FAITHFUL = f"{EXTRACTOR}-faithful"
 SUMMARISERS = [name for name, spec in SYSTEMS.items() if spec.task == "summary"]
@@ -111,6 +113,13 @@ def test_a_sentence_under_the_tf_idf_floor_is_not_learnt_from():
     }
 
 
+def test_without_gensim_training_says_which_python_to_use(train, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    with pytest.raises(Unavailable, match=r"needs gensim.*Python 3\.11 to 3\.13"):
+        train(EXTRACTOR, (list(talks(0, 1)), list(talks(1, 1))))
+
+
+@needs_gensim
 @pytest.mark.parametrize("model", [EXTRACTOR, FAITHFUL])
 def test_it_learns_a_cue_phrase_from_abstracts_alone(train, tmp_path, model):
     settings, record = train(model, (list(talks(0, 24)), list(talks(1, 4))))
@@ -123,6 +132,7 @@ def test_it_learns_a_cue_phrase_from_abstracts_alone(train, tmp_path, model):
     assert all(len(each["attention"]) == len(each["text"].split()) for each in sentences)
 
 
+@needs_gensim
 @pytest.mark.parametrize("recipe", ["light", "paper"])
 def test_a_stopped_training_ends_as_an_unbroken_one(train, recipe):
     splits = list(talks(0, 3)), list(talks(1, 1))
@@ -138,6 +148,7 @@ def test_a_stopped_training_ends_as_an_unbroken_one(train, recipe):
     assert settings["reads_standing"] == (recipe == "light")
 
 
+@needs_gensim
 @pytest.mark.parametrize(
     ("abstract", "message"),
     [("", "no papers with an abstract"), ("Unrelated words.", "no sentences that match")],

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from d2s_eval.engine.chat_answers import slide_in
 from d2s_eval.engine.lines import as_lines, unindented
+from d2s_eval.engine.presenting.evidence import bullets_of
+from d2s_eval.engine.systems import Draft
 from tests.installation import ROOT
 
 SCORES = "Avg. F1 of 0.9; std. dev. 0.1"
@@ -110,3 +112,15 @@ def test_an_answer_may_hold_no_slide(answer):
 )
 def test_what_only_resembles_chatter_stays(answer, slide):
     assert slide_in(answer, "Pets") == (slide or answer.replace("- ", ""))
+
+
+@pytest.mark.parametrize(
+    ("text", "bullets"),
+    [
+        ("- 4 degrees\n42. That is six times seven.", ["- 4 degrees", "42. That is six times seven."]),
+        ("1. Mix it\n2. Bake it", ["Mix it", "Bake it"]),
+        ("- Mix it\n- Bake it", ["Mix it", "Bake it"]),
+    ],
+)
+def test_a_decks_bullets_lose_list_marks_but_no_sign_or_number(paper, text, bullets):
+    assert [each.text for each in bullets_of(Draft(text, {}), paper)] == bullets

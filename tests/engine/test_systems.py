@@ -5,18 +5,23 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from types import SimpleNamespace
+from typing import get_type_hints, is_typeddict
 
 import pytest
 import torch
+from pydantic import TypeAdapter
 
 from d2s_eval.engine.abstractive import Format
 from d2s_eval.engine.extractive import pick_sentences
 from d2s_eval.engine.retrieval import Retriever
 from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.seq2seq import describe_checkpoint
+from d2s_eval.engine.settings import DenseRetrieverSettings, FeatureExtractorSettings, RetrieverSettings
 from d2s_eval.engine.systems import (
     KINDS,
+    SYSTEMS,
     Request,
     Unavailable,
     default_retriever,
@@ -68,6 +73,25 @@ def test_every_request_gets_one_draft_with_its_provenance(settings_of, paper, tm
     if "retriever" in settings:
         assert provenance["keywords"] == ["Watering", "Fog"]
         assert [set(passage) for passage in provenance["passages"]] == [{"text", "heading", "score"}] * 10
+
+
+def assert_fits(settings, kind):
+    hints = get_type_hints(kind)
+    assert kind.__required_keys__ <= settings.keys() <= hints.keys()
+    for name, value in settings.items():
+        if name == "retriever":
+            assert_fits(value, DenseRetrieverSettings if "model" in value else RetrieverSettings)
+        elif is_typeddict(hints[name]):
+            assert_fits(value, hints[name])
+        else:
+            TypeAdapter(hints[name]).validate_python(value, strict=True)
+
+
+@pytest.mark.parametrize("name", SYSTEMS | KINDS)
+def test_a_systems_settings_have_the_type_that_its_writer_declares(settings_of, name):
+    settings = settings_of(name)
+    declared = resolve_name((SYSTEMS | KINDS)[name].writer).__init__.__annotations__["settings"]
+    assert_fits(settings, FeatureExtractorSettings if settings.get("reads_standing") else declared)
 
 
 def source_text(settings, paper, title, cache_dir):

@@ -6,6 +6,7 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
+from d2s_eval.engine import int8
 from d2s_eval.engine.bart import stock_bart
 from d2s_eval.engine.checkpoints import Checkpoint
 from d2s_eval.engine.encoder import load_encoder
@@ -19,6 +20,7 @@ from d2s_eval.engine.training.oracle import greedy_oracle
 from d2s_eval.engine.training.recipes import RECIPE_NAMES, recipe_for
 from d2s_eval.engine.training.tuning import DecoderAdapters
 from d2s_eval.readers.documents import AuthorSlide, Figure, Paper, Section, Talk
+from tests.tiny_models import save_checkpoint, tiny_bart
 
 KINDS_OF_MODEL = [RETRIEVER, "bartkeyword", "bertsummext"]
 
@@ -39,7 +41,7 @@ def train(tmp_path):
 
     def train(model, splits, recipe="light", folder="run", changes=(), **options):
         settings = default_retriever() if model == RETRIEVER else default_settings(model)
-        recipe = replace(recipe_for(model, recipe), base_model="", **dict(changes))
+        recipe = replace(recipe_for(model, recipe), **{"base_model": ""} | dict(changes))
         record = run.train(settings, recipe, *splits, folder=tmp_path / folder, cache_dir=tmp_path, **options)
         return settings | record["settings"], json.loads(json.dumps(record))
 
@@ -84,14 +86,24 @@ def test_the_retriever_learns_where_a_title_draws_from_and_what_it_shows(train, 
     assert [retriever.rank_figures(each)[0].name for each in requests] == ["t", "f"]
 
 
-@pytest.mark.parametrize("recipe", RECIPE_NAMES)
-def test_bart_learns_to_write_what_every_slide_says(train, tmp_path, recipe):
+@pytest.mark.parametrize(("recipe", "has_vnni"), [("light", True), ("light", False), ("paper", True)])
+def test_bart_learns_to_write_what_every_slide_says(train, tmp_path, monkeypatch, recipe, has_vnni):
+    if not has_vnni:
+        monkeypatch.setattr(int8, "safe_weight_bits", lambda: 7)
+        monkeypatch.setattr(Runtime, "has_bfloat16", False)
+    # Every target opens with <s>. While the tiny model bans it, that one token's loss swamps the slide's.
+    bart = tiny_bart()
+    bart.final_logits_bias[0, bart.config.bos_token_id] = 0
+    base_model = save_checkpoint(bart, tmp_path / "bart")["model"]
     [talk] = talks(0, 1)
-    talk = replace(talk, deck=tuple(replace(slide, lines=("a b",)) for slide in talk.deck))
-    changes = {"epochs": 40, "batch_size": 12, "learning_rate": 0.01, "checks_per_epoch": 1}
-    settings, _ = train("bartkeyword", ([talk], [talk]), recipe, changes=changes)
+    talk = replace(talk, deck=tuple(replace(slide, lines=("a b",)) for slide in talk.deck[:4]))
+    changes = {"epochs": 40, "learning_rate": 0.01, "checks_per_epoch": 1, "base_model": base_model}
+
+    settings, record = train("bartkeyword", ([talk], [talk]), recipe, changes=changes)
+
     settings["decoding"] |= {"min_length": 0, "num_beams": 1}
     [(_, draft)] = load_writer(settings, cache_dir=tmp_path).write([Request(talk.paper, "New")])
+    assert record["best"]["val_loss"] < 0.5  # So that no rounding can tip a token.
     assert (draft.text, settings["new_tokens"]) == ("a b", {"light": 0, "paper": 2}[recipe])
 
 

@@ -16,6 +16,7 @@ from generation.importing import import_outputs, import_talks
 from generation.models import Output
 from generation.training import start_training, use_weights
 from tests.building import work
+from tests.engine.marks import needs_gensim
 from tests.generation.conftest import DEMO
 
 
@@ -70,6 +71,7 @@ def test_shades_follow_attention_within_each_sentence():
     assert [(word.text, word.shade) for word in found.words] == [("We", 0), ("grow", 2), ("moss", 4)]
 
 
+@needs_gensim
 def test_the_extractor_trains_on_a_named_corpus_with_no_splits_and_no_decks(corpus, researcher):
     workspace = corpus.workspace
     own = import_talks(workspace, "own", [replace(talk, split="", deck=()) for talk in read_sciduet(DEMO)])
@@ -87,6 +89,7 @@ def test_the_extractor_trains_on_a_named_corpus_with_no_splits_and_no_decks(corp
     assert all(version.outputs.values_list("text", flat=True))
 
 
+@needs_gensim
 def test_after_going_back_to_the_shipped_weights_their_outputs_are_the_ones_scored(corpus):
     workspace, name = corpus.workspace, "attention-extractor-faithful"
     scope = Scope(corpus, task=Task.SUMMARY)

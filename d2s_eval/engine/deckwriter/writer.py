@@ -15,7 +15,8 @@ from d2s_eval.engine.deckwriter.reading import Reading
 from d2s_eval.engine.deckwriter.selection import Menu, fill
 from d2s_eval.engine.encoder import load_encoder
 from d2s_eval.engine.runtime import Runtime
-from d2s_eval.engine.systems import Draft, Request, Settings
+from d2s_eval.engine.settings import DeckWriterSettings
+from d2s_eval.engine.systems import Draft, Request
 from d2s_eval.engine.trained import TrainedWeights
 from d2s_eval.readers.documents import Paper
 
@@ -26,7 +27,7 @@ TITLES_IN_MEMORY = 1024
 class DeckWriter:
     batch_size = 128  # Several papers' worth, so that each core has one to read.
 
-    def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
+    def __init__(self, settings: DeckWriterSettings, runtime: Runtime, cache_dir: Path) -> None:
         if (weights := TrainedWeights.named_in(settings, cache_dir)) is None:
             raise ValueError("deckwriter cannot run before it is trained.")
         self._ranker = Ranker.from_weights(weights.head())

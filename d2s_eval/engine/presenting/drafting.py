@@ -10,6 +10,7 @@ from d2s_eval.engine.presenting.outline import topics_named
 from d2s_eval.engine.presenting.slides import Written
 from d2s_eval.engine.retrieval import Retriever
 from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.settings import RetrieverSettings
 from d2s_eval.engine.systems import Request, Settings, Unavailable, load_writer
 from d2s_eval.readers.documents import Paper
 
@@ -17,9 +18,9 @@ from d2s_eval.readers.documents import Paper
 class Drafter:
     """A system for the bullets, and a dense retriever for the figures."""
 
-    def __init__(self, system: Settings, retriever: Settings, cache_dir: Path) -> None:
+    def __init__(self, system: Settings, retriever: RetrieverSettings, cache_dir: Path) -> None:
         self._writer = load_writer(system, cache_dir=cache_dir)
-        self._retriever = Retriever(retriever, Runtime.fastest(None), cache_dir)
+        self._retriever = Retriever(retriever, Runtime.fastest(), cache_dir)
 
     def write(
         self, paper: Paper, titles: Sequence[str], places: Iterable[int]

@@ -1,20 +1,20 @@
 """The sentence of the paper behind each bullet."""
 
-import re
 from collections.abc import Sequence
 
 from d2s_eval.engine.evidence import find_evidence
+from d2s_eval.engine.lines import without_bullets
 from d2s_eval.engine.presenting.slides import MAX_BULLET, MAX_BULLETS, Bullet, one_line
 from d2s_eval.engine.systems import Draft
 from d2s_eval.readers.documents import Paper
 from d2s_eval.readers.sentences import split_sentences
 
-MARKER = re.compile(r"^(?:[-*•‣▪–]|\d{1,2}[.)])\s+")  # Chat models write their own.
-
 
 def bullets_of(draft: Draft, paper: Paper) -> tuple[Bullet, ...]:
     """With the system's own evidence if it gives any, and otherwise with the closest sentences."""
-    lines = [MARKER.sub("", one_line(line))[:MAX_BULLET] for line in draft.text.splitlines()]
+    lines = [
+        one_line(line)[:MAX_BULLET] for line in _without_numbering(without_bullets(draft.text.splitlines()))
+    ]
     given = draft.provenance.get("evidence", [])
     if len(given) == len(lines):
         bullets = [
@@ -23,6 +23,12 @@ def bullets_of(draft: Draft, paper: Paper) -> tuple[Bullet, ...]:
     else:
         bullets = with_closest_sentences(lines, paper)
     return tuple({bullet.text: bullet for bullet in bullets if bullet.text}.values())[:MAX_BULLETS]
+
+
+def _without_numbering(lines: list[str]) -> list[str]:
+    """Drop the numbers of a list that counts from 1, since a deck draws bullets. Any other number is content."""
+    is_counted = all(line.startswith((f"{at}. ", f"{at}) ")) for at, line in enumerate(lines, 1))
+    return [line.partition(" ")[2] for line in lines] if is_counted and len(lines) > 1 else lines
 
 
 def with_closest_sentences(lines: Sequence[str], paper: Paper) -> list[Bullet]:

@@ -80,5 +80,5 @@ def _advance(letter: str, is_bold: bool) -> float:
 
 @cache
 def _font(is_bold: bool) -> ImageFont.FreeTypeFont:
-    path = Path(get_data_path(), "fonts", "ttf", f"DejaVuSans{'-Bold' * is_bold}.ttf")
+    path = Path(get_data_path(), "fonts", "ttf", "DejaVuSans-Bold.ttf" if is_bold else "DejaVuSans.ttf")
     return ImageFont.truetype(path, UNITS, layout_engine=ImageFont.Layout.BASIC)

@@ -117,7 +117,7 @@ def _slides_of(chapter: Topic, casing: "_Casing") -> list[Topic]:
     """One for each subsection that has enough to say, after one for the section's own text if that has."""
     title, (head, *rest) = casing.of(chapter.title), chapter.sections
     parts = [
-        Topic(f"{title}: " * bool(VAGUE.fullmatch(part.title)) + casing.of(part.title), part.sections)
+        Topic((f"{title}: " if VAGUE.fullmatch(part.title) else "") + casing.of(part.title), part.sections)
         for part in _branches(rest)
         if _fills_a_slide(part) and part.sections[0].depth and _is_presented(part)
     ]

@@ -8,20 +8,20 @@ import numpy as np
 import torch
 
 from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.settings import ExtractorSettings
 from d2s_eval.engine.summaries.body import Sentence
 from d2s_eval.engine.summaries.inputs import InputReader
 from d2s_eval.engine.summaries.lexicon import Lexicon
 from d2s_eval.engine.summaries.network import AttentionNetwork
 from d2s_eval.engine.summaries.text import Text, best_first
 from d2s_eval.engine.summaries.writer import Summariser
-from d2s_eval.engine.systems import Settings
 from d2s_eval.engine.trained import TrainedWeights
 
 SENTENCES_AT_ONCE = 64
 
 
 class AttentionExtractor(Summariser):
-    def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
+    def __init__(self, settings: ExtractorSettings, runtime: Runtime, cache_dir: Path) -> None:
         super().__init__(settings)
         if (trained := TrainedWeights.named_in(settings, cache_dir)) is None:
             raise ValueError(f"{settings['system']} cannot run before it is trained.")

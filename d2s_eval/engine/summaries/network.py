@@ -38,7 +38,7 @@ class AttentionNetwork(nn.Module):
             nn.Linear(HIDDEN_WIDTH, 1),  # O
         )
         self.centre, self.scale = nn.Buffer(torch.zeros(FEATURES)), nn.Buffer(torch.ones(FEATURES))
-        self.weigh_standing = nn.Parameter(torch.zeros(FEATURES))
+        self.weigh_standing = nn.Parameter(torch.zeros(FEATURES))  # Stored weights have this name.
         for matrix in (weight for weight in self.parameters() if weight.dim() > 1):
             nn.init.xavier_normal_(matrix)
 
@@ -52,7 +52,7 @@ class AttentionNetwork(nn.Module):
         device = self.attend.weight.device
         rows = [torch.tensor(sentence.words) for sentence in sentences]
         topics = torch.stack([sentence.topics for sentence in sentences]).to(device)
-        standing = torch.stack([sentence.standing for sentence in sentences]).to(device)
+        features = torch.stack([sentence.features for sentence in sentences]).to(device)
         lengths = torch.tensor([len(row) for row in rows], device=device)
         words = pad_sequence(rows, batch_first=True).to(device)
 
@@ -64,4 +64,4 @@ class AttentionNetwork(nn.Module):
         attention = scores.masked_fill(is_padding, -torch.inf).softmax(1)  # w
         attended = torch.einsum("sw,swu->su", attention, states)  # a
         logits = self.classify(self.drop(torch.cat([attended, context], 1)))[:, 0]
-        return Judgement(logits + (standing - self.centre) * self.scale @ self.weigh_standing, attention)
+        return Judgement(logits + (features - self.centre) * self.scale @ self.weigh_standing, attention)

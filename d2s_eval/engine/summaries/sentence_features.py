@@ -1,4 +1,4 @@
-"""How a sentence stands to the rest of its paper. The default extractor adds this to the paper's model.
+"""Features that relate a sentence to the rest of its paper. The default extractor adds them to the paper's model.
 
 With thousands of papers an LSTM can learn what matters from the words alone. With a hundred it learns
 little more than cue phrases, so a pretrained encoder says what is on topic.
@@ -15,9 +15,9 @@ from torch.nn.functional import normalize
 
 from d2s_eval.engine.encoder import load_encoder
 from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.settings import EncoderSettings
 from d2s_eval.engine.summaries.body import Sentence
 from d2s_eval.engine.summaries.text import Text
-from d2s_eval.engine.systems import Settings
 from d2s_eval.engine.words import content_words
 
 FEATURES = 8
@@ -25,12 +25,12 @@ FEATURES = 8
 _CLOSING = re.compile("conclu|summary", re.IGNORECASE)
 
 
-class Standing:
-    def __init__(self, settings: Settings, runtime: Runtime, cache_dir: Path) -> None:
+class SentenceFeatures:
+    def __init__(self, settings: EncoderSettings, runtime: Runtime, cache_dir: Path) -> None:
         self._encoder, self._cache_dir = load_encoder(settings, runtime), cache_dir
 
-    def features(self, body: Sequence[Sentence], title: str) -> Tensor:
-        """A row for each sentence."""
+    def measure(self, body: Sequence[Sentence], title: str) -> Tensor:
+        """Return a row of features for each sentence."""
         texts, headings = [each.text for each in body], [each.heading for each in body]
         embedded = normalize(self._encoder.encode_once([title, *texts], self._cache_dir)).numpy()
         title_vector, vectors = embedded[0], embedded[1:]

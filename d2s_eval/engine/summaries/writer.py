@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from d2s_eval.engine.settings import SummarySettings
 from d2s_eval.engine.summaries.body import Sentence, body_of
-from d2s_eval.engine.systems import Draft, Request, Settings
+from d2s_eval.engine.systems import Draft, Request
 
 
 class Summariser(ABC):
@@ -13,7 +14,7 @@ class Summariser(ABC):
 
     batch_size = 16
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: SummarySettings) -> None:
         self.budget: int = settings["words"]
 
     @abstractmethod

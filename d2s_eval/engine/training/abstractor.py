@@ -10,7 +10,8 @@ from d2s_eval.engine.bart import stock_bart
 from d2s_eval.engine.checkpoints import Checkpoint
 from d2s_eval.engine.retrieval import Retriever
 from d2s_eval.engine.runtime import Runtime
-from d2s_eval.engine.systems import Request, Settings
+from d2s_eval.engine.settings import BartSettings
+from d2s_eval.engine.systems import Request
 from d2s_eval.engine.training.loop import Trainer
 from d2s_eval.engine.training.recipes import Recipe
 from d2s_eval.engine.training.tuning import DecoderAdapters, FullTuning, Pair
@@ -19,12 +20,13 @@ from d2s_eval.readers.documents import Talk
 
 class AbstractorTrainer(Trainer[Pair]):
     def __init__(
-        self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
+        self, settings: BartSettings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:
         # A frozen encoder cannot learn what a new token means.
-        self.settings = {"new_tokens": NEW_SEPARATORS if recipe.tunes_base else 0}
+        new_tokens = NEW_SEPARATORS if recipe.tunes_base else 0
+        self.settings = {"new_tokens": new_tokens}
         checkpoint = Checkpoint.named_in(settings)
-        self._format = Format(settings | self.settings)
+        self._format = Format(settings | {"new_tokens": new_tokens})
         self._retriever = Retriever(settings["retriever"], runtime, cache_dir)
         self._tuning = (
             FullTuning(stock_bart(checkpoint, NEW_SEPARATORS), runtime)

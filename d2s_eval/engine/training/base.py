@@ -9,14 +9,14 @@ from torch import Tensor, nn
 from d2s_eval.engine.checkpoints import Checkpoint
 from d2s_eval.engine.encoder import Encoder, load_encoder
 from d2s_eval.engine.runtime import Runtime
-from d2s_eval.engine.systems import Settings
+from d2s_eval.engine.settings import EncoderSettings
 from d2s_eval.engine.trained import BASE
 
 
 class Base(nn.Module):
     """Frozen, it encodes each text once. Tuned, it encodes afresh at each step, with gradients."""
 
-    def __init__(self, settings: Settings, is_tuned: bool, runtime: Runtime, cache_dir: Path) -> None:
+    def __init__(self, settings: EncoderSettings, is_tuned: bool, runtime: Runtime, cache_dir: Path) -> None:
         super().__init__()
         self._cache_dir = cache_dir
         self._frozen = load_encoder(settings, runtime)

@@ -14,7 +14,7 @@ from d2s_eval.engine.deckwriter.reading import Reading
 from d2s_eval.engine.deckwriter.selection import AUTHORS_LENGTH
 from d2s_eval.engine.encoder import load_encoder
 from d2s_eval.engine.runtime import Runtime
-from d2s_eval.engine.systems import Settings
+from d2s_eval.engine.settings import DeckWriterSettings
 from d2s_eval.engine.training.loop import Trainer
 from d2s_eval.engine.training.recipes import Recipe
 from d2s_eval.readers.documents import Talk
@@ -35,7 +35,7 @@ class Example:
 
 class DeckWriterTrainer(Trainer[Example]):
     def __init__(
-        self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
+        self, settings: DeckWriterSettings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:
         encoder = load_encoder(settings, runtime)
         self._encode = partial(encoder.encode_once, cache_dir=cache_dir)

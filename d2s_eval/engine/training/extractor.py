@@ -11,7 +11,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from d2s_eval.engine.retrieval import Context, Retriever
 from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.sentence_scorer import Candidates, SentenceScorer, texts_to_encode
-from d2s_eval.engine.systems import Request, Settings
+from d2s_eval.engine.settings import ExtractiveSettings
+from d2s_eval.engine.systems import Request
 from d2s_eval.engine.training.base import Base
 from d2s_eval.engine.training.loop import Trainer
 from d2s_eval.engine.training.oracle import greedy_oracle
@@ -27,7 +28,7 @@ class Example:
 
 class ExtractorTrainer(Trainer[Example]):
     def __init__(
-        self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
+        self, settings: ExtractiveSettings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:
         self._count = settings["sentences"]
         self._retriever = Retriever(settings["retriever"], runtime, cache_dir)

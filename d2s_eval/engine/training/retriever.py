@@ -21,7 +21,7 @@ from d2s_eval.engine.keywords import keyword_tree
 from d2s_eval.engine.passages import cut_passages
 from d2s_eval.engine.retrieval import extended_title
 from d2s_eval.engine.runtime import Runtime
-from d2s_eval.engine.systems import Settings
+from d2s_eval.engine.settings import DenseRetrieverSettings
 from d2s_eval.engine.training.base import Base
 from d2s_eval.engine.training.loop import Trainer
 from d2s_eval.engine.training.recipes import Recipe
@@ -46,7 +46,12 @@ class Example:
 
 class RetrieverTrainer(Trainer[Example]):
     def __init__(
-        self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
+        self,
+        settings: DenseRetrieverSettings,
+        recipe: Recipe,
+        runtime: Runtime,
+        cache_dir: Path,
+        folder: Path,
     ) -> None:
         self._retrieval, self._slides_only = settings, recipe.tunes_base
         self._base = Base(settings, recipe.tunes_base, runtime.exact(), cache_dir)

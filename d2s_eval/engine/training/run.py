@@ -94,13 +94,11 @@ def _require(what: str, train: Sized, val: Sized) -> None:
 
 
 def _base_model(settings: Settings, recipe: Recipe) -> Settings:
-    if "model" in settings:
-        return asdict(
-            Checkpoint.pinned(recipe.base_model) if recipe.base_model else Checkpoint.named_in(settings)
-        )
-    if recipe.base_model:
+    if not recipe.base_model:
+        return {name: settings[name] for name in ("model", "revision") if name in settings}
+    if "model" not in settings:
         raise ValueError(f"{settings['system']} is trained from scratch, so it takes no base model.")
-    return {}
+    return asdict(Checkpoint.pinned(recipe.base_model))
 
 
 def _with_abstracts(talks: Sequence[Talk]) -> list[Talk]:

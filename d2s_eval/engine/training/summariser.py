@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 import torch
-from gensim.models import Word2Vec
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from d2s_eval.engine.files import written_whole
 from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.settings import ExtractorSettings
 from d2s_eval.engine.summaries.body import body_of
 from d2s_eval.engine.summaries.inputs import Input, InputReader
 from d2s_eval.engine.summaries.lexicon import UNKNOWN, Lexicon
 from d2s_eval.engine.summaries.network import WORD_WIDTH, AttentionNetwork
-from d2s_eval.engine.systems import Settings
+from d2s_eval.engine.systems import Unavailable
 from d2s_eval.engine.training.loop import Trainer
 from d2s_eval.engine.training.pseudo_labels import PseudoLabeller
 from d2s_eval.engine.training.recipes import Recipe
@@ -26,7 +27,7 @@ from d2s_eval.readers.documents import Talk
 
 LOSS_WEIGHTS = {False: 0.2, True: 0.8}
 # Adam moves every weight alike, so these few inputs must be wide to count within a few hundred steps.
-STANDING_SPREAD = 12
+FEATURE_SPREAD = 12
 
 
 class Example(NamedTuple):
@@ -36,11 +37,20 @@ class Example(NamedTuple):
 
 class SummariserTrainer(Trainer[Example]):
     def __init__(
-        self, settings: Settings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
+        self, settings: ExtractorSettings, recipe: Recipe, runtime: Runtime, cache_dir: Path, folder: Path
     ) -> None:
-        self.settings = {"reads_standing": bool(recipe.options["reads_standing"])}
+        if find_spec("gensim") is None:
+            raise Unavailable(
+                f"Training {settings['system']} needs gensim, which is not installed: it has no wheels for "
+                "Python 3.14. Train it on a worker with Python 3.11 to 3.13. Trained weights run without gensim."
+            )
+        reads_features = bool(recipe.options["reads_standing"])
+        self.settings = {"reads_standing": reads_features}
         self._reader_of = partial(
-            InputReader, settings=settings | self.settings, runtime=runtime, cache_dir=cache_dir
+            InputReader,
+            settings=settings | {"reads_standing": reads_features},
+            runtime=runtime,
+            cache_dir=cache_dir,
         )
         self._options, self._device = recipe.options, runtime.device
         self._pretrained = folder / "words" / "pretrained.safetensors"
@@ -66,6 +76,8 @@ class SummariserTrainer(Trainer[Example]):
         self.model = self._network.to(self._device)
 
     def _word_vectors(self, lexicon: Lexicon, bodies: list[list[str]]) -> Tensor:
+        from gensim.models import Word2Vec
+
         # As words, since gensim takes a number for a place in its own order. The first ensures an unknown one.
         numbered = [[UNKNOWN], *(lexicon.ids(text) for body in bodies for text in body)]
         sentences = [[lexicon.words[number] for number in sentence] for sentence in numbered]
@@ -87,9 +99,9 @@ class SummariserTrainer(Trainer[Example]):
         return [Example(inputs[place], belongs) for place, belongs in labels.items()]
 
     def start(self, train: Sequence[Example]) -> None:
-        standing = torch.stack([example.input.standing for example in train])
-        self._network.centre.copy_(standing.mean(0))
-        self._network.scale.copy_(STANDING_SPREAD / standing.std(0, correction=0).clamp_min(0.05))
+        features = torch.stack([example.input.features for example in train])
+        self._network.centre.copy_(features.mean(0))
+        self._network.scale.copy_(FEATURE_SPREAD / features.std(0, correction=0).clamp_min(0.05))
         self.findings = {
             "positives": sum(example.belongs for example in train),
             "vocabulary": len(self._lexicon.words),

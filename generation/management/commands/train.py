@@ -50,7 +50,7 @@ def train(
         return
     print(f"{'Step':>7}  Train loss  Val loss")
     for check in training.curve:
-        kept = "  kept" * (check == training.record["best"])
+        kept = "  kept" if check == training.record["best"] else ""
         print(f"{check['step']:>7,}  {check['train_loss']:>10.4f}  {check['val_loss']:>8.4f}{kept}")
     print(training.job.message)
     print(

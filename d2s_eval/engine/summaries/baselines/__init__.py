@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from d2s_eval.engine.settings import SummarySettings
 from d2s_eval.engine.summaries.baselines import covering, ranking
 from d2s_eval.engine.summaries.body import Sentence
 from d2s_eval.engine.summaries.text import Text
 from d2s_eval.engine.summaries.writer import Summariser
-from d2s_eval.engine.systems import Settings
 
 if TYPE_CHECKING:
     from d2s_eval.engine.runtime import Runtime
@@ -25,7 +25,7 @@ METHODS: dict[str, Callable[[Text, int], list[int]]] = {
 
 
 class Baseline(Summariser):
-    def __init__(self, settings: Settings, runtime: "Runtime", cache_dir: Path) -> None:
+    def __init__(self, settings: SummarySettings, runtime: "Runtime", cache_dir: Path) -> None:
         super().__init__(settings)
         self._method = METHODS[settings["system"]]
 

@@ -12,7 +12,7 @@ from analysis.looks import record_look
 from analysis.models import Analysis
 from annotation.cohorts import Cohort, find_cohort
 from annotation.models import Kind, Study
-from annotation.monitoring import is_collecting
+from annotation.rating.monitoring import is_collecting
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.identifiers.codes import digest
 from d2s_eval.jobs.models import Job, Queue

@@ -15,8 +15,9 @@ from analysis.alterations import count_altered
 from analysis.looks import early_looks
 from analysis.models import Analysis
 from annotation.anonymity import hide_names, hide_names_in_reason
-from annotation.models import Plan, Slot
-from annotation.monitoring import progress
+from annotation.models import Plan
+from annotation.rating.models import Slot
+from annotation.rating.monitoring import progress
 from d2s_eval.design.files import revised, to_toml
 from d2s_eval.web.downloads import Cell, Export, Format, encode
 from generation.models import Output

@@ -11,10 +11,11 @@ from analysis.looks import record_look
 from analysis.scores import with_values
 from annotation.anonymity import hide_names, hide_names_in_reason, mask_typed_answers
 from annotation.cohorts import Cohort, find_cohort, latest_trial
-from annotation.models import Kind, Rank, Rater, Rating, Study, Submission
-from annotation.monitoring import flags, with_quality
+from annotation.models import Kind, Rater, Study
 from annotation.payment import payment_sheet
 from annotation.places import release_silent
+from annotation.rating.models import Rank, Rating, Submission
+from annotation.rating.monitoring import flags, with_quality
 from annotation.rating.shown import AlteredOutput, altered_outputs
 from d2s_eval.accounts.models import User
 from d2s_eval.errors import Refusal
@@ -102,7 +103,7 @@ def rater_table(cohort: Cohort) -> Table:
     def rows() -> Iterator[Sequence[Cell]]:
         for rater in everyone:
             assert cohort.plan is not None
-            answers = mask_typed_answers(rater.answers, cohort.plan.terms, mask)
+            answers = mask_typed_answers(rater.answers, cohort.plan.design, mask)
             yield (
                 *(str(rater), rater.status, rater.rounds_done, rater.minutes, "; ".join(flags(rater))),
                 *(bool(rater.exclusion), hide_names_in_reason(rater.exclusion, mask), rater.kind),

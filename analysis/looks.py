@@ -4,9 +4,11 @@ from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet
 
 from analysis.models import Look
+from annotation.cohorts import Cohort
 from annotation.lifecycle import lock
-from annotation.models import Event, Kind, Study, Submission
-from annotation.monitoring import is_collecting
+from annotation.models import Event, Kind, Study
+from annotation.rating.models import Submission
+from annotation.rating.monitoring import is_collecting
 from d2s_eval.accounts.models import User
 
 WHILE_COLLECTING, AFTERWARDS = "look", "results"  # The log's actions.
@@ -33,7 +35,13 @@ def record_look(study: Study, what: str, by: User | None = None, *, log_repeats:
     Look.objects.create(event=event, last_submission=seen["last"])
 
 
+def count_early_looks(cohort: Cohort) -> int:
+    """Count the early looks at a cohort's results. A look at a trial is never early."""
+    return early_looks(cohort.study).count() if cohort.kind == Kind.REAL else 0
+
+
 def early_looks(study: Study) -> QuerySet[Event]:
+    """List the looks that were made while more answers were expected, and those that more answers followed."""
     latest = _real_submissions(study).order_by("-pk").values("pk")[:1]
     return study.events.filter(Q(action=WHILE_COLLECTING) | Q(look__last_submission__lt=latest))
 

@@ -10,7 +10,8 @@ from django.db.models import Avg, Count, FloatField, Min, QuerySet
 from analysis.models import Analysis, ErrorTag
 from analysis.scores import with_values
 from annotation.lifecycle import lock
-from annotation.models import Plan, Rating, Study
+from annotation.models import Plan, Study
+from annotation.rating.models import Rating
 from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
 from generation.models import Output

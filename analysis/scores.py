@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import BigIntegerField, Case, FloatField, QuerySet, When
 
-from annotation.models import Rating
+from annotation.rating.models import Rating
 from d2s_eval.design.protocol import Design
 
 

@@ -5,7 +5,8 @@ from urllib.parse import urlencode
 
 from django.db.models import QuerySet
 
-from annotation.models import Kind, Plan, Rater, Study, Submission
+from annotation.models import Kind, Plan, Rater, Study
+from annotation.rating.models import Submission
 from d2s_eval.errors import Refusal
 
 TRIAL_KINDS = (Kind.PILOT, Kind.SIMULATED)
@@ -30,7 +31,7 @@ class Cohort:
     @property
     def is_earlier(self) -> bool:
         """Whether the study's design has been changed since these raters took it."""
-        return self.kind != Kind.REAL and self.plan is not None and self.plan.terms != self.study.terms
+        return self.kind != Kind.REAL and self.plan is not None and self.plan.design != self.study.design
 
     @property
     def warning(self) -> str:

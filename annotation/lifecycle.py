@@ -1,43 +1,35 @@
-"""What a researcher does to a study, from draft to closed. Pages, the API and commands all come here."""
+"""What a researcher does to a study of any type, from draft to closed. Pages, the API and commands all come here."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 
-from annotation.models import Kind, Link, Plan, Study, StudyType
-from annotation.rating.checks import check_design
-from annotation.rating.planning import DraftPlan, resolve_systems
+from annotation.models import Kind, Link, Study
+from annotation.study_types import type_for
 from d2s_eval.accounts.models import User, Workspace
-from d2s_eval.design.protocol import MAX_PLACES, BaseDesign, Design
+from d2s_eval.design.protocol import MAX_PLACES, BaseDesign
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.codes import new_code
-from d2s_eval.identifiers.names import check_name, find
-from d2s_eval.jobs.models import Job
+from d2s_eval.identifiers.names import check_name
 from d2s_eval.web.addresses import absolute_url
 
 Status = Study.Status
 PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 
 
-def create_study(workspace: Workspace, name: str, design: Design, *, by: User | None = None) -> Study:
-    resolve_systems(find(workspace.corpora.all(), design.corpus), design)
-    return add_study(workspace, name, StudyType.RATING, design, by=by)
-
-
-def add_study(
-    workspace: Workspace, name: str, task: StudyType, terms: BaseDesign, *, by: User | None
-) -> Study:
-    settings = terms.model_dump(mode="json")
-    try:
-        with transaction.atomic():
-            study = workspace.studies.create(name=check_name(name), task=task, settings=settings)
-            Link.objects.bulk_create(Link(study=study, kind=kind) for kind in Kind)
-            study.log("create", "Created it.", by)
-    except IntegrityError:
-        raise Refusal(f"There is already a study or a labelling project named {name}.") from None
+def create_study(workspace: Workspace, name: str, design: BaseDesign, *, by: User | None = None) -> Study:
+    """Create a draft, of the type of study that the design is for."""
+    study_type, settings = type_for(design), design.model_dump(mode="json")
+    with transaction.atomic():
+        try:
+            study = workspace.studies.create(name=check_name(name), task=study_type.name, settings=settings)
+        except IntegrityError:
+            raise Refusal(f"There is already a study or a labelling project named {name}.") from None
+        Link.objects.bulk_create(Link(study=study, kind=kind) for kind in Kind)
+        study.log("create", "Created it.", by)
+        study_type.create(study)
     return study
 
 
@@ -46,12 +38,8 @@ def clone_study(study: Study, name: str, *, by: User | None = None) -> Study:
     return create_study(study.workspace, name, study.design, by=by)
 
 
-def redesign(study: Study, design: Design, *, by: User | None = None) -> None:
-    resolve_systems(find(study.workspace.corpora.all(), design.corpus), design)
-    with changing(study, "redesigned", Status.DRAFT, Status.PILOT):
-        if design != study.design:
-            study.settings, study.status, study.plan = design.model_dump(mode="json"), Status.DRAFT, None
-            study.log("redesign", "Changed the design.", by)
+def redesign(study: Study, design: BaseDesign, *, by: User | None = None) -> None:
+    study.type.redesign(study, design, by)
 
 
 def delete_study(study: Study) -> None:
@@ -62,29 +50,14 @@ def delete_study(study: Study) -> None:
         study.delete()
 
 
-def generate_missing(study: Study) -> list[Job]:
-    """Have our models write the outputs that the study's places need, and no others."""
-    return [] if study.is_frozen else DraftPlan.of(study).generate()
-
-
-def start_pilot(study: Study, *, by: User | None = None) -> None:
-    draft_plan = _ready_draft_plan(study)
-    with changing(study, "piloted", Status.DRAFT):
-        study.status, study.plan = Status.PILOT, _freeze(study, draft_plan)
-        study.log("pilot", "Started a pilot.", by)
-
-
 def open_study(study: Study, *, by: User | None = None) -> None:
-    """The first opening freezes the design and all that raters see."""
-    if study.is_frozen:
-        with changing(study, "opened", Status.PAUSED, Status.CLOSED):
-            study.status = Status.OPEN
-            study.log("reopen", "Opened it again.", by)
+    """Admit raters. The first opening freezes the design and all that they see."""
+    if not study.is_frozen:
+        study.type.open(study, by)
         return
-    draft_plan = _ready_draft_plan(study)
-    with changing(study, "opened", Status.DRAFT, Status.PILOT):
-        study.status, study.plan = Status.OPEN, _freeze(study, draft_plan)
-        study.log("open", f"Opened the study, with {len(draft_plan.numbers):,} places.", by)
+    with changing(study, "opened", Status.PAUSED, Status.CLOSED):
+        study.status = Status.OPEN
+        study.log("reopen", "Opened it again.", by)
 
 
 def pause_study(study: Study, *, by: User | None = None) -> None:
@@ -101,23 +74,9 @@ def close_study(study: Study, *, by: User | None = None) -> None:
         study.log("close", "Closed it.", by)
 
 
-def add_places(study: Study, count: int, *, by: User | None = None) -> list[Job]:
-    """Adds the places or, where they need new outputs, returns the jobs that write them: add them after those."""
-    if not 1 <= count <= MAX_PLACES:
-        raise Refusal(f"Add between 1 and {MAX_PLACES:,} places.")
-    with changing(study, "given more places", Status.OPEN, Status.PAUSED, Status.CLOSED):
-        plan = Plan.objects.get(pk=study.plan_id or 0)
-        draft_plan = DraftPlan.extending(plan, count)
-        if draft_plan.unwritten:
-            return draft_plan.generate()
-        draft_plan.store_places(plan)
-        study.log("add_places", f"Added {count:,} places, making {draft_plan.numbers.stop:,}.", by)
-    return []
-
-
 def make_personal_links(study: Study, labels: Sequence[str]) -> list[Link]:
     """One link for each label, such as a name or an address. Each admits one rater."""
-    if study.terms.recruitment != "personal":
+    if study.design.recruitment != "personal":
         raise Refusal("This study's design does not recruit by personal links.")
     if not 1 <= len(labels) <= MAX_PLACES or max(map(len, labels)) > 200:
         raise Refusal(f"Give between 1 and {MAX_PLACES:,} names, of at most 200 characters each.")
@@ -140,11 +99,8 @@ def replace_links(study: Study, personal: Link | None = None, *, by: User | None
 
 
 def prepare_preview(study: Study) -> Link:
-    """The link by which a researcher sees what a rater would. A draft gets a plan of one place for it."""
-    if study.plan_id is None:
-        draft_plan = replace(DraftPlan.of(study), numbers=range(1))
-        with changing(study, "previewed", Status.DRAFT):
-            _freeze(study, draft_plan)
+    """Return the link by which a researcher sees what a rater would."""
+    study.type.prepare_preview(study)
     return shared_link(study, Kind.PREVIEW)
 
 
@@ -155,7 +111,7 @@ def shared_link(study: Study, kind: Kind) -> Link:
 def recruiting_url(study: Study, request: HttpRequest | None = None) -> str:
     """The one link to publish, with the placeholders that Prolific fills in where the study recruits there."""
     url = absolute_url(shared_link(study, Kind.REAL).get_absolute_url(), request)
-    return url + PROLIFIC_QUERY if study.terms.recruitment == "prolific" else url
+    return url + PROLIFIC_QUERY if study.design.recruitment == "prolific" else url
 
 
 def lock(study: Study) -> None:
@@ -169,24 +125,9 @@ def changing(study: Study, done: str, *allowed: Status) -> Iterator[None]:
     with transaction.atomic():
         lock(study)
         if study.status not in allowed:
-            hint = " Opening froze its design: clone it to change anything." * (
-                Status.DRAFT in allowed and study.is_frozen
-            )
-            raise Refusal(f"The study's status is {study.status}, so it cannot be {done}.{hint}")
+            message = f"The study's status is {study.status}, so it cannot be {done}."
+            if Status.DRAFT in allowed and study.is_frozen:
+                message += " Opening froze its design: clone it to change anything."
+            raise Refusal(message)
         yield
         study.save()
-
-
-def _ready_draft_plan(study: Study) -> DraftPlan:
-    check = check_design(study)
-    if check.errors or check.draft_plan is None:
-        raise Refusal(" ".join(check.errors))
-    return check.draft_plan
-
-
-def _freeze(study: Study, draft_plan: DraftPlan) -> Plan:
-    if draft_plan.design != study.design:  # Planning is slow, so it was done before the study was locked.
-        raise Refusal("The design has just been changed. Look at it, and try again.")
-    study.raters.filter(kind=Kind.PREVIEW).delete()
-    study.plans.filter(raters=None).only("pk").delete()
-    return draft_plan.freeze(study)

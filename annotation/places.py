@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation.anonymity import erase_name
 from annotation.lifecycle import lock
-from annotation.models import Identity, Kind, Link, Place, Plan, Rater, Study
-from annotation.work import Offer, work_of
+from annotation.models import Identity, Kind, Link, Plan, Rater, Study
+from annotation.work import Offer
 from d2s_eval.storage.database import erase_from_log
 
 Status = Rater.Status
@@ -41,13 +41,13 @@ def plan_behind(link: Link) -> Plan:
     plans = study.plans.defer("frame")
     plan = plans.filter(pk=study.plan_id).first() if study.plan_id else None
     if link.kind == Kind.PREVIEW:
-        plan = plan or plans.filter(settings=study.terms.model_dump(mode="json")).last()
+        plan = plan or plans.filter(settings=study.design.model_dump(mode="json")).last()
     elif link.kind != Kind.SIMULATED and study.status == Study.Status.CLOSED:
         raise NoPlace("closed")
     elif link.kind == Kind.REAL and study.status != Study.Status.OPEN:
         raise NoPlace("paused" if study.is_frozen else "not_open")
     if plan is None or (
-        link.kind == Kind.REAL and link.is_personal != (plan.terms.recruitment == "personal")
+        link.kind == Kind.REAL and link.is_personal != (plan.design.recruitment == "personal")
     ):
         raise NoPlace("not_open")
     return plan
@@ -82,7 +82,7 @@ def join(link: Link, nonce: str, participant: Participant | None = None) -> Rate
     plan = plan_behind(link)
     number = (study.raters.filter(kind=link.kind).aggregate(last=Max("number"))["last"] or 0) + 1
     rater = Rater(study=study, plan=plan, kind=link.kind, number=number, code=code)
-    if not work_of(plan).admit(rater):
+    if not plan.type.work.admit(rater):
         raise NoPlace("full")
     if participant:
         Identity.objects.create(
@@ -97,24 +97,10 @@ def join(link: Link, nonce: str, participant: Participant | None = None) -> Rate
     return rater
 
 
-def free_places(plan: Plan) -> QuerySet[Place]:
-    """List the places that nobody holds, in the order in which they are given out.
-
-    First come those that nobody may come back to, and then those whose rater has been away longest.
-    """
-    holders = plan.raters.filter(kind=Kind.REAL, status__in=Rater.HOLDING)
-    may_return = Q(raters__kind=Kind.REAL, raters__status=Status.TIMED_OUT, raters__is_revoked=False)
-    return (
-        plan.places.exclude(pk__in=holders.values("place"))
-        .annotate(left_at=Max("raters__seen_at", filter=may_return))
-        .order_by(F("left_at").asc(nulls_first=True), "number")
-    )
-
-
 def silent_raters(plan: Plan) -> QuerySet[Rater]:
-    if plan.terms.recruitment == "personal":  # A personal link keeps its place.
+    if plan.design.recruitment == "personal":  # A personal link keeps its place.
         return plan.raters.none()
-    cutoff = timezone.now() - timedelta(minutes=plan.terms.place_minutes)
+    cutoff = timezone.now() - timedelta(minutes=plan.design.place_minutes)
     return plan.raters.filter(kind=Kind.REAL, status=Status.ACTIVE, seen_at__lt=cutoff)
 
 
@@ -128,7 +114,7 @@ def offer_for(rater: Rater) -> Offer | None:
     if rater.status != Status.TIMED_OUT or rater.is_revoked or rater.study.status == Study.Status.CLOSED:
         return None
     release_silent(rater.plan)
-    return work_of(rater.plan).offer(rater)
+    return rater.plan.type.work.offer(rater)
 
 
 @transaction.atomic
@@ -138,7 +124,7 @@ def come_back(rater: Rater) -> None:
     _lock_rater(rater)
     if (offer := offer_for(rater)) and offer.is_open:
         rater.status, rater.seen_at = Status.ACTIVE, timezone.now()
-        work_of(rater.plan).resume(rater)
+        rater.plan.type.work.resume(rater)
 
 
 @transaction.atomic
@@ -150,7 +136,7 @@ def withdraw(rater: Rater) -> None:
     if identity := Identity.objects.filter(rater=rater).first():
         erased["withdrawn_mark"] = _mark(rater.study, identity.prolific_id.lower())
     Rater.objects.filter(pk=rater.pk).update(status=Status.WITHDRAWN, **erased)
-    work_of(rater.plan).erase(rater)
+    rater.plan.type.work.erase(rater)
     erase_name(rater)
     Identity.objects.filter(rater=rater).delete()
     Link.objects.filter(rater=rater).update(label="")

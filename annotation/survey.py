@@ -1,52 +1,28 @@
 """A rater's way through a study. The server owns their progress, and takes each step once."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
-from django.db import connection
 from django.utils import timezone
 
 from annotation.activity import seen
-from annotation.models import Kind, Plan, Rater, Study
+from annotation.models import Kind, Rater, Study
+from annotation.sql import update_rows
 from d2s_eval.design.protocol import BaseDesign, Check, Question
-from d2s_eval.storage.sql import update_rows
 
 Status = Rater.Status
 Questionnaire = Literal["screening", "background", "comprehension"]
-Step = Questionnaire | int  # A page of questions, or the number of a page of work.
+StepId = Questionnaire | int  # A questionnaire's name, or the number of a step of work.
 COMPREHENSION_ATTEMPTS = 2
 
-# Every request of every rater runs this, so it is written out: building it would cost more than running it.
-RATER = """
-    SELECT rater.*, study.status AS study_status, study.task
-    FROM annotation_rater rater JOIN annotation_study study ON study.id = rater.study_id
-    WHERE rater.code = %s
-"""
 
-
-def find_rater(code: str, *, lock: bool = False) -> Rater | None:
-    """Load a rater with as much of their study and plan as a step needs. The rest loads when it is asked for.
-
-    `lock` keeps other writers off their row until the transaction ends, as any transaction does on SQLite.
-    """
-    row: Any
-    query = f"{RATER} FOR NO KEY UPDATE OF rater" if lock and connection.vendor == "postgresql" else RATER
-    for row in Rater.objects.raw(query, [code]):
-        row.study = Study.from_db(row._state.db, ["id", "status"], [row.study_id, row.study_status])
-        row.plan = Plan.from_db(
-            row._state.db, ["id", "task", "study_id"], [row.plan_id, row.task, row.study_id]
-        )
-        return cast(Rater, row)
-    return None
-
-
-def steps(terms: BaseDesign) -> list[Step]:
+def steps(design: BaseDesign) -> list[StepId]:
     questionnaires: list[Questionnaire] = ["screening", "background", "comprehension"]
-    return [*(name for name in questionnaires if getattr(terms, name)), *terms.work_steps]
+    return [*(name for name in questionnaires if getattr(design, name)), *design.work_steps]
 
 
-def current_step(rater: Rater) -> Step:
-    return steps(rater.plan.terms)[rater.progress]
+def current_step(rater: Rater) -> StepId:
+    return steps(rater.plan.design)[rater.progress]
 
 
 def step_key(rater: Rater) -> str:
@@ -66,7 +42,7 @@ def save_draft(rater: Rater, draft: Mapping[str, Any]) -> bool:
 
 
 def answer_questions(rater: Rater, questionnaire: Questionnaire, answers: Sequence[str]) -> bool:
-    questions: Sequence[Question] = getattr(rater.plan.terms, questionnaire)
+    questions: Sequence[Question] = getattr(rater.plan.design, questionnaire)
     given = list(zip(questions, answers, strict=True))
     passed = all(answer in question.accepted for question, answer in given if isinstance(question, Check))
 
@@ -87,7 +63,7 @@ def answer_questions(rater: Rater, questionnaire: Questionnaire, answers: Sequen
 def advance(rater: Rater, **changes: Any) -> bool:
     """Move on to the next step, or finish. False if this step was already taken, or the place is gone."""
     progress = rater.progress + 1
-    status = Status.COMPLETE if progress == len(steps(rater.plan.terms)) else Status.ACTIVE
+    status = Status.COMPLETE if progress == len(steps(rater.plan.design)) else Status.ACTIVE
     return _take_step(rater, **{"progress": progress, "status": status} | changes)
 
 

@@ -1,16 +1,10 @@
-"""What differs between rating and labelling. Links, consent, places, drafts and withdrawal are the same for both."""
+"""A rater's work, which is the part of `StudyType` that the raters' own pages call."""
 
 from collections.abc import Callable, Sized
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
-from annotation.models import Plan, Rater, StudyType
-
-MODULES: dict[str, str] = {
-    StudyType.RATING: "annotation.rating.rounds",
-    StudyType.LABELLING: "annotation.labelling.work",
-}
+from annotation.models import Plan, Rater
 
 
 class Form(Protocol):
@@ -28,28 +22,34 @@ class Step:
 
     template: str
     form: Form
-    store: Callable[[], bool]  # Takes the step, once the form is valid. False if it was already taken.
+    store: Callable[[], bool]  # Stores a valid form and moves on. It returns False if that was already done.
     on_draft: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True)
 class Offer:
-    """What someone whose place was released would get now, or why they would get nothing."""
+    """Whether a rater whose place was released can carry on now, and what they are told."""
 
-    kind: Literal["same", "other", "new_lines", "full", "repeats"]
-    rounds: int = 0  # How many another place has for them.
+    is_open: bool
+    text: str
 
-    @property
-    def is_open(self) -> bool:
-        return self.kind not in ("full", "repeats")
+
+SAME_PLACE = Offer(True, "Nobody has taken it, so you can carry on where you stopped.")
+NO_PLACE = Offer(
+    False,
+    "Every place is taken, so you cannot carry on just now. One comes free whenever someone leaves early, "
+    "so you may try this page again later.",
+)
 
 
 class Work(Protocol):
+    """A module with these functions implements this."""
+
     def has_room(self, plan: Plan) -> bool:
-        """Whether a real rater who consented now would get a place."""
+        """Tell whether a real rater who consented now would be admitted."""
 
     def admit(self, rater: Rater) -> bool:
-        """Give a new rater a place and save them, if there is one. The study is locked."""
+        """Give a new rater work and save them, or return False if there is none. The study is locked."""
 
     def offer(self, rater: Rater) -> Offer:
         """Say what a rater whose place was released can come back to."""
@@ -57,15 +57,11 @@ class Work(Protocol):
     def resume(self, rater: Rater) -> None:
         """Put a rater back to work, as an open offer says. The study is locked."""
 
-    def page(self, rater: Rater, number: int, data: Any = None) -> Step:
-        """With `data`, as it was sent; otherwise as it was last saved."""
+    def step(self, rater: Rater, number: int, data: Any = None) -> Step:
+        """Build one of the design's `work_steps`, filled in with `data`, or else with the rater's draft."""
 
     def done(self, rater: Rater) -> str:
-        """Such as "3 rounds". Empty where nothing is done."""
+        """Say how much a rater has done, such as "3 rounds". Return "" if they have done nothing."""
 
     def erase(self, rater: Rater) -> None:
-        """Delete their answers."""
-
-
-def work_of(plan: Plan) -> Work:
-    return import_module(MODULES[plan.task])
+        """Delete a rater's answers."""

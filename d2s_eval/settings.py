@@ -35,7 +35,7 @@ MODEL_CACHE_DIR = DATA_DIR / "models"
 
 
 def _server_url(name: str, *schemes: str) -> str:
-    """A mistyped one would be taken for another kind of server, or be printed with its password."""
+    """Read a server's URL. A mistyped one would be taken for another kind, or be printed with its password."""
     url = env.str(name, "")
     shape = rf"({'|'.join(schemes)})://([^/@#]*@)?[^/@#]*(/[^@]*)?"
     if url and not re.fullmatch(shape, url):
@@ -143,9 +143,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
             "PRAGMA secure_delete=ON;"  # A withdrawn rater's answers must leave the file too.
         ),
     }
-    DATABASES["default"]["TEST"] = {
-        "NAME": DATA_DIR / "test.sqlite3"
-    }  # A file, so that threads can share it.
+    # The tests' database is a file, so that threads can share it.
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
 else:
     # Without these, a host that has vanished is waited for until the kernel gives up.
     _patience = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
@@ -171,6 +170,11 @@ USE_I18N = False
 
 # Jobs
 
+# A worker that has been silent for this long is taken for dead.
+JOB_LEASE = timedelta(seconds=env.int("D2S_LEASE_SECONDS", 20))
+if JOB_LEASE.total_seconds() < 5:
+    raise ImproperlyConfigured("D2S_LEASE_SECONDS must be 5 or more, or a busy worker would lose its job.")
+
 if _redis_url:
     CELERY_BROKER_URL = _redis_url
     if _redis_url.startswith("rediss:"):  # By itself, kombu takes any certificate.
@@ -191,12 +195,18 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_CONCURRENCY = CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_POOL_START_METHOD = "spawn"  # CUDA does not survive a fork.
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
-# It touches only tasks that are acknowledged late, which ours are not. Unset, it warns at each lost connection.
+# This affects only tasks that are acknowledged late, unlike ours. Unset, Celery warns at each lost connection.
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = CELERY_WORKER_REDIRECT_STDOUTS = False
 
 # The application
+
+# One package for each type of study. `annotation/study_types.py` says what it must hold.
+STUDY_TYPES = [
+    "annotation.rating",
+    "annotation.labelling",
+]
 
 INSTALLED_APPS = [
     "d2s_eval",
@@ -209,7 +219,7 @@ INSTALLED_APPS = [
     "generation.decks",
     "annotation",
     "annotation.authoring",
-    "annotation.labelling",
+    *STUDY_TYPES,
     "analysis",
     "analysis.filtering",
     "analysis.scoring",
@@ -259,9 +269,8 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "d2s_eval.web.pages.FormRenderer"
-STATIC_URL = (
-    f"/static/{version('d2s-eval')}/"  # So that browsers can keep the files, and still see an upgrade.
-)
+# With the version in the address, browsers can keep the files and still see an upgrade.
+STATIC_URL = f"/static/{version('d2s-eval')}/"
 WHITENOISE_MAX_AGE = 0 if DEBUG else 3600
 WHITENOISE_USE_FINDERS = True
 

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.urls import include, path, register_converter
 
 from d2s_eval.identifiers.codes import CodeConverter
@@ -14,7 +15,7 @@ urlpatterns = [
     path("", include("generation.decks.urls")),
     path("", include("annotation.urls")),
     path("", include("annotation.authoring.urls")),
-    path("", include("annotation.labelling.urls")),
+    *(path("", include(f"{package}.urls")) for package in settings.STUDY_TYPES),
     path("", include("analysis.urls")),
     path("", include("analysis.filtering.urls")),
     path("", include("analysis.scoring.urls")),

@@ -83,5 +83,5 @@ def small_filter(monkeypatch):
 @pytest.fixture(autouse=True)
 def forget_rows():
     """Outside tests, an id is never used again. Here each test's are rolled back."""
-    Plan.terms.fget.cache_clear()
+    Plan.design.fget.cache_clear()
     load_round.cache_clear()

@@ -17,7 +17,7 @@ from analysis.models import Analysis
 from annotation.api.cohorts import CohortQuery, TrialSerializer
 from annotation.cohorts import Cohort, find_cohort, list_cohorts
 from annotation.models import Kind, Study
-from annotation.views.studies import get_study
+from annotation.rating.lookups import get_rating_study
 from d2s_eval.api.routes import Keyed, Routes
 from d2s_eval.web.downloads import Format, download
 from d2s_eval.web.pages import ResearcherRequest, uploaded_bytes
@@ -42,7 +42,7 @@ def is_running(analysis: Analysis) -> bool:
 @api.get("studies/<slug:name>/trials/", lists=TrialSerializer)
 def list_trials(request: ResearcherRequest, name: str) -> list[Cohort]:
     """The pilot and simulated raters of each design, latest first. `data` and `design` choose them elsewhere."""
-    return list_cohorts(get_study(request, name))[1:]
+    return list_cohorts(get_rating_study(request, name))[1:]
 
 
 @api.get("studies/<slug:name>/export/", takes=serializers.ExportQuery, streams=True)
@@ -50,14 +50,14 @@ def export_answers(
     request: ResearcherRequest, name: str, table: str, suffix: str, **whose: Any
 ) -> HttpResponseBase:
     """Exporting real ratings or rankings is logged as a look. The file's name says whose answers it holds."""
-    cohort = exported_cohort(get_study(request, name), **whose)
+    cohort = exported_cohort(get_rating_study(request, name), **whose)
     return download(export_table(cohort, TableName(table), by=request.user), Format(suffix))
 
 
 @api.get("studies/<slug:name>/results/", takes=CohortQuery, returns=ResultsSerializer, is_pending=is_running)
 def read_results(request: ResearcherRequest, name: str, kind: str, design: int | None) -> Analysis:
     """202 while the statistics are computed. While real answers come in: those of the last look, or else 409."""
-    study = get_study(request, name)
+    study = get_rating_study(request, name)
     if analysis := analyses.visible_analysis(find_cohort(study, kind, design), by=request.user):
         return analysis
     raise NeedsALook if analyses.needs_a_look(study, kind) else Http404(NO_ANSWERS)
@@ -66,7 +66,7 @@ def read_results(request: ResearcherRequest, name: str, kind: str, design: int |
 @api.post("studies/<slug:name>/results/", returns=ResultsSerializer, is_pending=is_running)
 def look_now(request: ResearcherRequest, name: str) -> Analysis:
     """Analyses the real answers as they are now. While more are expected, the look is logged."""
-    if analysis := analyses.analyse_study(get_study(request, name), Kind.REAL, by=request.user):
+    if analysis := analyses.analyse_study(get_rating_study(request, name), Kind.REAL, by=request.user):
         return analysis
     raise Http404(NO_ANSWERS)
 

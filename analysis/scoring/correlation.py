@@ -8,8 +8,9 @@ from django.db.models import Avg
 from analysis.analyses import needs_a_look
 from analysis.scoring.models import Score
 from analysis.scoring.storing import start_scoring
-from annotation.models import Kind, Plan, Rating, Study
-from annotation.monitoring import plan_with_answers
+from annotation.models import Kind, Plan, Study
+from annotation.rating.models import Rating
+from annotation.rating.monitoring import plan_with_answers
 from d2s_eval.corpus.models import Task
 from d2s_eval.engine.metrics.names import metrics_of
 from d2s_eval.errors import Refusal

@@ -8,13 +8,14 @@ from django.views.decorators.http import require_POST
 from analysis import analyses
 from analysis.alterations import count_altered
 from analysis.exports import TableName, export_table
-from analysis.looks import early_looks
+from analysis.looks import count_early_looks
 from analysis.views.analyses import report_context
 from annotation.cohorts import find_cohort, latest_trial
 from annotation.models import Kind
 from annotation.rating.bots import run_bots, start_bots
+from annotation.rating.lookups import get_rating_study
 from annotation.rating.planning import DraftPlan
-from annotation.views.studies import chosen_kind, get_study
+from annotation.views.studies import chosen_kind
 from d2s_eval.jobs.models import Job
 from d2s_eval.jobs.registry import task_name
 from d2s_eval.web.downloads import Format, download
@@ -32,7 +33,7 @@ DESCRIPTIONS = {
 
 
 def results(request: ResearcherRequest, name: str) -> HttpResponse:
-    study = get_study(request, name)
+    study = get_rating_study(request, name)
     context = chosen_kind(request, study)
     cohort = context["cohort"]
     if request.method == "POST":
@@ -50,14 +51,14 @@ def results(request: ResearcherRequest, name: str) -> HttpResponse:
         "has_answers": cohort.submissions.exists(),
         "has_bots": any(each.kind == Kind.SIMULATED and not each.is_earlier for each in context["cohorts"]),
         "altered": count_altered(cohort.plan),
-        "early_looks": early_looks(study).count() if cohort.kind == Kind.REAL else 0,
+        "early_looks": count_early_looks(cohort),
     }
     return render(request, "analysis/results.html", context)
 
 
 @require_POST
 def simulate(request: ResearcherRequest, name: str) -> HttpResponse:
-    study = get_study(request, name)
+    study = get_rating_study(request, name)
     with errors_as_messages(request):
         places = study.plan.places.count() if study.plan else len(DraftPlan.of(study).numbers)
         start_bots(study, min(places, MOST_PREVIEWED), by=request.user)
@@ -66,7 +67,7 @@ def simulate(request: ResearcherRequest, name: str) -> HttpResponse:
 
 
 def exports(request: ResearcherRequest, name: str) -> HttpResponse:
-    study = get_study(request, name)
+    study = get_rating_study(request, name)
     context = chosen_kind(request, study)
     cohort, tables = context["cohort"], dict(DESCRIPTIONS)
     if not count_altered(cohort.plan):
@@ -80,7 +81,7 @@ def exports(request: ResearcherRequest, name: str) -> HttpResponse:
 
 
 def export(request: ResearcherRequest, name: str, table: str, suffix: str) -> HttpResponseBase:
-    study = get_study(request, name)
+    study = get_rating_study(request, name)
     if table not in list(TableName) or suffix not in list(Format):
         raise Http404
     if "data" in request.GET:

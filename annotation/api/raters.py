@@ -1,23 +1,19 @@
-"""Recruiting raters, and watching them."""
+"""Recruiting and moderating the raters of a study of any type."""
 
 from http import HTTPStatus
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponseBase
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from annotation import lifecycle, moderation, monitoring
-from annotation.api.cohorts import CohortQuery
-from annotation.cohorts import find_cohort
+from annotation import lifecycle, moderation
+from annotation.lookups import get_any_study
 from annotation.models import Kind, Link, Rater
-from annotation.payment import with_prolific_id
 from annotation.personal_links import export_links, personal_links
-from annotation.places import release_silent
-from annotation.views.studies import get_study
 from d2s_eval.api.fields import LinkField
-from d2s_eval.api.inputs import Input, OptionalText, Texts
+from d2s_eval.api.inputs import Input, Texts
 from d2s_eval.api.routes import Routes
 from d2s_eval.web.downloads import Format, download
 from d2s_eval.web.pages import ResearcherRequest
@@ -32,10 +28,6 @@ class KindQuery(Input):
         source="kind",
         help_text="Whose answers.",
     )
-
-
-class RatersQuery(CohortQuery):
-    participant = OptionalText(help_text="Only the rater with this Prolific ID.")
 
 
 class SharedLinksSerializer(serializers.Serializer[Any]):
@@ -70,28 +62,6 @@ class PersonalLinksSerializer(serializers.Serializer[Any]):
     links = PersonalLinkSerializer(many=True, source="*")
 
 
-class Counts(serializers.DictField):
-    child = serializers.IntegerField()
-
-    def to_representation(self, value: Any) -> dict[Any, Any]:
-        return super().to_representation(dict(value))
-
-
-class ProgressSerializer(serializers.Serializer[monitoring.Progress]):
-    places = serializers.IntegerField()
-    finished = serializers.IntegerField()
-    at_work = serializers.IntegerField()
-    free = serializers.IntegerField()
-    flagged = serializers.IntegerField()
-    rounds = serializers.IntegerField()
-    median_seconds = serializers.FloatField(allow_null=True)
-    items = serializers.IntegerField()
-    coverage = Counts(help_text="For each number of ratings, how many items have it.")
-    counted = serializers.CharField(help_text="“outputs” in place of “items” where rounds show subsets.")
-    funnel = Counts()
-    departures = Counts()
-
-
 class RaterSerializer(serializers.ModelSerializer[Rater]):
     rater = serializers.CharField(source="*", help_text="Their name in exports.")
     rounds = serializers.IntegerField(source="rounds_done")
@@ -114,7 +84,7 @@ class RaterSerializer(serializers.ModelSerializer[Rater]):
         ]
 
     def get_flags(self, rater: Rater) -> list[str]:
-        return monitoring.flags(rater)
+        return rater.study.type.flags(rater)
 
 
 class ExclusionInput(Input):
@@ -124,20 +94,20 @@ class ExclusionInput(Input):
 @api.get("studies/<slug:name>/links/", returns=SharedLinksSerializer)
 def read_links(request: ResearcherRequest, name: str) -> dict[str, Any]:
     """The link to publish, with Prolific's placeholders where the study recruits there, and the pilot's."""
-    study = get_study(request, name, task=None)
-    raters = None if study.terms.recruitment == "personal" else lifecycle.recruiting_url(study, request)
+    study = get_any_study(request, name)
+    raters = None if study.design.recruitment == "personal" else lifecycle.recruiting_url(study, request)
     return {"raters": raters, "pilot": lifecycle.shared_link(study, Kind.PILOT)}
 
 
 @api.get("studies/<slug:name>/personal-links/", lists=PersonalLinkSerializer)
 def list_personal_links(request: ResearcherRequest, name: str) -> QuerySet[Link]:
-    return personal_links(get_study(request, name, task=None))
+    return personal_links(get_any_study(request, name))
 
 
 @api.get("studies/<slug:name>/personal-links/export/", takes=LinksExportQuery, streams=True)
 def export_personal_links(request: ResearcherRequest, name: str, suffix: str) -> HttpResponseBase:
     """Gives every personal link as a file, with whom it is for and the rater who took it."""
-    return download(export_links(get_study(request, name, task=None), request), Format(suffix))
+    return download(export_links(get_any_study(request, name), request), Format(suffix))
 
 
 @api.post(
@@ -147,13 +117,13 @@ def export_personal_links(request: ResearcherRequest, name: str, suffix: str) ->
     status=HTTPStatus.CREATED,
 )
 def make_personal_links(request: ResearcherRequest, name: str, people: list[str]) -> list[Link]:
-    return lifecycle.make_personal_links(get_study(request, name, task=None), people)
+    return lifecycle.make_personal_links(get_any_study(request, name), people)
 
 
 @api.post("studies/<slug:name>/links/replace/", returns=SharedLinksSerializer)
 def replace_shared_links(request: ResearcherRequest, name: str) -> dict[str, Any]:
     """The old ones stop working. Those who have already joined carry on."""
-    lifecycle.replace_links(get_study(request, name, task=None), by=request.user)
+    lifecycle.replace_links(get_any_study(request, name), by=request.user)
     return read_links(request, name)
 
 
@@ -165,29 +135,10 @@ def replace_personal_link(request: ResearcherRequest, name: str, pk: int) -> Lin
     return list_personal_links(request, name).get(pk=pk)
 
 
-@api.get("studies/<slug:name>/progress/", takes=CohortQuery, returns=ProgressSerializer)
-def read_progress(
-    request: ResearcherRequest, name: str, kind: str, design: int | None
-) -> monitoring.Progress:
-    """Nothing here is by system, so it is safe to watch."""
-    if plan := find_cohort(get_study(request, name), kind, design).plan:
-        return monitoring.progress(plan, kind)
-    raise Http404("The study is a draft, so it has no places yet.")
-
-
-@api.get("studies/<slug:name>/raters/", takes=RatersQuery, lists=RaterSerializer)
-def list_raters(
-    request: ResearcherRequest, name: str, kind: str, design: int | None, participant: str
-) -> QuerySet[Rater]:
-    cohort = find_cohort(get_study(request, name), kind, design)
-    if cohort.plan:
-        release_silent(cohort.plan)
-    return monitoring.with_quality(with_prolific_id(cohort.raters, participant))
-
-
 @api.get("studies/<slug:name>/raters/<int:pk>/", returns=RaterSerializer)
 def read_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
-    raters: QuerySet[Rater] = monitoring.with_quality(get_study(request, name, task=None).raters.all())
+    study = get_any_study(request, name)
+    raters: QuerySet[Rater] = study.type.with_quality(study.raters.all())
     return get_object_or_404(raters, pk=pk)
 
 

@@ -1,4 +1,4 @@
-"""The design as a page. These forms only collect values: `Design` holds the rules."""
+"""The parts of the design page that every type of study has. Forms only collect values: the design holds the rules."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -9,13 +9,9 @@ from django.forms.formsets import BaseFormSet
 from django.http import QueryDict
 from pydantic import ValidationError
 
-from annotation.models import Study
-from d2s_eval.corpus.models import Split
 from d2s_eval.design.errors import problems
-from d2s_eval.design.files import AnyTerms
 from d2s_eval.design.merging import changes_since, describe, fingerprints
-from d2s_eval.design.protocol import Design
-from generation.versions import available_versions, written_versions
+from d2s_eval.design.protocol import AnyDesign
 
 
 def text(label: str, help_text: str = "", rows: int = 1) -> forms.CharField:
@@ -46,12 +42,6 @@ class LinesField(forms.CharField):
         return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
 
 
-class DimensionForm(forms.Form):
-    name = text("Name", "For your tables. Raters do not see it.")
-    statement = text("Statement", rows=2)
-    needs_reference = switch("Ask only where there is a reference")
-
-
 class QuestionForm(forms.Form):
     text = text("Question")
     options = LinesField("Options", "One to a line. With none, the rater types an answer.")
@@ -62,7 +52,7 @@ class CheckForm(QuestionForm):
     accepted = LinesField("Accepted options", "Copy those that let the rater go on.", rows=2)
 
 
-class TermsForm(forms.Form):
+class BaseDesignForm(forms.Form):
     loaded = forms.JSONField(
         required=False, widget=forms.HiddenInput
     )  # The `fingerprints` that the page was drawn from.
@@ -81,42 +71,6 @@ class TermsForm(forms.Form):
     )
 
 
-class SettingsForm(TermsForm):
-    systems = forms.MultipleChoiceField(
-        required=False, widget=forms.CheckboxSelectMultiple, help_text="Two or more."
-    )
-    unit = forms.ChoiceField(label="Show outputs as", choices=[("text", "Plain text"), ("slide", "Slides")])
-    split = forms.ChoiceField(label="Split", choices=[("", "Any"), *Split.choices], required=False)
-    papers = LinesField("Only these papers", "One id to a line. Empty means all.", rows=2)
-    items = LinesField("Only these items", "ITEM or PAPER/ITEM, one to a line.", rows=2)
-    min_items_per_paper = number("Fewest items in a paper", "Shorter papers are left out.")
-    anchor_system = forms.ChoiceField(
-        label="Give everyone a paper with",
-        required=False,
-        help_text="For a system that has only a few papers.",
-    )
-
-    rounds = number("Rounds a rater", "A round is one item, with several systems' outputs.")
-    systems_per_round = number(
-        "Systems a round", "Empty means all. With fewer, rounds show balanced subsets.", required=False
-    )
-    papers_per_rater = number(
-        "Papers a rater", "Empty means as few as fit. 0 ignores papers.", required=False
-    )
-    ratings_per_item = number("Ratings an item", "For each of its systems. The number of places follows.")
-    places = number("Places", "Give a number to overrule that.", required=False)
-
-    scale = LinesField(
-        "Scale", "A label for each point, from the lowest up. Numbers are reported as they are.", rows=6
-    )
-    ranking = switch("Raters also rank the outputs")
-    comment = switch("Raters may leave a comment in each round")
-
-    practice = switch("Start with a practice round", "Its answers are not kept.")
-    attention_checks = number("Attention checks a rater", "A statement that names the answer to choose.")
-    attention_failures_allowed = number("Failures allowed", "One more ends the study for that rater.")
-
-
 class CodesForm(forms.Form):
     complete = text("Finished")
     no_consent = text("No consent")
@@ -132,13 +86,13 @@ LISTS: dict[str, type[forms.Form]] = {
 }
 
 
-class Editor(Generic[AnyTerms]):
+class Editor(Generic[AnyDesign]):
     """The forms of a design page, as one."""
 
     def __init__(
         self,
-        original: AnyTerms,
-        form: type[TermsForm],
+        original: AnyDesign,
+        form: type[BaseDesignForm],
         lists: dict[str, type[forms.Form]],
         data: QueryDict | None,
     ) -> None:
@@ -157,7 +111,7 @@ class Editor(Generic[AnyTerms]):
     def offer(self, field: str, choices: Sequence[tuple[str, object]]) -> None:
         self.settings.fields[field].choices = choices  # type: ignore[attr-defined]
 
-    def design(self) -> AnyTerms | None:
+    def design(self) -> AnyDesign | None:
         """Return the stored design with this page's changes, or None, with each problem beside its field."""
         if (
             self.settings.errors
@@ -181,8 +135,8 @@ class Editor(Generic[AnyTerms]):
             return None
 
     def _merged(
-        self, edited: AnyTerms, loaded: dict[str, str], entries: dict[str, list[forms.Form]]
-    ) -> AnyTerms | None:
+        self, edited: AnyDesign, loaded: dict[str, str], entries: dict[str, list[forms.Form]]
+    ) -> AnyDesign | None:
         """Keep what was saved elsewhere since the page was drawn, unless this page changed the same setting."""
         changes = changes_since(loaded, edited, self.original)
         if not changes.conflicts:
@@ -216,21 +170,6 @@ class Editor(Generic[AnyTerms]):
                 self.codes.add_error(None, what)
             case _:
                 self.settings.add_error(None, what)
-
-
-def design_editor(study: Study, data: QueryDict | None) -> Editor[Design]:
-    editor = Editor(study.design, SettingsForm, {"dimensions": DimensionForm} | LISTS, data)
-    task = editor.original.task
-    if task == "summary":
-        del editor.settings.fields["unit"]
-    corpus = study.workspace.corpora.get(name=editor.corpus)
-    systems, written = list(available_versions(corpus, task).items()), written_versions(corpus, task)
-    editor.offer(
-        "systems",
-        [(name, version if name in written else f"{version}: no outputs yet") for name, version in systems],
-    )
-    editor.offer("anchor_system", [("", "No system in particular"), *systems])
-    return editor
 
 
 def _kept(formset: BaseFormSet[Any]) -> Iterator[forms.Form]:

@@ -1,1 +1,3 @@
-"""Labelling which slide lines can be derived from their paper. A project is a study with another task."""
+"""The type of study, called a project, in which annotators label whether slide lines derive from their paper."""
+
+TYPE_NAME = "labelling"

@@ -10,13 +10,13 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotation import lifecycle
-from annotation.api.designs import DesignSerializer
+from annotation.api.designs import BaseDesignSerializer
 from annotation.api.studies import PreviewLinkSerializer, StudySerializer
 from annotation.labelling import projects, results
 from annotation.labelling.exports import LabelTable, export_labels
+from annotation.labelling.lookups import get_project, labelling_projects
 from annotation.labelling.models import Label, Line
-from annotation.labelling.views import get_project
-from annotation.models import Kind, Link, Rater, Study, StudyType
+from annotation.models import Link, Rater, Study
 from d2s_eval.api.fields import DataSerializer
 from d2s_eval.api.inputs import Input
 from d2s_eval.api.routes import Routes
@@ -30,7 +30,7 @@ from d2s_eval.web.pages import ResearcherRequest
 api = Routes("Labelling")
 
 
-class LabellingSerializer(DesignSerializer):
+class LabellingSerializer(BaseDesignSerializer):
     model = Labelling
     needed = ["corpus"]
 
@@ -116,7 +116,7 @@ class LabelExportQuery(Input):
 
 @api.get("labelling/", lists=StudySerializer)
 def list_projects(request: ResearcherRequest) -> QuerySet[Study]:
-    return request.user.workspace.studies.filter(task=StudyType.LABELLING)
+    return labelling_projects(request.user.workspace)
 
 
 @api.post("labelling/", takes=ProjectInput, returns=StudySerializer, status=HTTPStatus.CREATED)
@@ -125,19 +125,17 @@ def create_project(request: ResearcherRequest, name: str, design: dict[str, Any]
 
     Its links, log, pausing, closing, deleting and exclusions are those of a study with its name.
     """
-    return projects.create_project(
-        request.user.workspace, name, validated(Labelling, design), by=request.user
-    )
+    return lifecycle.create_study(request.user.workspace, name, validated(Labelling, design), by=request.user)
 
 
 @api.get("labelling/<slug:name>/design/", returns=LabellingSerializer)
 def read_project_design(request: ResearcherRequest, name: str) -> Labelling:
-    return get_project(request, name).labelling
+    return get_project(request, name).design_as(Labelling)
 
 
 @api.put("labelling/<slug:name>/design/", takes=LabellingSerializer, returns=LabellingSerializer)
 def replace_project_design(request: ResearcherRequest, name: str, design: Labelling) -> Labelling:
-    projects.redesign_project(get_project(request, name), design, by=request.user)
+    lifecycle.redesign(get_project(request, name), design, by=request.user)
     return design
 
 
@@ -149,13 +147,12 @@ def find_evidence(request: ResearcherRequest, name: str) -> Job:
 
 @api.post("labelling/<slug:name>/preview/", returns=PreviewLinkSerializer)
 def make_annotator_preview_link(request: ResearcherRequest, name: str) -> Link:
-    projects.require_evidence(study := get_project(request, name))
-    return lifecycle.shared_link(study, Kind.PREVIEW)
+    return lifecycle.prepare_preview(get_project(request, name))
 
 
 @api.post("labelling/<slug:name>/open/", returns=StudySerializer)
 def open_project(request: ResearcherRequest, name: str) -> Study:
-    projects.open_project(study := get_project(request, name), by=request.user)
+    lifecycle.open_study(study := get_project(request, name), by=request.user)
     return study
 
 

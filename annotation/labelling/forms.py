@@ -1,14 +1,15 @@
 from django import forms
 from django.http import QueryDict
 
-from annotation.forms.design import LISTS, Editor, LinesField, TermsForm, number, switch, text
+from annotation.forms.design import LISTS, BaseDesignForm, Editor, LinesField, number, switch, text
+from annotation.models import Study
 from d2s_eval.corpus.models import Corpus, Split
 from d2s_eval.design.labelling import Labelling
 from d2s_eval.identifiers.names import NameField
 from generation.versions import written_versions
 
 
-class ProjectForm(TermsForm):
+class ProjectForm(BaseDesignForm):
     authors = switch("The authors' own slides")
     systems = forms.MultipleChoiceField(
         label="Systems' outputs",
@@ -41,7 +42,8 @@ class NewProjectForm(forms.Form):
     )
 
 
-def project_editor(corpus: Corpus, design: Labelling, data: QueryDict | None) -> Editor[Labelling]:
-    editor = Editor(design, ProjectForm, LISTS, data)
+def project_editor(study: Study, data: QueryDict | None) -> Editor[Labelling]:
+    editor = Editor(study.design_as(Labelling), ProjectForm, LISTS, data)
+    corpus = study.workspace.corpora.get(name=editor.corpus)
     editor.offer("systems", list(written_versions(corpus).items()))
     return editor

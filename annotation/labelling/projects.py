@@ -1,17 +1,13 @@
-"""Creating a labelling project, and opening it. From then on `annotation.lifecycle` runs it like any study."""
+"""Choosing the lines of a labelling project."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import ceil
 from random import Random
 
-from django.db import transaction
-
-from annotation import lifecycle
 from annotation.labelling import tasks
 from annotation.labelling.models import AUTHORS, Line, LineQuerySet
-from annotation.models import Plan, Study, StudyType
-from d2s_eval.accounts.models import User, Workspace
+from annotation.models import Plan, Study
 from d2s_eval.corpus.models import Corpus, Item
 from d2s_eval.corpus.storing import BATCH
 from d2s_eval.design.labelling import Labelling
@@ -24,45 +20,6 @@ from generation.models import Output, SystemVersion
 from generation.versions import written_versions
 
 MAX_LINES = 50_000
-
-
-@transaction.atomic
-def create_project(workspace: Workspace, name: str, design: Labelling, *, by: User | None = None) -> Study:
-    study = lifecycle.add_study(workspace, name, StudyType.LABELLING, design, by=by)
-    _plan(study, design)
-    return study
-
-
-def redesign_project(study: Study, design: Labelling, *, by: User | None = None) -> None:
-    """Gold lines that the new design still has stay gold."""
-    with lifecycle.changing(study, "redesigned", Study.Status.DRAFT):
-        if design == study.terms:
-            return
-        gold = list(lines_of(study).filter(is_gold=True).values_list("paper", "text", "verdict"))
-        study.raters.all().delete()  # A draft has only previews.
-        study.plans.all().delete()
-        study.settings = design.model_dump(mode="json")
-        _plan(study, design)
-        for paper, text, verdict in gold:
-            lines_of(study).filter(paper=paper, text=text).update(is_gold=True, verdict=verdict)
-        study.log("redesign", "Changed the design.", by)
-
-
-def open_project(study: Study, *, by: User | None = None) -> None:
-    if study.is_frozen:
-        lifecycle.open_study(study, by=by)
-        return
-    with lifecycle.changing(study, "opened", Study.Status.DRAFT):
-        require_evidence(study)
-        if obstacles := study.terms.obstacles:
-            raise Refusal(" ".join(obstacles))
-        study.status = Study.Status.OPEN
-        study.log("open", f"Opened the project, with {lines_of(study).count():,} lines.", by)
-
-
-def require_evidence(study: Study) -> None:
-    if waiting := lines_of(study).filter(evidence__isnull=True).count():
-        raise Refusal(f"The evidence for {waiting:,} lines has yet to be found.")
 
 
 def find_evidence(study: Study) -> Job:
@@ -79,7 +36,9 @@ def lines_of(study: Study) -> LineQuerySet:
     return Line.objects.filter(plan=study.plan_id)
 
 
-def _plan(study: Study, design: Labelling) -> None:
+def plan_lines(study: Study) -> None:
+    """Store the plan and the lines of a project's design, and start to find their evidence."""
+    design = study.design_as(Labelling)
     corpus = find(study.workspace.corpora.all(), design.corpus)
     written = written_versions(corpus)
     if unknown := [name for name in design.systems if name not in written]:

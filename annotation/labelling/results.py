@@ -9,9 +9,9 @@ from django.db.models import Count, F, Q, QuerySet
 from annotation.labelling.models import Assignment, Label, Line
 from annotation.labelling.projects import lines_of
 from annotation.models import Kind, Study
-from annotation.monitoring import general_flags
 from annotation.places import release_silent
 from d2s_eval.accounts.models import User
+from d2s_eval.design.labelling import Labelling
 from d2s_eval.errors import Refusal
 
 FILTERS = {
@@ -49,7 +49,7 @@ class Progress:
 
 
 def voted_lines(study: Study, show: str = "all") -> QuerySet[Any]:
-    return lines_of(study).with_votes(study.labelling.labels_per_line).filter(FILTERS[show])
+    return lines_of(study).with_votes(study.design_as(Labelling).labels_per_line).filter(FILTERS[show])
 
 
 def counted_labels(study: Study) -> QuerySet[Assignment]:
@@ -108,7 +108,7 @@ def flags(annotator: Any) -> list[str]:
     misses_gold = (
         annotator.gold_answered > 1 and annotator.gold_right < LOW_GOLD_ACCURACY * annotator.gold_answered
     )
-    return ["misses gold lines"] * misses_gold + general_flags(annotator)
+    return ["misses gold lines", *annotator.general_flags] if misses_gold else list(annotator.general_flags)
 
 
 def agreement(study: Study) -> dict[str, Any]:

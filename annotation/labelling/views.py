@@ -1,20 +1,20 @@
 """A labelling project's pages, for researchers. Recruiting is the page that studies have."""
 
-from django.contrib import messages
-from django.db import transaction
-from django.http import Http404, HttpResponse, HttpResponseBase, QueryDict
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation import lifecycle
-from annotation.forms.design import Editor
+from annotation.cohorts import Cohort
 from annotation.labelling import projects, results, tasks
 from annotation.labelling.blinding import blind
 from annotation.labelling.exports import LabelTable, export_labels
 from annotation.labelling.forms import NewProjectForm, project_editor
-from annotation.models import Kind, Study, StudyType
+from annotation.labelling.lookups import get_project, labelling_projects
+from annotation.models import Kind, Study
 from annotation.payment import with_prolific_id
-from annotation.views.studies import get_study
+from annotation.views.designs import edit_design
+from annotation.views.studies import overview_context, shared_action
 from d2s_eval.corpus.models import Paper, Split
 from d2s_eval.design.files import validated
 from d2s_eval.design.labelling import Labelling
@@ -22,10 +22,6 @@ from d2s_eval.jobs.registry import task_name
 from d2s_eval.stats.report import build_report
 from d2s_eval.web.downloads import Format, download
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
-
-
-def get_project(request: ResearcherRequest, name: str) -> Study:
-    return get_study(request, name, StudyType.LABELLING)
 
 
 def index(request: ResearcherRequest) -> HttpResponse:
@@ -39,9 +35,9 @@ def index(request: ResearcherRequest) -> HttpResponse:
         with errors_on(form):
             design = validated(Labelling, {"corpus": corpus.name, "papers": papers, "split": split})
             return redirect(
-                projects.create_project(workspace, form.cleaned_data["name"], design, by=request.user)
+                lifecycle.create_study(workspace, form.cleaned_data["name"], design, by=request.user)
             )
-    page = page_of(request, workspace.studies.filter(task=StudyType.LABELLING))
+    page = page_of(request, labelling_projects(workspace))
     return render(
         request, "labelling/index.html", {"form": form, "page": page, "has_papers": corpora.exists()}
     )
@@ -49,7 +45,7 @@ def index(request: ResearcherRequest) -> HttpResponse:
 
 def overview(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_project(request, name)
-    context = {"study": study, "progress": results.progress(study), "events": study.events.all()[:50]}
+    context = overview_context(Cohort(study, Kind.REAL))
     if projects.lines_of(study).filter(evidence__isnull=True).exists():
         jobs = study.workspace.jobs.filter(task=task_name(tasks.find_evidence))
         context["job"] = jobs.filter(arguments__plan_id=study.plan_id).first()
@@ -57,26 +53,7 @@ def overview(request: ResearcherRequest, name: str) -> HttpResponse:
 
 
 def design(request: ResearcherRequest, name: str) -> HttpResponse:
-    study = get_project(request, name)
-    if request.method != "POST":
-        return _design_page(request, study, _editor(study, None))
-    with transaction.atomic():
-        lifecycle.lock(study)  # The page's changes are merged into the design as it is now.
-        editor = _editor(study, request.POST)
-        if new := editor.design():
-            with errors_on(editor.settings):
-                projects.redesign_project(study, new, by=request.user)
-                messages.success(request, "The design is saved.")
-                return redirect(study)
-    return _design_page(request, study, editor)
-
-
-def _editor(study: Study, data: QueryDict | None) -> Editor[Labelling]:
-    return project_editor(study.workspace.corpora.get(name=study.terms.corpus), study.labelling, data)
-
-
-def _design_page(request: ResearcherRequest, study: Study, editor: Editor[Labelling]) -> HttpResponse:
-    return render(request, "labelling/design.html", {"study": study, "editor": editor})
+    return edit_design(request, get_project(request, name), project_editor, "labelling/design.html")
 
 
 def annotators(request: ResearcherRequest, name: str) -> HttpResponse:
@@ -124,26 +101,12 @@ def _give_verdict(request: ResearcherRequest, study: Study) -> HttpResponse:
 
 @require_POST
 def act(request: ResearcherRequest, name: str, action: str) -> HttpResponse:
+    """Handle a button of the overview."""
     study = get_project(request, name)
     with errors_as_messages(request):
-        match action:
-            case "evidence":
-                projects.find_evidence(study)
-            case "preview":
-                projects.require_evidence(study)
-                return redirect(lifecycle.shared_link(study, Kind.PREVIEW))
-            case "open":
-                projects.open_project(study, by=request.user)
-                return redirect("recruit", name)
-            case "pause":
-                lifecycle.pause_study(study, by=request.user)
-            case "close":
-                lifecycle.close_study(study, by=request.user)
-            case "delete":
-                lifecycle.delete_study(study)
-                return redirect("projects")
-            case _:
-                raise Http404
+        if action != "evidence":
+            return shared_action(request, study, action)
+        projects.find_evidence(study)
     return redirect(study)
 
 

@@ -1,11 +1,11 @@
-"""An annotator's work, as `annotation.work` wants it. A step is a batch of one paper's lines."""
+"""An annotator's work, implementing `annotation.work.Work`. A step is a batch of one paper's lines."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.db import transaction
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from annotation import survey
 from annotation.forms.survey import StepForm
@@ -15,8 +15,10 @@ from annotation.labelling.signals import labels_added
 from annotation.lifecycle import lock
 from annotation.models import Kind, Plan, Rater
 from annotation.places import release_silent
-from annotation.work import Offer, Step
-from d2s_eval.design.labelling import GOLD_A_BATCH, LINES_A_BATCH, OpenLine, next_batch
+from annotation.work import NO_PLACE, SAME_PLACE, Offer, Step
+from d2s_eval.design.labelling import GOLD_A_BATCH, LINES_A_BATCH, Labelling, OpenLine, next_batch
+
+NEW_LINES = Offer(True, "Others have the lines that you left, so you can carry on with new ones.")
 
 
 class BatchForm(StepForm):
@@ -47,11 +49,10 @@ def has_room(plan: Plan) -> bool:
 
 
 def admit(rater: Rater) -> bool:
-    """A project has a place for as long as it has lines to lease, and an annotator starts with some."""
+    """Admit an annotator for as long as the project has lines to lease, and lease them their first batch."""
     plan = rater.plan
     if not (has_room(plan) if rater.kind == Kind.REAL else _offered(plan).exists()):
         return False
-    rater.place = plan.places.create(number=(plan.places.aggregate(last=Max("number"))["last"] or 0) + 1)
     rater.save()
     return _lease(rater, batch=1)
 
@@ -60,25 +61,25 @@ def offer(rater: Rater) -> Offer:
     wanted = _wanting_labels(rater.plan)
     left = rater.assignments.filter(label="", line__verdict="").values("line")
     if rater.kind != Kind.REAL or wanted.filter(pk__in=left).count() == left.count():
-        return Offer("same")
-    return Offer("new_lines" if wanted.exists() else "full")
+        return SAME_PLACE
+    return NEW_LINES if wanted.exists() else NO_PLACE
 
 
 def resume(rater: Rater) -> None:
     """Leave them their batch or, if others have its unlabelled lines by now, give a new one under a new step."""
-    keeps_batch = offer(rater).kind == "same"  # Asked before their own leases count again.
+    keeps_batch = offer(rater) == SAME_PLACE  # Asked before their own leases count again.
     rater.save()
     if keeps_batch:
         return
     rater.assignments.filter(label="").delete()
-    step = survey.current_step(rater)
-    if isinstance(step, str):  # They left before their first line.
+    current = survey.current_step(rater)
+    if isinstance(current, str):  # They left before their first line.
         _lease_or_finish(rater, 1)
     elif survey.advance(rater):
-        _lease_or_finish(rater, step + 1)
+        _lease_or_finish(rater, current + 1)
 
 
-def page(rater: Rater, number: int, data: Any = None) -> Step:
+def step(rater: Rater, number: int, data: Any = None) -> Step:
     assignments = list(rater.assignments.filter(batch=number).select_related("line__item"))
     batch = blind([each.line for each in assignments], assignments[0].line.paper.document)
     stored = {
@@ -129,17 +130,17 @@ def _offered(plan: Plan) -> QuerySet[Line]:
 def _wanting_labels(plan: Plan) -> QuerySet[Any]:
     is_held = ~Q(assignments__label="") | Q(assignments__rater__status=Rater.Status.ACTIVE)
     lines = _offered(plan).values("pk").annotate(holders=Count("assignments", COUNTED & is_held))
-    return lines.filter(holders__lt=plan.labelling.labels_per_line)
+    return lines.filter(holders__lt=plan.design_as(Labelling).labels_per_line)
 
 
 def _lease_or_finish(rater: Rater, batch: int) -> None:
-    if batch not in rater.plan.terms.work_steps or not _lease(rater, batch):
+    if batch not in rater.plan.design.work_steps or not _lease(rater, batch):
         Rater.objects.filter(pk=rater.pk).update(status=Rater.Status.COMPLETE)
 
 
 def _lease(rater: Rater, batch: int) -> bool:
     """Give the annotator their next lines, if there are any. The study must be locked."""
-    plan, design = rater.plan, rater.plan.labelling
+    plan, design = rater.plan, rater.plan.design_as(Labelling)
     release_silent(plan)
     had = rater.assignments.values("line")
     size = min(LINES_A_BATCH, design.lines_per_annotator - had.count())

@@ -1,19 +1,4 @@
-from annotation.models.raters import Identity, Rank, Rater, Rating, Submission
-from annotation.models.studies import Event, Kind, Link, Place, Plan, Round, Slot, Study, StudyType
+from annotation.models.raters import Identity, Rater
+from annotation.models.studies import Event, Kind, Link, Place, Plan, Study
 
-__all__ = [
-    "Event",
-    "Identity",
-    "Kind",
-    "Link",
-    "Place",
-    "Plan",
-    "Rank",
-    "Rater",
-    "Rating",
-    "Round",
-    "Slot",
-    "Study",
-    "StudyType",
-    "Submission",
-]
+__all__ = ["Event", "Identity", "Kind", "Link", "Place", "Plan", "Rater", "Study"]

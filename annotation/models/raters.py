@@ -1,11 +1,11 @@
-"""Raters and their answers. Answers are written once, and only a withdrawal deletes them."""
+"""Raters, of every type of study. Each type's package has the models of their answers."""
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation.models.studies import Kind, Place, Plan, Round, Slot, Study
+from annotation.models.studies import Kind, Place, Plan, Study
 
 PSEUDONYM_PREFIXES: dict[str, str] = {
     Kind.REAL: "r",
@@ -35,7 +35,9 @@ class Rater(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="raters", db_index=False)
     plan = models.ForeignKey(Plan, models.RESTRICT, related_name="raters")
-    place = models.ForeignKey(Place, models.RESTRICT, related_name="raters")
+    place = models.ForeignKey(
+        Place, models.RESTRICT, null=True, related_name="raters"
+    )  # If their type plans any.
     kind = models.CharField(max_length=10, choices=Kind)
     number = models.PositiveIntegerField()
     code = models.CharField(max_length=32, unique=True)  # In the rater's own link: their only credential.
@@ -80,6 +82,16 @@ class Rater(models.Model):
         return self.kind == Kind.REAL and (self.is_revoked or self.status in self.TURNED_AWAY)
 
     @property
+    def general_flags(self) -> list[str]:
+        """List the reasons to look at this rater that apply in every type of study."""
+        found = []
+        if self.comprehension_failures:
+            found.append(f"failed comprehension {'once' if self.comprehension_failures == 1 else 'twice'}")
+        if self.status == self.Status.TIMED_OUT:
+            found.append("unfinished")
+        return found
+
+    @property
     def minutes(self) -> float:
         return round(self.seconds_worked / 60, 1)
 
@@ -100,56 +112,3 @@ class Identity(models.Model):
 
     def __str__(self) -> str:
         return self.prolific_id
-
-
-class Submission(models.Model):
-    """A finished round."""
-
-    rater = models.ForeignKey(Rater, models.CASCADE, related_name="submissions", db_index=False)
-    round = models.ForeignKey(Round, models.RESTRICT, related_name="submissions")
-    seconds = models.FloatField()
-    comment = models.TextField(blank=True)
-    failed_attention = models.BooleanField(default=False)
-    straight_line = models.BooleanField(default=False)
-    speeding = models.BooleanField(default=False)
-    contradictory = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["rater", "round"], name="a_round_is_stored_once")]
-
-    def __str__(self) -> str:
-        return f"{self.round} by {self.rater}"
-
-
-class Rating(models.Model):
-    submission = models.ForeignKey(Submission, models.CASCADE, related_name="ratings", db_index=False)
-    slot = models.ForeignKey(Slot, models.RESTRICT, related_name="ratings")
-    dimension = models.CharField(max_length=50)
-    score = models.PositiveSmallIntegerField()
-    scale_points = models.PositiveSmallIntegerField()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["submission", "slot", "dimension"], name="one_score_a_question"),
-            models.CheckConstraint(
-                condition=Q(score__gte=1, score__lte=F("scale_points")), name="scores_are_on_the_scale"
-            ),
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.dimension} {self.score}"
-
-
-class Rank(models.Model):
-    submission = models.ForeignKey(Submission, models.CASCADE, related_name="ranks", db_index=False)
-    slot = models.ForeignKey(Slot, models.RESTRICT, related_name="ranks")
-    rank = models.PositiveSmallIntegerField()  # 1 is the most preferred.
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["submission", "slot"], name="an_output_is_ranked_once"),
-            models.UniqueConstraint(fields=["submission", "rank"], name="ranks_have_no_ties"),
-        ]
-
-    def __str__(self) -> str:
-        return f"rank {self.rank}"

@@ -1,16 +1,17 @@
 """A study, and the plan that freezes what its raters see."""
 
+import builtins
 from functools import lru_cache
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
 
+from annotation.study_types import StudyType, study_types
 from d2s_eval.accounts.models import User, Workspace
-from d2s_eval.corpus.models import Item
-from d2s_eval.design.labelling import Labelling
-from d2s_eval.design.protocol import BaseDesign, Design
+from d2s_eval.design.protocol import AnyDesign, BaseDesign
 from d2s_eval.identifiers.codes import new_code
-from generation.models import Output, SystemVersion
+from generation.models import SystemVersion
 
 
 class Kind(models.TextChoices):
@@ -22,34 +23,29 @@ class Kind(models.TextChoices):
     PREVIEW = "preview"
 
 
-class StudyType(models.TextChoices):
-    RATING = "rating"
-    LABELLING = "labelling"
-
-
 class Designed(models.Model):
-    task = models.CharField(max_length=10, choices=StudyType, default=StudyType.RATING)
-    settings = models.JSONField()  # A `Design` or a `Labelling`, by the task.
+    """A row that holds a design, and names the type of study that it is for."""
+
+    task = models.CharField(max_length=50)  # The name of a `StudyType`.
+    settings = models.JSONField()  # The design.
 
     class Meta:
         abstract = True
 
     @property
-    def terms(self) -> BaseDesign:
-        """For code that serves both tasks."""
-        return (Design if self.task == StudyType.RATING else Labelling).model_validate(self.settings)
+    def type(self) -> StudyType[Any]:
+        return study_types()[self.task]
 
     @property
-    def design(self) -> Design:
-        terms = self.terms
-        assert isinstance(terms, Design)
-        return terms
+    def design(self) -> BaseDesign:
+        design: BaseDesign = self.type.design_class.model_validate(self.settings)
+        return design
 
-    @property
-    def labelling(self) -> Labelling:
-        terms = self.terms
-        assert isinstance(terms, Labelling)
-        return terms
+    def design_as(self, design_class: builtins.type[AnyDesign]) -> AnyDesign:
+        """Return the design, for code that serves only one type of study."""
+        design = self.design
+        assert isinstance(design, design_class)
+        return design
 
 
 class Study(Designed):
@@ -75,7 +71,7 @@ class Study(Designed):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("study" if self.task == StudyType.RATING else "project", args=[self.name])
+        return reverse(self.type.overview_route, args=[self.name])
 
     @property
     def is_frozen(self) -> bool:
@@ -83,7 +79,7 @@ class Study(Designed):
 
     def is_on_prolific(self, kind: str = Kind.REAL) -> bool:
         """Tell whether raters of this kind come from Prolific. Trial raters never do."""
-        return kind == Kind.REAL and self.terms.recruitment == "prolific"
+        return kind == Kind.REAL and self.design.recruitment == "prolific"
 
     def log(self, action: str, text: str, by: User | None = None) -> None:
         self.events.create(action=action, text=text, by=by.email if by else "")
@@ -96,7 +92,7 @@ class Plan(Designed):
     """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="plans")
-    frame = models.JSONField()  # A `Frame`: all that later places may draw from. It is large, so defer it.
+    frame = models.JSONField()  # Rating's `SamplingFrame`, for later places. It is large, so defer it.
     versions = models.ManyToManyField(SystemVersion, related_name="+")
 
     def __str__(self) -> str:
@@ -104,8 +100,8 @@ class Plan(Designed):
 
     @property
     @lru_cache(256)  # noqa: B019  A plan never changes, and instances of one row are equal.
-    def terms(self) -> BaseDesign:
-        return super().terms
+    def design(self) -> BaseDesign:
+        return super().design
 
     def versions_by_name(self) -> dict[str, SystemVersion]:
         return {version.system.name: version for version in self.versions.select_related("system")}
@@ -123,35 +119,6 @@ class Place(models.Model):
 
     def __str__(self) -> str:
         return f"place {self.number}"
-
-
-class Round(models.Model):
-    place = models.ForeignKey(Place, models.CASCADE, related_name="rounds", db_index=False)
-    number = models.PositiveSmallIntegerField()  # From 1; the practice round is 0.
-    item = models.ForeignKey(Item, models.PROTECT, related_name="+")
-    attention_score = models.PositiveSmallIntegerField(null=True)  # What its attention check asks for.
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["place", "number"], name="round_numbers_are_unique")]
-
-    def __str__(self) -> str:
-        return f"round {self.number}"
-
-
-class Slot(models.Model):
-    """Which output stands at a position of a round. This is the map that never leaves the server."""
-
-    round = models.ForeignKey(Round, models.CASCADE, related_name="slots", db_index=False)
-    position = models.PositiveSmallIntegerField()  # From 1.
-    output = models.ForeignKey(Output, models.PROTECT, related_name="+")
-    lines = models.JSONField()  # The output as it was frozen: a slide's lines, or any other text whole.
-
-    class Meta:
-        ordering = ["position"]
-        constraints = [models.UniqueConstraint(fields=["round", "position"], name="positions_are_unique")]
-
-    def __str__(self) -> str:
-        return f"position {self.position}"
 
 
 class Link(models.Model):

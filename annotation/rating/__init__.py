@@ -1,1 +1,3 @@
-"""Studies in which raters judge systems' outputs."""
+"""The type of study in which raters judge systems' outputs."""
+
+TYPE_NAME = "rating"

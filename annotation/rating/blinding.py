@@ -3,26 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from annotation.models import Kind
 from d2s_eval.corpus.models import Document, Item
-from d2s_eval.design.protocol import PRACTICE, BaseDesign, Design, Unit
+from d2s_eval.design.protocol import PRACTICE, Design, Unit
 from d2s_eval.design.slides import SlideLine, lay_out, split_lines
 
 INLINE_SOURCE_LIMIT = 20_000  # Characters. A longer source opens on a page of its own.
-
-
-@dataclass(frozen=True)
-class Briefing:
-    """The parts of a design that are meant for raters."""
-
-    title: str
-    consent: str
-    instructions: str
-    contact: str
-    length: str
-    place_minutes: int
-    keeps_place: bool  # True where no silence loses the rater their place.
-    trial: str  # "pilot", "simulated" or "preview"; empty for a real rater.
 
 
 @dataclass(frozen=True)
@@ -91,20 +76,6 @@ class BlindRound:
     @property
     def current_slide(self) -> AuthorSlide | None:
         return next((slide for slide in self.deck if slide.is_current), None)
-
-
-def brief(terms: BaseDesign, kind: str) -> Briefing:
-    trial = "" if kind == Kind.REAL else kind
-    return Briefing(
-        title=terms.title,
-        consent=terms.consent,
-        instructions=terms.instructions,
-        contact=terms.contact,
-        length=terms.length,
-        place_minutes=terms.place_minutes,
-        keeps_place=terms.recruitment == "personal" or kind in (Kind.PILOT, Kind.SIMULATED),
-        trial=trial,
-    )
 
 
 def blind(

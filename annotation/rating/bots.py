@@ -11,6 +11,7 @@ from django.test import Client
 from annotation import lifecycle, survey
 from annotation.models import Kind, Rater, Study
 from annotation.rating.blinding import BlindRound
+from annotation.rating.lifecycle import start_pilot
 from annotation.rating.rounds import round_at
 from d2s_eval.accounts.models import User
 from d2s_eval.design.protocol import Check, Design, Question
@@ -38,7 +39,7 @@ def prepare_bots(study: Study, count: int, *, by: User | None = None) -> dict[st
     if not 1 <= count <= MAX_BOTS:
         raise Refusal(f"Simulate between 1 and {MAX_BOTS:,} raters.")
     if study.status == Study.Status.DRAFT:
-        lifecycle.start_pilot(study, by=by)
+        start_pilot(study, by=by)
     return {"study_id": study.pk, "first": study.raters.filter(kind=Kind.SIMULATED).count(), "count": count}
 
 
@@ -77,7 +78,7 @@ class Bot:
         return rater
 
     def answers(self, rater: Rater) -> dict[str, str]:
-        design, step = rater.plan.design, survey.current_step(rater)
+        design, step = rater.plan.design_as(Design), survey.current_step(rater)
         if isinstance(step, str):
             return self._answer(getattr(design, step))
         return self._rate(round_at(rater, step).blind, design)

@@ -9,7 +9,8 @@ from typing import Self
 from django.db import transaction
 from pydantic import TypeAdapter
 
-from annotation.models import Place, Plan, Round, Slot, Study
+from annotation.models import Place, Plan, Study
+from annotation.rating.models import Round, Slot
 from annotation.rating.shown import frozen_lines, lines_to_freeze
 from d2s_eval.corpus.models import Corpus, Item, Task
 from d2s_eval.corpus.storing import BATCH
@@ -42,7 +43,7 @@ class DraftPlan:
 
     @classmethod
     def of(cls, study: Study) -> Self:
-        design = study.design
+        design = study.design_as(Design)
         corpus = find(study.workspace.corpora.all(), design.corpus)
         versions = resolve_systems(corpus, design)
         outputs = _stored_outputs(corpus, versions)
@@ -53,12 +54,12 @@ class DraftPlan:
     @classmethod
     def extending(cls, plan: Plan, count: int) -> Self:
         """The places that follow a stored plan's, from the same frame and the same seed."""
-        corpus = plan.study.workspace.corpora.get(name=plan.design.corpus)
+        corpus = plan.study.workspace.corpora.get(name=plan.design_as(Design).corpus)
         versions = plan.versions_by_name()
         first = plan.places.count()
         frame = FRAME.validate_python(plan.frame)
         return cls(
-            plan.design,
+            plan.design_as(Design),
             corpus,
             versions,
             _stored_outputs(corpus, versions),
@@ -106,7 +107,7 @@ class DraftPlan:
     @transaction.atomic
     def freeze(self, study: Study) -> Plan:
         frame = FRAME.dump_python(self.frame, mode="json")
-        plan = study.plans.create(settings=self.design.model_dump(mode="json"), frame=frame)
+        plan = study.plans.create(task=study.task, settings=self.design.model_dump(mode="json"), frame=frame)
         plan.versions.set(self.versions.values())
         self.store_places(plan)
         return plan

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from django.db.models import Min
 
-from annotation.models import Plan, Slot
-from d2s_eval.design.protocol import Unit
+from annotation.models import Plan
+from annotation.rating.models import Slot
+from d2s_eval.design.protocol import Design, Unit
 from d2s_eval.design.slides import lay_out, split_lines
 
 
@@ -33,7 +34,7 @@ def frozen_lines(plan: Plan) -> dict[int, list[str]]:
 
 def altered_outputs(plan: Plan) -> Iterator[AlteredOutput]:
     """List each output whose frozen text differs from what was written, once for each way that it was shown."""
-    unit = plan.design.unit
+    unit = plan.design_as(Design).unit
     slots = Slot.objects.filter(round__place__plan=plan).order_by("output")
     about = (
         "output__item__paper__key",

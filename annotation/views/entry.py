@@ -12,10 +12,9 @@ from annotation.activity import record_reading
 from annotation.forms.survey import ProlificForm
 from annotation.models import Kind, Link, Rater, Study
 from annotation.views.public import get_rater, public, public_page, rater_page
-from annotation.work import work_of
 from d2s_eval.design.protocol import BaseDesign
 from d2s_eval.identifiers.codes import digest, new_code
-from d2s_eval.storage.sql import in_turn
+from d2s_eval.storage.turns import in_turn
 
 COOKIE = "rater"
 COOKIE_SECONDS = 30 * 24 * 3600
@@ -57,18 +56,18 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
                 )
             return response
         plan = places.plan_behind(link)
-        if link.kind == Kind.REAL and not work_of(plan).has_room(plan):
+        if link.kind == Kind.REAL and not plan.type.work.has_room(plan):
             raise places.NoPlace("full")
     except places.NoPlace as refusal:
         return public_page(
             "survey/no_place.html",
-            link.study.terms,
+            link.study.design,
             link.kind,
             reason=refusal.reason,
             on_prolific=bool(prolific),
         )
     return public_page(
-        "survey/consent.html", plan.terms, link.kind, link_code=code, nonce=new_code(), prolific=prolific
+        "survey/consent.html", plan.design, link.kind, link_code=code, nonce=new_code(), prolific=prolific
     )
 
 
@@ -82,13 +81,13 @@ def _remembered(request: HttpRequest, link: Link, cookie: str) -> Rater | None:
 def decline(request: HttpRequest, code: str) -> HttpResponse:
     """Someone who does not consent leaves no trace."""
     link = get_object_or_404(Link, code=code)
-    terms = link.study.terms
+    design = link.study.design
     return public_page(
         "survey/ended.html",
-        terms,
+        design,
         link.kind,
         outcome="no_consent",
-        **_prolific(terms, link.kind, "no_consent"),
+        **_prolific(design, link.kind, "no_consent"),
     )
 
 
@@ -120,20 +119,20 @@ def withdraw(request: HttpRequest, code: str) -> HttpResponse:
 
 
 def ended(rater: Rater) -> HttpResponse:
-    outcome, terms = _outcome(rater), rater.plan.terms
-    is_shared = rater.kind == Kind.PILOT or (rater.kind == Kind.REAL and terms.recruitment == "open")
+    outcome, design = _outcome(rater), rater.plan.design
+    is_shared = rater.kind == Kind.PILOT or (rater.kind == Kind.REAL and design.recruitment == "open")
     link = rater.study.links.filter(kind=rater.kind, is_personal=False).first() if is_shared else None
     return rater_page(
         "survey/ended.html",
         rater,
         outcome=outcome,
         pseudonym=str(rater),
-        done=work_of(rater.plan).done(rater),
+        done=rater.plan.type.work.done(rater),
         offer=places.offer_for(rater),
         fresh_start=reverse("join", args=[link.code], query={"new": 1})
         if link and not rater.bars_browser
         else "",
-        **_prolific(terms, rater.kind, outcome),
+        **_prolific(design, rater.kind, outcome),
     )
 
 
@@ -144,7 +143,7 @@ def _outcome(rater: Rater) -> str:
     return "closed" if is_unfinished and rater.study.status == Study.Status.CLOSED else rater.status
 
 
-def _prolific(terms: BaseDesign, kind: str, outcome: str) -> dict[str, Any]:
-    if terms.recruitment != "prolific" or kind != Kind.REAL:
+def _prolific(design: BaseDesign, kind: str, outcome: str) -> dict[str, Any]:
+    if design.recruitment != "prolific" or kind != Kind.REAL:
         return {}
-    return {"on_prolific": True, "completion_code": getattr(terms.completion_codes, outcome, "")}
+    return {"on_prolific": True, "completion_code": getattr(design.completion_codes, outcome, "")}

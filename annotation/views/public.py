@@ -11,8 +11,9 @@ from django.views.decorators.csrf import csrf_exempt
 
 from annotation import survey
 from annotation.activity import record_reading
+from annotation.briefing import brief
 from annotation.models import Rater
-from annotation.rating.blinding import brief
+from annotation.sql import find_rater
 from d2s_eval.design.protocol import BaseDesign
 
 View = TypeVar("View", bound=Callable[..., HttpResponse])
@@ -23,7 +24,7 @@ def public(view: View) -> View:
 
 
 def get_rater(code: str) -> Rater:
-    if rater := survey.find_rater(code):
+    if rater := find_rater(code):
         return rater
     raise Http404
 
@@ -34,9 +35,9 @@ def rater_page(template: str, rater: Rater, **context: Any) -> HttpResponse:
     if is_at_work:
         record_reading(rater)
     code = "" if rater.status == Rater.Status.WITHDRAWN else rater.code
-    return public_page(template, rater.plan.terms, rater.kind, code=code, is_at_work=is_at_work, **context)
+    return public_page(template, rater.plan.design, rater.kind, code=code, is_at_work=is_at_work, **context)
 
 
-def public_page(template: str, terms: BaseDesign, kind: str, **context: Any) -> HttpResponse:
+def public_page(template: str, design: BaseDesign, kind: str, **context: Any) -> HttpResponse:
     """Templates get a `Briefing`, and never the design, the rater or the request."""
-    return HttpResponse(render_to_string(template, context | {"study": brief(terms, kind)}))
+    return HttpResponse(render_to_string(template, context | {"study": brief(design, kind)}))

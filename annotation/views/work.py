@@ -5,17 +5,17 @@ from http import HTTPStatus
 
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse, QueryDict
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotation import drafts, survey
 from annotation.forms.survey import QuestionsForm
-from annotation.models import Rater, Round
+from annotation.models import Rater
+from annotation.sql import find_rater
 from annotation.views.entry import ended
 from annotation.views.public import get_rater, public, rater_page
-from annotation.work import Step, work_of
-from d2s_eval.storage.sql import in_turn
+from annotation.work import Step
+from d2s_eval.storage.turns import in_turn
 
 
 @public
@@ -45,66 +45,56 @@ def draft(request: HttpRequest, code: str) -> HttpResponse:
     )
 
 
-@public
-def source(request: HttpRequest, code: str, number: int) -> HttpResponse:
-    rater = get_rater(code)
-    if not survey.is_at_work(rater):
-        raise Http404
-    item = get_object_or_404(Round, place=rater.place_id, number=number).item
-    paper = item.paper.document if item.paper and item.paper.content else None
-    return rater_page("survey/source.html", rater, paper=paper, source=item.source)
-
-
 def _is_current(rater: Rater, sent: QueryDict) -> bool:
     can_answer = rater.status in (Rater.Status.ACTIVE, Rater.Status.TIMED_OUT) and not rater.is_revoked
     return can_answer and sent.get("step") == survey.step_key(rater)
 
 
 def _step(rater: Rater, data: Mapping[str, str] | None = None) -> Step:
-    current = survey.current_step(rater)
-    if not isinstance(current, str):
-        return work_of(rater.plan).page(rater, current, data)
-    form = QuestionsForm(getattr(rater.plan.terms, current), data=data, initial=rater.draft)
+    step_id = survey.current_step(rater)
+    if not isinstance(step_id, str):
+        return rater.plan.type.work.step(rater, step_id, data)
+    form = QuestionsForm(getattr(rater.plan.design, step_id), data=data, initial=rater.draft)
     return Step(
-        "survey/questions.html", form, lambda: survey.answer_questions(rater, current, form.answers())
+        "survey/questions.html", form, lambda: survey.answer_questions(rater, step_id, form.answers())
     )
 
 
 def _answer(rater: Rater, sent: QueryDict) -> HttpResponse:
     if not _is_current(rater, sent):
         return HttpResponseRedirect(f"{rater.get_absolute_url()}?sent")
-    page, is_at_work = _step(rater, sent), survey.is_at_work(rater)
-    if not (is_at_work and page.form.is_valid() and page.store()):
+    current, is_at_work = _step(rater, sent), survey.is_at_work(rater)
+    if not (is_at_work and current.form.is_valid() and current.store()):
         _save_draft(rater.code, sent)
-        if is_at_work and page.form.errors:
-            return _show(rater, page)
+        if is_at_work and current.form.errors:
+            return _show(rater, current)
     return HttpResponseRedirect(rater.get_absolute_url())
 
 
 @transaction.atomic
 def _save_draft(code: str, sent: QueryDict) -> drafts.Draft | None:
     """Merge what was sent into the rater's draft. None means that they cannot go on from this page."""
-    rater = survey.find_rater(code, lock=True)
+    rater = find_rater(code, lock=True)
     if rater is None:
         raise Http404
     if not _is_current(rater, sent):
         return None
-    page, now = _step(rater, sent), timezone.now().timestamp()
-    received = drafts.Draft(page.form.draft(), drafts.changes_in(sent, now))
+    current, now = _step(rater, sent), timezone.now().timestamp()
+    received = drafts.Draft(current.form.draft(), drafts.changes_in(sent, now))
     merged = drafts.merge(drafts.Draft.load(rater.draft), received, now)
     if not (survey.save_draft(rater, merged.dump()) and survey.is_at_work(rater)):
         return None
     if merged.values != received.values:
-        page = _step(rater, merged.values)
-    page.on_draft()
+        current = _step(rater, merged.values)
+    current.on_draft()
     return merged
 
 
-def _show(rater: Rater, page: Step, *, was_sent: bool = False) -> HttpResponse:
+def _show(rater: Rater, current: Step, *, was_sent: bool = False) -> HttpResponse:
     return rater_page(
-        page.template,
+        current.template,
         rater,
-        form=page.form,
+        form=current.form,
         step=survey.current_step(rater),
         step_key=survey.step_key(rater),
         is_second_attempt=rater.comprehension_failures > 0,

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.urls import include, path
 
 from d2s_eval.api import reference
@@ -15,7 +16,7 @@ urlpatterns = [
     path("", include("annotation.api.raters")),
     path("", include("analysis.api.results")),
     path("", include("analysis.api.power")),
-    path("", include("annotation.labelling.api")),
+    *(path("", include(f"{package}.api")) for package in settings.STUDY_TYPES),
     path("", include("analysis.filtering.api")),
     path("", include("analysis.scoring.api")),
     path("", include("d2s_eval.jobs.api")),

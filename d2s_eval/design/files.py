@@ -2,17 +2,16 @@
 
 import tomllib
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import tomlkit
 from pydantic import ValidationError
 
 from d2s_eval.design.errors import DesignError, explain
 from d2s_eval.design.presets import default_design
-from d2s_eval.design.protocol import BaseDesign, Design, Unit
+from d2s_eval.design.protocol import AnyDesign, Design, Unit
 from d2s_eval.readers.errors import InputError
 
-AnyTerms = TypeVar("AnyTerms", bound=BaseDesign)
 MAX_BYTES = 2_000_000
 IMPLIED = {  # What a file takes from the design that it is applied to.
     "slide": {"systems", "unit", "rounds"},
@@ -61,7 +60,7 @@ def from_settings(settings: Mapping[str, object]) -> Design:
     return validated(Design, wording.model_dump(exclude={"corpus", "systems"}) | dict(settings))
 
 
-def validated(kind: type[AnyTerms], settings: Mapping[str, object]) -> AnyTerms:
+def validated(kind: type[AnyDesign], settings: Mapping[str, object]) -> AnyDesign:
     try:
         return kind.model_validate(settings)
     except ValidationError as error:

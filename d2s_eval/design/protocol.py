@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import Counter
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -136,6 +136,9 @@ class BaseDesign(Part):
         if self.recruitment == "prolific" and not self.completion_codes.complete:
             return ["Prolific needs the completion code for those who finish. Add it to the design."]
         return []
+
+
+AnyDesign = TypeVar("AnyDesign", bound=BaseDesign)
 
 
 class Design(BaseDesign):

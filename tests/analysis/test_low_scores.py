@@ -9,7 +9,8 @@ from django.urls import reverse
 from analysis.analyses import analyse_study
 from analysis.models import ErrorTag
 from annotation import moderation, places
-from annotation.models import Kind, Rating
+from annotation.models import Kind
+from annotation.rating.models import Rating
 from tests.building import finish, join, make_study
 
 

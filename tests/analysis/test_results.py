@@ -1,4 +1,3 @@
-import csv
 import io
 import json
 from dataclasses import replace
@@ -7,39 +6,20 @@ from zipfile import ZipFile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from openpyxl import load_workbook
 
 from analysis.models import Analysis
 from analysis.power import DEFAULTS
 from annotation import lifecycle, moderation
-from annotation.models import Kind, Rating
+from annotation.models import Kind
+from annotation.rating.lifecycle import add_places
+from annotation.rating.models import Rating
 from d2s_eval.jobs.models import Job
 from generation.models import SystemVersion
+from tests.analysis.reading import analysis_file, download, results
+from tests.annotation.visitors import fall_silent
 from tests.building import SYSTEMS, finish, join, make_rows, make_study, send, work
 
 AWKWARD = ["=1+1", "{=SUM(A1)}", "<script>alert(1)</script>", "😀 שלום مرحبا", '@a,"b"\nc', "-2+3"]
-
-
-def results(researcher, study, query=""):
-    page = reverse("results", args=[study.name]) + query
-    researcher.get(page)
-    work()
-    return researcher.get(page).text
-
-
-def download(researcher, study, table, suffix="csv", query=""):
-    content = researcher.get(reverse("export", args=[study.name, table, suffix]) + query).getvalue()
-    if suffix == "csv":
-        return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
-    if suffix == "jsonl":
-        return [json.loads(line) for line in content.splitlines()]
-    header, *rows = load_workbook(io.BytesIO(content)).active.rows
-    assert all(cell.data_type != "f" for row in rows for cell in row)
-    return [{name.value: cell.value for name, cell in zip(header, row, strict=True)} for row in rows]
-
-
-def analysis_file(researcher, name):
-    return researcher.get(reverse("analysis-file", args=[Analysis.objects.last().pk, name])).getvalue()
 
 
 @pytest.fixture
@@ -140,10 +120,10 @@ def test_users_text_comes_through_exports_as_text(workspace, researcher, suffix)
 
 
 def test_only_the_payment_sheet_has_prolific_ids_and_it_has_partial_finishers(finished, researcher):
-    lifecycle.add_places(finished, 1)
+    add_places(finished, 1)
     partial = join(finished, PROLIFIC_PID="participant6")
     send(partial)
-    moderation.release(partial)
+    fall_silent(partial)
 
     for table in ("ratings", "rankings", "rounds", "raters"):
         assert "participant" not in str(download(researcher, finished, table))

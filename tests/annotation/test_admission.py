@@ -13,7 +13,8 @@ from django.utils.crypto import salted_hmac
 from analysis.exports import TableName, export_table
 from annotation import lifecycle, moderation
 from annotation.cohorts import find_cohort
-from annotation.models import Identity, Rater, Submission
+from annotation.models import Identity, Rater
+from annotation.rating.models import Submission
 from tests.annotation.visitors import PID, PROLIFIC, come_back, join_by, page_of, withdraw
 from tests.api.client import Api
 from tests.building import answers, finish, join, link_of, make_study, send

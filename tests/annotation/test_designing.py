@@ -105,7 +105,7 @@ def test_many_systems_are_all_rated_in_subsets(workspace, count):
     import_outputs(workspace, "many", rows, "outputs.csv")
     design = suggest_design(workspace.corpora.get())
     assert (len(design.systems), design.systems_per_round) == (min(count, 30), 4)
-    study = workspace.studies.create(name="many", settings=design.model_dump(mode="json"))
+    study = workspace.studies.create(name="many", task="rating", settings=design.model_dump(mode="json"))
     assert ("leaves out 2 systems (s30, s31)" in findings(study)) == (count == 32)
     assert not check_design(study).errors
 

@@ -5,10 +5,13 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from annotation import lifecycle, monitoring
+from annotation import lifecycle
 from annotation.corpora import delete_corpus
-from annotation.models import Kind, Slot, Submission
+from annotation.models import Kind
+from annotation.rating import monitoring
 from annotation.rating.checks import check_design
+from annotation.rating.lifecycle import add_places, start_pilot
+from annotation.rating.models import Slot, Submission
 from d2s_eval.design.files import revised
 from d2s_eval.errors import Refusal
 from generation.importing import import_outputs
@@ -97,7 +100,7 @@ def test_opening_freezes_the_design_and_what_raters_see(workspace, client):
 
     later = [replace(row, outputs=dict.fromkeys(row.outputs, "Rewritten")) for row in make_rows(12)]
     import_outputs(workspace, "trial", later, "again.csv")
-    lifecycle.add_places(study, 8)
+    add_places(study, 8)
     assert set(Slot.objects.values_list("round__item__key", flat=True)) == {f"i{n}" for n in range(6)}
     assert "Rewritten" not in str(list(Slot.objects.values_list("lines")))
 
@@ -109,7 +112,7 @@ def test_opening_freezes_the_design_and_what_raters_see(workspace, client):
 def test_a_redesign_ends_a_pilot_and_keeps_its_answers_apart(workspace, client):
     study = make_study(workspace, open=False)
     assert "not open" in client.get(link_of(study, Kind.PILOT)).text
-    lifecycle.start_pilot(study)
+    start_pilot(study)
     assert "not open" in client.get(link_of(study)).text
     finish(join(study, Kind.PILOT))
 

@@ -8,7 +8,8 @@ from django.test import Client
 from django.urls import reverse
 
 from annotation import lifecycle, moderation, places
-from annotation.models import Round
+from annotation.rating.lifecycle import add_places
+from annotation.rating.models import Round
 from tests.annotation.visitors import come_back, fall_silent, join_by, page_of, withdraw
 from tests.building import answers, finish, join, link_of, make_rows, make_study, send
 
@@ -25,7 +26,7 @@ def displaced(workspace, items=6, **design):
         send(rater)
     fall_silent(rater)
     assert join(study).place == rater.place
-    lifecycle.add_places(study, 1)
+    add_places(study, 1)
     rater.refresh_from_db()
     return rater
 

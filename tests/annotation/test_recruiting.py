@@ -8,7 +8,9 @@ from django.urls import reverse
 from analysis.analyses import analyse_study
 from analysis.models import Analysis
 from annotation import lifecycle
-from annotation.models import Identity, Kind, Rater, Rating, Submission
+from annotation.models import Identity, Kind, Rater
+from annotation.rating.lifecycle import add_places
+from annotation.rating.models import Rating, Submission
 from tests.annotation.visitors import CODES, PID, PROLIFIC, fall_silent
 from tests.building import finish, join, link_of, make_rows, make_study, send, work
 
@@ -72,7 +74,7 @@ def test_completed_places_are_balanced_whoever_drops_out(workspace, seed):
     systems, places = "abcde"[: random.randint(2, 5)], random.randint(3, 9)
     rows = make_rows(12, systems, papers=random.choice([0, 3, 4]))
     study = make_study(workspace, rows=rows, rounds=4, places=places - 2, seed=seed)
-    lifecycle.add_places(study, 2)
+    add_places(study, 2)
     while study.raters.filter(status="complete").count() < places:
         rater = join(study)
         if random.random() < 0.6:

@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from lxml import html
 
 from analysis.exports import ratings
-from annotation import lifecycle
-from annotation.models import Plan, Slot
+from annotation.models import Plan
 from annotation.rating.checks import check_design
+from annotation.rating.lifecycle import add_places
+from annotation.rating.models import Slot
 from annotation.rating.rounds import load_round
 from annotation.rating.shown import altered_outputs
 from generation.models import Output
@@ -57,7 +58,7 @@ def round_page(workspace, text, unit):
         study = make_study(workspace, rows=[row], unit=unit, rounds=1, places=1)
         page = Client().get(join(study).get_absolute_url()).text
         transaction.set_rollback(True)
-    Plan.terms.fget.cache_clear()
+    Plan.design.fget.cache_clear()
     load_round.cache_clear()
     return html.fromstring(page.replace("\r\n", "\n"))
 
@@ -129,7 +130,7 @@ def test_an_open_study_keeps_what_it_froze_and_lists_what_was_altered(workspace,
     numbered, listed = Output.objects.filter(version__system__name="yak").order_by("item__key")
     Slot.objects.filter(output=numbered).update(lines=["That is all"])
     Slot.objects.filter(output=listed).update(lines=["Cats", "Dogs"])
-    lifecycle.add_places(study, 2)
+    add_places(study, 2)
     assert [slot.lines for slot in Slot.objects.filter(output=numbered)] == [["That is all"]] * 5
 
     altered = [(each.item, each.system, each.shown) for each in altered_outputs(study.plan)]

@@ -13,10 +13,13 @@ from django.urls import reverse
 
 from analysis.analyses import analyse_study
 from analysis.models import Analysis
-from annotation import lifecycle, monitoring
-from annotation.demo import FOLDER
-from annotation.models import Kind, Slot, Study
+from annotation import lifecycle
+from annotation.models import Kind, Study
+from annotation.rating import monitoring
 from annotation.rating.checks import check_design
+from annotation.rating.demo import FOLDER
+from annotation.rating.lifecycle import add_places
+from annotation.rating.models import Slot
 from annotation.rating.planning import DraftPlan
 from annotation.rating.presets import suggest_design
 from d2s_eval.design.errors import DesignError
@@ -107,10 +110,10 @@ def test_only_the_drawn_summaries_are_written_and_added_places_continue_the_plan
     assert Output.objects.count() == 18
     lifecycle.open_study(study)
 
-    jobs = lifecycle.add_places(study, 4)
+    jobs = add_places(study, 4)
     assert sum(len(job.arguments["item_ids"]) for job in jobs) == 24 - 18
     write(DraftPlan.extending(study.plan, 4))
-    assert not lifecycle.add_places(study, 4)
+    assert not add_places(study, 4)
     slots = Slot.objects.order_by("round__place__number", "position")
     assert list(slots.values_list("output__version__system__name", flat=True)) == [
         system for place in whole.places for each in place for system, _ in each.outputs

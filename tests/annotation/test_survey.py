@@ -7,9 +7,10 @@ from django.db import IntegrityError, transaction
 from django.urls import reverse
 
 from annotation import lifecycle
-from annotation.models import Rank, Rater, Rating, Submission
+from annotation.models import Rater
 from annotation.rating import rounds
-from d2s_eval.storage.sql import insert_rows
+from annotation.rating.models import Rank, Rating, Submission
+from annotation.sql import insert_rows
 from tests.building import SYSTEMS, answers, finish, join, link_of, make_rows, make_study, send
 
 YES_OR_NO = {"text": "Do you read English?", "options": ["Yes", "No"], "accepted": ["Yes"]}

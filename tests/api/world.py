@@ -61,15 +61,15 @@ class World:
         task = commissioning.create_task(talks, instructions=MARK)
         (writer,) = commissioning.add_writers(task, [MARK])
 
-        project = projects.create_project(workspace, f"{MARK}-lines", Labelling(corpus=talks.name))
-        unopened = projects.create_project(workspace, f"{MARK}-unopened", Labelling(corpus=talks.name))
+        project = lifecycle.create_study(workspace, f"{MARK}-lines", Labelling(corpus=talks.name))
+        unopened = lifecycle.create_study(workspace, f"{MARK}-unopened", Labelling(corpus=talks.name))
         label_set = labels.import_labels(
             workspace, labels.read_label_set(f"{MARK}.csv", LABELS.encode(), MARK)
         )
         versions.start_training(workspace, feature_set="paper")
         versions.start_applying(talks)
         work()
-        projects.open_project(project)
+        lifecycle.open_study(project)
         join(project)
 
         files = [

@@ -16,7 +16,7 @@ from annotation.authoring import commissioning
 from annotation.authoring.blinding import desk_of, reading_for
 from annotation.authoring.forms import MAX_TEXT
 from annotation.authoring.models import Draft, WritingTask
-from annotation.models import Rating
+from annotation.rating.models import Rating
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.design.presets import default_design
 from d2s_eval.errors import Refusal

@@ -10,7 +10,8 @@ from django.urls import reverse
 from analysis.analyses import analyse_study
 from annotation import lifecycle
 from annotation.authoring import commissioning
-from annotation.models import Kind, Rating
+from annotation.models import Kind
+from annotation.rating.models import Rating
 from d2s_eval.accounts.access import create_token
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.engine.embedder import Embedder

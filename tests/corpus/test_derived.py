@@ -12,6 +12,7 @@ from analysis.scoring.scope import Scope
 from annotation import lifecycle
 from annotation.corpora import delete_corpus
 from annotation.models import Kind, Plan
+from annotation.rating.lifecycle import start_pilot
 from d2s_eval.corpus import correcting
 from d2s_eval.corpus.dependents import users_of
 from d2s_eval.corpus.models import Paper
@@ -122,7 +123,7 @@ def test_a_preview_holds_nothing_and_a_running_study_does(corpus, workspace):
     rewrite("tagging")
     assert not Plan.objects.exists()
 
-    lifecycle.start_pilot(study)
+    start_pilot(study)
     rewrite("tagging", "Corrected again")
     assert Plan.objects.get() == study.plan
     assert "the study trial" in users_of(Paper.objects.get(key="parsing"))
@@ -131,7 +132,7 @@ def test_a_preview_holds_nothing_and_a_running_study_does(corpus, workspace):
 @pytest.mark.parametrize("kind", [Kind.SIMULATED, Kind.PILOT])
 def test_a_corpus_that_a_study_has_left_is_held_only_by_peoples_answers(workspace, kind):
     study, other = make_study(workspace, open=False), make_study(workspace, "other", open=False)
-    lifecycle.start_pilot(study)
+    start_pilot(study)
     rater = finish(join(study, kind))
     lifecycle.redesign(study, other.design)
     if kind == Kind.PILOT:

@@ -11,8 +11,8 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from annotation import lifecycle
 from annotation.models import Place
+from annotation.rating.views import studies as views
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import AccessLink, Token
 from d2s_eval.errors import Refusal
@@ -84,7 +84,7 @@ def test_a_late_repeat_has_the_first_message_once_and_says_that_nothing_was_done
 
 
 def test_repeats_that_arrive_together_wait_for_the_first(browser_of, form, added, monkeypatch):
-    sent, arrived, add, claim = form(count=3), threading.Semaphore(0), lifecycle.add_places, receipts.claim
+    sent, arrived, add, claim = form(count=3), threading.Semaphore(0), views.add_places, receipts.claim
 
     def slowly(*arguments, **options):
         assert all(arrived.acquire(timeout=30) for _ in range(4))
@@ -97,7 +97,7 @@ def test_repeats_that_arrive_together_wait_for_the_first(browser_of, form, added
             connection.close()
 
     monkeypatch.setattr(receipts, "claim", lambda identity: arrived.release() or claim(identity))
-    monkeypatch.setattr(lifecycle, "add_places", slowly)
+    monkeypatch.setattr(views, "add_places", slowly)
     with ThreadPoolExecutor(4) as pool:
         replies = {(each.status_code, each["Location"]) for each in pool.map(post, range(4))}
     assert (replies, added()) == ({(302, "/studies/trial/")}, 3)
@@ -111,7 +111,7 @@ def test_an_action_that_was_refused_or_failed_can_be_sent_again(browser_of, form
 
     sent = form(count=3)
     with monkeypatch.context() as broken:
-        broken.setattr(lifecycle, "add_places", fail)
+        broken.setattr(views, "add_places", fail)
         browser_of().post(ADD_PLACES, sent)
     browser_of().post(ADD_PLACES, sent)
     assert added() == 3

@@ -8,7 +8,8 @@ from html import escape, unescape
 import pytest
 
 from annotation import lifecycle
-from annotation.models import Slot
+from annotation.rating.lifecycle import add_places, generate_missing
+from annotation.rating.models import Slot
 from d2s_eval.design.presets import D2S_MODELS, default_design
 from d2s_eval.engine.retrieval import Retriever
 from d2s_eval.errors import Refusal
@@ -24,13 +25,13 @@ def test_a_study_generates_just_the_slides_that_it_needs(corpus):
     study = lifecycle.create_study(corpus.workspace, "small", design)
     with pytest.raises(Refusal, match=r"4 by bartkeyword"):
         lifecycle.open_study(study)
-    lifecycle.generate_missing(study)
+    generate_missing(study)
     work()
     lifecycle.open_study(study)
 
-    assert lifecycle.add_places(study, 1)
+    assert add_places(study, 1)
     work()
-    assert not lifecycle.add_places(study, 1)
+    assert not add_places(study, 1)
     assert set(Output.objects.values_list("pk", flat=True)) == set(
         Slot.objects.values_list("output", flat=True)
     )
@@ -41,14 +42,14 @@ def test_a_study_generates_just_the_slides_that_it_needs(corpus):
 def test_added_places_show_no_blank_panel_where_a_model_failed(corpus):
     design = default_design("demo", ["bartkeyword", "bartsumm", "bertsummext"], "slide", rounds=1, places=1)
     study = lifecycle.create_study(corpus.workspace, "small", design)
-    lifecycle.generate_missing(study)
+    generate_missing(study)
     work()
     lifecycle.open_study(study)
-    lifecycle.add_places(study, 1)
+    add_places(study, 1)
     work()
     Output.objects.filter(pk=Output.objects.latest("pk").pk).update(text="")
 
-    lifecycle.add_places(study, 1)
+    add_places(study, 1)
     assert list(Slot.objects.filter(round__place__number=2).values_list("position", flat=True)) == [1, 2]
 
 

@@ -10,7 +10,8 @@ import pytest
 from analysis.scoring.scope import Scope
 from analysis.scoring.systems import scored_version
 from annotation import lifecycle
-from annotation.models import Slot
+from annotation.rating.lifecycle import generate_missing
+from annotation.rating.models import Slot
 from d2s_eval.corpus.models import Item
 from d2s_eval.design.presets import default_design
 from d2s_eval.errors import Refusal
@@ -59,7 +60,7 @@ def test_training_makes_a_new_version_that_a_new_study_uses_and_leaves_the_old_o
 
     design = default_design("demo", ["bartsumm", "bertsummext"], "slide", rounds=1, places=1)
     study = lifecycle.create_study(corpus.workspace, "after", design)
-    lifecycle.generate_missing(study)
+    generate_missing(study)
     work()
     lifecycle.open_study(study)
     assert Slot.objects.get(output__version__system__name="bertsummext").output.version.number == 2

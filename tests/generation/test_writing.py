@@ -6,7 +6,8 @@ import pytest
 from django.utils import timezone
 
 from annotation import lifecycle
-from annotation.models import Slot
+from annotation.rating.lifecycle import generate_missing
+from annotation.rating.models import Slot
 from d2s_eval.design.presets import default_design
 from d2s_eval.engine.systems import Draft
 from d2s_eval.jobs import runner, sweeper
@@ -108,7 +109,7 @@ def test_a_study_does_not_wait_for_an_item_that_failed(workspace, model):
     model.trouble = lambda titles: TITLES[0] in titles and ValueError()
     design = default_design("talks", ["bartkeyword", "bartsumm"], "slide", rounds=4, places=3)
     study = lifecycle.create_study(workspace, "small", design)
-    for job in lifecycle.generate_missing(study):
+    for job in generate_missing(study):
         see_out(job)
     lifecycle.open_study(study)
     assert Output.objects.filter(text="").count() == 2

@@ -5,8 +5,7 @@ from dataclasses import replace
 from django.test import Client
 from django.urls import reverse
 
-from annotation import survey
-from annotation.labelling import projects
+from annotation import lifecycle, survey
 from annotation.labelling.models import Label
 from d2s_eval.design.labelling import Labelling
 from d2s_eval.engine.words import content_words
@@ -26,10 +25,10 @@ def demo_corpus(workspace, splits=("train", "train", "train")):
 def make_project(workspace, name="lines", *, open=True, **design):
     if not workspace.corpora.filter(name=design.setdefault("corpus", "demo")).exists():
         demo_corpus(workspace)
-    study = projects.create_project(workspace, name, Labelling(**design))
+    study = lifecycle.create_study(workspace, name, Labelling(**design))
     work()
     if open:
-        projects.open_project(study)
+        lifecycle.open_study(study)
     return study
 
 

@@ -8,7 +8,7 @@ import pytest
 from django.urls import reverse
 
 from annotation import lifecycle, moderation, survey
-from annotation.labelling import projects, results
+from annotation.labelling import results
 from annotation.labelling.models import Assignment, Line
 from annotation.models import Kind
 from d2s_eval.design.labelling import Labelling
@@ -141,11 +141,11 @@ def test_gold_lines_go_to_everyone_and_measure_them(workspace, researcher):
     study = make_project(workspace, papers=["demo-1"], labels_per_line=2, open=False)
     for line in Line.objects.all()[:2]:
         results.give_verdict(study, line, NO, gold=True)
-    projects.redesign_project(study, Labelling(corpus="demo", papers=["demo-1"], labels_per_line=2, seed=1))
+    lifecycle.redesign(study, Labelling(corpus="demo", papers=["demo-1"], labels_per_line=2, seed=1))
     with pytest.raises(Refusal, match="has yet to be found"):
-        projects.open_project(study)
+        lifecycle.open_study(study)
     work()
-    projects.open_project(study)
+    lifecycle.open_study(study)
 
     label_all(join(study), lambda line: NO)
     careless = label_all(join(study), lambda line: YES)

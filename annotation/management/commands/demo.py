@@ -4,8 +4,10 @@ from typing import Annotated
 import typer
 from django_typer.management import Typer
 
-from annotation import demo, lifecycle
+from annotation import lifecycle
 from annotation.models import Kind, Study
+from annotation.rating import demo
+from annotation.rating.lifecycle import generate_missing
 from d2s_eval.accounts.access import personal_link
 from d2s_eval.accounts.models import AccessLink
 from d2s_eval.design.protocol import MAX_PLACES
@@ -32,7 +34,7 @@ def run_demo(
         demo.sciduet_study(workspace, sciduet, raters) if sciduet else demo.bundled_study(workspace, raters)
     )
     with serving(port):
-        while jobs := lifecycle.generate_missing(study):
+        while jobs := generate_missing(study):
             see_through(*jobs)
         if study.status != Study.Status.OPEN:
             lifecycle.open_study(study)

@@ -10,11 +10,13 @@ from django_typer.management import Typer
 from analysis.exports import TableName, export_table, exported_cohort
 from annotation import lifecycle
 from annotation.cohorts import Cohort, list_cohorts
-from annotation.models import Kind, Study, StudyType
-from annotation.monitoring import plan_with_answers, progress
+from annotation.models import Kind, Study
 from annotation.personal_links import export_links
 from annotation.rating.bots import prepare_bots, run_bots
 from annotation.rating.checks import check_design
+from annotation.rating.lifecycle import add_places, generate_missing, start_pilot
+from annotation.rating.lookups import rating_studies
+from annotation.rating.monitoring import plan_with_answers, progress
 from annotation.rating.presets import suggest_design
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.design.files import from_toml, revised, to_toml
@@ -39,7 +41,7 @@ FormatOption = Annotated[Format, typer.Option("--format")]
 
 
 def _study(workspace: str, name: str) -> Study:
-    return find(open_workspace(workspace).studies.filter(task=StudyType.RATING), name)
+    return find(rating_studies(open_workspace(workspace)), name)
 
 
 @app.command()
@@ -87,7 +89,10 @@ def create(
         checked = check_design(study)
         if checked.draft_plan is None:
             raise Refusal(" ".join(checked.errors))
-    print(f"Created the draft {study}.", *checked.findings, sep="\n")
+    shown = f", {design.round_size} in each round" if design.shows_subsets else ""
+    print(
+        f"Created the draft {study}, with {len(design.systems)} systems{shown}.", *checked.findings, sep="\n"
+    )
 
 
 @app.command()
@@ -117,7 +122,7 @@ def check(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
 def generate(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Generate just the outputs that the study needs."""
     study = _study(workspace, name)
-    while jobs := lifecycle.generate_missing(study):
+    while jobs := generate_missing(study):
         see_through(*jobs)
     print(f"The study has all its {PLURALS[study.design.task]}.")
 
@@ -136,7 +141,7 @@ def pilot(
         run_bots(lambda done, total: None, **prepare_bots(study, raters))
         print(f"{raters:,} simulated raters finished {study}.")
     elif study.status == Study.Status.DRAFT:
-        lifecycle.start_pilot(study)
+        start_pilot(study)
     print(
         f"Pilot link for people: {absolute_url(lifecycle.shared_link(study, Kind.PILOT).get_absolute_url())}"
     )
@@ -173,10 +178,10 @@ def close(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
 
 
 @app.command(name="add-places")
-def add_places(name: str, count: int, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+def add_places_to(name: str, count: int, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Add places, generating any outputs that they need."""
     study = _study(workspace, name)
-    while jobs := lifecycle.add_places(study, count):
+    while jobs := add_places(study, count):
         see_through(*jobs)
 
 
@@ -190,7 +195,7 @@ def clone(name: str, new_name: str, workspace: WorkspaceOption = DEFAULT_WORKSPA
 def list_studies(as_json: JsonOption = False, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the studies, with their progress."""
     rows = []
-    for study in open_workspace(workspace).studies.filter(task=StudyType.RATING):
+    for study in rating_studies(open_workspace(workspace)):
         plan = plan_with_answers(study, Kind.REAL)
         state = progress(plan, Kind.REAL) if plan else None
         rows.append({"name": study.name, "status": study.status, "progress": state and asdict(state)})

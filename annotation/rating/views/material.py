@@ -1,16 +1,28 @@
-"""The files behind a round: the paper's PDF and the pages of the author's deck."""
+"""What lies behind a round: its source, the paper's PDF and the pages of the author's deck."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.db.models import Q
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 
 from annotation import survey
 from annotation.activity import record_reading
-from annotation.models import Round
+from annotation.rating.models import Round
+from annotation.sql import find_rater
+from annotation.views.public import get_rater, public, rater_page
 from d2s_eval.corpus.files import send_document, send_picture
 from d2s_eval.corpus.models import Document, DocumentQuerySet, Picture, Task
+
+
+@public
+def source(request: HttpRequest, code: str, number: int) -> HttpResponse:
+    rater = get_rater(code)
+    if not survey.is_at_work(rater):
+        raise Http404
+    item = get_object_or_404(Round, place=rater.place_id, number=number).item
+    paper = item.paper.document if item.paper and item.paper.content else None
+    return rater_page("rating/source.html", rater, paper=paper, source=item.source)
 
 
 @login_not_required
@@ -26,8 +38,8 @@ def page(request: HttpRequest, code: str, number: int, page: int) -> HttpRespons
 
 
 def _documents(code: str, number: int) -> DocumentQuerySet:
-    """Those of a round that this rater has, for as long as they are at work."""
-    rater = survey.find_rater(code)
+    """Find the documents of one of a rater's rounds. They are served only while the rater is at work."""
+    rater = find_rater(code)
     if not rater or not survey.is_at_work(rater):
         raise Http404
     record_reading(rater)

@@ -1,9 +1,10 @@
+"""The forms that start a rating study from a preset or a design file."""
+
 from dataclasses import dataclass
 from typing import Any
 
 from django import forms
 
-from annotation.forms.design import LinesField
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.files import MAX_BYTES
@@ -53,7 +54,3 @@ class NewStudyForm(forms.Form):
     def __init__(self, workspace: Workspace, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.fields["corpus"].queryset = workspace.corpora.all()  # type: ignore[attr-defined]
-
-
-class PersonalLinksForm(forms.Form):
-    people = LinesField("People", "A name or an address for each link, one to a line.", rows=4)

@@ -1,18 +1,20 @@
-"""Moving a rater who comes back, and whose place is taken, to another place.
+"""Which planned places are free, and moving a rater who comes back to find their own taken.
 
-They do the whole of the new place, so that a finished place still means a rating of each of its items. An item
-that they have already rated is not shown again: their first rating of it stands.
+A rater who moves does the whole of the new place, so that a finished place still means a rating of each of its
+items. An item that they have already rated is not shown again: their first rating of it stands.
 """
 
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 
-from annotation import places, survey
-from annotation.models import Place, Rater, Round
-from d2s_eval.design.protocol import PRACTICE
+from annotation import survey
+from annotation.models import Kind, Place, Plan, Rater
+from annotation.rating.models import Round
+from d2s_eval.design.protocol import PRACTICE, Design
 
 
 @dataclass(frozen=True)
@@ -22,13 +24,27 @@ class Move:
     to_do: list[int]
 
 
+def free_places(plan: Plan) -> QuerySet[Place]:
+    """List the places that nobody holds, in the order in which they are given out.
+
+    First come those that nobody may come back to, and then those whose rater has been away longest.
+    """
+    holders = plan.raters.filter(kind=Kind.REAL, status__in=Rater.HOLDING)
+    may_return = Q(raters__kind=Kind.REAL, raters__status=Rater.Status.TIMED_OUT, raters__is_revoked=False)
+    return (
+        plan.places.exclude(pk__in=holders.values("place"))
+        .annotate(left_at=Max("raters__seen_at", filter=may_return))
+        .order_by(F("left_at").asc(nulls_first=True), "number")
+    )
+
+
 def best_move(rater: Rater) -> Move | None:
     """Choose a free place with something new in it.
 
     One that nobody may come back to is best. Next is one that repeats the fewest items, since each round that
     is left out costs the plan a little of its balance.
     """
-    total, free = rater.plan.design.rounds, places.free_places(rater.plan)
+    total, free = rater.plan.design_as(Design).rounds, free_places(rater.plan)
     rated = Round.objects.filter(place__plan=rater.plan, item__in=rater.submissions.values("round__item"))
     repeated = list(rated.exclude(number=PRACTICE).values_list("place", "number"))
     repeats = Counter(place for place, _ in repeated)
@@ -50,4 +66,4 @@ def move(rater: Rater) -> None:
         return
     rater.draft, rater.step_started_at = {}, timezone.now()
     if step != PRACTICE:
-        rater.progress = survey.steps(rater.plan.terms).index(len(chosen.rated) + 1)
+        rater.progress = survey.steps(rater.plan.design).index(len(chosen.rated) + 1)

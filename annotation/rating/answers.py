@@ -1,6 +1,6 @@
-"""A round's answers. Fields are named by position, never by system.
+"""Asking for a round's answers, drawing them and storing them. Fields are named by position, never by system.
 
-This is no Django form: every field is one of a few fixed values, and building dozens of fields and widgets
+`RoundForm` is no Django form: every field is one of a few fixed values, and building dozens of fields and widgets
 would be most of the cost of a round.
 """
 
@@ -13,6 +13,9 @@ from django.utils.safestring import SafeString
 
 from annotation.forms.survey import MAX_TEXT, drafted
 from annotation.rating.blinding import BlindRound, Panel
+from annotation.rating.models import Rank, Rating
+from annotation.sql import insert_rows
+from d2s_eval.design.protocol import Design
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,11 @@ class RoundForm:
         self.round, self.is_bound = round_, data is not None
         self.positions = [panel.position for panel in round_.panels]
         self.scored = [name for panel in round_.panels for name, _ in self._questions(panel)]
-        names = [*self.scored, *["ranking", "ranked"] * round_.ranking, *["comment"] * round_.comment]
+        names = list(self.scored)
+        if round_.ranking:
+            names += ["ranking", "ranked"]
+        if round_.comment:
+            names.append("comment")
         self.entered = drafted(names, draft if data is None else data)
         self.is_too_long = len((data or {}).get("comment", "")) > 2 * MAX_TEXT  # A line break is sent as two.
 
@@ -86,6 +93,21 @@ class RoundForm:
         return list(map(int, order)) if sorted(order) == sorted(map(str, self.positions)) else []
 
 
+def store_answers(
+    submission: int, round_: BlindRound, slots: Mapping[int, int], answers: RoundAnswers, design: Design
+) -> None:
+    """Store a submission's ratings and ranks. `slots` gives the id of the slot at each position."""
+    dimensions = design.dimensions_for(has_reference=bool(round_.reference))
+    ratings = [
+        (submission, slots[position], dimension.name, score, len(design.scale))
+        for position, scores in answers.scores.items()
+        for dimension, score in zip(dimensions, scores, strict=True)
+    ]
+    ranks = [(submission, slots[position], rank) for rank, position in enumerate(answers.ranking, start=1)]
+    insert_rows(Rating, ("submission_id", "slot_id", "dimension", "score", "scale_points"), ratings)
+    insert_rows(Rank, ("submission_id", "slot_id", "rank"), ranks)
+
+
 @lru_cache(1024)  # Unanswered, they are the same in every round of a study.
 def _draw_questions(questions: tuple[tuple[str, str, str, bool], ...], scale: tuple[str, ...]) -> SafeString:
-    return render_to_string("survey/likert.html", {"questions": questions, "scale": scale})
+    return render_to_string("rating/likert.html", {"questions": questions, "scale": scale})

@@ -9,9 +9,10 @@ from django.db.models import Avg, Count, Q, QuerySet
 from django.template.defaultfilters import pluralize
 
 from annotation.cohorts import find_cohort
-from annotation.models import Kind, Place, Plan, Rater, Round, Study, Submission
+from annotation.models import Kind, Place, Plan, Rater, Study
 from annotation.places import release_silent
-from d2s_eval.design.protocol import PRACTICE
+from annotation.rating.models import Round, Submission
+from d2s_eval.design.protocol import PRACTICE, Design
 
 Status = Rater.Status
 # One odd round means little, so these are flagged once they mark half of a rater's rounds, and two at least.
@@ -71,17 +72,7 @@ def flags(rater: Any) -> list[str]:
     found = [flag for name, flag in HABITS.items() if getattr(rater, name) >= max(2, rater.rounds_done / 2)]
     if rater.failed_attention:
         found.append(f"failed {rater.failed_attention} attention check{pluralize(rater.failed_attention)}")
-    return found + general_flags(rater)
-
-
-def general_flags(rater: Rater) -> list[str]:
-    """Those that do not depend on the task."""
-    found = []
-    if rater.comprehension_failures:
-        found.append(f"failed comprehension {'once' if rater.comprehension_failures == 1 else 'twice'}")
-    if rater.status == Status.TIMED_OUT:
-        found.append("unfinished")
-    return found
+    return found + rater.general_flags
 
 
 def progress(plan: Plan, kind: str) -> Progress:
@@ -90,7 +81,7 @@ def progress(plan: Plan, kind: str) -> Progress:
     statuses = Counter(rater.status for rater in raters)
     submissions = Submission.objects.filter(rater__plan=plan, rater__kind=kind)
     seconds = list(submissions.values_list("seconds", flat=True))
-    counted, key = ("outputs", "slots__output") if plan.design.shows_subsets else ("items", "item")
+    counted, key = ("outputs", "slots__output") if plan.design_as(Design).shows_subsets else ("items", "item")
     rated = dict(submissions.filter(rater__exclusion="").values_list(f"round__{key}").annotate(Count("pk")))
     planned = Round.objects.filter(place__plan=plan).exclude(number=PRACTICE).values_list(key, flat=True)
     coverage = Counter(rated.get(each, 0) for each in planned.distinct())

@@ -79,6 +79,6 @@ def _study(workspace: Workspace, stem: str, design: Design) -> Study:
         study = workspace.studies.filter(name=name).first()
         if study is None:
             break
-        if study.terms == design and study.status != Study.Status.CLOSED:
+        if study.design == design and study.status != Study.Status.CLOSED:
             return study
     return create_study(workspace, name, design)

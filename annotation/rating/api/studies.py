@@ -1,0 +1,132 @@
+"""Creating, designing and opening a rating study."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from rest_framework import serializers
+
+from annotation import lifecycle
+from annotation.api.studies import PreviewLinkSerializer, StudySerializer
+from annotation.models import Link, Study
+from annotation.rating import lifecycle as rating
+from annotation.rating.api.designs import DesignFileInput, DesignSerializer, StudyInput, compose_design
+from annotation.rating.bots import MAX_BOTS, start_bots
+from annotation.rating.checks import DesignCheck, check_design
+from annotation.rating.exports import download_design
+from annotation.rating.lookups import get_rating_study, rating_studies
+from d2s_eval.api.inputs import Input
+from d2s_eval.api.routes import Routes
+from d2s_eval.design import files
+from d2s_eval.design.protocol import MAX_PLACES, Design
+from d2s_eval.jobs.api import JobSerializer, JobsSerializer
+from d2s_eval.jobs.models import Job
+from d2s_eval.web.pages import ResearcherRequest
+
+api = Routes("Studies")
+
+
+class FindingSerializer(serializers.Serializer[Any]):
+    level = serializers.ChoiceField(["error", "warning", "note"], help_text="An error keeps it from opening.")
+    text = serializers.CharField()
+
+
+class DesignCheckSerializer(serializers.Serializer[DesignCheck]):
+    findings = FindingSerializer(many=True)
+
+
+class CloneInput(Input):
+    name = serializers.CharField(max_length=50, source="new_name")
+
+
+class PlacesInput(Input):
+    count = serializers.IntegerField(min_value=1, max_value=MAX_PLACES)
+
+
+class BotsInput(Input):
+    count = serializers.IntegerField(min_value=1, max_value=MAX_BOTS)
+
+
+@api.get("studies/", lists=StudySerializer)
+def list_studies(request: ResearcherRequest) -> QuerySet[Study]:
+    return rating_studies(request.user.workspace)
+
+
+@api.post("studies/", takes=StudyInput, returns=StudySerializer, status=HTTPStatus.CREATED)
+def create_study(request: ResearcherRequest, name: str, **parts: Any) -> Study:
+    """A draft. Give a `corpus`, a `toml` file or a `design`; where there are several, the later one prevails."""
+    workspace = request.user.workspace
+    return lifecycle.create_study(workspace, name, compose_design(workspace, **parts), by=request.user)
+
+
+@api.post("studies/<slug:name>/clone/", takes=CloneInput, returns=StudySerializer, status=HTTPStatus.CREATED)
+def clone_study(request: ResearcherRequest, name: str, new_name: str) -> Study:
+    """A new draft with the same design, and no raters."""
+    return lifecycle.clone_study(get_rating_study(request, name), new_name, by=request.user)
+
+
+@api.get("studies/<slug:name>/design/", returns=DesignSerializer)
+def read_design(request: ResearcherRequest, name: str) -> Design:
+    return get_rating_study(request, name).design_as(Design)
+
+
+@api.put("studies/<slug:name>/design/", takes=DesignSerializer, returns=DesignSerializer)
+def replace_design(request: ResearcherRequest, name: str, design: Design) -> Design:
+    """A setting that is left out returns to its default. Refused once the study has been opened."""
+    lifecycle.redesign(get_rating_study(request, name), design, by=request.user)
+    return design
+
+
+@api.get("studies/<slug:name>/design.toml", streams=True)
+def download_design_file(request: ResearcherRequest, name: str) -> HttpResponseBase:
+    return download_design(get_rating_study(request, name))
+
+
+@api.put("studies/<slug:name>/design.toml", takes=DesignFileInput, returns=DesignSerializer)
+def upload_design_file(request: ResearcherRequest, name: str, file: UploadedFile[bytes]) -> Design:
+    return replace_design(request, name, files.from_toml(str(file.name), file.read(files.MAX_BYTES + 1)))
+
+
+@api.get("studies/<slug:name>/check/", returns=DesignCheckSerializer)
+def check_study(request: ResearcherRequest, name: str) -> DesignCheck:
+    """What the study can and cannot show."""
+    return check_design(get_rating_study(request, name))
+
+
+@api.post("studies/<slug:name>/generate/", returns=JobsSerializer, is_pending=bool)
+def generate_missing_slides(request: ResearcherRequest, name: str) -> list[Job]:
+    """Starts jobs for just the outputs that the study needs: 200, and no jobs, if it has them all."""
+    return rating.generate_missing(get_rating_study(request, name))
+
+
+@api.post("studies/<slug:name>/preview/", returns=PreviewLinkSerializer)
+def make_preview_link(request: ResearcherRequest, name: str) -> Link:
+    """A link that shows the study exactly as a rater sees it."""
+    return lifecycle.prepare_preview(get_rating_study(request, name))
+
+
+@api.post("studies/<slug:name>/pilot/", returns=StudySerializer)
+def start_pilot(request: ResearcherRequest, name: str) -> Study:
+    rating.start_pilot(study := get_rating_study(request, name), by=request.user)
+    return study
+
+
+@api.post("studies/<slug:name>/bots/", takes=BotsInput, returns=JobSerializer, status=HTTPStatus.ACCEPTED)
+def simulate_raters(request: ResearcherRequest, name: str, count: int) -> Job:
+    """Bots take the study through the real pages. A draft becomes a pilot first."""
+    return start_bots(get_rating_study(request, name), count, by=request.user)
+
+
+@api.post("studies/<slug:name>/open/", returns=StudySerializer)
+def open_study(request: ResearcherRequest, name: str) -> Study:
+    """The first opening freezes the design and all that raters see."""
+    lifecycle.open_study(study := get_rating_study(request, name), by=request.user)
+    return study
+
+
+@api.post("studies/<slug:name>/places/", takes=PlacesInput, returns=JobsSerializer, is_pending=bool)
+def add_places(request: ResearcherRequest, name: str, count: int) -> list[Job]:
+    """200: the places are added. 202: they need new outputs first, so ask again when these jobs are done."""
+    return rating.add_places(get_rating_study(request, name), count, by=request.user)

@@ -13,6 +13,10 @@ from d2s_eval.stats.latex import latex_tables
 from d2s_eval.web.downloads import attachment
 
 
+class Unfinished(Http404):
+    """The analysis has no result of this release yet, so the file cannot be made."""
+
+
 def download(analysis: Analysis, filename: str) -> HttpResponseBase:
     """report.html, tables.tex, results.json, bundle.zip, or a figure's name with .svg, .pdf or .png.
 
@@ -28,7 +32,9 @@ def _content(analysis: Analysis, filename: str) -> bytes:
     if text := stored.get(filename):
         return text.encode()
     if not analysis.is_ready:
-        raise Http404("The analysis is not finished.")
+        raise Unfinished(
+            "The analysis is not finished. Ask for the analysis itself to see how its job stands."
+        )
     match filename.rsplit(".", 1):
         case ["report", "html"]:
             return html_report(analysis.name, analysis.report, analysis.figures).encode()

@@ -3,7 +3,9 @@ from typing import Any
 from rest_framework import serializers
 
 from analysis import analyses, low_scores
+from analysis.alterations import count_altered
 from analysis.exports import TableName
+from analysis.looks import count_early_looks
 from analysis.models import Analysis
 from annotation.api.cohorts import CohortQuery
 from annotation.cohorts import KINDS
@@ -45,6 +47,12 @@ class AnalysisSerializer(serializers.ModelSerializer[Analysis]):
 class ResultsSerializer(AnalysisSerializer):
     warning = serializers.SerializerMethodField(help_text="Says so where the answers are not real ones.")
     is_current = serializers.SerializerMethodField(help_text="False where answers have come in since.")
+    early_looks = serializers.SerializerMethodField(
+        help_text="How many looks at real results were made while answers were expected, or were followed by more."
+    )
+    altered_outputs = serializers.SerializerMethodField(
+        help_text="How many outputs an earlier release froze otherwise than as written. Export `altered` for them."
+    )
     job = JobDetailSerializer(allow_null=True)
     labels = serializers.DictField(child=serializers.CharField(), help_text="What to call each system.")
     figures = serializers.SerializerMethodField()
@@ -57,6 +65,8 @@ class ResultsSerializer(AnalysisSerializer):
             *AnalysisSerializer.Meta.fields,
             "warning",
             "is_current",
+            "early_looks",
+            "altered_outputs",
             "job",
             "labels",
             "figures",
@@ -70,6 +80,12 @@ class ResultsSerializer(AnalysisSerializer):
 
     def get_is_current(self, analysis: Analysis) -> bool:
         return analyses.is_current(analysis)
+
+    def get_early_looks(self, analysis: Analysis) -> int:
+        return count_early_looks(analysis.cohort) if analysis.plan_id else 0
+
+    def get_altered_outputs(self, analysis: Analysis) -> int:
+        return count_altered(analysis.plan)
 
     def get_figures(self, analysis: Analysis) -> list[str]:
         return list(analysis.figures) if analysis.is_ready else []

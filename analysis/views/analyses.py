@@ -62,4 +62,8 @@ def delete(request: ResearcherRequest, pk: int) -> HttpResponse:
 
 
 def file(request: ResearcherRequest, pk: int, filename: str) -> HttpResponseBase:
-    return downloads.download(get_object_or_404(request.user.workspace.analyses, pk=pk), filename)
+    found = get_object_or_404(request.user.workspace.analyses, pk=pk)
+    try:
+        return downloads.download(found, filename)
+    except downloads.Unfinished:  # A bookmark from before an upgrade leads here.
+        return redirect(found)

@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import BaseCommand, execute_from_command_line
 from django.db import OperationalError
 
 from d2s_eval.errors import USER_ERRORS
@@ -62,6 +62,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "d2s_eval.settings"
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as after Ctrl-C.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Django's checks import every view, which doubles a command's start. `d2s-eval check` still runs them.
+    BaseCommand.requires_system_checks = []
     try:
         django.setup()
         execute_from_command_line(["d2s-eval", *arguments])

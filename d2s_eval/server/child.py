@@ -15,6 +15,7 @@ def run_worker(name: str, device: str, queue: str) -> None:
 
     django.setup()
     os.nice(10)  # A rater's request always comes before a job.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would import every view.
     # Celery's remedy for running as root is an option that our command does not have.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
     from d2s_eval.celery import app

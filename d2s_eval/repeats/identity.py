@@ -27,7 +27,8 @@ class Identity:
 
 
 def identify_form(request: HttpRequest) -> Identity | None:
-    if "csrfmiddlewaretoken" not in request.POST:
+    """Identify a form. One that opens a new tab says that it is repeatable, since its page stays open for reuse."""
+    if "csrfmiddlewaretoken" not in request.POST or "repeatable" in request.POST:
         return None
     return _identity(request, request.user.pk, _form_content(request))
 

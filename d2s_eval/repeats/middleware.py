@@ -60,8 +60,8 @@ class Attempt:
         is_redirect = response.status_code == HTTPStatus.FOUND  # Any other page has shown its messages.
         notes = _pending_messages(self._request)[self._earlier_messages :] if is_redirect else []
         is_refused = response.status_code >= HTTPStatus.BAD_REQUEST or messages.ERROR in dict(notes)
-        is_page = isinstance(response, HttpResponse) and "Content-Disposition" not in response
-        if self._has_changed and is_page and not is_refused:
+        is_download = "Content-Disposition" in response
+        if self._has_changed and isinstance(response, HttpResponse) and not (is_refused or is_download):
             reply = Reply(response.status_code, dict(response.headers), response.text, notes, time.time())
             receipts.keep(self._identity, reply)
         else:

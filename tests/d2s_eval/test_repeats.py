@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.template.loader import render_to_string
 from django.test import Client
 from django.utils import timezone
 
@@ -27,7 +28,7 @@ ADD_PLACES = "/studies/trial/do/add-places/"
 
 @pytest.fixture
 def browser_of(researcher):
-    """Makes clients that have the researcher's cookies as they are now, as if no later reply had arrived."""
+    """Make clients that have the researcher's cookies as they are now, as if no later reply had arrived."""
     researcher.get("/account/")
     cookies = researcher.cookies.output(attrs=[], header="", sep=";")
 
@@ -41,7 +42,7 @@ def browser_of(researcher):
 
 @pytest.fixture
 def form(browser_of):
-    """Fills in a form on a fresh page."""
+    """Fill in a form on a fresh page."""
 
     def fill(**fields):
         page = browser_of().get("/account/").text
@@ -81,6 +82,14 @@ def test_a_late_repeat_has_the_first_message_once_and_says_that_nothing_was_done
     expected = {middleware.ALREADY_DONE, "The token “Old” no longer works."}
     for client in (first, browser_of()):  # The second never had the cookie with the message.
         assert sorted(notices(client.post(address, sent, follow=True))) == sorted(expected)
+
+
+def test_a_button_that_opens_a_new_tab_acts_at_each_press(browser_of, form, added):
+    button = render_to_string("parts/button.html", {"action": ADD_PLACES, "new_tab": True})
+    sent = form(count=3) | dict(re.findall(r'name="(\w+)" value="(\w+)"', button))
+    for _ in range(2):
+        browser_of().post(ADD_PLACES, sent)
+    assert added() == 6
 
 
 def test_repeats_that_arrive_together_wait_for_the_first(browser_of, form, added, monkeypatch):

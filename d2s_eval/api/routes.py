@@ -15,7 +15,7 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer, Serializer
+from rest_framework.serializers import BaseSerializer, IntegerField, Serializer, ValidationError
 from rest_framework.views import APIView
 
 from d2s_eval.api.errors import ErrorSerializer
@@ -30,12 +30,18 @@ class Paging(PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = 500
 
+    def get_page_size(self, request: Request) -> int:
+        """Refuse a size that is not a positive number, where DRF would use the default."""
+        size = request.query_params.get(self.page_size_query_param) or PAGE_SIZE
+        try:
+            return min(IntegerField(min_value=1).run_validation(size), self.max_page_size)
+        except ValidationError as error:
+            raise ValidationError({self.page_size_query_param: error.detail}) from None
+
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         page = super().get_paginated_response_schema(schema)
-        link = {
-            "type": ["string", "null"],
-            "format": "uri",
-        }  # DRF writes `nullable`, which OpenAPI 3.1 dropped.
+        # DRF writes `nullable`, which OpenAPI 3.1 dropped.
+        link = {"type": ["string", "null"], "format": "uri"}
         page["properties"] |= {"next": link, "previous": link}
         return page
 

@@ -5,49 +5,32 @@ import subprocess
 import sys
 
 import pytest
+from django.core.validators import MaxLengthValidator, ProhibitNullCharactersValidator
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from drf_spectacular.drainage import GENERATOR_STATS, reset_generator_stats
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.validation import validate_schema
 from jsonschema import Draft202012Validator
+from rest_framework.serializers import CharField, Serializer
 
 from analysis import analyses, low_scores
 from analysis.filtering import labels, versions
 from annotation import lifecycle
 from annotation.authoring import commissioning
 from annotation.models import Study
+from d2s_eval.accounts import access
+from d2s_eval.api.inputs import Input
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.protocol import Design
 from d2s_eval.jobs import runner
 from generation.importing import import_outputs
-from tests.api.client import LABELS, RATINGS, Api, as_body, as_form
+from tests.api.bad_requests import bad_requests
+from tests.api.client import LABELS, RATINGS, Api, as_body
 from tests.api.world import World, undone
 from tests.building import join, make_rows
 from tests.installation import ROOT
 from tests.test_permissions import addresses, resolved
-
-BAD_VALUES = [
-    None,
-    True,
-    -1,
-    10**30,
-    1.5,
-    "",
-    "\x00",
-    "=\x00",
-    "x" * 600,
-    [],
-    [None],
-    ["\x00"],
-    [[1]],
-    {"\x00": {}},
-]
-BAD_BODIES = [
-    *(b"", b"{", b"[]", b"1", b"null", b"\xff\xfe", b'{"name": NaN}', b'{"count": 1e999}'),
-    *(b'{"name": "\\ud800"}', b'{"\\ud800": 1}', b'{"count": ' + b"9" * 5_000 + b"}"),
-    *(b'{"design": ' * 100 + b"1" + b"}" * 100, b"[" * 100_000, b'{"name": "' + b"x" * 3_000_000 + b'"}'),
-]
 
 
 @pytest.fixture(scope="module")
@@ -59,18 +42,13 @@ def schema():
 
 
 def operations(schema):
-    """Each request of the API: its method, its address and body in the table, and its description."""
+    """Yield each request of the API: its method, its address and body in the table, and its description."""
     paths = {re.sub(r"{\w+}", "", path): methods for path, methods in schema["paths"].items()}
     for address, methods in addresses().items():
         if address.startswith("/api/") and address not in ("/api/", "/api/openapi.json"):
             described = paths[re.sub(r"<.*?>", "", f"/{resolved(address).route}")]
             for method, (_, body) in methods.items():
                 yield method, address, body, described[method.lower()]
-
-
-def body_fields(schema, operation):
-    for content in operation.get("requestBody", {}).get("content", {}).values():
-        yield from schema["components"]["schemas"][content["schema"]["$ref"].split("/")[-1]]["properties"]
 
 
 def test_the_schema_is_valid_and_takes_the_design_from_its_model(schema):
@@ -87,7 +65,7 @@ def test_web_processes_do_not_load_the_scientific_stack():
 
 
 def test_every_endpoint(db, small_filter, schema, subtests):
-    """One test, since the world is slow to build."""
+    """All endpoints share one test, since the world is slow to build."""
     world = World()
     client = Api(world.owner).client
     fill_lists(world)
@@ -97,15 +75,11 @@ def test_every_endpoint(db, small_filter, schema, subtests):
             check_answer_fits_schema(client, method, path, body, operation, schema)
             if "page" in [each["name"] for each in operation.get("parameters", [])]:
                 check_paging(client, path)
-            for bad in bad_requests(method, path, body, operation, schema):
-                with undone():
-                    response = client.generic(method, *bad)
-                    response.getvalue()
-                assert response.status_code < 400 or response.json()["detail"], bad
+            assert wrongly_accepted(client, method, path, body, operation, schema) == []
 
 
 def fill_lists(world):
-    """Two rows in every list, so that a query for each row shows."""
+    """Put two rows in every list, so that a query for each row shows."""
     names, workspace = world.names, world.workspace
     study, draft = (Study.objects.get(name=names[each]) for each in ("open", "draft"))
     lifecycle.make_personal_links(draft, ["Second"])
@@ -145,33 +119,38 @@ def check_paging(client, path):
     assert few == many
 
 
-def bad_requests(method, path, body, operation, schema):
-    yield (re.sub(r"/\d+/", f"/{10**30}/", path), *as_body(body))
-    yield (re.sub(r"/\d+/$", f"/{10**30}/", path).replace("results.json", "%00.svg"), *as_body(body))
-    for parameter in operation.get("parameters", []):
-        if parameter["in"] == "query":
-            for value in ("", "%00", "%ff", "-1", "9" * 30, "9" * 5_000):
-                yield (f"{path}{'&' if '?' in path else '?'}{parameter['name']}={value}",)
-    for name in body_fields(schema, operation):
-        if "file" not in body:
-            yield from ((path, *as_body(body | {name: value})) for value in BAD_VALUES)
-        elif name == "file":
-            files = [
-                ("a.csv", ""),
-                ("a.xlsx", "x"),
-                ("a.jsonl", "[" * 100_000),
-                ("a", "\x00"),
-                ("a\x00.csv", "a\n\x00"),
-            ]
-            yield from ((path, *as_form({"file": file})) for file in files)
-        else:
-            values = ("", "\x00", "x=y", "item=", "systems=", "rot13", "x" * 600, ["x"] * 6_000)
-            yield from ((path, *as_form(body | {name: value})) for value in values)
-    if "requestBody" in operation:
-        yield from ((path, content, "application/json") for content in BAD_BODIES)
-        yield from (
-            (path, b"--x", kind) for kind in ("multipart/form-data", "multipart/form-data; boundary=x", "a/b")
-        )
+def wrongly_accepted(client, method, path, body, operation, schema):
+    """Send every spoilt copy of a request, and list those that should have been refused and were not."""
+    accepted = []
+    for bad in bad_requests(path, body, operation, schema):
+        with undone():
+            response = client.generic(method, *bad.arguments)
+            response.getvalue()
+        if response.status_code >= 400:
+            assert (response.status_code < 500, bool(response.json()["detail"])) == (True, True), bad.what
+        elif bad.must_be_refused:
+            accepted.append(bad.what)
+    return accepted
+
+
+@pytest.mark.parametrize(
+    ("target", "attribute", "broken", "accepted"),
+    [
+        (Input, "to_internal_value", Serializer.to_internal_value, "an unknown field"),
+        (ProhibitNullCharactersValidator, "__call__", lambda *_: None, r"name='\x00'"),
+        (MaxLengthValidator, "__call__", lambda *_: None, "name='xxx"),
+        (CharField, "to_internal_value", lambda _, value: str(value), "name=True"),
+    ],
+    ids=["unknown fields", "null characters", "length", "type"],
+)
+def test_a_serializer_that_accepts_a_bad_request_is_caught(
+    api, schema, monkeypatch, target, attribute, broken, accepted
+):
+    monkeypatch.setattr(target, attribute, broken)
+    monkeypatch.setattr(access, "create_token", lambda user, _: (user.tokens.first(), "secret"))
+    operation = schema["paths"]["/api/tokens/"]["post"]
+    found = wrongly_accepted(api.client, "POST", "/api/tokens/", {"name": "New"}, operation, schema)
+    assert any(each.startswith(accepted) for each in found)
 
 
 def test_a_misspelt_field_is_refused_by_name(api):

@@ -4,7 +4,9 @@ import os
 import re
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tests.services import free_port, wait_until
 
@@ -13,12 +15,36 @@ COMMAND = [sys.executable, str(ROOT / "manage.py")]
 SUMMARIES = ROOT / "fixtures" / "summaries.csv"
 
 
+@cache
+def migrated_sqlite():
+    """Return the bytes of a new SQLite database. Copying them is far quicker than migrating another."""
+    with TemporaryDirectory() as folder:
+        installation = Installation(Path(folder), empty=True)
+        installation.run("migrate")
+        return installation.database.read_bytes()
+
+
+def migrated_postgres(server):
+    """Return the URL of a new PostgreSQL database that is migrated."""
+    return server.new_database(template=_postgres_template(server))
+
+
+@cache
+def _postgres_template(server):
+    with TemporaryDirectory() as folder:
+        Installation(Path(folder), DATABASE_URL=(url := server.new_database())).run("migrate")
+    return url.rpartition("/")[2]
+
+
 class Installation:
-    def __init__(self, folder, **environment):
-        self.folder = folder
+    """A data folder, and the commands started on it. Unless it is `empty`, its SQLite database is migrated."""
+
+    def __init__(self, folder, *, empty=False, **environment):
+        self.folder, self.empty = folder, empty
         self.environment = (
             os.environ | {"D2S_DATA_DIR": str(folder / "data"), "DATABASE_URL": ""} | environment
         )
+        self.database = Path(self.environment["D2S_DATA_DIR"], "d2s.sqlite3")
         self.started = []
 
     def __enter__(self):
@@ -29,6 +55,7 @@ class Installation:
             running.stop()
 
     def run(self, *arguments, check=True):
+        self._copy_database()
         command = [*COMMAND, *map(str, arguments)]
         result = subprocess.run(
             command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=600
@@ -37,6 +64,7 @@ class Installation:
         return result
 
     def start(self, *arguments):
+        self._copy_database()
         self.started.append(Running(self, arguments, self.folder / f"log-{len(self.started)}.txt"))
         return self.started[-1]
 
@@ -47,6 +75,11 @@ class Installation:
         running.port, running.url = port, f"http://127.0.0.1:{port}"
         running.expect("Ctrl-C", seconds)
         return running
+
+    def _copy_database(self):
+        if not (self.empty or self.environment["DATABASE_URL"] or self.database.exists()):
+            self.database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.database.write_bytes(migrated_sqlite())
 
 
 class Running:

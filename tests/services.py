@@ -15,12 +15,21 @@ import psycopg
 import pytest
 
 
+def missing(what):
+    """Skip the test, or fail it in CI, which must run everything."""
+    (pytest.fail if os.environ.get("D2S_REQUIRE_PROGRAMS") else pytest.skip)(f"needs {what}")
+
+
 def require(program, *other_places):
-    """The program's path. Without it a test skips, except in CI, which must run everything."""
-    found = next(map(str, other_places), None) or shutil.which(program)
-    if not found:
-        (pytest.fail if os.environ.get("D2S_REQUIRE_PROGRAMS") else pytest.skip)(f"needs {program}")
-    return found
+    """Return the path of a program that the test cannot do without."""
+    return next(map(str, other_places), None) or shutil.which(program) or missing(program)
+
+
+def make_certificate(folder):
+    """Write a self-signed certificate for localhost as fullchain.pem, and its key as privkey.pem."""
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem"
+    subprocess.run([require("openssl"), *request.split()], cwd=folder, check=True, capture_output=True)
+    return folder / "fullchain.pem"
 
 
 def free_ports(count):
@@ -70,10 +79,10 @@ class Postgres:
     def stop(self):
         self.control("stop", "--mode", "immediate")
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         server, name = f"postgres://d2s@127.0.0.1:{self.port}", f"d2s_{uuid.uuid4().hex}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{server}/{name}"
 
 
@@ -83,7 +92,7 @@ class Redis:
         self.url = f"redis://127.0.0.1:{self.port}/0"
 
     def start(self):
-        command = [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command = [self.program, "--bind", "127.0.0.1", *self.listening(), "--save", ""]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
         wait_until(lambda: is_listening(self.port))
 
@@ -91,9 +100,22 @@ class Redis:
         self.process.kill()
         self.process.wait()
 
+    def listening(self):
+        return ["--port", str(self.port)]
+
+
+class TlsRedis(Redis):
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.certificate, self.url = make_certificate(folder), f"rediss://localhost:{self.port}/0"
+
+    def listening(self):
+        files = "--tls-cert-file fullchain.pem --tls-key-file privkey.pem --tls-auth-clients no"
+        return f"--port 0 --tls-port {self.port} {files}".split()
+
 
 class SeaweedFS:
-    """With one private bucket, which `environment` names."""
+    """An S3 server with one private bucket, which `environment` names."""
 
     def __init__(self, folder):
         self.program, self.folder = shutil.which("weed"), folder / "seaweedfs"
@@ -161,7 +183,7 @@ def redis(folder):
 
 
 def scaled_out(postgres, redis):
-    """The environment that the processes of one new installation share."""
+    """Return the environment that the processes of one new installation share."""
     return {
         "DATABASE_URL": postgres.new_database(),
         "REDIS_URL": redis.url,

@@ -1,13 +1,12 @@
-from datetime import timedelta
-
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from d2s_eval.accounts.models import Workspace
 
-HEARTBEAT = timedelta(seconds=3)
-LEASE = timedelta(seconds=20)  # A worker that has been silent for this long is taken for dead.
+LEASE = settings.JOB_LEASE
+HEARTBEAT = LEASE * 0.15  # Five can be missed before the lease ends.
 MAX_ATTEMPTS = 5  # In a row, with no progress between them.
 
 

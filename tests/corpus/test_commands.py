@@ -6,6 +6,7 @@ from tests.tiny_documents import deck_pdf, encrypted_pdf, pair, paper_pdf
 
 
 def test_inspect_tells_a_deck_from_a_paper_and_needs_no_database(installation, tmp_path):
+    installation.empty = True
     (tmp_path / "one.pdf").write_bytes(deck_pdf())
     (tmp_path / "two.slides.pdf").write_bytes(paper_pdf())
     deck = json.loads(installation.run("corpus", "inspect", "one.pdf", "--json").stdout)

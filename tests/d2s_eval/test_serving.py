@@ -10,7 +10,7 @@ from urllib.request import Request, urlopen
 import psutil
 import pytest
 
-from tests.installation import SUMMARIES
+from tests.installation import SUMMARIES, migrated_postgres
 from tests.services import is_listening, wait_until
 
 
@@ -42,7 +42,7 @@ def test_serve_starts_a_worker_for_each_queue_and_leaves_nothing_behind(installa
 
 
 def test_links_use_the_public_url_and_a_taken_port_is_refused(installation):
-    server = installation.serve("serve", "--public-url", "https://rate.example.org/")
+    server = installation.serve("serve", "--no-worker", "--public-url", "https://rate.example.org/")
     assert server.link("first researcher").startswith("https://rate.example.org/enter/")
     assert "Sign in" in fetch(f"{server.url}/sign-in/", Host="rate.example.org")[1]
     assert "--port" in installation.run("serve", "--port", server.port, check=False).stderr
@@ -51,8 +51,8 @@ def test_links_use_the_public_url_and_a_taken_port_is_refused(installation):
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
 def test_sixty_four_raters_arriving_at_once_for_twenty_places_get_twenty(installation, database, request):
     if database == "postgres":
-        installation.environment["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
-    installation.serve()
+        installation.environment["DATABASE_URL"] = migrated_postgres(request.getfixturevalue("postgres"))
+    installation.serve("serve", "--no-worker")
     installation.run("study", "create", "rush", "--outputs", SUMMARIES, "--raters", 20, "--rounds", 2)
     link = installation.run("study", "open", "rush").stdout.split()[-1]
     together = threading.Barrier(64)

@@ -32,7 +32,7 @@ class Service:
         return [command, *command.children(recursive=True)]
 
     def stop(self):
-        """By SIGKILL, so that nothing can tidy up."""
+        """Kill every process, so that nothing can tidy up."""
         for process in self.processes():
             with suppress(psutil.NoSuchProcess):
                 process.kill()
@@ -61,7 +61,7 @@ class Deployment:
         return self.web.installation
 
     def writers(self):
-        """The processes that have begun a slide since `forget_writers`."""
+        """List the processes that have begun a slide since `forget_writers`."""
         pids = {int(path.stem) for path in self.signals.glob("*.writing")}
         return [
             process for service in self.services for process in service.processes() if process.pid in pids
@@ -76,13 +76,14 @@ class Deployment:
 
 
 @contextmanager
-def deployed(mode, folder, volume):
-    """Either mode has two workers for generation. Data goes in `volume`, and logs in `folder`."""
+def deployed(mode, folder, volume, lease):
+    """Deploy a mode, with two workers for generation. Data goes in `volume`, and logs in `folder`."""
     port, signals = free_port(), folder / "signals"
     signals.mkdir()
     environment = dict.fromkeys(["DATABASE_URL", "REDIS_URL", "SECRET_KEY", "D2S_PUBLIC_URL"], "") | {
         "PYTHONPATH": os.pathsep.join(map(str, [Path(__file__).with_name("site"), ROOT])),
         "FAULT_SIGNALS": str(signals),
+        "D2S_LEASE_SECONDS": str(lease),
     }
 
     def service(name, *arguments):

@@ -21,7 +21,7 @@ FAULTS = 8  # One of each kind, at least.
 
 @pytest.fixture(scope="module")
 def futures(tmp_path_factory):
-    with trials(MODES, ROUNDS, FAULTS, seed=0, logs=tmp_path_factory.mktemp("faults")) as started:
+    with trials(MODES, ROUNDS, FAULTS, seed=0, logs=tmp_path_factory.mktemp("faults"), lease=8) as started:
         yield started
 
 

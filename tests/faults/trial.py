@@ -26,8 +26,8 @@ class Stalled(Exception):
 
 
 class Trial:
-    def __init__(self, mode, rounds, faults, seed, logs, interrupted):
-        self.mode, self.count, self.seed = mode, faults, seed
+    def __init__(self, mode, rounds, faults, seed, logs, lease, interrupted):
+        self.mode, self.count, self.seed, self.lease = mode, faults, seed, lease
         self.folder, self.interrupted = logs / mode, interrupted
         self.share = math.ceil(rounds / faults)
         self.random = Random(f"{seed}-{mode}")
@@ -42,7 +42,7 @@ class Trial:
             home.chmod(0o711)
             self.volume = home / "volume"
             refusal = stack.enter_context(capped_volume(self.volume, megabytes=200 + rounds // 20))
-            self.deployment = stack.enter_context(deployed(self.mode, self.folder, self.volume))
+            self.deployment = stack.enter_context(deployed(self.mode, self.folder, self.volume, self.lease))
             installation = self.deployment.installation
             link = material.open_study(installation, places=rounds // material.ROUNDS_A_PLACE + BOTS)
             slides_due = material.start_generation(installation, slides=100 * self.count + rounds // 10)
@@ -111,13 +111,14 @@ class Trial:
 
 
 @contextmanager
-def trials(modes, rounds, faults, seed, logs):
-    """Futures of each mode's outcome. The modes run side by side, as each spends long waiting to recover."""
+def trials(modes, rounds, faults, seed, logs, lease=20):
+    """Give a future of each mode's outcome. The modes run side by side, as each spends long waiting to recover."""
     interrupted = threading.Event()
     with ThreadPoolExecutor() as pool:
         try:
             yield {
-                mode: pool.submit(Trial(mode, rounds, faults, seed, logs, interrupted).run) for mode in modes
+                mode: pool.submit(Trial(mode, rounds, faults, seed, logs, lease, interrupted).run)
+                for mode in modes
             }
         finally:
             interrupted.set()

@@ -12,17 +12,13 @@ def unpack(stored, folder):
     return folder / "d2s.sqlite3"
 
 
-def database_of(installation):
-    return installation.folder / "data" / "d2s.sqlite3"
-
-
 def query(path, sql):
     with closing(sqlite3.connect(path)) as database:
         return database.execute(sql).fetchall()
 
 
 def contents(path):
-    """Every table, as a list of values for each column. PostgreSQL reorders the keys of JSON objects."""
+    """Read every table, as a list of values for each column. PostgreSQL reorders the keys of JSON objects."""
 
     def parsed(cell):
         with suppress(ValueError, TypeError):

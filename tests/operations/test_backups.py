@@ -12,12 +12,13 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.installation import COMMAND, ROOT, SUMMARIES, Installation
-from tests.operations.databases import contents, database_of, query, unpack
+from tests.installation import COMMAND, ROOT, SUMMARIES, Installation, migrated_postgres
+from tests.operations.databases import contents, query, unpack
 from tests.operations.make_release import RELEASES
 from tests.operations.visiting import RemoteApi, fetch, rate_round
 from tests.services import require, wait_until
 
+CORPUS_MIGRATIONS = ROOT / "d2s_eval" / "corpus" / "migrations"
 # Loaded by every Python process, this stands for a later release with one more migration.
 LATER_RELEASE = """
 from django.conf import global_settings
@@ -25,8 +26,9 @@ global_settings.MIGRATION_MODULES = {"corpus": "migrations"}
 """
 # This stops a backup for good, once it has copied the database and written the tables.
 STUCK = """
-import time
+import signal, time
 from d2s_eval.backups import saving
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests themselves may be running under nohup.
 saving._write_file = lambda *_: print("stuck", flush=True) or time.sleep(60)
 from django.core.management import call_command
 call_command("backup", "out/backup.zip")
@@ -44,7 +46,7 @@ class Migration(migrations.Migration):
 
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
-    """A fresh backup of a database that has a little of everything, and the database itself."""
+    """Give a fresh backup of a database that has a little of everything, and the database itself."""
     installation = Installation(tmp_path_factory.mktemp("release"))
     database = unpack(min(RELEASES.glob("*.xz")), installation.folder / "data")
     installation.run("migrate")
@@ -65,7 +67,7 @@ def test_a_trip_to_postgres_and_back_changes_nothing_and_a_rater_carries_on_ther
     assert "2 stored files" in there.run("restore", backup).stdout
     there.run("backup", again := there.folder / "again.zip")
     back.run("restore", again)
-    assert contents(database_of(back)) == contents(original)
+    assert contents(back.database) == contents(original)
     assert again.stat().st_mode & 0o077 == 0
 
     ((code,),) = query(original, "SELECT code FROM annotation_rater WHERE status = 'active'")
@@ -73,11 +75,9 @@ def test_a_trip_to_postgres_and_back_changes_nothing_and_a_rater_carries_on_ther
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
-def test_a_damaged_backup_leaves_nothing_and_a_used_database_is_refused(
-    release, installation, database, request
-):
+def test_a_damaged_backup_leaves_nothing_and_a_used_database_is_refused(release, machine, database, request):
     url = request.getfixturevalue("postgres").new_database() if database == "postgres" else ""
-    installation.environment["DATABASE_URL"] = url
+    installation = machine("new", DATABASE_URL=url)
     with ZipFile(release[0]) as whole, ZipFile(damaged := installation.folder / "damaged.zip", "w") as copy:
         for name in whole.namelist():
             lines = whole.read(name).splitlines(keepends=True)
@@ -90,20 +90,21 @@ def test_a_damaged_backup_leaves_nothing_and_a_used_database_is_refused(
 
 
 def test_a_backup_is_restored_by_a_later_release_and_not_by_an_earlier_one(release, machine, tmp_path):
-    last = max((ROOT / "corpus" / "migrations").glob("0*.py")).stem
-    shutil.copytree(ROOT / "corpus" / "migrations", tmp_path / "migrations")
+    last = max(CORPUS_MIGRATIONS.glob("0*.py")).stem
+    shutil.copytree(CORPUS_MIGRATIONS, tmp_path / "migrations")
     (tmp_path / "migrations" / "9999_later.py").write_text(LATER_MIGRATION.format(last=last))
     (tmp_path / "sitecustomize.py").write_text(LATER_RELEASE)
     later = machine("later", PYTHONPATH=f"{tmp_path}:{ROOT}")
     later.run("restore", release[0])
-    assert ("QQQ-OPEN",) in query(database_of(later), "SELECT label FROM corpus_corpus")
+    assert ("QQQ-OPEN",) in query(later.database, "SELECT label FROM corpus_corpus")
 
     later.run("backup", tmp_path / "later.zip")
     refusal = machine("earlier").run("restore", tmp_path / "later.zip", check=False).stderr
     assert "a later release, which has the migration corpus.9999_later" in refusal
 
 
-def test_a_backup_never_overwrites_a_file_or_saves_an_empty_database(installation):
+def test_a_backup_never_overwrites_a_file_or_saves_an_empty_database(machine):
+    installation = machine("new")
     assert "already exists" in installation.run("backup", SUMMARIES, check=False).stderr
     assert "database is empty" in installation.run("backup", "new.zip", check=False).stderr
 
@@ -114,7 +115,7 @@ def test_a_backup_that_is_cut_short_leaves_no_copy_of_the_data(release, machine,
     cut = machine("cut", TMPDIR=str(scratch), SQLITE_TMPDIR=str(scratch))
     for folder in (scratch, cut.folder / "out", cut.folder / "data"):
         folder.mkdir()
-    shutil.copy(release[1], database_of(cut))
+    shutil.copy(release[1], cut.database)
     running = cut.start("shell", "--command", STUCK)
     running.expect("stuck")
     running.process.send_signal(ending)
@@ -134,7 +135,7 @@ def test_a_read_only_data_folder_can_be_backed_up_and_refuses_the_rest_in_a_line
         options = {"env": frozen.environment, "cwd": frozen.folder, "capture_output": True, "text": True}
         return subprocess.run([*as_user, *COMMAND, *arguments], **options)
 
-    with closing(sqlite3.connect(database_of(frozen), isolation_level=None)) as server:
+    with closing(sqlite3.connect(frozen.database, isolation_level=None)) as server:
         server.execute(f"PRAGMA journal_mode={'TRUNCATE' if journal == 'rollback' else 'WAL'}")
         server.execute("UPDATE accounts_workspace SET name = 'renamed' WHERE name = 'other'")
         if "log" not in journal:
@@ -152,9 +153,10 @@ def test_a_read_only_data_folder_can_be_backed_up_and_refuses_the_rest_in_a_line
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
-def test_a_backup_taken_while_raters_work_holds_one_moment(machine, database, request):
-    url = request.getfixturevalue("postgres").new_database() if database == "postgres" else ""
-    live, restored = machine("live", DATABASE_URL=url), machine("restored")
+def test_a_backup_taken_while_raters_work_holds_one_moment(installation, machine, database, request):
+    live, restored = installation, machine("restored")
+    if database == "postgres":
+        live.environment["DATABASE_URL"] = migrated_postgres(request.getfixturevalue("postgres"))
     live.run("study", "create", "s", "--outputs", SUMMARIES, "--raters", 600, "--rounds", 4)
     live.serve("serve", "--no-worker")
     link, acknowledged, enough = live.run("study", "open", "s").stdout.split()[-1], [], threading.Event()
@@ -178,7 +180,7 @@ def test_a_backup_taken_while_raters_work_holds_one_moment(machine, database, re
 
     restored.run("restore", backup)
     ((rounds, ratings, progress),) = query(
-        database_of(restored),
+        restored.database,
         "SELECT (SELECT count(*) FROM annotation_submission), (SELECT count(*) FROM annotation_rating), "
         "(SELECT sum(progress) FROM annotation_rater)",
     )
@@ -187,12 +189,13 @@ def test_a_backup_taken_while_raters_work_holds_one_moment(machine, database, re
 
 
 @pytest.mark.parametrize("stored", sorted(RELEASES.glob("*.*.*")), ids=lambda path: path.name)
-def test_the_data_of_the_first_schema_still_opens(installation, stored):
+def test_the_data_of_the_first_schema_still_opens(machine, stored):
+    installation = machine("upgraded")
     if stored.suffix == ".zip":
         installation.run("restore", stored)
     else:
         unpack(stored, installation.folder / "data")
-    ((code,),) = query(database_of(installation), "SELECT code FROM annotation_rater WHERE status = 'active'")
+    ((code,),) = query(installation.database, "SELECT code FROM annotation_rater WHERE status = 'active'")
     server = installation.serve("serve", "--no-worker")
     api = RemoteApi(server, installation.run("researcher", "token", "owner@qqq.org").stdout.strip())
 

@@ -17,7 +17,7 @@ from d2s_eval.web.proxies import behind_proxy
 from tests.building import PASSWORD
 from tests.installation import ROOT, SUMMARIES
 from tests.operations.visiting import first_token
-from tests.services import free_ports, is_listening, require, running, wait_until
+from tests.services import free_ports, is_listening, make_certificate, require, running, wait_until
 
 CLIENT = "127.0.0.7"  # Still loopback, but not the proxy's own address.
 
@@ -29,12 +29,7 @@ class Proxy:
         self.url, self.cookies = f"https://localhost:{self.secure}", SimpleCookie()
 
     def start(self):
-        request = (
-            "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem"
-        )
-        subprocess.run(
-            [require("openssl"), *request.split()], cwd=self.folder, check=True, capture_output=True
-        )
+        make_certificate(self.folder)
         site = (ROOT / "deploy" / "nginx.conf").read_text()
         for theirs, ours in {
             "listen 80": f"listen 127.0.0.1:{self.plain}",
@@ -61,7 +56,7 @@ class Proxy:
         self.process.wait()
 
     def visit(self, url, data=None, **headers):
-        """As a browser does, but following no redirect."""
+        """Send a request as a browser does, but follow no redirect."""
         trust = ssl.create_default_context(cafile=self.folder / "fullchain.pem")
         headers |= {"Cookie": "; ".join(f"{name}={cookie.value}" for name, cookie in self.cookies.items())}
         if data:
@@ -107,7 +102,7 @@ def test_researchers_and_raters_through_nginx(installation, proxy):
     form["csrfmiddlewaretoken"] = re.search(r'csrfmiddlewaretoken" value="(\w+)', page.text)[1]
     assert proxy.visit("/sign-in/", form, Origin="https://elsewhere.example.org").status == 403
     proxy.visit("/sign-in/", form | {"password": "a guess"}, **{"X-Forwarded-For": "203.0.113.9"})
-    with closing(sqlite3.connect(installation.folder / "data" / "d2s.sqlite3")) as database:
+    with closing(sqlite3.connect(installation.database)) as database:
         assert database.execute("SELECT ip_address FROM axes_accessattempt").fetchall() == [(CLIENT,)]
     assert proxy.visit("/sign-in/", form).status == 302
     assert proxy.visit("/jobs/").status == 200

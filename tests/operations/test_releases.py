@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.installation import Installation
-from tests.operations.databases import contents, database_of, query, unpack
+from tests.operations.databases import contents, query, unpack
 from tests.operations.make_release import RELEASES, TINY, TRAINED
 
 STORED = sorted(path for path in RELEASES.glob("*/*"))
@@ -24,15 +24,20 @@ RENAMED = {
 
 
 class Upgrade:
-    def __init__(self, stored, folder, tiny_folder):
+    """A stored database is upgraded in place, and a stored backup is restored into PostgreSQL."""
+
+    def __init__(self, stored, folder, tiny_folder, postgres):
         self.original = unpack(stored.with_name("d2s.sqlite3.xz"), folder / "original")
-        installation = Installation(folder)
+        installation = Installation(folder, empty=True)
         if stored.suffix == ".zip":
+            sqlite, installation = installation, Installation(folder, DATABASE_URL=postgres.new_database())
             installation.run("restore", stored)
+            installation.run("backup", "again.zip")
+            sqlite.run("restore", "again.zip")  # This is only to compare what PostgreSQL holds.
         else:
             unpack(stored, folder / "data")
             installation.run("migrate")
-        self.contents = contents(database_of(installation))
+        self.contents = contents(installation.database)
         (folder / TINY).symlink_to(tiny_folder)
         script = "from tests.operations.use_release import main; main()"
         self.seen = json.loads(installation.run("shell", "--no-imports", "--command", script).stdout)
@@ -47,7 +52,8 @@ class Upgrade:
 
 @pytest.fixture(scope="module", params=STORED, ids=lambda path: f"{path.parent.name}-{path.name}")
 def upgrade(request, tmp_path_factory, tiny_folder):
-    return Upgrade(request.param, tmp_path_factory.mktemp("upgrade"), tiny_folder)
+    postgres = request.getfixturevalue("postgres") if request.param.suffix == ".zip" else None
+    return Upgrade(request.param, tmp_path_factory.mktemp("upgrade"), tiny_folder, postgres)
 
 
 def test_every_stored_value_and_file_is_still_there(upgrade):

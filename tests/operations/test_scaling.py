@@ -8,9 +8,12 @@ import psycopg
 
 from tests import services
 from tests.api.client import RATINGS
-from tests.installation import SUMMARIES
+from tests.installation import SUMMARIES, migrated_postgres
 from tests.operations.visiting import RemoteApi, fetch, first_token, rate_round
 from tests.services import scaled_out, wait_until
+
+# On a busy machine, a handshake can take longer than a request would wait.
+PATIENT = "from django.conf import settings; settings.SENDING_OPTIONS = {'max_retries': 0}\n"
 
 
 def health(server):
@@ -22,7 +25,7 @@ def test_two_web_servers_and_two_workers_start_together_share_the_work_and_outla
     redis, machine, subtests
 ):
     with services.postgres() as postgres:  # Its own, since it is restarted.
-        shared = scaled_out(postgres, redis)
+        shared = scaled_out(postgres, redis) | {"D2S_LEASE_SECONDS": "8"}
         machines = [machine(name, **shared) for name in ("web-1", "web-2", "cpu", "gpu")]
         with ThreadPoolExecutor() as pool:  # All four find the database empty, and migrate it.
             starting = pool.map(lambda each: each.serve("serve", "--no-worker"), machines[:2])
@@ -41,7 +44,7 @@ def test_two_web_servers_and_two_workers_start_together_share_the_work_and_outla
 
         with subtests.test("a worker reads the file that a web server stored"):
             assert second.result_of(analyse("one.csv"))
-            workers[0].expect(r"Job 1 \(analysis.tasks.analyse\) started(?s:.*)Job 1 ended after .*: done")
+            workers[0].expect(r"Job 1 \(results.analyse\) started(?s:.*)Job 1 ended after .*: done")
 
         with subtests.test("a rater goes from one web server to the other"):
             machines[1].run("study", "create", "s", "--outputs", SUMMARIES, "--raters", 4, "--rounds", 2)
@@ -79,7 +82,7 @@ def test_two_web_servers_and_two_workers_start_together_share_the_work_and_outla
 
 
 def test_every_process_needs_the_one_key_until_it_is_changed_on_purpose(postgres, redis, machine):
-    shared = scaled_out(postgres, redis)
+    shared = scaled_out(postgres, redis) | {"DATABASE_URL": migrated_postgres(postgres)}
     ours, other = machine("ours", **shared), machine("other", **shared | {"SECRET_KEY": ""})
     assert "needs the same SECRET_KEY" in other.run("worker", "--queue", "cpu", check=False).stderr
 
@@ -92,7 +95,7 @@ def test_every_process_needs_the_one_key_until_it_is_changed_on_purpose(postgres
 
 def test_files_go_through_a_private_bucket_and_into_backups(postgres, redis, machine, tmp_path):
     with services.running(services.SeaweedFS(tmp_path)) as s3:
-        shared = scaled_out(postgres, redis) | s3.environment
+        shared = scaled_out(postgres, redis) | s3.environment | {"DATABASE_URL": migrated_postgres(postgres)}
         web = machine("web", **shared)
         machine("worker", **shared).start("worker", "--queue", "cpu")
         api = RemoteApi(web.serve("serve", "--no-worker"), first_token(web))
@@ -105,3 +108,21 @@ def test_files_go_through_a_private_bucket_and_into_backups(postgres, redis, mac
         s3.client.delete_object(Bucket="d2s", Key=stored["Key"])
         machine("new", **s3.environment).run("restore", tmp_path / "backup.zip")
         assert s3.client.get_object(Bucket="d2s", Key=stored["Key"])["Body"].read().decode() == RATINGS
+
+
+def test_redis_over_tls_is_used_only_with_a_trusted_certificate_for_its_name(machine, tmp_path):
+    def send(installation, url):
+        installation.environment["REDIS_URL"] = url
+        script = "from d2s_eval.jobs.queueing import send; print(send(1, 'cpu'))"
+        result = installation.run("shell", "--no-imports", "--command", PATIENT + script)
+        return result.stdout.strip(), "CERTIFICATE_VERIFY_FAILED" in result.stderr
+
+    with services.running(services.TlsRedis(tmp_path)) as redis:
+        installation, by_number = machine("web"), redis.url.replace("localhost", "127.0.0.1")
+        assert send(installation, redis.url) == ("False", True)
+        installation.environment["SSL_CERT_FILE"] = str(redis.certificate)
+        assert send(installation, redis.url) == ("True", False)
+        assert send(installation, by_number) == ("False", True)
+        del installation.environment["SSL_CERT_FILE"]
+        assert send(installation, f"{redis.url}?ssl_ca_certs={redis.certificate}") == ("True", False)
+        assert send(installation, f"{by_number}?ssl_ca_certs={redis.certificate}") == ("False", True)

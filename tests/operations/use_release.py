@@ -35,7 +35,7 @@ def signed_in(workspace):
 
 
 def run_queue():
-    """Every queued job needs trained weights, which only the database has."""
+    """Run the queued jobs. Each needs trained weights, which only the database has."""
     before = list(Output.objects.values_list("pk", flat=True))
     queued = list(Job.objects.filter(status=Job.Status.QUEUED).values_list("pk", flat=True))
     work()

@@ -7,7 +7,6 @@ from django import forms
 
 from d2s_eval.errors import Refusal
 from d2s_eval.python_api.power import PowerAnalysis, plan_power
-from d2s_eval.stats.report.subsets import within_rounds
 
 DEFAULTS = {
     name: parameter.default
@@ -45,7 +44,9 @@ def shape_of(pilot: dict[str, Any]) -> dict[str, int | None]:
     shares_papers = pilot["n_papers"] not in (None, pilot["n_items"])
     return {
         "systems": len(pilot["systems"]),
-        "systems_per_round": within_rounds(next(iter(pilot["dimensions"].values()))).get("most_shown"),
+        "systems_per_round": (next(iter(pilot["dimensions"].values()))["within_rounds"] or {}).get(
+            "most_shown"
+        ),
         "items_per_rater": rounds,
         "papers_per_rater": min(DEFAULTS["papers_per_rater"], rounds) if shares_papers else rounds,
     }

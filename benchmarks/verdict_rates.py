@@ -11,7 +11,7 @@ import contextlib
 import io
 import runpy
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -21,9 +21,11 @@ import pandas as pd
 
 from benchmarks.simulated_studies import simulate
 from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.frames import read_scores
+from d2s_eval.stats.mixed import fit_mixed_model
 from d2s_eval.stats.power import Variances, plan_power
 from d2s_eval.stats.report.subsets import model_of
-from d2s_eval.stats.results import Result
+from d2s_eval.stats.schema import Dimension
 
 NULL_STUDIES = Path(__file__).resolve().parents[2] / "shared" / "statistics" / "null_studies.py"
 HARD_DESIGNS: dict[str, dict[str, Any]] = {
@@ -68,23 +70,23 @@ PLANS: dict[str, dict[str, Any]] = {
 }
 
 
-def only_dimension(ratings: pd.DataFrame) -> Result:
-    return dict(analyze(ratings)["dimensions"]["quality"])
+def only_dimension(ratings: pd.DataFrame) -> Dimension:
+    return analyze(ratings)["dimensions"]["quality"]
 
 
-def d2s_study(seed: int, options: list[str]) -> Result:
+def d2s_study(seed: int, options: list[str]) -> Dimension:
     printed = io.StringIO()
     with mock.patch.object(sys, "argv", ["", str(seed), *options]), contextlib.redirect_stdout(printed):
         runpy.run_path(str(NULL_STUDIES))
     return only_dimension(pd.read_csv(io.StringIO(printed.getvalue())))
 
 
-def beats(study: Result, better: str, worse: str) -> bool:
+def beats(study: Dimension, better: str, worse: str) -> bool:
     verdict = next(v for v in study["verdicts"] if (v["a"], v["b"]) == (better, worse))
     return bool(verdict["outcome"] == "holds" and verdict["estimate"] > 0)
 
 
-def print_false_positives(design: str, studies: Iterable[Result]) -> None:
+def print_false_positives(design: str, studies: Iterable[Dimension]) -> None:
     rates = np.mean(
         [
             (
@@ -116,25 +118,29 @@ def hard(seeds: range) -> None:
         print_false_positives(name, (only_dimension(simulate(seed, **design)) for seed in seeds))
 
 
-def covers(contrasts: Iterable[Result], means: Sequence[float]) -> bool:
-    """Whether every pair's interval holds its true difference."""
+def covers(contrasts: Iterable[Mapping[str, Any]], means: Sequence[float]) -> bool:
+    """Say whether every pair's interval holds its true difference."""
     truth = {f"s{number:02}": mean for number, mean in enumerate(means)}
     return all(each["ci_low"] <= truth[each["a"]] - truth[each["b"]] <= each["ci_high"] for each in contrasts)
 
 
+def coverage(ratings: pd.DataFrame, means: Sequence[float]) -> tuple[bool, bool]:
+    """Say whether the verdicts' intervals cover the truth, and whether those of a model without rounds do."""
+    verdicts = only_dimension(ratings)["verdicts"]
+    without_rounds = fit_mixed_model(read_scores(ratings, "score", "ratings"))
+    return (
+        covers(({**each, **test} for each in verdicts if (test := each["general"])), means),
+        covers(without_rounds.get("contrasts", []), means),
+    )
+
+
 def subsets(seeds: range) -> None:
-    """Coverage is on unrounded scores, since a scale's ends shrink the true differences."""
+    """Print false positives, and coverage on unrounded scores, since a scale's ends shrink true differences."""
     means = np.linspace(-1, 1, 8).tolist()
     for name, changes in SUBSET_DESIGNS.items():
         design = FOUR_OF_EIGHT | changes
         print_false_positives(name, (only_dimension(simulate(s, **design, means=[0] * 8)) for s in seeds))
-        covered = [
-            (
-                covers((each | each["general"] for each in study["verdicts"] if each["general"]), means),
-                covers(study["lmm_interactions"].get("contrasts", []), means),
-            )
-            for study in (only_dimension(simulate(s, **design, means=means, likert=False)) for s in seeds)
-        ]
+        covered = [coverage(simulate(seed, **design, means=means, likert=False), means) for seed in seeds]
         print(
             "  All intervals cover: verdicts {:.1%}, model without rounds {:.1%}".format(*np.mean(covered, 0))
         )

@@ -15,7 +15,7 @@ from d2s_eval.readers.tables.reading import Reading, describe_reading
 from d2s_eval.stats.agreement import analyze_labels
 from d2s_eval.stats.analysis import analyze
 from d2s_eval.stats.report import TRIALS
-from d2s_eval.stats.results import Result
+from d2s_eval.stats.schema import Result
 
 
 class ReadingOptions(TypedDict, total=False):

@@ -17,7 +17,9 @@ from d2s_eval.stats.frames import (
     refuse_repeats,
     require_columns,
 )
-from d2s_eval.stats.results import Result, finish
+from d2s_eval.stats.limits import FORMAT
+from d2s_eval.stats.results import as_json, library_versions
+from d2s_eval.stats.schema import Alpha, AlphaEstimate, AnnotatorPair, Fleiss, LabelsResult, Pairwise
 
 RESAMPLES = 1000
 MAX_LABELS = 1000
@@ -26,7 +28,7 @@ _MOST_BLOCKS = 500
 _FEWEST_ITEMS = 5
 
 
-def analyze_labels(labels: pd.DataFrame, *, seed: int = 0) -> Result:
+def analyze_labels(labels: pd.DataFrame, *, seed: int = 0) -> LabelsResult:
     """Measure agreement on nominal labels, from the columns `annotator`, `item` and `label`.
 
     Fleiss' kappa needs equally many labels for each item, so it uses the items with the most common number.
@@ -39,9 +41,10 @@ def analyze_labels(labels: pd.DataFrame, *, seed: int = 0) -> Result:
     if len(label) > MAX_LABELS:
         raise ValueError(f"There are {len(label):,} different labels; the limit is {MAX_LABELS:,}.")
     per_item = np.bincount(item.codes)
-    return finish(
+    return as_json(
         {
             "kind": "labels",
+            "format": FORMAT,
             "n_labels": len(labels),
             "n_items": len(item),
             "n_annotators": len(annotator),
@@ -51,12 +54,13 @@ def analyze_labels(labels: pd.DataFrame, *, seed: int = 0) -> Result:
             "krippendorff": _nominal_alpha(item.codes, label.codes, seed),
             "pairwise": _pairwise(annotator, item.codes, label.codes),
             "seed": seed,
+            "versions": library_versions("statsmodels"),
         }
     )
 
 
-def ordinal_alpha(scores: Scores, seed: int) -> Result:
-    """A unit is one system's output for one item. The ordinal distance is that between mid-ranks."""
+def ordinal_alpha(scores: Scores, seed: int) -> Alpha:
+    """Compute Krippendorff's alpha with each output as a unit, and the distance between mid-ranks."""
     unit = cross(scores.item.codes, scores.system.codes)
     pairable = np.bincount(unit)[unit] > 1
     unit, item = unit[pairable], scores.item.codes[pairable]
@@ -73,11 +77,11 @@ def ordinal_alpha(scores: Scores, seed: int) -> Result:
     return {"level": "ordinal", "n_units": len(pd.unique(unit)), **_bootstrap(alpha, item, seed)}
 
 
-def _pairwise(annotator: Factor, item: Codes, label: Codes) -> Result:
-    """How often two labels of one item are the same: over all such pairs, and for each two annotators."""
+def _pairwise(annotator: Factor, item: Codes, label: Codes) -> Pairwise:
+    """Count how often two labels of one item are the same: over all such pairs, and for each two annotators."""
     cell = cross(item, label)
     pairs, agreeing = ((np.bincount(codes)[codes] - 1).sum() // 2 for codes in (item, cell))
-    rows = []
+    rows: list[AnnotatorPair] = []
     if pairs and len(annotator) <= MOST_ANNOTATORS_PAIRED:
         marks = (
             sparse.csr_array((np.ones(len(item), int), (annotator.codes, codes))) for codes in (item, cell)
@@ -95,7 +99,7 @@ def _pairwise(annotator: Factor, item: Codes, label: Codes) -> Result:
     return {"n_pairs": pairs, "agreement": agreeing / pairs if pairs else None, "annotators": rows}
 
 
-def _nominal_alpha(item: Codes, label: Codes, seed: int) -> Result:
+def _nominal_alpha(item: Codes, label: Codes, seed: int) -> Alpha:
     pairable = np.bincount(item)[item] > 1
     item, label = item[pairable], label[pairable]
     disagreement = 1 - _share_agreeing(item, label)
@@ -110,20 +114,20 @@ def _nominal_alpha(item: Codes, label: Codes, seed: int) -> Result:
     return {"level": "nominal", "n_units": len(pd.unique(item)), **_bootstrap(alpha, item, seed)}
 
 
-def _bootstrap(alpha: Callable[[Codes, Floats], Floats], item: Codes, seed: int) -> Result:
+def _bootstrap(alpha: Callable[[Codes, Floats], Floats], item: Codes, seed: int) -> AlphaEstimate:
     """Resample whole items; many items are dealt at random into blocks, which bounds the work.
 
     `alpha` takes each value's block, and a row of block weights for each sample.
     """
-    result: Result = {"n_values": len(item), "alpha": None, "ci_low": None, "ci_high": None}
+    result: AlphaEstimate = {"n_values": len(item), "alpha": None, "ci_low": None, "ci_high": None}
     if not len(item):
         return result
     rng = np.random.default_rng(seed)
     items, index = np.unique(item, return_inverse=True)
     blocks = min(len(items), _MOST_BLOCKS)
     block = (rng.permutation(len(items)) % blocks)[index]
-    result["alpha"] = alpha(block, np.ones((1, blocks)))[0]
-    if blocks >= _FEWEST_ITEMS and not math.isnan(result["alpha"]):
+    result["alpha"] = estimate = alpha(block, np.ones((1, blocks)))[0]
+    if blocks >= _FEWEST_ITEMS and not math.isnan(estimate):
         draws = rng.integers(blocks, size=(RESAMPLES, blocks)) + blocks * np.arange(RESAMPLES)[:, None]
         weights = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
         result["ci_low"], result["ci_high"] = np.nanquantile(alpha(block, weights), [0.025, 0.975])
@@ -135,12 +139,16 @@ def _one_minus_ratio(observed: Floats, expected: Floats) -> Floats:
 
 
 def _share_agreeing(item: Codes, label: Codes) -> Floats:
-    """For each label, the share of its item's other labels that are the same."""
+    """Return, for each label, the share of its item's other labels that are the same."""
     cell = cross(item, label)
     return (np.bincount(cell)[cell] - 1) / (np.bincount(item)[item] - 1)
 
 
-def _fleiss(item: Codes, label: Codes) -> Result:
+def _fleiss(item: Codes, label: Codes) -> Fleiss:
+    # Imported here, since both are slow to load.
+    from scipy.stats import contingency
+    from statsmodels.stats.inter_rater import fleiss_kappa
+
     per_item = np.bincount(item)
     if not (per_item > 1).any():
         return {
@@ -150,13 +158,14 @@ def _fleiss(item: Codes, label: Codes) -> Result:
             "n_items": 0,
             "n_items_dropped": len(per_item),
         }
-    m = np.bincount(per_item[per_item > 1]).argmax()
+    m = int(np.bincount(per_item[per_item > 1]).argmax())
     kept, n = per_item[item] == m, (per_item == m).sum()
     p = np.bincount(label[kept]) / (n * m)
     chance_disagreement = (p * (1 - p)).sum()
     kappa = z = math.nan
     if chance_disagreement:
-        kappa = 1 - (1 - _share_agreeing(item[kept], label[kept]).mean()) / chance_disagreement
+        kappa = fleiss_kappa(contingency.crosstab(item[kept], label[kept]).count)
+        # statsmodels gives no test, so this is Fleiss' standard error under chance agreement.
         skew = (p * (1 - p) * (1 - 2 * p)).sum()
         z = kappa / math.sqrt(2 * (1 - skew / chance_disagreement**2) / (n * m * (m - 1)))
     return {"kappa": kappa, "z": z, "labels_per_item": m, "n_items": n, "n_items_dropped": len(per_item) - n}

@@ -5,16 +5,16 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
+from d2s_eval.design.scales import scale_values
 from d2s_eval.stats import frames
 from d2s_eval.stats.agreement import ordinal_alpha
-from d2s_eval.stats.anova import analyze_rater_means
 from d2s_eval.stats.bias import dimension_correlations, position_effect
+from d2s_eval.stats.comparison import compare_systems, count_sources
 from d2s_eval.stats.frames import Factor, Floats, Mask, Scores
-from d2s_eval.stats.mixed import fit_mixed_model
+from d2s_eval.stats.limits import FORMAT
 from d2s_eval.stats.rankings import analyze_rankings
-from d2s_eval.stats.results import Result, finish
-from d2s_eval.stats.rounds import Rounds, compare_within_rounds
-from d2s_eval.stats.verdicts import judge_pairs, judge_within_rounds
+from d2s_eval.stats.results import as_json, library_versions
+from d2s_eval.stats.schema import Change, Claim, Dimension, PairVerdict, RatingsResult, Scale, SystemScores
 
 MOST_SCALE_POINTS = 11
 
@@ -27,7 +27,7 @@ def analyze(
     scale: Sequence[str] | None = None,
     seed: int = 0,
     mixed: bool = True,
-) -> Result:
+) -> RatingsResult:
     """Compare systems on each dimension, by the D2S paper's ANOVA and by a mixed model.
 
     Scores are treated as equally spaced, and higher is called better. Raters, and papers (or items), are
@@ -41,7 +41,8 @@ def analyze(
             out and counted.
         rankings: The columns `rater`, `item`, `system` and `rank` (1 is best), and optionally `paper`.
         excluded: Raters to leave out. The result says whether any verdict changes when they are put back.
-        scale: The labels of the points 1, 2, ..., where the scores are points of a known scale.
+        scale: The labels of a known scale's points. The scores must be the labels' own numbers where all the
+            labels are numbers, such as 0 to 6, and otherwise 1, 2 and so on.
         seed: For the bootstrap interval of Krippendorff's alpha; nothing else is random.
         mixed: False skips the mixed model, and then no verdict can be "holds".
 
@@ -56,40 +57,44 @@ def analyze(
     scored = ~np.isnan(everyone.value)
     counted = scored & ~everyone.rater.among(excluded)
     scores = everyone.where(counted)
-    points = _scale_points(scores.value, scale)
+    described = _describe_scale(scores.value, scale)
+    points = described["points"]
     ranks = None if rankings is None else _read_rankings(rankings, excluded)
 
-    dimensions: dict[str, Result] = {}
-    changes = []
+    dimensions: dict[str, Dimension] = {}
+    changes: list[Change] = []
     for code in pd.unique(dimension.codes).tolist():
         name, rows = dimension.names[code], dimension.codes == code
         if (rows & counted).any():
             part = everyone.where(rows & counted)
-            dimensions[name] = _compare_systems(part, mixed) | {
+            dimensions[name] = {
+                **compare_systems(part, mixed),
                 "points": points,
                 "by_system": _by_system(part, points),
                 "krippendorff": ordinal_alpha(part, seed),
                 "position": position_effect(part, position[rows & counted]),
             }
             if (rows & scored & ~counted).any():
-                put_back = _compare_systems(everyone.where(rows & scored), mixed)
+                put_back = compare_systems(everyone.where(rows & scored), mixed)
                 changes += _changed_verdicts(name, dimensions[name]["verdicts"], put_back["verdicts"])
-    return finish(
+    return as_json(
         {
             "kind": "ratings",
+            "format": FORMAT,
             "status": "ok" if len(scores) else "no_ratings",
             "n_ratings": len(scores),
-            "n_without_score": (~scored).sum(),
+            "n_without_score": int((~scored).sum()),
             "n_raters": len(scores.rater),
             "items_a_rater": _items_a_rater(scores),
-            **_count_sources(scores),
-            "systems": scores.system.names,
-            "scale": {"points": points, "labels": list(scale) if scale else None},
+            **count_sources(scores),
+            "systems": list(scores.system.names),
+            "scale": described,
             "dimensions": dimensions,
             "correlations": dimension_correlations(scores, dimension.where(counted)),
             "rankings": analyze_rankings(ranks) if ranks else None,
-            "exclusions": {"raters": everyone.rater.where(scored & ~counted).names, "changes": changes},
+            "exclusions": {"raters": list(everyone.rater.where(scored & ~counted).names), "changes": changes},
             "seed": seed,
+            "versions": library_versions("pingouin"),
         }
     )
 
@@ -109,8 +114,10 @@ def _read_ratings(ratings: pd.DataFrame, scale: Sequence[str] | None) -> tuple[S
         "the rater has already rated this item, system and dimension",
     )
     if scale:
-        off_scale: Mask = ~np.isin(scores.value, np.arange(len(scale)) + 1) & ~np.isnan(scores.value)
-        frames.refuse_rows(ratings, off_scale, "ratings", f"the score is not a point from 1 to {len(scale)}")
+        points = scale_values(scale)
+        off_scale: Mask = ~np.isin(scores.value, points) & ~np.isnan(scores.value)
+        cause = f"the score is not a point from {min(points)} to {max(points)}"
+        frames.refuse_rows(ratings, off_scale, "ratings", cause)
     if "position" not in ratings:
         return scores, dimension, np.full(len(ratings), np.nan)
     return scores, dimension, frames.read_numbers(ratings, "position", "ratings")
@@ -138,24 +145,21 @@ def _read_rankings(rankings: pd.DataFrame, excluded: Collection[str]) -> Scores:
     return ranks.where(~ranks.rater.among(excluded))
 
 
-def _scale_points(values: Floats, scale: Sequence[str] | None) -> list[int] | None:
-    """The points of a Likert scale; None for a finer one."""
-    if not len(values) or (values % 1).any():
-        return None
-    points = range(1, len(scale) + 1) if scale else range(min(1, int(values.min())), int(values.max()) + 1)
-    return list(points) if 1 < len(points) <= MOST_SCALE_POINTS else None
-
-
-def _count_sources(scores: Scores) -> Result:
+def _describe_scale(values: Floats, labels: Sequence[str] | None) -> Scale:
+    """Give a scale's points from the lowest, with their labels. One that is finer than Likert's has no points."""
+    points: Sequence[float] = ()
+    if labels:
+        points, labels = zip(*sorted(zip(scale_values(labels), labels, strict=True)), strict=True)
+    elif len(values) and not (values % 1).any():
+        points = range(min(1, int(values.min())), int(values.max()) + 1)
     return {
-        "n_items": len(scores.item),
-        "n_papers": len(scores.paper) if scores.has_papers else None,
-        "some_without_paper": scores.has_papers and not all(scores.paper.names),
+        "points": list(points) if 1 < len(points) <= MOST_SCALE_POINTS else None,
+        "labels": list(labels) if labels else None,
     }
 
 
 def _items_a_rater(scores: Scores) -> list[int]:
-    """The fewest and the most."""
+    """Return the fewest and the most items that one rater rated."""
     if not len(scores):
         return [0, 0]
     pairs = pd.unique(scores.rater.codes.astype(np.int64) * len(scores.item) + scores.item.codes)
@@ -163,35 +167,8 @@ def _items_a_rater(scores: Scores) -> list[int]:
     return [int(counts.min()), int(counts.max())]
 
 
-def _compare_systems(scores: Scores, mixed: bool) -> Result:
-    paper_method = analyze_rater_means(scores)
-    most_are_complete = paper_method["n"] > paper_method["n_dropped"]
-    if paper_method["anova"]["status"] == "zero_error_variance" and most_are_complete:
-        model = {"status": "skipped_zero_error_variance"}
-    else:
-        model = fit_mixed_model(scores) if mixed else {"status": "skipped"}
-    within = None
-    if (rounds := Rounds(scores)).are_subsets:
-        within = compare_within_rounds(rounds)
-        within["model"] = {"status": "no_error_among_raters" if mixed else "skipped"}
-        if mixed and within["tukey"]:
-            within["model"] = fit_mixed_model(scores, within_rounds=True)
-    return {
-        "n_ratings": len(scores),
-        **_count_sources(scores),
-        "systems": scores.system.names,
-        "n_raters_total": len(scores.rater),
-        "verdicts": judge_within_rounds(rounds, within)
-        if within
-        else judge_pairs(scores, paper_method["anova"], model),
-        "within_rounds": within,
-        **paper_method,
-        "lmm_interactions": model,
-    }
-
-
-def _by_system(scores: Scores, points: list[int] | None) -> list[Result]:
-    rows = []
+def _by_system(scores: Scores, points: list[float] | None) -> list[SystemScores]:
+    rows: list[SystemScores] = []
     for code, system in enumerate(scores.system.names):
         own = scores.system.codes == code
         values = scores.value[own]
@@ -202,14 +179,16 @@ def _by_system(scores: Scores, points: list[int] | None) -> list[Result]:
                 "n_raters": len(pd.unique(scores.rater.codes[own])),
                 "n_items": len(pd.unique(scores.item.codes[own])),
                 "mean": values.mean(),
-                "counts": points and [(values == point).sum() for point in points],
+                "counts": [(values == point).sum() for point in points] if points else None,
             }
         )
     return rows
 
 
-def _changed_verdicts(dimension: str, without: list[Result], put_back: list[Result]) -> list[Result]:
-    def claim(verdict: Result) -> Result:
+def _changed_verdicts(
+    dimension: str, without: list[PairVerdict], put_back: list[PairVerdict]
+) -> list[Change]:
+    def claim(verdict: PairVerdict) -> Claim:
         higher = None
         if verdict["outcome"] != "not_shown":
             higher = verdict["a"] if verdict["estimate"] > 0 else verdict["b"]

@@ -1,47 +1,69 @@
 """The D2S paper's method: a repeated-measures ANOVA on each rater's mean for each system.
 
-It treats raters as a sample and items as fixed. Values equal those of R's afex and emmeans.
+It treats raters as a sample and items as fixed. pingouin computes the tests, and Tukey's HSD is ours, since
+pingouin's is between subjects. Values equal those of R's afex and emmeans.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, special
+from scipy import special
 
 from d2s_eval.stats.frames import Floats, Scores
-from d2s_eval.stats.results import Result
+from d2s_eval.stats.schema import Anova, Contrast, Friedman, FTest, PaperMethod, RaterMean, TTest
 from d2s_eval.stats.tukey import ALPHA, contrast, critical_t
 
+_COLUMNS = {"dv": "score", "within": "system", "subject": "rater"}
 
-def analyze_rater_means(scores: Scores) -> Result:
-    """Drop the raters who lack a system, and analyse the others."""
+
+def analyze_rater_means(scores: Scores, *, subsets: bool = False) -> PaperMethod:
+    """Analyse the raters who rated every system, and name the others.
+
+    The method gives no numbers where it does not apply: if rounds show `subsets`, or most raters lack a system.
+    """
     everyone = scores.means(scores.rater)
     complete = ~np.isnan(everyone).any(axis=1)
     means, systems = everyone[complete], scores.system.names
     raters = np.array(scores.rater.names, dtype=object)
-    result: Result = {
+    result: PaperMethod = {
         "n": len(means),
         "n_dropped": len(everyone) - len(means),
-        "dropped": raters[~complete],
-        "rater_means": {
-            rater: dict(zip(systems, row, strict=True))
-            for rater, row in zip(raters[complete], means.tolist(), strict=True)
-        },
+        "dropped": raters[~complete].tolist(),
+        "rater_means": {},
+        "means": [],
+        "anova": {"status": "too_few_raters_or_systems"},
+        "friedman": None,
     }
-    if min(means.shape) < 2:
-        return result | {"means": [], "anova": {"status": "too_few_raters_or_systems"}, "friedman": None}
-    return result | {
-        "means": _describe(means, systems),
-        "anova": _anova(means, systems),
-        "friedman": _friedman(means),
+    if subsets or result["n_dropped"] > result["n"]:
+        result["anova"]["status"] = "rounds_show_subsets" if subsets else "most_raters_dropped"
+        return result
+    result["rater_means"] = {
+        rater: dict(zip(systems, row, strict=True))
+        for rater, row in zip(raters[complete], means.tolist(), strict=True)
     }
+    if min(means.shape) > 1:
+        result["means"] = _describe(means, systems)
+        result["anova"] = _anova(means, systems)
+        result["friedman"] = _friedman(means)
+    return result
 
 
-def paired_contrast(first: Floats, second: Floats, systems: int) -> Result | None:
-    """A Tukey-adjusted paired t test; None where the differences do not vary."""
+def has_no_error_variance(scores: Scores) -> bool:
+    """Say whether most raters rated every system, and all of those show exactly the same differences."""
+    everyone = scores.means(scores.rater)
+    means = everyone[~np.isnan(everyone).any(axis=1)]
+    if min(means.shape) < 2 or 2 * len(means) <= len(everyone):
+        return False
+    return _is_rounding_noise(_residuals(means), means)
+
+
+def paired_contrast(first: Floats, second: Floats, systems: int) -> TTest | None:
+    """Run a Tukey-adjusted paired t test, or return None where the differences do not vary."""
     differences = first - second
     if len(differences) < 2 or _is_rounding_noise(differences - differences.mean(), first):
         return None
@@ -49,11 +71,15 @@ def paired_contrast(first: Floats, second: Floats, systems: int) -> Result | Non
     return contrast(differences.mean(), se, len(differences) - 1, systems)
 
 
+def _residuals(means: Floats) -> Floats:
+    return np.asarray(means - means.mean(axis=0) - means.mean(axis=1, keepdims=True) + means.mean())
+
+
 def _is_rounding_noise(residuals: Floats, values: Floats) -> bool:
     return bool(np.abs(residuals).max() <= 1e-12 * np.abs(values).max())
 
 
-def _describe(means: Floats, systems: Sequence[str]) -> list[Result]:
+def _describe(means: Floats, systems: Sequence[str]) -> list[RaterMean]:
     n, k = means.shape
     margin = critical_t(2, n - 1) / math.sqrt(n)
     between = means.std(axis=0, ddof=1)
@@ -72,85 +98,98 @@ def _describe(means: Floats, systems: Sequence[str]) -> list[Result]:
     ]
 
 
-def _anova(means: Floats, systems: Sequence[str]) -> Result:
-    n, k = means.shape
-    by_system = means.mean(axis=0)
-    residuals = means - by_system - means.mean(axis=1, keepdims=True) + means.mean()
-    if _is_rounding_noise(residuals, means):
-        return {"status": "zero_error_variance"}
-    ss_system, ss_error = n * k * by_system.var(), (residuals**2).sum()
-    df1, df2 = k - 1, (n - 1) * (k - 1)
-    f = (ss_system / df1) / (ss_error / df2)
-    sphericity = _sphericity(residuals)
+@contextmanager
+def _pingouin() -> Iterator[Any]:
+    """Lend pingouin with its rounding off, since a notebook may have turned that on for its own tables."""
+    import pingouin  # Imported here, since it loads matplotlib, seaborn and scikit-learn.
 
-    def corrected(epsilon: float) -> Result:
+    rounding, pingouin.options["round"] = pingouin.options["round"], None
+    try:
+        # A singular covariance makes pingouin divide by zero, in tests that we then do not use.
+        with np.errstate(all="ignore"):
+            yield pingouin
+    finally:
+        pingouin.options["round"] = rounding
+
+
+def _long(means: Floats) -> pd.DataFrame:
+    """Lay the means out in long form, since pingouin takes no wide table of two raters."""
+    rater, system = np.indices(means.shape).reshape(2, -1)
+    return pd.DataFrame({"rater": rater, "system": system, "score": means.ravel()})
+
+
+def _anova(means: Floats, systems: Sequence[str]) -> Anova:
+    n, k = means.shape
+    if _is_rounding_noise(_residuals(means), means):
+        return {"status": "zero_error_variance"}
+    with _pingouin() as pingouin:
+        table = pingouin.rm_anova(_long(means), **_COLUMNS, correction=False, detailed=True, effsize="ng2")
+    (ss_system, ss_error), (df1, df2), f = table["SS"], table["DF"], table["F"][0]
+    result = _sphericity(means, gg=table["eps"][0])
+
+    def corrected(epsilon: float) -> FTest:
         return {
             "df1": df1 * epsilon,
             "df2": df2 * epsilon,
             "p": special.fdtrc(df1 * epsilon, df2 * epsilon, f),
         }
 
-    pairs = list(combinations(range(k), 2))
+    pairs, by_system = list(combinations(range(k), 2)), means.mean(axis=0)
     pooled_se = math.sqrt(2 * ss_error / df2 / n)
     pooled = [contrast(by_system[a] - by_system[b], pooled_se, df2, k) for a, b in pairs]
     unpooled = [paired_contrast(means[:, a], means[:, b], k) for a, b in pairs]
 
-    def named(tests: Sequence[Result | None]) -> list[Result]:
+    def named(tests: Sequence[TTest | None]) -> list[Contrast]:
         return [{"a": systems[a], "b": systems[b], **t} for (a, b), t in zip(pairs, tests, strict=True) if t]
 
-    return sphericity | {
+    return {
+        **result,
         "F": f,
         "ss_system": ss_system,
         "ss_error": ss_error,
         "uncorrected": corrected(1),
-        "gg": corrected(sphericity["epsilon"]["gg"]),
-        "hf": corrected(sphericity["epsilon"]["hf"]),
+        "gg": corrected(result["epsilon"]["gg"]),
+        "hf": corrected(result["epsilon"]["hf"] or math.nan),
         "partial_eta_squared": ss_system / (ss_system + ss_error),
-        "generalized_eta_squared": ss_system / (means.size * means.var()),
+        "generalized_eta_squared": table["ng2"][0],
         "tukey": named(pooled),
-        "tukey_unpooled": None if sphericity["status"] == "singular_covariance" else named(unpooled),
+        "tukey_unpooled": None if result["status"] == "singular_covariance" else named(unpooled),
     }
 
 
-def _sphericity(residuals: Floats) -> Result:
-    n, k = residuals.shape
-    d = k - 1
-    contrasts = residuals @ linalg.helmert(k).T
-    eigenvalues = np.linalg.eigvalsh(contrasts.T @ contrasts)
-    gg = eigenvalues.sum() ** 2 / (d * (eigenvalues**2).sum())
-    w = p = hf = math.nan
+def _sphericity(means: Floats, gg: float) -> Anova:
+    n, k = means.shape
+    spread = np.linalg.svd(_residuals(means), compute_uv=False) ** 2
+    w = p = hf = uncapped = needed = None
     if k == 2:
-        status, needed, gg, hf = "two_systems", False, 1.0, 1.0
-    elif eigenvalues[0] < 1e-9 * eigenvalues[-1]:
-        status, needed = "singular_covariance", None
+        status, needed, hf, uncapped = "two_systems", False, 1.0, 1.0
+    elif n < k or spread[k - 2] < 1e-9 * spread[0]:
+        status = "singular_covariance"
     else:
-        log_w = min(0.0, np.log(eigenvalues / eigenvalues.mean()).sum())
-        w, p = math.exp(log_w), _mauchly_p(log_w, n, k)
-        status, needed = "ok", p < ALPHA
-        room = n - 1 - d * gg
-        hf = (n * d * gg - 2) / (d * room) if room > 1e-12 else math.inf
+        with _pingouin() as pingouin:
+            mauchly = pingouin.sphericity(pd.DataFrame(means))
+            hf = uncapped = pingouin.epsilon(pd.DataFrame(means), correction="hf")
+        status, w, p = "ok", min(1.0, mauchly.W), min(1.0, mauchly.pval)
+        needed = p < ALPHA
+        # pingouin caps the epsilon, which R does not, and divides by zero where its denominator vanishes.
+        room = n - 1 - (k - 1) * gg
+        if room <= 1e-12:
+            hf, uncapped = 1.0, math.inf
+        elif hf == 1:
+            uncapped = (n * (k - 1) * gg - 2) / ((k - 1) * room)
     return {
         "status": status,
         "mauchly": {"W": w, "p": p},
         "gg_needed": needed,
-        "epsilon": {"gg": gg, "hf": np.minimum(hf, 1), "hf_uncapped": hf},
+        "epsilon": {"gg": gg, "hf": hf, "hf_uncapped": uncapped},
     }
 
 
-def _mauchly_p(log_w: float, n: int, k: int) -> float:
-    """Box's two-term chi-squared approximation, with the second term as R weights it."""
-    d = k - 1
-    scaled_df = n - 1 - (2 * d * d + d + 2) / (6 * d)
-    weight = (d + 2) * (d - 1) * (d - 2) * (2 * d**3 + 6 * d * d + 3 * k + 2) / (288 * (d * scaled_df) ** 2)
-    df = d * (d + 1) / 2 - 1
-    first, second = special.chdtrc([df, df + 4], -scaled_df * log_w)
-    return min(1.0, float(first + weight * (second - first)))
-
-
-def _friedman(means: Floats) -> Result:
-    n, k = means.shape
+def _friedman(means: Floats) -> Friedman:
     # Rounding keeps equal means tied whatever the order in which their scores were added.
-    ranks = pd.DataFrame(means.round(10)).rank(axis=1).to_numpy() - (k + 1) / 2
-    spread = (ranks**2).sum()
-    chi2 = (k - 1) * (ranks.sum(axis=0) ** 2).sum() / spread if spread else math.nan
-    return {"chi2": chi2, "df": k - 1, "p": special.chdtrc(k - 1, chi2), "kendall_w": chi2 / (n * (k - 1))}
+    means, df = means.round(10), means.shape[1] - 1
+    if not np.ptp(means, axis=1).any():
+        return {"chi2": None, "df": df, "p": None, "kendall_w": None}
+    with _pingouin() as pingouin:
+        test = pingouin.friedman(_long(means), **_COLUMNS).iloc[0]
+    return {"chi2": test["Q"], "df": df, "p": test["p_unc"], "kendall_w": test["W"]}

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar
 
-Outcome = Literal["holds", "these_only", "not_shown"]
+from d2s_eval.stats.schema import Outcome
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,13 @@ class Heading:
 class Paragraph:
     kind: ClassVar[str] = "paragraph"
     text: str
+
+
+@dataclass(frozen=True)
+class Notice(Paragraph):
+    """A paragraph that must be read before the numbers, which a page sets off as a warning."""
+
+    kind: ClassVar[str] = "notice"
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """`d2s_eval.stats.figures.render_figure` draws it by `name`."""
+    """A figure, which `d2s_eval.stats.figures.render_figure` draws by its `name`."""
 
     kind: ClassVar[str] = "figure"
     name: str

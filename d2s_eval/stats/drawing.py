@@ -41,7 +41,7 @@ _STYLE_LOCK = threading.Lock()  # Matplotlib's settings are global.
 
 
 def render(draw: Callable[[], Figure], format: Format, stamp: str = "") -> bytes:
-    """The same figure always gives the same bytes."""
+    """Draw and save a figure. The same figure always gives the same bytes."""
     if format not in _UNDATED:
         raise ValueError(f"A figure can be svg, pdf or png, not {format!r}.")
     output = io.BytesIO()
@@ -55,7 +55,7 @@ def render(draw: Callable[[], Figure], format: Format, stamp: str = "") -> bytes
 
 
 def wrap(text: str, width: int = 24) -> str:
-    """Long text loses its middle, since names tend to differ, or be qualified, at the end."""
+    """Wrap a label. Long text loses its middle, since names tend to differ, or be qualified, at the end."""
     text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     if len(text) > 3 * width:
         text = f"{text[: width + width // 2]}…{text[-width:]}"
@@ -65,20 +65,29 @@ def wrap(text: str, width: int = 24) -> str:
     return "\n".join(textwrap.fill(part, width) for part in parts)
 
 
-def row_panels(titles: Sequence[str], rows: Sequence[str]) -> tuple[Figure, list[Axes]]:
-    """Panels, three abreast, that share the labelled rows 0, 1, ... from the top."""
-    across = min(len(titles), 2 if len(titles) == 4 else 3)
+def row_panels(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[Figure, list[Axes]]:
+    """Make a panel for each title, with its own labelled rows 0, 1, ... from the top.
+
+    Where every panel has the same rows, only the leftmost panels show the labels.
+    """
+    labels = [label for panel in rows for label in panel]
+    are_shared = all(panel == rows[0] for panel in rows)
+    row_height = max(0.3, 0.05 + 0.15 * max(label.count("\n") + 1 for label in labels))  # Inches.
+    label_width = 0.075 * max(len(line) for label in labels for line in label.split("\n"))
+    if are_shared:
+        across = min(len(titles), 2 if len(titles) == 4 else 3)
+        width = label_width + max(4.5, 2.4 * across)
+    else:
+        across = 2 if label_width < 1.8 else 1
+        width = across * label_width + 4.8
     down = math.ceil(len(titles) / across)
-    row_height = max(0.3, 0.05 + 0.15 * max(label.count("\n") + 1 for label in rows))  # Inches.
-    label_width = 0.075 * max(len(line) for label in rows for line in label.split("\n"))
-    width = label_width + max(4.5, 2.4 * across)
-    figure = Figure(figsize=(width, down * (len(rows) * row_height + 0.9) + 0.45))
+    figure = Figure(figsize=(width, down * (max(map(len, rows)) * row_height + 0.9) + 0.45))
     panels = [figure.add_subplot(down, across, place + 1) for place in range(len(titles))]
-    for place, (axes, title) in enumerate(zip(panels, titles, strict=True)):
+    for place, (axes, title, own) in enumerate(zip(panels, titles, rows, strict=True)):
         axes.set_title(wrap(title))
-        axes.set_yticks(range(len(rows)), rows)
-        axes.set_ylim(len(rows) - 0.5, -0.5)
-        axes.tick_params(axis="y", length=0, labelleft=place % across == 0)
+        axes.set_yticks(range(len(own)), own)
+        axes.set_ylim(len(own) - 0.5, -0.5)
+        axes.tick_params(axis="y", length=0, labelleft=place % across == 0 or not are_shared)
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")
     return figure, panels

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import cast
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -14,8 +16,9 @@ from d2s_eval.stats import blocks
 from d2s_eval.stats.drawing import BLUE, GREY, ORANGE, SYSTEM_COLOURS, Format, render, row_panels, wrap
 from d2s_eval.stats.power import PowerPlan
 from d2s_eval.stats.report import build_report, trial_mark
-from d2s_eval.stats.report.subsets import means_of, within_rounds
+from d2s_eval.stats.report.standings import best_first, lead, order_of, places
 from d2s_eval.stats.report.wording import Data, Names, capitalized, number, source_noun, these
+from d2s_eval.stats.schema import Dimension, Interval, PairVerdict, RatingsResult
 
 _OUTCOME_STYLES = {
     "holds": (BLUE, "o", BLUE),
@@ -31,8 +34,13 @@ def render_figure(result: Data, name: str, format: Format, *, labels: Mapping[st
         isinstance(block, blocks.Figure) and block.name == name for s in sections for block in s.blocks
     ):
         raise ValueError(f"This result has no figure named {name!r}.")
+    return render(partial(draw_figure, cast(RatingsResult, result), name, labels), format, trial_mark(result))
+
+
+def draw_figure(result: RatingsResult, name: str, labels: Mapping[str, str] = {}) -> Figure:
+    """Lay out a report's figure in matplotlib's current style, with the systems in the standings' order."""
     draw = {"means": _means, "differences": _differences, "scores": _scores, "ranks": _ranks}[name]
-    return render(partial(draw, result, Names(labels)), format, stamp=trial_mark(result))
+    return draw(result, Names(labels))
 
 
 def render_power_figure(plan: PowerPlan, format: Format) -> bytes:
@@ -58,55 +66,66 @@ def _power(plan: PowerPlan) -> Figure:
     return figure
 
 
-def _means(result: Data, name: Names) -> Figure:
-    dimensions = {title: data for title, data in result["dimensions"].items() if means_of(data)}
-    systems, points = result["systems"], result["scale"]["points"]
-    figure, panels = row_panels(
-        [capitalized(title) for title in dimensions], [wrap(name(s), 28) for s in systems]
-    )
-    for axes, data in zip(panels, dimensions.values(), strict=True):
-        for row in means_of(data):
-            place = systems.index(row["system"])
-            colour = SYSTEM_COLOURS[place % len(SYSTEM_COLOURS)]
-            if row["ci_low"] is not None:
-                axes.hlines(place, row["ci_low"], row["ci_high"], color="#222222", linewidth=1.2)
-            axes.plot(row["mean"], place, "o", color=colour, markeredgecolor="#222222", markeredgewidth=0.6)
+def _system_panels(result: RatingsResult, name: Names) -> tuple[Figure, list[tuple[Axes, Dimension]]]:
+    dimensions = result["dimensions"].values()
+    rows = [[wrap(name(system), 28) for system in order_of(data)] for data in dimensions]
+    figure, panels = row_panels(list(map(capitalized, result["dimensions"])), rows)
+    return figure, list(zip(panels, dimensions, strict=True))
+
+
+def _interval(axes: Axes, place: int, row: Interval, colour: str, width: float) -> None:
+    if row["ci_low"] is not None and row["ci_high"] is not None:
+        axes.hlines(place, row["ci_low"], row["ci_high"], color=colour, linewidth=width)
+
+
+def _means(result: RatingsResult, name: Names) -> Figure:
+    figure, panels = _system_panels(result, name)
+    for axes, data in panels:
+        means = [row["estimate"] for row in data["standings"]]
+        for place, (row, mean) in enumerate(zip(data["standings"], means, strict=True)):
+            colour = SYSTEM_COLOURS[result["systems"].index(row["system"]) % len(SYSTEM_COLOURS)]
+            _interval(axes, place, row, "#222222", 1.2)
+            axes.plot(mean, place, "o", color=colour, markeredgecolor="#222222", markeredgewidth=0.6)
             axes.annotate(
-                number(row["mean"]),
-                (row["mean"], place),
-                (0, 5),
-                textcoords="offset points",
-                ha="center",
-                size=7.5,
+                number(mean), (mean, place), (0, 5), textcoords="offset points", ha="center", size=7.5
             )
-        axes.set_ylim(len(systems) - 0.5, -0.7)
-        axes.set_xlabel("Adjusted mean rating" if within_rounds(data) else "Mean rating")
-        if points:
+        axes.set_ylim(len(means) - 0.5, -0.7)
+        axes.set_xlabel("Adjusted mean rating")
+        if points := result["scale"]["points"]:
             axes.set_xticks(points)
-            means = [row["mean"] for row in means_of(data)]  # An adjusted one can lie off the scale.
+            # An adjusted mean can lie off the scale.
             axes.set_xlim(min(points[0], *means) - 0.25, max(points[-1], *means) + 0.25)
     return figure
 
 
-def _differences(result: Data, name: Names) -> Figure:
-    tested = {t: [v for v in data["verdicts"] if v["general"]] for t, data in result["dimensions"].items()}
-    tested = {title: verdicts for title, verdicts in tested.items() if verdicts}
-    pairs = sorted({(v["a"], v["b"]) for verdicts in tested.values() for v in verdicts})
-    rows = [f"{name(a)} − {name(b)}" for a, b in pairs]
-    rows = [
-        wrap(row, 34) if len(row) <= 34 else f"{wrap(name(a), 56)}\n− {wrap(name(b), 56)}"
-        for row, (a, b) in zip(rows, pairs, strict=True)
+def _pair_label(verdict: PairVerdict, data: Dimension, name: Names) -> str:
+    better, worse = (name(order_of(data)[place]) for place in places(verdict, data))
+    label = f"{better} − {worse}"
+    return wrap(label, 34) if len(label) <= 34 else f"{wrap(better, 56)}\n− {wrap(worse, 56)}"
+
+
+def _differences(result: RatingsResult, name: Names) -> Figure:
+    dimensions = {
+        t: data for t, data in result["dimensions"].items() if any(v["general"] for v in data["verdicts"])
+    }
+    tested = [
+        (data, sorted((v for v in data["verdicts"] if v["general"]), key=partial(places, data=data)))
+        for data in dimensions.values()
     ]
-    figure, panels = row_panels([capitalized(title) for title in tested], rows)
-    for axes, verdicts in zip(panels, tested.values(), strict=True):
+    rows = [[_pair_label(verdict, data, name) for verdict in verdicts] for data, verdicts in tested]
+    figure, panels = row_panels(list(map(capitalized, dimensions)), rows)
+    for axes, (data, verdicts) in zip(panels, tested, strict=True):
         if result["scale"]["points"] and axes is not panels[0]:
             axes.sharex(panels[0])
         axes.axvline(0, color="#222222", linewidth=0.8)
-        for verdict in verdicts:
-            place, test = pairs.index((verdict["a"], verdict["b"])), verdict["general"]
+        for place, verdict in enumerate(verdicts):
+            test, sign = verdict["general"], lead(verdict, data)
+            assert test
             colour, marker, face = _OUTCOME_STYLES[verdict["outcome"]]
-            axes.hlines(place, test["ci_low"], test["ci_high"], color=colour, linewidth=1.5)
-            axes.plot(test["estimate"], place, marker, color=colour, markerfacecolor=face, markersize=5)
+            axes.hlines(place, sign * test["ci_low"], sign * test["ci_high"], color=colour, linewidth=1.5)
+            axes.plot(
+                sign * test["estimate"], place, marker, color=colour, markerfacecolor=face, markersize=5
+            )
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.set_xlabel("Difference in points")
     meanings = [f"Holds for new raters and {source_noun(result)}s", f"Only on {these(result)}", "Not shown"]
@@ -118,20 +137,17 @@ def _differences(result: Data, name: Names) -> Figure:
     return figure
 
 
-def _scores(result: Data, name: Names) -> Figure:
-    systems, points = result["systems"], result["scale"]["points"]
-    figure, panels = row_panels(
-        list(map(capitalized, result["dimensions"])), [wrap(name(s), 28) for s in systems]
-    )
+def _scores(result: RatingsResult, name: Names) -> Figure:
+    points = result["scale"]["points"] or []
+    figure, panels = _system_panels(result, name)
     colours = mpl.colormaps["RdBu"](np.linspace(0.08, 0.92, len(points)))
     if len(points) % 2:
         colours[len(points) // 2] = (0.82, 0.82, 0.82, 1)
-    for axes, data in zip(panels, result["dimensions"].values(), strict=True):
-        for row in data["by_system"]:
+    for axes, data in panels:
+        for place, row in enumerate(best_first(data["by_system"], data)):
             shares = np.array(row["counts"]) / row["n_ratings"]
             edges = np.concatenate([[0], shares.cumsum()])
             middle = np.interp(len(points) / 2, np.arange(len(edges)), edges)
-            place = systems.index(row["system"])
             axes.barh(
                 place, shares, 0.7, edges[:-1] - middle, color=colours, edgecolor="white", linewidth=0.4
             )
@@ -155,16 +171,19 @@ def _scores(result: Data, name: Names) -> Figure:
     return figure
 
 
-def _ranks(result: Data, name: Names) -> Figure:
+def _ranks(result: RatingsResult, name: Names) -> Figure:
+    assert result["rankings"]
     systems = sorted(
         result["rankings"]["systems"], key=lambda row: (-(row["strength"] or 0), -row["first_share"])
     )
     titles = ["Ranked first"] if systems[0]["strength"] is None else ["Ranked first", "Strength"]
-    figure, (first, *strength) = row_panels(titles, [wrap(name(row["system"]), 28) for row in systems])
-    places = range(len(systems))
-    first.barh(places, [row["first_share"] for row in systems], 0.6, color="#88ccee")
+    figure, (first, *strength) = row_panels(
+        titles, [[wrap(name(row["system"]), 28) for row in systems]] * len(titles)
+    )
+    rows = range(len(systems))
+    first.barh(rows, [row["first_share"] for row in systems], 0.6, color="#88ccee")
     chance = [row["first_share_by_chance"] for row in systems]
-    first.plot(chance, places, "|", color="#222222", markersize=16, label="Expected by chance")
+    first.plot(chance, rows, "|", color="#222222", markersize=16, label="Expected by chance")
     first.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     first.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     first.set_xlabel("Share of its rounds")
@@ -172,8 +191,7 @@ def _ranks(result: Data, name: Names) -> Figure:
     for axes in strength:
         axes.axvline(0, color=GREY, linewidth=0.8)
         for place, row in enumerate(systems):
-            if row["ci_low"] is not None:
-                axes.hlines(place, row["ci_low"], row["ci_high"], color=BLUE, linewidth=1.5)
-            axes.plot(row["strength"], place, "o", color=BLUE, markersize=5)
+            _interval(axes, place, row, BLUE, 1.5)
+            axes.plot(row["strength"] or 0, place, "o", color=BLUE, markersize=5)
         axes.set_xlabel("Bradley–Terry log odds")
     return figure

@@ -56,12 +56,12 @@ class Scores:
 
     @property
     def source(self) -> Factor:
-        """What a finding must carry over to: papers where they are known, otherwise items."""
+        """Return what a finding must carry over to: papers where they are known, otherwise items."""
         return self.paper if self.has_papers else self.item
 
     @property
     def rounds(self) -> Codes:
-        """A round is one rater's look at one item."""
+        """Number each row's round, which is one rater's look at one item."""
         return cross(self.rater.codes, self.item.codes)
 
     def where(self, rows: Mask) -> "Scores":
@@ -69,17 +69,17 @@ class Scores:
         return Scores(rater, paper, item, system, self.value[rows])
 
     def counts(self, factor: Factor) -> Codes:
-        """Rows for each level of `factor` (down) and each system (across)."""
+        """Count the rows for each level of `factor` (down) and each system (across)."""
         shape = len(factor), len(self.system)
         return np.bincount(self._cells(factor), minlength=shape[0] * shape[1]).reshape(shape)
 
     def means(self, factor: Factor) -> Floats:
-        """Laid out like `counts`, with NaN for an empty cell."""
+        """Average the scores in each cell of `counts`, with NaN for an empty cell."""
         counts = self.counts(factor)
         return self.sums(factor, self.value) / np.where(counts, counts, np.nan)
 
     def sums(self, factor: Factor, values: Floats) -> Floats:
-        """Of one value a row, laid out like `counts`."""
+        """Sum `values`, which has one number a row, in each cell of `counts`."""
         shape = len(factor), len(self.system)
         return np.bincount(self._cells(factor), values, shape[0] * shape[1]).reshape(shape).astype(float)
 
@@ -125,7 +125,7 @@ def read_names(frame: pd.DataFrame, column: str, what: str) -> Factor:
 
 
 def read_numbers(frame: pd.DataFrame, column: str, what: str) -> Floats:
-    """The column as floats, with NaN for a missing value."""
+    """Read a column as floats, with NaN for a missing value."""
     numbers = pd.to_numeric(frame[column], errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     bad = frame[column].notna().to_numpy() & ~(np.abs(numbers) <= LARGEST_NUMBER)
     refuse_rows(frame, bad, what, f"the {column} is not a number between minus and plus a billion")

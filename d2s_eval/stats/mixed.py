@@ -14,14 +14,14 @@ from threadpoolctl import ThreadpoolController
 from d2s_eval.stats.frames import Codes, Factor, Floats, Scores, cross
 from d2s_eval.stats.limits import MAX_EFFECTS, MAX_RATINGS
 from d2s_eval.stats.reml import ZERO, Criterion, NoConvergence, Point
-from d2s_eval.stats.results import Result
-from d2s_eval.stats.tukey import contrast
+from d2s_eval.stats.schema import Coefficient, Contrast, DroppedTerm, Mean, Model, Omnibus, TTest
+from d2s_eval.stats.tukey import contrast, mean_with_interval
 
 _BOUNDARY = 1e-8  # lme4 calls a fit singular below this variance ratio.
 _BLAS = ThreadpoolController()
 
 
-def fit_mixed_model(scores: Scores, *, within_rounds: bool = False) -> Result:
+def fit_mixed_model(scores: Scores, *, within_rounds: bool = False) -> Model:
     """Fit every term that the design can tell apart. Only a result with the status `ok` has numbers.
 
     With `within_rounds`, a fixed effect of round takes the place of the rater, paper and item intercepts.
@@ -54,9 +54,9 @@ def _fit(
     scores: Scores,
     families: Sequence[dict[str, Codes]],
     terms: dict[str, Codes],
-    dropped: list[Result],
+    dropped: list[DroppedTerm],
     within_rounds: bool,
-) -> Result:
+) -> Model:
     def size(family: dict[str, Codes]) -> int:
         return sum(_levels(codes) for name, codes in family.items() if name in terms)
 
@@ -88,22 +88,22 @@ def _fit(
     except NoConvergence:
         return {"status": "failed"}
     variances = np.where(best.ratios > 2 * ZERO, best.ratios, 0) * best.residual_variance
-    return {
+    fixed = "score ~ system + round" if within_rounds else "score ~ system"
+    model: Model = {
         "status": "ok",
-        "formula": " + ".join(
-            [
-                "score ~ system",
-                *["round"] * within_rounds,
-                *(f"(1|{name})" for name in sorted(terms, key=_is_crossed)),
-            ]
-        ),
+        "formula": " + ".join([fixed, *(f"(1|{name})" for name in sorted(terms, key=_is_crossed))]),
         "dropped_terms": dropped,
         "variances": {**dict(zip(terms, variances, strict=True)), "Residual": best.residual_variance},
         "reml_criterion": best.criterion,
         "singular": best.ratios.min() < _BOUNDARY,
-        **_tests(inference, best.means, scores.system),
-        **({} if within_rounds else _coefficients(inference, best.means + centre, scores.system.names)),
+        "omnibus": _omnibus(inference, best.means, scores.system),
+        "contrasts": _contrasts(inference, best.means, scores.system.names),
+        "means": _means(inference, best.means, scores, within_rounds),
     }
+    if not within_rounds:
+        model["reference"] = scores.system.names[0]
+        model["fixed"] = _coefficients(inference, best.means + centre, scores.system.names)
+    return model
 
 
 def _is_crossed(term: str) -> bool:
@@ -116,10 +116,10 @@ def _levels(codes: Codes) -> int:
 
 def _estimable_terms(
     scores: Scores, families: Sequence[dict[str, Codes]]
-) -> tuple[dict[str, Codes], list[Result]]:
+) -> tuple[dict[str, Codes], list[DroppedTerm]]:
     """Drop each term that groups the ratings exactly as something else does, which then carries it."""
     taken = {"Residual": np.arange(len(scores))}
-    dropped = []
+    dropped: list[DroppedTerm] = []
     for family in families:
         for name, codes in family.items():
             twins = (
@@ -161,33 +161,50 @@ class _Satterthwaite:
         # On a handful of ratings the approximation can fall below 1, which no sum of squares has.
         return math.sqrt(variance), max(1.0, 1 / uncertainty)
 
+    def test(self, weights: Floats, means: Floats, family: int = 2) -> TTest:
+        return contrast(float(weights @ means), *self.se_and_df(weights), family)
 
-def _coefficients(inference: _Satterthwaite, means: Floats, systems: Sequence[str]) -> Result:
+
+def _means(inference: _Satterthwaite, fitted: Floats, scores: Scores, within_rounds: bool) -> list[Mean]:
+    """Give the estimated marginal means.
+
+    Fixed rounds leave only differences to estimate, so their level is that of the ratings, and an interval is
+    for the distance from the systems' average.
+    """
+    k = len(scores.system)
+    weights, level = np.eye(k), scores.value.mean()
+    if within_rounds:
+        weights, level = weights - 1 / k, level - fitted[scores.system.codes].mean()
+    return [
+        mean_with_interval(system, level + mean, *inference.se_and_df(row))
+        for system, mean, row in zip(scores.system.names, fitted, weights, strict=True)
+    ]
+
+
+def _coefficients(inference: _Satterthwaite, means: Floats, systems: Sequence[str]) -> list[Coefficient]:
     first, *others = np.eye(len(systems))
     terms = zip(["(Intercept)", *systems[1:]], [first, *(other - first for other in others)], strict=True)
-    return {
-        "reference": systems[0],
-        "fixed": [
-            {"term": term, **contrast(float(weights @ means), *inference.se_and_df(weights), 2)}
-            for term, weights in terms
-        ],
-    }
+    return [{"term": term, **inference.test(weights, means)} for term, weights in terms]
 
 
-def _tests(inference: _Satterthwaite, means: Floats, system: Factor) -> Result:
-    systems, k = system.names, len(system)
+def _contrasts(inference: _Satterthwaite, means: Floats, systems: Sequence[str]) -> list[Contrast]:
+    unit = np.eye(len(systems))
+    return [
+        {"a": systems[a], "b": systems[b], **inference.test(unit[a] - unit[b], means, len(systems))}
+        for a, b in combinations(range(len(systems)), 2)
+    ]
+
+
+def _omnibus(inference: _Satterthwaite, means: Floats, system: Factor) -> Omnibus:
+    k = len(system)
     unit = np.eye(k)
-
-    def test(weights: Floats, family: int = 2) -> Result:
-        return contrast(float(weights @ means), *inference.se_and_df(weights), family)
-
     # Fai and Cornelius's omnibus test pools independent contrasts. Its df depend a little on the basis, so
     # this is lmerTest's: each system against the first and the later ones, weighted by their ratings.
     others = (np.triu(np.ones((k, k)), 1) + unit[0])[1:] * np.bincount(system.codes)
     basis = unit[1:] - others / others.sum(axis=1, keepdims=True)
     rotation = np.linalg.eigh(basis @ inference.covariance @ basis.T).eigenvectors
-    parts = [test(weights) for weights in rotation.T @ basis]
-    f, dfs = np.mean([part["t"] ** 2 for part in parts]), np.array([part["df"] for part in parts])
+    parts = [inference.test(weights, means) for weights in rotation.T @ basis]
+    f, dfs = float(np.mean([part["t"] ** 2 for part in parts])), np.array([part["df"] for part in parts])
     if np.ptp(dfs) < 1e-4:
         df2 = dfs.mean()
     elif dfs.min() <= 2:
@@ -195,10 +212,4 @@ def _tests(inference: _Satterthwaite, means: Floats, system: Factor) -> Result:
     else:
         expected = (dfs / (dfs - 2)).sum()
         df2 = 2 * expected / (expected - (k - 1))
-    return {
-        "omnibus": {"F": f, "df1": k - 1, "df2": df2, "p": special.fdtrc(k - 1, df2, f)},
-        "contrasts": [
-            {"a": systems[a], "b": systems[b], **test(unit[a] - unit[b], k)}
-            for a, b in combinations(range(k), 2)
-        ],
-    }
+    return {"F": f, "df1": k - 1, "df2": df2, "p": special.fdtrc(k - 1, df2, f)}

@@ -39,7 +39,7 @@ class Variances:
 
     @classmethod
     def from_result(cls, result: Data, dimension: str) -> "Variances":
-        """The estimates of a pilot. Without a paper column, the plan is about new items, not new papers."""
+        """Take a pilot's estimates. Without a paper column, the plan is about new items, not new papers."""
         if dimension not in result.get("dimensions", {}):
             raise ValueError(f"The pilot has no ratings on {dimension!r}.")
         data = result["dimensions"][dimension]
@@ -69,7 +69,7 @@ class StudySize:
 
 @dataclass(frozen=True)
 class PowerPlan:
-    """`needed` is None where even `MAX_RATERS` raters fall short of the target."""
+    """A question and its answer. `needed` is None where even `MAX_RATERS` raters fall short of the target."""
 
     difference: float
     target: float
@@ -159,7 +159,7 @@ def plan_power(
 
 
 def _chance_of_holding(expected_t: float, fewest: int, systems: int, own: int) -> float:
-    """The noncentral t's tail, for the stricter of the pooled test and the pair's own."""
+    """Return the noncentral t's tail, for the stricter of the pooled test and the pair's own."""
     if fewest < FEWEST_TO_GENERALISE:
         return 0.0
     quantiles = (np.arange(200) + 0.5) / 200

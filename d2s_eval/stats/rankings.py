@@ -10,12 +10,12 @@ from scipy.sparse import csgraph
 
 from d2s_eval.stats.frames import Codes, Floats, Scores, cross
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
-from d2s_eval.stats.results import Result
+from d2s_eval.stats.schema import Rankings
 from d2s_eval.stats.tukey import critical_t
 
 
-def analyze_rankings(rankings: Scores) -> Result | None:
-    """Rank 1 is best, and a tie is half a win each. None where no round ranks two systems."""
+def analyze_rankings(rankings: Scores) -> Rankings | None:
+    """Summarise rankings, or return None if no round ranks two systems. 1 is best; a tie is half a win each."""
     round_codes = rankings.rounds
     rankings = rankings.where(np.bincount(round_codes)[round_codes] > 1)
     if not len(rankings):
@@ -51,9 +51,12 @@ def analyze_rankings(rankings: Scores) -> Result | None:
                 "mean_rank": 1 + losing_share[s].sum(),
                 "first_share": first_place[shown[:, s], s].mean(),
                 "first_share_by_chance": (1 / sizes[shown[:, s]]).mean(),
-                **dict(zip(("strength", "se", "ci_low", "ci_high"), strengths[s], strict=True)),
+                "strength": strength,
+                "se": se,
+                "ci_low": low,
+                "ci_high": high,
             }
-            for s, name in enumerate(names)
+            for s, (name, (strength, se, low, high)) in enumerate(zip(names, strengths, strict=True))
         ],
         "by_round_size": [
             {
@@ -72,7 +75,7 @@ def analyze_rankings(rankings: Scores) -> Result | None:
 
 
 def _meetings(ranks: Floats) -> Iterator[tuple[int, int, Codes, Floats]]:
-    """Each pair of systems, the rounds that showed both, and the first one's result in those."""
+    """Yield each pair of systems, the rounds that showed both, and the first one's result in those."""
     for a, b in combinations(range(ranks.shape[1]), 2):
         lead = ranks[:, b] - ranks[:, a]
         rounds = np.flatnonzero(~np.isnan(lead))
@@ -80,7 +83,7 @@ def _meetings(ranks: Floats) -> Iterator[tuple[int, int, Codes, Floats]]:
 
 
 def _bradley_terry(wins: Floats, ranks: Floats, clusters: tuple[Codes, Codes]) -> tuple[str, Floats]:
-    """Log strengths that sum to zero, each with its standard error and interval."""
+    """Fit log strengths that sum to zero, each with its standard error and interval."""
     table = np.full((len(wins), 4), np.nan)
     if csgraph.connected_components(wins, connection="strong")[0] > 1:
         return "no_finite_strengths", table

@@ -51,7 +51,9 @@ class Criterion:
         *,
         fixed_groups: bool = False,
     ) -> None:
-        """`absorbed` holds the largest factor and then its cells; `terms` may lack either of them.
+        """Prepare the model's matrices.
+
+        `absorbed` holds the largest factor and then its cells; `terms` may lack either of them.
 
         With `fixed_groups`, that factor is a fixed effect, and means are relative to the first system's.
         """
@@ -137,7 +139,7 @@ class Criterion:
         )
 
     def minimum(self) -> Point:
-        """Newton's method on the average information, keeping every ratio at or above zero."""
+        """Minimise by Newton's method on the average information, keeping every ratio at or above zero."""
         point = self(np.full(len(self.names), 0.2))
         curvature = point.information
         for _ in range(_MOST_STEPS):
@@ -201,7 +203,7 @@ def _bounded_step(point: Point, curvature: Floats) -> Floats:
 
 
 def _secant_update(curvature: Floats, step: Floats, change: Floats) -> Floats:
-    """One BFGS correction: with few papers or raters, the average information alone converges slowly."""
+    """Apply one BFGS correction, since with few papers or raters the average information converges slowly."""
     predicted = curvature @ step
     if min(change @ step, predicted @ step) <= 0:
         return curvature

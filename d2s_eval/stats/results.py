@@ -1,22 +1,32 @@
-"""What every analysis returns: strict JSON data that records the libraries behind it."""
+"""Turns a result into strict JSON data, and records the libraries behind it."""
 
 import math
 import platform
-from typing import Any
+from importlib.metadata import version
+from typing import Any, TypeVar, cast
 
 import numpy as np
-import pandas as pd
-import scipy
 
-Result = dict[str, Any]
+T = TypeVar("T")
 
-
-def finish(result: Result) -> Result:
-    versions = {library.__name__: library.__version__ for library in (np, scipy, pd)}
-    return {**_plain(result), "versions": {"python": platform.python_version(), **versions}}
+LIBRARIES = ("numpy", "scipy", "pandas")
 
 
-def _plain(value: Any) -> Any:
+def finish(result: dict[str, Any]) -> dict[str, Any]:
+    """Return the result as strict JSON data, with the versions of the numerical libraries."""
+    return as_json(result) | {"versions": library_versions()}
+
+
+def library_versions(*others: str) -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in (*LIBRARIES, *others)}
+
+
+def as_json(result: T) -> T:
+    """Replace NumPy's numbers and arrays with Python's, and NaN and infinity with None."""
+    return cast(T, _plain(result))
+
+
+def _plain(value: object) -> object:
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float):

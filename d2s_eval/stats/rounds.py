@@ -4,6 +4,7 @@ Whatever moves a whole round alike cancels: a harsh rater, a hard item, or rival
 """
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 from itertools import combinations
 
@@ -13,8 +14,8 @@ from scipy.sparse import csgraph
 
 from d2s_eval.stats.frames import Codes, Factor, Floats, Scores
 from d2s_eval.stats.reml import indicator
-from d2s_eval.stats.results import Result
-from d2s_eval.stats.tukey import contrast, critical_t
+from d2s_eval.stats.schema import Model, TTest, WithinRounds
+from d2s_eval.stats.tukey import contrast, mean_with_interval
 
 
 class Rounds:
@@ -26,7 +27,7 @@ class Rounds:
 
     @property
     def are_subsets(self) -> bool:
-        """No round shows every system, most show several, and chains of meetings link all the systems."""
+        """Say whether no round shows every system, most show several, and chains of meetings link them all."""
         return bool(
             self.sizes.max() < len(self.scores.system)
             and (self.sizes > 1).mean() > 0.5
@@ -34,19 +35,19 @@ class Rounds:
         )
 
     def effects(self, columns: Floats) -> Floats:
-        """They sum to zero over the systems."""
+        """Estimate each system's effect on each column. The effects sum to zero over the systems."""
         return np.asarray(self.inverse @ (indicator(self.scores.system.codes).T @ self._centred(columns)))
 
     def residuals(self, columns: Floats) -> Floats:
         return self._centred(columns - self.effects(columns)[self.scores.system.codes])
 
     def left_over(self, factor: Factor) -> Floats:
-        """The scores' residuals, summed for each level of `factor` (down) and each system (across)."""
+        """Sum the scores' residuals for each level of `factor` (down) and each system (across)."""
         return self.scores.sums(factor, self.residuals(self.scores.value[:, None])[:, 0])
 
     @cached_property
     def inverse(self) -> Floats:
-        """The effects' covariance, if scores were independent and of variance 1."""
+        """Return the covariance that the effects would have, if scores were independent and of variance 1."""
         return np.asarray(np.linalg.pinv(self._information, rtol=1e-10, hermitian=True))
 
     @cached_property
@@ -54,7 +55,7 @@ class Rounds:
         return np.asarray(self.information_by(np.zeros_like(self.codes))[0])
 
     def information_by(self, groups: Codes) -> Floats:
-        """For each group of whole rounds, its part of the normal equations' matrix."""
+        """Split the normal equations' matrix into one part for each group of whole rounds."""
         systems, k = indicator(self.scores.system.codes), len(self.scores.system)
         cells = sparse.csr_array(
             (np.ones(len(groups)), (groups * k + self.scores.system.codes, np.arange(len(groups)))),
@@ -68,18 +69,19 @@ class Rounds:
         return np.asarray(columns - (indicator(self.codes).T @ columns / self.sizes[:, None])[self.codes])
 
 
-def compare_within_rounds(rounds: Rounds) -> Result:
-    """The D2S paper's comparison, with raters as a sample and items fixed, for rounds that show subsets.
+def compare_within_rounds(rounds: Rounds, fit: Callable[[Scores], Model]) -> WithinRounds:
+    """Make the D2S paper's comparison, with raters as a sample and items fixed, for rounds that show subsets.
 
     Where every rater has equally many rounds and each shows all systems, `tukey` is the paper's own test.
+    `fit` gives the mixed model, unless the raters leave no error to test against.
     """
     scores, names = rounds.scores, rounds.scores.system.names
     effects, (variance, df) = rounds.effects(scores.value[:, None])[:, 0], _error_among_raters(rounds)
     means = effects + (scores.value - effects[scores.system.codes]).mean()
     covariance, unit = variance * rounds.inverse, np.eye(len(names))
-    margins = np.sqrt(covariance.diagonal()) * (critical_t(2, df) if variance else math.nan)
+    ses = np.sqrt(covariance.diagonal()) if variance else np.full(len(names), math.nan)
 
-    def test(weights: Floats) -> Result:
+    def test(weights: Floats) -> TTest:
         return contrast(float(weights @ effects), math.sqrt(weights @ covariance @ weights), df, len(names))
 
     pairs = combinations(range(len(names)), 2) if variance else []
@@ -87,16 +89,14 @@ def compare_within_rounds(rounds: Rounds) -> Result:
         "n_rounds": len(rounds.sizes),
         "n_alone": (rounds.sizes == 1).sum(),
         "most_shown": rounds.sizes.max(),
-        "means": [
-            {"system": system, "mean": mean, "ci_low": mean - margin, "ci_high": mean + margin}
-            for system, mean, margin in zip(names, means, margins, strict=True)
-        ],
+        "means": [mean_with_interval(*row, df) for row in zip(names, means, ses, strict=True)],
         "tukey": [{"a": names[a], "b": names[b], **test(unit[a] - unit[b])} for a, b in pairs],
+        "model": fit(scores) if variance else {"status": "no_error_among_raters"},
     }
 
 
 def _error_among_raters(rounds: Rounds) -> tuple[float, float]:
-    """How far raters differ in the effects that they show, pooled over systems, and its df; or zeros.
+    """Estimate the variance of the systems' effects among raters, and its df; both are zero if there is none.
 
     Each rater pulls the fit towards their own scores, by their `leverage`, which both figures allow for.
     """

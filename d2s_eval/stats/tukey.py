@@ -10,13 +10,13 @@ from functools import lru_cache
 import numpy as np
 from scipy import interpolate, optimize, special
 
-from d2s_eval.stats.results import Result
+from d2s_eval.stats.schema import Mean, TTest
 
 ALPHA = 0.05
 _WIDEST_RANGE = 40.0
 
 
-def contrast(estimate: float, se: float, df: float, systems: int) -> Result:
+def contrast(estimate: float, se: float, df: float, systems: int) -> TTest:
     """Test one of all the pairs among `systems` means. With two, this is Student's t test."""
     margin = critical_t(systems, df) * se
     return {
@@ -30,8 +30,14 @@ def contrast(estimate: float, se: float, df: float, systems: int) -> Result:
     }
 
 
+def mean_with_interval(system: str, mean: float, se: float, df: float) -> Mean:
+    """Give a mean its unadjusted 95% interval, which is undefined where `se` is NaN."""
+    margin = se if math.isnan(se) else critical_t(2, df) * se
+    return {"system": system, "mean": mean, "ci_low": mean - margin, "ci_high": mean + margin}
+
+
 def p_value(t: float, systems: int, df: float) -> float:
-    """The chance that the largest of all pairwise t statistics exceeds |t|."""
+    """Return the chance that the largest of all pairwise t statistics exceeds |t|."""
     if systems == 2:
         return float(2 * special.stdtr(df, -abs(t)))
     # Average over the log of the estimated SD, on a grid around the integrand's peak.
@@ -54,7 +60,7 @@ def critical_t(systems: int, df: float) -> float:
 
 @lru_cache
 def _log_range_tail(count: int) -> interpolate.CubicSpline:
-    """The log of the chance that the range of `count` standard normal values exceeds a width."""
+    """Tabulate the log of the chance that the range of `count` standard normal values exceeds a width."""
     widths = np.concatenate([np.arange(0, 8, 0.025), np.linspace(8, _WIDEST_RANGE, 161)])
     offsets, step = np.linspace(-8, 8, 129, retstep=True)
     largest = widths[:, None] / 2 + offsets

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from d2s_eval.stats.blocks import Block, Paragraph, Quote, Report, Section, Table
 from d2s_eval.stats.report.checks import checks_section, labels_section, rankings_section
@@ -10,6 +10,7 @@ from d2s_eval.stats.report.dimensions import dimension_sections
 from d2s_eval.stats.report.manuscript import manuscript_section
 from d2s_eval.stats.report.overview import overview_section
 from d2s_eval.stats.report.wording import Names
+from d2s_eval.stats.schema import Result
 
 TRIALS = {
     "pilot": "These are pilot answers. They are not the study's results.",
@@ -22,7 +23,11 @@ def build_report(result: Mapping[str, Any], *, labels: Mapping[str, str] = {}) -
 
     Where the result has a `trial`, "pilot" or "simulated", every part that could be copied out alone says so.
     """
-    report = _describe(result, labels)
+    report = _describe(cast(Result, result), labels)
+    if reading := result.get("reading"):
+        first, *rest = report.sections
+        read = Section("reading", "What was read", [Paragraph(sentence) for sentence in reading["sentences"]])
+        report = Report([first, read, *rest])
     if not (mark := trial_mark(result)):
         return report
     sections = [
@@ -44,7 +49,7 @@ def _marked(block: Block, mark: str) -> Block:
     return block
 
 
-def _describe(result: Mapping[str, Any], labels: Mapping[str, str]) -> Report:
+def _describe(result: Result, labels: Mapping[str, str]) -> Report:
     if result["kind"] == "labels":
         return Report([labels_section(result)])
     name = Names(labels)

@@ -8,7 +8,6 @@ from d2s_eval.stats.report.subsets import has_subsets
 from d2s_eval.stats.report.verdicts import short_verdict
 from d2s_eval.stats.report.wording import (
     UNDEFINED,
-    Data,
     Names,
     capitalized,
     count,
@@ -19,6 +18,7 @@ from d2s_eval.stats.report.wording import (
     p_cell,
     percent,
 )
+from d2s_eval.stats.schema import Alpha, LabelsResult, Rankings, RatingsResult
 
 RANKING_LIMITS = {
     "no_finite_strengths": "There are no Bradley–Terry strengths: some systems never lost to, or never met, "
@@ -31,7 +31,7 @@ RANKING_LIMITS = {
 NO_POSITION_TEST = {"confounded": "Position did not vary", "too_few_ratings": "Too little variation"}
 
 
-def rankings_section(rankings: Data, name: Names) -> Section:
+def rankings_section(rankings: Rankings, name: Names) -> Section:
     systems = sorted(rankings["systems"], key=lambda row: (row["mean_rank"] or inf, -(row["strength"] or 0)))
     order, wins = [row["system"] for row in systems], rankings["wins"]
     sizes = sorted({row["size"] for row in rankings["by_round_size"]})
@@ -93,17 +93,17 @@ def rankings_section(rankings: Data, name: Names) -> Section:
     return Section("rankings", "Rankings", blocks)
 
 
-def checks_section(result: Data, name: Names) -> Section:
+def checks_section(result: RatingsResult, name: Names) -> Section:
     blocks = [*_agreement(result), *_position(result), *_correlations(result), *_exclusions(result, name)]
     return Section("reliability", "Reliability and bias", blocks)
 
 
-def alpha_phrase(alpha: Data) -> str:
+def alpha_phrase(alpha: Alpha) -> str:
     phrase = f"α = {fraction(alpha['alpha'])}"
     return phrase if alpha["ci_low"] is None else f"{phrase}, 95% CI {_alpha_interval(alpha)}"
 
 
-def _alpha_interval(alpha: Data) -> str:
+def _alpha_interval(alpha: Alpha) -> str:
     return (
         UNDEFINED
         if alpha["ci_low"] is None
@@ -111,7 +111,7 @@ def _alpha_interval(alpha: Data) -> str:
     )
 
 
-def _agreement(result: Data) -> Iterator[Block]:
+def _agreement(result: RatingsResult) -> Iterator[Block]:
     alphas = {capitalized(title): data["krippendorff"] for title, data in result["dimensions"].items()}
     rows = [
         [title, f"{alpha['n_units']:,}", fraction(alpha["alpha"]), _alpha_interval(alpha)]
@@ -131,7 +131,7 @@ def _agreement(result: Data) -> Iterator[Block]:
             yield Paragraph(f"{title}: agreement between raters cannot be measured, because {reason}.")
 
 
-def _position(result: Data) -> Iterator[Block]:
+def _position(result: RatingsResult) -> Iterator[Block]:
     rows = []
     for title, data in result["dimensions"].items():
         if effect := data["position"]:
@@ -145,7 +145,7 @@ def _position(result: Data) -> Iterator[Block]:
         yield Table(caption, ["Dimension", "Points a place", "95% CI", "p"], rows)
 
 
-def _correlations(result: Data) -> Iterator[Block]:
+def _correlations(result: RatingsResult) -> Iterator[Block]:
     rows = [
         [f"{capitalized(row['a'])} and {row['b']}", f"{row['n']:,}", fraction(row["rho"])]
         for row in result["correlations"]
@@ -156,7 +156,7 @@ def _correlations(result: Data) -> Iterator[Block]:
         )
 
 
-def _exclusions(result: Data, name: Names) -> Iterator[Block]:
+def _exclusions(result: RatingsResult, name: Names) -> Iterator[Block]:
     raters, changes = result["exclusions"]["raters"], result["exclusions"]["changes"]
     if not raters:
         return
@@ -169,7 +169,7 @@ def _exclusions(result: Data, name: Names) -> Iterator[Block]:
                 capitalized(change["dimension"]),
                 f"{name(change['a'])} and {name(change['b'])}",
                 *(
-                    short_verdict(claim["outcome"], name(claim["higher"]), result)
+                    short_verdict(claim["outcome"], name(claim["higher"] or ""), result)
                     for claim in (change["without"], change["with"])
                 ),
             ]
@@ -178,7 +178,7 @@ def _exclusions(result: Data, name: Names) -> Iterator[Block]:
         yield Table("Verdicts that change", ["Dimension", "Pair", "Without them", "With them"], rows, 4)
 
 
-def labels_section(result: Data) -> Section:
+def labels_section(result: LabelsResult) -> Section:
     fleiss, alpha = result["fleiss"], result["krippendorff"]
     size = (
         f"{count(result['n_annotators'], 'annotator')} gave {count(result['n_labels'], 'label')} to "

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from d2s_eval.stats.blocks import Block, Paragraph, Table
-from d2s_eval.stats.report.subsets import model_of, within_rounds
+from d2s_eval.stats.report.standings import best_first
+from d2s_eval.stats.report.subsets import model_of
 from d2s_eval.stats.report.wording import (
-    Data,
     Names,
     degrees,
     fraction,
@@ -15,9 +15,10 @@ from d2s_eval.stats.report.wording import (
     p_value,
     percent,
 )
+from d2s_eval.stats.schema import Contrast, Dimension, Model
 
 
-def contrast_table(caption: str, rows: Sequence[Data], name: Names) -> Table:
+def contrast_table(caption: str, rows: Sequence[Contrast], name: Names) -> Table:
     return Table(
         caption,
         ["Pair", "Difference", "95% CI", "SE", "df", "t", "p"],
@@ -36,47 +37,52 @@ def contrast_table(caption: str, rows: Sequence[Data], name: Names) -> Table:
     )
 
 
-def supporting_details(title: str, data: Data, name: Names) -> Iterator[Block]:
+def supporting_details(title: str, data: Dimension, name: Names) -> Iterator[Block]:
     yield Table(
-        f"{title}: all scores{', not adjusted for round' * bool(within_rounds(data))}",
+        f"{title}: all scores, not adjusted for raters or items",
         ["System", "Ratings", "Raters", "Items", "Mean", *map(str, data["points"] or [])],
         [
             [
                 name(row["system"]),
-                *(f"{row[key]:,}" for key in ("n_ratings", "n_raters", "n_items")),
+                *(f"{n:,}" for n in (row["n_ratings"], row["n_raters"], row["n_items"])),
                 number(row["mean"]),
                 *(percent(n / row["n_ratings"]) for n in row["counts"] or []),
             ]
-            for row in data["by_system"]
+            for row in best_first(data["by_system"], data)
         ],
     )
-    if not within_rounds(data):
-        yield from _paper_details(title, data, name)
+    yield from _paper_details(title, data, name)
     yield from _variances(title, model_of(data))
 
 
-def _paper_details(title: str, data: Data, name: Names) -> Iterator[Block]:
+def _paper_details(title: str, data: Dimension, name: Names) -> Iterator[Block]:
     anova, friedman = data["anova"], data["friedman"]
     if "F" in anova:
-        corrections = {"uncorrected": "None", "gg": "Greenhouse–Geisser", "hf": "Huynh–Feldt"}
+        corrections = [
+            ("None", 1, anova["uncorrected"]),
+            ("Greenhouse–Geisser", anova["epsilon"]["gg"], anova["gg"]),
+            ("Huynh–Feldt", anova["epsilon"]["hf"], anova["hf"]),
+        ]
         yield Table(
             f"{title}: ANOVA under each sphericity correction",
             ["Correction", "ε", "df1", "df2", "F", "p"],
             [
                 [
                     label,
-                    fraction(anova["epsilon"].get(key, 1), 3),
-                    degrees(anova[key]["df1"]),
-                    degrees(anova[key]["df2"]),
+                    fraction(epsilon, 3),
+                    degrees(test["df1"]),
+                    degrees(test["df2"]),
                     number(anova["F"]),
-                    p_cell(anova[key]["p"]),
+                    p_cell(test["p"]),
                 ]
-                for key, label in corrections.items()
+                for label, epsilon, test in corrections
             ],
         )
         if anova["tukey_unpooled"]:
             yield contrast_table(
-                f"{title}: Tukey's HSD with each pair's own error", anova["tukey_unpooled"], name
+                f"{title}: Tukey's HSD on complete raters, with each pair's own error",
+                anova["tukey_unpooled"],
+                name,
             )
     if friedman and friedman["chi2"] is not None:
         yield Paragraph(
@@ -85,7 +91,7 @@ def _paper_details(title: str, data: Data, name: Names) -> Iterator[Block]:
         )
 
 
-def _variances(title: str, model: Data) -> Iterator[Block]:
+def _variances(title: str, model: Model) -> Iterator[Block]:
     if model["status"] == "ok":
         total = sum(model["variances"].values())
         yield Table(

@@ -1,13 +1,13 @@
-"""Each dimension's sections: the verdicts above both analyses."""
+"""Each dimension's sections: the verdicts and standings above both analyses."""
 
 from collections.abc import Iterator, Sequence
 
 from d2s_eval.stats.blocks import Block, Heading, Paragraph, Section, Table, Verdict, Verdicts
 from d2s_eval.stats.report.details import contrast_table, supporting_details
-from d2s_eval.stats.report.subsets import adjusted_means, model_of, within_rounds
+from d2s_eval.stats.report.standings import best_first, lead, places, standings_in_full
+from d2s_eval.stats.report.subsets import model_of
 from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, NO_MODEL, describe_verdict
 from d2s_eval.stats.report.wording import (
-    Data,
     Names,
     capitalized,
     count,
@@ -20,18 +20,21 @@ from d2s_eval.stats.report.wording import (
     source_noun,
     these,
 )
+from d2s_eval.stats.schema import Anova, Dimension, Model, WithinRounds
 
 STRONGEST_FIRST = ["holds", "these_only", "not_shown"]
 
 
-def dimension_sections(slug: str, title: str, data: Data, name: Names) -> list[Section]:
+def dimension_sections(slug: str, title: str, data: Dimension, name: Names) -> list[Section]:
     title = capitalized(title)
-    verdicts = sorted(data["verdicts"], key=lambda verdict: STRONGEST_FIRST.index(verdict["outcome"]))
+    verdicts = sorted(data["verdicts"], key=lambda v: (STRONGEST_FIRST.index(v["outcome"]), places(v, data)))
     blocks: list[Block] = [Paragraph("Only one system was rated, so there is nothing to compare.")]
+    standings, within = list(standings_in_full(title, data, name)), data["within_rounds"]
     details = list(supporting_details(title, data, name))
     if described := [describe_verdict(verdict, data, name) for verdict in verdicts]:
         analyses = [
-            *(_within_rounds if within_rounds(data) else _paper_method)(title, data, name),
+            *standings,
+            *(_within_rounds(title, data, within, name) if within else _paper_method(title, data, name)),
             Heading(f"On new {source_noun(data)}s: the mixed model"),
             *_mixed_model(title, data, name),
         ]
@@ -40,11 +43,13 @@ def dimension_sections(slug: str, title: str, data: Data, name: Names) -> list[S
             details = [*folded, *details]
         else:
             blocks = [Verdicts(described), *analyses]
+    else:
+        blocks += standings
     return [Section(slug, title, blocks), Section(f"{slug}-details", f"{title}: details", details, True)]
 
 
 def _abridge(verdicts: Sequence[Verdict], analyses: Sequence[Block]) -> tuple[list[Block], list[Block]]:
-    """What stays in view where there are many pairs, and what moves to the details."""
+    """Split the blocks about many pairs into those that stay in view and those that move to the details."""
     shown = [verdict for verdict in verdicts if verdict.outcome != "not_shown"]
     rest = verdicts[len(shown) :]
     tables = [block for block in analyses if isinstance(block, Table) and block.header[0] == "Pair"]
@@ -53,53 +58,71 @@ def _abridge(verdicts: Sequence[Verdict], analyses: Sequence[Block]) -> tuple[li
         "every pair's tests, and the differences that are still possible."
     )
     return (
-        [note, *[Verdicts(shown)] * bool(shown), *(block for block in analyses if block not in tables)],
-        [*[Verdicts(rest)] * bool(rest), *tables],
+        [note, *_listed(shown), *(block for block in analyses if block not in tables)],
+        [*_listed(rest), *tables],
     )
 
 
-def anova_sentence(anova: Data) -> str:
-    """The test to report: corrected unless sphericity is certain, or was tested and not rejected."""
-    test = anova["uncorrected" if anova["gg_needed"] is False else "gg"]
+def _listed(verdicts: Sequence[Verdict]) -> list[Verdicts]:
+    return [Verdicts(verdicts)] if verdicts else []
+
+
+def anova_sentence(anova: Anova) -> str:
+    """Report the ANOVA, corrected unless sphericity is certain, or was tested and not rejected."""
+    test = anova["uncorrected"] if anova["gg_needed"] is False else anova["gg"]
     mauchly = anova["mauchly"]
     correction = f"the Greenhouse–Geisser correction (ε = {fraction(anova['epsilon']['gg'])})"
     if anova["status"] == "two_systems":
-        lead = "The repeated-measures ANOVA"
+        opening = "The repeated-measures ANOVA"
     elif anova["status"] == "singular_covariance":
-        lead = (
+        opening = (
             "Sphericity could not be tested (too few raters, or systems rated alike), so the "
             f"repeated-measures ANOVA with {correction}"
         )
     else:
-        lead = (
+        opening = (
             f"Mauchly's test {'rejected' if anova['gg_needed'] else 'did not reject'} sphericity, "
             f"W = {fraction(mauchly['W'])}, {p_value(mauchly['p'])}. The repeated-measures ANOVA"
         )
-        lead += f" with {correction}" if anova["gg_needed"] else ""
+        opening += f" with {correction}" if anova["gg_needed"] else ""
     return (
-        f"{lead} {'showed' if test['p'] < 0.05 else 'did not show'} an effect of system, "
+        f"{opening} {'showed' if test['p'] < 0.05 else 'did not show'} an effect of system, "
         f"{f_test(anova['F'], test)}, partial η² = {fraction(anova['partial_eta_squared'])}, "
         f"generalised η² = {fraction(anova['generalized_eta_squared'])}."
     )
 
 
-def omnibus_sentence(model: Data) -> str:
+def omnibus_sentence(model: Model) -> str:
     test = model["omnibus"]
     return f"In the mixed model, the test of system gave {f_test(test['F'], test)}."
 
 
-def _within_rounds(title: str, data: Data, name: Names) -> Iterator[Block]:
+def _within_rounds(title: str, data: Dimension, within: WithinRounds, name: Names) -> Iterator[Block]:
     yield Heading(f"On {these(data)}: within rounds")
-    yield from adjusted_means(title, data, name)
-    if tukey := within_rounds(data)["tukey"]:
+    text = (
+        "The D2S paper's ANOVA does not apply, since a rater's means for two systems come from different "
+        f"rounds. This comparison takes its place, on the {count(within['n_rounds'], 'round')} of all "
+        f"{count(data['n_raters_total'], 'rater')}."
+    )
+    if within["n_alone"]:
+        text += f" The {count(within['n_alone'], 'round')} with a single score cannot add to it."
+    yield Paragraph(text)
+    if tukey := within["tukey"]:
         yield contrast_table(f"{title}: Tukey's HSD within rounds, with errors among raters", tukey, name)
     else:
         yield Paragraph(f"There is no test: {NO_MODEL['no_error_among_raters']}.")
 
 
-def _paper_method(title: str, data: Data, name: Names) -> Iterator[Block]:
+def _paper_method(title: str, data: Dimension, name: Names) -> Iterator[Block]:
     anova = data["anova"]
     yield Heading(f"On {these(data)}: the D2S paper's method")
+    if anova["status"] == "most_raters_dropped":
+        yield Paragraph(
+            "This method does not apply. It keeps only the raters who rated every system, and would drop "
+            f"{data['n_dropped']:,} of the {count(data['n_raters_total'], 'rater')}. The standings and "
+            "verdicts need no complete raters."
+        )
+        return
     if data["dropped"]:
         yield Paragraph(
             f"Dropped from this method for not having rated every system: {listing(data['dropped'])}. "
@@ -107,7 +130,7 @@ def _paper_method(title: str, data: Data, name: Names) -> Iterator[Block]:
         )
     if data["means"]:
         yield Table(
-            f"{title}: means of {count(data['n'], 'rater')}' means",
+            f"{title}: complete-rater means, of the {count(data['n'], 'rater')} who rated every system",
             ["System", "Mean", "SD", "95% CI", "Cousineau–Morey 95% CI"],
             [
                 [
@@ -117,7 +140,7 @@ def _paper_method(title: str, data: Data, name: Names) -> Iterator[Block]:
                     interval(row["ci_low"], row["ci_high"]),
                     interval(row["morey_ci_low"], row["morey_ci_high"]),
                 ]
-                for row in data["means"]
+                for row in best_first(data["means"], data)
             ],
         )
     if anova["status"] == "too_few_raters_or_systems":
@@ -129,17 +152,22 @@ def _paper_method(title: str, data: Data, name: Names) -> Iterator[Block]:
         yield contrast_table(f"{title}: Tukey's HSD on the within-subject error term", anova["tukey"], name)
         if not all(verdict["same_items"] for verdict in data["verdicts"]):
             yield Paragraph(
-                "Systems were rated on different items. This method ignores that; the verdicts compare each "
-                "pair on its shared items, so their numbers can differ from the tables'."
+                "Systems were rated on different items. This method ignores that, and the standings and "
+                "verdicts allow for it, so their numbers can differ from its tables'."
+            )
+        if against := [test for test in anova["tukey"] if round(test["estimate"] * lead(test, data), 2) < 0]:
+            yield Paragraph(
+                f"This method's sign is against the standings for {listing(map(name.pair, against))}. Go by "
+                "the standings, which use all the ratings and allow for the items."
             )
 
 
-def _mixed_model(title: str, data: Data, name: Names) -> Iterator[Block]:
+def _mixed_model(title: str, data: Dimension, name: Names) -> Iterator[Block]:
     model = model_of(data)
     if model["status"] != "ok":
         text = f"There is no result: {NO_MODEL[model['status']]}."
         if model["status"] == "too_large":
-            besides = "" if within_rounds(data) else " besides those of the largest factor"
+            besides = "" if data["within_rounds"] else " besides those of the largest factor"
             text += (
                 f" It takes up to {model['max_ratings']:,} ratings a dimension and {model['max_effects']:,} "
                 f"random effects{besides}; this has {data['n_ratings']:,} and "
@@ -158,7 +186,7 @@ def _mixed_model(title: str, data: Data, name: Names) -> Iterator[Block]:
         )
 
 
-def dropped_terms(model: Data) -> list[str]:
+def dropped_terms(model: Model) -> list[str]:
     def reason(term: str, same_as: str) -> str:
         if same_as == "Residual" and term.startswith("item"):
             return "no item, or too few, had been rated twice for a system"

@@ -6,12 +6,23 @@ from d2s_eval.stats.blocks import Quote, Section
 from d2s_eval.stats.report.checks import alpha_phrase
 from d2s_eval.stats.report.dimensions import anova_sentence, dropped_terms, omnibus_sentence
 from d2s_eval.stats.report.overview import study_size
-from d2s_eval.stats.report.subsets import best_first, has_subsets, model_of, within_rounds
+from d2s_eval.stats.report.standings import adjustment, lead
+from d2s_eval.stats.report.subsets import has_subsets, model_of
 from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, signed_interval
-from d2s_eval.stats.report.wording import Data, Names, count, listing, number, p_value, source_noun, t_test
+from d2s_eval.stats.report.wording import (
+    Names,
+    count,
+    interval,
+    listing,
+    number,
+    p_value,
+    source_noun,
+    t_test,
+)
+from d2s_eval.stats.schema import Contrast, Dimension, RatingsResult, Standing
 
 
-def manuscript_section(result: Data, name: Names) -> Section:
+def manuscript_section(result: RatingsResult, name: Names) -> Section:
     quotes = [Quote("Methods", " ".join(_methods(result, name)))]
     for title, data in result["dimensions"].items():
         if sentences := list(_results(data, name)):
@@ -19,7 +30,7 @@ def manuscript_section(result: Data, name: Names) -> Section:
     return Section("manuscript", "For your paper", quotes)
 
 
-def _methods(result: Data, name: Names) -> Iterator[str]:
+def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
     dimensions, source = result["dimensions"].values(), source_noun(result)
     yield f"In all, {study_size(result)}."
     fewest, most = result["items_a_rater"]
@@ -35,7 +46,9 @@ def _methods(result: Data, name: Names) -> Iterator[str]:
             f"We excluded a further {count(len(excluded), 'rater')}; including them changes "
             f"{count(changed, 'conclusion') if changed else 'no conclusion'} about a pair of systems."
         )
-    whole = [data for data in dimensions if not within_rounds(data)]
+    whole = [data for data in dimensions if not data["within_rounds"]]
+    for method in dict.fromkeys(map(adjustment, dimensions)):
+        yield f"The adjusted mean uses all the ratings, and {method}."
     if has_subsets(result):
         yield (
             "Each round showed a subset of the systems (an incomplete block design), so we compared systems "
@@ -48,8 +61,10 @@ def _methods(result: Data, name: Names) -> Iterator[str]:
             "repeated-measures ANOVA for each dimension, with the Greenhouse–Geisser correction where "
             "Mauchly's test rejected sphericity, and Tukey's HSD on the within-subject error term."
         )
-        if dropped := {rater for data in whole for rater in data["dropped"]}:
+        if dropped := {rater for data in whole if "F" in data["anova"] for rater in data["dropped"]}:
             yield f"The ANOVA omits {count(len(dropped), 'rater')} who had not rated every system."
+    if any(data["anova"]["status"] == "most_raters_dropped" for data in whole):
+        yield "We ran no repeated-measures ANOVA where most raters had not rated every system."
     if models := [model for model in map(model_of, dimensions) if "formula" in model]:
         factors = "rater, paper and item" if source == "paper" else "rater and item"
         effects = (
@@ -69,8 +84,11 @@ def _methods(result: Data, name: Names) -> Iterator[str]:
             f"the pair's own by-rater and by-{source} standard errors; we report the largest p value and "
             "the widest interval."
         )
-    if not all(verdict["same_items"] for data in whole for verdict in data["verdicts"]):
+    apart = {v["independent_items"] for data in whole for v in data["verdicts"] if not v["same_items"]}
+    if False in apart:
         yield "Systems that were rated on different items were compared on the items that they share."
+    if True in apart:
+        yield "Systems that share few or no items were compared on all their ratings, as independent items."
     if result["rankings"] and result["rankings"]["status"] == "ok":
         yield (
             "We split rankings into pairwise results and fitted a Bradley–Terry model, with standard errors "
@@ -81,13 +99,21 @@ def _methods(result: Data, name: Names) -> Iterator[str]:
     versions = result["versions"]
     yield (
         "Tests are two-sided at the .05 level, without adjustment across dimensions, and were run in "
-        f"d2s-eval with NumPy {versions['numpy']} and SciPy {versions['scipy']}."
+        f"d2s-eval with NumPy {versions['numpy']}, SciPy {versions['scipy']} and pingouin {versions['pingouin']}."
     )
 
 
-def _results(data: Data, name: Names) -> Iterator[str]:
+def _results(data: Dimension, name: Names) -> Iterator[str]:
     source = source_noun(data)
-    yield from (_within_rounds if within_rounds(data) else _paper_method)(data, name)
+    means = (_adjusted_mean(row, name) for row in data["standings"])
+    yield f"From highest to lowest, the adjusted mean ratings were those of {listing(means)}."
+    if within := data["within_rounds"]:
+        yield from _placings("Within rounds", within["tukey"], data, name)
+    elif "F" in data["anova"]:
+        if data["n_dropped"]:
+            yield f"The ANOVA used the {count(data['n'], 'rater')} who had rated every system."
+        yield anova_sentence(data["anova"])
+        yield from _placings("On the raters' means", data["anova"]["tukey"], data, name)
     if (model := model_of(data))["status"] == "ok":
         yield omnibus_sentence(model)
     general: dict[bool, list[str]] = {True: [], False: []}
@@ -107,32 +133,25 @@ def _results(data: Data, name: Names) -> Iterator[str]:
         yield f"Agreement between raters was {alpha_phrase(data['krippendorff'])}."
 
 
-def _within_rounds(data: Data, name: Names) -> Iterator[str]:
-    means = (f"{name(row['system'])} ({number(row['mean'])})" for row in best_first(data))
-    yield f"From highest to lowest, the mean ratings adjusted for round were those of {listing(means)}."
-    if found := [_placing(test, name) for test in within_rounds(data)["tukey"] if test["p"] < 0.05]:
-        yield f"Within rounds, Tukey's HSD placed {'; '.join(found)}."
+def _adjusted_mean(row: Standing, name: Names) -> str:
+    bounds = "" if row["ci_low"] is None else f", 95% CI {interval(row['ci_low'], row['ci_high'])}"
+    return f"{name(row['system'])} (M = {number(row['estimate'])}{bounds})"
 
 
-def _paper_method(data: Data, name: Names) -> Iterator[str]:
-    if data["means"]:
-        means = (
-            f"{name(m['system'])} (M = {number(m['mean'])}, SD = {number(m['sd'])})" for m in best_first(data)
+def _placings(basis: str, tukey: list[Contrast], data: Dimension, name: Names) -> Iterator[str]:
+    """Report Tukey's significant pairs. One that goes against the standings is counted, and given no order."""
+    significant = [test for test in tukey if test["p"] < 0.05]
+    apart = {(v["a"], v["b"]) for v in data["verdicts"] if not v["same_items"] and not data["within_rounds"]}
+    found = []
+    for test in significant:
+        higher, lower, sign = direction(test, name)
+        if sign == lead(test, data):
+            caveat = " (the two were not rated on the same items)" if (test["a"], test["b"]) in apart else ""
+            found.append(f"{higher} above {lower}, {t_test(test, sign)}{caveat}")
+    if found:
+        yield f"{basis}, Tukey's HSD placed {'; '.join(found)}."
+    if against := len(significant) - len(found):
+        yield (
+            f"For {count(against, 'pair')}, Tukey's HSD was significant in the direction opposite to the "
+            "adjusted means, and we draw no conclusion from it."
         )
-        yield f"From highest to lowest, the mean ratings were those of {listing(means)}."
-    if "F" in data["anova"]:
-        yield anova_sentence(data["anova"])
-        apart = {(verdict["a"], verdict["b"]) for verdict in data["verdicts"] if not verdict["same_items"]}
-        found = [
-            _placing(test, name)
-            + " (the two were not rated on the same items)" * ((test["a"], test["b"]) in apart)
-            for test in data["anova"]["tukey"]
-            if test["p"] < 0.05
-        ]
-        if found:
-            yield f"On the raters' means, Tukey's HSD placed {'; '.join(found)}."
-
-
-def _placing(test: Data, name: Names) -> str:
-    higher, lower, sign = direction(test, name)
-    return f"{higher} above {lower}, {t_test(test, sign)}"

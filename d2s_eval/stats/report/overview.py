@@ -1,13 +1,14 @@
-"""The first section: what was rated, every verdict at a glance, and the figures."""
+"""The first section: any warning, what was rated, the standings and verdicts at a glance, and the figures."""
 
 from collections.abc import Iterator
 
 from d2s_eval.stats.blocks import Block, Figure, Paragraph, Section, Table
-from d2s_eval.stats.report.subsets import has_subsets, means_of, subsets_note
+from d2s_eval.stats.report.notices import notices
+from d2s_eval.stats.report.standings import interval_meaning, standings_at_a_glance
+from d2s_eval.stats.report.subsets import has_subsets, subsets_note
 from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, short_verdict
 from d2s_eval.stats.report.wording import (
     UNDEFINED,
-    Data,
     Names,
     capitalized,
     count,
@@ -16,11 +17,13 @@ from d2s_eval.stats.report.wording import (
     source_noun,
     these,
 )
+from d2s_eval.stats.schema import RatingsResult
 
 MOST_PAIRS_DRAWN = 66
+_SEE_THE_DIMENSIONS = "Each dimension's section says what its intervals are over."
 
 
-def study_size(result: Data) -> str:
+def study_size(result: RatingsResult) -> str:
     items = count(result["n_items"], "item")
     if result["n_papers"]:
         items += f" from {count(result['n_papers'], 'paper')}"
@@ -30,7 +33,7 @@ def study_size(result: Data) -> str:
     )
 
 
-def overview_section(result: Data, name: Names) -> Section:
+def overview_section(result: RatingsResult, name: Names) -> Section:
     notes = [f"{study_size(result)}."]
     if excluded := result["exclusions"]["raters"]:
         notes.append(f"That leaves out {count(len(excluded), 'excluded rater')}.")
@@ -42,7 +45,11 @@ def overview_section(result: Data, name: Names) -> Section:
         notes.append("The items without a paper count as one paper.")
     if result["n_papers"] is None:
         notes.append("Items count as independent; if several come from one paper, add a “paper” column.")
-    blocks: list[Block] = [Paragraph(" ".join(notes))]
+    blocks: list[Block] = [
+        *notices(result, name),
+        Paragraph(" ".join(notes)),
+        standings_at_a_glance(result, name),
+    ]
     if glance := list(_glance(result, name)):
         blocks += [
             *glance,
@@ -55,7 +62,7 @@ def overview_section(result: Data, name: Names) -> Section:
     return Section("overview", "Overview", [*blocks, *_figures(result, name)])
 
 
-def _glance(result: Data, name: Names) -> Iterator[Block]:
+def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:
     rows: dict[tuple[str, str], list[str]] = {}
     differing = set()
     for column, dimension in enumerate(result["dimensions"].values()):
@@ -72,22 +79,19 @@ def _glance(result: Data, name: Names) -> Iterator[Block]:
         yield Paragraph(f"For {rest} of the {len(rows)} pairs, a difference was not shown on any dimension.")
 
 
-def _figures(result: Data, name: Names) -> list[Figure]:
-    dimensions, figures = result["dimensions"], []
+def _figures(result: RatingsResult, name: Names) -> list[Figure]:
+    dimensions = result["dimensions"]
     means = [
         f"{capitalized(title)}: "
-        + listing(f"{name(row['system'])} {number(row['mean'])}" for row in means_of(data))
+        + listing(f"{name(row['system'])} {number(row['estimate'])}" for row in data["standings"])
         for title, data in dimensions.items()
-        if means_of(data)
     ]
-    if means:
-        caption = "Mean rating of each system, with 95% confidence intervals over raters."
-        if has_subsets(result):
-            caption = (
-                "Mean rating of each system, adjusted for round, with 95% intervals over raters for its "
-                "distance from the systems' average."
-            )
-        figures.append(Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}."))
+    meanings = dict.fromkeys(map(interval_meaning, dimensions.values()))
+    caption = (
+        "Mean rating of each system, best first, adjusted for the raters and items that it met, with 95% "
+        f"confidence intervals. {next(iter(meanings)) if len(meanings) == 1 else _SEE_THE_DIMENSIONS}"
+    )
+    figures = [Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}.")]
     drawn = {(v["a"], v["b"]) for data in dimensions.values() for v in data["verdicts"] if v["general"]}
     if 0 < len(drawn) <= MOST_PAIRS_DRAWN:
         caption = (
@@ -101,8 +105,9 @@ def _figures(result: Data, name: Names) -> list[Figure]:
         figures.append(Figure("differences", caption, alt))
     if points := result["scale"]["points"]:
         caption = (
-            f"Share of ratings at each point from {points[0]} to {points[-1]}, either side of the middle."
-        ) + " These are not adjusted for round." * has_subsets(result)
+            f"Share of ratings at each point from {points[0]} to {points[-1]}, either side of the middle, "
+            "in the order of the standings. Shares are not adjusted for raters or items."
+        )
         alt = "Diverging bars of each system's scores. The tables of scores give the same numbers."
         figures.append(Figure("scores", caption, alt))
     return figures

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-Data = Mapping[str, Any]
+from d2s_eval.stats.schema import FTest, Pair, Sources, TStatistic
+
+Data = Mapping[str, Any]  # The JSON behind the reports of other packages.
 
 UNDEFINED = "–"
 MOST_LISTED = 30
@@ -12,14 +14,14 @@ MOST_LISTED = 30
 
 @dataclass(frozen=True)
 class Names:
-    """Gives a system's display name."""
+    """The systems' display names."""
 
     labels: Mapping[str, str]
 
     def __call__(self, system: str) -> str:
         return self.labels.get(system, system)
 
-    def pair(self, row: Data) -> str:
+    def pair(self, row: Pair) -> str:
         return f"{self(row['a'])} − {self(row['b'])}"
 
 
@@ -28,7 +30,7 @@ def number(value: float | None, digits: int = 2) -> str:
 
 
 def fraction(value: float | None, digits: int = 2) -> str:
-    """A statistic that cannot exceed 1 has no leading zero."""
+    """Format a statistic that cannot exceed 1, without its leading zero."""
     text = number(value, digits)
     return text.replace("0.", ".", 1) if text.startswith(("0.", "-0.")) else text
 
@@ -52,7 +54,7 @@ def p_cell(p: float | None) -> str:
     return "< .050" if 0.0495 <= p < 0.05 else fraction(p, 3)
 
 
-def p_value(p: float) -> str:
+def p_value(p: float | None) -> str:
     cell = p_cell(p)
     return f"p {cell}" if cell[0] in "<>" else f"p = {cell}"
 
@@ -61,11 +63,11 @@ def interval(low: float | None, high: float | None) -> str:
     return UNDEFINED if low is None else f"[{number(low)}, {number(high)}]"
 
 
-def f_test(f: float, test: Data) -> str:
+def f_test(f: float, test: FTest) -> str:
     return f"F({degrees(test['df1'])}, {degrees(test['df2'])}) = {number(f)}, {p_value(test['p'])}"
 
 
-def t_test(test: Data, sign: int = 1) -> str:
+def t_test(test: TStatistic, sign: int = 1) -> str:
     return f"t({degrees(test['df'])}) = {number(sign * test['t'], 3)}, {p_value(test['p'])}"
 
 
@@ -81,17 +83,17 @@ def listing(parts: Iterable[str]) -> str:
 
 
 def capitalized(text: str) -> str:
-    """Leaves a name with capitals of its own, such as "mBLEU", as it is."""
+    """Capitalise a name, unless it has capitals of its own, as "mBLEU" does."""
     return text.capitalize() if text.islower() else text
 
 
-def source_noun(data: Data) -> str:
-    """What findings should carry over to."""
+def source_noun(data: Sources) -> str:
+    """Name what findings should carry over to."""
     return "item" if data["n_papers"] is None else "paper"
 
 
-def these(data: Data) -> str:
-    """What was rated."""
+def these(data: Sources) -> str:
+    """Name what was rated, as in "on these slides"."""
     if data["n_papers"] is None:
         return "these items"
     return "these papers" if data["n_papers"] == data["n_items"] else "these slides"

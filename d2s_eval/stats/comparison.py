@@ -1,0 +1,62 @@
+"""Compares the systems on one dimension: the standings, the verdicts, and both analyses behind them."""
+
+from functools import partial
+
+from d2s_eval.stats.anova import analyze_rater_means, has_no_error_variance
+from d2s_eval.stats.frames import Scores
+from d2s_eval.stats.mixed import fit_mixed_model
+from d2s_eval.stats.rounds import Rounds, compare_within_rounds
+from d2s_eval.stats.schema import Comparison, Model, Sources, Standing, WithinRounds
+from d2s_eval.stats.standings import rank_systems
+from d2s_eval.stats.verdicts import judge_pairs, judge_within_rounds
+
+
+def compare_systems(scores: Scores, mixed: bool) -> Comparison:
+    rounds = Rounds(scores)
+    model, within = _fit_models(rounds, mixed)
+    standings = rank_systems(scores, model, within)
+    paper_method = analyze_rater_means(scores, subsets=within is not None)
+    if within:
+        verdicts = judge_within_rounds(rounds, standings, within)
+    else:
+        # Where the paper's test drops a rater, each pair is tested on all the raters who rated both.
+        tukey = [] if paper_method["n_dropped"] else paper_method["anova"].get("tukey", [])
+        verdicts = judge_pairs(scores, standings, tukey, model)
+    return {
+        "n_ratings": len(scores),
+        **count_sources(scores),
+        "systems": list(scores.system.names),
+        "n_raters_total": len(scores.rater),
+        "standings": standings,
+        "verdicts": verdicts,
+        "within_rounds": within,
+        **paper_method,
+        "lmm_interactions": model,
+    }
+
+
+def standings_of(scores: Scores) -> list[Standing]:
+    """Compute the standings that a report would give, without the work of its tests."""
+    return rank_systems(scores, *_fit_models(Rounds(scores), mixed=True))
+
+
+def count_sources(scores: Scores) -> Sources:
+    return {
+        "n_items": len(scores.item),
+        "n_papers": len(scores.paper) if scores.has_papers else None,
+        "some_without_paper": scores.has_papers and not all(scores.paper.names),
+    }
+
+
+def _fit_models(rounds: Rounds, mixed: bool) -> tuple[Model, WithinRounds | None]:
+    """Fit the mixed model or, where rounds show subsets, the comparison within rounds that takes its place."""
+
+    def fit(scores: Scores, within_rounds: bool = False) -> Model:
+        return fit_mixed_model(scores, within_rounds=within_rounds) if mixed else {"status": "skipped"}
+
+    if rounds.are_subsets:
+        within = compare_within_rounds(rounds, partial(fit, within_rounds=True))
+        return {"status": "rounds_show_subsets"}, within
+    if has_no_error_variance(rounds.scores):
+        return {"status": "skipped_zero_error_variance"}, None
+    return fit(rounds.scores), None

@@ -1,0 +1,80 @@
+"""What opens the overview where a verdict could not be reached as usual: why, and what to do."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from d2s_eval.stats.blocks import Notice
+from d2s_eval.stats.report.verdicts import NO_MODEL
+from d2s_eval.stats.report.wording import Names, count, listing, source_noun
+from d2s_eval.stats.schema import RatingsResult
+
+MOST_PAIRS_NAMED = 3
+_CHECK_FOR_COPIES = "Check that no rater's scores were copied from another's, and add raters."
+# Each reason for an untested pair has a cause and a remedy. {source} is "paper" or "item".
+UNTESTED = {
+    "no_shared_items": ("no item was rated for both systems", "Have both rated on the same items."),
+    "too_few_raters": ("each system needs at least 3 raters", "Add raters."),
+    "too_few_sources": ("a pair needs ratings on at least 3 {source}s", "Have more {source}s rated."),
+    "contradicted": (
+        "the items that the two share put them in one order, and all the ratings in the other",
+        "Have both rated on the same items.",
+    ),
+    "too_large": (NO_MODEL["too_large"], "Analyse a random sample of the raters or items, or fewer systems."),
+    "skipped": (NO_MODEL["skipped"], "Analyse again with it."),
+    "too_few_ratings": (NO_MODEL["too_few_ratings"], "Collect more ratings."),
+    "skipped_zero_error_variance": (NO_MODEL["skipped_zero_error_variance"], _CHECK_FOR_COPIES),
+    "no_error_among_raters": (NO_MODEL["no_error_among_raters"], "Add raters."),
+    "failed": (NO_MODEL["failed"], _CHECK_FOR_COPIES),
+}
+
+
+def notices(result: RatingsResult, name: Names) -> Iterator[Notice]:
+    if len(result["systems"]) == 1:
+        yield Notice(
+            "Only one system was rated, so there is no verdict. Have another rated on the same items."
+        )
+    yield from _independent_items(result, name)
+    source = source_noun(result)
+    for reason, (cause, remedy) in UNTESTED.items():
+        if pairs := _pairs_with(result, name, "untested", reason):
+            opening = f"No verdict about new raters and new {source}s could be reached for {pairs}"
+            yield Notice(f"{opening}: {cause.format(source=source)}. {remedy.format(source=source)}")
+
+
+def _independent_items(result: RatingsResult, name: Names) -> Iterator[Notice]:
+    pairs = _pairs_with(result, name, "independent_items", True)
+    if not pairs:
+        return
+    caveat = (
+        "as independent items, which is fair only if each system's items are a random draw from one pool."
+    )
+    if any(verdict["n_items"] for data in result["dimensions"].values() for verdict in data["verdicts"]):
+        yield Notice(
+            f"Few or no items are shared by {pairs}. They are compared on all their ratings, {caveat} "
+            "For a safer comparison, have them rated on the same items."
+        )
+    else:
+        yield Notice(
+            "No item is shared by two systems. The item column may name each output, rather than the input "
+            "that it was written for. If so, give all the outputs for one input the same item, and analyse "
+            f"again. Here the systems are compared {caveat}"
+        )
+
+
+def _pairs_with(
+    result: RatingsResult, name: Names, field: Literal["untested", "independent_items"], value: str | bool
+) -> str:
+    """Name the pairs, and the dimensions, whose verdicts have this value. Empty means none."""
+    verdicts = [(title, v) for title, data in result["dimensions"].items() for v in data["verdicts"]]
+    found = [(title, (v["a"], v["b"])) for title, v in verdicts if v[field] == value]
+    if not found:
+        return ""
+    titles, pairs = (list(dict.fromkeys(column)) for column in zip(*found, strict=True))
+    total = len({(v["a"], v["b"]) for _, v in verdicts})
+    if len(pairs) == total > 1:
+        text = "any pair"
+    elif len(pairs) <= MOST_PAIRS_NAMED:
+        text = "; ".join(f"{name(a)} and {name(b)}" for a, b in pairs)
+    else:
+        text = f"{len(pairs)} of the {count(total, 'pair')}"
+    return text if len(titles) == len(result["dimensions"]) else f"{text} (on {listing(titles)})"

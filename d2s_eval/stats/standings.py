@@ -1,0 +1,64 @@
+"""Each system's mean rating, adjusted for the raters and items that it met. Every rating counts."""
+
+import math
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import cg
+
+from d2s_eval.stats.frames import Floats, Scores, cross
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
+from d2s_eval.stats.reml import indicator
+from d2s_eval.stats.schema import Mean, Model, Standing, WithinRounds
+from d2s_eval.stats.tukey import mean_with_interval
+
+
+def rank_systems(scores: Scores, model: Model, within: WithinRounds | None) -> list[Standing]:
+    """List the systems best first, by the model that the verdicts rest on, or by least squares without one."""
+    fitted = within["model"] if within else model
+    means = fitted.get("means") or (within["means"] if within else penalised_means(scores))
+    standings: list[Standing] = [
+        {
+            "system": row["system"],
+            "estimate": row["mean"],
+            "raw": raw,
+            "ci_low": row["ci_low"],
+            "ci_high": row["ci_high"],
+        }
+        for row, raw in zip(means, np.nanmean(scores.means(scores.item), axis=0), strict=True)
+    ]
+    spread = float(np.ptp(scores.value)) or math.inf
+    # Rounding keeps tied systems in the order of their names, whatever the last digits of the arithmetic.
+    return sorted(standings, key=lambda row: -round(row["estimate"] / spread, 8))
+
+
+def penalised_means(scores: Scores) -> list[Mean]:
+    """Estimate the means by least squares, with a ridge penalty of 1 on the effects of rater and item.
+
+    This is a mixed model in which raters and items are assumed to vary as much as the residual. It needs no
+    fitting, so it serves any design and any size. In a balanced design it gives the plain means.
+    """
+    k, centre = len(scores.system), scores.value.mean()
+    factors = scores.system, scores.rater, scores.item
+    design = sparse.hstack([indicator(factor.codes) for factor in factors], format="csr")
+    columns = np.arange(design.shape[1])
+    normal = design.T @ design + sparse.diags_array((columns >= k).astype(float))
+    preconditioner = sparse.diags_array(1 / normal.diagonal())
+
+    def weights_of(system: int) -> Floats:
+        """Return each rating's weight in the system's mean."""
+        solution, _ = cg(normal, (columns == system).astype(float), rtol=1e-12, M=preconditioner)
+        return np.asarray(design @ solution)
+
+    weights = [weights_of(system) for system in range(k)]
+    estimates = centre + np.array([each @ (scores.value - centre) for each in weights])
+    residuals = scores.value - estimates[scores.system.codes]
+    clusters = scores.rater.codes, scores.source.codes, cross(scores.rater.codes, scores.source.codes)
+    fewest = np.minimum(*((scores.counts(each) > 0).sum(axis=0) for each in (scores.rater, scores.source)))
+    means = []
+    for system, estimate, own, count in zip(scores.system.names, estimates, weights, fewest, strict=True):
+        by_rater, by_source, by_both = ((np.bincount(c, own * residuals) ** 2).sum() for c in clusters)
+        variance = max(by_rater + by_source - by_both, by_rater, by_source)
+        se = math.sqrt(variance * count / (count - 1)) if count >= FEWEST_TO_GENERALISE else math.nan
+        means.append(mean_with_interval(system, estimate, se, count - 1))
+    return means

@@ -15,7 +15,7 @@ from d2s_eval.storage.keys import check_key
 
 logger = logging.getLogger(__name__)
 
-ADVISORY_LOCK = 0xD25E7A1  # Any number, as long as every process uses the same.
+ADVISORY_LOCK = 0xD25E7A1  # Any number will do, as long as every process uses the same.
 
 
 def migrate() -> None:
@@ -26,7 +26,7 @@ def migrate() -> None:
 
 
 def describe_database() -> str:
-    """For a starting process to print, so that one that was given the wrong settings is noticed."""
+    """Name the database, for a starting process to print, so that wrong settings are noticed."""
     name, host = connection.settings_dict["NAME"], connection.settings_dict["HOST"]
     return (
         str(name)
@@ -53,7 +53,7 @@ def update_schema() -> None:
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         with schema_lock():  # Whoever had to wait for it finds nothing left to do.
-            call_command("migrate", verbosity=0, skip_checks=True)
+            call_command("migrate", verbosity=0)
 
 
 @contextmanager

@@ -19,12 +19,13 @@ from annotation.models import Plan
 from annotation.rating.models import Slot
 from annotation.rating.monitoring import progress
 from d2s_eval.design.files import revised, to_toml
+from d2s_eval.design.protocol import Design
 from d2s_eval.web.downloads import Cell, Export, Format, encode
 from generation.models import Output
 
 
 def build_bundle(analysis: Analysis, plan: Plan) -> bytes:
-    design = revised(plan.design, {"completion_codes": {}, "contact": ""})
+    design = revised(plan.design_as(Design), {"completion_codes": {}, "contact": ""})
     cohort, mask = analysis.cohort, hide_names(plan.study)
     exclusions = {rater: hide_names_in_reason(reason, mask) for rater, reason in analysis.exclusions.items()}
     tables = {
@@ -48,7 +49,7 @@ def build_bundle(analysis: Analysis, plan: Plan) -> bytes:
         "progress": progress(plan, analysis.kind),
         "exclusions": exclusions,
         "background": _background(analysis, plan),
-        "scale": _scale(plan),
+        "scale": _scale(design),
         "altered": count_altered(plan),
         "empty": _count_empty(plan),
         "moved": cohort.raters.filter(moves__gt=0).count(),
@@ -85,10 +86,10 @@ def _anonymous(table: exports.Table, analysis: Analysis) -> exports.Table:
     return header, rewritten()
 
 
-def _scale(plan: Plan) -> str:
+def _scale(design: Design) -> str:
     """Say which numbers the tables hold, and what raters saw for them."""
-    values = plan.design.scale_values
-    return f"from {values[0]} to {values[-1]} ({', '.join(plan.design.scale)})"
+    values = design.scale_values
+    return f"from {values[0]} to {values[-1]} ({', '.join(design.scale)})"
 
 
 def _count_empty(plan: Plan) -> int:

@@ -18,6 +18,7 @@ from annotation.rating.models import Rank, Rating, Submission
 from annotation.rating.monitoring import flags, with_quality
 from annotation.rating.shown import AlteredOutput, altered_outputs
 from d2s_eval.accounts.models import User
+from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
 from d2s_eval.web.downloads import Cell, Export
 from generation.models import SystemVersion
@@ -71,7 +72,7 @@ def ratings(cohort: Cohort, last_submission: int | None = None) -> Table:
     )
     if cohort.plan is None:
         return header, iter(())
-    scored = with_values(Rating.objects.all(), cohort.plan.design)
+    scored = with_values(Rating.objects.all(), cohort.plan.design_as(Design))
     return header, _answers(scored, cohort.raters, last_submission, "dimension", "value")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from analysis import exports
 from analysis.models import Analysis, analysing_code
 from annotation.models import Kind, Plan
+from d2s_eval.design.protocol import Design
 from d2s_eval.jobs.queueing import Outcome, Progress
 
 
@@ -44,7 +45,7 @@ def _analyse_study(analysis: Analysis, plan: Plan) -> dict[str, Any]:
         header, rows = table
         return pd.DataFrame(rows, columns=list(header)).drop(columns="excluded")
 
-    design, cohort = plan.design, analysis.cohort
+    design, cohort = plan.design_as(Design), analysis.cohort
     return analyze(
         frame(exports.ratings(cohort, analysis.last_submission)),
         rankings=frame(exports.rankings(cohort, analysis.last_submission)) if design.ranking else None,

@@ -9,7 +9,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from annotation.anonymity import erase_name
+from annotation.anonymity import erase_name, withdrawal_mark
 from annotation.lifecycle import lock
 from annotation.models import Identity, Kind, Link, Plan, Rater, Study
 from annotation.work import Offer
@@ -65,7 +65,7 @@ def _with_id(study: Study, typed: str) -> Rater | None:
 
     Earlier releases stored and marked an ID as it was typed, and may hold one person twice.
     """
-    marks = [_mark(study, spelling) for spelling in (typed, typed.lower(), typed.upper())]
+    marks = [withdrawal_mark(study, spelling) for spelling in (typed, typed.lower(), typed.upper())]
     is_theirs = Q(identity__prolific_id__iexact=typed) | Q(withdrawn_mark__in=marks)
     return study.raters.filter(is_theirs).order_by("-seen_at").first()
 
@@ -134,7 +134,7 @@ def withdraw(rater: Rater) -> None:
     erased = {"draft": {}, "answers": {}, "exclusion": "", "progress": 0, "comprehension_failures": 0}
     erased |= {"seconds_worked": 0, "is_revoked": rater.bars_browser}  # Withdrawing buys no second try.
     if identity := Identity.objects.filter(rater=rater).first():
-        erased["withdrawn_mark"] = _mark(rater.study, identity.prolific_id.lower())
+        erased["withdrawn_mark"] = withdrawal_mark(rater.study, identity.prolific_id.lower())
     Rater.objects.filter(pk=rater.pk).update(status=Status.WITHDRAWN, **erased)
     rater.plan.type.work.erase(rater)
     erase_name(rater)
@@ -148,8 +148,3 @@ def _lock_rater(rater: Rater) -> None:
     """Reread the rater, and make other writers wait until the transaction ends."""
     fields = [field.attname for field in Rater._meta.fields if field.name not in ("study", "plan")]
     rater.refresh_from_db(fields=fields, from_queryset=Rater.objects.select_for_update(no_key=True))
-
-
-def _mark(study: Study, prolific_id: str) -> str:
-    """Knows a Prolific ID again in this study alone, and only with the server's secret key."""
-    return salted_hmac(f"withdrawn-{study.pk}", prolific_id, algorithm="sha256").hexdigest()

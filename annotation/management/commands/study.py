@@ -21,6 +21,7 @@ from annotation.rating.presets import suggest_design
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.design.files import from_toml, revised, to_toml
 from d2s_eval.design.presets import PLURALS, Preset
+from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.names import check_name, find
 from d2s_eval.jobs.watching import see_through
@@ -124,7 +125,7 @@ def generate(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     study = _study(workspace, name)
     while jobs := generate_missing(study):
         see_through(*jobs)
-    print(f"The study has all its {PLURALS[study.design.task]}.")
+    print(f"The study has all its {PLURALS[study.design_as(Design).task]}.")
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""How many of a plan's outputs raters saw otherwise than as written."""
+"""Counting the outputs that a plan froze otherwise than as written."""
 
 from analysis.models import AlteredCount
 from annotation.models import Plan
@@ -6,7 +6,7 @@ from annotation.rating.shown import altered_outputs
 
 
 def count_altered(plan: Plan | None) -> int:
-    """Counting reads every slot, so it is done once. Places that are added later alter no further output."""
+    """Count a plan's altered outputs. The count reads every slot, so it is stored: added places never change it."""
     if plan is None:
         return 0
 
@@ -14,5 +14,5 @@ def count_altered(plan: Plan | None) -> int:
         return len({(each.paper, each.item, each.system, each.writer) for each in altered_outputs(plan)})
 
     known = AlteredCount.objects.filter(plan=plan).first()
-    # Counted before the write begins, since on SQLite a transaction holds up every rater.
+    # The count is made before the write begins, since on SQLite a transaction holds up every rater.
     return (known or AlteredCount.objects.get_or_create(plan=plan, defaults={"outputs": count()})[0]).outputs

@@ -1,4 +1,4 @@
-"""Asking for an analysis. One job makes it, and it is reused until the data changes."""
+"""Requesting analyses. A job computes each one, and it is reused until the data changes."""
 
 import hashlib
 from typing import Any
@@ -20,12 +20,12 @@ from d2s_eval.jobs.queueing import enqueue
 
 
 def needs_a_look(study: Study, kind: str) -> bool:
-    """Stopping when the results look good inflates false positives, so early results must be asked for."""
+    """Tell whether results must be asked for, since stopping when they look good inflates false positives."""
     return kind == Kind.REAL and is_collecting(study)
 
 
 def visible_analysis(cohort: Cohort, *, by: User | None = None) -> Analysis | None:
-    """Return what may be shown unasked: the present results or, while answers come in, those of the last look."""
+    """Return the analysis of the present answers or, while more are expected, that of the last look."""
     if not needs_a_look(cohort.study, cohort.kind):
         return analyse_cohort(cohort, by=by)
     last = Analysis.objects.filter(plan=cohort.plan, kind=cohort.kind).last()
@@ -59,7 +59,7 @@ def analyse_cohort(cohort: Cohort, *, by: User | None = None) -> Analysis | None
 
 
 def analyse_upload(workspace: Workspace, name: str, content: bytes, options: dict[str, Any]) -> Analysis:
-    """The file is read here, so that a bad one is refused at once and is not stored."""
+    """Store a table and start its analysis. It is read first, so that a bad one is refused and not stored."""
     from d2s_eval.python_api.tables import read_upload  # Imported here, since pandas is slow to load.
 
     read_upload(name, content, options)
@@ -74,7 +74,7 @@ def analyse_upload(workspace: Workspace, name: str, content: bytes, options: dic
 
 
 def bring_up_to_date(analysis: Analysis) -> Analysis:
-    """Have the result of another release computed again. The data is the same, so this is no new look."""
+    """Recompute a result that another release stored. The data is the same, so no look is logged."""
     if analysis.is_outdated and (analysis.job is None or analysis.job.status == Job.Status.DONE):
         start(analysis)
     return analysis
@@ -97,7 +97,7 @@ def delete_upload(analysis: Analysis) -> None:
 
 
 def is_current(analysis: Analysis) -> bool:
-    """Whether a study's answers and exclusions are still those that were analysed."""
+    """Tell whether a study's answers and exclusions are still those that were analysed."""
     if analysis.plan is None:
         return True
     return _holds(analysis, _snapshot(analysis.cohort))

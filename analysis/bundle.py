@@ -72,7 +72,7 @@ def build_bundle(analysis: Analysis, plan: Plan) -> bytes:
 
 
 def _anonymous(table: exports.Table, analysis: Analysis) -> exports.Table:
-    """With writers numbered, and with the exclusions as they were when the analysis was made."""
+    """Number a table's writers, and mark the raters who were excluded when the analysis was made."""
     header, rows = table
     writer, excluded = header.index("writer"), header.index("excluded")
 
@@ -98,7 +98,7 @@ def _count_empty(plan: Plan) -> int:
 
 
 def _background(analysis: Analysis, plan: Plan) -> list[tuple[str, list[tuple[str, int]]]]:
-    """Counts only, and only of fixed options: typed answers could identify someone."""
+    """Count the raters who chose each background option. Typed answers could identify someone, so are left out."""
     raters = analysis.raters.filter(submissions__pk__lte=analysis.last_submission).distinct()
     answers = [rater.answers for rater in raters if str(rater) not in analysis.exclusions]
     return [

@@ -18,7 +18,7 @@ class Unfinished(Http404):
 
 
 def download(analysis: Analysis, filename: str) -> HttpResponseBase:
-    """report.html, tables.tex, results.json, bundle.zip, or a figure's name with .svg, .pdf or .png.
+    """Send report.html, tables.tex, results.json, bundle.zip, or a figure's name with .svg, .pdf or .png.
 
     earlier-results.json is the result that an earlier release stored.
     """
@@ -45,9 +45,8 @@ def _content(analysis: Analysis, filename: str) -> bytes:
         case [name, "svg"] if name in analysis.figures:
             return str(analysis.figures[name]).encode()
         case [name, "pdf" | "png" as suffix] if name in analysis.figures:
-            from d2s_eval.stats.figures import (
-                render_figure,  # Imported here, since matplotlib is slow to load.
-            )
+            # Imported here, since matplotlib is slow to load.
+            from d2s_eval.stats.figures import render_figure
 
             return render_figure(
                 analysis.result, name, "pdf" if suffix == "pdf" else "png", labels=analysis.labels

@@ -23,7 +23,7 @@ from d2s_eval.errors import Refusal
 from d2s_eval.web.downloads import Cell, Export
 from generation.models import SystemVersion
 
-RATERS_A_QUERY = 25  # Short reads: on SQLite, a long one would hold up every rater.
+RATERS_A_QUERY = 25  # On SQLite, one long read would hold up every rater.
 ABOUT_RATER = ("excluded", "outcome", "data")
 ABOUT_OUTPUT = ("round", "writer", "version", "system_note")
 
@@ -38,7 +38,7 @@ class TableName(StrEnum):
 
 
 def exported_cohort(study: Study, kind: str | None, design: int | None, *, pilot: bool) -> Cohort:
-    """Choose whose answers to export. `pilot` stands for the latest trial, of whichever kind."""
+    """Choose whose answers to export. `pilot` chooses the latest trial, whether of people or of bots."""
     if pilot and kind == Kind.REAL:
         raise Refusal("Ask for real raters or for a pilot's, not for both.")
     return (
@@ -47,7 +47,7 @@ def exported_cohort(study: Study, kind: str | None, design: int | None, *, pilot
 
 
 def export_table(cohort: Cohort, table: TableName, *, by: User | None = None) -> Export:
-    """A download of real answers by system is logged like any other look."""
+    """Export one table of a cohort. An export of real ratings or rankings is logged as a look."""
     if cohort.kind == Kind.REAL and cohort.plan:
         release_silent(cohort.plan)
         if table in (TableName.RATINGS, TableName.RANKINGS):
@@ -144,7 +144,7 @@ def _batches(raters: QuerySet[Rater]) -> Iterator[dict[int, Sequence[Cell]]]:
 def _answers(
     answers: QuerySet[Any], raters: QuerySet[Rater], last_submission: int | None, *values: str
 ) -> Iterator[Sequence[Cell]]:
-    """What is known of an output is fetched once for its round, and not once for each of its scores."""
+    """Yield a row for each answer. An output's details are fetched once a round, not once for each score."""
     used = SystemVersion.objects.filter(pk__in=raters.values("plan__versions")).select_related("system")
     versions = {version.pk: (version.system.name, version.number, version.note) for version in used}
     submissions = (

@@ -1,4 +1,4 @@
-"""What a withdrawal erases from stored analyses."""
+"""Erasing a withdrawn rater from stored analyses and error tags."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from annotation.models import Rater, Study
 
 
 def forget_analyses(rater: Rater, **_: Any) -> None:
-    """An analysis holds each rater's means, so a withdrawal must erase it too."""
+    """Delete the analyses of a withdrawn rater's cohort, since they hold each rater's means."""
     rater.plan.analyses.filter(kind=rater.kind).delete()
 
 

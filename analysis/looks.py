@@ -11,14 +11,14 @@ from annotation.rating.models import Submission
 from annotation.rating.monitoring import is_collecting
 from d2s_eval.accounts.models import User
 
-WHILE_COLLECTING, AFTERWARDS = "look", "results"  # The log's actions.
+WHILE_COLLECTING, AFTERWARDS = "look", "results"  # The values of `Event.action` for a look.
 
 
 @transaction.atomic
 def record_look(study: Study, what: str, by: User | None = None, *, log_repeats: bool = False) -> None:
     """Log that a researcher saw the real answers as they are now. With no answers, there is nothing to see.
 
-    Once no more are expected, the same sight of the same answers is logged only once, unless `log_repeats`.
+    Once no more are expected, repeating an action on the same answers is logged only with `log_repeats`.
     """
     lock(study)
     seen = _real_submissions(study).aggregate(rounds=Count("pk"), last=Max("pk"))

@@ -28,17 +28,17 @@ class Analysis(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="analyses")
     title = models.CharField(max_length=255)
-    fingerprint = models.CharField(max_length=64)  # Of the data.
+    fingerprint = models.CharField(max_length=64)  # A hash of the data.
     created_at = models.DateTimeField(auto_now_add=True)
 
-    # Of a study
+    # These are set for a study.
     plan = models.ForeignKey(Plan, models.CASCADE, null=True, related_name="analyses")
     kind = models.CharField(max_length=10, choices=Kind, blank=True)
     rounds = models.PositiveIntegerField(default=0)
     last_submission = models.BigIntegerField(default=0)
     exclusions = models.JSONField(default=dict)  # The reason for each excluded rater.
 
-    # Of an upload
+    # These are set for an uploaded table.
     file = models.FileField(upload_to="ratings", blank=True)
     options = models.JSONField(default=dict)
 
@@ -46,8 +46,8 @@ class Analysis(models.Model):
     result_json = models.TextField(blank=True)  # Not a JSONField: PostgreSQL would reorder the dimensions.
     made_by = models.CharField(max_length=100, blank=True)  # The `analysing_code` behind the result.
     earlier_json = models.TextField(blank=True)  # The first result, where a later release has replaced it.
-    labels = models.JSONField(default=dict)  # What to call each system.
-    figures = models.JSONField(default=dict)  # As SVG, by name.
+    labels = models.JSONField(default=dict)  # The display name of each system.
+    figures = models.JSONField(default=dict)  # Each figure's SVG, by name.
 
     class Meta:
         ordering = ["pk"]
@@ -76,12 +76,12 @@ class Analysis(models.Model):
 
     @property
     def is_outdated(self) -> bool:
-        """Whether another release computed the stored result, which must then be computed again to be shown."""
+        """Tell whether another release computed the stored result, which must then be recomputed to be shown."""
         return bool(self.result_json) and self.made_by != analysing_code()
 
     @property
     def first_json(self) -> str:
-        """The result that an earlier release stored, if one did, whether or not it has been replaced yet."""
+        """Return the result that an earlier release stored, if any, whether or not it has been replaced yet."""
         return self.earlier_json or (self.result_json if self.is_outdated else "")
 
     @cached_property
@@ -91,7 +91,7 @@ class Analysis(models.Model):
 
     @property
     def name(self) -> str:
-        """The title as of now: a trial's design may have become an earlier one since it was analysed."""
+        """Return the current title. A trial's says so if the design has changed since it was analysed."""
         return self.cohort.slug if self.plan_id and self.kind != Kind.REAL else self.title
 
     @property
@@ -104,7 +104,7 @@ class Analysis(models.Model):
 
 
 class Look(models.Model):
-    """How far the real answers went when a researcher saw results by system."""
+    """A researcher's look at results by system, with the last real submission that it included."""
 
     event = models.OneToOneField(Event, models.CASCADE, primary_key=True)
     last_submission = models.BigIntegerField()
@@ -114,7 +114,7 @@ class Look(models.Model):
 
 
 class AlteredCount(models.Model):
-    """How many of a plan's outputs were frozen otherwise than as written."""
+    """The number of a plan's outputs that were frozen otherwise than as written."""
 
     plan = models.OneToOneField(Plan, models.CASCADE, primary_key=True, related_name="+")
     outputs = models.PositiveIntegerField()

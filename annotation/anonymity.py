@@ -41,7 +41,7 @@ def withdrawal_mark(study: Study, prolific_id: str) -> str:
 
 
 def hide_names_in_reason(reason: str, mask: Mask) -> str:
-    """Hide also what only looks like a Prolific ID, since a researcher may quote one that we do not hold."""
+    """Mask a reason, and anything in it that looks like a Prolific ID, since it may quote one that never joined."""
     return PROLIFIC_ID.sub(STAND_IN, mask(reason))
 
 

@@ -17,7 +17,7 @@ KINDS = (Kind.REAL, *TRIAL_KINDS)
 class Cohort:
     study: Study
     kind: Kind
-    plan: Plan | None = None  # A draft has none.
+    plan: Plan | None = None  # A draft has no plan.
     design: int | None = None  # The plan's number in its study. Each pilot, and the opening, freezes one.
     is_only: bool = True  # No other design has raters of this kind.
 
@@ -30,7 +30,7 @@ class Cohort:
 
     @property
     def is_earlier(self) -> bool:
-        """Whether the study's design has been changed since these raters took it."""
+        """Tell whether the study's design has been changed since these raters took it."""
         return self.kind != Kind.REAL and self.plan is not None and self.plan.design != self.study.design
 
     @property
@@ -49,14 +49,14 @@ class Cohort:
 
     @property
     def query(self) -> str:
-        """The query string that chooses this cohort on a page or in the API."""
+        """Return the query string that chooses this cohort on a page or in the API."""
         if self.kind == Kind.REAL or self.design is None:
             return urlencode({"data": self.kind.value})
         return urlencode({"data": self.kind.value, "design": self.design})
 
     @property
     def slug(self) -> str:
-        """The start of the name of a file that holds these raters' answers."""
+        """Return the start of the name of a file that holds these raters' answers."""
         if self.kind == Kind.REAL:
             return self.study.name
         if self.is_earlier:
@@ -68,7 +68,7 @@ class Cohort:
 
 def list_cohorts(study: Study) -> list[Cohort]:
     """List the real raters, and then each trial that anybody joined, latest design first."""
-    # A plan with raters is never deleted, and those without are gone before the next is made. So numbers last.
+    # The numbers are stable: a plan with raters is never deleted, and one without is deleted before the next.
     plans = list(enumerate(study.plans.defer("frame").order_by("pk"), start=1))
     joined = set(study.raters.filter(kind__in=TRIAL_KINDS).order_by().values_list("plan", "kind").distinct())
     kinds = [kind for _, kind in joined]

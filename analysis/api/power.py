@@ -13,10 +13,14 @@ api = Routes("Results")
 
 
 class PowerQuery(Input):
-    difference = serializers.FloatField(default=DEFAULTS["difference"], help_text="In points of the scale.")
+    difference = serializers.FloatField(
+        default=DEFAULTS["difference"], help_text="The difference to detect, in points of the scale."
+    )
     power = serializers.FloatField(default=DEFAULTS["power"])
     systems = serializers.IntegerField(default=DEFAULTS["systems"])
-    systems_per_round = serializers.IntegerField(required=False, help_text="The default is all.")
+    systems_per_round = serializers.IntegerField(
+        required=False, help_text="How many systems a round shows. The default is all."
+    )
     items_per_rater = serializers.IntegerField(default=DEFAULTS["items_per_rater"])
     papers_per_rater = serializers.IntegerField(default=DEFAULTS["papers_per_rater"])
     ratings_per_item = serializers.IntegerField(default=DEFAULTS["ratings_per_item"])
@@ -24,12 +28,12 @@ class PowerQuery(Input):
     max_papers = serializers.IntegerField(required=False)
     max_items = serializers.IntegerField(required=False)
     pilot = serializers.IntegerField(default=0, help_text="The id of an analysis whose variances to use.")
-    dimension = OptionalText(help_text="Of the pilot. The default is its first.")
+    dimension = OptionalText(help_text="The pilot's dimension to use. The default is its first.")
 
 
 @api.get("power/", takes=PowerQuery, returns=DataSerializer)
 def plan_power(request: ResearcherRequest, pilot: int, dimension: str, **options: Any) -> dict[str, Any]:
-    """The raters, items and hours that it takes to show a difference (`needed`), and other sizes (`curve`)."""
+    """Estimate the raters, items and hours that show a difference (`needed`), and the power of other sizes (`curve`)."""
     finished = request.user.workspace.analyses.exclude(result_json="")
     result = get_object_or_404(finished, pk=pilot).result if pilot else None
     return plan_study(options, result, dimension).json

@@ -41,7 +41,7 @@ def is_running(analysis: Analysis) -> bool:
 
 @api.get("studies/<slug:name>/trials/", lists=TrialSerializer)
 def list_trials(request: ResearcherRequest, name: str) -> list[Cohort]:
-    """The pilot and simulated raters of each design, latest first. `data` and `design` choose them elsewhere."""
+    """List a study's pilot and simulated trials, latest first. Other routes choose one by `data` and `design`."""
     return list_cohorts(get_rating_study(request, name))[1:]
 
 
@@ -49,14 +49,20 @@ def list_trials(request: ResearcherRequest, name: str) -> list[Cohort]:
 def export_answers(
     request: ResearcherRequest, name: str, table: str, suffix: str, **whose: Any
 ) -> HttpResponseBase:
-    """Exporting real ratings or rankings is logged as a look. The file's name says whose answers it holds."""
+    """Export a table of a study's answers. An export of real ratings or rankings is logged as a look.
+
+    The file's name says whose answers it holds.
+    """
     cohort = exported_cohort(get_rating_study(request, name), **whose)
     return download(export_table(cohort, TableName(table), by=request.user), Format(suffix))
 
 
 @api.get("studies/<slug:name>/results/", takes=CohortQuery, returns=ResultsSerializer, is_pending=is_running)
 def read_results(request: ResearcherRequest, name: str, kind: str, design: int | None) -> Analysis:
-    """202 while the statistics are computed. While real answers come in: those of the last look, or else 409."""
+    """Read a study's results. The status is 202 while they are computed.
+
+    While more real answers are expected, this gives the results of the last look, or 409 if there was none.
+    """
     study = get_rating_study(request, name)
     if analysis := analyses.visible_analysis(find_cohort(study, kind, design), by=request.user):
         return analysis
@@ -65,7 +71,7 @@ def read_results(request: ResearcherRequest, name: str, kind: str, design: int |
 
 @api.post("studies/<slug:name>/results/", returns=ResultsSerializer, is_pending=is_running)
 def look_now(request: ResearcherRequest, name: str) -> Analysis:
-    """Analyses the real answers as they are now. While more are expected, the look is logged."""
+    """Analyse the real answers as they are now, even if more are expected. The look is logged."""
     if analysis := analyses.analyse_study(get_rating_study(request, name), Kind.REAL, by=request.user):
         return analysis
     raise Http404(NO_ANSWERS)
@@ -73,6 +79,7 @@ def look_now(request: ResearcherRequest, name: str) -> Analysis:
 
 @api.get("analyses/", lists=serializers.AnalysisSerializer)
 def list_analysed_tables(request: ResearcherRequest) -> QuerySet[Analysis]:
+    """List the uploaded tables, latest first."""
     return (
         request.user.workspace.analyses.filter(plan=None).only("workspace", "title", "created_at").reverse()
     )
@@ -80,32 +87,37 @@ def list_analysed_tables(request: ResearcherRequest) -> QuerySet[Analysis]:
 
 @api.post("analyses/", takes=serializers.RatingsInput, returns=ResultsSerializer, is_pending=is_running)
 def analyse_table(request: ResearcherRequest, file: UploadedFile[bytes], **options: Any) -> Analysis:
-    """Ratings (rater, item, system, score, and perhaps dimension and paper) or labels (annotator, item, label)."""
+    """Upload a table and analyse it.
+
+    It holds ratings (rater, item, system, score, and perhaps dimension and paper) or labels (annotator, item, label).
+    """
     return analyses.analyse_upload(request.user.workspace, str(file.name), uploaded_bytes(file), options)
 
 
 @api.get("analyses/<int:pk>/", returns=ResultsSerializer, is_pending=is_running)
 def read_analysis(request: ResearcherRequest, pk: int) -> Analysis:
-    """A result that an earlier release stored is computed again from the same data, with a 202 meanwhile."""
+    """Read an analysis. One that an earlier release stored is recomputed from the same data, with a 202 meanwhile."""
     return analyses.bring_up_to_date(get_object_or_404(request.user.workspace.analyses, pk=pk))
 
 
 @api.delete("analyses/<int:pk>/")
 def delete_analysed_table(request: ResearcherRequest, pk: int) -> None:
+    """Delete an uploaded table and its analysis."""
     analyses.delete_upload(get_object_or_404(request.user.workspace.analyses, pk=pk, plan=None))
 
 
 @api.post("analyses/<int:pk>/retry/", returns=ResultsSerializer, is_pending=is_running)
 def retry_analysis(request: ResearcherRequest, pk: int) -> Analysis:
-    """For one whose job failed or was cancelled."""
+    """Start an analysis again, after its job failed or was cancelled."""
     analyses.start(analysis := read_analysis(request, pk))
     return analysis
 
 
 @api.get("analyses/<int:pk>/files/<str:filename>", streams=True)
 def download_analysis_file(request: ResearcherRequest, pk: int, filename: str) -> HttpResponseBase:
-    """report.html, tables.tex, results.json, a study's bundle.zip, or a figure's name with .svg, .pdf or .png.
+    """Download a file of a finished analysis.
 
+    The name is report.html, tables.tex, results.json, a study's bundle.zip, or a figure's with .svg, .pdf or .png.
     earlier-results.json is the result that an earlier release stored, where one did.
     """
     return downloads.download(read_analysis(request, pk), filename)
@@ -113,13 +125,14 @@ def download_analysis_file(request: ResearcherRequest, pk: int, filename: str) -
 
 @api.get("analyses/<int:pk>/errors/", takes=serializers.LowScoreQuery, lists=serializers.CaseSerializer)
 def list_low_scoring_outputs(request: ResearcherRequest, pk: int, **choice: Any) -> Keyed:
-    """Of a study's analysis: the outputs with any score under the limit, worst first."""
+    """List the outputs in a study's analysis that have any score under the limit, worst first."""
     analysis, study = _of_a_study(request, pk)
     return Keyed(low_scores.low_scoring(analysis, **choice), partial(low_scores.cases, analysis, study))
 
 
 @api.put("analyses/<int:pk>/errors/<int:output_id>/", takes=serializers.TagsInput)
 def replace_tags(request: ResearcherRequest, pk: int, output_id: int, tags: list[str]) -> None:
+    """Replace the error tags of an output."""
     _, study = _of_a_study(request, pk)
     output = get_object_or_404(Output, pk=output_id, item__corpus__workspace=request.user.workspace)
     low_scores.set_tags(study, output.pk, tags)
@@ -127,7 +140,7 @@ def replace_tags(request: ResearcherRequest, pk: int, output_id: int, tags: list
 
 @api.get("analyses/<int:pk>/tags/", lists=serializers.TagCountSerializer)
 def count_tags(request: ResearcherRequest, pk: int) -> list[dict[str, Any]]:
-    """How many outputs of each system have each tag."""
+    """Count the outputs of each system that have each error tag."""
     counts = low_scores.tag_counts(*_of_a_study(request, pk))
     return [{"tag": tag, "system": system, "outputs": outputs} for tag, system, outputs in counts]
 

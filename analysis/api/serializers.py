@@ -21,20 +21,20 @@ class ExportQuery(CohortQuery):
         [kind.value for kind in KINDS],
         default=None,
         source="kind",
-        help_text="Whose answers. The default is real.",
+        help_text="The kind of raters whose answers to export. The default is real.",
     )
     table = serializers.ChoiceField([each.value for each in TableName], default=TableName.RATINGS.value)
     format = serializers.ChoiceField(
         [each.value for each in Format], default=Format.CSV.value, source="suffix"
     )
     pilot = serializers.BooleanField(
-        default=False, help_text="The latest trial's raters: people if any answered, or else bots."
+        default=False, help_text="Export the latest trial: its people if any answered, or else its bots."
     )
 
 
 class RatingsInput(TableInput):
-    systems = Texts(default=list, help_text="Where each system has a column: their names.")
-    scale = Texts(default=list, help_text="Where scores are words: those words, lowest first.")
+    systems = Texts(default=list, help_text="The systems' columns, if each system has one.")
+    scale = Texts(default=list, help_text="The scale's words, lowest first, if scores are words.")
     missing = Texts(default=list, help_text="Codes or words that stand for no answer, such as 99 or skip.")
 
 
@@ -45,8 +45,10 @@ class AnalysisSerializer(serializers.ModelSerializer[Analysis]):
 
 
 class ResultsSerializer(AnalysisSerializer):
-    warning = serializers.SerializerMethodField(help_text="Says so where the answers are not real ones.")
-    is_current = serializers.SerializerMethodField(help_text="False where answers have come in since.")
+    warning = serializers.SerializerMethodField(help_text="A warning if the answers are a trial's.")
+    is_current = serializers.SerializerMethodField(
+        help_text="False if the answers or exclusions have changed since the analysis."
+    )
     early_looks = serializers.SerializerMethodField(
         help_text="How many looks at real results were made while answers were expected, or were followed by more."
     )
@@ -54,10 +56,12 @@ class ResultsSerializer(AnalysisSerializer):
         help_text="How many outputs an earlier release froze otherwise than as written. Export `altered` for them."
     )
     job = JobDetailSerializer(allow_null=True)
-    labels = serializers.DictField(child=serializers.CharField(), help_text="What to call each system.")
+    labels = serializers.DictField(
+        child=serializers.CharField(), help_text="The display name of each system."
+    )
     figures = serializers.SerializerMethodField()
     result = serializers.SerializerMethodField(
-        help_text="As `d2s-eval analyze --json`. Null until the job is done."
+        help_text="The result, as `d2s-eval analyze --json` prints it. It is null until the job is done."
     )
 
     class Meta(AnalysisSerializer.Meta):
@@ -96,7 +100,7 @@ class ResultsSerializer(AnalysisSerializer):
 
 class LowScoreQuery(Input):
     under = serializers.FloatField(
-        required=False, help_text="In the scale's numbers. The default is its third point."
+        required=False, help_text="The limit, in the scale's numbers. The default is its third point."
     )
     system = OptionalText()
 

@@ -9,7 +9,10 @@ from d2s_eval.api.inputs import Input
 
 class CohortQuery(Input):
     data = serializers.ChoiceField(  # type: ignore[assignment]
-        [kind.value for kind in KINDS], default=Kind.REAL.value, source="kind", help_text="Whose answers."
+        [kind.value for kind in KINDS],
+        default=Kind.REAL.value,
+        source="kind",
+        help_text="The kind of raters whose answers to use.",
     )
     design = serializers.IntegerField(
         default=None,
@@ -21,5 +24,7 @@ class CohortQuery(Input):
 class TrialSerializer(serializers.Serializer[Cohort]):
     data = serializers.CharField(source="kind.value")  # type: ignore[assignment]
     design = serializers.IntegerField()
-    is_earlier = serializers.BooleanField(help_text="The study's design has been changed since.")
+    is_earlier = serializers.BooleanField(
+        help_text="True if the study's design has changed since this trial."
+    )
     raters = serializers.IntegerField(source="raters.count")

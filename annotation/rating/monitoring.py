@@ -1,4 +1,4 @@
-"""How a study is going. Nothing here is by system, so watching it cannot bias when a study stops."""
+"""A study's progress and its raters' flags. Nothing here is by system, so it cannot bias when a study stops."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Progress:
     departures: list[tuple[str, int]]
     coverage: list[tuple[int, int]]  # How many of the planned items have been rated how many times.
     items: int
-    counted: str  # "items", or "outputs" where rounds show subsets: the two above then count those.
+    counted: str  # What `coverage` and `items` count: "items", or "outputs" where rounds show subsets.
     flagged: int
 
     @property
@@ -48,7 +48,7 @@ def plan_with_answers(study: Study, kind: str) -> Plan | None:
 
 
 def is_collecting(study: Study) -> bool:
-    """Whether more real answers are expected."""
+    """Tell whether more real answers are expected."""
     if study.status not in (Study.Status.OPEN, Study.Status.PAUSED):
         return False
     finished = study.raters.filter(kind=Kind.REAL, status=Status.COMPLETE)
@@ -56,7 +56,7 @@ def is_collecting(study: Study) -> bool:
 
 
 def with_quality(raters: QuerySet[Rater]) -> QuerySet[Any]:
-    """Adds `rounds_done`, `mean_seconds`, and the counts that `flags` reads."""
+    """Annotate raters with `rounds_done`, `mean_seconds`, and the counts that `flags` reads."""
     marks = {
         name: Count("submissions", Q(**{f"submissions__{name}": True}))
         for name in ("failed_attention", *HABITS)
@@ -68,7 +68,7 @@ def with_quality(raters: QuerySet[Rater]) -> QuerySet[Any]:
 
 
 def flags(rater: Any) -> list[str]:
-    """Reasons to look at a rater from `with_quality`."""
+    """List the reasons to check a rater, who must come from `with_quality`."""
     found = [flag for name, flag in HABITS.items() if getattr(rater, name) >= max(2, rater.rounds_done / 2)]
     if rater.failed_attention:
         found.append(f"failed {rater.failed_attention} attention check{pluralize(rater.failed_attention)}")

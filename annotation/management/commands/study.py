@@ -54,7 +54,7 @@ def create(
         Path | None, typer.Option(exists=True, dir_okay=False, help="A design, as TOML.")
     ] = None,
     raters: Annotated[
-        int | None, typer.Option(min=1, help="Places. The default gives each output three ratings.")
+        int | None, typer.Option(min=1, help="How many places. The default gives each output three ratings.")
     ] = None,
     rounds: Annotated[int | None, typer.Option(min=1, help="Rounds for each rater.")] = None,
     d2s: Annotated[bool, typer.Option("--d2s", help="Follow the D2S paper's protocol.")] = False,
@@ -112,7 +112,7 @@ def design(
 
 @app.command()
 def check(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
-    """Say what the study can and cannot show. Fails if it cannot be opened."""
+    """Say what the study can and cannot show. The command fails if it cannot be opened."""
     checked = check_design(_study(workspace, name))
     print(*checked.findings, sep="\n")
     if checked.errors:
@@ -216,13 +216,17 @@ def export(
     name: str,
     table: TableName = TableName.RATINGS,
     data: Annotated[
-        Literal["real", "pilot", "simulated"] | None, typer.Option(help="Whose answers. The default is real.")
+        Literal["real", "pilot", "simulated"] | None,
+        typer.Option(help="The kind of raters. The default is real."),
     ] = None,
     design: Annotated[
         int | None, typer.Option(min=1, help="A trial's design, by number. The default is the latest.")
     ] = None,
     pilot: Annotated[
-        bool, typer.Option("--pilot", help="The latest trial's raters: people if any answered, or else bots.")
+        bool,
+        typer.Option(
+            "--pilot", help="Export the latest trial: its people if any answered, or else its bots."
+        ),
     ] = False,
     file_format: FormatOption = Format.CSV,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,

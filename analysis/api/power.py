@@ -33,7 +33,7 @@ class PowerQuery(Input):
 
 @api.get("power/", takes=PowerQuery, returns=DataSerializer)
 def plan_power(request: ResearcherRequest, pilot: int, dimension: str, **options: Any) -> dict[str, Any]:
-    """Estimate the raters, items and hours that show a difference (`needed`), and the power of other sizes (`curve`)."""
+    """Estimate the raters, items and hours that show a difference (`needed`), and other sizes' power (`curve`)."""
     finished = request.user.workspace.analyses.exclude(result_json="")
     result = get_object_or_404(finished, pk=pilot).result if pilot else None
     return plan_study(options, result, dimension).json

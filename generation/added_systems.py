@@ -21,7 +21,7 @@ MAX_PROMPT = 20_000  # Characters.
 
 
 def locate(model: str) -> str:
-    """A folder by its whole path, since a worker runs elsewhere, or else the name of a repository."""
+    """Make a folder's path absolute, since a worker runs elsewhere. A repository's name is unchanged."""
     return str(Path(model).resolve()) if model and Path(model).is_dir() else model
 
 
@@ -47,7 +47,7 @@ def add_chat(workspace: Workspace, name: str, endpoint: str, model: str, prompt:
 
 
 def remove_system(workspace: Workspace, name: str) -> None:
-    """It writes no more. What it has written stays, for the studies and scores that rest on it."""
+    """Stop offering an added system. Its outputs stay, for the studies and scores that rest on them."""
     if name not in (added := Models(workspace).added):
         raise Refusal(f"“{name}” is not a system that was added. Those are: {', '.join(added) or 'none'}.")
     workspace.systems.filter(name=name).update(added=None)

@@ -20,7 +20,7 @@ class ShadedSentence(NamedTuple):
 
 
 def shaded(output: Output) -> list[ShadedSentence]:
-    """Empty for a system that has no attention."""
+    """Shade each sentence of an extract. A system that records no attention gives an empty list."""
     return [
         ShadedSentence(each["heading"], each["score"], _words(each["text"], each["attention"]))
         for each in output.provenance.get("sentences", ())

@@ -9,7 +9,7 @@ from d2s_eval.stats.drawing import BLUE, GREY, ORANGE, render
 
 
 def draw_curve(curve: list[dict[str, Any]], best: dict[str, Any]) -> bytes:
-    """As SVG."""
+    """Draw the train and val losses as SVG."""
 
     def draw() -> Figure:
         figure = Figure(figsize=(5.6, 2.8))

@@ -12,7 +12,7 @@ from generation.versions import written_versions
 def output_records(
     system: System, corpora: Iterable[Corpus], *, provenance: bool
 ) -> Iterator[dict[str, Any]]:
-    """In each corpus, the outputs of the system's current version there."""
+    """Yield a record for each output of the system's current version in each corpus."""
     for corpus in corpora:
         if (version := written_versions(corpus).get(system.name)) is None:
             continue

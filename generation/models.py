@@ -11,9 +11,8 @@ class System(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="systems")
     name = models.CharField(max_length=100)
-    added = models.JSONField(
-        null=True
-    )  # The settings of a checkpoint or a chat model that the operator added.
+    # The settings of a checkpoint or a chat model that the operator added.
+    added = models.JSONField(null=True)
 
     class Meta:
         ordering = ["name"]
@@ -35,7 +34,7 @@ class SystemVersion(models.Model):
     number = models.PositiveIntegerField()
     kind = models.CharField(max_length=10, choices=Kind)
     settings = models.JSONField()  # For a model: all that the engine needs to run it.
-    fingerprint = models.CharField(max_length=64)  # Of the kind and the settings.
+    fingerprint = models.CharField(max_length=64)  # A hash of the kind and the settings.
     fine_tuned = models.BooleanField(null=True)  # None where it is not a model of ours.
     training = models.JSONField(default=dict)  # The record of how its weights were made.
     created_at = models.DateTimeField(auto_now_add=True)
@@ -48,7 +47,7 @@ class SystemVersion(models.Model):
         ]
 
     def __str__(self) -> str:
-        """The name to show anywhere that a researcher reads."""
+        """Return the name that researchers see, with its note."""
         return f"{self.system.name} ({self.note})" if self.note else self.system.name
 
     @property
@@ -57,7 +56,7 @@ class SystemVersion(models.Model):
 
     @property
     def task(self) -> Task:
-        """What a model writes. The outputs of people and of uploads have their items' task."""
+        """The task that a model writes for. The outputs of people and of uploads have their items' task."""
         return Task(self.settings.get("task", Task.SLIDE))
 
     def failures(self) -> models.QuerySet["Output"]:
@@ -87,7 +86,7 @@ class TrainingSet(models.Model):
     """The train split of a corpus, as one version of the derivability filter judged it. Never changed."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="training_sets")
-    filter = models.CharField(max_length=100)  # Which version.
+    filter = models.CharField(max_length=100)  # The name of the filter's version.
     threshold = models.FloatField()
     lines = models.PositiveIntegerField()
     kept = models.PositiveIntegerField()
@@ -103,7 +102,7 @@ class TrainingSet(models.Model):
 class FilteredSlide(models.Model):
     training_set = models.ForeignKey(TrainingSet, models.CASCADE, related_name="slides")
     item = models.ForeignKey(Item, models.PROTECT, related_name="+")
-    probabilities = models.JSONField()  # For each line of the item's reference, that it can be derived.
+    probabilities = models.JSONField()  # How likely each line of the reference is to be derivable.
 
     class Meta:
         ordering = ["pk"]
@@ -115,7 +114,7 @@ class FilteredSlide(models.Model):
         return tuple(line for line, _, is_kept in self.verdicts() if is_kept)
 
     def verdicts(self) -> list[tuple[str, float, bool]]:
-        """Each line, its probability, and whether it is kept."""
+        """List each line with its probability, and whether it is kept."""
         scored = zip(self.item.slide.lines, self.probabilities, strict=True)
         return [
             (line, probability, probability >= self.training_set.threshold) for line, probability in scored
@@ -123,20 +122,18 @@ class FilteredSlide(models.Model):
 
 
 class Training(models.Model):
-    """One training of the retriever or of a system. With none in use, the shipped weights are."""
+    """One training of the retriever or of a system. If none is in use, the shipped weights are used."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="trainings")
     model = models.CharField(max_length=100)
     recipe = models.CharField(max_length=10)
     seed = models.PositiveIntegerField()
-    base_model = models.TextField(blank=True)  # In place of the recipe's.
+    base_model = models.TextField(blank=True)  # Overrides the recipe's base model.
     corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+")  # None means all.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    curve = models.JSONField(default=list)  # So far.
-    record = models.JSONField(
-        default=dict
-    )  # From `d2s_eval.engine.training.run.train`, and what it learnt from.
-    checksum = models.CharField(max_length=64, blank=True)  # Of the weights.
+    curve = models.JSONField(default=list)  # The losses at each check so far.
+    record = models.JSONField(default=dict)  # What the engine's `train` returned, and the corpora used.
+    checksum = models.CharField(max_length=64, blank=True)  # The weights' SHA-256.
     finished_at = models.DateTimeField(null=True)
     is_in_use = models.BooleanField(default=False)
 
@@ -151,7 +148,7 @@ class Training(models.Model):
 
 
 class WeightsPart(models.Model):
-    """A fully tuned BART is larger than a database takes in one piece."""
+    """A piece of a training's weights. A fully tuned BART is too large for one database value."""
 
     training = models.ForeignKey(Training, models.CASCADE, related_name="parts")
     number = models.PositiveIntegerField()

@@ -26,7 +26,7 @@ def select_items(
     limit: int | None = None,
     sample: int | None = None,
 ) -> list[int]:
-    """The same choice always gives the same items, so a run that is started again carries on."""
+    """Choose the items to write. The same choice gives the same items, so a restarted run carries on."""
     items = Item.objects.with_document(task).filter(corpus__workspace=workspace)
     if corpus:
         items = items.filter(corpus=corpus)
@@ -49,7 +49,7 @@ def select_items(
 
 @transaction.atomic
 def start_generation(version: SystemVersion, items: Iterable[int]) -> Job:
-    """Items that failed in an earlier run are tried again."""
+    """Queue a run over these items. Those that failed in an earlier run are tried again."""
     ids = sorted(items)
     job = enqueue(
         tasks.generate,

@@ -19,7 +19,7 @@ FAILURES_NAMED = 5
 
 
 def generate(claim: Claim, version_id: int, item_ids: list[int]) -> Outcome:
-    """Each slide is stored as soon as its batch is finished, and stored slides are skipped."""
+    """Write the items that have no output yet, storing each as soon as its batch is finished."""
     version = SystemVersion.objects.get(pk=version_id)
     stored = set(version.outputs.values_list("item", flat=True))
     missing = [pk for pk in item_ids if pk not in stored]

@@ -38,7 +38,7 @@ def start_training(
     seed: int = 0,
     base_model: str = "",
 ) -> Training:
-    """If the same training was started before and did not finish, it carries on."""
+    """Queue a training. If the same one was started before and did not finish, it carries on."""
     for kind, name, choices in (
         ("cannot be trained", model, TRAINABLE),
         ("is no recipe", recipe, RECIPE_NAMES),
@@ -159,7 +159,7 @@ def _run(training: Training, progress: Progress) -> dict[str, Any]:
 
 
 def _splits(workspace: Workspace, corpus: Corpus | None, model: str) -> dict[Split, QuerySet[Paper]]:
-    """The extractor needs only abstracts, so it can also take a corpus with no splits, if that is named."""
+    """Return the train and val papers. The extractor can also take a named corpus that has no splits."""
     papers = Paper.objects.filter(corpus__workspace=workspace, content__isnull=False)
     papers = papers.filter(corpus=corpus) if corpus else papers
     if (

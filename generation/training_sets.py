@@ -20,12 +20,12 @@ def current_training_set(corpus: Corpus, progress: Progress) -> TrainingSet:
 
 
 def kept_lines(training_set: TrainingSet) -> dict[int, tuple[str, ...]]:
-    """By item."""
+    """Return the lines that the filter kept, by item id."""
     return {slide.item_id: slide.kept() for slide in training_set.slides.select_related("item")}
 
 
 def export_training_set(training_set: TrainingSet) -> Export:
-    """Each slide with the lines that were kept. A slide that kept none is left out."""
+    """Export each slide with the lines that were kept. A slide that kept none is left out."""
 
     def rows() -> Iterator[Sequence[Cell]]:
         for slide in training_set.slides.select_related("item__paper").defer("item__paper__content"):

@@ -32,7 +32,7 @@ EXPERTS = "human"
 def version_of(
     workspace: Workspace, name: str, kind: SystemVersion.Kind, settings: dict[str, Any], **details: Any
 ) -> SystemVersion:
-    """The version with these settings. If there is none, it becomes the system's newest."""
+    """Find the version with these settings, or create it as the system's newest."""
     fingerprint = digest([kind, settings])
     versions = SystemVersion.objects.select_related("system").filter(fingerprint=fingerprint)
     if version := versions.filter(system__workspace=workspace, system__name=name).first():
@@ -54,7 +54,7 @@ def people_version(workspace: Workspace, name: str = EXPERTS) -> SystemVersion:
 def model_version(
     workspace: Workspace, name: str, retriever: str = DEFAULT_RETRIEVER, *, task: Task | None = None
 ) -> SystemVersion:
-    """A system that can generate, on the weights that the workspace has in use."""
+    """Return a model's version for the weights that the workspace has in use."""
     models = Models(workspace)
     if name not in models.ready:
         if name in SYSTEMS:
@@ -72,7 +72,7 @@ def retriever_settings(workspace: Workspace, method: str) -> RetrieverSettings:
 
 
 class Models:
-    """What can generate in a workspace just now."""
+    """The systems that can generate in a workspace, with the weights that are in use."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -135,7 +135,7 @@ class Models:
 
 
 def written_versions(corpus: Corpus, task: str = "") -> dict[str, SystemVersion]:
-    """For each system, by name, its current version among those with outputs in the corpus, for `task` or any.
+    """Map each system's name to its current version among those with outputs in the corpus.
 
     That is the one that it would write with now, which after going back to earlier weights is not the newest.
     """
@@ -155,7 +155,7 @@ def written_versions(corpus: Corpus, task: str = "") -> dict[str, SystemVersion]
 
 
 def available_versions(corpus: Corpus, task: str = Task.SLIDE) -> dict[str, SystemVersion]:
-    """What a study can compare: the systems that have written, and the models, as they would write now."""
+    """Return the versions that a study can compare: those that have written, and the models as they are now."""
     versions = written_versions(corpus, task)
     if corpus.items.with_document(task).exists():
         models = Models(corpus.workspace)

@@ -17,7 +17,7 @@ PART_BYTES = 32 * 2**20
 
 
 def store_weights(training: Training, checksum: str) -> None:
-    """Safe to repeat: a part that is stored stays."""
+    """Copy a training's weights into storage, in parts. A repeat skips the parts that are stored."""
     if training.checksum != checksum:
         training.parts.all().delete()
         Training.objects.filter(pk=training.pk).update(checksum=checksum)
@@ -29,7 +29,7 @@ def store_weights(training: Training, checksum: str) -> None:
 
 
 def fetch_weights(described: Mapping[str, Any]) -> None:
-    """Bring here the weights that a system or a retriever names, where another machine trained them."""
+    """Copy the weights that a system or a retriever names from storage, if this worker lacks them."""
     checksums = (each.get("weights_sha256") for each in (described, described.get("retriever", {})))
     for checksum in filter(None, checksums):
         path = weights_path(checksum, settings.MODEL_CACHE_DIR)

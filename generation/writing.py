@@ -22,7 +22,7 @@ HARMLESS = Request(
 def write_items(
     writer: Writer, item_ids: Sequence[int], claim: Claim, *, is_oracle: bool = False
 ) -> Iterator[tuple[int, Draft]]:
-    """A draft for every item. Where one cannot be written, it is empty and its provenance has the `failure`."""
+    """Yield a draft for every item. One that failed is empty, and its provenance has the `failure`."""
     document = lru_cache(writer.batch_size)(lambda pk: Paper.objects.get(pk=pk).document)
     deck = lru_cache(writer.batch_size)(_deck_titles)
 
@@ -42,7 +42,7 @@ def write_items(
             yield waiting.pop(0), _failed(writer, f"The worker died {MAX_DEATHS} times while writing it.")
             continue
 
-        batch = waiting[: 1 if claim.deaths[first] else size]  # Alone, so that the next death is its own.
+        batch = waiting[: 1 if claim.deaths[first] else size]  # Alone, so a crash can be blamed on it.
         items = Item.objects.in_bulk(batch)
         requests = [request(items[pk]) for pk in batch]
         claim.take_up(batch)
@@ -65,7 +65,7 @@ def _deck_titles(paper_id: int) -> dict[int, str]:
 
 
 def _attempt(writer: Writer, requests: Sequence[Request]) -> dict[int, Draft] | str:
-    """An error comes back as text, since its traceback would hold on to the device's memory."""
+    """Write a batch, or return its error as text, since a traceback would hold on to the device's memory."""
     try:
         return dict(writer.write(requests))
     except OSError:  # A full disk or an endpoint that is down is no item's fault.

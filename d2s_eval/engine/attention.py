@@ -11,7 +11,7 @@ _SCORES_IN_CACHE = 2**20
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
-    """Each is (slides, heads, tokens, head width). The mask is added to the scores."""
+    """Compute attention. Each tensor is (slides, heads, tokens, head width); the mask is added to scores."""
     if keys.is_cuda:
         with sdpa_kernel(_KERNELS):
             return scaled_dot_product_attention(queries, keys, values, mask)

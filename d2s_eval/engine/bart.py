@@ -35,7 +35,7 @@ def _fused(*linears: nn.Linear) -> nn.Linear:
 
 
 def _aligned(length: int) -> int:
-    """CUDA's kernels want masks in multiples of eight."""
+    """Round up to a multiple of eight, which CUDA's kernels need for masks."""
     return -(-length // 8) * 8
 
 
@@ -54,7 +54,7 @@ class Attention(nn.Module):
         self.out, self.norm = stock.out_proj, norm
 
     def split(self, projected: Tensor) -> Tensor:
-        """(slides, tokens, parts * width) -> (parts, slides, heads, tokens, head width)."""
+        """Reshape (slides, tokens, parts * width) to (parts, slides, heads, tokens, head width)."""
         return projected.view(*projected.shape[:2], -1, *self.head_shape).permute(2, 0, 3, 1, 4)
 
     def forward(self, states: Tensor, queries: Tensor, keys_values: Tensor, mask: Tensor | None) -> Tensor:
@@ -113,7 +113,7 @@ class Embedding(nn.Module):
 
 
 class Bart(nn.Module):
-    """Takes over the weights of a stock model, which must not be used afterwards."""
+    """BART for inference. It takes over the weights of a stock model, which must not be used afterwards."""
 
     def __init__(self, stock: BartForConditionalGeneration, runtime: Runtime) -> None:
         super().__init__()
@@ -127,7 +127,7 @@ class Bart(nn.Module):
         runtime.prepare(self)
 
     def encode(self, sources: Sequence[Sequence[int]]) -> Tensor:
-        """The encoder's last states, padded to the longest source."""
+        """Return the encoder's last states, padded to the longest source."""
         tokens = pad_sequence([torch.tensor(source) for source in sources], batch_first=True)
         length = tokens.shape[1]
         mask = self.padding(sources, length) if any(len(source) < length for source in sources) else None
@@ -137,7 +137,7 @@ class Bart(nn.Module):
         return states
 
     def padding(self, sources: Sequence[Sequence[int]], length: int) -> Tensor:
-        """A mask to add to attention scores: 0 shows a key and -inf hides it."""
+        """Build a mask to add to attention scores: 0 shows a key and -inf hides it."""
         lengths = torch.tensor([len(source) for source in sources]).view(-1, 1, 1, 1)
         mask = torch.where(torch.arange(length) < lengths, 0.0, -torch.inf)
         return mask.to(self.runtime.device, self.runtime.key_dtype)

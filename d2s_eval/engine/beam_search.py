@@ -17,7 +17,7 @@ _UNUSED = -1e9  # The score of the beams that start as copies of the first.
 
 @dataclass(frozen=True)
 class Decoding:
-    """Each setting means what it does in transformers: lengths count the special tokens too."""
+    """Beam search's options. Each means what it does in transformers, so lengths count special tokens."""
 
     num_beams: int
     no_repeat_ngram_size: int
@@ -27,7 +27,7 @@ class Decoding:
 
 
 def batch_size(bart: Bart) -> int:
-    """As many slides as keep the device busy; on a CPU, few enough that a killed run loses little."""
+    """Choose a batch size that keeps a GPU busy or, on a CPU, loses little when a run is killed."""
     if bart.runtime.device.type != "cuda":
         return 8 * bart.runtime.lanes
     # A slide's keys and values take 100 MB, so this claims about a third of the card.

@@ -12,7 +12,7 @@ from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.settings import ChatSettings
 from d2s_eval.engine.systems import Draft, Refused, Request
 
-MORE_ROOM = (8, 64)  # An answer that was cut off is asked for again, with so many times the tokens.
+MORE_ROOM = (8, 64)  # An answer that was cut off is asked for again, with these multiples of max_tokens.
 _OUT_OF_TOKENS = ("length", "max_tokens", "model_length")
 _FILTERED = ("content_filter", "safety", "recitation", "refusal")
 
@@ -55,7 +55,7 @@ class ChatWriter:
                 completion = self._endpoint.complete(
                     prompt, {**options, "max_tokens": factor * options["max_tokens"]}
                 )
-            except Refused:  # The model has no more room to give.
+            except Refused:  # The endpoint allows no higher limit.
                 break
         return completion
 

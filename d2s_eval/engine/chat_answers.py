@@ -90,9 +90,8 @@ def _without_opening(lines: list[str], title: str) -> list[str]:
 def _without_sign_off(lines: list[str]) -> list[str]:
     while lines and (sign_off := _SIGN_OFF.search(lines[-1])):
         kept = lines[-1][: sign_off.start()]
-        if is_list_item(lines[-1]) and not any(
-            map(str.isalpha, kept)
-        ):  # It is the whole of a numbered point.
+        # A list item that only sounds like a sign-off stays.
+        if is_list_item(lines[-1]) and not any(map(str.isalpha, kept)):
             break
         lines = [*lines[:-1], kept] if kept.strip() else lines[:-1]
     return lines

@@ -23,7 +23,7 @@ DEFAULT_TIMEOUT = 120  # Seconds.
 BACKOFF = (1, 2, 4, 8)  # Seconds before each further attempt, where the endpoint names none.
 LONGEST_WAIT = 120
 
-_PASSING = {408, 409, 425, 429, *range(500, 600)} - {HTTPStatus.NOT_IMPLEMENTED}
+_TRANSIENT = {408, 409, 425, 429, *range(500, 600)} - {HTTPStatus.NOT_IMPLEMENTED}
 # These concern one slide's prompt. Any other would be the same for every slide.
 _BAD_PROMPT = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
 _SUCCESSORS = {"max_tokens": "max_completion_tokens"}
@@ -36,12 +36,12 @@ class Completion:
     finish_reason: str | None
     refusal: str | None
     model: str | None
-    options: Fields  # Those that were sent.
+    options: Fields  # The options that were sent.
 
 
 @dataclass(frozen=True)
 class _Reply:
-    status: int  # That of the error, where a 200 holds one.
+    status: int  # The error's status, where a 200 holds an error.
     body: Any  # None where it is not JSON.
     text: str
     retry_after: float | None
@@ -72,7 +72,7 @@ class Endpoint:
         self._rejected: set[str] = set()  # The options that this endpoint does not take.
 
     def complete(self, prompt: str, options: Fields) -> Completion:
-        """Raise `Refused` where the endpoint will not take this prompt, and `Unavailable` where it takes none."""
+        """Get a completion. Raise `Refused` if this prompt is rejected, and `Unavailable` if any would be."""
         rejected = set(self._rejected)
         while True:
             sent = _without(rejected, options)
@@ -97,14 +97,14 @@ class Endpoint:
         )
 
     def _post(self, question: Fields) -> _Reply:
-        """Ask again after a failure that may pass. urllib3's own retries cannot see an error inside a 200."""
+        """Post, retrying transient failures. urllib3's own retries cannot see an error inside a 200."""
         for wait in BACKOFF:
             try:
                 reply = self._post_once(question)
             except Unavailable:
                 sleep(wait)
                 continue
-            if reply.status not in _PASSING:
+            if reply.status not in _TRANSIENT:
                 return reply
             sleep(wait if reply.retry_after is None else min(reply.retry_after, LONGEST_WAIT))
         return self._post_once(question)
@@ -125,10 +125,8 @@ class Endpoint:
         return _Reply(status, body, text, _seconds(response.headers.get("Retry-After", "")))
 
     def _explanation(self, reply: _Reply) -> str:
-        if reply.status in (
-            HTTPStatus.UNAUTHORIZED,
-            HTTPStatus.FORBIDDEN,
-        ):  # These may quote part of the key.
+        # These answers may quote part of the key.
+        if reply.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             return f"Check {self._prefix}_KEY."
         return (reply.text.replace(self._key, "…") if self._key else reply.text)[:300]
 
@@ -149,7 +147,7 @@ def _rejected_options(reply: _Reply, sent: Fields) -> set[str]:
 
 
 def _status_in(body: Any) -> int:
-    """A gateway that has already sent its 200 puts its provider's error in the body."""
+    """Return the status of an error in a 200's body, where gateways put their provider's errors."""
     match body:
         case {"error": error} | {"choices": [{"error": error}, *_]} if error:
             code = str(error.get("code")) if isinstance(error, dict) else ""
@@ -169,7 +167,7 @@ def _seconds(retry_after: str) -> float | None:
 
 
 def _text_of(content: Any) -> str:
-    """Content is a text or a list of parts, of which some may be reasoning."""
+    """Return a message's text. Its content is a string or a list of parts, some of which may be reasoning."""
     match content:
         case None:
             return ""

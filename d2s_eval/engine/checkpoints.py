@@ -45,7 +45,7 @@ class Checkpoint:
 
     @classmethod
     def pinned(cls, model: str) -> Self:
-        """A folder, or a repository at its newest commit."""
+        """Pin a repository to its newest commit. A folder has no revision."""
         if Path(model).is_dir():
             return cls(model, None)
         try:

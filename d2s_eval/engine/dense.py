@@ -29,7 +29,7 @@ class PassageVectors:
 
 
 class RetrieverHead(nn.Module):
-    """A shared projection keeps what the base model knows, and each kind of text learns a correction to it."""
+    """The retriever's head: one shared projection, and a learnt correction for each kind of text."""
 
     def __init__(self, projection: Tensor) -> None:
         super().__init__()
@@ -41,7 +41,7 @@ class RetrieverHead(nn.Module):
 
     @classmethod
     def untrained(cls, width: int) -> Self:
-        """Leaves the base model's vectors as they are."""
+        """Build a head that leaves the base model's vectors as they are."""
         return cls(torch.eye(width)).eval().requires_grad_(False)
 
     @classmethod
@@ -60,13 +60,13 @@ class RetrieverHead(nn.Module):
         return self.forward(vectors, "text")
 
     def passages(self, vectors: PassageVectors, alpha: float) -> Tensor:
-        """One product with these gives alpha (title · text) + (1 - alpha) (title · heading)."""
+        """Return vectors whose product with a title is alpha (title · text) + (1 - alpha) (title · heading)."""
         return alpha * self.texts(vectors.texts) + (1 - alpha) * self.forward(
             vectors.headings, "text", "heading"
         )
 
     def score_figures(self, title: str, vector: Tensor, gallery: Gallery) -> Tensor:
-        """`vector` is the base model's for the title and its keywords."""
+        """Score each figure for a title. `vector` is the base model's embedding of the title and its keywords."""
         similarity = self.texts(gallery.vectors[0]) @ self.titles(vector)
         return self.figures.forward(title, vector, gallery, similarity.detach())
 

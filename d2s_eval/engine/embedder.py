@@ -14,13 +14,13 @@ MAX_TOKENS = 128
 
 @dataclass(frozen=True)
 class Embedder:
-    """A Hugging Face repository at a commit or, with no revision, a folder."""
+    """A sentence embedder: a Hugging Face repository at a commit or, with no revision, a folder."""
 
     model: str
     revision: str | None = None
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One row of length 1 for each text."""
+        """Return a unit vector for each text."""
         from d2s_eval.engine.encoder import load_encoder
         from d2s_eval.engine.runtime import Runtime
 

@@ -24,7 +24,7 @@ class Evidence:
 def find_evidence(
     paper: Paper, lines: Sequence[str], embedder: Embedder | None, count: int = 5
 ) -> list[list[Evidence]]:
-    """Up to `count` sentences for each line: the best by shared words and by meaning, in turn."""
+    """Find up to `count` sentences for each line, alternating the best by shared words and by meaning."""
     sentences = paper_sentences(paper)
     first_places = {text: index for index, text in reversed(list(enumerate(sentences))) if text.strip()}
     in_order = sorted(first_places, key=first_places.__getitem__)
@@ -46,7 +46,7 @@ def find_evidence(
 
 
 def _rank_by_words(lines: Sequence[str], texts: Sequence[str], count: int) -> list[list[str]]:
-    """A shared word counts for more the rarer it is in the paper. Ties go to the shorter sentence."""
+    """Rank sentences by shared words, with rare words counting more. Ties go to the shorter sentence."""
     words = {text: content_words(text) for text in texts}
     frequency = Counter(chain.from_iterable(words.values()))
     weight = {word: math.log(1 + len(texts) / times) for word, times in frequency.items()}

@@ -71,7 +71,7 @@ class Gallery:
 
 
 class FigureScorer(nn.Module):
-    """Untrained, it ranks as the paper does."""
+    """A head that scores figures for a title. Untrained, it ranks them as the D2S paper does."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -81,7 +81,7 @@ class FigureScorer(nn.Module):
         nn.init.zeros_(self.taste.bias)
 
     def forward(self, title: str, vector: Tensor, gallery: Gallery, similarity: Tensor) -> Tensor:
-        """`similarity` is the retriever's, between the title and each caption."""
+        """Score each figure. `similarity` is the retriever's score between the title and each caption."""
         evidence = torch.cat([3 * gallery.vectors @ vector, gallery.shared_words(title)[None]])
         scores: Tensor = similarity + _GAIN * (self.evidence @ evidence + gallery.cues @ self.taste(vector))
         return scores

@@ -10,7 +10,7 @@ _TINY = 1e-12  # Keeps a row of zeros from dividing by zero.
 
 
 class Int8Linear(nn.Module):
-    """Weights have a scale for each output; activations have one for each token.
+    """An int8 linear layer. Weights have a scale for each output, and activations one for each token.
 
     A token's result therefore never depends on what else is in its batch.
     """

@@ -28,7 +28,7 @@ def is_list_item(line: str) -> bool:
 
 
 def sentences_of(prose: str) -> list[str]:
-    """Cut only where a sentence surely ends, since a missed cut does less harm than a wrong one."""
+    """Split prose where a sentence surely ends, since a missed cut does less harm than a wrong one."""
     prose, sentences, start, end = prose.strip(), [], 0, 0
     for before, after in pairwise(split_sentences(prose)):
         end = _end_of(before, prose, end)
@@ -41,14 +41,14 @@ def sentences_of(prose: str) -> list[str]:
 
 
 def _end_of(sentence: str, prose: str, start: int) -> int:
-    """Find it word by word, since the splitter changes some kinds of space."""
+    """Find where a sentence ends in the prose, word by word, since the splitter changes some spaces."""
     for word in sentence.split():
         start = prose.index(word, start) + len(word)
     return start
 
 
 def without_bullets(lines: list[str]) -> list[str]:
-    """A dash stays where it could be a minus throughout the list, or where it is set against a plus."""
+    """Remove bullet marks. A dash stays if it could be a minus throughout, or is set against a plus."""
     marks = [_MARK.match(line) for line in lines]
     symbols = {mark["symbol"] for mark in marks if mark}
     bullets = symbols - set(_COULD_BE_A_SIGN)

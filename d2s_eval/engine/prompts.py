@@ -1,4 +1,4 @@
-"""What a general model is asked. Imports no torch."""
+"""The prompt that a checkpoint or a chat model is given. Imports no torch."""
 
 import re
 from typing import TYPE_CHECKING
@@ -10,6 +10,6 @@ FIELD = re.compile(r"\{(title|keywords|context)\}")
 
 
 def prompt_for(template: str, context: "Context") -> str:
-    """In one pass, so that braces in a title or a paper stay text."""
+    """Fill in the template in one pass, so that braces in a title or a paper stay text."""
     parts = context.parts()
     return FIELD.sub(lambda field: parts[field[1]], template)

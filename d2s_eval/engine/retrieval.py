@@ -99,14 +99,14 @@ class Bm25Index(Index):
 
 
 class LongestIndex(Index):
-    """What length alone is worth."""
+    """A baseline that ranks passages by their length alone."""
 
     def scores(self, request: Request) -> Scores:
         return {position: len(passage.text.split()) for position, passage in enumerate(self.passages)}
 
 
 class OracleIndex(Index):
-    """For each line of the author's slide, the sentence closest to it by ROUGE (section 8)."""
+    """An upper bound: the closest sentence by ROUGE to each line of the author's slide (section 8)."""
 
     def search(self, request: Request) -> list[Hit]:
         sentences = [
@@ -176,12 +176,12 @@ class Retriever:
         return Context(request.title, keywords_for(request.title, index.tree), index.search(request))
 
     def in_batches(self, requests: Sequence[Request], size: int) -> Iterator[tuple[int, list[Context]]]:
-        """Each batch's contexts, with the index of its first request."""
+        """Yield the index of each batch's first request, and the batch's contexts."""
         for start in range(0, len(requests), size):
             yield start, list(map(self.retrieve, requests[start : start + size]))
 
     def rank_figures(self, request: Request) -> list[Figure]:
-        """All the paper's figures and tables, best first."""
+        """Rank all the paper's figures and tables, best first."""
         index, figures = self._read(request.paper), request.paper.figures
         if not isinstance(index, DenseIndex):
             raise ValueError("Only the dense retrievers rank figures.")

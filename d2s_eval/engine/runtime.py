@@ -34,7 +34,7 @@ class Runtime:
         return cls(chosen, "int8" if on_x86 else "float32")
 
     def exact(self) -> "Runtime":
-        """For small models whose close scores would otherwise change order from one machine to the next."""
+        """Switch to float32, for small models whose close scores must keep their order on every machine."""
         return Runtime(self.device, "float32")
 
     @property
@@ -60,7 +60,7 @@ class Runtime:
         return min(MAX_LANES, torch.get_num_threads()) if self.device.type == "cpu" else 1
 
     def side_by_side(self, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-        """Give each task cores of its own. Cores that share small operations mostly wait for one another."""
+        """Run tasks in parallel on separate cores, since cores that share small operations mostly wait."""
         lanes, threads = min(self.lanes, len(tasks)), torch.get_num_threads()
         if lanes <= 1:
             return list(map(work, tasks))

@@ -64,7 +64,7 @@ class Candidates:
 
 
 class SentenceScorer(nn.Module):
-    """As in BertSumExt, a transformer layer lets the sentences see one another before they are scored."""
+    """A head in which, as in BertSumExt, a transformer layer lets sentences see one another before scoring."""
 
     def __init__(self, bert_width: int) -> None:
         super().__init__()

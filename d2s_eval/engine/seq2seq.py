@@ -30,7 +30,7 @@ _OVERRULED = {
 
 
 def describe_checkpoint(model: str) -> Settings:
-    """The settings that pin it. Raises ValueError where it is of another kind."""
+    """Return the settings that pin a checkpoint. Raise ValueError if it is not sequence-to-sequence."""
     checkpoint = Checkpoint.pinned(model)
     config = AutoConfig.from_pretrained(
         checkpoint.model, revision=checkpoint.revision, trust_remote_code=False

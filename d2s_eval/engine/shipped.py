@@ -9,7 +9,7 @@ FOLDER = Path(__file__).parent / "weights"
 
 
 def shipped_records() -> dict[str, dict[str, Any]]:
-    """For each model that comes trained, the record of its training."""
+    """Return the training record of each model that comes trained."""
     return _records_in(FOLDER)
 
 
@@ -19,7 +19,7 @@ def _records_in(folder: Path) -> dict[str, dict[str, Any]]:
 
 
 def weights_path(checksum: str, cache_dir: Path) -> Path:
-    """Settings name weights by their SHA-256, so a version can never run on any but its own."""
+    """Locate weights by their SHA-256, so that a version can never run on any but its own."""
     for name, record in shipped_records().items():
         if record["settings"]["weights_sha256"] == checksum:
             return FOLDER / f"{name}.safetensors"

@@ -44,7 +44,7 @@ class Request:
     deck_place: int | None = None  # Which of them this slide is. Needed only where a title comes twice.
 
     def deck(self) -> tuple[tuple[str, ...], int]:
-        """The deck's titles and this slide's place among them. A title that they lack comes last."""
+        """Return the deck's titles and this slide's index among them. A title that they lack comes last."""
         titles = self.deck_titles if self.title in self.deck_titles else (*self.deck_titles, self.title)
         return titles, titles.index(self.title) if self.deck_place is None else self.deck_place
 
@@ -56,7 +56,7 @@ class Draft:
 
 
 class Writer(Protocol):
-    """Made by `Writer(settings, runtime, cache_dir)`."""
+    """A system's model, ready to write. It is constructed as `Writer(settings, runtime, cache_dir)`."""
 
     batch_size: int  # How many requests it works on at once, at most.
 
@@ -66,7 +66,7 @@ class Writer(Protocol):
 
 @dataclass(frozen=True)
 class SystemSpec:
-    """Another package adds a system by naming one of these in the entry-point group `d2s_eval.systems`."""
+    """A system's description. Another package adds one through the entry-point group `d2s_eval.systems`."""
 
     description: str
     writer: str  # As "module:name", so that describing a system imports no model.
@@ -162,7 +162,7 @@ SYSTEMS: dict[str, SystemSpec] = {
     "bartsumm-untrained": replace(_BARTSUMM, description="bartsumm before training.", learns_from=None),
     EXTRACTOR: replace(
         _FAITHFUL_EXTRACTOR,
-        description="An LSTM with attention picks sentences for the abstract, helped by how each stands in the paper.",
+        description="An LSTM with attention picks sentences for the abstract, helped by each one's role in the paper.",
         settings={**_SUMMARY, **EMBEDDER, "max_input_tokens": 64, "reads_standing": True},
     ),
     f"{EXTRACTOR}-faithful": _FAITHFUL_EXTRACTOR,
@@ -208,7 +208,7 @@ def installed_systems() -> dict[str, SystemSpec]:
 
 @cache
 def _of_other_packages() -> dict[str, SystemSpec]:
-    """None can replace one of ours."""
+    """Load the systems of other packages, skipping any that has a built-in system's name."""
     points = entry_points(group=ENTRY_POINTS)
     return {point.name: point.load() for point in points if point.name not in SYSTEMS | KINDS}
 
@@ -235,7 +235,7 @@ def _shipped(name: str) -> Settings:
 
 
 def chat_variables(endpoint: str) -> str:
-    """How the names of its environment variables start."""
+    """Return the prefix of an endpoint's environment variables."""
     return f"D2S_CHAT_{endpoint}".upper().replace("-", "_")
 
 

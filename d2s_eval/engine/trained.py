@@ -47,7 +47,7 @@ class TrainedWeights:
 
     @torch.no_grad()
     def merge_into(self, model: nn.Module) -> None:
-        """Afterwards the model has no trace of an adapter, and so runs as fast as before."""
+        """Merge the weights into a model. No adapter layer is left, so it runs as fast as before."""
         tensors = load_file(self.path)
         for name, tensor in tensors.items():
             if name.startswith(BASE):

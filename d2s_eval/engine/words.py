@@ -26,7 +26,7 @@ STOP_WORDS = frozenset(
 
 
 def paper_sentences(paper: Paper) -> list[str]:
-    """The abstract's sentences, each section's, and then each caption whole."""
+    """List the abstract's sentences, each section's, and then each caption whole."""
     return [
         *split_sentences(paper.abstract),
         *(sentence for section in paper.sections for sentence in section.sentences),
@@ -35,12 +35,12 @@ def paper_sentences(paper: Paper) -> list[str]:
 
 
 def content_words(text: str) -> set[str]:
-    """The stems of all but the stop words."""
+    """Return the stems of all words but the stop words."""
     return {stem for word in WORD.findall(text) if (stem := _stem(word))}
 
 
 def shared_spans(line: str, sentence: str) -> tuple[list[Span], list[Span]]:
-    """Where the content words that both have stand in the line, and where in the sentence."""
+    """Return the spans of the shared content words, in the line and in the sentence."""
     shared = content_words(line) & content_words(sentence)
     in_line, in_sentence = (
         [word.span() for word in WORD.finditer(text) if _stem(word[0]) in shared] for text in (line, sentence)
@@ -50,7 +50,7 @@ def shared_spans(line: str, sentence: str) -> tuple[list[Span], list[Span]]:
 
 @lru_cache(100_000)
 def _stem(word: str) -> str:
-    """Empty for a stop word."""
+    """Return a word's stem, or "" for a stop word."""
     word = unicodedata.normalize("NFKC", word).casefold()  # PDFs have ligatures.
     # A stemmer has state, so threads cannot share one.
     return "" if word in STOP_WORDS else str(EnglishStemmer().stemWord(word))

@@ -95,7 +95,7 @@ class OutputExportQuery(Input):
 
 @api.post("uploads/preview/", takes=UploadInput, returns=PreviewSerializer)
 def preview_upload(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
-    """How the file would be read. Nothing is stored.
+    """Show how a file of outputs would be read. Nothing is stored.
 
     The roles of columns are item, system, text, paper, title, source and reference; they are guessed where
     not given. `systems=A,B` names the columns of a table that has one for each system.
@@ -107,7 +107,7 @@ def preview_upload(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
 
 @api.post("uploads/", takes=UploadInput, returns=ImportSerializer, status=HTTPStatus.CREATED)
 def upload_outputs(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
-    """Takes the same fields as the preview. The file is stored whole or not at all."""
+    """Import a file of outputs, whole or not at all. It takes the same fields as the preview."""
     from generation.api import uploading  # Imported here, since pandas is slow to load.
 
     return uploading.store(request.user.workspace, **upload)
@@ -126,7 +126,7 @@ def list_outputs(request: ResearcherRequest, name: str, **filters: str) -> Query
 def export_outputs(
     request: ResearcherRequest, system: str, corpus: str, provenance: bool
 ) -> HttpResponseBase:
-    """As JSON Lines: in each corpus, the outputs of the system's current version there."""
+    """Export, as JSON Lines, the outputs of the system's current version in each corpus."""
     workspace = request.user.workspace
     corpora = [find(workspace.corpora.all(), corpus)] if corpus else list(workspace.corpora.all())
     records = output_records(find(workspace.systems.all(), system), corpora, provenance=provenance)

@@ -33,7 +33,7 @@ class VersionSerializer(serializers.ModelSerializer[SystemVersion]):
 
 
 class TrainingSerializer(serializers.ModelSerializer[Training]):
-    curve = serializers.JSONField(help_text="So far. For each check: step, train_loss and val_loss.")
+    curve = serializers.JSONField(help_text="Each check so far: step, train_loss and val_loss.")
     record = serializers.JSONField(help_text="How the weights were made. Empty until it has finished.")
 
     class Meta:
@@ -45,7 +45,7 @@ class GenerationInput(Input):
     system = serializers.CharField(help_text="One of those that can generate, such as bartkeyword.")
     corpus = serializers.CharField()
     split = serializers.ChoiceField(Split.choices, default="", allow_blank=True)
-    papers = Texts(default=list, max_length=5_000, help_text="Their keys. Empty means all.")
+    papers = Texts(default=list, max_length=5_000, help_text="The papers' keys. Empty means all.")
     limit = serializers.IntegerField(default=None, allow_null=True, min_value=1, max_value=10**6)
     retriever = serializers.ChoiceField(RETRIEVERS, default=DEFAULT_RETRIEVER)
 
@@ -70,13 +70,14 @@ class WeightsInput(Input):
 
 @api.get("systems/", lists=VersionSerializer)
 def list_system_versions(request: ResearcherRequest) -> QuerySet[SystemVersion]:
+    """List every version of the workspace's systems."""
     versions = SystemVersion.objects.filter(system__workspace=request.user.workspace)
     return versions.select_related("system").order_by("system", "number")
 
 
 @api.get("corpora/<slug:name>/systems/", lists=VersionSerializer)
 def list_systems_of_corpus(request: ResearcherRequest, name: str) -> list[SystemVersion]:
-    """Each system's current version that has outputs here: the one that a new study would use."""
+    """List each system's current version that has outputs in the corpus: the one that a new study would use."""
     return list(written_versions(get_corpus(request, name)).values())
 
 
@@ -84,7 +85,7 @@ def list_systems_of_corpus(request: ResearcherRequest, name: str) -> list[System
 def start_generation(
     request: ResearcherRequest, system: str, retriever: str, corpus: str, **choice: Any
 ) -> Job:
-    """Writes slides or summaries, whichever the system does. Those already stored are skipped."""
+    """Start a job that writes slides or summaries, whichever the system does. Stored outputs are skipped."""
     workspace = request.user.workspace
     within = find(workspace.corpora.all(), corpus)
     version = model_version(workspace, system, retriever)
@@ -94,7 +95,7 @@ def start_generation(
 
 @api.post("runs/training/", takes=TrainingInput, returns=JobSerializer, status=HTTPStatus.ACCEPTED)
 def start_training(request: ResearcherRequest, system: str, corpus: str, **choice: Any) -> Job | None:
-    """Trains on the train split, and stores the result as a new version."""
+    """Start a job that trains a model on the train split, and stores the result as a new version."""
     workspace = request.user.workspace
     chosen = find(workspace.corpora.all(), corpus) if corpus else None
     return training.start_training(workspace, system, corpus=chosen, **choice).job
@@ -102,7 +103,7 @@ def start_training(request: ResearcherRequest, system: str, corpus: str, **choic
 
 @api.get("trainings/", lists=TrainingSerializer)
 def list_trainings(request: ResearcherRequest) -> QuerySet[Training]:
-    """Newest first."""
+    """List the workspace's trainings, newest first."""
     return request.user.workspace.trainings.all()
 
 

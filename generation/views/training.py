@@ -27,7 +27,7 @@ def trainings(request: ResearcherRequest) -> HttpResponse:
 
 @require_POST
 def use(request: ResearcherRequest, model: str, pk: int) -> HttpResponse:
-    """Number 0 is the shipped weights."""
+    """Switch a model to a training's weights. Number 0 means the shipped weights."""
     with errors_as_messages(request):
         use_weights(request.user.workspace, model, pk or None)
     return redirect("trainings")

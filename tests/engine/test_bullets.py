@@ -2,10 +2,10 @@
 
 import random
 import re
-import time
 
 import pytest
 
+from d2s_eval.engine.deckwriter import sources
 from d2s_eval.engine.deckwriter.bullets import bullets_of, bullets_of_caption
 from d2s_eval.engine.deckwriter.hyphens import Hyphens
 from d2s_eval.engine.deckwriter.sources import sources_of
@@ -115,8 +115,10 @@ def test_a_bullet_is_always_a_part_of_its_sentence_with_its_brackets_closed():
 
 @pytest.mark.parametrize("piece", ["(", "a, ", "We use it; ", "Table 1, ", "[1]", "A ", "x"])
 @pytest.mark.parametrize("length", [690, 100_000])
-def test_endless_repetition_is_read_quickly(piece, length):
+def test_endless_repetition_is_cut_short_before_the_rules_read_it(piece, length, monkeypatch):
+    """The rules' patterns backtrack, so their input must be bounded."""
     paper = Paper("p", "Moss", "", (Section("1", "All", (piece * (length // len(piece)) + ".",)),))
-    began = time.process_time()
-    assert sources_of(paper)
-    assert time.process_time() - began < 1
+    read, tidy = [], sources.tidy
+    monkeypatch.setattr(sources, "tidy", lambda text: read.append(text) or tidy(text))
+    assert any(source.bullets for source in sources_of(paper))
+    assert 600 < max(map(len, read)) <= 700

@@ -1,13 +1,13 @@
 """Chat models, on a stand-in for an endpoint."""
 
 import pytest
-from tests.generation.test_adding import KEY, generate
 
 from d2s_eval.engine import chat_endpoint
 from d2s_eval.jobs.models import Job
 from generation import added_systems
 from generation.models import Output, SystemVersion
 from tests.chat_server import ANSWER, chat_server, completion
+from tests.generation.test_added_systems import KEY, generate
 from tests.services import free_port
 
 

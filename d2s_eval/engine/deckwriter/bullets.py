@@ -68,7 +68,7 @@ _DESCRIBES_A_PICTURE = re.compile(
 
 
 def bullets_of(sentence: str) -> list[str]:
-    """Each is fit for a slide. There are none where the sentence cannot leave its page."""
+    """List the bullets that a sentence can be trimmed into: none, if it cannot stand out of context."""
     text = tidy(sentence) if re.search(r"[.?]\W*$", sentence) else ""
     unbracketed = _BRACKETS.sub("", text)
     forms = (
@@ -82,14 +82,14 @@ def bullets_of(sentence: str) -> list[str]:
 
 
 def bullets_of_caption(caption: str) -> list[str]:
-    """Its opening, if that is a statement, which holds even where the figure is not shown."""
+    """List bullets from a caption's opening, if that is a statement that holds without the figure."""
     opening = split_sentences(_LABEL.sub("", caption))[:1]
     bullets = (bullet for sentence in opening for bullet in bullets_of(f"{sentence.removesuffix('.')}."))
     return [bullet for bullet in bullets if is_clause(bullet) and not _DESCRIBES_A_PICTURE.search(bullet)]
 
 
 def _openings(text: str) -> Iterator[str]:
-    """The whole, the main clause without its reason, and any later clause that could be a sentence."""
+    """Yield the sentence, its main clause without the reason, and any later clause that can stand alone."""
     yield text
     if (shorter := _without(_REASON, text)) != text:
         yield shorter
@@ -99,7 +99,7 @@ def _openings(text: str) -> Iterator[str]:
 
 
 def _endings(text: str) -> Iterator[str]:
-    """The whole, and the main clause without each tail that only adds to it."""
+    """Yield the sentence, and its main clause without each optional trailing part."""
     if has_verb(text) or len(text.split()) > 8:
         yield text
     for tails, fewest_words in ((_TAIL, 7), (_DETAIL, 10)):

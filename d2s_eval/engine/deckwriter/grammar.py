@@ -4,7 +4,7 @@ import re
 
 
 def any_of(words: str) -> str:
-    """A pattern for any of these whole words. An underscore stands for a space."""
+    """Build a pattern for any of these whole words. An underscore stands for a space."""
     return rf"\b(?:{'|'.join(words.split()).replace('_', ' ')})\b"
 
 
@@ -70,7 +70,7 @@ def has_verb(text: str) -> bool:
 
 
 def is_clause(text: str) -> bool:
-    """Whether it has a main verb, and every clause that it opens has one too."""
+    """Tell whether the text has a main verb, and every clause that it opens has one too."""
     if _OPENS.match(text):
         if not (opening := OPENING.match(text)):
             return False
@@ -80,7 +80,7 @@ def is_clause(text: str) -> bool:
 
 
 def is_finished(text: str) -> bool:
-    """Whether it could end here, with every bracket and quotation closed."""
+    """Tell whether the text could end here, with every bracket and quotation closed."""
     is_closed = all(text.count(left) == text.count(right) for left, right in ("()", "[]", "“”"))
     return is_closed and text.count('"') % 2 == 0 and not _UNFINISHED.search(text)
 
@@ -90,6 +90,6 @@ def promises_more(text: str) -> bool:
 
 
 def capitalised(text: str) -> str:
-    """A name such as mRNA or word2vec keeps its case."""
+    """Capitalise the first word, unless it is a name such as mRNA or word2vec."""
     first = re.split(r"[ ,-]", text, maxsplit=1)[0]
     return text[:1].upper() + text[1:] if first.isalpha() and first.islower() else text

@@ -14,17 +14,17 @@ from d2s_eval.engine.deckwriter.terms import BUCKETS
 TOPICS = 16
 HEADS = 4  # Ways of sharing attention among the sentences. The first is trained as relevance.
 SENTENCE_WIDTH, WORD_WIDTH, PAIR_WIDTH = 64, 32, 16
-DROPOUT = 0.75  # On embeddings, by which a few thousand slides are soon learned by heart.
+DROPOUT = 0.75  # High, since the network soon overfits the embeddings of a few thousand slides.
 
 
 @dataclass(frozen=True)
 class Query:
-    """A title, asked of a paper."""
+    """A slide's title, with its features against one paper."""
 
     reading: Reading
     vector: Tensor
     features: Tensor  # A row for each sentence.
-    in_title: Tensor  # For each term.
+    in_title: Tensor  # For each term, whether the title has it.
 
     @classmethod
     def of(cls, reading: Reading, title: str, vector: Tensor) -> Self:
@@ -35,11 +35,11 @@ class Query:
 class Forecast(NamedTuple):
     relevance: Tensor  # For each sentence, a log-probability.
     present: Tensor  # For each term, the logit of its being on the slide.
-    again: Tensor  # And of its coming once more, each time that it has come.
+    again: Tensor  # For each term, the logit of its being repeated after each use.
 
 
 class SentenceRanker(nn.Module):
-    """Shares a title's attention among the sentences, by how they match it and where titles of its kind look."""
+    """A network that scores sentences by their match with a title, and by where such titles draw from."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -56,7 +56,7 @@ class SentenceRanker(nn.Module):
         )
 
     def forward(self, query: Query, deck: Tensor | None) -> tuple[Tensor, Tensor]:
-        """Log-probabilities, with a column for each head, and a vector that says what kind of slide this is."""
+        """Return log-probabilities, with a column for each head, and a vector for the kind of slide."""
         reading, features = query.reading, (query.features - self.centre) / self.spread
         title, sentences = self.title(query.vector), self.sentence(reading.vectors)
         headings = self.heading(reading.heading_vectors)
@@ -89,7 +89,7 @@ class Ranker(nn.Module):
         return ranker.eval().requires_grad_(False)
 
     def forward(self, query: Query, deck: Tensor | None = None, own_usage: Tensor | float = 0.0) -> Forecast:
-        """`own_usage` is what a training paper added to `usage`, which no new paper will have done."""
+        """Predict a slide's sentences and terms. `own_usage`, a training paper's part of `usage`, is left out."""
         vocabulary = query.reading.vocabulary
         attention, kind = self.sentences.forward(query, deck)
         features = self._term_features(query, attention.exp(), own_usage)
@@ -103,7 +103,7 @@ class Ranker(nn.Module):
         return Forecast(attention[:, 0], *torch.cat([self.word_odds(words) - 3, self.pair_odds(pairs) - 5]).T)
 
     def _term_features(self, query: Query, shares: Tensor, own_usage: Tensor | float) -> Tensor:
-        """Each is scaled to lie near 0, with a spread near 1."""
+        """Compute each term's features, scaled to a mean near 0 and a spread near 1."""
         reading, size = query.reading, len(query.reading.vocabulary)
         in_sentences = _gathered(shares, reading.mentions, size)
         of_headings = torch.zeros(len(reading.heading_vectors), 1).index_add(
@@ -125,7 +125,7 @@ class Ranker(nn.Module):
 
 
 def _gathered(values: Tensor, mentions: Tensor, terms: int) -> Tensor:
-    """For each term, the sum of the values of the texts that mention it."""
+    """Sum, for each term, the values of the texts that mention it."""
     return values.new_zeros(terms, values.shape[1]).index_add(
         0, mentions[1], values.index_select(0, mentions[0])
     )

@@ -61,7 +61,7 @@ class Reading:
         self.term_features = self._term_features(paper)
 
     def sentence_features(self, title: str, vector: Tensor) -> Tensor:
-        """How well each sentence, those around it and its headings match a title, and what kind of sentence it is."""
+        """Compute each sentence's kind, and how well it, its neighbours and its headings match a title."""
         meaning, wording = self.vectors @ vector, self._in_sentences.shares(title)
         spelling = torch.tensor([fuzz.ratio(title.lower(), each.lower()) / 100 for each in self._headings])
         headings = torch.stack([self.heading_vectors @ vector, self._in_headings.shares(title), spelling], 1)
@@ -85,7 +85,7 @@ class Reading:
         return torch.cat([matches, matches - matches.amax(0), of_title.expand(len(own), -1), self._fixed], 1)
 
     def deck_features(self, titles: Tensor, place: int) -> Tensor:
-        """Whether a sentence is as far along as the slide is, and suits no other slide better."""
+        """Compute whether each sentence is as far along as the slide is, and suits no other slide better."""
         along = (place + 0.5) / len(titles)
         gap = self._progress - along
         columns = [torch.ones_like(gap), torch.full_like(gap, along), gap.abs(), (-((4 * gap) ** 2)).exp()]

@@ -37,11 +37,11 @@ class Menu:
         self._content_lengths = self.total(self._is_content)
 
     def total(self, values: np.ndarray) -> np.ndarray:
-        """For each bullet, the sum over its uses of terms."""
+        """Sum, for each bullet, a value over its uses of terms."""
         return np.bincount(self.bullet, values, len(self.texts))
 
     def repeats(self, bullet: int) -> np.ndarray:
-        """Which bullets would say the same again, as a conclusion does after the abstract."""
+        """Mark the bullets that would repeat this one, as a conclusion repeats the abstract."""
         shared = self.total(self._is_content & np.isin(self.term, self.term[self.bullet == bullet]))
         shorter = np.minimum(self._content_lengths, self._content_lengths[bullet])
         return np.asarray((shared > MOST_SAID_BEFORE * shorter) | (self.sources == self.sources[bullet]))
@@ -60,7 +60,7 @@ class PartialSlide:
         self.bullets: list[int] = []
 
     def wish(self, is_free: np.ndarray) -> tuple[float, int] | None:
-        """The bullet that it would take next, and what that adds to its expected F score."""
+        """Return the greatest gain in expected F score, and the bullet that gives it."""
         menu, is_open = self._menu, self._is_open & is_free
         if len(self.bullets) == MOST_LINES or not is_open.any():
             return None
@@ -83,7 +83,7 @@ class PartialSlide:
 
 
 def fill(menu: Menu, forecasts: Sequence[Forecast]) -> list[list[int]]:
-    """Each slide's bullets, in the paper's order. A sentence goes to the one slide that gains most by it."""
+    """Choose each slide's bullets, in the paper's order. A sentence goes to the slide that gains most."""
     slides = [PartialSlide(menu, forecast) for forecast in forecasts]
     is_free = np.ones(len(menu.texts), dtype=bool)
     wishes = {slide: wish for slide in slides if (wish := slide.wish(is_free))}

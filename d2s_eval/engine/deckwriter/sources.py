@@ -25,13 +25,13 @@ class Source:
     section: int
     heading: str
     top_heading: str  # Of the top-level section that it is in.
-    place: int  # In its section.
-    text: str = ""  # Tidied.
+    place: int  # Its index in its section.
+    text: str = ""  # The sentence after `tidy`.
     bullets: tuple[str, ...] = ()
 
 
 def sources_of(paper: Paper) -> list[Source]:
-    """At least one has a bullet."""
+    """List a paper's sentences with their bullets. At least one sentence has a bullet."""
     found = [
         Source(sentence, kind, section, heading, top, place)
         for section, (kind, heading, top, sentences) in enumerate(_sections(paper))

@@ -34,7 +34,7 @@ def is_content(word: str) -> bool:
 
 
 class Vocabulary:
-    """Numbers the terms of some texts: the words first, and then the pairs."""
+    """The terms of some texts, numbered: first the words, and then the pairs."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         found = dict.fromkeys(term for text in texts for term in terms_in(text))
@@ -60,7 +60,7 @@ class Vocabulary:
         return torch.bincount(torch.tensor(self.numbers(text)).long(), minlength=len(self)).float()
 
     def mentions(self, texts: Sequence[str]) -> Tensor:
-        """Two rows: the number of a text, and that of a term in it."""
+        """Return two rows: the number of a text, and that of a term in it."""
         found = [
             (place, term) for place, text in enumerate(texts) for term in dict.fromkeys(self.numbers(text))
         ]
@@ -68,7 +68,7 @@ class Vocabulary:
 
 
 class WordMatcher:
-    """How much of a title some texts hold. Words that few of them have count more."""
+    """A measure of how much of a title each text holds. Words that few texts have count more."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = [set(filter(is_content, stems(text))) for text in texts]

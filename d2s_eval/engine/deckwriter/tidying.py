@@ -81,7 +81,7 @@ _LEAD_INS = either(
 
 
 def tidy(sentence: str) -> str:
-    """The sentence without its full stop, and without whatever else can go with no loss of grammar."""
+    """Remove a sentence's full stop, and whatever else can go with no loss of grammar."""
     text = _ASIDES.sub(_without_aside, " ".join(sentence.split()))
     for pattern, replacement in _SPACING:
         text = pattern.sub(replacement, text)
@@ -96,7 +96,7 @@ def _without_aside(aside: re.Match[str]) -> str:
 
 
 def _tied_opening(text: str) -> re.Match[str] | None:
-    """Such as "To address this problem, " or "Following Kim (2014), ", before a clause about the authors."""
+    """Match an opening such as "Following Kim (2014), " that comes before a clause about the authors."""
     opening = OPENING.match(text)
     is_tied = opening and (POINTS_BACK.search(opening[0]) or CITES.search(opening[0]))
     return opening if opening and is_tied and text.startswith(("we ", "our "), opening.end()) else None

@@ -58,7 +58,7 @@ class DeckWriter:
         return Draft("\n".join(text for _, text in bullets), {"evidence": evidence} | self._provenance)
 
     def _plan_afresh(self, paper: Paper, titles: tuple[str, ...]) -> list[list[int]]:
-        """All of a deck at once, so that a slide is the same whichever others are asked for with it."""
+        """Plan a whole deck at once, so that a slide is the same whichever others are requested with it."""
         reading, menu = self._read(paper)
         vectors = torch.cat([self._embed(title) for title in titles])
         forecasts = [
@@ -75,5 +75,5 @@ class DeckWriter:
         return reading, Menu(reading)
 
     def _embed_afresh(self, title: str) -> Tensor:
-        """Alone, since the padding of a batch could tip a close choice."""
+        """Embed one title alone, since the padding of a batch could tip a close choice."""
         return normalize(self._encoder.encode([title]))

@@ -19,7 +19,7 @@ MOST_GROUPS = 500  # More papers are pooled at random into this many, which boun
 
 
 class Estimate(TypedDict):
-    """None stands for what the data cannot tell."""
+    """A value with its interval. None stands for what the data cannot tell."""
 
     value: float | None
     low: float | None
@@ -31,7 +31,7 @@ class Difference(Estimate):
 
 
 def means(values: ArrayLike, papers: Sequence[Hashable], seed: int = SEED) -> list[Estimate]:
-    """The mean of each column, with its interval. There is a row for each slide, and NaN is left out."""
+    """Estimate each column's mean and its interval. There is a row for each slide, and NaN is left out."""
     table = np.asarray(values, dtype=float)
     terms = np.stack([np.nan_to_num(table), ~np.isnan(table)])
     return _bootstrap(lambda total, count: total / count, _sum_by_paper(terms, papers, seed), seed)
@@ -40,7 +40,7 @@ def means(values: ArrayLike, papers: Sequence[Hashable], seed: int = SEED) -> li
 def differences(
     ours: ArrayLike, theirs: ArrayLike, papers: Sequence[Hashable], seed: int = SEED
 ) -> list[Difference]:
-    """The mean of ours less theirs, row by row. Its two-sided p swaps the systems within two papers or more."""
+    """Estimate the mean of ours minus theirs. Its two-sided p permutes systems within two papers or more."""
     table = np.subtract(ours, theirs, dtype=float)
     totals, counts = _sum_by_paper(np.stack([np.nan_to_num(table), ~np.isnan(table)]), papers, seed)
     as_large = np.abs(_swaps(len(totals), seed) @ totals) >= np.abs(totals.sum(axis=0)) * (1 - 1e-9)
@@ -52,7 +52,7 @@ def differences(
 
 
 def spearman(first: ArrayLike, second: ArrayLike, papers: Sequence[Hashable], seed: int = SEED) -> Estimate:
-    """Of the pairs that have no NaN. They are ranked once, and the ranks are resampled."""
+    """Estimate Spearman's correlation over pairs with no NaN, by resampling ranks that are computed once."""
     pairs = np.array([first, second], dtype=float)
     pairs[:, np.isnan(pairs).any(axis=0)] = np.nan
     x, y = rankdata(pairs, axis=1, nan_policy="omit")
@@ -66,14 +66,14 @@ def spearman(first: ArrayLike, second: ArrayLike, papers: Sequence[Hashable], se
 
 
 def _swaps(papers: int, seed: int) -> Floats:
-    """Rows of signs: every choice where they are few, and otherwise a sample and the one that swaps nothing."""
+    """Return rows of sign flips: all of them if they are few, or else a sample and the identity."""
     if 2**papers <= RESAMPLES:
         return np.array(list(product([1.0, -1.0], repeat=papers)))
     return np.vstack([np.ones(papers), np.random.default_rng(seed).choice([1.0, -1.0], (RESAMPLES, papers))])
 
 
 def _sum_by_paper(terms: Floats, papers: Sequence[Hashable], seed: int) -> Floats:
-    """From (term, slide, column) to (term, paper, column)."""
+    """Sum (term, slide, column) into (term, paper, column)."""
     distinct = list(dict.fromkeys(papers))
     groups = dict(
         zip(distinct, np.random.default_rng(seed).permutation(len(distinct)) % MOST_GROUPS, strict=True)
@@ -84,7 +84,7 @@ def _sum_by_paper(terms: Floats, papers: Sequence[Hashable], seed: int) -> Float
 
 
 def _bootstrap(statistic: Callable[..., Floats], sums: Floats, seed: int) -> list[Estimate]:
-    """Percentiles, moved outwards for few papers, where the plain ones are too narrow (Hesterberg, 2015)."""
+    """Compute percentile intervals, widened for few papers, where plain ones are narrow (Hesterberg, 2015)."""
     papers = sums.shape[1]
     draws = np.random.default_rng(seed).integers(papers, size=(RESAMPLES, papers))
     cells = (draws + papers * np.arange(RESAMPLES)[:, None]).ravel()

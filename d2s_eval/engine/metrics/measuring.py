@@ -16,7 +16,7 @@ _SCORERS: dict[str, Callable[[str, str], Sequence[Overlap]]] = {
 def measure(
     text: str, reference: str = "", source: Source | None = None, task: str = "slide"
 ) -> dict[str, float]:
-    """By the names in `metrics_of(task)`, without those that need a reference or a source that is not given."""
+    """Compute the metrics in `metrics_of(task)`, skipping those whose reference or source is not given."""
     if text.isspace():  # The paper's ROUGE would count the blank as a word.
         text = ""
     values: dict[str, float] = {WORDS: len(text.split())}

@@ -66,7 +66,7 @@ ROUGES = {
 
 
 def rouges_of(task: str) -> list[RougeKind]:
-    """The first is the usual one."""
+    """List the kinds of ROUGE for a task, the usual one first."""
     return [kind for kind in ROUGES.values() if kind.task == task]
 
 

@@ -15,7 +15,7 @@ class Source:
         self._ngrams = {n: set(ngrams(words, n)) for n in ORDERS}
 
     def novel_ngrams(self, text: str) -> dict[int, float]:
-        """For each n that the text is long enough for, the share of its n-grams that the source lacks."""
+        """Return, for each n that the text is long enough for, the share of its n-grams not in the source."""
         words = _words(text)
         return {
             n: sum(gram not in known for gram in ngrams(words, n)) / (len(words) - n + 1)

@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 
 
 def rouge_scores(lines: Sequence[str], sentences: Sequence[str]) -> Floats:
-    """Indexed by line, sentence and measure: recall of the line by ROUGE-1, -2 and -L, then their Fs."""
+    """Score by line, sentence and measure: recall of the line by ROUGE-1, -2 and -L, and then their Fs."""
     if not (lines and sentences):
         return np.zeros((len(lines), len(sentences), 6))
     numbers: dict[str, int] = {}
@@ -41,13 +41,13 @@ def rouge_scores(lines: Sequence[str], sentences: Sequence[str]) -> Floats:
 
 
 def nine_features(scores: Floats) -> Floats:
-    """For each line, the best of each measure; then the sums of the recalls, of the Fs and of all six."""
+    """Return each line's best of each measure, then the sums of the recalls, of the Fs and of all six."""
     best = scores.max(axis=1, initial=0)
     return np.column_stack([best, best[:, :3].sum(axis=1), best[:, 3:].sum(axis=1), best.sum(axis=1)])
 
 
 def _shared_counts(ours: Iterable[Iterable[Hashable]], theirs: Iterable[Iterable[Hashable]]) -> Floats:
-    """Each repeat of an n-gram has a column of its own, which makes the clipped overlap a product."""
+    """Count clipped n-gram overlaps as a matrix product, by giving each repeat of an n-gram its own column."""
     columns: dict[tuple[Hashable, int], int] = {}
     left = [[columns.setdefault(key, len(columns)) for key in _repeats(grams)] for grams in ours]
     right = [[columns[key] for key in _repeats(grams) if key in columns] for grams in theirs]

@@ -26,7 +26,7 @@ class Rouge(NamedTuple):
 
 
 def paper_rouge(text: str, reference: str) -> Rouge:
-    """As the D2S paper computes it, with PyPI's `rouge` 1.0.0. An empty text scores 0, where that one raises.
+    """Compute ROUGE as the D2S paper does, with PyPI's `rouge` 1.0.0, except that an empty text scores 0.
 
     Punctuation counts as words, and its ROUGE-L is the share of distinct words that stand in the longest
     common subsequence of any two sentences.
@@ -47,7 +47,7 @@ def paper_rouge(text: str, reference: str) -> Rouge:
 
 
 def google_rouge(text: str, reference: str) -> Rouge:
-    """As Google's `rouge-score` computes rouge1, rouge2 and rougeL, with stemming."""
+    """Compute rouge1, rouge2 and rougeL as Google's `rouge-score` does, with stemming."""
     words, wanted = google_stems(text), google_stems(reference)
     numbers = {word: number for number, word in enumerate({*words, *wanted})}
     in_order = LCSseq.similarity([numbers[word] for word in words], [numbers[word] for word in wanted])
@@ -57,7 +57,7 @@ def google_rouge(text: str, reference: str) -> Rouge:
 
 
 def summary_rouge(text: str, reference: str) -> list[Overlap]:
-    """ROUGE-1 to -4, as `ROUGE-1.5.5 -n 4 -m -l 125` computes them, but with `rouge-score`'s stemmer.
+    """Compute ROUGE-1 to -4 as `ROUGE-1.5.5 -n 4 -m -l 125` does, but with `rouge-score`'s stemmer.
 
     That script cuts the reference too, and counts words between spaces before it splits them any further.
     """
@@ -66,7 +66,7 @@ def summary_rouge(text: str, reference: str) -> list[Overlap]:
 
 
 def rouge_n(words: Words, wanted: Words, n: int) -> Overlap:
-    """An n-gram counts as often as both sides have it."""
+    """Compute ROUGE-N. An n-gram counts as often as both sides have it."""
     ours, theirs = Counter(ngrams(words, n)), Counter(ngrams(wanted, n))
     shared = sum(min(ours[gram], theirs[gram]) for gram in ours.keys() & theirs.keys())
     return _overlap(shared, ours.total(), theirs.total())
@@ -84,7 +84,7 @@ def _sentences(text: str) -> list[tuple[str, ...]]:
 
 
 def _places(sentence: Words) -> dict[str, int]:
-    """Where each word stands, as the bits of an integer."""
+    """Return each word's positions, as the bits of an integer."""
     places: dict[str, int] = {}
     for index, word in enumerate(sentence):
         places[word] = places.get(word, 0) | 1 << index
@@ -92,7 +92,7 @@ def _places(sentence: Words) -> dict[str, int]:
 
 
 def _common_subsequence(sentence: Words, places: dict[str, int]) -> Iterator[str]:
-    """The longest, backwards. Of several, it is the one that `rouge` picks, since the score depends on it.
+    """Yield the longest common subsequence backwards. Ties break as in `rouge`, since they change the score.
 
     Each row of the usual table is one integer, with a bit clear wherever the length goes up (Hyyrö, 2004).
     """

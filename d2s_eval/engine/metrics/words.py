@@ -15,17 +15,17 @@ _stem_any_token: Callable[[str], str] = lru_cache(100_000)(_PORTER.stem)
 
 
 def paper_tokens(text: str) -> list[str]:
-    """spaCy's, so punctuation and line breaks are tokens too."""
+    """Tokenise with spaCy, for which punctuation and line breaks are tokens too."""
     return [token.text for token in _tokenizer()(_LONG_RUN.sub(r"\g<0> ", text))]
 
 
 def paper_stems(text: str) -> list[str]:
-    """As the code of the D2S paper has them."""
+    """Stem a text's tokens as the D2S paper's code does."""
     return list(map(_stem_any_token, paper_tokens(text)))
 
 
 def google_stems(text: str) -> list[str]:
-    """As `rouge-score` has them: runs of ASCII letters and digits, stemmed if longer than three."""
+    """Tokenise as `rouge-score` does: runs of ASCII letters and digits, stemmed if longer than three."""
     return [stem(word) for word in _ALPHANUMERIC.findall(text.lower())]
 
 

@@ -70,7 +70,7 @@ class Arranger:
         return min(zoom / GOOD_ZOOM, 1) + 0.1 * zoom + 0.6 * page.text.size / self._style.size
 
     def _shared_pages(self, bullets: tuple[Bullet, ...], figure: Illustration) -> Iterator[Arrangement]:
-        """Every way to set the figure beside the text, or below it."""
+        """Yield every way to set the figure beside the text, or below it."""
         room, lines = self._room, [bullet.text for bullet in bullets]
         for share in TEXT_SHARES:
             left = replace(room, width=room.width * share)
@@ -86,7 +86,7 @@ class Arranger:
                 yield Arrangement(bullets, Text(above, size), self._picture(figure, below))
 
     def _picture(self, figure: Illustration, room: Box) -> Picture:
-        """With its caption under it, in the middle of the room."""
+        """Centre a figure in the given space, with its caption under it."""
         style = TextStyle(max(round(CAPTION_SIZE * self._scale), 1), gap=3)
         while (caption := style.height([figure.caption], room.width)) > room.height / 2 and style.size > 1:
             style = style.at(style.size - 1)
@@ -98,7 +98,7 @@ class Arranger:
         return Picture(box, Text(below, style.size), scale / self._scale)
 
     def _text_pages(self, bullets: Sequence[Bullet]) -> Iterator[Arrangement]:
-        """As few as the smallest type allows, filled evenly and set in one size."""
+        """Spread bullets evenly over as few pages as the smallest type allows, all in one size."""
         pieces = [piece for bullet in bullets for piece in self._pieces(bullet)]
         fewest = len(self._filled(pieces, len(pieces)))
         for most in range(1, len(pieces) + 1):
@@ -118,7 +118,7 @@ class Arranger:
         return groups
 
     def _pieces(self, bullet: Bullet) -> list[Bullet]:
-        """A bullet that is longer than a page is cut in two, at a space if it has one."""
+        """Cut a bullet that is longer than a page in two, at a space if it has one."""
         text = bullet.text
         if len(text) < 2 or self._fits([bullet]):
             return [bullet]

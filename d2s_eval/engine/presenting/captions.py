@@ -14,7 +14,7 @@ PANEL = re.compile(r"\(?[a-fA-F]\) |\(?(?:Left|Right|Top|Middle|Bottom)\b[:,)]")
 
 
 def short_caption(figure: Figure) -> str:
-    """Its label and first sentence, or the first clause of a sentence that is too long."""
+    """Keep a caption's label and first sentence, or the first clause if that sentence is too long."""
     caption = one_line(figure.caption) or one_line(figure.name)
     start = label.end() if (label := LABEL.match(caption)) else 0
     first, *later = sentences_of(caption[start:]) or [""]

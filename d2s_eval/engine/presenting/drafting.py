@@ -25,7 +25,7 @@ class Drafter:
     def write(
         self, paper: Paper, titles: Sequence[str], places: Iterable[int]
     ) -> Iterator[tuple[int, Written]]:
-        """The slides at these places among the deck's titles, each with its place, as they are finished."""
+        """Write the slides at these indices among the titles, and yield each with its index when finished."""
         wanted, focus, topics = list(places), Focus(paper), topics_named(paper, titles)
         requests = [Request(paper, titles[at], deck_titles=tuple(titles), deck_place=at) for at in wanted]
         for index, draft in self._writer.write(requests):

@@ -11,7 +11,7 @@ from d2s_eval.readers.sentences import split_sentences
 
 
 def bullets_of(draft: Draft, paper: Paper) -> tuple[Bullet, ...]:
-    """With the system's own evidence if it gives any, and otherwise with the closest sentences."""
+    """Turn a draft into bullets, with the system's own evidence or else the paper's closest sentences."""
     lines = [
         one_line(line)[:MAX_BULLET] for line in _without_numbering(without_bullets(draft.text.splitlines()))
     ]

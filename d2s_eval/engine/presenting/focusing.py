@@ -13,7 +13,7 @@ Bullets = tuple[Bullet, ...]
 
 
 class Focus:
-    """For a title that names sections. The abstract, introduction and conclusion may speak on any slide."""
+    """A filter for slides whose title names sections. The abstract, introduction and conclusion suit any."""
 
     def __init__(self, paper: Paper) -> None:
         self._paper = paper
@@ -23,7 +23,7 @@ class Focus:
         self._places = {sentence: place for place, sentence in enumerate(sentences)}
 
     def applied(self, drafted: Bullets, topic: Topic, write: Callable[[Paper], Bullets]) -> Bullets:
-        """Without the bullets of other sections. If that leaves too few, `write` is given the topic's own."""
+        """Drop bullets from other sections. If too few are left, call `write` on the topic's sections alone."""
         if not topic.has_statements(1):
             return drafted
         foreign = self._particular - _sentences(topic.sections)

@@ -15,7 +15,7 @@ MAX_RANK = 2  # For a title that names no section.
 
 
 def choose_figures(paper: Paper, slides: Sequence[Written], free: Collection[str]) -> list[Figure | None]:
-    """Each figure that is named in `free` goes to at most one slide: the one whose sections discuss it most."""
+    """Give each figure named in `free` to at most one slide: the one whose sections discuss it most."""
     topics, everywhere = topics_named(paper, [slide.title for slide in slides]), _mentions(paper.sections)
     fits = []
     for place, (slide, topic) in enumerate(zip(slides, topics, strict=True)):
@@ -43,7 +43,7 @@ def _sections_quoted(bullets: Sequence[Bullet], paper: Paper) -> list[Section]:
 
 
 def _describes(figure: Figure, title: str, mentions: int) -> bool:
-    """Its caption has all the title's words, or half of them if no section claims the figure."""
+    """Tell whether the caption has all the title's words, or half of them if no section cites the figure."""
     words = content_words(title)
     return len(words & content_words(figure.caption)) >= max(len(words) / (1 if mentions else 2), 1)
 
@@ -53,7 +53,7 @@ def _mentions(sections: Iterable[Section]) -> Counter[tuple[str, str]]:
 
 
 def _labels(text: str) -> list[tuple[str, str]]:
-    """("tab", "1") and ("tab", "2") for "Tables 1 and 2"."""
+    """List the figures that a text cites: ("tab", "1") and ("tab", "2") for "Tables 1 and 2"."""
     return [
         (kind.lower(), number)
         for kind, numbers in MENTION.findall(text)

@@ -9,7 +9,7 @@ FIRST_FREE_INDEX = 1_000
 
 
 def mend_master(master: Any) -> None:
-    """One that PowerPoint saved has text styles, and is left as it is."""
+    """Repair a master that LibreOffice saved. One from PowerPoint has text styles, and is left as it is."""
     if master.element.xpath("p:txStyles"):
         return
     for shape in master.element.xpath(

@@ -20,7 +20,7 @@ UNITS = 200  # To the em.
 
 @dataclass(frozen=True)
 class Box:
-    """In points, as every length here is."""
+    """A rectangle. Its lengths are in points, as all in this module are."""
 
     left: float
     top: float
@@ -52,7 +52,7 @@ class TextStyle:
         return self.height(paragraphs, box.width) <= box.height
 
     def shrunk(self, paragraphs: Sequence[str], box: Box, least: float) -> Self | None:
-        """At the largest size that fits, from its own down to `least`."""
+        """Return this style at the largest size that fits, down to `least`, or None if no size does."""
         sizes = (self.size, *range(math.ceil(self.size) - 1, math.ceil(least) - 1, -1))
         return next((style for style in map(self.at, sizes) if style.fits(paragraphs, box)), None)
 

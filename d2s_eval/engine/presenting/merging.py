@@ -8,7 +8,7 @@ TITLES_JOIN = " / "
 
 
 def merge_lines(seen: Sequence[str], mine: Sequence[str], stored: Sequence[str]) -> list[str]:
-    """What I did to the lines that I had seen, done to those that are stored now.
+    """Apply my edits of the lines that I had seen to the lines that are stored now.
 
     A line that both of us rewrote stays in both versions.
     """
@@ -22,7 +22,7 @@ def merge_lines(seen: Sequence[str], mine: Sequence[str], stored: Sequence[str])
 
 
 def _place_in(lines: list[str], before: Sequence[str], after: Sequence[str]) -> int:
-    """Behind the line that it followed or, if that is gone, ahead of the next that is left."""
+    """Find where a line goes: after the one that it followed or, if that is gone, before the next."""
     if not before:
         return 0
     if before[-1] in lines:
@@ -39,7 +39,7 @@ def merge_titles(seen: str, mine: str, stored: str) -> str:
 
 
 def merge_draft(bullets: Sequence[Bullet], draft: Sequence[Bullet], dropped: Collection[str]) -> list[Bullet]:
-    """A new draft replaces only what nobody has touched, and brings back nothing that was rewritten or deleted."""
+    """Merge in a new draft. It replaces only untouched bullets, and restores none that was edited or deleted."""
     drafted = {bullet.text for bullet in draft}
     kept = [bullet for bullet in bullets if bullet.is_edited or bullet.text in drafted]
     known = {*dropped, *(bullet.text for bullet in kept)}

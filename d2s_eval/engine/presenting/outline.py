@@ -39,14 +39,14 @@ class Topic:
         return sum(len(section.sentences) for section in self.sections)
 
     def has_statements(self, count: int) -> bool:
-        """Sentences that can stand on a slide, which those with mathematics or citations cannot."""
+        """Tell whether enough sentences can stand on a slide. Those with mathematics or citations cannot."""
         texts = (text for section in self.sections for text in section.sentences)
         statements = (text for text in texts if len(text) <= LONGEST_SENTENCE and bullets_of(text))
         return len(list(islice(statements, count))) == count
 
 
 def propose_outline(paper: Paper) -> list[Topic]:
-    """The motivation, the paper's own main sections, and a conclusion."""
+    """Propose a talk's topics: the motivation, the paper's own main sections, and a conclusion."""
     casing = _Casing(paper)
     chapters = list(_chapters(paper))
     # In APA's style, the introduction has no heading, or has the paper's title again.
@@ -66,7 +66,7 @@ def propose_outline(paper: Paper) -> list[Topic]:
 
 
 def topics_named(paper: Paper, titles: Sequence[str]) -> list[Topic]:
-    """Each title with the sections that it stands for in our outline, or that it nearly spells. It may have none."""
+    """Match each title to its sections, by our outline or by a near-identical heading. It may match none."""
     proposed, tree = {topic.title: topic.sections for topic in propose_outline(paper)}, keyword_tree(paper)
 
     def spelt(title: str) -> tuple[Section, ...]:
@@ -77,7 +77,7 @@ def topics_named(paper: Paper, titles: Sequence[str]) -> list[Topic]:
 
 
 def _chapters(paper: Paper) -> Iterator[Topic]:
-    """The top-level sections, up to the conclusion or the first appendix."""
+    """Yield the top-level sections, up to the conclusion or the first appendix."""
     has_digits = False
     branches = list(_branches(paper.sections))
     for place, branch in enumerate(branches):
@@ -92,7 +92,7 @@ def _chapters(paper: Paper) -> Iterator[Topic]:
 
 
 def _branches(sections: Sequence[Section]) -> Iterator[Topic]:
-    """Each of the highest headings, with all that stands under it."""
+    """Yield each of the highest headings, with all the sections under it."""
     groups: list[list[Section]] = []
     for section in sections:
         if groups and (not section.heading or _is_under(section, groups[-1][0])):
@@ -114,7 +114,7 @@ def _is_presented(topic: Topic) -> bool:
 
 
 def _slides_of(chapter: Topic, casing: "_Casing") -> list[Topic]:
-    """One for each subsection that has enough to say, after one for the section's own text if that has."""
+    """Give a slide to the section's own text and to each subsection, where they have enough to say."""
     title, (head, *rest) = casing.of(chapter.title), chapter.sections
     parts = [
         Topic((f"{title}: " if VAGUE.fullmatch(part.title) else "") + casing.of(part.title), part.sections)
@@ -132,7 +132,7 @@ def _fills_a_slide(topic: Topic, sentences: int = MIN_SENTENCES) -> bool:
 
 
 def _shortened(chapters: list[list[Topic]]) -> list[Topic]:
-    """The chapter with the most slides gives up its slightest, until the talk is short enough."""
+    """Drop the slightest slide of the longest chapter, until the talk is short enough."""
 
     def weight(topic: Topic) -> tuple[bool, int]:
         return bool(RESULTS.search(topic.title)), topic.size
@@ -147,7 +147,7 @@ def _shortened(chapters: list[list[Topic]]) -> list[Topic]:
 
 
 class _Casing:
-    """A heading in capitals is set again, with each word as the paper's text most often has it."""
+    """The paper's usual case for each word, with which a heading in capitals is rewritten."""
 
     def __init__(self, paper: Paper) -> None:
         sentences = (sentence for section in paper.sections for sentence in section.sentences)

@@ -34,7 +34,7 @@ class Placeholder:
             return int(found[0]) / EMU_A_POINT if found else default
 
         def spacing(name: str) -> tuple[float, float]:
-            """In lines, and in points."""
+            """Return a spacing in lines, and in points."""
             given = inherited(f"a:{name}/*")
             if given is None:
                 return 0, 0
@@ -65,9 +65,9 @@ class Placeholder:
         return self.box.width * self.box.height
 
 
-def frames_of(layout: Any, kinds: tuple[PP_PLACEHOLDER, ...]) -> list[Placeholder]:
-    """The largest first."""
-    frames = (
+def placeholders_of(layout: Any, kinds: tuple[PP_PLACEHOLDER, ...]) -> list[Placeholder]:
+    """List a layout's placeholders of these kinds, the largest first."""
+    found = (
         Placeholder.of(each, layout) for each in layout.placeholders if each.placeholder_format.type in kinds
     )
-    return sorted((frame for frame in frames if frame.area), key=lambda frame: -frame.area)
+    return sorted((each for each in found if each.area), key=lambda each: -each.area)

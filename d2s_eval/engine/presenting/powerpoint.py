@@ -34,7 +34,7 @@ def write_pptx(
     byline: str = "",
     template: Template | None = None,
 ) -> bytes:
-    """A title slide, and then these. `images` has the figures' crops by name."""
+    """Write a title slide and then these slides. `images` has the figures' crops by name."""
     writer = _Writer(template or Template("default.pptx", default_template()))
     writer.add_cover(one_line(title)[:MAX_PROPERTY], one_line(byline))
     for slide in slides:
@@ -94,7 +94,7 @@ class _Writer:
                 run.font._element.append(deepcopy(self._body.fill))
 
     def _add_footers(self, page: Any) -> None:
-        """A slide shows its layout's number and footer only if it has its own copy of them."""
+        """Copy the layout's number and footer to a slide, which shows them only if it has its own copy."""
         for each in page.slide_layout.placeholders:
             kind = each.placeholder_format.type
             text = each.text_frame.text if kind == PP_PLACEHOLDER.FOOTER else ""
@@ -106,25 +106,25 @@ class _Writer:
                 tree.insert_element_before(copy, "p:extLst")
 
 
-def _fill_to_fit(page: Any, frame: Placeholder, text: str) -> None:
-    style = frame.style.shrunk([text], frame.box, least=1) or frame.style
-    _fill(page, frame, [text], Text(frame.box, style.size))
+def _fill_to_fit(page: Any, placeholder: Placeholder, text: str) -> None:
+    style = placeholder.style.shrunk([text], placeholder.box, least=1) or placeholder.style
+    _fill(page, placeholder, [text], Text(placeholder.box, style.size))
 
 
-def _fill(page: Any, frame: Placeholder, paragraphs: Sequence[str], place: Text) -> None:
-    """Only what differs from the layout is written, so that a change to the master still reaches the slide."""
-    shape = page.placeholders[frame.index]
+def _fill(page: Any, placeholder: Placeholder, paragraphs: Sequence[str], place: Text) -> None:
+    """Fill a placeholder, writing only what differs from the layout, so that the master still applies."""
+    shape = page.placeholders[placeholder.index]
     shape.text_frame.text = "\n".join(paragraphs)
-    if place.box != frame.box:
+    if place.box != placeholder.box:
         shape.left, shape.top, shape.width, shape.height = _lengths(place.box)
-    if place.size != frame.style.size:
+    if place.size != placeholder.style.size:
         for paragraph in shape.text_frame.paragraphs:
             for run in paragraph.runs:
                 run.font.size = Pt(place.size)
 
 
 def _remove_placeholders(page: Any, but: Iterable[Placeholder | None]) -> None:
-    kept = {frame.index for frame in but if frame}
+    kept = {placeholder.index for placeholder in but if placeholder}
     for shape in list(page.placeholders):
         if shape.placeholder_format.idx not in kept:
             shape.element.getparent().remove(shape.element)

@@ -22,7 +22,7 @@ class Bullet:
 
     @property
     def source(self) -> str:
-        """How the evidence is introduced."""
+        """Return the words that introduce the bullet's evidence."""
         if not self.evidence:
             return "No sentence of the paper is close to this"
         if self.is_closest:
@@ -32,7 +32,7 @@ class Bullet:
 
 @dataclass(frozen=True)
 class Written:
-    """What the models make of one title."""
+    """The bullets and ranked figures that the models gave for one title."""
 
     title: str
     bullets: tuple[Bullet, ...]

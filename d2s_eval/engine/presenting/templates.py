@@ -14,7 +14,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 
 from d2s_eval.engine.presenting.libreoffice import mend_master
-from d2s_eval.engine.presenting.placeholders import BODIES, TITLES, Placeholder, frames_of
+from d2s_eval.engine.presenting.placeholders import BODIES, TITLES, Placeholder, placeholders_of
 from d2s_eval.readers.decks.powerpoint import EMU_A_POINT, open_archive
 from d2s_eval.readers.errors import InputError
 
@@ -64,7 +64,7 @@ class Template:
             raise InputError(name, "is broken, or is not a PowerPoint file") from error
 
     def _empty(self) -> None:
-        """A part that nothing refers to is not saved."""
+        """Remove the template's slides. A part that nothing refers to is not saved."""
         root, package = self.deck.element, self.deck.part.package
         for listing in root.xpath(
             "p:custShowLst | p:notesMasterIdLst | p:extLst/*[*[local-name()='sectionLst']]"
@@ -90,7 +90,7 @@ def _links(part: Any, key: str) -> list[Any]:
 
 
 def _as_presentation(name: str, content: bytes) -> io.BytesIO:
-    """A .potx file differs from a .pptx file in one declared type."""
+    """Convert a .potx file to a .pptx file. They differ in one declared type."""
     if PurePath(name).suffix.lower() not in (".pptx", ".potx"):
         raise InputError(name, "is not a template; give a .pptx or .potx file")
     if len(content) > MAX_BYTES:
@@ -113,10 +113,10 @@ def _as_presentation(name: str, content: bytes) -> io.BytesIO:
 
 
 def _content_layout(name: str, layouts: list[Any], least_area: float) -> Layout:
-    """The one that PowerPoint calls "Title and Content", or else the one with the most room for text."""
+    """Choose the "Title and Content" layout, or else the one with the most room for text."""
     found = {}
     for place, layout in enumerate(layouts):
-        titles, bodies = frames_of(layout, TITLES), frames_of(layout, BODIES)
+        titles, bodies = placeholders_of(layout, TITLES), placeholders_of(layout, BODIES)
         kind = layout.element.get("type", "")
         if titles and bodies and bodies[0].area >= least_area and not kind.startswith("vert"):
             merit = (kind in ("obj", "tx"), len(bodies) == 1, int(bodies[0].area / least_area), -place)
@@ -128,8 +128,10 @@ def _content_layout(name: str, layouts: list[Any], least_area: float) -> Layout:
 
 def _cover_layout(layouts: list[Any]) -> Layout | None:
     for layout in layouts:
-        is_cover = layout.element.get("type") == "title" or frames_of(layout, (PP_PLACEHOLDER.CENTER_TITLE,))
-        if is_cover and (titles := frames_of(layout, TITLES)):
-            subtitles = frames_of(layout, (PP_PLACEHOLDER.SUBTITLE, *BODIES))
+        is_cover = layout.element.get("type") == "title" or placeholders_of(
+            layout, (PP_PLACEHOLDER.CENTER_TITLE,)
+        )
+        if is_cover and (titles := placeholders_of(layout, TITLES)):
+            subtitles = placeholders_of(layout, (PP_PLACEHOLDER.SUBTITLE, *BODIES))
             return Layout(layout, titles[0], next(iter(subtitles), None))
     return None

@@ -19,7 +19,7 @@ class Sentence:
 
 
 def body_of(paper: Paper) -> list[Sentence]:
-    """In the paper's order, each once. The abstract is left out, even where a reader took it for body text."""
+    """List the body's distinct sentences in order, without the abstract even if it was read as body text."""
     found: dict[str, Sentence] = {}
     for sentence in _sentences(paper):
         found.setdefault(sentence.text, sentence)
@@ -41,14 +41,14 @@ def _sentences(paper: Paper) -> Iterator[Sentence]:
 
 
 def _without(abstract: str, section: Section) -> list[str]:
-    """Authors may repeat a little of their abstract. Text with no heading and most of it is the thing itself."""
+    """Drop a copy of the abstract from the body. Authors' own repeats of a little of it stay."""
     copied = {text for text in section.sentences if _is_from(abstract, _letters(text))}
     holds_it = abstract and sum(len(_letters(text)) for text in copied) > len(abstract) / 2
     return [text for text in section.sentences if not (holds_it and text in copied)]
 
 
 def _is_from(abstract: str, letters: str) -> bool:
-    """By either end, since a heading or a footnote may be glued to the other."""
+    """Tell whether either end of a sentence is in the abstract. A heading may be glued to the other end."""
     enough = min(_TELLING_LETTERS, len(letters) * 3 // 4)
     return letters[:enough] in abstract or letters[-enough:] in abstract
 

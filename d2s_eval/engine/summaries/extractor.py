@@ -38,11 +38,10 @@ class AttentionExtractor(Summariser):
         }
 
     def judge(self, body: Sequence[Sentence], title: str) -> list[dict[str, Any]]:
-        """For each sentence: its `score`, a probability, and the `attention` on each of its words."""
+        """Return each sentence's `score`, a probability, and the `attention` on each of its words."""
         inputs, notes = self._reader.read(body, title), {}
-        by_length = torch.tensor([len(each.words) for each in inputs]).argsort(
-            stable=True
-        )  # For little padding.
+        # Sentences of like length need little padding.
+        by_length = torch.tensor([len(each.words) for each in inputs]).argsort(stable=True)
         for places in (batch.tolist() for batch in torch.split(by_length, SENTENCES_AT_ONCE)):
             logits, attention = self._network.forward([inputs[at] for at in places])
             for at, score, weights in zip(places, logits.sigmoid().tolist(), attention.tolist(), strict=True):

@@ -24,7 +24,7 @@ _DIGITS = re.compile(r"\d+")
 
 
 def tokens_of(text: str) -> list[str]:
-    """One for each word between spaces, so that attention can be laid back on the text."""
+    """Return one token for each word between spaces, so that attention can be mapped back to the text."""
     return [_DIGITS.sub("0", _EDGES.sub("", word) or word[0]) for word in text.casefold().split()]
 
 
@@ -35,7 +35,7 @@ class Lexicon:
 
     @classmethod
     def learn(cls, papers: Sequence[str], topics: int, seed: int) -> Self:
-        """A word of one paper alone says nothing about the next, and so counts as unknown."""
+        """Learn the words and topics of some papers. A word that only one paper has counts as unknown."""
         counter = CountVectorizer(analyzer=tokens_of, min_df=min(2, len(papers)), max_features=MAX_WORDS)
         words = ["", *counter.fit(papers).get_feature_names_out()]
         counts = cls(words, torch.empty(0))._content_counts(papers)
@@ -53,7 +53,7 @@ class Lexicon:
         return [self._ids.get(token, UNKNOWN) for token in tokens_of(text)]
 
     def topic_weights(self, paper: str) -> Tensor:
-        """They sum to one."""
+        """Return a text's topic weights, which sum to one."""
         return torch.from_numpy(self._lda.transform(self._content_counts([paper]))[0]).float()
 
     def _content_counts(self, papers: Sequence[str]) -> csr_matrix:
@@ -66,7 +66,7 @@ class Lexicon:
 
     @cached_property
     def _lda(self) -> LatentDirichletAllocation:
-        """Its fitted attributes are set by hand, so that no pickle is needed."""
+        """Rebuild the LDA model by setting its fitted attributes, so that no pickle is needed."""
         counts = self.topics.double().numpy()
         lda = LatentDirichletAllocation(len(counts))
         lda.components_, lda.doc_topic_prior_ = counts, 1 / len(counts)

@@ -23,11 +23,11 @@ class Text:
 
     @cached_property
     def vectors(self) -> csr_array:
-        """Tf-idf, of length 1. Each sentence counts as a document."""
+        """The sentences' tf-idf vectors, of length 1. Each sentence counts as a document."""
         return csr_array(TfidfTransformer().fit_transform(self.counts))
 
     def cosines(self, places: Sequence[int] | slice = slice(None)) -> Floats:
-        """A row for each of the places, and a column for every sentence."""
+        """Return cosines, with a row for each of these sentences and a column for every sentence."""
         return np.asarray((self.vectors[places] @ self.vectors.T).toarray())
 
 
@@ -37,18 +37,18 @@ def terms_of(sentence: str) -> list[str]:
 
 @lru_cache(100_000)
 def term_of(word: str) -> str:
-    """Its stem. Empty for a stop word, and for the numbers and single letters that formulas leave behind."""
+    """Return a word's stem, or "" for a stop word, a number or a single letter."""
     return "".join(content_words(word)) if sum(map(str.isalpha, word)) > 1 else ""
 
 
 def count_table(rows: Sequence[list[str]]) -> tuple[csr_array, list[str]]:
-    """How often each row has each name, and the names. The first column is empty, so there always is one."""
+    """Return how often each row has each name, and the names. An empty first column is always there."""
     names = sorted({""}.union(*rows))
     return csr_array(CountVectorizer(analyzer=list, vocabulary=names, dtype=float).transform(rows)), names
 
 
 def best_first(text: Text, scores: Floats, budget: int) -> list[int]:
-    """By scores of 0 or more. A sentence that repeats a chosen one is taken only if nothing else fits."""
+    """Pick sentences by non-negative score. One that repeats a chosen one is taken only if nothing else fits."""
 
     def gains(chosen: list[int]) -> Floats:
         return np.where((text.cosines(chosen) > REPEAT).any(axis=0), -1, scores)

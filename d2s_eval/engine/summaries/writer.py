@@ -19,7 +19,7 @@ class Summariser(ABC):
 
     @abstractmethod
     def pick(self, body: Sequence[Sentence], title: str) -> dict[int, dict[str, Any]]:
-        """The places of the sentences that fill the budget, each with what to record about it."""
+        """Return the indices of the sentences that fill the budget, each with what to record about it."""
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
         for index, request in enumerate(requests):

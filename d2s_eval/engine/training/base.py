@@ -14,7 +14,7 @@ from d2s_eval.engine.trained import BASE
 
 
 class Base(nn.Module):
-    """Frozen, it encodes each text once. Tuned, it encodes afresh at each step, with gradients."""
+    """The pretrained encoder. If frozen, it encodes each text once; if tuned, at each step, with gradients."""
 
     def __init__(self, settings: EncoderSettings, is_tuned: bool, runtime: Runtime, cache_dir: Path) -> None:
         super().__init__()
@@ -30,7 +30,7 @@ class Base(nn.Module):
             self.model = self._tuned.model.requires_grad_()
 
     def pretrained(self, texts: Sequence[str]) -> Tensor:
-        """The vectors from before any training, which `forward` gives for these texts while it is frozen."""
+        """Encode texts with the pretrained weights, and keep the vectors for a frozen `forward`."""
         vectors = self._frozen.encode_once(texts, self._cache_dir)
         self._vectors.update(zip(texts, vectors, strict=True))
         return vectors

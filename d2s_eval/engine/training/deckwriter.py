@@ -1,4 +1,4 @@
-"""Training deckwriter to foresee the sentences and the terms of an author's slide."""
+"""Training deckwriter to predict the sentences and the terms of an author's slide."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -87,7 +87,7 @@ class DeckWriterTrainer(Trainer[Example]):
 
 
 def _wanted_sentences(query: Query, wanted_terms: Tensor) -> Tensor:
-    """Those that hold most of the slide's terms. Rare ones and pairs tell more, and the title's own less."""
+    """Weigh sentences by the slide's terms in them. Rare terms and pairs count more, and the title's less."""
     vocabulary, (sentences, terms) = query.reading.vocabulary, query.reading.mentions
     spread = torch.bincount(terms, minlength=len(vocabulary)).clamp_min(1)
     worth = wanted_terms.clamp_max(1) * (1 - query.in_title / 2) / spread**0.7

@@ -20,7 +20,7 @@ Example = TypeVar("Example")
 
 
 class Trainer(ABC, Generic[Example]):
-    """A trainer knows one kind of model. It is made as `Trainer(settings, recipe, runtime, cache_dir, folder)`."""
+    """One kind of model's training. It is constructed as `Trainer(settings, recipe, runtime, cache_dir, folder)`."""
 
     model: nn.Module  # What requires a gradient in it is trained.
     settings: Settings = {}  # What must be added to a system's, for it to load these weights.
@@ -31,7 +31,7 @@ class Trainer(ABC, Generic[Example]):
 
     @abstractmethod
     def examples(self, talk: Talk) -> list[Example]:
-        """What is costly is kept on disk, since a resumed run asks again."""
+        """Build a talk's examples. Keep costly results on disk, since a resumed run asks again."""
 
     def start(self, train: Sequence[Example]) -> None:
         """Get ready for the first step."""
@@ -41,7 +41,7 @@ class Trainer(ABC, Generic[Example]):
 
     @abstractmethod
     def weights(self) -> dict[str, Tensor]:
-        """Named as `d2s_eval.engine.trained` expects."""
+        """Return the weights to save, named as `d2s_eval.engine.trained` expects."""
 
 
 def count_steps(recipe: Recipe, examples: int) -> int:

@@ -18,7 +18,7 @@ class PseudoLabeller:
         self._threshold = threshold
 
     def label(self, body: Sequence[str], abstract: str, random: Random) -> dict[int, bool]:
-        """The places of the sentences to learn from, and whether each belongs in the abstract."""
+        """Return the indices of the sentences to learn from, and whether each belongs in the abstract."""
         sentences = self._tf_idf.transform(body)
         cosines = (self._tf_idf.transform(split_sentences(abstract)) @ sentences.T).toarray()
         matches = {int(row.argmax()) for row in cosines if row.max() >= self._threshold}

@@ -128,7 +128,7 @@ class RetrieverTrainer(Trainer[Example]):
 
 
 def _coverage(slide: AuthorSlide, passages: list[set[str]]) -> Tensor:
-    """Each passage's share of the slide's words, of those in the paper. Words in few passages count more."""
+    """Return each passage's share of the slide's words that are in the paper. Rare words count more."""
     wanted = content_words(" ".join(slide.lines))
     spread = Counter(word for passage in passages for word in sorted(passage & wanted))
     rarity = {word: math.log1p(len(passages) / count) for word, count in spread.items()}

@@ -111,7 +111,7 @@ def _written(talks: Sequence[Talk]) -> list[Talk]:
 
 
 def _sample(talks: list[Talk], size: int | None) -> list[Talk]:
-    """The same slides whatever the seed, so that val losses can be compared between runs."""
+    """Sample the same slides whatever the seed, so that val losses can be compared between runs."""
     slides = [id(slide) for talk in talks for slide in talk.deck]
     chosen = set(random.Random(0).sample(slides, min(len(slides), size or len(slides))))
     return _written(

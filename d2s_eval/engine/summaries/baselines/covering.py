@@ -22,7 +22,7 @@ MOST_CANDIDATES, MOST_NODES = 100, 200
 
 
 def submodular(text: Text, budget: int) -> list[int]:
-    """Saturated coverage plus a reward for diversity, by cost-scaled greedy (Lin and Bilmes, 2011)."""
+    """Maximise saturated coverage plus diversity, by cost-scaled greedy search (Lin and Bilmes, 2011)."""
     cosines, clusters = text.cosines(), cluster(text)
     rewards = cosines.mean(axis=0)
 
@@ -45,7 +45,7 @@ def cluster(text: Text) -> NDArray[np.int_]:
 
 
 def ilp(text: Text, budget: int) -> list[int]:
-    """The sentences that hold the weightiest set of bigrams (Gillick and Favre, 2009), then any that still fit."""
+    """Pick the sentences with the weightiest set of bigrams (Gillick and Favre, 2009), then any that fit."""
     holds, weights = concepts(text)
     worth = holds @ weights / text.lengths
     candidates = np.argsort(-worth, kind="stable")[:MOST_CANDIDATES]
@@ -54,14 +54,14 @@ def ilp(text: Text, budget: int) -> list[int]:
 
 
 def concepts(text: Text) -> tuple[csr_array, Floats]:
-    """Which sentence holds which bigram, and how many sentences hold each. Rare bigrams weigh nothing."""
+    """Return which sentence holds which bigram, and how many hold each. Rare bigrams weigh nothing."""
     holds = count_table([_bigrams(sentence) for sentence in text.sentences])[0].sign()
     mentions = holds.sum(axis=0)
     return holds, np.where(mentions >= min(FEWEST_MENTIONS, mentions.max()), mentions, 0)
 
 
 def best_cover(holds: csr_array, weights: Floats, lengths: NDArray[np.int_], budget: int) -> list[int]:
-    """There is a variable for each sentence, and one for each concept, which needs a sentence that holds it."""
+    """Solve the integer program. It has a variable for each sentence and for each concept."""
     wanted = np.flatnonzero(weights * holds.sum(axis=0))
     sentences, no_concepts = len(lengths), np.zeros(len(wanted))
     found = milp(
@@ -78,6 +78,6 @@ def best_cover(holds: csr_array, weights: Floats, lengths: NDArray[np.int_], bud
 
 
 def _bigrams(sentence: str) -> list[str]:
-    """Those with a term in them."""
+    """List a sentence's bigrams that have a term in them."""
     words = [(term_of(word), word.casefold()) for word in WORD.findall(sentence)]
     return [f"{a or first} {b or second}" for (a, first), (b, second) in pairwise(words) if a or b]

@@ -21,13 +21,13 @@ def by_score(score: Callable[[Text], Floats]) -> Callable[[Text, int], list[int]
 
 
 def freqsum(text: Text) -> Floats:
-    """The mean probability in the paper of a sentence's terms (Nenkova, Vanderwende and McKeown, 2006)."""
+    """Score a sentence by its terms' mean probability in the paper (Nenkova, Vanderwende and McKeown, 2006)."""
     totals = text.counts.sum(axis=0)
     return _divide(text.counts @ totals, text.counts.sum(axis=1) * totals.sum())
 
 
 def topicsum(text: Text) -> Floats:
-    """The share of a sentence's distinct terms that are in the paper's topic signature (Lin and Hovy, 2000)."""
+    """Score a sentence by its distinct terms' share in the topic signature (Lin and Hovy, 2000)."""
     known, size = background()
     here, elsewhere = text.counts.sum(axis=0), np.array([known.get(term, 0) for term in text.terms])
     more_often = here * size > elsewhere * here.sum()
@@ -37,7 +37,7 @@ def topicsum(text: Text) -> Floats:
 
 
 def log_likelihood_ratio(here: Floats, size_here: float, elsewhere: Floats, size_elsewhere: float) -> Floats:
-    """Dunning's -2 log λ, that a term has one rate in the paper and another elsewhere."""
+    """Compute Dunning's -2 log λ for a term having one rate in the paper and another elsewhere."""
 
     def likelihood(count: Floats, size: float) -> Floats:
         return np.asarray(xlogy(count, count) + xlogy(size - count, size - count) - xlogy(size, size))
@@ -47,25 +47,25 @@ def log_likelihood_ratio(here: Floats, size_here: float, elsewhere: Floats, size
 
 
 def lsa(text: Text) -> Floats:
-    """A sentence's length in the topics at least half as strong as the first (Steinberger and Ježek, 2004)."""
+    """Score a sentence by its length in topics at least half as strong as the first (Steinberger and Ježek, 2004)."""
     sentences, strengths, _ = randomized_svd(text.counts.sign(), MOST_TOPICS, random_state=0)
     return np.asarray(np.linalg.norm((sentences * strengths)[:, strengths >= strengths[0] / 2], axis=1))
 
 
 def lexrank(text: Text) -> Floats:
-    """PageRank among sentences that are joined where their cosine is high (Erkan and Radev, 2004)."""
+    """Score by PageRank, joining sentences whose cosine is high (Erkan and Radev, 2004)."""
     return _pagerank((text.cosines() > LINK).astype(float))
 
 
 def textrank(text: Text) -> Floats:
-    """PageRank by the terms that two sentences share, over their log lengths (Mihalcea and Tarau, 2004)."""
+    """Score by PageRank, weighted by shared terms over log lengths (Mihalcea and Tarau, 2004)."""
     present = text.counts.sign()
     sizes = np.log(np.maximum(text.counts.sum(axis=1), 2))
     return _pagerank((present @ present.T).toarray() / np.add.outer(sizes, sizes))
 
 
 def _pagerank(weights: Floats) -> Floats:
-    """No sentence votes for itself, and one with no links votes for all."""
+    """Compute PageRank. No sentence votes for itself, and one with no links votes for all."""
     np.fill_diagonal(weights, 0)
     degrees = weights.sum(axis=1)
     ranks = np.full(len(weights), 1 / len(weights))

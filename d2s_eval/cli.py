@@ -58,7 +58,7 @@ def main() -> None:
         print(version("d2s-eval"))
         return
 
-    # Not `setdefault`: the user's shell may point at the settings of another project.
+    # This overrides the user's shell, which may point at the settings of another project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "d2s_eval.settings"
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as after Ctrl-C.
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -18,7 +18,7 @@ from platformdirs import user_data_path
 from d2s_eval.storage.data_folder import stored_key, unusable_folder
 from d2s_eval.web.addresses import checked_public_url
 
-django_stubs_ext.monkeypatch()  # Lets annotations such as `ModelForm[User]` be evaluated.
+django_stubs_ext.monkeypatch()  # This lets annotations such as `ModelForm[User]` be evaluated.
 env = environ.Env()
 
 # Folders
@@ -76,7 +76,7 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")  # A client that lies exposes only itself.
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_REDIRECT_EXEMPT = ["^health/$"]
-    SECURE_HSTS_SECONDS = env.int("D2S_HSTS_SECONDS", 24 * 60 * 60)  # Short, so that a mistake soon passes.
+    SECURE_HSTS_SECONDS = env.int("D2S_HSTS_SECONDS", 24 * 60 * 60)  # A mistake then passes in a day.
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 try:
@@ -105,7 +105,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
 
-# Keyed on the pair, so that one person's typos never lock out a lab behind one address.
+# Lockouts are keyed on the pair, so that one person's typos never lock out a lab behind one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_FORM_FIELD = "username"
 AXES_USERNAME_CALLABLE = "d2s_eval.accounts.access.account_tried"

@@ -279,7 +279,7 @@ TABLE = [
 
 
 def addresses():
-    """For each address of the table, who may use each listed method, and with what body."""
+    """Map each address of the table to who may use each listed method, and with what body."""
     found = defaultdict(dict)
     for who, request, *body in TABLE:
         *methods, address = request.split()
@@ -316,7 +316,7 @@ def test_the_table_has_every_address_and_every_method_of_the_api():
 
 
 class Visitor:
-    """Sends every credential that someone in this role has, with every request."""
+    """A client that sends every credential of its role with every request."""
 
     def __init__(self, world, role):
         self.client = Client()
@@ -330,7 +330,7 @@ class Visitor:
         self.cookies = self.client.cookies
 
     def send(self, method, path, body):
-        """What came of it, the text of the answer, and the database afterwards, before it is rolled back."""
+        """Return the outcome, the text of the answer, and the database's rows before they are rolled back."""
         self.client.cookies = deepcopy(self.cookies)
         encode = as_body if path.startswith("/api/") else as_form
         with undone():

@@ -26,12 +26,12 @@ def require_owner(user: User) -> None:
 
 
 def invite(workspace: Workspace, role: str, *, by: User | None = None) -> str:
-    """The path of a link that creates an account."""
+    """Make a link that creates an account, and return its path."""
     return _issue(AccessLink(purpose=AccessLink.Purpose.JOIN, workspace=workspace, role=role, issued_by=by))
 
 
 def invite_first_researcher(workspace: Workspace) -> str | None:
-    """An invitation to own the workspace, for as long as nobody can sign in."""
+    """Make an invitation to own the workspace, unless somebody can already sign in."""
     if User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists():
         return None
     AccessLink.objects.filter(purpose=AccessLink.Purpose.JOIN, workspace=workspace, issued_by=None).delete()
@@ -39,13 +39,13 @@ def invite_first_researcher(workspace: Workspace) -> str | None:
 
 
 def personal_link(user: User, purpose: AccessLink.Purpose, *, by: User | None = None) -> str:
-    """The path of a link that signs `user` in, or lets them choose a password. It replaces any earlier one."""
+    """Return the path of a new link that signs `user` in, or resets their password. It replaces any earlier one."""
     AccessLink.objects.filter(user=user, purpose=purpose).delete()
     return _issue(AccessLink(purpose=purpose, workspace=user.workspace, user=user, issued_by=by))
 
 
 def email_reset_link(email: str, request: HttpRequest) -> None:
-    """The mail is sent in a thread, so that neither an error nor a delay shows that the address has an account."""
+    """Mail a password link from a thread, so that no error or delay shows that the address has an account."""
     if settings.SENDS_EMAIL and (user := User.objects.filter(email=email.lower()).first()):
         url = absolute_url(personal_link(user, AccessLink.Purpose.RESET), request)
         threading.Thread(target=_send_reset_link, args=[user.email, url], daemon=True).start()
@@ -60,7 +60,7 @@ def _send_reset_link(email: str, url: str) -> None:
 
 
 def account_tried(request: HttpRequest, credentials: dict[str, str] | None) -> str:
-    """What failed sign-ins are counted by: another letter case must not buy more guesses."""
+    """Name the account that a sign-in counts against. Another letter case must not buy more guesses."""
     return str((credentials or request.POST).get("username", "")).lower()
 
 
@@ -79,7 +79,7 @@ def unused_links(workspace: Workspace) -> QuerySet[AccessLink]:
 
 
 def revoke_links(*, by: User) -> None:
-    """Every invitation and password link of the workspace that has not been used yet."""
+    """Revoke every unused invitation and password link of the workspace."""
     require_owner(by)
     unused_links(by.workspace).delete()
 
@@ -92,7 +92,7 @@ def remove_researcher(user: User, *, by: User) -> None:
 
 
 def create_token(user: User, name: str) -> tuple[Token, str]:
-    """The token and its secret, which cannot be had again."""
+    """Return a new token and its secret, which is not stored."""
     secret = new_code()
     return user.tokens.create(name=name, digest=digest(secret)), secret
 

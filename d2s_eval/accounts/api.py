@@ -28,11 +28,11 @@ class InvitationInput(Input):
 
 
 class AccessLinkSerializer(serializers.Serializer[str]):
-    url = LinkField(source="*", help_text="It works once, for a week, and is not shown again.")
+    url = LinkField(source="*", help_text="The link works once, for a week, and is not shown again.")
 
 
 class TokenInput(Input):
-    name = serializers.CharField(max_length=100, help_text="What it is for.")
+    name = serializers.CharField(max_length=100, help_text="What the token is for.")
 
 
 class TokenSerializer(serializers.ModelSerializer[Token]):
@@ -43,7 +43,7 @@ class TokenSerializer(serializers.ModelSerializer[Token]):
 
 class NewTokenSerializer(serializers.Serializer[Any]):
     token = TokenSerializer()
-    secret = serializers.CharField(help_text="It is not shown again.")
+    secret = serializers.CharField(help_text="The bearer token itself, which is not shown again.")
 
 
 @api.get("me/", returns=ResearcherSerializer)
@@ -58,20 +58,20 @@ def list_researchers(request: ResearcherRequest) -> QuerySet[User]:
 
 @api.post("invitations/", takes=InvitationInput, returns=AccessLinkSerializer, status=HTTPStatus.CREATED)
 def invite_researcher(request: ResearcherRequest, role: str) -> str:
-    """For owners only."""
+    """Make a one-time link that creates an account in your workspace. Only owners may."""
     access.require_owner(request.user)
     return access.invite(request.user.workspace, role, by=request.user)
 
 
 @api.delete("invitations/")
 def revoke_invitations(request: ResearcherRequest) -> None:
-    """For owners only. Every unused invitation and password link stops working."""
+    """Revoke every unused invitation and password link of your workspace. Only owners may."""
     access.revoke_links(by=request.user)
 
 
 @api.post("people/<int:pk>/reset/", returns=AccessLinkSerializer, status=HTTPStatus.CREATED)
 def make_password_link(request: ResearcherRequest, pk: int) -> str:
-    """For owners only."""
+    """Make a one-time link with which a researcher chooses a new password. Only owners may."""
     user = get_object_or_404(request.user.workspace.researchers, pk=pk)
     access.require_owner(request.user)
     return access.personal_link(user, AccessLink.Purpose.RESET, by=request.user)
@@ -79,7 +79,7 @@ def make_password_link(request: ResearcherRequest, pk: int) -> str:
 
 @api.delete("people/<int:pk>/")
 def remove_researcher(request: ResearcherRequest, pk: int) -> None:
-    """For owners only. The researcher's tokens stop working too."""
+    """Delete a researcher's account and tokens. Only owners may."""
     access.remove_researcher(get_object_or_404(request.user.workspace.researchers, pk=pk), by=request.user)
 
 

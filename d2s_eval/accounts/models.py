@@ -9,7 +9,7 @@ DEFAULT_WORKSPACE = "default"
 
 
 class Workspace(models.Model):
-    """Owns corpora, systems and studies. Only its researchers see them."""
+    """A workspace owns corpora, systems and studies. Only its researchers see them."""
 
     name = models.SlugField(unique=True)
 
@@ -18,7 +18,7 @@ class Workspace(models.Model):
 
 
 class Role(models.TextChoices):
-    OWNER = "owner"  # Also decides who belongs to the workspace.
+    OWNER = "owner"  # An owner also decides who belongs to the workspace.
     MEMBER = "member"
 
 
@@ -87,7 +87,7 @@ class AccessLink(models.Model):
 
 
 class Token(models.Model):
-    """Lets a program act as a researcher, through the API. Only its digest is kept."""
+    """An API token, with which a program acts as a researcher. Only its digest is kept."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)  # What it is for.

@@ -20,7 +20,7 @@ from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on,
 @login_not_required
 @never_cache
 def access_link(request: HttpRequest, code: str) -> HttpResponse:
-    """Only a POST uses the link up, so that a mail scanner or a chat preview does not."""
+    """Open a one-time link. Only a POST uses it up, so that a mail scanner or a chat preview does not."""
     link = access.find_link(code)
     if link is None:
         return render(request, "accounts/link_used.html", status=410)

@@ -14,7 +14,7 @@ class ErrorSerializer(serializers.Serializer[Any]):
     detail = serializers.CharField()
 
     def get_fields(self) -> dict[str, Any]:
-        # Declared here, since a serializer has an attribute of that name.
+        # `fields` cannot be declared on the class, since a serializer has an attribute of that name.
         problems = serializers.DictField(required=False, help_text="What is wrong with each field.")
         return super().get_fields() | {"fields": problems}
 

@@ -1,4 +1,4 @@
-"""Fields that several apps' answers have."""
+"""Serializer fields that several apps share."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from d2s_eval.web.addresses import absolute_url
 
 
 class LinkField(serializers.URLField):
-    """A path, as a link that can be handed to someone."""
+    """A field that turns a path into an absolute URL."""
 
     def get_attribute(self, instance: Any) -> Any:
         return super().get_attribute(instance) or None  # An empty path is no link.

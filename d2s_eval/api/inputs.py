@@ -11,7 +11,7 @@ from d2s_eval.management.common import parse_columns
 
 
 class ObjectParser(parsers.JSONParser):
-    """Unlike the standard library's parser, pydantic's refuses deep nesting and halves of characters."""
+    """A JSON parser that uses pydantic's, which refuses deep nesting and lone surrogates."""
 
     def parse(self, stream: IO[Any], *_: Any, **__: Any) -> dict[str, Any]:
         limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
@@ -46,7 +46,7 @@ class Texts(serializers.ListField):
 class TableInput(Input):
     file = serializers.FileField(max_length=255, help_text="CSV, TSV, XLSX or JSON Lines.")
     columns = Texts(default=list, help_text="Which column holds what, each as ROLE=COLUMN.")
-    encoding = OptionalText(max_length=50, help_text="The file's, if it is misread.")
+    encoding = OptionalText(max_length=50, help_text="The file's encoding, if it is misread.")
 
     def validate_columns(self, pairs: list[str]) -> dict[str, str]:
         return parse_columns(pairs)

@@ -56,7 +56,7 @@ class Keyed:
 
 @dataclass(frozen=True)
 class Endpoint:
-    function: Callable[..., Any]  # Gets the request, the URL's parts and the valid fields of `takes`.
+    function: Callable[..., Any]  # It is given the request, the URL's parts and the valid fields of `takes`.
     method: str
     takes: type[Serializer[Any]] | None = None  # The query of a GET, and otherwise the body.
     returns: type[BaseSerializer[Any]] | None = None  # With none of these three, the answer is an empty 204.
@@ -126,7 +126,7 @@ class View(APIView):
     pagination_class = Paging
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """A download has a type of its own, so no `Accept` header is refused."""
+        """Accept any `Accept` header, since a download has a type of its own."""
         return super().perform_content_negotiation(request, force=True)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
+from django.template.defaultfilters import pluralize
 
 from d2s_eval.errors import Refusal
 
@@ -23,7 +24,7 @@ class Summary:
     files: int
 
     def __str__(self) -> str:
-        return f"{self.rows:,} rows and {self.files:,} stored file{'s' * (self.files != 1)}"
+        return f"{self.rows:,} rows and {self.files:,} stored file{pluralize(self.files)}"
 
 
 def models_after(migrations: Iterable[Migration]) -> list[type[Model]]:
@@ -38,5 +39,5 @@ def models_after(migrations: Iterable[Migration]) -> list[type[Model]]:
 
 
 def member_for(model: type[Model]) -> str:
-    """Its first line names the fields, and each further line is a row."""
+    """Name a table's file in the archive. Its first line names the fields, and each further line is a row."""
     return f"tables/{model._meta.db_table}.jsonl"

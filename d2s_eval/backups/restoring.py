@@ -70,10 +70,10 @@ def _create_tables(migrations: list[Migration]) -> None:
 
 
 def _load_tables(archive: ZipFile, models: list[type[Model]]) -> int:
-    connection.check_constraints()  # Which also defers them again, where a migration made them immediate.
+    connection.check_constraints()  # This also defers the constraints, if a migration made them immediate.
     with connection.cursor() as cursor:
         tables = [model._meta.db_table for model in models]
-        for statement in connection.ops.sql_flush(no_style(), tables):  # Of rows that migrations put there.
+        for statement in connection.ops.sql_flush(no_style(), tables):  # Migrations may have added rows.
             cursor.execute(statement)
         rows = sum(_load_table(archive, model) for model in models)
         connection.check_constraints()
@@ -83,7 +83,7 @@ def _load_tables(archive: ZipFile, models: list[type[Model]]) -> int:
 
 
 def _load_table(archive: ZipFile, model: type[Model]) -> int:
-    """In SQL, since saving a model would stamp it with the present time."""
+    """Insert a table's rows by SQL, since saving a model would stamp it with the present time."""
     quote, by_name = connection.ops.quote_name, {field.attname: field for field in model._meta.fields}
     count = 0
     with archive.open(member_for(model)) as lines, connection.cursor() as cursor:

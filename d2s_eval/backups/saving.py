@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 
 def back_up(path: Path) -> Summary:
-    """The database is saved as it is, without migrating it, so that a backup can come before an upgrade."""
+    """Save the database as it is, without migrating it, so that a backup can come before an upgrade."""
     if path.exists():
         raise Refusal(f"{path} already exists, and is not overwritten. Choose another name.")
     try:
@@ -89,7 +89,7 @@ def _write_table(archive: ZipFile, model: type[Model], alias: str) -> int:
 
 
 def _as_text(value: object) -> str:
-    """What a field's `to_python` takes back. Django's own encoder would cut times to the millisecond."""
+    """Encode a value for its field's `to_python`. Django's own encoder would cut times to the millisecond."""
     return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 

@@ -32,7 +32,7 @@ def _repeatable_read() -> Iterator[str]:
 
 @contextmanager
 def _sqlite_copy() -> Iterator[str]:
-    """With a rollback journal, a reader holds up every writer. So they wait only while the pages are copied."""
+    """Read from a copy, since under a rollback journal a long read would hold up every writer."""
     path = Path(connection.settings_dict["NAME"]).resolve()
     if not path.exists():
         raise Refusal(EMPTY)
@@ -52,8 +52,9 @@ def _sqlite_copy() -> Iterator[str]:
 
 
 def _address(path: Path) -> str:
-    """A database in WAL mode is read through its log, which SQLite cannot create in a read-only folder.
+    """Give the URI by which to read the database, even in a read-only folder.
 
+    A database in WAL mode is read through its log, which SQLite cannot create in such a folder.
     With no log, no process has the database open, so it can be read as a file that does not change.
     """
     if not is_writable(path.parent) and not Path(f"{path}-wal").exists():

@@ -4,7 +4,7 @@ import hashlib
 import json
 import secrets
 
-# Hexadecimal, so that a code never spells a word and survives any mail client.
+# A code is hexadecimal, so that it never spells a word and survives any mail client.
 CODE_PATTERN = "[0-9a-f]{32}"
 
 
@@ -13,12 +13,12 @@ def new_code() -> str:
 
 
 def digest(value: object) -> str:
-    """A stable fingerprint of anything that JSON can hold."""
+    """Return a stable fingerprint of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 class CodeConverter:
-    """`<code:name>` in a URL pattern."""
+    """The converter for `<code:name>` in a URL pattern."""
 
     regex = CODE_PATTERN
 

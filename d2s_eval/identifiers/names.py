@@ -42,7 +42,7 @@ class NameField(forms.CharField):
 
 
 def find(rows: QuerySet[Row], name: str) -> Row:
-    """The row with that name, or a refusal that lists the names there are."""
+    """Return the row with that name, or refuse with a list of the names that exist."""
     if row := rows.filter(name=name).first():
         return row
     known = ", ".join(rows.values_list("name", flat=True)[:20]) or "none yet"

@@ -21,9 +21,9 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
 
 class JobDetailSerializer(JobSerializer):
-    is_stranded = serializers.BooleanField(help_text="It waits for a queue that no worker serves.")
+    is_stranded = serializers.BooleanField(help_text="The job waits for a queue that no worker serves.")
     result_url = LinkField(
-        source="result_path", allow_null=True, help_text="The page that shows what it made."
+        source="result_path", allow_null=True, help_text="The page that shows what the job made."
     )
 
     class Meta(JobSerializer.Meta):
@@ -42,12 +42,14 @@ class WorkerSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     device = serializers.CharField()
     is_busy = serializers.BooleanField()
-    job = JobSerializer(allow_null=True, help_text="What it is doing, unless that is another workspace's.")
+    job = JobSerializer(
+        allow_null=True, help_text="The worker's current job, unless it is another workspace's."
+    )
 
 
 class QueueSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
-    waiting = serializers.IntegerField(help_text="The jobs of every workspace.")
+    waiting = serializers.IntegerField(help_text="How many jobs are waiting, from all workspaces.")
     workers = WorkerSerializer(many=True)
 
 
@@ -68,14 +70,14 @@ def read_job(request: ResearcherRequest, pk: int) -> Job:
 
 @api.post("jobs/<int:pk>/cancel/", returns=JobDetailSerializer)
 def cancel_job(request: ResearcherRequest, pk: int) -> Job:
-    """What the job has already stored is kept."""
+    """Cancel a queued or running job. What it has already stored is kept."""
     queueing.cancel(read_job(request, pk))
     return read_job(request, pk)
 
 
 @api.post("jobs/<int:pk>/retry/", returns=JobDetailSerializer)
 def retry_job(request: ResearcherRequest, pk: int) -> Job:
-    """Queues a failed or cancelled job again. Any other job is left as it is."""
+    """Queue a failed or cancelled job again. Any other job is left as it is."""
     queueing.retry(read_job(request, pk))
     return read_job(request, pk)
 

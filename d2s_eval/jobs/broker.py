@@ -1,4 +1,4 @@
-"""The embedded broker: kombu's SQLAlchemy transport on an SQLite file, with some of its habits mended."""
+"""The embedded broker: kombu's SQLAlchemy transport on an SQLite file, with fixes for its races and leaks."""
 
 from queue import Empty
 from typing import Any
@@ -21,7 +21,7 @@ class Channel(sqlalchemy.Channel):  # type: ignore[misc]
             # The transport only hides what it has delivered, so the file would grow for ever.
             self.session.query(self.message_cls).filter_by(visible=False).delete()
             self.session.commit()
-        except OperationalError:  # As on a full disk, where Celery would reconnect without pause.
+        except OperationalError:  # On a full disk, Celery would otherwise reconnect without pause.
             self.session.rollback()
             raise Empty from None
         return message

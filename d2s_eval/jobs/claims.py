@@ -1,4 +1,4 @@
-"""What a task holds while it runs."""
+"""A running task's hold on its job."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,14 +14,13 @@ class LeaseLost(Exception):
 
 
 class Claim:
-    """Most tasks only call it, as their `Progress`."""
+    """A worker's lease on a job. Most tasks only call it, to report their progress."""
 
     def __init__(self, job: Job, lease: str) -> None:
         self._job = job
         self._row = Job.objects.filter(pk=job.pk, lease=lease, status=Job.Status.RUNNING)
-        self.deaths = Counter(
-            job.suspects
-        )  # For each part of the work, how many workers died with it in hand.
+        # For each part of the work, this counts the workers that died while processing it.
+        self.deaths = Counter(job.suspects)
 
     def __call__(self, done: int, total: int) -> None:
         # Getting further than the last attempt shows that this job was not what ended it.

@@ -21,7 +21,7 @@ def choose_device(device: str) -> str:
     os.environ["D2S_DEVICE"] = device
     if device == "cpu":
         return device
-    # Tried in a process of its own, so that this one never holds torch or a share of the card.
+    # The device is tried in a child, so that this process never holds torch or a share of the card.
     probe = subprocess.run([sys.executable, "-P", "-c", PROBE, device], capture_output=True, text=True)
     if probe.returncode:
         reason = probe.stderr.strip().rpartition("\n")[2]

@@ -7,7 +7,7 @@ from d2s_eval.accounts.models import Workspace
 
 LEASE = settings.JOB_LEASE
 HEARTBEAT = LEASE * 0.15  # Five can be missed before the lease ends.
-MAX_ATTEMPTS = 5  # In a row, with no progress between them.
+MAX_ATTEMPTS = 5  # Attempts count only while the job makes no progress.
 
 
 class Queue(models.TextChoices):
@@ -30,19 +30,18 @@ class Job(models.Model):
     title = models.TextField()
     task = models.CharField(max_length=200)  # A name in `registry.TASKS`.
     arguments = models.JSONField()
-    fingerprint = models.CharField(max_length=64)  # Of the task and its arguments.
+    fingerprint = models.CharField(max_length=64)  # A digest of the task and its arguments.
     queue = models.CharField(max_length=10, choices=Queue)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     due_at = models.DateTimeField()  # When the sweeper steps in: the message is lost, or the lease has ended.
     lease = models.CharField(max_length=32, blank=True)
     worker = models.CharField(max_length=300, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
-    suspects = models.JSONField(
-        default=list
-    )  # Parts of the work, once for each time that they were cut short.
+    # A part of the work is listed here once for each time that a worker died while processing it.
+    suspects = models.JSONField(default=list)
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
-    message = models.TextField(blank=True)  # What came of it, or why it failed.
+    message = models.TextField(blank=True)  # The outcome, or the reason for a failure.
     result_path = models.TextField(blank=True)  # The page that shows what it made.
     result_label = models.TextField(blank=True)  # The text of the link to that page.
     created_at = models.DateTimeField(auto_now_add=True)
@@ -71,7 +70,7 @@ class Job(models.Model):
 
     @property
     def is_stranded(self) -> bool:
-        """Waiting for a queue that no worker serves."""
+        """Tell whether the job waits for a queue that no worker serves."""
         return self.status == self.Status.QUEUED and self.queue not in Worker.served_queues()
 
 

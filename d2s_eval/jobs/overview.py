@@ -13,7 +13,7 @@ class WorkerState:
     name: str
     device: str
     is_busy: bool
-    job: Job | None  # None where it is another workspace's.
+    job: Job | None  # This is None for another workspace's job.
 
 
 @dataclass(frozen=True)

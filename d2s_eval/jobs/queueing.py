@@ -1,4 +1,4 @@
-"""Asking for work, and taking the request back."""
+"""Queueing, retrying and cancelling jobs."""
 
 import logging
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from d2s_eval.jobs.registry import task_name
 
 logger = logging.getLogger(__name__)
 
-Progress = Callable[[int, int], None]  # Takes how much is done, and the total.
+Progress = Callable[[int, int], None]  # It takes how much is done, and the total.
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def enqueue(
 
 
 def send(job_id: int, queue: str) -> bool:
-    """Whether the broker took the message. It is given only a moment, since a request may be waiting."""
+    """Publish a job's id, and tell whether that worked. The timeout is short, since a request may be waiting."""
     from d2s_eval.celery import app  # Imported here to keep start-up quick.
 
     try:
@@ -92,5 +92,5 @@ def retry(job: Job) -> None:
 
 
 def cancel(job: Job) -> None:
-    """A running task stops the next time that it reports progress. What it has stored is kept."""
+    """Cancel a job. A running task stops when it next reports progress, and keeps what it has stored."""
     Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).update(status=Job.Status.CANCELLED)

@@ -10,7 +10,9 @@ from d2s_eval.jobs.queueing import send
 def sweep(worker: str, queue: str, device: str = "cpu") -> None:
     now = timezone.now()
     if not Worker.objects.filter(name=worker).update(seen_at=now):
-        Worker.objects.filter(seen_at__lt=now - LEASE).delete()  # One that was only slow signs in again.
+        Worker.objects.filter(
+            seen_at__lt=now - LEASE
+        ).delete()  # A worker that was only slow registers again.
         Worker.objects.create(name=worker, queue=queue, device=device, seen_at=now)
 
     due = Job.objects.filter(queue=queue, status__in=Job.ACTIVE, due_at__lte=now)

@@ -21,7 +21,7 @@ STILL_RUNNING = "This was already sent, and the server has not finished with it.
 
 
 class ActOnce(MiddlewareMixin):
-    """Only a request that changed something is remembered. A preview, a download or a refusal runs again."""
+    """Middleware that remembers each request that changed something. A preview, download or refusal runs again."""
 
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
         if request.method != "POST":
@@ -47,7 +47,7 @@ class ActOnce(MiddlewareMixin):
 
 
 class Attempt:
-    """Watches the first sending of a request, to see whether it commits a change."""
+    """The first sending of a request, which is watched to see whether it commits a change."""
 
     def __init__(self, request: HttpRequest, identity: Identity) -> None:
         self._request, self._identity = request, identity

@@ -30,7 +30,7 @@ def run_worker(name: str, device: str, queue: str) -> None:
 
 
 def _die_with_parent() -> None:
-    os.read(0, 1)  # Returns when the parent's end of the pipe closes, even after SIGKILL.
+    os.read(0, 1)  # This returns when the parent's end of the pipe closes, even after SIGKILL.
     os.killpg(0, signal.SIGKILL)
 
 

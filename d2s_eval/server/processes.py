@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 Process = subprocess.Popen[bytes]
 GRACE_SECONDS = 5
-AUTOMATIC = "automatic"  # As a device: a GPU where there is one.
+AUTOMATIC = "automatic"  # This device means a GPU where there is one.
 
 
 @contextmanager
@@ -30,14 +30,14 @@ def web_process(host: str, port: int) -> Iterator[Process]:
         try:
             yield process
         finally:
-            process.terminate()  # Lets the requests in flight finish.
+            process.terminate()  # This lets the requests in flight finish.
             with suppress(subprocess.TimeoutExpired):
                 process.wait(GRACE_SECONDS)
 
 
 @contextmanager
 def worker_process(queue: str, device: str = AUTOMATIC, **environment: str) -> Iterator[Process]:
-    """Stopping does not wait for a job, which may take hours: the job goes back to its queue."""
+    """Run a worker during the block. Its job, which may take hours, then goes back to its queue."""
     name = f"{queue}-{new_code()[:8]}@{socket.gethostname()}"
     has_died = False
     try:
@@ -78,16 +78,14 @@ def _child(*arguments: str, **environment: str) -> Iterator[Process]:
     # A user's own analysis.py would shadow our package, so children run in an empty folder, with -P.
     folder = settings.DATA_DIR / "run"
     folder.mkdir(exist_ok=True)
-    with (
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "d2s_eval.server.child", *arguments],
-            cwd=folder,
-            env=os.environ | environment | {"D2S_DATA_DIR": str(settings.DATA_DIR)},
-            stdin=subprocess.PIPE,  # Never written to: the child watches for it to close.
-            stdout=sys.__stderr__,
-            process_group=0,  # Not a session of its own, which Linux would give an equal share whatever its `nice`.
-        ) as process
-    ):
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "d2s_eval.server.child", *arguments],
+        cwd=folder,
+        env=os.environ | environment | {"D2S_DATA_DIR": str(settings.DATA_DIR)},
+        stdin=subprocess.PIPE,  # Nothing is written to it. The child watches for it to close.
+        stdout=sys.__stderr__,
+        process_group=0,  # Linux would give a new session an equal share of the CPU, whatever its `nice`.
+    ) as process:
         try:
             yield process
         finally:

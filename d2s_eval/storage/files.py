@@ -20,7 +20,7 @@ class DatabaseStorage(Storage):
 
     def _save(self, name: str, content: File[Any]) -> str:
         details = {"content": b"".join(content.chunks())}
-        while not self._files.get_or_create(name=name, defaults=details)[1]:  # Taken this very moment.
+        while not self._files.get_or_create(name=name, defaults=details)[1]:  # Another process took the name.
             name = self.get_available_name(name)
         return name
 

@@ -1,4 +1,7 @@
-"""Processes with different keys would sign researchers out, and give a rater who clicks twice two places."""
+"""Checking that all processes have one SECRET_KEY.
+
+With different keys they would sign researchers out, and give a rater who clicks twice two places.
+"""
 
 from django.utils.crypto import salted_hmac
 

@@ -20,7 +20,7 @@ def checked_public_url(url: str) -> str:
 
 
 def absolute_url(path: str, request: HttpRequest | None = None) -> str:
-    """Commands have no request, so they use the address that the server last had."""
+    """Make a path absolute. Commands have no request, so they use the address that the server last had."""
     if settings.PUBLIC_URL:
         return f"{settings.PUBLIC_URL}{path}"
     if request:

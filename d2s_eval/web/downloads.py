@@ -35,7 +35,7 @@ class Export:
 
 
 def in_batches(rows: QuerySet[Model, Any], *fields: str) -> Iterator[tuple[Any, ...]]:
-    """The fields of every row, by short queries: on SQLite, one long read would hold up every rater."""
+    """Yield the fields of every row, by short queries: on SQLite, one long read would hold up every rater."""
     last = 0
     while batch := list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", *fields)[:ROWS_A_CHUNK]):
         yield from (row[1:] for row in batch)

@@ -23,7 +23,7 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
 class ThrottleGuessing:
-    """Slows an address that keeps presenting wrong codes or tokens, without shutting out its neighbours.
+    """Middleware that slows an address which keeps presenting wrong codes, without shutting out its neighbours.
 
     Past the limit, a code that has worked passes at once, and all others wait their turn, one at a time. So a
     classroom behind that address carries on and can still join, while guesses are held to a few a second.
@@ -65,7 +65,7 @@ class ThrottleGuessing:
 
 
 def limit_size(get_response: Handler) -> Handler:
-    """Refuses by the stated length, before anything is read. Only researchers send files."""
+    """Refuse a request by its stated length, before anything is read. Only researchers send files."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         length = request.META.get("CONTENT_LENGTH", "")
@@ -92,7 +92,7 @@ def _secret(request: HttpRequest) -> str:
 
 
 def _was_accepted(request: HttpRequest, response: HttpResponseBase) -> bool:
-    """A page can succeed without reading the header, so a token counts only if the API recognised it."""
+    """Tell whether the secret was right. A page may ignore a token, so only the API can vouch for one."""
     if is_api(request):
         return getattr(request, "auth", None) is not None
     return response.status_code < HTTPStatus.BAD_REQUEST

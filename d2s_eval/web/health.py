@@ -1,4 +1,4 @@
-"""What a load balancer or a monitor asks."""
+"""The health check, for load balancers and monitors."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error
@@ -13,7 +13,7 @@ from d2s_eval.jobs.models import Queue, Worker
 @never_cache
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
-    """Raters need only the database, so a queue with no worker does not take this server out of use."""
+    """Report on the database and queues. Raters need only the database, so only its loss gives a 503."""
     try:
         served = Worker.served_queues()
     except Error:

@@ -45,18 +45,18 @@ class FormRenderer(TemplatesSetting):
 
 
 def section(request: HttpRequest) -> dict[str, str]:
-    """A context processor."""
+    """Tell templates which link of the main navigation the page is under."""
     names = (name for name, starts in SECTIONS.items() if request.path.startswith(starts))
     return {"nav_section": next(names, "")}
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:
-    """A form's arguments: bound on a POST, even an empty one, and unbound otherwise."""
+    """Return a form's arguments: bound on a POST, even an empty one, and unbound otherwise."""
     return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
 
 
 def posted_value(request: HttpRequest, name: str, kind: type[int] | type[str]) -> Any:
-    """The one value that a button sends with it."""
+    """Validate and return the one value that a button sends."""
     field = IntegerField(min_value=0, max_value=2**63 - 1) if kind is int else CharField(max_length=500)
     try:
         return field.clean(request.POST.get(name))
@@ -89,7 +89,7 @@ def redirect_back(request: HttpRequest, fallback: str) -> HttpResponse:
 
 
 def uploaded_bytes(file: UploadedFile[bytes]) -> bytes:
-    """One byte more than a reader takes, so that it can refuse a larger file without its being loaded."""
+    """Read up to one byte more than a reader takes, so that it can refuse a larger file unread."""
     return bytes(file.read(MAX_BYTES + 1))
 
 

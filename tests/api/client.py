@@ -24,7 +24,7 @@ NOTES = "# Notes\n\n## Aim\n\nWe take notes.\n"
 
 
 def as_form(fields):
-    """A body and its type. The field `file` is a name, and a text or bytes."""
+    """Return a multipart body and its type. The field `file` is a name, and a text or bytes."""
     if "file" in fields:
         name, text = fields["file"]
         fields = fields | {"file": SimpleUploadedFile(name, force_bytes(text))}
@@ -40,7 +40,7 @@ class Api:
         self.client = Client(headers={"Authorization": f"Bearer {create_token(user, 'Tests')[1]}"})
 
     def __call__(self, request, status=200, /, **fields):
-        """The answer to, say, "POST studies/", which must have this status."""
+        """Return the answer to, say, "POST studies/", which must have this status."""
         method, path = request.split()
         response = self.client.generic(method, f"/api/{path}", *as_body(fields))
         content = response.getvalue()

@@ -90,7 +90,7 @@ def fill_lists(world):
     commissioning.add_writers(commissioning.tasks_of(workspace).get(pk=names["task"]), ["Second"])
     join(Study.objects.get(name=names["project"]))
     labels.import_labels(
-        workspace, labels.read_label_set("second.csv", LABELS.replace("Line", "Row").encode())
+        workspace, labels.read_label_set("second.csv", LABELS.replace("Line", "Row").encode())[0]
     )
     versions.start_training(workspace)
     runner.run(versions.start_applying(Corpus.objects.get(name=names["talks"])).pk, "test")

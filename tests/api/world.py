@@ -64,7 +64,7 @@ class World:
         project = lifecycle.create_study(workspace, f"{MARK}-lines", Labelling(corpus=talks.name))
         unopened = lifecycle.create_study(workspace, f"{MARK}-unopened", Labelling(corpus=talks.name))
         label_set = labels.import_labels(
-            workspace, labels.read_label_set(f"{MARK}.csv", LABELS.encode(), MARK)
+            workspace, labels.read_label_set(f"{MARK}.csv", LABELS.encode(), MARK)[0]
         )
         versions.start_training(workspace, feature_set="paper")
         versions.start_applying(talks)
@@ -130,7 +130,7 @@ class World:
         }
 
     def fill(self, value):
-        """The value, with the names put into its texts."""
+        """Put the world's names into the texts of a value."""
         match value:
             case str():
                 return value.format(**self.names)

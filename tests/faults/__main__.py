@@ -16,7 +16,7 @@ from tests.faults.deployment import MODES
 from tests.faults.summary import summary
 from tests.faults.trial import MIN_ROUNDS_A_FAULT, trials
 
-MAX_ROUNDS = 30_000  # A mode. A study has room for few more.
+MAX_ROUNDS = 30_000  # This is for each mode. A study has room for few more.
 
 
 def main():

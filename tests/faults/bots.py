@@ -13,9 +13,10 @@ from urllib.parse import urlencode
 from tests.faults.material import DIMENSIONS, ROUNDS_A_PLACE
 
 BOTS = 64
-TIMEOUT_SECONDS = 20  # As in drafts.js.
-RETRY_SECONDS = 0.3  # A tenth of the script's pause.
-DRAFTED = 0.5  # Shares of the rounds, submits and consents.
+TIMEOUT_SECONDS = 20  # This is the timeout of drafts.js.
+RETRY_SECONDS = 0.3  # This is a tenth of the script's pause.
+# These are shares of the rounds, the submits and the consents.
+DRAFTED = 0.5
 DUPLICATED_SUBMITS = 0.05
 DUPLICATED_CONSENTS = 0.25
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -23,7 +24,7 @@ FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
 @dataclass(frozen=True)
 class Acknowledged:
-    code: str  # The rater's.
+    code: str  # The rater's code.
     number: int
     item: str
     systems: tuple[str, ...]  # In the order shown.
@@ -105,7 +106,7 @@ class Bot:
         step = re.search(r'name="step" value="([^"]+)"', page)[1]
         systems, items = zip(*dict.fromkeys(re.findall(r"(\w+) wrote (item\d+)", page)), strict=True)
 
-        if self.random.random() < DRAFTED:  # With other answers, so that a stored draft would be noticed.
+        if self.random.random() < DRAFTED:  # A draft has other answers, so that storing it would show.
             self.send(self.connection, f"{address}draft/", _form(step, *self.opinions(systems)), 204)
         scores, ranking = self.opinions(systems)
         sent_at = time.monotonic()
@@ -124,7 +125,7 @@ class Bot:
         return self.insist(self.connection, path, None, 200)
 
     def post(self, path, form, duplicated):
-        """Returns where the server redirects to. A duplicated form goes twice at once, and then once more."""
+        """Return where the server redirects to. A duplicated form goes twice at once, and then once more."""
         if self.random.random() >= duplicated:
             return self.insist(self.connection, path, form, 302)
         self.crowd.duplicated_requests.append(path)
@@ -142,7 +143,7 @@ class Bot:
         return answer
 
     def send(self, connection, path, form, expected):
-        """The page, or the address redirected to. None for what the script would send again."""
+        """Return the page or the address redirected to, or None if the script would send the request again."""
         if self.crowd.dismissed.is_set():
             raise Dismissed
         try:

@@ -77,7 +77,7 @@ CHECKS = (
 
 
 def violations(outcome):
-    """For each check that fails, by its name, what it found."""
+    """Map the name of each check that fails to what it found."""
     return {check.__name__: found for check in CHECKS if (found := list(check(outcome)))}
 
 

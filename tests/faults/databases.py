@@ -38,7 +38,7 @@ class PostgresDatabase:
         return [check.stdout + check.stderr] if check.returncode else []
 
     def is_back(self):
-        """Starts the server if it has given up, as it may on a full disk."""
+        """Tell whether the server answers, and start it if it has given up, as it may on a full disk."""
         try:
             return bool(self.query("SELECT 1"))
         except psycopg.OperationalError:

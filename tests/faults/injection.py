@@ -7,7 +7,7 @@ import psutil
 from tests.faults.volume import keep_full
 
 FULL_SECONDS = 2
-REDIS_DOWN_SECONDS = 1  # At least.
+REDIS_DOWN_SECONDS = 1  # It stays down longer if the rounds take longer.
 SEND_EVERY_JOB_AGAIN = """
 from d2s_eval.jobs.models import Job
 from d2s_eval.jobs.queueing import send
@@ -63,7 +63,7 @@ def fill_the_volume(trial):
 
 
 def restart_redis_empty(trial):
-    """It stays down for a whole share of the rounds."""
+    """Keep Redis down for a whole share of the rounds."""
     trial.deployment.redis.stop()
     down_at = time.monotonic()
     try:
@@ -86,7 +86,7 @@ def _restart(server):
 
 
 def schedule(mode, count, random, *, has_volume):
-    """Every kind has its turn, in a random order, before any has another."""
+    """List the faults. Every kind has its turn, in a random order, before any has another."""
     kinds = [kill_a_web_process, kill_the_web_server, kill_a_workers_child, kill_a_worker, duplicate_messages]
     if has_volume:
         kinds.append(fill_the_volume)

@@ -25,7 +25,7 @@ for system in {GENERATING_SYSTEMS}:
 
 
 def open_study(installation, places):
-    """Returns the path of the raters' link."""
+    """Open a study, and return the path of the raters' link."""
     outputs, design = installation.folder / "outputs.csv", installation.folder / "design.toml"
     items = [f"item{number}" for number in range(RATED_ITEMS)]
     with outputs.open("w", newline="") as file:
@@ -42,7 +42,7 @@ def open_study(installation, places):
 
 
 def start_generation(installation, slides):
-    """Queue a job for each system and paper. Returns the slides to come, each as (system, title, text)."""
+    """Queue a job for each system and paper. Return the slides to come, each as (system, title, text)."""
     corpus = installation.folder / "SciDuet-ACL"
     shutil.copytree(ROOT / "fixtures" / "demo" / "SciDuet-ACL", corpus)
     each = slides // (len(PAPERS) * len(GENERATING_SYSTEMS))

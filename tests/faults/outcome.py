@@ -71,7 +71,7 @@ class Outcome:
 
 
 def read_stored(deployment):
-    """The last group of `Outcome`'s fields."""
+    """Read the last group of `Outcome`'s fields from the database and the export."""
     query = deployment.database.query
     raters = query(RATERS)
     scores = query(ANSWERS.format("answer.dimension, answer.score", "annotation_rating"))

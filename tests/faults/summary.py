@@ -1,4 +1,4 @@
-"""An outcome, for reading."""
+"""The report of a trial's outcome."""
 
 from tests.faults.checks import rounds_during
 

@@ -16,7 +16,7 @@ from tests.faults.trial import trials
 from tests.faults.volume import keep_full
 
 ROUNDS = 800
-FAULTS = 8  # One of each kind, at least.
+FAULTS = 8  # This gives at least one of each kind.
 
 
 @pytest.fixture(scope="module")

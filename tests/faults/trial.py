@@ -18,7 +18,7 @@ from tests.faults.volume import capped_volume
 from tests.services import running
 
 MIN_ROUNDS_A_FAULT = BOTS + 16  # Fewer would leave bots idle when a fault strikes.
-PATIENCE_SECONDS = 90  # For any one recovery. A job's lease is much shorter.
+PATIENCE_SECONDS = 90  # Each recovery may take this long. A job's lease is much shorter.
 
 
 class Stalled(Exception):
@@ -37,7 +37,7 @@ class Trial:
         rounds = self.share * self.count
         self.folder.mkdir()
         with ExitStack() as stack:
-            # Not beside the logs: PostgreSQL's own user must be able to reach it.
+            # The volume is not beside the logs, since PostgreSQL's own user must reach it.
             home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="d2s-volume-")))
             home.chmod(0o711)
             self.volume = home / "volume"

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def capped_volume(folder, megabytes):
-    """Mount a tmpfs on the folder. Gives the reason where that is refused, and the folder stays a plain one."""
+    """Mount a tmpfs on the folder. If that is refused, yield the reason and leave it a plain folder."""
     folder.mkdir()
     command = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m,mode=755", "tmpfs", folder]
     mount = subprocess.run(command, capture_output=True, text=True)

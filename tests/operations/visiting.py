@@ -12,7 +12,7 @@ from tests.services import wait_until
 
 
 def fetch(url, data=None, **headers):
-    """The status, the text, and the address after any redirects."""
+    """Return the status, the text, and the address after any redirects."""
     body = urlencode(data).encode() if isinstance(data, dict) else data
     try:
         response = urlopen(Request(url, body, headers), timeout=60)

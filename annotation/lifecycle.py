@@ -34,7 +34,7 @@ def create_study(workspace: Workspace, name: str, design: BaseDesign, *, by: Use
 
 
 def clone_study(study: Study, name: str, *, by: User | None = None) -> Study:
-    """A new draft with the same design, and no raters."""
+    """Create a draft with the same design, and no raters."""
     return create_study(study.workspace, name, study.design, by=by)
 
 
@@ -61,21 +61,21 @@ def open_study(study: Study, *, by: User | None = None) -> None:
 
 
 def pause_study(study: Study, *, by: User | None = None) -> None:
-    """Nobody new can join. Those at work can finish."""
+    """Stop admitting raters. Those at work can finish."""
     with changing(study, "paused", Status.OPEN):
         study.status = Status.PAUSED
         study.log("pause", "Paused it.", by)
 
 
 def close_study(study: Study, *, by: User | None = None) -> None:
-    """Nobody can join or answer."""
+    """Stop admitting raters and taking answers."""
     with changing(study, "closed", Status.OPEN, Status.PAUSED):
         study.status = Status.CLOSED
         study.log("close", "Closed it.", by)
 
 
 def make_personal_links(study: Study, labels: Sequence[str]) -> list[Link]:
-    """One link for each label, such as a name or an address. Each admits one rater."""
+    """Make one link for each label, such as a name or an address. Each admits one rater."""
     if study.design.recruitment != "personal":
         raise Refusal("This study's design does not recruit by personal links.")
     if not 1 <= len(labels) <= MAX_PLACES or max(map(len, labels)) > 200:
@@ -109,19 +109,20 @@ def shared_link(study: Study, kind: Kind) -> Link:
 
 
 def recruiting_url(study: Study, request: HttpRequest | None = None) -> str:
-    """The one link to publish, with the placeholders that Prolific fills in where the study recruits there."""
+    """Return the link to publish, with Prolific's placeholders if the study recruits there."""
     url = absolute_url(shared_link(study, Kind.REAL).get_absolute_url(), request)
     return url + PROLIFIC_QUERY if study.design.recruitment == "prolific" else url
 
 
 def lock(study: Study) -> None:
-    """Within a transaction: reread the study, and make other writers wait. SQLite's transactions already do."""
+    """Reread the study, and make other writers wait until the transaction ends, as SQLite's always do."""
     fields = [field.attname for field in Study._meta.fields]
     study.refresh_from_db(fields=fields, from_queryset=Study.objects.select_for_update(no_key=True))
 
 
 @contextmanager
 def changing(study: Study, done: str, *allowed: Status) -> Iterator[None]:
+    """Lock a study, refuse unless its status is allowed, and save it after the block. `done` is for the refusal."""
     with transaction.atomic():
         lock(study)
         if study.status not in allowed:

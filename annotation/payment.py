@@ -10,7 +10,7 @@ from d2s_eval.web.downloads import Cell
 
 
 def with_prolific_id(raters: QuerySet[Any], prolific_id: str) -> QuerySet[Any]:
-    """Finds one person, so that no page has to list everyone's ID beside their answers."""
+    """Find one person by their Prolific ID, so that no page has to list IDs beside answers."""
     wanted = prolific_id.strip().replace("\x00", "")
     return raters.filter(identity__prolific_id__iexact=wanted) if wanted else raters
 
@@ -18,7 +18,7 @@ def with_prolific_id(raters: QuerySet[Any], prolific_id: str) -> QuerySet[Any]:
 def payment_sheet(
     raters: QuerySet[Any], unit: str, done: Callable[[Any], int], flags: Callable[[Any], list[str]]
 ) -> tuple[Sequence[str], Iterator[Sequence[Cell]]]:
-    """Everyone to be paid, in whole or in part. A rater's number stands in only where nothing else names them."""
+    """List everyone to be paid, in whole or in part. A rater's number stands in only if nothing else names them."""
     ids = raters.values("pk")
     names = dict(Link.objects.filter(rater__in=ids).values_list("rater", "label"))
     prolific = dict(Identity.objects.filter(rater__in=ids).values_list("rater", "prolific_id"))

@@ -1,4 +1,4 @@
-"""Taking a place, losing it, and giving it up."""
+"""Joining a study, timing out, coming back and withdrawing, in every type of study."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -28,7 +28,7 @@ class NoPlace(Exception):
 
 @dataclass(frozen=True)
 class Participant:
-    """What Prolific adds to the link."""
+    """The IDs that Prolific adds to the link."""
 
     id: str
     study: str = ""
@@ -36,7 +36,7 @@ class Participant:
 
 
 def plan_behind(link: Link) -> Plan:
-    """The plan that a link admits raters to."""
+    """Return the plan that a link admits raters to, or raise `NoPlace`."""
     study = link.study
     plans = study.plans.defer("frame")
     plan = plans.filter(pk=study.plan_id).first() if study.plan_id else None
@@ -54,7 +54,7 @@ def plan_behind(link: Link) -> Plan:
 
 
 def returning_rater(link: Link, participant: Participant | None) -> Rater | None:
-    """Whoever has already taken this personal link, or has already come with this Prolific ID."""
+    """Find whoever has already taken this personal link, or has already come with this Prolific ID."""
     if participant:
         return _with_id(link.study, participant.id)
     return Rater.objects.filter(link=link).first() if link.is_personal else None
@@ -105,7 +105,7 @@ def silent_raters(plan: Plan) -> QuerySet[Rater]:
 
 
 def release_silent(plan: Plan) -> None:
-    """Return the places of raters who have gone quiet. Whatever needs to know who holds a place calls this."""
+    """Time out the raters who have gone quiet. Call this before asking who holds a place."""
     silent_raters(plan).update(status=Status.TIMED_OUT)
 
 

@@ -28,7 +28,7 @@ class StudyType(ABC, Generic[AnyDesign]):
     """What differs between types of study. `annotation.lifecycle` is the way to call the first four methods."""
 
     name: str  # Stored in `Study.task`, so it must never change.
-    design_class: type[AnyDesign]
+    design_class: type[AnyDesign]  # It has a setting `systems`, which may be empty.
     work: Work  # What a rater does, step by step.
 
     person: str  # What researchers' pages call a rater.

@@ -26,7 +26,7 @@ def current_step(rater: Rater) -> StepId:
 
 
 def step_key(rater: Rater) -> str:
-    """Sent with every form, so that an answer meant for an earlier step, attempt or place is known for one."""
+    """Return the key that every form sends, which tells an answer meant for an earlier step, attempt or place."""
     key = f"{rater.progress}-{rater.comprehension_failures}"
     return f"{key}-{rater.moves}" if rater.moves else key
 
@@ -37,7 +37,7 @@ def is_at_work(rater: Rater) -> bool:
 
 
 def save_draft(rater: Rater, draft: Mapping[str, Any]) -> bool:
-    """A rater whose place was released may still get it back, so their draft is kept too."""
+    """Store unsent answers, even of a rater whose place was released, since they may get it back."""
     return _update(rater, [Status.ACTIVE, Status.TIMED_OUT], draft=draft, **seen(rater, timezone.now()))
 
 
@@ -61,20 +61,20 @@ def answer_questions(rater: Rater, questionnaire: Questionnaire, answers: Sequen
 
 
 def advance(rater: Rater, **changes: Any) -> bool:
-    """Move on to the next step, or finish. False if this step was already taken, or the place is gone."""
+    """Move on to the next step, or finish. Return False if this step was already taken, or the place is gone."""
     progress = rater.progress + 1
     status = Status.COMPLETE if progress == len(steps(rater.plan.design)) else Status.ACTIVE
     return _take_step(rater, **{"progress": progress, "status": status} | changes)
 
 
 def _take_step(rater: Rater, **changes: Any) -> bool:
-    """Of several requests that race to take the same step, this is true for exactly one."""
+    """Record a step as taken. Of several requests that race to take it, exactly one gets True."""
     now = timezone.now()
     return _update(rater, [Status.ACTIVE], draft={}, step_started_at=now, **seen(rater, now), **changes)
 
 
 def _update(rater: Rater, statuses: Sequence[str], **changes: Any) -> bool:
-    """Only if the rater is still at the step, the attempt and the place that they were loaded with."""
+    """Update the rater only if they are still at the step, the attempt and the place that they were loaded with."""
     unchanged: dict[str, Sequence[int | str]] = {
         "id": [rater.pk],
         "progress": [rater.progress],

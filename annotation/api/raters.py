@@ -93,7 +93,7 @@ class ExclusionInput(Input):
 
 @api.get("studies/<slug:name>/links/", returns=SharedLinksSerializer)
 def read_links(request: ResearcherRequest, name: str) -> dict[str, Any]:
-    """The link to publish, with Prolific's placeholders where the study recruits there, and the pilot's."""
+    """Get the link to publish and the pilot link. The first has Prolific's placeholders if the study recruits there."""
     study = get_any_study(request, name)
     raters = None if study.design.recruitment == "personal" else lifecycle.recruiting_url(study, request)
     return {"raters": raters, "pilot": lifecycle.shared_link(study, Kind.PILOT)}
@@ -106,7 +106,7 @@ def list_personal_links(request: ResearcherRequest, name: str) -> QuerySet[Link]
 
 @api.get("studies/<slug:name>/personal-links/export/", takes=LinksExportQuery, streams=True)
 def export_personal_links(request: ResearcherRequest, name: str, suffix: str) -> HttpResponseBase:
-    """Gives every personal link as a file, with whom it is for and the rater who took it."""
+    """Download every personal link in one file, with whom it is for and the rater who took it."""
     return download(export_links(get_any_study(request, name), request), Format(suffix))
 
 
@@ -122,14 +122,14 @@ def make_personal_links(request: ResearcherRequest, name: str, people: list[str]
 
 @api.post("studies/<slug:name>/links/replace/", returns=SharedLinksSerializer)
 def replace_shared_links(request: ResearcherRequest, name: str) -> dict[str, Any]:
-    """The old ones stop working. Those who have already joined carry on."""
+    """Replace the open, pilot and preview links. The old ones stop working, and those who have joined carry on."""
     lifecycle.replace_links(get_any_study(request, name), by=request.user)
     return read_links(request, name)
 
 
 @api.post("studies/<slug:name>/personal-links/<int:pk>/replace/", returns=PersonalLinkSerializer)
 def replace_personal_link(request: ResearcherRequest, name: str, pk: int) -> Link:
-    """Its holder needs the new link to get back in."""
+    """Replace one personal link. Its holder needs the new link to get back in."""
     link = get_object_or_404(list_personal_links(request, name), pk=pk)
     lifecycle.replace_links(link.study, link, by=request.user)
     return list_personal_links(request, name).get(pk=pk)
@@ -144,21 +144,21 @@ def read_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
 
 @api.post("studies/<slug:name>/raters/<int:pk>/exclude/", takes=ExclusionInput, returns=RaterSerializer)
 def exclude_rater(request: ResearcherRequest, name: str, pk: int, reason: str) -> Rater:
-    """Leaves them out of the analysis. Their answers stay in the exports, marked."""
+    """Leave a rater out of the analysis. Their answers stay in the exports, marked."""
     moderation.exclude(read_rater(request, name, pk), reason, by=request.user)
     return read_rater(request, name, pk)
 
 
 @api.post("studies/<slug:name>/raters/<int:pk>/include/", returns=RaterSerializer)
 def include_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
-    """Undoes an exclusion."""
+    """Undo a rater's exclusion."""
     moderation.include(read_rater(request, name, pk), by=request.user)
     return read_rater(request, name, pk)
 
 
 @api.post("studies/<slug:name>/raters/<int:pk>/release/", returns=RaterSerializer)
 def release_place(request: ResearcherRequest, name: str, pk: int) -> Rater:
-    """Offers the place of a rater who is at work to others. It erases nothing.
+    """Offer the place of a rater who is at work to others. This erases nothing.
 
     On Prolific this is for a returned submission, finished or not, so the rater cannot carry on and is
     excluded. `withdraw/` erases their answers too.
@@ -169,21 +169,21 @@ def release_place(request: ResearcherRequest, name: str, pk: int) -> Rater:
 
 @api.post("studies/<slug:name>/raters/<int:pk>/revoke/", returns=RaterSerializer)
 def revoke_raters_link(request: ResearcherRequest, name: str, pk: int) -> Rater:
-    """Locks them out: they can only withdraw. Their answers stay, and an unfinished place is freed."""
+    """Lock a rater out, so that they can only withdraw. Their answers stay, and an unfinished place is freed."""
     moderation.revoke(read_rater(request, name, pk), by=request.user)
     return read_rater(request, name, pk)
 
 
 @api.post("studies/<slug:name>/raters/<int:pk>/restore/", returns=RaterSerializer)
 def restore_raters_link(request: ResearcherRequest, name: str, pk: int) -> Rater:
-    """Undoes a revocation. They can carry on if a place is free."""
+    """Undo a revocation. The rater can carry on if a place is free."""
     moderation.restore(read_rater(request, name, pk), by=request.user)
     return read_rater(request, name, pk)
 
 
 @api.post("studies/<slug:name>/raters/<int:pk>/withdraw/", returns=RaterSerializer)
 def withdraw_rater(request: ResearcherRequest, name: str, pk: int) -> Rater:
-    """Erases, for good, the answers and identity of someone who asked to withdraw or returned on Prolific."""
+    """Erase, for good, the answers and identity of someone who asked to withdraw or returned on Prolific."""
     moderation.withdraw(read_rater(request, name, pk), by=request.user)
     return read_rater(request, name, pk)
 

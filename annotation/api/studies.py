@@ -44,33 +44,33 @@ def read_study(request: ResearcherRequest, name: str) -> Study:
 
 @api.delete("studies/<slug:name>/")
 def delete_study(request: ResearcherRequest, name: str) -> None:
-    """Refused once real raters have taken it."""
+    """Delete a study with its trial answers. This is refused once real raters have taken it."""
     lifecycle.delete_study(get_any_study(request, name))
 
 
 @api.post("studies/<slug:name>/pause/", returns=StudySerializer)
 def pause_study(request: ResearcherRequest, name: str) -> Study:
-    """Nobody new can join. Those at work can finish."""
+    """Stop admitting raters. Those at work can finish."""
     lifecycle.pause_study(study := get_any_study(request, name), by=request.user)
     return study
 
 
 @api.post("studies/<slug:name>/close/", returns=StudySerializer)
 def close_study(request: ResearcherRequest, name: str) -> Study:
-    """Nobody can join or answer."""
+    """Stop admitting raters and taking answers."""
     lifecycle.close_study(study := get_any_study(request, name), by=request.user)
     return study
 
 
 @api.get("studies/<slug:name>/log/", lists=EventSerializer)
 def list_events(request: ResearcherRequest, name: str) -> QuerySet[Event]:
-    """Researchers' decisions, and their looks at the results, newest first."""
+    """List researchers' decisions, and their looks at the results, newest first."""
     return get_any_study(request, name).events.all()
 
 
 @api.post("corpora/<slug:name>/delete/")
 def remove_corpus(request: ResearcherRequest, name: str) -> None:
-    """Takes back an upload that no study uses."""
+    """Delete an uploaded corpus that no study uses."""
     delete_corpus(get_object_or_404(request.user.workspace.corpora, name=name))
 
 

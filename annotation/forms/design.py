@@ -53,9 +53,8 @@ class CheckForm(QuestionForm):
 
 
 class BaseDesignForm(forms.Form):
-    loaded = forms.JSONField(
-        required=False, widget=forms.HiddenInput
-    )  # The `fingerprints` that the page was drawn from.
+    # The `fingerprints` of the design that the page was drawn from.
+    loaded = forms.JSONField(required=False, widget=forms.HiddenInput)
     seed = number("Seed", "The same seed gives the same plan.")
 
     title = text("Title")
@@ -87,7 +86,7 @@ LISTS: dict[str, type[forms.Form]] = {
 
 
 class Editor(Generic[AnyDesign]):
-    """The forms of a design page, as one."""
+    """All the forms of a design page, validated together."""
 
     def __init__(
         self,
@@ -173,5 +172,5 @@ class Editor(Generic[AnyDesign]):
 
 
 def _kept(formset: BaseFormSet[Any]) -> Iterator[forms.Form]:
-    """Without the entries that were removed, or added and left blank."""
+    """List a formset's entries, without those that were removed, or added and left blank."""
     return (form for form in formset if any(form.cleaned_data.values()) and not form.cleaned_data["DELETE"])

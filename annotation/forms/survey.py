@@ -12,7 +12,7 @@ PROLIFIC_ID = r"^[A-Za-z0-9_-]{1,64}$"
 
 
 def drafted(names: Iterable[str], data: Mapping[str, str]) -> dict[str, str]:
-    """Whatever has been entered so far, valid or not."""
+    """Return whatever has been entered in these fields so far, valid or not."""
     return {name: value[: 2 * MAX_TEXT].replace("\x00", "") for name in names if (value := data.get(name))}
 
 

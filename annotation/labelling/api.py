@@ -121,7 +121,7 @@ def list_projects(request: ResearcherRequest) -> QuerySet[Study]:
 
 @api.post("labelling/", takes=ProjectInput, returns=StudySerializer, status=HTTPStatus.CREATED)
 def create_project(request: ResearcherRequest, name: str, design: dict[str, Any]) -> Study:
-    """A draft. A job starts to find its lines' evidence, and it can be opened when that is done.
+    """Create a draft. A job starts to find its lines' evidence, and it can be opened when that is done.
 
     Its links, log, pausing, closing, deleting and exclusions are those of a study with its name.
     """
@@ -141,7 +141,7 @@ def replace_project_design(request: ResearcherRequest, name: str, design: Labell
 
 @api.post("labelling/<slug:name>/evidence/", returns=JobSerializer, status=HTTPStatus.ACCEPTED)
 def find_evidence(request: ResearcherRequest, name: str) -> Job:
-    """The job that is finding the evidence, or a new one for whatever is missing."""
+    """Get the job that is finding the lines' evidence, or start one for whatever is missing."""
     return projects.find_evidence(get_project(request, name))
 
 
@@ -168,19 +168,19 @@ def list_annotators(request: ResearcherRequest, name: str) -> QuerySet[Rater]:
 
 @api.get("labelling/<slug:name>/agreement/", returns=DataSerializer)
 def read_agreement(request: ResearcherRequest, name: str) -> dict[str, Any]:
-    """As `d2s-eval analyze --json` gives for labels. "Unsure" and gold lines are left out."""
+    """Get the agreement, as `d2s-eval analyze --json` gives it for labels. "Unsure" and gold lines are left out."""
     return results.agreement(get_project(request, name))
 
 
 @api.get("labelling/<slug:name>/lines/", takes=LinesQuery, lists=LineSerializer)
 def list_lines(request: ResearcherRequest, name: str, show: str) -> QuerySet[Line]:
-    """`show=ties` is the adjudication queue."""
+    """List the lines with their votes. `show=ties` is the adjudication queue."""
     return results.voted_lines(get_project(request, name), show)
 
 
 @api.put("labelling/<slug:name>/lines/<int:pk>/verdict/", takes=VerdictInput)
 def give_verdict(request: ResearcherRequest, name: str, pk: int, verdict: str, gold: bool) -> None:
-    """Adjudicates a line, or makes it gold. An empty verdict takes that back."""
+    """Adjudicate a line, or make it gold. An empty verdict takes that back."""
     study = get_project(request, name)
     results.give_verdict(
         study, get_object_or_404(projects.lines_of(study), pk=pk), verdict, gold=gold, by=request.user

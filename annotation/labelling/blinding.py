@@ -9,7 +9,7 @@ from d2s_eval.engine.words import Span, paper_sentences, shared_spans
 from d2s_eval.readers.documents import Paper
 
 Marked = list[tuple[str, bool]]  # A text in pieces, each either a shared word or not.
-Numbered = list[tuple[int, str]]  # Sentences, each with its place in the paper.
+Numbered = list[tuple[int, str]]  # Sentences, each with its index in the paper.
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class BlindLine:
     before: list[str]  # The other lines of its slide.
     text: Marked
     after: list[str]
-    evidence: list[tuple[int, Marked]]  # Each sentence with its place in the paper.
+    evidence: list[tuple[int, Marked]]  # Each sentence with its index in the paper.
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ def blind(lines: Sequence[Line], paper: Paper) -> Batch:
 
 
 def _blind_line(line: Line, sentences: Sequence[str]) -> BlindLine:
-    shared = {place: shared_spans(line.text, sentences[place]) for place in line.evidence or ()}
+    shared = {number: shared_spans(line.text, sentences[number]) for number in line.evidence or ()}
     index = line.slide.index(line.text)
     return BlindLine(
         title=line.item.title,
         before=line.slide[:index],
         text=_marked(line.text, sorted({span for in_line, _ in shared.values() for span in in_line})),
         after=line.slide[index + 1 :],
-        evidence=[(place, _marked(sentences[place], spans)) for place, (_, spans) in shared.items()],
+        evidence=[(number, _marked(sentences[number], spans)) for number, (_, spans) in shared.items()],
     )
 
 

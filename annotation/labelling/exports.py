@@ -45,8 +45,8 @@ def _labels(study: Study) -> Iterator[Sequence[Cell]]:
     sentences = lru_cache(32)(lambda paper: paper_sentences(Paper.objects.get(pk=paper).document))
     labelled = Assignment.objects.filter(rater__in=annotators).exclude(label="")
     fields = ("rater", "label", "sentence", "line__paper", *(f"line__{field}" for field in ABOUT_LINE))
-    for rater, label, place, paper, *line in in_batches(labelled, *fields):
-        support = "" if place is None else sentences(paper)[place]
+    for rater, label, index, paper, *line in in_batches(labelled, *fields):
+        support = "" if index is None else sentences(paper)[index]
         yield str(annotators[rater]), label, bool(annotators[rater].exclusion), support, *_about(*line)
 
 

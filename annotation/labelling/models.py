@@ -7,7 +7,7 @@ from django.db.models.functions import Greatest
 from annotation.models import Kind, Plan, Rater
 from d2s_eval.corpus.models import Item, Paper
 
-AUTHORS = "the authors"  # Among a line's sources, beside the names of systems.
+AUTHORS = "the authors"  # Their name among a line's sources, beside the names of systems.
 
 
 class Label(models.TextChoices):
@@ -21,7 +21,7 @@ COUNTED = Q(assignments__rater__kind=Kind.REAL, assignments__rater__exclusion=""
 
 class LineQuerySet(models.QuerySet["Line"]):
     def with_votes(self, labels_per_line: int) -> models.QuerySet[Any]:
-        """Adds the votes `yes`, `no` and `unsure`, the `wanted` labels, and the `decision`, empty until there is one.
+        """Annotate the votes `yes`, `no` and `unsure`, the labels still `wanted`, and any `decision`.
 
         A majority decides as soon as the labels still wanted could not overturn it.
         """
@@ -54,16 +54,15 @@ class Line(models.Model):
     slide = models.JSONField()  # All the lines of the first slide that has it.
     sources = models.JSONField()  # Who wrote it. Never sent to an annotator.
 
-    evidence = models.JSONField(
-        null=True
-    )  # Places among the paper's sentences. None until a job has found them.
+    # The indices of the closest of the paper's sentences. It is None until a job has found them.
+    evidence = models.JSONField(null=True)
     matches = models.JSONField(default=list)  # The sentences that the filter's features are computed from.
 
     order = models.PositiveIntegerField()
     is_random = models.BooleanField()
     probability = models.FloatField(null=True)  # Handed down by the filter. Never sent to an annotator.
 
-    verdict = models.CharField(max_length=13, choices=Label, blank=True)  # A researcher's, over any majority.
+    verdict = models.CharField(max_length=13, choices=Label, blank=True)  # It overrules any majority.
     is_gold = models.BooleanField(default=False)  # The verdict is known beforehand, and tests annotators.
 
     objects = LineQuerySet.as_manager()
@@ -86,7 +85,7 @@ class Assignment(models.Model):
     line = models.ForeignKey(Line, models.RESTRICT, related_name="assignments")
     batch = models.PositiveSmallIntegerField()
     label = models.CharField(max_length=13, choices=Label, blank=True)
-    sentence = models.PositiveIntegerField(null=True)  # The place of the one that they marked as support.
+    sentence = models.PositiveIntegerField(null=True)  # The index of the sentence marked as support.
 
     class Meta:
         ordering = ["line_id"]

@@ -70,7 +70,7 @@ def plan_lines(study: Study) -> None:
 def _slides(
     corpus: Corpus, design: Labelling, versions: Sequence[SystemVersion], random: Random
 ) -> Iterator[tuple[Item, str, list[str]]]:
-    """Each slide to label, with who wrote it. An item's slides are shuffled, so that their order tells nothing."""
+    """Yield each slide to label, with who wrote it. An item's slides are shuffled, so their order tells nothing."""
     items = corpus.items.with_document()
     if not items.exists():
         raise Refusal(f"Lines are judged against whole papers, and the corpus {corpus} has none.")
@@ -87,7 +87,7 @@ def _slides(
     for item_id, version, text in outputs.values_list("item", "version", "text"):
         written[item_id].append((names[version], text))
     for item in items:
-        slides = [(AUTHORS, item.reference)] * design.authors + written[item.pk]
+        slides = [(AUTHORS, item.reference), *written[item.pk]] if design.authors else written[item.pk]
         for source, text in random.sample(slides, len(slides)):
             # Alone, the authors' lines stay exactly as the filter will meet them.
             shown = statements(text) if versions else text.split("\n")

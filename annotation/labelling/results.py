@@ -26,7 +26,7 @@ LOW_GOLD_ACCURACY = 0.7
 
 @dataclass(frozen=True)
 class Source:
-    """How much of what one system, or the authors, wrote is not in the paper. Of randomly drawn lines only."""
+    """How much of what one system, or the authors, wrote is not in the paper, among lines drawn at random."""
 
     name: str
     lines: int
@@ -83,7 +83,7 @@ def progress(study: Study) -> Progress:
 
 
 def annotators(study: Study) -> QuerySet[Any]:
-    """With `lines`, `unsure`, and `gold_right` of `gold_answered`. Being unsure of a gold line is not an answer."""
+    """List the annotators, with `lines`, `unsure`, and `gold_right` of `gold_answered`, where unsure is no answer."""
     if study.plan:
         release_silent(study.plan)
     took_a_side = Q(assignments__label__in=[Label.DERIVABLE, Label.NOT_DERIVABLE])
@@ -112,7 +112,7 @@ def flags(annotator: Any) -> list[str]:
 
 
 def agreement(study: Study) -> dict[str, Any]:
-    """Without abstentions, and without gold lines, which were picked for being clear."""
+    """Measure agreement, without abstentions, and without gold lines, which were picked for being clear."""
     # Imported here, since pandas is slow to load.
     import pandas as pd
 

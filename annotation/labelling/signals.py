@@ -1,4 +1,4 @@
-"""What the filter, which lives above this app, may want to know. Each is sent with `plan`."""
+"""Signals for the filter, which this app may not import. Each is sent with `plan`."""
 
 from django.dispatch import Signal
 

@@ -1,4 +1,4 @@
-"""A labelling project's pages, for researchers. Recruiting is the page that studies have."""
+"""A labelling project's pages, for researchers. The Recruit page is shared with every type of study."""
 
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -70,7 +70,7 @@ def annotators(request: ResearcherRequest, name: str) -> HttpResponse:
 
 
 def lines(request: ResearcherRequest, name: str) -> HttpResponse:
-    """The adjudication queue, and the other lines."""
+    """Show the adjudication queue or the other lines, and take a verdict."""
     study = get_project(request, name)
     if request.method == "POST":
         return _give_verdict(request, study)

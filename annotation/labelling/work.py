@@ -17,6 +17,7 @@ from annotation.models import Kind, Plan, Rater
 from annotation.places import release_silent
 from annotation.work import NO_PLACE, SAME_PLACE, Offer, Step
 from d2s_eval.design.labelling import GOLD_A_BATCH, LINES_A_BATCH, Labelling, OpenLine, next_batch
+from d2s_eval.design.wording import count
 
 NEW_LINES = Offer(True, "Others have the lines that you left, so you can carry on with new ones.")
 
@@ -38,7 +39,7 @@ class BatchForm(StepForm):
         ]
 
     def answer(self, number: int) -> tuple[str, int | None]:
-        """A line's label, empty if it has no valid one yet, and the supporting sentence."""
+        """Return a line's label, which is empty until it is valid, and the supporting sentence."""
         self.is_valid()
         return self.cleaned_data.get(f"label-{number}", ""), self.cleaned_data.get(f"support-{number}")
 
@@ -66,7 +67,7 @@ def offer(rater: Rater) -> Offer:
 
 
 def resume(rater: Rater) -> None:
-    """Leave them their batch or, if others have its unlabelled lines by now, give a new one under a new step."""
+    """Leave the annotator their batch or, if others have its unlabelled lines by now, give a new one as a new step."""
     keeps_batch = offer(rater) == SAME_PLACE  # Asked before their own leases count again.
     rater.save()
     if keeps_batch:
@@ -104,7 +105,7 @@ def step(rater: Rater, number: int, data: Any = None) -> Step:
 
 def done(rater: Rater) -> str:
     lines = rater.assignments.exclude(label="").count()
-    return f"{lines:,} line{'s' * (lines != 1)}" if lines else ""
+    return count(lines, "line") if lines else ""
 
 
 def erase(rater: Rater) -> None:
@@ -112,7 +113,7 @@ def erase(rater: Rater) -> None:
 
 
 def _store_labels(rater: Rater, assignments: Sequence[Assignment], form: BatchForm) -> None:
-    """A label counts from the moment that its draft is saved, so a batch left half done is not wasted."""
+    """Store a batch's labels. They count from when their draft is saved, so a half-done batch is not wasted."""
     changed = []
     for number, assignment in enumerate(assignments, start=1):
         label, sentence = form.answer(number)

@@ -17,11 +17,7 @@ def restore_places(apps: Any, _: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        (
-            "annotation",
-            "0005_study_types",
-        ),  # PostgreSQL cannot alter a table in the transaction that changes its rows.
-    ]
+    # This is apart from that migration, since PostgreSQL cannot alter a table in a transaction that changed its rows.
+    dependencies = [("annotation", "0005_study_types")]
 
     operations = [migrations.RunPython(delete_places, restore_places)]

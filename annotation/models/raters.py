@@ -35,9 +35,8 @@ class Rater(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="raters", db_index=False)
     plan = models.ForeignKey(Plan, models.RESTRICT, related_name="raters")
-    place = models.ForeignKey(
-        Place, models.RESTRICT, null=True, related_name="raters"
-    )  # If their type plans any.
+    # This is None in a type of study that hands out work as it goes, and so plans no places.
+    place = models.ForeignKey(Place, models.RESTRICT, null=True, related_name="raters")
     kind = models.CharField(max_length=10, choices=Kind)
     number = models.PositiveIntegerField()
     code = models.CharField(max_length=32, unique=True)  # In the rater's own link: their only credential.
@@ -47,9 +46,9 @@ class Rater(models.Model):
     moves = models.PositiveSmallIntegerField(default=0)  # How often they came back to another place.
     round_order = models.JSONField(default=list)  # After a move, the place's round numbers in their order.
 
-    progress = models.PositiveSmallIntegerField(default=0)  # How many steps of the survey are done.
+    progress = models.PositiveSmallIntegerField(default=0)  # How many steps are done.
     draft = models.JSONField(default=dict)  # Unsent answers to the current step.
-    answers = models.JSONField(default=dict)  # To screening and background questions, by question.
+    answers = models.JSONField(default=dict)  # Screening and background answers, by question.
     comprehension_failures = models.PositiveSmallIntegerField(default=0)
     exclusion = models.TextField(blank=True)  # The reason, where they are excluded from the analysis.
     withdrawn_mark = models.CharField(max_length=64, blank=True)  # A keyed hash of an erased Prolific ID.
@@ -78,7 +77,7 @@ class Rater(models.Model):
 
     @property
     def bars_browser(self) -> bool:
-        """Whether starting as a new rater in their browser would be a second try."""
+        """Tell whether starting as a new rater in their browser would be a second try."""
         return self.kind == Kind.REAL and (self.is_revoked or self.status in self.TURNED_AWAY)
 
     @property

@@ -122,7 +122,7 @@ class Place(models.Model):
 
 
 class Link(models.Model):
-    """A way in. The link alone decides which kind of answers it leads to."""
+    """A link by which raters join. The link alone decides which kind of answers it leads to."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="links")
     code = models.CharField(max_length=32, unique=True, default=new_code)
@@ -152,9 +152,8 @@ class Event(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="events")
     action = models.CharField(max_length=20)
     text = models.TextField()
-    by = models.EmailField(
-        blank=True
-    )  # Empty for a command. Not a foreign key, so that it outlasts the account.
+    # This is empty for a command. It is no foreign key, so that it outlasts the account.
+    by = models.EmailField(blank=True)
     at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -41,7 +41,7 @@ class RoundForm:
 
     @cached_property
     def errors(self) -> set[str]:
-        """The fields that were sent without a valid answer."""
+        """Name the fields that were sent without a valid answer."""
         if not self.is_bound:
             return set()
         points = {str(point) for point in range(1, len(self.round.scale) + 1)}
@@ -66,7 +66,7 @@ class RoundForm:
         )
 
     def panels(self) -> Iterator[tuple[Panel, SafeString]]:
-        """Each output, with its questions already drawn."""
+        """Yield each output's panel, with its questions already drawn."""
         for panel in self.round.panels:
             questions = tuple(
                 (name, statement, self.entered.get(name, "")[:2], name in self.errors)
@@ -108,6 +108,7 @@ def store_answers(
     insert_rows(Rank, ("submission_id", "slot_id", "rank"), ranks)
 
 
-@lru_cache(1024)  # Unanswered, they are the same in every round of a study.
+@lru_cache(1024)  # Until they are answered, the questions are the same in every round of a study.
 def _draw_questions(questions: tuple[tuple[str, str, str, bool], ...], scale: tuple[str, ...]) -> SafeString:
-    return render_to_string("rating/likert.html", {"questions": questions, "scale": scale})
+    points = [(str(point), label) for point, label in enumerate(scale, start=1)]
+    return render_to_string("rating/likert.html", {"questions": questions, "scale": points})

@@ -46,7 +46,7 @@ class AuthorSlide:
 
 @dataclass(frozen=True)
 class DeckPage:
-    """One that has an image."""
+    """A page of the author's deck that has an image."""
 
     number: int
     title: str
@@ -119,7 +119,7 @@ def _deck(item: Item) -> list[AuthorSlide]:
 
 
 def _pages(count: int, deck: list[AuthorSlide]) -> list[DeckPage]:
-    """A slide's last page is shown first, since overlays build up to it."""
+    """List the deck's pages. The slide's last page is shown first, since overlays build up to it."""
     titles = {page: slide.title for slide in deck for page in slide.pages}
     *earlier, last = next(slide.pages for slide in deck if slide.is_current)
     states = dict.fromkeys(earlier, "part") | {last: "current"}

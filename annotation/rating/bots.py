@@ -24,7 +24,7 @@ MAX_BOTS = 1_000
 
 
 def start_bots(study: Study, count: int, *, by: User | None = None) -> Job:
-    """Send in the bots as a job. A draft becomes a pilot first."""
+    """Start a job that runs the bots. A draft becomes a pilot first."""
     return enqueue(
         run_bots,
         workspace=study.workspace,
@@ -35,7 +35,7 @@ def start_bots(study: Study, count: int, *, by: User | None = None) -> Job:
 
 
 def prepare_bots(study: Study, count: int, *, by: User | None = None) -> dict[str, Any]:
-    """The arguments of `run_bots`."""
+    """Start a pilot if the study is a draft, and return the arguments of `run_bots`."""
     if not 1 <= count <= MAX_BOTS:
         raise Refusal(f"Simulate between 1 and {MAX_BOTS:,} raters.")
     if study.status == Study.Status.DRAFT:
@@ -44,7 +44,7 @@ def prepare_bots(study: Study, count: int, *, by: User | None = None) -> dict[st
 
 
 def run_bots(progress: Progress, study_id: int, first: int, count: int) -> None:
-    """Bot number n always sends the same consent form, so a repeated job carries on where it stopped."""
+    """Run the bots. Each always sends the same consent form, so a repeated job carries on where it stopped."""
     link = lifecycle.shared_link(Study.objects.get(pk=study_id), Kind.SIMULATED)
     for done in range(count):
         progress(done, count)
@@ -92,7 +92,7 @@ class Bot:
         }
 
     def _rate(self, round_: BlindRound, design: Design) -> dict[str, str]:
-        """Scores follow the words that an output shares with the reference, plus noise. They mean nothing."""
+        """Score each output by the words that it shares with the reference, plus noise. The scores mean nothing."""
         wanted, top = _words(round_.reference or round_.source or round_.title), len(design.scale)
         answers, liking = {"ranked": "on"}, {}
         for panel in round_.panels:

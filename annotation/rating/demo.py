@@ -27,7 +27,7 @@ NOTICE = (
 
 
 def demo_researcher(workspace: Workspace) -> User:
-    """An account with no password, which only a one-time link can enter."""
+    """Return an account with no password, which only a one-time link can enter."""
     user, created = User.objects.get_or_create(
         email="demo@localhost", defaults={"workspace": workspace, "role": Role.OWNER}
     )
@@ -73,7 +73,7 @@ def sciduet_study(workspace: Workspace, path: Path, places: int) -> Study:
 
 
 def _study(workspace: Workspace, stem: str, design: Design) -> Study:
-    """An earlier start's study if it has this design and is not closed, and otherwise a new one."""
+    """Return an earlier start's study if it has this design and is not closed, and otherwise create one."""
     for number in count(1):
         name = stem if number == 1 else f"{stem}-{number}"
         study = workspace.studies.filter(name=name).first()

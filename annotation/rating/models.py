@@ -26,7 +26,7 @@ class Round(models.Model):
 
 
 class Slot(models.Model):
-    """Which output stands at a position of a round. This is the map that never leaves the server."""
+    """The output at one position of a round. Slots map positions to systems, and never leave the server."""
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="slots", db_index=False)
     position = models.PositiveSmallIntegerField()  # From 1.

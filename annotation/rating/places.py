@@ -61,7 +61,7 @@ def move(rater: Rater) -> None:
     chosen, step = best_move(rater), survey.current_step(rater)
     assert chosen is not None
     rater.place, rater.round_order = chosen.place, chosen.rated + chosen.to_do
-    rater.moves += 1  # So that a page of the old place is known for an old one.
+    rater.moves += 1  # This changes the step's key, so that a form from the old place is refused.
     if isinstance(step, str):
         return
     rater.draft, rater.step_started_at = {}, timezone.now()

@@ -1,4 +1,7 @@
-"""From a design to stored places. Planning comes before generation, so only the outputs needed are written."""
+"""Planning a study: a `Design` gives a `SamplingFrame`, then a `DraftPlan`, and last a stored `Plan`.
+
+Planning comes before generation, so only the outputs that are needed are written.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -39,7 +42,7 @@ class DraftPlan:
     versions: dict[str, SystemVersion]
     outputs: Outputs
     frame: SamplingFrame
-    numbers: range  # Of the places, counted from 0.
+    numbers: range  # The places' numbers, counted from 0.
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -53,7 +56,7 @@ class DraftPlan:
 
     @classmethod
     def extending(cls, plan: Plan, count: int) -> Self:
-        """The places that follow a stored plan's, from the same frame and the same seed."""
+        """Plan the places that follow a stored plan's, from the same frame and the same seed."""
         corpus = plan.study.workspace.corpora.get(name=plan.design_as(Design).corpus)
         versions = plan.versions_by_name()
         first = plan.places.count()
@@ -79,7 +82,7 @@ class DraftPlan:
 
     @cached_property
     def unwritten(self) -> dict[str, set[int]]:
-        """For each of our models, the planned items that it has yet to write."""
+        """Map each of our models to the planned items that it has yet to write."""
         missing = defaultdict(set)
         for place in self.places:
             for planned in place:

@@ -37,7 +37,7 @@ def _of_outputs(corpus: Corpus, preset: Preset | None) -> Design:
 
 
 def _of_summaries(corpus: Corpus) -> Design:
-    """On the test split where the corpus has one, since no system was trained on those papers."""
+    """Rate summaries, on the test split if there is one, since no system was trained on those papers."""
     items = corpus.items.with_document(Task.SUMMARY)
     unseen = items.filter(paper__split=Split.TEST).count()
     if not (papers := unseen or items.count()):

@@ -39,7 +39,7 @@ def load_round(plan: Plan, place_id: int, number: int) -> LoadedRound:
 
 
 def submit_round(rater: Rater, round_: LoadedRound, answers: RoundAnswers) -> bool:
-    """Store the round whole, in one transaction. False where it was already stored, or the place is gone."""
+    """Store the round whole, in one transaction. Return False if it already is, or the place is gone."""
     design = rater.plan.design_as(Design)
     if round_.blind.number == PRACTICE:
         return survey.advance(rater)

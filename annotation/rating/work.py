@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
 from annotation.models import Kind, Plan, Rater
 from annotation.places import release_silent, silent_raters
 from annotation.rating import places
 from annotation.rating.answers import RoundForm
 from annotation.rating.rounds import round_at, submit_round
 from annotation.work import NO_PLACE, SAME_PLACE, Offer, Step
+from d2s_eval.design.wording import count
 
 NOTHING_NEW = Offer(
     False,
@@ -39,7 +38,8 @@ def offer(rater: Rater) -> Offer:
     if _keeps_place(rater):
         return SAME_PLACE
     if move := places.best_move(rater):
-        text = f"Someone else has it now, but another place is free. It has {_rounds(len(move.to_do))} for you to do."
+        rounds = count(len(move.to_do), "round")
+        text = f"Someone else has it now, but another place is free. It has {rounds} for you to do."
         if rater.submissions.exists():
             text += " You will not be asked about anything that you have already rated."
         return Offer(True, text)
@@ -61,7 +61,7 @@ def step(rater: Rater, number: int, data: Any = None) -> Step:
 
 def done(rater: Rater) -> str:
     rounds = rater.submissions.count()
-    return _rounds(rounds) if rounds else ""
+    return count(rounds, "round") if rounds else ""
 
 
 def erase(rater: Rater) -> None:
@@ -70,7 +70,3 @@ def erase(rater: Rater) -> None:
 
 def _keeps_place(rater: Rater) -> bool:
     return rater.kind != Kind.REAL or places.free_places(rater.plan).filter(pk=rater.place_id or 0).exists()
-
-
-def _rounds(count: int) -> str:
-    return f"{count} round{pluralize(count)}"

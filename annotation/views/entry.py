@@ -22,7 +22,7 @@ COOKIE_SECONDS = 30 * 24 * 3600
 
 @public
 def join(request: HttpRequest, code: str) -> HttpResponse:
-    """The consent page. Only consenting takes a place, so a mail scanner or a chat preview takes none."""
+    """Show the consent page. Only consenting takes a place, so a mail scanner or a chat preview takes none."""
     link = get_object_or_404(Link.objects.select_related("study"), code=code)
     is_consent = request.method == "POST" and "nonce" in request.POST
     prolific = participant = None
@@ -79,7 +79,7 @@ def _remembered(request: HttpRequest, link: Link, cookie: str) -> Rater | None:
 
 @public
 def decline(request: HttpRequest, code: str) -> HttpResponse:
-    """Someone who does not consent leaves no trace."""
+    """Thank someone who does not consent, and store nothing about them."""
     link = get_object_or_404(Link, code=code)
     design = link.study.design
     return public_page(

@@ -39,5 +39,5 @@ def rater_page(template: str, rater: Rater, **context: Any) -> HttpResponse:
 
 
 def public_page(template: str, design: BaseDesign, kind: str, **context: Any) -> HttpResponse:
-    """Templates get a `Briefing`, and never the design, the rater or the request."""
+    """Render a rater's template with a `Briefing`, and never with the design, the rater or the request."""
     return HttpResponse(render_to_string(template, context | {"study": brief(design, kind)}))

@@ -20,7 +20,7 @@ from d2s_eval.storage.turns import in_turn
 
 @public
 def step(request: HttpRequest, code: str) -> HttpResponse:
-    """One address shows whatever comes next, so reloading and going back are always safe."""
+    """Show or take the rater's current step. All steps share one address, so reloading and going back are safe."""
     sent = request.POST  # Read first, so that a slow connection holds nobody up.
     with in_turn():
         rater = get_rater(code)
@@ -73,7 +73,7 @@ def _answer(rater: Rater, sent: QueryDict) -> HttpResponse:
 
 @transaction.atomic
 def _save_draft(code: str, sent: QueryDict) -> drafts.Draft | None:
-    """Merge what was sent into the rater's draft. None means that they cannot go on from this page."""
+    """Merge what was sent into the rater's draft. Return None if they cannot go on from this step."""
     rater = find_rater(code, lock=True)
     if rater is None:
         raise Http404

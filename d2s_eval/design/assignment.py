@@ -21,7 +21,7 @@ class PlannedRound:
 
 
 def plan_places(design: Design, frame: SamplingFrame) -> Iterator[list[PlannedRound]]:
-    """Places without end. Every prefix is balanced, so a study can stop at any size, and grow later."""
+    """Yield places without end. Every prefix is balanced, so a study can stop at any size, and grow later."""
     random = Random(design.seed)
     papers = [
         (pool.draws, Deck([Deck(group, random) for group in pool.groups], random)) for pool in frame.pools
@@ -62,7 +62,7 @@ class _Casting:
         self._shown: Counter[tuple[object, ...]] = Counter()
 
     def __call__(self, items: Sequence[Candidate]) -> Iterator[tuple[tuple[str, str], ...]]:
-        """One rater's rounds. Williams orders are drawn lazily, since stored plans depend on the order of draws."""
+        """Cast one rater's rounds. Williams orders are drawn lazily, as stored plans depend on the order of draws."""
         orders = self._subsets.draw(items) if self._subsets else map(self._williams_order, items)
         for item, order in zip(items, orders, strict=True):
             yield tuple((system, self._writer(item, system)) for system in order)
@@ -74,7 +74,7 @@ class _Casting:
         return next(self._orders[systems])
 
     def _writer(self, item: Candidate, system: str) -> str:
-        """Whoever has been shown least on this item and, among those, least in the study."""
+        """Choose the writer who has been shown least on this item and, among those, least in the study."""
         shown = self._shown
         writer = min(
             item.writers[system], key=lambda name: (shown[system, name, item.id], shown[system, name])

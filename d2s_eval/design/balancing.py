@@ -8,14 +8,14 @@ T = TypeVar("T")
 
 
 class Deck(Generic[T]):
-    """Deals every card once before any is dealt again, so no two counts ever differ by more than one."""
+    """A deck that deals every card once before any is dealt again, so no two counts ever differ by more than one."""
 
     def __init__(self, cards: Sequence[T], random: Random) -> None:
         self._cards, self._random = cards, random
         self._undealt: list[int] = []
 
     def deal(self, count: int) -> list[T]:
-        """`count` different cards."""
+        """Deal `count` different cards."""
         hand, self._undealt = self._undealt[:count], self._undealt[count:]
         if len(hand) < count:
             shuffled = self._random.sample(range(len(self._cards)), len(self._cards))
@@ -26,7 +26,7 @@ class Deck(Generic[T]):
 
 
 def williams_squares(size: int) -> list[list[list[int]]]:
-    """Latin squares in whose rows, taken together, each value follows each other value equally often.
+    """Return Latin squares in whose rows, taken together, each value follows each other value equally often.
 
     One square does that for an even size. An odd size also needs its mirror image (Williams, 1949).
     """
@@ -36,7 +36,7 @@ def williams_squares(size: int) -> list[list[list[int]]]:
 
 
 def williams_orders(systems: Sequence[str], random: Random) -> Iterator[tuple[str, ...]]:
-    """Orders without end. Each square is finished before the next begins, which keeps positions even."""
+    """Yield orders without end. Each square is finished before the next begins, which keeps positions even."""
     while True:
         names = random.sample(systems, len(systems))
         for square in williams_squares(len(systems)):

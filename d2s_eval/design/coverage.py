@@ -9,11 +9,11 @@ from d2s_eval.design.sampling import Candidate
 
 
 class Coverage:
-    """Systems that no round shows are left out of the pairs and groups."""
+    """The counts for one plan. Systems that no round shows are left out of the pairs and groups."""
 
     def __init__(self, rounds: Iterable[PlannedRound], items: Sequence[Candidate]) -> None:
         by_id = {item.id: item for item in items}
-        self.ratings: Counter[tuple[int, str]] = Counter()  # Of each output of the items that are drawn.
+        self.ratings: Counter[tuple[int, str]] = Counter()  # For each output of the drawn items.
         self._meetings: Counter[tuple[str, str]] = Counter()
         self._sources: defaultdict[str, set[str | int]] = defaultdict(set)
         for each in rounds:
@@ -26,23 +26,23 @@ class Coverage:
 
     @property
     def meetings(self) -> dict[tuple[str, str], int]:
-        """The rounds that show both."""
+        """Count, for each pair of systems, the rounds that show both."""
         return {pair: self._meetings[pair] for pair in combinations(self.systems, 2)}
 
     @property
     def shared_sources(self) -> dict[tuple[str, str], int]:
-        """The papers, or else items, on which both are rated, in one round or not."""
+        """Count, for each pair, the papers (or else items) on which both are rated, in one round or not."""
         return {(a, b): len(self._sources[a] & self._sources[b]) for a, b in combinations(self.systems, 2)}
 
     @property
     def crossed_effects(self) -> int:
-        """How many effects of paper and item by system a mixed model needs, at most."""
+        """Return the most effects of paper and item by system that a mixed model would need."""
         sources, outputs = sum(map(len, self._sources.values())), len(+self.ratings)
         return sources if outputs == sources else sources + outputs
 
     @property
     def groups(self) -> list[list[str]]:
-        """The systems that chains of meetings link. Only within such a group can systems be compared."""
+        """Group the systems that chains of meetings link. Only within such a group can systems be compared."""
         group_of = {system: {system} for system in self.systems}
         for a, b in self._meetings:
             joined = group_of[a] | group_of[b]

@@ -10,7 +10,7 @@ class DesignError(ValueError):
 
 
 def problems(error: ValidationError) -> Iterable[tuple[tuple[int | str, ...], str]]:
-    """Where each problem is, and what it is, in words for a researcher."""
+    """List where each problem is, and what it is, in words for a researcher."""
     details = error.errors()
     for detail in details:
         where, limits = detail["loc"], detail.get("ctx", {})
@@ -32,7 +32,7 @@ def problems(error: ValidationError) -> Iterable[tuple[tuple[int | str, ...], st
 
 
 def explain(error: ValidationError) -> str:
-    """All the problems in one sentence, with the entries of lists counted from 1."""
+    """Put all the problems in one sentence, with the entries of lists counted from 1."""
     return "; ".join(
         f"{' '.join(str(step + 1 if isinstance(step, int) else step) for step in where) or 'design'}: {what}"
         for where, what in problems(error)

@@ -54,7 +54,7 @@ def read_settings(name: str, content: bytes) -> dict[str, Any]:
 
 
 def from_settings(settings: Mapping[str, object]) -> Design:
-    """Only `corpus` and `systems` are needed: the default wording and questions fill in the rest."""
+    """Make a design from `corpus`, `systems` and any other settings. The default wording and questions fill it in."""
     unit: Unit = "slide" if settings.get("unit") == "slide" else "text"
     wording = default_design("-", ["a", "b"], "summary" if settings.get("task") == "summary" else unit)
     return validated(Design, wording.model_dump(exclude={"corpus", "systems"}) | dict(settings))

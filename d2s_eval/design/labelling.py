@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from d2s_eval.design.protocol import MAX_SYSTEMS, BaseDesign, Line, Lines, Prose, Split
+from d2s_eval.design.wording import count
 
 LINES_A_BATCH = 20
 GOLD_A_BATCH = 3
@@ -44,10 +45,9 @@ class Labelling(BaseDesign):
     labels_per_line: int = Field(3, ge=1, le=20)
     lines_per_annotator: int = Field(200, ge=1, le=10_000)
     selection: Literal["random", "least_sure"] = "random"
-    random_share: float = Field(
-        0.3, ge=0.1, le=1
-    )  # With "least_sure": still drawn at random, to evaluate on.
-    retrain_every: int = Field(0, ge=0, le=1_000_000)  # New labels. 0 means never.
+    # With "least_sure", this share of the lines is still drawn at random, to evaluate the filter on.
+    random_share: float = Field(0.3, ge=0.1, le=1)
+    retrain_every: int = Field(0, ge=0, le=1_000_000)  # A number of new labels. 0 means never.
 
     @model_validator(mode="after")
     def _has_lines(self) -> Self:
@@ -57,13 +57,12 @@ class Labelling(BaseDesign):
 
     @property
     def work_steps(self) -> range:
-        return range(
-            1, self.lines_per_annotator + 1
-        )  # Batches. Most hold many lines, so the work ends sooner.
+        # A step is a batch. Most hold many lines, so the work ends before the steps do.
+        return range(1, self.lines_per_annotator + 1)
 
     @property
     def length(self) -> str:
-        return f"Up to {self.lines_per_annotator:,} line{'s' * (self.lines_per_annotator != 1)}"
+        return f"Up to {count(self.lines_per_annotator, 'line')}"
 
 
 @dataclass(frozen=True)
@@ -72,14 +71,14 @@ class OpenLine:
 
     id: int
     paper: int
-    order: int  # Its place in a seeded shuffle of the project's lines.
+    order: int  # Its position in a seeded shuffle of the project's lines.
     is_random: bool  # Kept for evaluation, so the model has no say in when it is offered.
     is_started: bool  # Someone else has it, or has labelled it.
-    probability: float | None  # Of being derivable, by the current filter.
+    probability: float | None  # The current filter's probability that it is derivable.
 
 
 def next_batch(lines: Sequence[OpenLine], size: int, random_share: float) -> list[OpenLine]:
-    """Lines of one paper. Started lines come first, so that labels add up to majorities.
+    """Choose lines of one paper. Started lines come first, so that labels add up to majorities.
 
     While random lines remain, they alone choose the paper, and they are taken in their shuffled order. The
     model only fills the rest of the batch, so it cannot bias the lines that it is evaluated on.

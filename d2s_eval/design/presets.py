@@ -91,7 +91,7 @@ D2S_BACKGROUND = (
 
 
 def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **changes: Any) -> Design:
-    """The three questions of the D2S paper, in words that suit slides, summaries or any other text."""
+    """Ask the three questions of the D2S paper, in words that suit slides, summaries or any other text."""
     readable, informative, consistent = STATEMENTS[unit]
     defaults: dict[str, object] = {
         "task": "summary" if unit == "summary" else "slide",
@@ -115,7 +115,7 @@ def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **c
 
 
 def d2s_design(corpus: str, experts: str = "human", **changes: Any) -> Design:
-    """Section 7.2.2 of the D2S paper: 23 raters, each on a paper with experts' slides and one from the test split."""
+    """Follow section 7.2.2 of the D2S paper: 23 raters each get a paper with experts' slides and a test paper."""
     protocol = {
         "anchor_system": experts,
         "split": "test",

@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from d2s_eval.design.scales import scale_values
+from d2s_eval.design.wording import count
 
 MAX_PLACES = 5_000
 MAX_ROUNDS = 200
@@ -40,7 +41,7 @@ def _one_line(text: str) -> str:
 
 
 def _distinct(values: tuple[str, ...]) -> tuple[str, ...]:
-    if repeated := [value for value, count in Counter(values).items() if count > 1]:
+    if repeated := [value for value, times in Counter(values).items() if times > 1]:
         raise ValueError(f"“{repeated[0]}” appears twice")
     return values
 
@@ -66,7 +67,7 @@ class Dimension(Part):
 
 
 class Question(Part):
-    """With no options, the rater types an answer."""
+    """A question about the rater. With no options, they type an answer."""
 
     text: Line
     options: Lines = Field((), max_length=30)
@@ -87,7 +88,7 @@ class Check(Question):
 
 
 class CompletionCodes(Part):
-    """What Prolific is told, for each way that a rater can leave."""
+    """The code that Prolific is told, for each way that a rater can leave."""
 
     complete: CompletionCode = ""
     no_consent: CompletionCode = ""
@@ -97,7 +98,7 @@ class CompletionCodes(Part):
 
 
 class BaseDesign(Part):
-    """What every kind of study has: what people read, how they come, and what they are asked first."""
+    """The settings of every type of study: what people read, how they come, and what they are asked first."""
 
     corpus: Line
     seed: int = Field(0, ge=0, lt=2**31)
@@ -123,16 +124,16 @@ class BaseDesign(Part):
     @property
     @abstractmethod
     def work_steps(self) -> range:
-        """The numbers of the pages that follow the questions."""
+        """Return the numbers of the steps that follow the questionnaires."""
 
     @property
     @abstractmethod
     def length(self) -> str:
-        """How much work it is, for the consent page."""
+        """Say how much work the study is, for the consent page."""
 
     @property
     def obstacles(self) -> list[str]:
-        """What may be left for later in a draft, but not once people come."""
+        """List what a draft may leave for later, but must have before it opens."""
         if self.recruitment == "prolific" and not self.completion_codes.complete:
             return ["Prolific needs the completion code for those who finish. Add it to the design."]
         return []
@@ -215,7 +216,7 @@ class Design(BaseDesign):
 
     @property
     def round_size(self) -> int:
-        """The most systems that a round shows."""
+        """Return the most systems that a round shows."""
         return min(len(self.systems), self.systems_per_round or MAX_SHOWN)
 
     @property
@@ -233,7 +234,7 @@ class Design(BaseDesign):
 
     @property
     def length(self) -> str:
-        return f"{self.rounds} round{'s' * (self.rounds != 1)}"
+        return count(self.rounds, "round")
 
     def dimensions_for(self, *, has_reference: bool) -> tuple[Dimension, ...]:
         return tuple(each for each in self.dimensions if has_reference or not each.needs_reference)

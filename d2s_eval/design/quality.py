@@ -10,7 +10,7 @@ Scores = Mapping[int, Sequence[int]]  # For each position, its score on each dim
 
 
 def is_straight_line(scores: Scores) -> bool:
-    """The same answer throughout, where there were enough questions for that to be unlikely."""
+    """Tell whether every answer is the same, among enough questions for that to be unlikely."""
     answers = [score for row in scores.values() for score in row]
     return len(answers) >= 4 and len(set(answers)) == 1
 
@@ -20,7 +20,7 @@ def is_speeding(scores: Scores, seconds: float) -> bool:
 
 
 def contradicts(scores: Scores, ranking: Sequence[int]) -> bool:
-    """An output is ranked above one that was rated no lower on anything, and a point higher on average."""
+    """Tell whether an output is ranked above one rated no lower on anything, and a point higher on average."""
     gaps = (
         [worse - better for better, worse in zip(scores[above], scores[below], strict=True)]
         for above, below in combinations(ranking, 2)

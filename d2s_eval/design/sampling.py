@@ -39,7 +39,7 @@ class SamplingFrame:
         return [candidate for pool in self.pools for group in pool.groups for candidate in group]
 
     def places_for(self, ratings_per_item: int, round_size: int = MAX_SHOWN) -> int:
-        """The fewest places that are sure to give every item that many ratings for each of its systems.
+        """Return the fewest places that are sure to give every item that many ratings for each of its systems.
 
         Where a round has no room for all of them, the item comes up more often, and that holds on average.
         """
@@ -94,7 +94,7 @@ def build_frame(design: Design, candidates: Iterable[Candidate]) -> SamplingFram
 def _eligible_groups(
     design: Design, candidates: Iterable[Candidate]
 ) -> tuple[tuple[Group, ...], tuple[Group, ...]]:
-    """The papers that have the anchor system, and the others. No paper is in both, so both can be balanced."""
+    """Split the papers into those that have the anchor system and the others, so that both can be balanced."""
     papers, items = set(design.papers), set(design.items)
     by_paper = defaultdict(list)
     for candidate in candidates:
@@ -117,7 +117,7 @@ def _eligible_groups(
 
 
 def _fewest_papers(rounds: int, groups: Sequence[Group]) -> int | None:
-    """Reading a paper takes time, so a rater gets few: but two if possible, and none is left out as too short."""
+    """Give a rater few papers, since reading takes time: but two if possible, and leave none out as too short."""
     shortest = min(map(len, groups))
     fitting = [n for n in range(1, len(groups) + 1) if rounds % n == 0 and rounds // n <= shortest]
     return next((n for n in fitting if n > 1), fitting[0] if fitting else None)

@@ -23,7 +23,7 @@ class _Round:
 
 
 class Subsets:
-    """Evens out, in this order: a rater's systems, the study's, and then each item's and the pairs that meet."""
+    """Draws that even out a rater's systems first, then the study's, and then each item's and the pairs that meet."""
 
     def __init__(self, size: int, random: Random, anchor: str = "") -> None:
         self._size, self._random, self._anchor = size, random, anchor
@@ -33,7 +33,7 @@ class Subsets:
         self._stood: Counter[tuple[str, int, int]] = Counter()  # By system, size of round and position.
 
     def draw(self, items: Sequence[Candidate]) -> list[tuple[str, ...]]:
-        """For each of one rater's items, the systems in the order shown."""
+        """Draw the systems for each of one rater's items, in the order shown."""
         rounds = [_Round(item, []) for item in items]
         seen: Counter[str] = Counter()
         for each in sorted(rounds, key=lambda each: len(each.item.writers)):  # The least choice goes first.
@@ -73,7 +73,7 @@ class Subsets:
         return False
 
     def _crowding(self, system: str, round_: _Round) -> int:
-        """How often the system has been on this round's item, and beside this round's systems."""
+        """Count how often the system has been on this round's item, and beside this round's systems."""
         met = self._met[system]
         return ITEM_WEIGHT * self._on_item[round_.item.id][system] + sum(met[s] for s in round_.systems)
 
@@ -91,7 +91,7 @@ class Subsets:
                 self._met[rival][system] += change
 
     def _order(self, subsets: list[list[str]]) -> list[tuple[str, ...]]:
-        """Each round gets the order that has been used least, and is then ordered again knowing the others'."""
+        """Give each round the order that has been used least, and then order it again, knowing the others'."""
         from scipy.optimize import linear_sum_assignment  # Imported here, since SciPy is slow to load.
 
         orders: list[tuple[str, ...]] = [()] * len(subsets)

@@ -51,7 +51,7 @@ class ProgressSerializer(serializers.Serializer[monitoring.Progress]):
 def read_progress(
     request: ResearcherRequest, name: str, kind: str, design: int | None
 ) -> monitoring.Progress:
-    """Nothing here is by system, so it is safe to watch."""
+    """Get how far the raters have come. Nothing here is by system, so watching it cannot bias the study."""
     if plan := find_cohort(get_rating_study(request, name), kind, design).plan:
         return monitoring.progress(plan, kind)
     raise Http404("The study is a draft, so it has no places yet.")

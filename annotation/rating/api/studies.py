@@ -56,14 +56,14 @@ def list_studies(request: ResearcherRequest) -> QuerySet[Study]:
 
 @api.post("studies/", takes=StudyInput, returns=StudySerializer, status=HTTPStatus.CREATED)
 def create_study(request: ResearcherRequest, name: str, **parts: Any) -> Study:
-    """A draft. Give a `corpus`, a `toml` file or a `design`; where there are several, the later one prevails."""
+    """Create a draft from a `corpus`, a `toml` file or a `design`. Where there are several, the later one prevails."""
     workspace = request.user.workspace
     return lifecycle.create_study(workspace, name, compose_design(workspace, **parts), by=request.user)
 
 
 @api.post("studies/<slug:name>/clone/", takes=CloneInput, returns=StudySerializer, status=HTTPStatus.CREATED)
 def clone_study(request: ResearcherRequest, name: str, new_name: str) -> Study:
-    """A new draft with the same design, and no raters."""
+    """Create a draft with the same design, and no raters."""
     return lifecycle.clone_study(get_rating_study(request, name), new_name, by=request.user)
 
 
@@ -74,7 +74,7 @@ def read_design(request: ResearcherRequest, name: str) -> Design:
 
 @api.put("studies/<slug:name>/design/", takes=DesignSerializer, returns=DesignSerializer)
 def replace_design(request: ResearcherRequest, name: str, design: Design) -> Design:
-    """A setting that is left out returns to its default. Refused once the study has been opened."""
+    """Replace the design of a study that has not been opened. A setting that is left out returns to its default."""
     lifecycle.redesign(get_rating_study(request, name), design, by=request.user)
     return design
 
@@ -91,19 +91,19 @@ def upload_design_file(request: ResearcherRequest, name: str, file: UploadedFile
 
 @api.get("studies/<slug:name>/check/", returns=DesignCheckSerializer)
 def check_study(request: ResearcherRequest, name: str) -> DesignCheck:
-    """What the study can and cannot show."""
+    """Check the design, and say what the study can and cannot show."""
     return check_design(get_rating_study(request, name))
 
 
 @api.post("studies/<slug:name>/generate/", returns=JobsSerializer, is_pending=bool)
 def generate_missing_slides(request: ResearcherRequest, name: str) -> list[Job]:
-    """Starts jobs for just the outputs that the study needs: 200, and no jobs, if it has them all."""
+    """Start jobs for just the outputs that the study needs. If it has them all, the answer is 200, with no jobs."""
     return rating.generate_missing(get_rating_study(request, name))
 
 
 @api.post("studies/<slug:name>/preview/", returns=PreviewLinkSerializer)
 def make_preview_link(request: ResearcherRequest, name: str) -> Link:
-    """A link that shows the study exactly as a rater sees it."""
+    """Get a link that shows the study exactly as a rater sees it."""
     return lifecycle.prepare_preview(get_rating_study(request, name))
 
 
@@ -115,18 +115,18 @@ def start_pilot(request: ResearcherRequest, name: str) -> Study:
 
 @api.post("studies/<slug:name>/bots/", takes=BotsInput, returns=JobSerializer, status=HTTPStatus.ACCEPTED)
 def simulate_raters(request: ResearcherRequest, name: str, count: int) -> Job:
-    """Bots take the study through the real pages. A draft becomes a pilot first."""
+    """Have bots take the study through the real pages. A draft becomes a pilot first."""
     return start_bots(get_rating_study(request, name), count, by=request.user)
 
 
 @api.post("studies/<slug:name>/open/", returns=StudySerializer)
 def open_study(request: ResearcherRequest, name: str) -> Study:
-    """The first opening freezes the design and all that raters see."""
+    """Admit raters. The first opening freezes the design and all that raters see."""
     lifecycle.open_study(study := get_rating_study(request, name), by=request.user)
     return study
 
 
 @api.post("studies/<slug:name>/places/", takes=PlacesInput, returns=JobsSerializer, is_pending=bool)
 def add_places(request: ResearcherRequest, name: str, count: int) -> list[Job]:
-    """200: the places are added. 202: they need new outputs first, so ask again when these jobs are done."""
+    """Add places. An answer of 202 means that they need new outputs first: ask again when its jobs are done."""
     return rating.add_places(get_rating_study(request, name), count, by=request.user)

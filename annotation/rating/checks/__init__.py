@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from annotation.models import Study
-from annotation.rating.checks.findings import Finding, count, some
+from annotation.rating.checks.findings import Finding, some
 from annotation.rating.checks.outputs import check_outputs
 from annotation.rating.checks.size import check_size
 from annotation.rating.checks.style import check_style
 from annotation.rating.planning import DraftPlan
 from d2s_eval.design.protocol import MAX_SYSTEMS, Design
+from d2s_eval.design.wording import count
 from d2s_eval.errors import USER_ERRORS
 from generation.versions import written_versions
 
@@ -64,7 +65,7 @@ def _attention(design: Design) -> Iterator[Finding]:
 
 
 def _left_out(draft_plan: DraftPlan) -> Iterator[Finding]:
-    """Whatever the design names, or the corpus holds, that no rater can be given."""
+    """Report whatever the design names, or the corpus holds, that no rater can be given."""
     design, items = draft_plan.design, draft_plan.frame.candidates
     known = {"paper": {item.paper for item in items}}
     known["item"] = {name for item in items for name in (item.key, f"{item.paper}/{item.key}")}

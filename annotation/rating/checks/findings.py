@@ -1,10 +1,11 @@
-"""What a check says, and the phrases that it says it in."""
+"""A finding of the design check, and phrases that findings share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from d2s_eval.design.sampling import Candidate
+from d2s_eval.design.wording import count
 
 EXAMPLES = 3
 
@@ -18,12 +19,10 @@ class Finding:
         return f"{self.level.capitalize()}: {self.text}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def some(names: Sequence[str], noun: str) -> str:
-    return f"{count(len(names), noun)} ({', '.join(names[:EXAMPLES])}{', …' * (len(names) > EXAMPLES)})"
+    """Count the names, and list the first few."""
+    shown = names if len(names) <= EXAMPLES else [*names[:EXAMPLES], "…"]
+    return f"{count(len(names), noun)} ({', '.join(shown)})"
 
 
 def some_items(items: Sequence[Candidate]) -> str:

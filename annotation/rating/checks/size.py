@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from annotation.rating.checks.findings import Finding, count, some
+from annotation.rating.checks.findings import Finding, some
 from annotation.rating.planning import DraftPlan
 from d2s_eval.design.assignment import PlannedRound
 from d2s_eval.design.coverage import Coverage
 from d2s_eval.design.protocol import PRACTICE
+from d2s_eval.design.wording import count
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE, MAX_EFFECTS
 
 FEW_RATERS = 10

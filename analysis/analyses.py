@@ -12,6 +12,7 @@ from analysis.looks import record_look
 from analysis.models import Analysis
 from annotation.cohorts import Cohort, find_cohort
 from annotation.models import Kind, Study
+from annotation.rating.cohorts import submissions_of
 from annotation.rating.monitoring import is_collecting
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.identifiers.codes import digest
@@ -104,7 +105,7 @@ def is_current(analysis: Analysis) -> bool:
 
 
 def _snapshot(cohort: Cohort) -> dict[str, Any]:
-    counts = cohort.submissions.aggregate(rounds=Count("pk"), last_submission=Max("pk"))
+    counts = submissions_of(cohort).aggregate(rounds=Count("pk"), last_submission=Max("pk"))
     return counts | {
         "exclusions": {str(rater): rater.exclusion for rater in cohort.raters.exclude(exclusion="")}
     }

@@ -10,10 +10,11 @@ from django.db.models import QuerySet
 from analysis.looks import record_look
 from analysis.scores import with_values
 from annotation.anonymity import hide_names, hide_names_in_reason, mask_typed_answers
-from annotation.cohorts import Cohort, find_cohort, latest_trial
+from annotation.cohorts import Cohort, find_cohort
 from annotation.models import Kind, Rater, Study
 from annotation.payment import payment_sheet
 from annotation.places import release_silent
+from annotation.rating.cohorts import latest_trial
 from annotation.rating.models import Rank, Rating, Submission
 from annotation.rating.monitoring import flags, with_quality
 from annotation.rating.shown import AlteredOutput, altered_outputs

@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 from django.db.models import QuerySet
 
 from annotation.models import Kind, Plan, Rater, Study
-from annotation.rating.models import Submission
 from d2s_eval.errors import Refusal
 
 TRIAL_KINDS = (Kind.PILOT, Kind.SIMULATED)
@@ -42,10 +41,6 @@ class Cohort:
     @property
     def raters(self) -> QuerySet[Rater]:
         return self.study.raters.filter(kind=self.kind, plan=self.plan)
-
-    @property
-    def submissions(self) -> QuerySet[Submission]:
-        return Submission.objects.filter(rater__kind=self.kind, rater__plan=self.plan)
 
     @property
     def query(self) -> str:
@@ -96,14 +91,6 @@ def pick_cohort(cohorts: list[Cohort], kind: str, design: int | None = None) -> 
     others = ", ".join(str(each.design) for each in cohorts if each.kind == kind and each.design)
     message = f"No {kind} raters took design {design} of {real.study}."
     raise Refusal(f"{message} The designs that they took are: {others}." if others else message)
-
-
-def latest_trial(study: Study, design: int | None = None) -> Cohort:
-    """Find the latest trial that has answers. Where people and bots took one design, people come first."""
-    cohorts = list_cohorts(study)
-    trials = [each for each in cohorts[1:] if design in (None, each.design)]
-    answered = [each for each in trials if each.submissions.exists()]
-    return next(iter(answered or trials), None) or pick_cohort(cohorts, Kind.PILOT, design)
 
 
 def cohort_of(plan: Plan, kind: str) -> Cohort:

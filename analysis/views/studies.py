@@ -10,9 +10,10 @@ from analysis.alterations import count_altered
 from analysis.exports import TableName, export_table
 from analysis.looks import count_early_looks
 from analysis.views.analyses import report_context
-from annotation.cohorts import find_cohort, latest_trial
+from annotation.cohorts import find_cohort
 from annotation.models import Kind
 from annotation.rating.bots import run_bots, start_bots
+from annotation.rating.cohorts import latest_trial, submissions_of
 from annotation.rating.lookups import get_rating_study
 from annotation.rating.planning import DraftPlan
 from annotation.views.studies import chosen_kind
@@ -48,7 +49,7 @@ def results(request: ResearcherRequest, name: str) -> HttpResponse:
         context |= report_context(analysis) | {"is_current": analyses.is_current(analysis)}
     context |= {
         "needs_a_look": analyses.needs_a_look(study, cohort.kind),
-        "has_answers": cohort.submissions.exists(),
+        "has_answers": submissions_of(cohort).exists(),
         "has_bots": any(each.kind == Kind.SIMULATED and not each.is_earlier for each in context["cohorts"]),
         "altered": count_altered(cohort.plan),
         "early_looks": count_early_looks(cohort),

@@ -1,4 +1,5 @@
 from http import HTTPStatus
+from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
@@ -17,6 +18,7 @@ from d2s_eval.jobs.api import JobSerializer, JobsSerializer
 from d2s_eval.jobs.models import Job
 from d2s_eval.web.downloads import Format, download
 from d2s_eval.web.pages import ResearcherRequest, uploaded_bytes
+from generation.api.outputs import TableReadingSerializer
 from generation.models import TrainingSet
 from generation.training_sets import export_training_set
 
@@ -54,11 +56,19 @@ class LabelSetSerializer(serializers.ModelSerializer[LabelSet]):
         fields = ["id", "name", "credit", "size"]
 
 
+class ImportedLabelsSerializer(LabelSetSerializer):
+    reading = TableReadingSerializer()
+
+    class Meta(LabelSetSerializer.Meta):
+        fields = [*LabelSetSerializer.Meta.fields, "reading"]
+
+
 class LabelsInput(Input):
     file = serializers.FileField(
         max_length=255, help_text="deriv_rouge.xlsx, or a table of paper, line and label."
     )
     credit = OptionalText(max_length=500, help_text="Who made the labels.")
+    encoding = OptionalText(max_length=50, help_text="The file's encoding, if it is refused or misread.")
 
 
 class TrainingSetSerializer(serializers.ModelSerializer[TrainingSet]):
@@ -110,14 +120,15 @@ def list_imported_labels(request: ResearcherRequest) -> QuerySet[LabelSet]:
     return request.user.workspace.label_sets.defer("lines")
 
 
-@api.post("filter/labels/", takes=LabelsInput, returns=LabelSetSerializer, status=HTTPStatus.CREATED)
-def import_labels(request: ResearcherRequest, file: UploadedFile[bytes], credit: str) -> LabelSet:
+@api.post("filter/labels/", takes=LabelsInput, returns=ImportedLabelsSerializer, status=HTTPStatus.CREATED)
+def import_labels(
+    request: ResearcherRequest, file: UploadedFile[bytes], credit: str, encoding: str
+) -> dict[str, Any]:
     """Import a table of labels for every later training. The same labels a second time change nothing."""
     from analysis.filtering import labels  # Imported here, since pandas is slow to load.
 
-    return labels.import_labels(
-        request.user.workspace, labels.read_label_set(str(file.name), uploaded_bytes(file), credit)
-    )
+    label_set, reading = labels.read_label_set(str(file.name), uploaded_bytes(file), credit, encoding or None)
+    return vars(labels.import_labels(request.user.workspace, label_set)) | {"reading": reading}
 
 
 @api.delete("filter/labels/<int:pk>/")

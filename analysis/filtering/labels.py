@@ -18,6 +18,7 @@ from d2s_eval.identifiers.codes import digest
 from d2s_eval.readers import labels
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.tables import parse_table
+from d2s_eval.readers.tables.reading import Reading
 
 LINES = TypeAdapter(list[labels.LabelledLine])
 D2S_CREDIT = "Edward Sun, Yufang Hou, Dakuo Wang, Yunfeng Zhang and Nancy X.R. Wang, “D2S”, NAACL 2021"
@@ -29,14 +30,17 @@ class Labels:
     sources: list[str]
 
 
-def read_label_set(name: str, content: bytes, credit: str = "", encoding: str | None = None) -> LabelSet:
-    """Read a table of labels into a `LabelSet` that is not yet saved."""
+def read_label_set(
+    name: str, content: bytes, credit: str = "", encoding: str | None = None
+) -> tuple[LabelSet, Reading]:
+    """Read a table into a `LabelSet` that is not yet saved, and say which columns were used."""
     table = parse_table(name, content, expected=labels.LABEL_COLUMNS, encoding=encoding)
     lines = [asdict(line) for line in labels.read_labels(table)]
     is_the_d2s_sheet = all(map(table.column, labels.MATCH_COLUMNS))
     if is_the_d2s_sheet and not credit:
         credit = D2S_CREDIT
-    return LabelSet(name=name, credit=credit, fingerprint=digest(lines), size=len(lines), lines=lines)
+    label_set = LabelSet(name=name, credit=credit, fingerprint=digest(lines), size=len(lines), lines=lines)
+    return label_set, labels.describe_labels(table)
 
 
 def import_labels(workspace: Workspace, label_set: LabelSet) -> LabelSet:

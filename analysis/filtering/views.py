@@ -29,6 +29,7 @@ from d2s_eval.web.pages import (
     posted,
     uploaded_bytes,
 )
+from d2s_eval.web.table_forms import TableForm
 from generation.training_sets import export_training_set
 
 
@@ -39,7 +40,7 @@ class TrainForm(forms.Form):
     )
 
 
-class LabelsForm(forms.Form):
+class LabelsForm(TableForm):
     file = forms.FileField(
         label="A table of labels",
         max_length=255,
@@ -60,10 +61,13 @@ def index(request: ResearcherRequest) -> HttpResponse:
     if labels_form.is_valid():
         from analysis.filtering.labels import import_labels, read_label_set  # pandas is slow to load.
 
-        file, credit = labels_form.cleaned_data["file"], labels_form.cleaned_data["credit"]
-        with errors_on(labels_form, "file"):
-            imported = import_labels(workspace, read_label_set(file.name, uploaded_bytes(file), credit))
-            messages.success(request, f"{imported} has {imported.size:,} labelled lines.")
+        file, credit, encoding = (labels_form.cleaned_data[name] for name in ("file", "credit", "encoding"))
+        with errors_on(labels_form, "file"), labels_form.naming_fields():
+            label_set, reading = read_label_set(file.name, uploaded_bytes(file), credit, encoding or None)
+            imported = import_labels(workspace, label_set)
+            messages.success(
+                request, " ".join([f"{imported} has {imported.size:,} labelled lines.", *reading.sentences])
+            )
             return redirect("filters")
 
     corpora = workspace.corpora.filter(papers__split=Split.TRAIN).distinct()

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,6 +16,7 @@ from d2s_eval.filter.report import filter_report
 from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.watching import see_through
 from d2s_eval.management.common import (
+    OPTION_NAMES,
     EncodingOption,
     JsonOption,
     WorkspaceOption,
@@ -22,6 +24,7 @@ from d2s_eval.management.common import (
     print_json,
     write_file,
 )
+from d2s_eval.readers.errors import advice_naming
 from d2s_eval.readers.limits import MAX_BYTES
 from d2s_eval.web.downloads import Format, encode
 from generation.training_sets import export_training_set
@@ -33,8 +36,10 @@ def _read(file: Path, encoding: str | None, credit: str = "") -> LabelSet:
     # Imported here, since pandas is slow to load.
     from analysis.filtering.labels import read_label_set
 
-    with file.open("rb") as opened:
-        return read_label_set(file.name, opened.read(MAX_BYTES + 1), credit, encoding)
+    with file.open("rb") as opened, advice_naming(OPTION_NAMES):
+        label_set, reading = read_label_set(file.name, opened.read(MAX_BYTES + 1), credit, encoding)
+    print(*reading.sentences, sep="\n", file=sys.stderr)  # Standard output may be JSON.
+    return label_set
 
 
 @app.command()

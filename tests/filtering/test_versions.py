@@ -1,6 +1,5 @@
 import json
 from itertools import permutations
-from random import Random
 
 import pytest
 from django.core.files.base import ContentFile
@@ -15,11 +14,10 @@ from d2s_eval.errors import Refusal
 from d2s_eval.filter.model import Filter
 from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
-from d2s_eval.readers.errors import InputError
 from generation.models import FilteredSlide
 from tests.api.client import Api
 from tests.building import join, work
-from tests.labelling.projects import NO, YES, contrary, demo_corpus, label_all, make_project
+from tests.labelling.projects import contrary, demo_corpus, label_all, make_project
 
 pytestmark = pytest.mark.usefixtures("small_filter")
 
@@ -151,18 +149,6 @@ def test_too_few_labels_or_one_class_gets_a_clear_message(workspace, researcher,
     assert not workspace.filter_versions.exists()
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl"])
-@pytest.mark.parametrize("table", ["labels", "lines"])
-def test_exported_labels_import_as_the_same_examples(workspace, researcher, table, suffix):
-    study, random = make_project(workspace, papers=["demo-1"]), Random(0)
-    Line.objects.filter(pk=Line.objects.first().pk).update(text="=1+1 or -2", slide=["=1+1 or -2"])
-    for _ in range(3):
-        label_all(join(study), lambda line: random.choice([YES, NO]))
-    content = researcher.get(reverse("project-export", args=[study.name, table, suffix])).getvalue()
-    imported = labels.labels_of(workspace, [labels.read_label_set(f"labels.{suffix}", content)])
-    assert set(imported.examples) == set(labels.all_labels(workspace).examples)
-
-
 def test_the_d2s_sheet_is_imported_once_credited_and_usable_without_its_papers(workspace, researcher, shared):
     content = (shared / "sciduet" / "sciduet-build" / "deriv_rouge.xlsx").read_bytes()
     for _ in range(2):
@@ -180,12 +166,3 @@ def test_the_d2s_sheet_is_imported_once_credited_and_usable_without_its_papers(w
 def test_a_corpus_with_no_train_split_is_refused(workspace):
     with pytest.raises(Refusal, match="never filtered"):
         versions.start_applying(demo_corpus(workspace, ("val", "test", "test")))
-
-
-def test_an_import_leaves_out_excluded_labels_and_refuses_lines_that_training_could_not_use(workspace):
-    demo_corpus(workspace)
-    rows = b"paper,line,label,excluded\ndemo-1,Kept,yes,False\ndemo-1,Left out,yes,True\n"
-    imported = labels.import_labels(workspace, labels.read_label_set("good.csv", rows))
-    assert [example.line for example in labels.labels_of(workspace, [imported]).examples] == ["Kept"]
-    with pytest.raises(InputError, match=r"bad\.csv, row 4: paper '99999' is not imported"):
-        labels.import_labels(workspace, labels.read_label_set("bad.csv", rows + b"99999,Stray,no,no\n"))

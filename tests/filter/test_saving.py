@@ -1,5 +1,7 @@
 """Forests as plain arrays: their predictions, their files, and the files of the last release."""
 
+import json
+import re
 from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
@@ -43,6 +45,13 @@ def test_the_shipped_filter_gives_the_probabilities_that_scikit_learn_gave():
     expected = [0.24156702219461335, 0.8371275063086207, 0.3718670327033162]  # From scikit-learn 1.9.1.
     assert model.forest.predict(model.rows.features[:3]).tolist() == expected
     assert model.to_bytes() == shipped_model()
+
+
+def test_a_saved_filter_names_no_python_module_or_class():
+    details = json.loads(safetensors.numpy.load(shipped_model())["details"].tobytes())
+    assert set(details) == {"feature_set", "feature_names", "papers", "embedder", "seed", "versions"}
+    assert set(details["embedder"]) == {"model", "revision"}
+    assert not re.search(rb"d2s_eval|sklearn|\b(engine|filter|numpy)\.", shipped_model())
 
 
 def test_a_feature_that_is_no_number_gets_no_probability():

@@ -36,7 +36,7 @@ def test_a_metric_is_missing_only_where_its_input_is():
 
 
 def clustered(rng, papers, slides=8):
-    """True mean 0, with most of the variance between papers."""
+    """Draw scores whose true mean is 0, with most of the variance between papers."""
     labels = np.repeat(np.arange(papers), slides)
     return (rng.normal(size=papers)[labels] + 0.5 * rng.normal(size=len(labels)))[:, None], labels.tolist()
 

@@ -1,8 +1,7 @@
-"""Against the two libraries that we replace, and the figures published with SciDuet."""
+"""Our ROUGE, checked against the two libraries that it replaces and the figures published with SciDuet."""
 
 import csv
 import json
-import time
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.scoring import with_rouge, with_rouge_score
+from d2s_eval.engine.metrics import words
 from d2s_eval.engine.metrics.rouge import google_rouge, paper_rouge
 
 # Few words, so that subsequences tie; and all that a tokenizer or the cutting at full stops can trip on.
@@ -70,12 +70,17 @@ def test_the_check_values_of_sciduet(shared, name, expected):
     np.testing.assert_allclose(scores, [with_rouge(*pair) for pair in pairs], atol=1e-7)
 
 
-def test_a_degenerate_output_does_not_hold_up_the_worker():
-    start = time.process_time()
-    assert paper_rouge("!" * 20_000, "Well!").rouge1.recall == 0.5
-    assert (
-        time.process_time() - start < 10
-    )  # Loading spaCy is most of it. Unbroken, the run takes far longer.
+def test_a_degenerate_output_reaches_spacy_in_short_runs(monkeypatch):
+    """spaCy's time grows with the square of an unbroken run."""
+    tokenize, runs = words._tokenizer(), []
+
+    def spy(text):
+        runs.extend(map(len, text.split()))
+        return tokenize(text)
+
+    monkeypatch.setattr(words, "_tokenizer", lambda: spy)
+    assert paper_rouge("!" * 2_000, "Well!").rouge1.recall == 0.5
+    assert max(runs) == 500
 
 
 def test_a_text_too_long_for_the_packages_recursion_is_scored():

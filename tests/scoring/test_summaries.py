@@ -47,6 +47,14 @@ def test_rouge_equals_rouge_scores_on_the_first_125_words_of_both_texts():
             assert found == pytest.approx(wanted)
 
 
+def test_an_empty_summary_scores_zero(corpus, score):
+    first, second, *_ = corpus.items.to_write("summary")
+    outputs = [Output(item=first, text=ABSTRACT), Output(item=second, text="")]
+    store_outputs(model_version(corpus.workspace, "lexrank"), outputs)
+    result = score("--system", "lexrank")
+    assert (result["rouge_n_precision"], result["coverage"]["not_run"]) == ([0.5] * 4, 4)
+
+
 def test_a_summariser_is_scored_by_precision_and_set_beside_the_paper(corpus, score):
     result = score("--system", "ilp", "--against", "lsa")
     assert result == score("--task", "summary", "--system", "ilp", "--against", "lsa")

@@ -3,10 +3,12 @@ import pytest
 from analysis.scoring.models import Score
 from annotation.corpora import delete_corpus
 from d2s_eval.errors import Refusal
+from d2s_eval.jobs.queueing import cancel
 from d2s_eval.readers.documents import AuthorSlide, ExpertSlide, ItemOutputs, Paper, Section, Talk
 from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_outputs, import_talks, store_outputs
 from generation.models import Output, SystemVersion
+from generation.runs import start_generation
 from generation.versions import version_of
 from tests.api.client import Api
 from tests.building import work
@@ -17,7 +19,7 @@ WHOLE, HALF, NONE = REFERENCE, "red green pink grey", "pink grey teal plum"
 
 
 def upload(workspace, corpus="news", **texts):
-    """Each system's texts, for as many items as it has. Each item has a paper of its own."""
+    """Upload each system's texts, for as many items as it has. Each item has a paper of its own."""
     rows = [
         ItemOutputs(
             f"i{n}",
@@ -52,9 +54,9 @@ def test_a_system_is_scored_once_and_says_what_it_covers(workspace, score):
 def test_only_the_newest_version_counts_and_a_scored_upload_can_be_deleted(workspace, score):
     upload(workspace, ours=[NONE, NONE])
     score("--system", "ours")
-    corpus = upload(workspace, ours=[WHOLE])
+    corpus = upload(workspace, ours=[WHOLE])  # The new version keeps the output that the file lacks.
     result = score("--system", "ours")
-    assert (result["version"], result["coverage"]["items"], f1(result)["value"]) == (2, 1, 1)
+    assert (result["version"], result["coverage"]["items"], f1(result)["value"]) == (2, 2, 0.5)
     delete_corpus(corpus)
     assert not Score.objects.exists()
 
@@ -87,6 +89,7 @@ def test_empty_and_failed_outputs_score_zero_and_items_never_run_are_left_out(
     result = score("--system", "model", "--against", "other")
 
     assert {found["value"] for name, found in result["metrics"].items() if "rouge" in name} == {0.25}
+    assert [result["metrics"][name]["value"] for name in ("words", "novel_1grams")] == [1, 0.75]
     counts = {"items": 4, "empty": 3, "failed": 1, "not_run": 2}
     assert {name: result["coverage"][name] for name in counts} == counts
     assert (result["comparison"]["items"], f1(result["comparison"])["value"]) == (4, -0.25)
@@ -95,6 +98,18 @@ def test_empty_and_failed_outputs_score_zero_and_items_never_run_are_left_out(
         words = " ".join(shown.split())
         assert "model (not fine-tuned) has 3 empty outputs, scored as 0. It failed on 1 item" in words
         assert "never run on are left out of its means: 2 for model" in words
+
+
+def test_a_failure_that_is_written_later_is_scored_as_written(workspace, score):
+    item = upload(workspace, other=[HALF]).items.get()
+    model = version_of(workspace, "model", SystemVersion.Kind.MODEL, {})
+    store_outputs(model, [Output(item=item, text="", provenance={"failure": "out of memory"})])
+    assert f1(score("--system", "model"))["value"] == 0
+
+    cancel(start_generation(model, [item.pk]))
+    store_outputs(model, [Output(item=item, text=WHOLE)])
+    result = score("--system", "model")
+    assert (f1(result)["value"], result["coverage"]["failed"]) == (1, 0)
 
 
 def test_systems_are_ranked_only_on_equal_items_and_compared_on_shared_ones(workspace, score):

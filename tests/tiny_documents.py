@@ -130,9 +130,21 @@ def pair(topic="Parsing"):
     return [(f"{key}.pdf", paper_pdf(topic)), (f"{key}.slides.pdf", deck_pdf(topic))]
 
 
+READINGS = {}
+
+
+def read_once(request):
+    """Read in this process, and remember the result, since most tests upload the same few files."""
+    path = request.path
+    key = path.name, path.read_bytes(), request.with_page_images, *request.figures.items()
+    if key not in READINGS:
+        READINGS[key] = read_document(request)
+    return READINGS[key]
+
+
 def work_here():
-    """Run the queued jobs, reading in this process to save starting a child for each file."""
-    with patch("d2s_eval.corpus.reading.read_isolated", read_document):
+    """Run the queued jobs, without starting a child for each file."""
+    with patch("d2s_eval.corpus.reading.read_isolated", read_once):
         work()
 
 

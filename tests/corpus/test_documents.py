@@ -54,7 +54,7 @@ def everything():
 
 
 def filled_in(researcher, document, **changes):
-    """What a browser would send from the page for corrections."""
+    """Return what a browser would send from the page for corrections."""
     form = researcher.get(document.get_absolute_url()).context["form"]
     parts = (form, *form.sections, *form.figures, *form.slides)
     return {

@@ -237,7 +237,7 @@ def test_real_pdfs(shared):
 
 def test_a_pdf_has_the_sentences_that_grobid_found_in_it(shared):
     def sentences(name):
-        """By their ends, since Grobid leaves a run-in heading at the start of one."""
+        """Identify sentences by their ends, since Grobid leaves a run-in heading at the start of one."""
         sections = read_paper(shared / "documents" / name).paper.sections
         return {re.sub("[^a-z]", "", text.lower())[-40:] for each in sections for text in each.sentences}
 

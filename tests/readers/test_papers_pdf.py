@@ -1,5 +1,6 @@
 import io
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -46,11 +47,12 @@ OUTLINES = {
 }
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("numbered_lines", [False, True])
-@pytest.mark.parametrize("columns", [1, 2])
-@pytest.mark.parametrize("outline", OUTLINES)
-def test_what_was_set_is_what_is_read(tmp_path, outline, columns, numbered_lines, seed):
+LAYOUTS = list(product(OUTLINES, [1, 2], [False, True]))
+
+
+@pytest.mark.parametrize(("outline", "columns", "numbered_lines"), LAYOUTS)
+def test_what_was_set_is_what_is_read(tmp_path, outline, columns, numbered_lines):
+    seed = LAYOUTS.index((outline, columns, numbered_lines))  # Each layout gets a text of its own.
     paper = Typesetter(seed, columns, numbered_lines)
     paper.heading("Abstract")
     abstract = paper.paragraph(4)

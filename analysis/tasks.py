@@ -1,6 +1,7 @@
 """The job that runs the statistics, so that no page waits for a model to be fitted."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from analysis import exports
@@ -8,6 +9,7 @@ from analysis.models import Analysis, analysing_code
 from annotation.models import Kind, Plan
 from d2s_eval.design.protocol import Design
 from d2s_eval.jobs.queueing import Outcome, Progress
+from d2s_eval.stats.schema import RatingsResult
 
 
 def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
@@ -19,8 +21,8 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
     if analysis is None:  # The data has changed since, or a rater has withdrawn.
         return None
     if analysis.plan:
-        result = _analyse_study(analysis, analysis.plan)
-        result["trial"] = None if analysis.kind == Kind.REAL else analysis.kind
+        trial = None if analysis.kind == Kind.REAL else analysis.kind
+        result: Mapping[str, Any] = {**_analyse_study(analysis, analysis.plan), "trial": trial}
         labels = {name: str(version) for name, version in analysis.plan.versions_by_name().items()}
     else:
         with analysis.file.open() as file:
@@ -36,7 +38,7 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
     return Outcome("", analysis.get_absolute_url(), "See the report")
 
 
-def _analyse_study(analysis: Analysis, plan: Plan) -> dict[str, Any]:
+def _analyse_study(analysis: Analysis, plan: Plan) -> RatingsResult:
     import pandas as pd
 
     from d2s_eval.stats.analysis import analyze

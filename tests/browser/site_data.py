@@ -15,7 +15,6 @@ from annotation.rating.models import Rating
 from d2s_eval.accounts.access import create_token
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.engine.embedder import Embedder
-from d2s_eval.storage.database import migrate
 from generation.decks.models import Deck
 from tests import word_vectors
 from tests.building import finish, join, link_of, make_researcher, make_study
@@ -40,7 +39,6 @@ def build():
     """Store the data, and print an API token and the path of each page."""
     setup_test_environment()
     Embedder.embed = word_vectors.embed
-    migrate()
     workspace, _ = Workspace.objects.get_or_create(name="default")
     _, token = create_token(make_researcher(workspace, EMAIL), "Tests")
     paths = forms_that_save(workspace) | uploaded_studies(workspace)

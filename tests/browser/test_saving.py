@@ -78,6 +78,7 @@ def press_and_lose_the_reply(page, button):
     page.route("**/*", deliver, times=1)
     with page.expect_response(lambda response: response.status == 204):
         button.click()
+    page.context.clear_cookies(name="messages")  # Playwright keeps the cookies of a reply that it intercepts.
 
 
 def reconnect(page):

@@ -1,5 +1,4 @@
 import io
-import shutil
 import subprocess
 import zipfile
 from itertools import combinations
@@ -16,6 +15,7 @@ from d2s_eval.engine.presenting.slides import Bullet, SlideContent
 from d2s_eval.engine.presenting.templates import Template
 from d2s_eval.readers.documents import Figure
 from d2s_eval.readers.errors import InputError
+from tests.services import require
 from tests.tiny_documents import drawing, png
 
 FIGURE = Figure("Figure 1", "Figure 1: The shapes. They are drawn at random.")
@@ -174,8 +174,8 @@ def test_crowded_slides_lose_no_text_and_no_shapes_overlap(seed):
             assert min(a[2], b[2]) - max(a[0], b[0]) < Pt(1) or min(a[3], b[3]) - max(a[1], b[1]) < Pt(1)
 
 
-@pytest.mark.skipif(not shutil.which("loimpress"), reason="needs LibreOffice Impress")
 def test_libreoffice_draws_every_line_inside_its_box(tmp_path):
+    require("loimpress")
     looks = {"default": None, "classic": Template("classic.pptx", saved(Presentation()))}
     for name, template in looks.items():
         content = write_pptx("A long title " * 19, crowded_slides(0), IMAGES, template=template)

@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+from datetime import timedelta
 
 for name in ("DATABASE_URL", "REDIS_URL", "D2S_PUBLIC_URL", "EMAIL_URL", "SECRET_KEY"):
     os.environ.pop(name, None)
@@ -18,3 +19,5 @@ atexit.register(shutil.rmtree, os.environ["D2S_DATA_DIR"], ignore_errors=True)
 from d2s_eval.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # The real one is slow on purpose.
+# A job that a test runs itself is inside the test's transaction. A heartbeat would wait 30 s for SQLite's lock.
+JOB_LEASE = timedelta(hours=2)

@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from d2s_eval.stats.blocks import Block, Heading, Paragraph, Quote, Report, Table, Verdicts
+from d2s_eval.stats.blocks import Block, Heading, Notice, Paragraph, Quote, Report, Table, Verdicts
 
 VERDICT_STYLES = {"holds": "green", "these_only": "yellow", "not_shown": "default"}
 FILE_WIDTH = 200
@@ -26,6 +26,8 @@ def _print_block(console: Console, block: Block) -> None:
     match block:
         case Heading(text):
             console.print(text, style="bold", end="\n\n")
+        case Notice(text):
+            console.print(text, style="bold yellow", end="\n\n")
         case Paragraph(text):
             console.print(text, end="\n\n")
         case Quote(title, text):

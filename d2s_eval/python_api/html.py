@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import assert_never
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from d2s_eval.stats.blocks import Block, Figure, Heading, Paragraph, Quote, Report, Table, Verdicts
+from d2s_eval.stats.blocks import Block, Figure, Heading, Notice, Paragraph, Quote, Report, Table, Verdicts
 
 # Colours and type are the notebook's own, so that its light and dark themes both work.
 STYLE = """
@@ -58,6 +58,8 @@ def _add_block(parent: Element, block: Block, figures: Mapping[str, bytes]) -> N
     match block:
         case Heading():
             _add(parent, "h3", block.text)
+        case Notice():
+            _add(parent, "p", block.text, style="border-left: 4px solid #d97706; padding-left: 0.75em")
         case Paragraph():
             _add(parent, "p", block.text)
         case Quote():

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict, cast
 
 import pandas as pd
 
@@ -55,14 +55,17 @@ def read_frame(frame: pd.DataFrame, options: ReadingOptions) -> Upload:
 
 def analyse_table(upload: Upload, *, mixed: bool = True) -> Result:
     ratings = upload.ratings
+    result: Result
     try:
         if ratings.kind == "labels":
             result = analyze_labels(ratings.frame)
         else:
-            result = analyze(ratings.frame, scale=ratings.scale, mixed=mixed) | {"trial": upload.trial}
+            result = analyze(ratings.frame, scale=ratings.scale, mixed=mixed)
+            result["trial"] = upload.trial
     except ValueError as error:
         raise InputError(upload.name, str(error)) from error
-    return result | {"reading": asdict(upload.reading)}
+    result["reading"] = cast(Any, asdict(upload.reading))
+    return result
 
 
 def _expected(options: ReadingOptions) -> tuple[str, ...]:

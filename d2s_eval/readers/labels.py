@@ -73,7 +73,7 @@ def read_labels(table: Table) -> list[LabelledLine]:
     for row, *cells in rows.itertuples(name=None):
         try:
             line = _read_row(row, dict(zip(columns, map(_clean, cells), strict=True)))
-            key = (line.paper, line.slide, line.line)
+            key = (line.paper, line.slide, " ".join(unicodedata.normalize("NFKC", line.line).split()))
             lines[key] = _merge(lines[key], line) if key in lines else line
         except ValueError as error:
             raise InputError(table.name, str(error), row=row) from error

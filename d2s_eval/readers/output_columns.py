@@ -16,7 +16,7 @@ OUTPUT_NAMES = (
     *("output", "system output", "model output", "summary", "generated summary", "prediction"),
     *("generation", "generated", "generated text", "hypothesis", "candidate", "response", "decoded"),
 )
-PROMPT_NAMES = ("prompt", "question", "instruction", "query", "user prompt", "question text")
+PROMPT_NAMES = ("prompt", "question", "instruction", "query", "user prompt", "question text", "turns")
 LONGEST_TITLE = 1_000
 # For each role, the column names that mean it, the likeliest first.
 SYNONYMS = {
@@ -54,7 +54,10 @@ NOT_OUTPUTS = {fold(name) for name in EXPECTED_COLUMNS if name not in (*OUTPUT_N
 _BOOKKEEPING = (
     "note|comment|remark|url|link|date|time|timestamp|author|annotator|rater|status|score|id|file|path"
 )
-_ABOUT_THE_ITEM = "split|dataset|domain|topic|category|label|tag|lang|language|instruction|question|description|abstract|prompt"
+_ABOUT_THE_ITEM = (
+    "split|dataset|domain|topic|category|label|tag|lang|language"
+    "|instruction|question|description|abstract|prompt"
+)
 # "reviewer notes" and "task_description" are no systems, but "no_comments" and "few_shot_instruction" are.
 METADATA_NAME = re.compile(
     r"column [a-z]+|unnamed.*|(ref|reference|gold|source)[ _-]?\d+"
@@ -118,9 +121,8 @@ def guess_mapping(table: Table, columns: Mapping[str, str] = {}) -> ColumnMappin
     if systems:
         return guess.wide(systems)
     if not set(filter(None, chosen.values())) <= set(table.rows.columns):
-        return ColumnMapping(
-            **guess.roles, system_columns=()
-        )  # Reading it will say which column is not there.
+        # Reading with this mapping will say which column is not there.
+        return ColumnMapping(**guess.roles, system_columns=())
     guess.find_system()
     return guess.long() if guess.is_long() else guess.wide(guess.written)
 
@@ -132,7 +134,8 @@ class _Guess:
         self.table, self.chosen = table, chosen
         # The column that names an item may well be its title or its source too.
         taken = {*systems, *(column for role, column in chosen.items() if role not in ("item", "paper"))}
-        self.free = [column for column in table.rows.columns if column not in taken]
+        # Raters would be shown a nested value as raw JSON, so only the user may choose one.
+        self.free = [column for column in table.rows.columns if column not in taken | table.nested]
         self.roles = {role: next(iter(self.named(*names)), None) for role, names in SYNONYMS.items()}
         for role in ("system", "text"):
             if self.roles[role] in chosen.values():

@@ -71,7 +71,7 @@ def read_outputs(table: Table, mapping: ColumnMapping) -> list[ItemOutputs]:
 
 
 def describe_outputs(table: Table, mapping: ColumnMapping, items: Sequence[ItemOutputs]) -> Reading:
-    """Say which columns were used, and where a system wrote nothing or was never run, since the two count differently."""
+    """Say which columns were used, and count empty outputs apart from those that were never written."""
     written = Counter(system for item in items for system in item.outputs)
     empty = Counter(system for item in items for system, text in item.outputs.items() if not text.strip())
     not_run = Counter({system: len(items) - count for system, count in written.items() if count < len(items)})
@@ -79,6 +79,8 @@ def describe_outputs(table: Table, mapping: ColumnMapping, items: Sequence[ItemO
     if items and not mapping.item:
         by = "row number" if mapping.system_columns else "title and source"
         notes.append(f"No column names the items, so they are told apart by their {by}.")
+    if nested := [column for column, _ in mapping.uses() if column in table.nested]:
+        notes.append(f"The nested values of {', '.join(map(repr, nested))} are kept, and shown, as JSON.")
     if empty:
         instead = "give one row for each output and leave" if mapping.system_columns else "leave"
         notes.append(
@@ -119,6 +121,9 @@ def _check_mapping(table: Table, roles: dict[str, str], system_columns: tuple[st
     needed = ("system", "text") if roles.keys() & {"title", "source"} else ("item", "system", "text")
     if not system_columns and (missing := [role for role in needed if role not in roles]):
         cause = f"has no {' or '.join(missing)} column, nor one column of text a system; {present}"
+        if table.nested:
+            nested = ", ".join(map(repr, sorted(table.nested)))
+            cause += f"; the values of {nested} are nested, so put any text in them under a key of its own"
         advice = Advice("say which is which", "columns", f"{missing[0]}=NAME or systems=FIRST,SECOND")
         raise InputError(table.name, cause, advice=[advice])
 

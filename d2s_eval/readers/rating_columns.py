@@ -204,9 +204,10 @@ def _require(table: Table, name: str) -> str:
 
 def _missing(table: Table, role: str, *advice: Advice) -> InputError:
     cause = f"has no {role} column among {_listed(table)}"
-    return InputError(
-        table.name, cause, advice=[Advice("say which it is", "columns", f"{role}=NAME"), *advice]
-    )
+    if role in ("rater", "item"):
+        cause += ", and each row must name its rater and its item"
+    name_it = Advice("if there is one, say which it is", "columns", f"{role}=NAME")
+    return InputError(table.name, cause, advice=[name_it, *advice])
 
 
 def _listed(table: Table) -> str:

@@ -93,11 +93,12 @@ def read_scores(
     """The columns as floats, NaN where a score is missing, and the scale's words if they are known."""
     cells = table.rows[list(columns)]
     distinct = list(pd.unique(cells.to_numpy().ravel()))
-    numbers = numeric_scale(scale)
-    if numbers:
+    if numeric_scale(scale):
         words = None
+    elif scale:
+        words = tuple(word.strip() for word in scale)
     else:
-        words = tuple(word.strip() for word in scale) if scale else _agreement_scale(table, distinct)
+        words = _agreement_scale(table, distinct)
     points = {plain(word): point for point, word in enumerate(words or (), 1)}
     if words and (len(points) < max(2, len(words)) or "" in points):
         raise InputError(table.name, "a scale must list two or more different words, lowest first")

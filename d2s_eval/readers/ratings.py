@@ -28,6 +28,8 @@ EXPECTED_COLUMNS = tuple(name for names in SYNONYMS.values() for name in names)
 # "None", "N/A" or a dash may well be a label; these are how programs write a missing one.
 _NO_LABEL = ("", "NA", "NULL", "NaN", "nan", "#N/A")
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}")  # A column with a gap in it is often saved as floats.
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|avg|median|std ?dev):?", re.IGNORECASE)
+_SUMMARY_ROWS = 5
 _FLAGS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "x"], True),
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", ""], False),
@@ -67,6 +69,7 @@ def read_ratings(
     roles = find_roles(table, columns, systems)
     if table.rows.empty:
         raise InputError(table.name, "has a header but no rows")
+    _refuse_totals(table, roles)
     written = table.rows
     names = {column for role, column in roles.items() if role not in ("score", "label")}
     answers = {column: blank_codes(written[column], missing) for column in written if column not in names}
@@ -86,7 +89,29 @@ def read_ratings(
     uses = [(column, role) for role, column in roles.items()]
     uses += [(column, _role_of_scores(implied)) for column, implied in sources.items()]
     notes = _unanswered(written[list(sources)], scores.isna(), "score")
-    return RatingsFile("ratings", frame, words, tuple(uses), notes)
+    if words:
+        points = ", ".join(f"“{word}” as {point}" for point, word in enumerate(words, 1))
+        notes += (f"The scale was read with {points}.",)
+    return RatingsFile("ratings", frame, _labels_of_points(words, scale), tuple(uses), notes)
+
+
+def _labels_of_points(words: tuple[str, ...] | None, scale: Sequence[str] | None) -> tuple[str, ...] | None:
+    if words:
+        # Numbers that were recoded, as by "5,4,3,2,1", no longer name the points that they stood for.
+        return None if all(word.lstrip("+-−–").replace(".", "").isdecimal() for word in words) else words
+    return tuple(scale) if scale and len(scale) > 2 else None
+
+
+def _refuse_totals(table: Table, roles: Mapping[str, str]) -> None:
+    """Refuse a spreadsheet's row of totals or means, which would count as one more rater or item."""
+    for role in ("rater", "item"):
+        last = table.rows[roles[role]].tail(_SUMMARY_ROWS)
+        for row, cell in zip(last.index, last, strict=True):
+            if _SUMMARY.fullmatch(cell.strip()) and table.rows[roles[role]].eq(cell).sum() == 1:
+                cause = (
+                    f"the {role} {cell!r} seems to sum up other rows; delete the row, or rename the {role}"
+                )
+                raise InputError(table.name, cause, row=row)
 
 
 def _tidy(
@@ -132,6 +157,8 @@ def _read_labels(table: Table, roles: Mapping[str, str], written: pd.DataFrame) 
         notes += (f"Left out as excluded: {counted(int(is_excluded.sum()), 'row')}.",)
         is_left_out |= is_excluded
     frame = frame[~is_left_out]
+    if frame.empty:
+        raise InputError(table.name, "has no labels")
     unnamed = [role for role in ("paper", "system") if role not in roles]
     _refuse_repeats(table, frame.drop(columns="label"), {roles[role] for role in used}, unnamed)
     for role in ("paper", "system"):
@@ -159,8 +186,10 @@ def _refuse_off_scale(table: Table, frame: pd.DataFrame, scale: Sequence[float])
         is_off = scores.groupby(frame["dimension"].to_numpy()).transform(
             lambda each: each.isin(far_off(each))
         )
+    elif len(scale) == 2:
+        is_off = scores.notna() & ~scores.between(scale[0], scale[1])
     else:
-        is_off = scores.notna() & ~(scores.between(*scale[:2]) if len(scale) == 2 else scores.isin(scale))
+        is_off = scores.notna() & ~scores.isin(scale)
     off = frame[is_off.astype(bool).to_numpy()]
     if off.empty:
         return

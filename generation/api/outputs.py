@@ -34,7 +34,7 @@ class PreviewItemSerializer(serializers.Serializer[Any]):
     outputs = serializers.DictField(child=serializers.CharField())
 
 
-class ReadingSerializer(serializers.Serializer[Any]):
+class TableReadingSerializer(serializers.Serializer[Any]):
     encoding = serializers.CharField()
     used = serializers.DictField(child=serializers.CharField(), help_text="Each used column's role.")
     left_out = serializers.ListField(child=serializers.CharField())
@@ -49,7 +49,7 @@ class PreviewSerializer(serializers.Serializer[Any]):
     encoding = serializers.CharField()
     columns = serializers.ListField(child=serializers.CharField())
     mapping = serializers.DictField(help_text="Each role's column, and `system_columns` in a wide table.")
-    reading = ReadingSerializer()
+    reading = TableReadingSerializer()
     problem = serializers.CharField(
         help_text="Why the table cannot be read with this mapping. Empty if it can."
     )
@@ -66,7 +66,7 @@ class ImportSerializer(serializers.Serializer[Any]):
     kept = serializers.IntegerField(
         help_text="Earlier outputs that the file lacks, and the new versions keep."
     )
-    reading = ReadingSerializer()
+    reading = TableReadingSerializer()
 
 
 class OutputQuery(Input):

@@ -11,6 +11,7 @@ from d2s_eval.readers.sciduet import read_sciduet
 from generation.exporting import output_records
 from generation.importing import import_outputs, import_talks
 from generation.models import Output, SystemVersion
+from generation.versions import written_versions
 from tests.building import make_rows
 from tests.installation import ROOT
 
@@ -102,3 +103,39 @@ def test_an_upload_is_previewed_with_its_mapping_before_anything_is_stored(resea
         "They sum it up too.",
         "We sum it up well.",
     )
+
+
+def test_one_corrected_row_keeps_the_systems_other_outputs(workspace):
+    rows = make_rows(12, systems=["ours", "theirs"])
+    import_outputs(workspace, "news", rows, "all.csv")
+    corrected = replace(rows[3], title="", source="", reference="", outputs={"ours": "Better."})
+    imported = import_outputs(workspace, "news", [corrected], "fix.csv")
+
+    texts = dict(written_versions(imported.corpus)["ours"].outputs.values_list("item__key", "text"))
+    assert texts == {row.key: row.outputs["ours"] for row in rows} | {corrected.key: "Better."}
+    assert (imported.replaced, imported.kept) == (1, 11)
+    stored = everything()
+    import_outputs(workspace, "news", [corrected], "fix.csv")
+    assert everything() == stored
+
+
+def test_a_corpus_name_is_made_of_any_words_and_the_form_survives_a_bad_one(researcher):
+    def upload(corpus):
+        mapping = {"item": "Story no", "system_columns": ["Ours"], "corpus": corpus, "confirm": ""}
+        return researcher.post("/upload/", {"file": SimpleUploadedFile("o.csv", WIDE)} | mapping)
+
+    page = upload("???").text
+    assert "Use at least one letter" in page
+    assert "Store these outputs" in page
+    assert "Columns left out: “Full article”, “Theirs”." in page
+    assert upload("My news 2").status_code == 302
+    assert Corpus.objects.get().name == "my-news-2"
+
+
+def test_a_page_advises_its_own_fields_and_not_options(researcher):
+    def upload(**fields):
+        content = "item,system,text\n1,a,Паром уходит в семь часов утра.".encode("cp1251")
+        return researcher.post("/upload/", {"file": SimpleUploadedFile("o.csv", content)} | fields).text
+
+    assert "name its encoding with the field “Encoding”" in upload()
+    assert "Паром уходит" in upload(encoding="cp1251")

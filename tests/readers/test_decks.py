@@ -12,6 +12,7 @@ from pptx.util import Inches, Pt
 
 from d2s_eval.readers.decks import is_deck, ocr, read_deck
 from d2s_eval.readers.errors import InputError
+from tests.services import require
 from tests.tiny_documents import (
     SHEET,
     deck_pdf,
@@ -162,8 +163,8 @@ def test_figures_are_found_at_any_size_and_only_where_they_are(read):
     assert [each.figures for each in deck.slides] == [(), ("a",), ("b", "c"), (), ("panels",)]
 
 
-@pytest.mark.skipif(not ocr.is_installed(), reason="needs Tesseract")
 def test_pages_that_are_pictures_are_read_by_ocr(read):
+    require("tesseract")
     deck = read(scanned(make_pdf([slide("Motivation", "Parsing is slow today", "Nobody has measured why")])))
     assert titled(deck) == [("Motivation", ["Parsing is slow today", "Nobody has measured why"], [1])]
     assert deck.summary()["scanned_pages"] == [1]

@@ -6,7 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from d2s_eval.readers.errors import InputError
-from d2s_eval.readers.labels import LABEL_COLUMNS, ROUGE_COLUMNS, Label, LabelledLine, read_labels
+from d2s_eval.readers.labels import (
+    LABEL_COLUMNS,
+    ROUGE_COLUMNS,
+    Label,
+    LabelledLine,
+    describe_labels,
+    read_labels,
+)
 from d2s_eval.readers.tables import parse_table, read_table
 
 NINE = ",".join(ROUGE_COLUMNS)
@@ -105,3 +112,10 @@ def test_the_authors_sheet(shared):
     assert len({line.paper for line in lines}) == 46
     assert all(1 <= len(line.sentences) <= 6 for line in lines)
     assert all(line.rouge[8] == pytest.approx(sum(line.rouge[:6])) for line in lines)
+
+
+def test_a_line_is_one_line_however_it_is_spaced():
+    text = "paper,line,annotator,label,seconds\np,Gains 3 points,a,1,9\np,Gains\u00a03  points,b,0,8"
+    table = parse_table("l.csv", text.encode(), expected=LABEL_COLUMNS)
+    assert [len(line.labels) for line in read_labels(table)] == [2]
+    assert describe_labels(table).left_out == ["seconds"]

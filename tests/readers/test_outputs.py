@@ -7,7 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from d2s_eval.readers.errors import InputError
-from d2s_eval.readers.outputs import EXPECTED_COLUMNS, ColumnMapping, ItemOutputs, guess_mapping, read_outputs
+from d2s_eval.readers.outputs import (
+    EXPECTED_COLUMNS,
+    ColumnMapping,
+    ItemOutputs,
+    describe_outputs,
+    guess_mapping,
+    read_outputs,
+)
 from d2s_eval.readers.tables import parse_table, read_table
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -66,12 +73,54 @@ def test_long_and_wide_form_give_the_texts_as_written(texts):
         ),
         ("id,Baseline,Model,ref_2\n1,a b,c d,e f", ColumnMapping("id", system_columns=("Baseline", "Model"))),
         ("id,model,bullets\n1,a,b c", ColumnMapping("id", "model", "bullets")),
+        (
+            "id,with_topic,no_instruction,in_domain,topic\n1,a b,c d,e f,g h",
+            ColumnMapping("id", system_columns=("with_topic", "no_instruction", "in_domain")),
+        ),
+        (
+            "id,question,model,answer\n1,When?,x,At noon.\n1,When?,y,At one.",
+            ColumnMapping("id", "model", "answer", title="question"),
+        ),
+        (
+            "instruction,output,engine\nSay hi.,Hi there.,x\nSay hi.,Hello you.,y\nGo.,I go.,x\nGo.,I went.,y",
+            ColumnMapping(None, "engine", "output", title="instruction"),
+        ),
         ("x,y\n1,2", ColumnMapping()),
         ("x,y", ColumnMapping()),
     ],
 )
 def test_the_mapping_is_guessed(text, mapping):
     assert guess_mapping(table(text)) == mapping
+
+
+def test_the_users_choice_wins_over_a_guess():
+    rows = table("seg,system,source,target\n1,x,Late.,Spät.")
+    assert guess_mapping(rows, {"item": "seg", "text": "target"}) == ColumnMapping(
+        "seg", "system", "target", source="source"
+    )
+    assert guess_mapping(rows, {"text": "source", "reference": ""}) == ColumnMapping(
+        "seg", "system", "source"
+    )
+
+
+def test_nested_json_is_taken_for_a_text_only_when_the_user_says_so():
+    rows = parse_table("o.jsonl", b'{"id": 1, "model": "x", "choices": [{"turns": ["It is late."]}]}')
+    with pytest.raises(InputError, match=r"has no text column.*'choices' are nested"):
+        read_outputs(rows, guess_mapping(rows))
+    mapping = guess_mapping(rows, {"text": "choices"})
+    assert "shown, as JSON" in describe_outputs(rows, mapping, read_outputs(rows, mapping)).sentences[-1]
+
+
+def test_the_reading_names_what_was_used_left_out_empty_and_never_written():
+    rows = table("item,system,text,bleu\n1,A,a,0\n1,B,,0\n2,A,b,0")
+    mapping = guess_mapping(rows)
+    reading = describe_outputs(rows, mapping, read_outputs(rows, mapping))
+    assert (reading.used, reading.left_out) == (
+        {"item": "item", "system": "system", "text": "text"},
+        ["bleu"],
+    )
+    assert reading.sentences[-2].startswith("1 empty output (B: 1).")
+    assert reading.sentences[-1].startswith("The file has no row for 1 output (B: 1).")
 
 
 def test_without_an_item_column_the_row_number_is_the_item():

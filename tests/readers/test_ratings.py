@@ -135,11 +135,111 @@ def test_labels():
         ),
         ("rater,item,system,score,position\nr1,i1,a,1,left", {}, "row 2: the position 'left'"),
         ("annotator,item,label\nr1,i1,yes\nr1,i1,no", {}, "row 3: repeats row 2"),
+        ("annotator,item,label\nr1,i1,\nr2,i1,NA", {}, "has no labels"),
+        ("annotator,item,label\nr1,1,1\nr2,1,0\nTotal,2,1", {}, "row 4: the rater 'Total' seems to sum up"),
+        ("rater,item,a,b\nr1,i1,1,2\nr1,i2,2,2\nr1,Mean,1.5,2", {}, "row 4: the item 'Mean' seems to sum up"),
+        (with_scores(1, 5, 6), {"scale": ["1", "5"]}, "row 4: the score 6 is not on the scale 1 to 5"),
+        (
+            "rater item system score\nr1\ti1\ta\t2\nr1\ti1\tb\t3",
+            {},
+            "row 1: the header has another separator",
+        ),
+        ("rater,item,system,score,ok,no\nr1,i1,a,1", {}, "row 2: .* give every row all its cells"),
     ],
 )
 def test_bad_files_are_refused_with_the_cause(text, options, message):
     with pytest.raises(InputError, match=message):
         read(text, **options)
+
+
+LIKERT = [1, 2, 3, 4, 5, 3, 4, 2] * 4
+SLIDER = [0, 12, 35, 48, 55, 61, 77, 88, 93, 100] * 3
+
+
+@pytest.mark.parametrize(
+    ("scores", "code"),
+    [
+        *((LIKERT, code) for code in (99, -99, 55, 34, 999, 9, -1)),
+        (SLIDER, 999),
+        (SLIDER, -99),
+        ([2, 4, 5], 99),
+    ],
+)
+def test_a_score_far_off_the_scale_is_refused_with_its_rows_until_it_is_declared(scores, code):
+    text = with_scores(code, *scores, code)
+    with pytest.raises(InputError, match=f"rows 2 and {len(scores) + 3}: the score {code} is far from"):
+        read(text)
+    found = read(text, missing=[f"{code}.0"])
+    assert found.frame.score.dropna().tolist() == scores
+    assert found.notes == (f"Left out for having no score: 2 cells (2 “{code}”).",)
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        [*SLIDER, 99],
+        [*LIKERT, 7],
+        [*range(1, 10)] * 4,
+        [-3, -2, -1, 0, 1, 2, 3] * 4,
+        [0, 0, 0, 0, 0, 1, 1, 5, 0.1, 2] * 4 + [25],
+    ],
+    ids=["slider", "rare top", "nine points", "around zero", "penalties"],
+)
+def test_real_scales_hold_nothing_far_off(scores):
+    assert read(with_scores(*scores)).frame.score.tolist() == scores
+
+
+@pytest.mark.parametrize(
+    ("scale", "scores", "labels"),
+    [("0,1,2,3", [0, 1, 3], ("0", "1", "2", "3")), ("0,3", [0, 1, 3], None), ("3,2,1,0", [4, 3, 1], None)],
+)
+def test_a_scale_of_numbers_keeps_them_unless_it_falls(scale, scores, labels):
+    found = read(with_scores(0, 1, 3), scale=scale.split(","))
+    assert (found.frame.score.tolist(), found.scale) == (scores, labels)
+
+
+def test_a_declared_scale_admits_a_far_score():
+    assert read(with_scores(*LIKERT, 55), scale=["0", "100"]).frame.score.max() == 55
+
+
+def wide(extra, cell):
+    return f"rater,item,a,b,{extra}\n" + "".join(
+        f"r{n % 2},i{n},{n % 5 + 1},{n % 3 + 2},{cell(n)}\n" for n in range(12)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [("finished", lambda n: 1), ("confidence", lambda n: n % 4 + 1), ("xq", lambda n: n % 3 % 2)],
+)
+def test_a_column_that_may_not_be_a_system_is_asked_about_and_the_answer_wins(name, cell):
+    with pytest.raises(InputError, match=f"{name!r} may or may not hold scores.*score=a,b$"):
+        read(wide(name, cell))
+    assert set(read(wide(name, cell), columns={"score": "a,b"}).frame.system) == {"a", "b"}
+    assert set(read(wide(name, cell), systems=["a", name]).frame.system) == {"a", name}
+
+
+def test_a_system_that_was_mostly_skipped_does_not_vanish():
+    text = wide("c", lambda n: "skip" if n < 10 else n - 7)
+    with pytest.raises(InputError, match="row 2: the score 'skip' in column 'c'"):
+        read(text)
+    assert read(text, missing=["Skip"]).frame.system.value_counts().to_dict() == {"a": 12, "b": 12, "c": 2}
+
+
+def test_a_chosen_column_is_not_guessed_for_another_role():
+    text = "rater,slide,model,condition,rating\nr1,s1,m1,a,3\nr1,s1,m2,a,4"
+    assert rows(text, columns={"item": "model", "paper": "slide"}) == [
+        ("r1", "s1", "m1", "a", "score", 3),
+        ("r1", "s1", "m2", "a", "score", 4),
+    ]
+
+
+def test_a_whole_number_is_one_label_however_it_was_saved():
+    assert read("annotator,item,label\na,1,1\nb,1.0,1.0\na,2,1.5").frame.label.tolist() == ["1", "1", "1.5"]
+
+
+def test_items_that_are_numbered_in_each_paper_stay_apart():
+    assert read("annotator,paper,item,label\na,p,1,y\na,q,1,n").frame.item.tolist() == ["p/1", "q/1"]
 
 
 def test_a_number_that_describes_the_rater_is_not_taken_for_a_system():

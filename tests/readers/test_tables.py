@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from d2s_eval.readers import limits
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.tables import MAX_BYTES, parse_table, read_table
+from d2s_eval.readers.tables.reading import describe_reading
 
 EXPECTED = ("item", "system", "text")
 CLEAN = [["item", "system", "text"], ["007", "NA", "café, 1,5"], ["2", "null", ""]]
@@ -87,10 +88,54 @@ def test_delimited_text_reads_back(body, separator, quoting, line_end, encoding,
 
 @quick
 @given(body=bodies(WINDOWS))
-def test_short_cp1252_reads_back(body):
+def test_short_cp1252_reads_back_or_asks_for_its_encoding(body):
     rows = [["item", "system", "résumé"], *body]
-    table = parse_table("t.csv", delimited(rows).encode("cp1252"), expected=EXPECTED)
-    assert (table.encoding, cells(table)) == ("cp1252", rows)
+    content = delimited(rows).encode("cp1252")
+    try:
+        outcome = cells(parse_table("t.csv", content, expected=EXPECTED))
+    except InputError as error:
+        outcome = str(error)
+    assert outcome == rows or "name its encoding" in outcome
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "José Muñoz paid £5 for a naïve café – it’s “fine”.",
+        "Die Fähre legt früh ab, außer im März.",
+        "Le bac part à sept heures, même en été, s’il fait très beau.",
+    ],
+)
+def test_western_prose_in_cp1252_is_read_unasked(text):
+    table = parse_table("t.csv", f'item,text\n1,"{text}"'.encode("cp1252"))
+    assert (table.encoding, table.rows["text"].iloc[0]) == ("cp1252", text)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Паром уходит в семь часов утра."),
+        ("gbk", "渡轮早上七点从港口出发。"),
+        ("cp1250", "Prom odpływa o siódmej, a wyniki są lepsze niż wcześniej."),
+        ("iso8859_2", "Prom odpływa o siódmej, a wyniki są lepsze niż wcześniej."),
+        ("cp932", "フェリーは朝七時に港を出ます。"),
+    ],
+)
+def test_another_legacy_encoding_is_refused_until_it_is_named(encoding, text):
+    content = f'item,text\n1,"{text}"'.encode(encoding)
+    with pytest.raises(InputError, match="or name its encoding with the parameter “encoding”"):
+        parse_table("t.csv", content)
+    assert parse_table("t.csv", content, encoding=encoding).rows["text"].iloc[0] == text
+
+
+def test_the_reading_of_a_legacy_file_quotes_words_to_check():
+    table = parse_table("t.csv", "item,text\n1,Ask José again".encode("cp1252"))
+    assert describe_reading(table, [("item", "item")]).sentences == [
+        "Read t.csv as cp1252: 1 row.",
+        "If “José” should be spelled otherwise, the file has another encoding.",
+        "Columns used: “item” as item.",
+        "Columns left out: “text”.",
+    ]
 
 
 @quick
@@ -226,7 +271,7 @@ REFUSALS = [
     ("t.csv", b'a,b\n1,2\n3,"open\n4,5\n', "row 3: a quote opens a cell"),
     ("t.csv", b"Title\nitem,text,Text \n1,2,3\n", "row 2: two columns are named 'Text'"),
     ("t.csv", b"a,b\n1,x\0y\n", "row 2: holds a NUL byte"),
-    ("t.csv", "a,b\né,è\n".encode() + b"\xe9,x\n", "line 3 is not valid utf-8"),
+    ("t.csv", "a,b\né,è\n".encode() + b"\xe9,x\n", "is not plainly UTF-8"),
     ("t.csv", saved(workbook(data=CLEAN)), "is a workbook"),
     ("t.xls", b"", "is not a supported kind of table"),
     ("t.jsonl", b'{"a": 1}\n{"a": \n', "row 2: is not valid JSON"),

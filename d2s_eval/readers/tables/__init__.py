@@ -21,7 +21,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl")
 
 @dataclass(frozen=True)
 class Table:
-    """Every cell is a string, empty where the file has nothing.
+    """A table in which every cell is a string, empty where the file has nothing.
 
     The index of `rows` is the row number that a spreadsheet shows, or the line of a JSON Lines file.
     A column with cells but no header is named for its letter, such as "Column A".
@@ -30,9 +30,12 @@ class Table:
     name: str
     encoding: str
     rows: pd.DataFrame
+    nested: frozenset[str] = (
+        frozenset()
+    )  # The columns of a JSON Lines file that hold objects or nested lists.
 
     def column(self, *names: str) -> str | None:
-        """The column called by the first of `names` that is there, ignoring case, spaces, _ and -."""
+        """Find the column with the first of `names` that is there, ignoring case, spaces, _ and -."""
         columns = {fold(column): column for column in self.rows.columns}
         return next((columns[fold(name)] for name in names if fold(name) in columns), None)
 
@@ -65,5 +68,5 @@ def parse_table(
         return Table(name, "utf-8", read_workbook(name, content, known))
     encoding = find_encoding(name, content, encoding)
     if suffix == ".jsonl":
-        return Table(name, encoding, read_json_lines(name, content, encoding))
+        return Table(name, encoding, *read_json_lines(name, content, encoding))
     return Table(name, encoding, read_delimited(name, content, encoding, known))

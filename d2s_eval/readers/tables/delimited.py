@@ -144,6 +144,11 @@ def _check_separators_agree(reading: _Reading, rows: list[Row], header: Row, kno
 
 
 def _ragged(found: int, width: int, separator: str) -> str:
-    culprit = repr(separator) if found > width else "a line break"
     cells = "1 cell" if found == 1 else f"{found} cells"
-    return f"has {cells} but the header has {width}; a cell that holds {culprit} needs quotes around it"
+    if found > width:
+        remedy = f"a cell that holds {separator!r} needs quotes around it"
+    else:
+        remedy = (
+            "give every row all its cells, even empty ones, and put quotes around a cell with a line break"
+        )
+    return f"has {cells} but the header has {width}; {remedy}"

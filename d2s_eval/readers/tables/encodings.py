@@ -6,15 +6,15 @@ import math
 from collections.abc import Iterator
 from itertools import chain
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from d2s_eval.readers.errors import Advice, InputError
 
 BYTE_ORDER_MARK = "\ufeff"
 UNICODE = ("utf_8", "utf_16")
-WESTERN = "cp1252"
+ACCEPTED = (*UNICODE, "cp1252")
 # These are told apart too unreliably to be used unasked. A file that fits one of them better is refused.
-RIVALS = ("cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949")
+RIVALS = ("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949")
 
 
 def find_encoding(name: str, content: bytes, given: str | None) -> str:
@@ -27,20 +27,23 @@ def find_encoding(name: str, content: bytes, given: str | None) -> str:
 def _detected(name: str, content: bytes) -> str:
     matches = from_bytes(
         content,
-        steps=32,
-        chunk_size=2048,
+        steps=64,
+        chunk_size=4096,
         threshold=math.inf,  # Tables are full of symbols, so only a less messy reading counts against one.
-        cp_isolation=[*UNICODE, WESTERN, *RIVALS],
-        preemptive_behaviour=False,
+        cp_isolation=[*ACCEPTED, *RIVALS],
+        preemptive_behaviour=False,  # A cell may well quote a web page's "charset=".
     )
-    mess = {encoding: match.chaos for match in matches for encoding in match.could_be_from_charset}
-    least_messy = [encoding for encoding in mess if mess[encoding] == min(mess.values())]
-    for encoding in (*UNICODE, WESTERN):
-        if encoding in (mess if encoding in UNICODE else least_messy):
-            return encoding
-    likeliest = f" (it may be {least_messy[0]})" if least_messy else ""
-    cause = f"is not valid UTF-8, UTF-16 or Windows-1252 text{likeliest}; save the file as UTF-8"
+    readings = [(encoding, match) for match in matches for encoding in match.could_be_from_charset]
+    likeliest, _ = min(readings, key=lambda reading: _rank(*reading), default=("", None))
+    if likeliest in ACCEPTED:
+        return likeliest
+    cause = "is not plainly UTF-8, UTF-16 or Windows-1252 text; save the file as UTF-8"
     raise InputError(name, cause, advice=[Advice("or name its encoding", "encoding")])
+
+
+def _rank(encoding: str, match: CharsetMatch) -> tuple[bool, float, float, bool]:
+    """Put valid Unicode first, then the library's own measures. Windows-1252 wins a tie."""
+    return encoding not in UNICODE, match.chaos, -match.coherence, encoding not in ACCEPTED
 
 
 def _checked(name: str, content: bytes, encoding: str) -> str:
@@ -55,6 +58,6 @@ def _checked(name: str, content: bytes, encoding: str) -> str:
 
 
 def text_lines(content: bytes, encoding: str) -> Iterator[str]:
-    """The lines, without a byte order mark and with every kind of line end made a newline."""
+    """Decode the lines, dropping a byte order mark and making every kind of line end a newline."""
     text = io.TextIOWrapper(io.BytesIO(content), encoding)
     return chain([text.readline().lstrip(BYTE_ORDER_MARK)], text)

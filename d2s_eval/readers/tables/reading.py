@@ -1,16 +1,20 @@
 """The account that every reading of a table gives of what it used and what it left out."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from d2s_eval.readers.tables import Table
 
 LISTED_ROWS = 10
+LISTED_WORDS = 5
+_BEYOND_ASCII = re.compile(r"\S{0,15}[^\x00-\x7f]\S{0,15}")
 
 
 @dataclass(frozen=True)
 class Reading:
-    """`used` gives each column's role. `sentences` say all of it, and what became of empty cells, to people."""
+    """How a table was read. `used` gives each column's role, and `sentences` put the whole reading into words."""
 
     encoding: str
     used: dict[str, str]
@@ -25,8 +29,8 @@ def describe_reading(table: Table, uses: Iterable[tuple[str, str]], notes: Seque
         roles.setdefault(column, []).append(role)
     used = {column: " and ".join(roles[column]) for column in table.rows.columns if column in roles}
     left_out = [column for column in table.rows.columns if column not in used]
-    sentences = [_extent(table), _used(used), f"Columns left out: {_quoted(left_out) or 'none'}.", *notes]
-    return Reading(table.encoding, used, left_out, sentences)
+    columns = [_used(used), f"Columns left out: {_quoted(left_out) or 'none'}."]
+    return Reading(table.encoding, used, left_out, [_extent(table), *_decoded_words(table), *columns, *notes])
 
 
 def counted(count: int, noun: str) -> str:
@@ -44,8 +48,21 @@ def listed_rows(rows: Sequence[int]) -> str:
 def _extent(table: Table) -> str:
     numbers = table.rows.index
     span = f" ({numbers[0]} to {numbers[-1]})" if len(numbers) > 1 else ""
-    encoding = "" if table.name.lower().endswith(".xlsx") else f" as {table.encoding}"
+    is_text = table.encoding and not table.name.lower().endswith(".xlsx")
+    encoding = f" as {table.encoding}" if is_text else ""
     return f"Read {table.name}{encoding}: {counted(len(numbers), 'row')}{span}."
+
+
+def _decoded_words(table: Table) -> list[str]:
+    """Quote a few words that depend on a legacy encoding, since only a person can be sure of it."""
+    if not table.encoding or table.encoding.startswith("utf"):
+        return []
+    cells = chain(table.rows.columns, table.rows.to_numpy().ravel())
+    found = (word for cell in cells if not cell.isascii() for word in _BEYOND_ASCII.findall(cell))
+    words = list(dict.fromkeys(islice(found, 1_000)))[:LISTED_WORDS]
+    return (
+        [f"If {_quoted(words)} should be spelled otherwise, the file has another encoding."] if words else []
+    )
 
 
 def _used(used: Mapping[str, str]) -> str:

@@ -1,38 +1,51 @@
 """How well each metric agrees with a study's raters."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Avg
-
 from analysis.analyses import needs_a_look
+from analysis.scores import with_values
 from analysis.scoring.models import Score
 from analysis.scoring.storing import start_scoring
+from annotation.cohorts import find_cohort
 from annotation.models import Kind, Plan, Study
 from annotation.rating.models import Rating
-from annotation.rating.monitoring import plan_with_answers
 from d2s_eval.corpus.models import Task
+from d2s_eval.design.protocol import Design
 from d2s_eval.engine.metrics.names import metrics_of
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from generation.models import Output
 
 FEWEST_SYSTEMS = 3  # Any two are in perfect agreement or disagreement.
+COLUMNS = {
+    "rater": "submission__rater",
+    "paper": "slot__output__item__paper",
+    "item": "slot__output__item",
+    "system": "slot__output__version",
+    "output": "slot__output",
+    "score": "value",
+}
 
 
-def start_scoring_study(study: Study, kind: str = Kind.REAL) -> Job | None:
-    plan = _finished_plan(study, kind)
+def start_scoring_study(study: Study, kind: str = Kind.REAL, design: int | None = None) -> Job | None:
+    plan = _finished_plan(study, kind, design)
     return start_scoring(study.workspace.corpora.get(name=plan.design.corpus), plan.versions.all())
 
 
-def study_correlations(study: Study, kind: str = Kind.REAL) -> dict[str, Any]:
-    """Spearman's correlation of each metric with an output's mean rating, by raters who are not excluded."""
-    plan = _finished_plan(study, kind)
+def study_correlations(study: Study, kind: str = Kind.REAL, design: int | None = None) -> dict[str, Any]:
+    """Correlate each metric with the outputs' mean ratings, and with the systems' standings.
+
+    Every rating counts, except those of excluded raters.
+    """
+    plan = _finished_plan(study, kind, design)
     raters = plan.raters.filter(kind=kind)
     ratings = Rating.objects.filter(submission__rater__in=raters.filter(exclusion=""))
-    mean_ratings: dict[str, dict[int, float]] = defaultdict(dict)
-    for dimension, output, mean in ratings.values_list("dimension", "slot__output").annotate(Avg("score")):
-        mean_ratings[dimension][output] = mean
+    rating_design = plan.design_as(Design)
+    by_dimension: dict[str, list[Sequence[object]]] = defaultdict(list)
+    for dimension, *row in with_values(ratings, rating_design).values_list("dimension", *COLUMNS.values()):
+        by_dimension[dimension].append(row)
 
     rated = Output.objects.filter(pk__in=ratings.values("slot__output"))
     fields = ("output", "output__version", "output__item__paper", "output__item", "values")
@@ -51,36 +64,48 @@ def study_correlations(study: Study, kind: str = Kind.REAL) -> dict[str, Any]:
         "dimensions": [
             {
                 "name": dimension.name,
-                "metrics": _correlate(scores, mean_ratings[dimension.name], metrics_of(task)),
+                "metrics": _correlate(scores, by_dimension[dimension.name], metrics_of(task)),
             }
-            for dimension in plan.design.dimensions
-            if mean_ratings[dimension.name] and not unscored
+            for dimension in rating_design.dimensions
+            if by_dimension[dimension.name] and not unscored
         ],
     }
 
 
-def _finished_plan(study: Study, kind: str) -> Plan:
+def _finished_plan(study: Study, kind: str, design: int | None) -> Plan:
     if needs_a_look(study, kind):
         raise Refusal(
             f"Answers to {study} are still coming in. Metrics are set against them once every place is "
             "finished, or the study is closed."
         )
-    plan = plan_with_answers(study, kind)
+    plan = find_cohort(study, kind, design).plan
     if plan is None or not plan.raters.filter(kind=kind, exclusion="", submissions__isnull=False).exists():
         raise Refusal(f"{study} has no answers from {kind} raters who are not excluded.")
     return plan
 
 
-def _correlate(scores: list[Any], mean_ratings: dict[int, float], names: list[str]) -> dict[str, Any]:
+def _correlate(scores: list[Any], ratings: list[Sequence[object]], names: list[str]) -> dict[str, Any]:
+    # Imported here, since the scientific stack is slow to load.
     import numpy as np
+    import pandas as pd
 
     from analysis.scoring.sheets import as_row, cluster, means_by
     from d2s_eval.engine.metrics.intervals import spearman
+    from d2s_eval.stats.comparison import standings_of
+    from d2s_eval.stats.frames import read_scores
 
+    frame = pd.DataFrame(ratings, columns=list(COLUMNS))
+    mean_ratings = frame.groupby("output")["score"].mean().to_dict()
+    standings = {
+        row["system"]: row["estimate"] for row in standings_of(read_scores(frame, "score", "ratings"))
+    }
     scores = [score for score in scores if score[0] in mean_ratings]
     table = np.array([[mean_ratings[output], *as_row(values, names)] for output, *_, values in scores])
     papers = [cluster(paper, item) for _, _, paper, item, _ in scores]
-    systems = means_by((version for _, version, *_ in scores), table)
+    versions = [version for _, version, *_ in scores]
+    systems = means_by(versions, table)
+    # Rounding keeps equal standings tied.
+    systems[:, 0] = np.round([standings[str(version)] for version in dict.fromkeys(versions)], 9)
     return {
         name: {
             "outputs": spearman(table[:, 0], table[:, column], papers),

@@ -92,10 +92,10 @@ def study_metrics(request: ResearcherRequest, name: str) -> HttpResponse:
     context = chosen_kind(request, study)
     if request.method == "POST":
         with errors_as_messages(request):
-            correlation.start_scoring_study(study, context["kind"])
+            correlation.start_scoring_study(study, context["kind"], context["cohort"].design)
         return redirect(request.get_full_path())
     try:
-        result = correlation.study_correlations(study, context["kind"])
+        result = correlation.study_correlations(study, context["kind"], context["cohort"].design)
     except Refusal as refusal:
         context["refusal"] = refusal
     else:

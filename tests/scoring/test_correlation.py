@@ -3,11 +3,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from django.db.models import Avg
 from scipy import stats
 
 from analysis.exports import ratings
 from annotation import lifecycle
+from annotation.cohorts import find_cohort
 from annotation.models import Kind
+from annotation.rating.models import Rating, Submission
 from benchmarks.scoring import with_rouge_score
 from d2s_eval.corpus.models import Item, Task
 from d2s_eval.errors import Refusal
@@ -25,12 +28,13 @@ ROWS = [
 ]
 
 
-def expected_correlation(raters, dimension, measure=lambda rouges: rouges[0][2]):
+def expected_correlation(study, raters, dimension, measure=lambda rouges: rouges[0][2]):
     """From the exported table, with SciPy and rouge-score."""
-    header, rows = ratings(raters)
+    header, rows = ratings(find_cohort(study))
+    names = set(map(str, raters))
     scores = defaultdict(list)
     for row in (dict(zip(header, row, strict=True)) for row in rows):
-        if row["dimension"] == dimension:
+        if row["dimension"] == dimension and row["rater"] in names:
             scores[row["item"], row["system"]].append(row["score"])
     texts = {(row.key, system): text for row in ROWS for system, text in row.outputs.items()}
     rouges = [measure(with_rouge_score(texts[key], " ".join(WORDS))) for key in scores]
@@ -47,12 +51,39 @@ def test_only_the_real_raters_who_are_kept_are_correlated(workspace, score, rese
     assert (result["trial"], result["raters"], result["excluded_raters"]) == (None, 2, 1)
     assert result["dimensions"]
     for dimension in result["dimensions"]:
-        expected = expected_correlation(
-            study.raters.filter(pk__in=[each.pk for each in kept]), dimension["name"]
-        )
+        expected = expected_correlation(study, kept, dimension["name"])
         assert dimension["metrics"]["google_rouge1_f"]["outputs"]["value"] == pytest.approx(expected)
     assert f"{expected:.2f}" in researcher.get("/studies/trial/metrics/").text
     assert "Simulated data" in researcher.get("/studies/trial/metrics/?data=simulated").text
+
+
+def test_systems_are_correlated_by_their_standings_whatever_rivals_they_met(workspace, score):
+    # Each word more earns a point more, but the rounds that show the shortest text are all rated kindly.
+    lengths = {f"system{length}": length for length in range(1, 5)}
+    outputs = {system: " ".join(WORDS[:length]) for system, length in lengths.items()}
+    study = make_study(
+        workspace,
+        rows=[replace(row, outputs=outputs) for row in ROWS],
+        rounds=4,
+        systems=list(lengths),
+        systems_per_round=2,
+    )
+    for _ in range(3):
+        finish(join(study))
+    for submission in Submission.objects.all():
+        own = {
+            r.pk: lengths[r.slot.output.version.system.name]
+            for r in Rating.objects.filter(submission=submission)
+        }
+        shift = 2 if min(own.values()) == 1 else 1 - min(own.values())
+        for pk, length in own.items():
+            Rating.objects.filter(pk=pk).update(score=length + shift)
+    plain = Rating.objects.values("slot__output__version__system__name").annotate(mean=Avg("score"))
+    assert plain.order_by("mean")[0]["slot__output__version__system__name"] != "system1"
+
+    dimension = score("--study", "trial")["dimensions"][0]
+
+    assert dimension["metrics"]["google_rouge1_f"]["systems"] == pytest.approx(1)
 
 
 def test_ratings_of_summaries_meet_the_metrics_of_summaries(workspace, score, researcher):
@@ -62,7 +93,7 @@ def test_ratings_of_summaries_meet_the_metrics_of_summaries(workspace, score, re
     Item.objects.update(task=Task.SUMMARY)
 
     dimension = score("--study", "trial")["dimensions"][0]
-    expected = expected_correlation(study.raters.all(), dimension["name"], lambda rouges: rouges[1][0])
+    expected = expected_correlation(study, study.raters.all(), dimension["name"], lambda rouges: rouges[1][0])
     assert dimension["metrics"]["summary_rouge2_precision"]["outputs"]["value"] == pytest.approx(expected)
     page = researcher.get("/studies/trial/metrics/").text
     assert "ROUGE-4 P (125 words)" in page

@@ -17,7 +17,8 @@ def correlation_sections(result: Data) -> Iterator[Section]:
     about = (
         f"Spearman's correlation of each metric with the mean rating of {count(result['outputs'], 'output')}, by "
         f"{count(result['raters'], 'rater')} (leaving out {result['excluded_raters']:,} excluded). {INTERVALS} "
-        "Over systems, it compares their means, needs three systems, and is rough with so few."
+        "Over systems, it compares each one's mean metric with its adjusted mean rating. That needs three "
+        "systems, and is rough with so few."
     )
     tables = [
         Table(

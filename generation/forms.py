@@ -53,7 +53,7 @@ class TrainingForm(forms.Form):
 
 
 class MappingForm(forms.Form):
-    """Which column of an upload holds what."""
+    """The form that says which column of an upload holds what."""
 
     HELP = {
         "item": "Names the thing that every system wrote for.",

@@ -42,7 +42,7 @@ class Imported:
 
 @transaction.atomic
 def import_talks(workspace: Workspace, name: str, talks: Sequence[Talk]) -> Corpus:
-    """Papers, decks, the experts' slides as the system `human`, and the outputs published with them."""
+    """Store papers, decks, the experts' slides as the system `human`, and the outputs published with them."""
     corpus = open_corpus(workspace, name)
     item_ids = store_talks(corpus, talks)
     experts = [
@@ -107,7 +107,7 @@ def import_outputs(workspace: Workspace, name: str, rows: Sequence[ItemOutputs],
 
 
 def store_outputs(version: SystemVersion, outputs: Sequence[Output]) -> None:
-    """Outputs that are already stored stay as they are."""
+    """Store a version's outputs, leaving those that it already has as they are."""
     for output in outputs:
         output.version = version
     Output.objects.bulk_create(outputs, BATCH, ignore_conflicts=True)

@@ -15,7 +15,7 @@ class Section:
 
     @property
     def depth(self) -> int:
-        """By its number if it has one, which a correction may have changed."""
+        """Return the section's depth, from its number if it has one, since a correction may have changed that."""
         return len([part for part in self.number.split(".") if part]) or self.level
 
 

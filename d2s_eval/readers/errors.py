@@ -12,7 +12,7 @@ PARAMETERS = {
 
 @dataclass(frozen=True)
 class Advice:
-    """This says what to do, and which parameter does it. A page, a command and the API each name that differently."""
+    """A remedy for an error, and its parameter, which a page, a command and the API each name differently."""
 
     action: str
     parameter: str

@@ -32,13 +32,13 @@ class Kind(StrEnum):
 
 
 def key_of(name: str) -> str:
-    """What a paper and its deck share: "tupa" for tupa.pdf, tupa.tei.xml and tupa-slides.pptx."""
+    """Return the key that a paper and its deck share: "tupa" for tupa.pdf, tupa.tei.xml and tupa-slides.pptx."""
     stem = MARKS.sub("", unicodedata.normalize("NFC", PurePath(name).stem))
     return re.sub(r"[^\w.-]+", "-", stem)[:150].strip(".-") or "paper"
 
 
 def kind_of(name: str) -> Kind | None:
-    """None for a PDF that has to be opened to tell."""
+    """Tell a paper from a deck by its name, or return None for a PDF that must be opened to tell."""
     name = name.lower()
     if name.endswith((".pptx", ".slides.pdf")):
         return Kind.DECK
@@ -52,7 +52,7 @@ def check_suffix(name: str) -> None:
 
 
 def find_documents(path: Path) -> list[Path]:
-    """The file itself, or the papers and decks in a folder and the folders within it."""
+    """List the file itself, or the papers and decks in a folder and the folders within it."""
     if not path.exists():
         raise InputError(path, "does not exist")
     if not path.is_dir():
@@ -69,7 +69,7 @@ def find_documents(path: Path) -> list[Path]:
 
 
 def _may_be_document(file: Path) -> bool:
-    """Folders hold JSON and XML of many other kinds."""
+    """Tell whether a file may be a paper or a deck, since folders hold JSON and XML of many other kinds."""
     suffix = file.suffix.lower()
     if suffix not in SUFFIXES or ABOUT_A_FOLDER.fullmatch(file.stem) or not file.is_file():
         return False
@@ -77,6 +77,7 @@ def _may_be_document(file: Path) -> bool:
         return True
     try:
         with file.open("rb") as opened:
-            return SIGNS_OF_A_PAPER[suffix] in opened.read(1_000_000).replace(b"\0", b"")  # In UTF-16 too.
+            # Dropping NULs finds the sign in UTF-16 too.
+            return SIGNS_OF_A_PAPER[suffix] in opened.read(1_000_000).replace(b"\0", b"")
     except OSError:
         return True  # Importing it will say what is wrong.

@@ -72,7 +72,7 @@ def read_isolated(request: Request) -> Reading:
 
 
 def read_document(request: Request) -> Reading:
-    """In this process, with no limits. The readers are imported here, since only the child needs them."""
+    """Read a document in this process, with no limits. Only the child process imports the readers."""
     from d2s_eval.readers.decks import is_deck, read_deck
 
     path = request.path
@@ -88,8 +88,10 @@ def read_document(request: Request) -> Reading:
 
 def _answer(request: Request) -> Reading | str:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_CPU, (request.seconds + 5,) * 2)  # In case the parent is gone.
-    if sys.platform == "linux":  # macOS does not enforce it.
+    resource.setrlimit(
+        resource.RLIMIT_CPU, (request.seconds + 5,) * 2
+    )  # The child stops itself, in case its parent is gone.
+    if sys.platform == "linux":  # macOS does not enforce this limit.
         resource.setrlimit(resource.RLIMIT_DATA, (request.memory,) * 2)
     try:
         return read_document(request)

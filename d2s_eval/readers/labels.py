@@ -55,13 +55,13 @@ class LabelledLine:
 
     @property
     def majority(self) -> bool | None:
-        """None for a tie. "Unsure" abstains."""
+        """The majority label, or None for a tie. "Unsure" abstains."""
         votes = Counter(label.derivable for label in self.labels)
         return None if votes[True] == votes[False] else votes[True] > votes[False]
 
 
 def read_labels(table: Table) -> list[LabelledLine]:
-    """The lines in the table's order. Rows with the same paper, slide and line are labels of one line."""
+    """Read the lines in the table's order. Rows with the same paper, slide and line are labels of one line."""
     if len(table.rows) > MOST_ROWS:
         raise InputError(table.name, f"has more than the limit of {MOST_ROWS:,} rows of labels")
     columns = _find_columns(table)
@@ -104,7 +104,7 @@ def _find_columns(table: Table) -> dict[str, str]:
 
 
 def _clean(cell: str) -> str:
-    """Our CSV exports put an apostrophe before what a spreadsheet would take for a formula."""
+    """Trim a cell, and drop the apostrophe that our CSV exports put before what looks like a formula."""
     return unicodedata.normalize("NFC", re.sub("^'(?=[-=+@])", "", cell)).strip()
 
 
@@ -141,7 +141,7 @@ def _read_label(cell: str) -> bool | None:
 
 
 def _read_flag(name: str, cells: Mapping[str, str], *, default: bool) -> bool:
-    """The default is for a table with no such column. An empty cell in it could mean either."""
+    """Read a yes or no. The default is for a missing column; an empty cell is refused."""
     if (flag := _yes_or_no(cells[name]) if name in cells else default) is None:
         raise ValueError(f"{name!r} must be yes or no, not {cells[name]!r}")
     return flag
@@ -160,7 +160,7 @@ def _read_rouge(cells: Mapping[str, str]) -> tuple[float, ...]:
 
 
 def _merge(known: LabelledLine, new: LabelledLine) -> LabelledLine:
-    """A line's sentences and features need to stand on only one of its rows."""
+    """Merge two rows of one line. Its sentences and features need be on only one of them."""
     for what, first, second in (
         ("other sentences", known.sentences, new.sentences),
         ("other features", known.rouge, new.rouge),

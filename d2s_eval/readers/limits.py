@@ -10,7 +10,7 @@ MAX_CELLS = 20_000_000
 
 
 def last_allowed_row(name: str, columns: int) -> int:
-    """The highest row number that a table of this width may reach."""
+    """Return the highest row number that a table of this width may reach."""
     if columns > MAX_COLUMNS:
         raise InputError(name, f"has more than the limit of {MAX_COLUMNS:,} columns")
     return min(MAX_ROWS, MAX_CELLS // max(columns, 1))

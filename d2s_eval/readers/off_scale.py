@@ -52,7 +52,7 @@ def _is_far(code: float, others: "pd.Series[float]") -> bool:
     if abs(code) <= LIKERT_END and len(others) < ENOUGH_SCORES:
         return False
     if (code < 0 <= low and high > 3) or (code > 0 >= high and low < -3):
-        return True  # Nothing else has its sign.
+        return True  # No other score has its sign.
     if max(-low, high) > LIKERT_END:
         least = SLIDER_END
     elif _is_like_penalties(others):
@@ -63,7 +63,7 @@ def _is_far(code: float, others: "pd.Series[float]") -> bool:
 
 
 def _is_like_penalties(scores: "pd.Series[float]") -> bool:
-    """Counts and weighted sums of errors start from 0, and either pile up there or skip values."""
+    """Recognise counts or weighted sums of errors: they start from 0, and pile up there or skip values."""
     points = pd.Series(scores.unique()).sort_values()
     if len(points) < 3 or 0 not in (points.min(), points.max()):
         return False

@@ -83,7 +83,7 @@ SAMPLED_ROWS = 200
 
 @dataclass(frozen=True)
 class ColumnMapping:
-    """Which column plays which role. Long form sets `system` and `text`; wide form, `system_columns`."""
+    """The column for each role. Long form sets `system` and `text`; wide form, `system_columns`."""
 
     # Without it, the title and source tell items apart in long form, and the row number does in wide form.
     item: str | None = None
@@ -128,7 +128,7 @@ def guess_mapping(table: Table, columns: Mapping[str, str] = {}) -> ColumnMappin
 
 
 class _Guess:
-    """This holds the roles as they are worked out: first from the columns' names, then from what they hold."""
+    """The columns' roles, as they are worked out: first from the columns' names, then from what they hold."""
 
     def __init__(self, table: Table, chosen: Mapping[str, str | None], systems: Sequence[str]) -> None:
         self.table, self.chosen = table, chosen
@@ -242,7 +242,7 @@ class _Guess:
 
 
 def _is_prose(cells: "pd.Series[str]") -> bool:
-    """Whether a column holds written text that varies, not numbers, addresses or a few labels."""
+    """Tell whether a column holds written text that varies, not numbers, addresses or a few labels."""
     filled = list(islice(filter(str.strip, cells), SAMPLED_ROWS))
     prose = [cell for cell in filled if _has_words(cell)]
     return 2 * len(prose) > len(filled) and (len(filled) < 4 or 4 * len(set(filled)) > len(filled))

@@ -43,7 +43,7 @@ LIMITS = {
 
 
 def read_outputs(table: Table, mapping: ColumnMapping) -> list[ItemOutputs]:
-    """The table's items in file order, or an `InputError`."""
+    """Read the table's items in file order, or raise `InputError`."""
     roles = {role: column for role, column in asdict(mapping).items() if role in LIMITS and column}
     if table.rows.empty:
         raise InputError(table.name, "has a header but no rows")
@@ -129,7 +129,7 @@ def _check_mapping(table: Table, roles: dict[str, str], system_columns: tuple[st
 
 
 class _RowError(Exception):
-    """What is wrong with the row being read."""
+    """An error in the row being read. The caller adds the file and the row's number."""
 
 
 def _within_limit(role: str, text: str) -> str:
@@ -189,7 +189,7 @@ class _Items:
         return self.items.setdefault((paper, re.sub(r"^(\d+)\.0$", r"\1", key)), _Item(key, paper))
 
     def system(self, cell: str) -> str:
-        """The first spelling of this system's name."""
+        """Return the first spelling of this system's name."""
         name = _name("system", cell)
         plain = unicodedata.normalize("NFKC", name).replace(" ", "").rstrip(".").casefold()
         return self.spellings.setdefault(plain, name)

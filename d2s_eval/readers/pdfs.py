@@ -14,7 +14,7 @@ MAX_PAGES = 500
 
 @contextmanager
 def open_pdf(path: Path) -> Iterator[PdfDocument]:
-    """Damage that shows only when a page is read is an `InputError` too. PDFium is not thread-safe."""
+    """Open a PDF, and raise `InputError` for damage, even on a later page. PDFium is not thread-safe."""
     content = read_bytes(path, MAX_PDF_BYTES)
     try:
         with closing(PdfDocument(content)) as pdf:

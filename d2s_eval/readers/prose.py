@@ -1,4 +1,4 @@
-"""A paper's sentences. The general splitter takes the abbreviations of papers for their ends."""
+"""Splitting a paper into sentences, without taking its abbreviations for their ends."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ OPENING = re.compile(r"[A-Z][a-z]|[AI] [a-z]")  # Not a label, such as "B.2" or 
 
 
 def sentences_of(paragraph: str) -> list[str]:
-    """A list's bare numbers are left out."""
+    """Split text into sentences, leaving out a list's bare numbers."""
     groups: list[list[str]] = []
     for piece in _pieces(paragraph):
         if not (groups and _continues(groups[-1][-1][-12:], piece)):
@@ -25,7 +25,7 @@ def sentences_of(paragraph: str) -> list[str]:
 
 
 def _pieces(paragraph: str) -> Iterator[str]:
-    """The splitter would keep whole what starts with "(a)", or stands between "<" and a later ">"."""
+    """Split text, masking a leading "(a)" and angle brackets, which stop the splitter from cutting."""
     paragraph = " ".join(paragraph.split())
     start = item.end() if (item := ITEM.match(paragraph)) else 0
     end = 0

@@ -45,7 +45,7 @@ _USUAL_DIMENSION = re.compile(
     re.IGNORECASE,
 )
 _LIST_THEM = Advice("list the columns of scores", "columns", "score=FIRST,SECOND")
-_ENOUGH_ROWS = 6  # To judge a column by what it holds.
+_ENOUGH_ROWS = 6  # With fewer rows, a column cannot be judged by what it holds.
 
 
 def find_roles(table: Table, columns: Mapping[str, str], systems: Sequence[str] = ()) -> dict[str, str]:
@@ -79,7 +79,7 @@ def find_score_columns(
     systems: Sequence[str],
     scale: Sequence[str] | None,
 ) -> dict[str, dict[str, str]]:
-    """Each column of scores, with the system or dimension that its header stands for."""
+    """Find each column of scores, with the system or dimension that its header stands for."""
     if systems:
         if "system" in roles:
             raise InputError(
@@ -173,7 +173,7 @@ def _systems_and_dimensions(columns: Sequence[str]) -> dict[str, dict[str, str]]
 
 
 def _read_headers(table: Table, columns: Sequence[str]) -> dict[str, dict[str, str]]:
-    """With no column for either, a header names a system, or a system and a dimension."""
+    """Read each header as a system, or a system and a dimension, where neither has a column."""
     if headers := _systems_and_dimensions(columns):
         return headers
     parts = [re.split(r"[ _.:/-]+(?=[^ _.:/-]+$)", column) for column in columns]

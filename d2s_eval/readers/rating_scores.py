@@ -90,7 +90,7 @@ def as_number(cell: str) -> float | None:
 def read_scores(
     table: Table, columns: Sequence[str], scale: Sequence[str] | None
 ) -> tuple[pd.DataFrame, tuple[str, ...] | None]:
-    """The columns as floats, NaN where a score is missing, and the scale's words if they are known."""
+    """Return the columns as floats, with NaN for a missing score, and the scale's words if they are known."""
     cells = table.rows[list(columns)]
     distinct = list(pd.unique(cells.to_numpy().ravel()))
     if numeric_scale(scale):
@@ -134,7 +134,7 @@ def read_scores(
 
 
 def _agreement_scale(table: Table, cells: Collection[str]) -> tuple[str, ...] | None:
-    """The standard scale whose inner points all occur, so that the spacing of the words is certain."""
+    """Find the standard scale whose inner points all occur, so that the spacing of the words is certain."""
     words = {word for cell in cells if (word := plain(cell)) in _STEPS}
     if not words:
         return None
@@ -148,5 +148,5 @@ def _agreement_scale(table: Table, cells: Collection[str]) -> tuple[str, ...] | 
 
 
 def plain(cell: str) -> str:
-    """The cell without differences of case, spacing and width."""
+    """Return the cell without differences of case, spacing and width."""
     return " ".join(cell.translate(_NARROW).split()).casefold()

@@ -38,7 +38,7 @@ _FLAGS = {
 
 @dataclass(frozen=True)
 class RatingsFile:
-    """`frame` is indexed by row of the file.
+    """A file's ratings or labels. `frame` is indexed by row of the file.
 
     Ratings have the columns rater, item, system, dimension and score, and also paper, position and excluded
     where the file does. Labels have annotator, item and label. `scale` is the words of the points, if known.
@@ -206,7 +206,7 @@ def _refuse_off_scale(table: Table, frame: pd.DataFrame, scale: Sequence[float])
 
 
 def _names(table: Table, column: str, role: str) -> "pd.Series[str]":
-    """Spellings that differ only in case, spacing or a final ".0" are one name, spelled in the most common way."""
+    """Read a column of names. Those that differ only in case, spacing or a final ".0" get one spelling."""
     cells = table.rows[column]
     spellings: dict[str, str] = {}
     names = {}

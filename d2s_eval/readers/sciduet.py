@@ -27,7 +27,7 @@ KINDS: dict[type, str] = {str: "a string", int: "a whole number", list: "a list"
 
 
 def read_sciduet(root: Path) -> list[Talk]:
-    """Every paper with its deck. `root` is the clone, or its SciDuet-ACL folder."""
+    """Read every paper with its deck. `root` is the clone, or its SciDuet-ACL folder."""
     corpus = root / "SciDuet-ACL" if (root / "SciDuet-ACL").is_dir() else root
     if not (corpus / "paper_jsons").is_dir():
         cause = "is not a clone of IBM/document2slides: it has no folder SciDuet-ACL/paper_jsons"
@@ -128,7 +128,7 @@ def _read_paper(path: Path) -> Paper:
 
 
 def _figure_name(filename: str) -> str:
-    """Papers and slides give one image by different relative paths."""
+    """Name a figure by its file, since papers and slides give different relative paths to it."""
     return PurePosixPath(filename).stem
 
 
@@ -176,7 +176,7 @@ def _read_splits(folder: Path, papers: Collection[str]) -> dict[str, str]:
 def _read_written(
     folder: Path, decks: dict[str, tuple[AuthorSlide, ...]]
 ) -> dict[str, dict[str, dict[str, str]]]:
-    """The texts that the experts and the authors' model wrote, by paper, writer and slide."""
+    """Read the texts that the experts and the authors' model wrote, by paper, writer and slide."""
     written: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
     for path in sorted(folder.glob("[!.]*.csv")):
         if match := WRITTEN_FILE.fullmatch(path.name):

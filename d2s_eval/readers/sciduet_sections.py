@@ -47,7 +47,7 @@ def split_sections(sentences: list[str], headings: list[Heading]) -> tuple[Secti
 
 
 def _locate(heading: Heading, text: str, offsets: list[int], done: int) -> tuple[int, int]:
-    """The heading's span in the text; where it is missing, an empty span at the start of its sentence."""
+    """Find the heading's span in the text or, if it is missing, an empty span at its sentence's start."""
     first = offsets[max(heading.start - SENTENCES_EARLY, 0)]
     last = offsets[min(heading.start + SENTENCES_LATE + 1, len(offsets) - 1)]
     words = f"[ {END}]+".join(map(re.escape, heading.text.split()))

@@ -11,7 +11,7 @@ FOLDER = "SciDuet-ACL"
 
 
 def sciduet_files(talks: Iterable[tuple[Talk, Mapping[str, bytes]]]) -> Iterator[tuple[str, bytes]]:
-    """Each file's path and content. A talk comes with the images of its figures, by name."""
+    """Give each file's path and content. A talk comes with the images of its figures, by name."""
     decks = {}
     splits: dict[str, list[str]] = {split: [] for split in SPLITS}
     for talk, images in talks:
@@ -30,7 +30,7 @@ def sciduet_files(talks: Iterable[tuple[Talk, Mapping[str, bytes]]]) -> Iterator
 
 
 def _paper(paper: Paper) -> dict[str, Any]:
-    """A section's text starts with its heading. Here that is a sentence of its own, so that it is unmistakable."""
+    """Write a paper as SciDuet does. Each heading is a sentence of its own, so that it is found again."""
     text: list[str] = []
     headers = []
     for section in paper.sections:

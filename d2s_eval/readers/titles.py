@@ -33,7 +33,7 @@ def titles_in(lines: Iterable[str]) -> list[str]:
 
 
 def _column(path: Path) -> list[str]:
-    from d2s_eval.readers.tables import read_table  # It loads pandas.
+    from d2s_eval.readers.tables import read_table  # Imported here, since pandas is slow to load.
 
     with advice_naming({}):
         table = read_table(path, expected=COLUMNS)

@@ -21,7 +21,7 @@ from generation.uploads import corpus_name
 
 
 def preview(corpus: str, **source: Any) -> dict[str, Any]:
-    """A mapping that does not fit is reported beside the columns, so that it can be put right."""
+    """Describe what a file would import. A mapping that does not fit is reported, so that it can be corrected."""
     table, mapping = _parse(**source)
     try:
         rows, problem = read_outputs(table, mapping), ""

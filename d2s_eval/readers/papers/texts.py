@@ -8,7 +8,7 @@ from d2s_eval.readers.pdfs import read_bytes
 
 
 def read_text(path: Path) -> str:
-    from d2s_eval.readers.tables.encodings import find_encoding, text_lines  # Its package loads pandas.
+    from d2s_eval.readers.tables.encodings import find_encoding, text_lines  # Imported here: it loads pandas.
 
     content = read_bytes(path, MAX_TEXT_BYTES)
     with advice_naming({}):

@@ -23,7 +23,7 @@ csv.field_size_limit(MAX_BYTES)  # The default of 128 kB is less than a long sou
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Dialect:
     """One way to split a file into cells."""
 
     name: str
@@ -35,7 +35,7 @@ class _Reading:
     quoted: bool = True
 
     def rows(self, *, strict: bool = True) -> Iterator[Row]:
-        """The rows that hold something."""
+        """Yield the rows that hold something."""
         reader = csv.reader(
             islice(text_lines(self.content, self.encoding), self.skipped_lines, None),
             delimiter=self.separator,
@@ -58,56 +58,56 @@ class _Reading:
         check_size(self.name, number, 1)
 
     def first_rows(self) -> list[Row]:
-        """Enough of the file to judge this reading by."""
+        """Return enough rows to judge this way of splitting by."""
         rows = islice(self.rows(strict=False), SEARCHED_ROWS)
         return [(number, cells[:MAX_COLUMNS]) for number, cells in rows]
 
 
 def read_delimited(name: str, content: bytes, encoding: str, known: Set[str]) -> pd.DataFrame:
-    reading = _choose_reading(name, content, encoding, known)
+    dialect = _choose_dialect(name, content, encoding, known)
     try:
-        return _read(reading, known)
+        return _read(dialect, known)
     except InputError:
         # Scripts often join cells with tabs and quote nothing, so a text may just begin with a quote.
-        if reading.separator == "\t" and b'""' not in content:
+        if dialect.separator == "\t" and b'""' not in content:
             with suppress(InputError):
-                return _read(replace(reading, quoted=False), known)
+                return _read(replace(dialect, quoted=False), known)
         raise
 
 
-def _choose_reading(name: str, content: bytes, encoding: str, known: Set[str]) -> _Reading:
+def _choose_dialect(name: str, content: bytes, encoding: str, known: Set[str]) -> _Dialect:
     if declared := re.fullmatch(r'"?sep=([^"\n])"?\1* *\n?', next(text_lines(content, encoding)), re.I):
-        readings = [_Reading(name, content, encoding, declared[1], skipped_lines=1)]
+        dialects = [_Dialect(name, content, encoding, declared[1], skipped_lines=1)]
     else:
-        readings = [_Reading(name, content, encoding, separator) for separator in SEPARATORS]
-    samples = {reading: reading.first_rows() for reading in readings}
+        dialects = [_Dialect(name, content, encoding, separator) for separator in SEPARATORS]
+    samples = {dialect: dialect.first_rows() for dialect in dialects}
     if not all(samples.values()):
         raise InputError(name, "is empty")
-    best = max(samples, key=lambda reading: _fit(samples[reading], known))
+    best = max(samples, key=lambda dialect: _fit(samples[dialect], known))
     _, names = find_header(samples[best], known)
     return replace(best, spaced=len(names) > 1 and all(cell.startswith(" ") for cell in names[1:]))
 
 
 def _fit(rows: list[Row], known: Set[str]) -> tuple[int, int, int]:
-    """How much these rows look like a table: known names first, then rows that fill the header."""
+    """Score how much these rows look like a table: known names first, then rows that fill the header."""
     _, names = find_header(rows, known)
     even = sum(extent(cells) <= len(names) and extent(names) <= len(cells) for _, cells in rows)
     return count_known(names, known), even if len(names) > 1 else 0, len(names)
 
 
-def _read(reading: _Reading, known: Set[str]) -> pd.DataFrame:
-    rows = reading.rows()
+def _read(dialect: _Dialect, known: Set[str]) -> pd.DataFrame:
+    rows = dialect.rows()
     first = list(islice(rows, SEARCHED_ROWS))
     if not first:
-        raise InputError(reading.name, "is empty")
-    check_size(reading.name, 1, max(len(row) for _, row in first))
+        raise InputError(dialect.name, "is empty")
+    check_size(dialect.name, 1, max(len(row) for _, row in first))
     header = find_header(first, known)
-    _check_separators_agree(reading, first, header, known)
+    _check_separators_agree(dialect, first, header, known)
     body = first[first.index(header) + 1 :]
     width, named = len(header[1]), extent(header[1])
     # Spare separators may end the header or the rows, but an odd one out is a cell split by mistake.
     lengths = {named, max(named, mode(len(row) for _, row in body or [header]))}
-    last_row = last_allowed_row(reading.name, width)
+    last_row = last_allowed_row(dialect.name, width)
 
     numbers = array("q")
     cells: list[str] = []
@@ -115,18 +115,18 @@ def _read(reading: _Reading, known: Set[str]) -> pd.DataFrame:
     for number, row in chain(body, rows):
         if len(row) != width:
             if len(row) not in lengths or extent(row) > width:
-                raise InputError(reading.name, _ragged(len(row), width, reading.separator), row=number)
+                raise InputError(dialect.name, _ragged(len(row), width, dialect.separator), row=number)
             row = row[:width] + [""] * (width - len(row))
         if number > last_row:
-            check_size(reading.name, number, width)
+            check_size(dialect.name, number, width)
         if len(values) > SHARED_VALUES:
             values.clear()
         numbers.append(number)
         cells.extend(map(values.setdefault, row, row))
-    return build_frame(reading.name, header, numbers, cells)
+    return build_frame(dialect.name, header, numbers, cells)
 
 
-def _check_separators_agree(reading: _Reading, rows: list[Row], header: Row, known: Set[str]) -> None:
+def _check_separators_agree(dialect: _Dialect, rows: list[Row], header: Row, known: Set[str]) -> None:
     """Refuse a header that was typed in by hand, with another separator than the rows have."""
 
     def split_otherwise(row: Row) -> list[str]:
@@ -140,7 +140,7 @@ def _check_separators_agree(reading: _Reading, rows: list[Row], header: Row, kno
     elif not (below and all(len(split_otherwise(row)) == extent(header[1]) > 2 for row in below)):
         return
     cause = "the header has another separator than the rows below it; use the same one in both"
-    raise InputError(reading.name, cause, row=header[0])
+    raise InputError(dialect.name, cause, row=header[0])
 
 
 def _ragged(found: int, width: int, separator: str) -> str:

@@ -25,12 +25,12 @@ def count_known(cells: list[str], known: Set[str]) -> int:
 
 
 def extent(cells: list[str]) -> int:
-    """How many cells there are up to the last that holds something."""
+    """Count the cells up to the last that holds something."""
     return next((place for place in range(len(cells), 0, -1) if cells[place - 1].strip()), 0)
 
 
 def find_header(rows: Sequence[Row], known: Set[str]) -> Row:
-    """The header among the first non-empty rows: by its names if it can be, or else by its shape."""
+    """Find the header among the first non-empty rows: by its names if possible, or else by its shape."""
     several = [row for row in rows if sum(bool(cell.strip()) for cell in row[1]) > 1]
     best_named = max(rows, key=lambda row: count_known(row[1], known))
     # One known name could be a title or a value, such as a system called "reference".

@@ -8,7 +8,6 @@ from typing import Any
 from django.db.models import Avg, Count, Q, QuerySet
 from django.template.defaultfilters import pluralize
 
-from annotation.cohorts import find_cohort
 from annotation.models import Kind, Place, Plan, Rater, Study
 from annotation.places import release_silent
 from annotation.rating.models import Round, Submission
@@ -40,11 +39,6 @@ class Progress:
     @property
     def free(self) -> int:
         return max(0, self.places - self.finished - self.at_work)
-
-
-def plan_with_answers(study: Study, kind: str) -> Plan | None:
-    """Return the latest plan that raters of this kind took, or else the study's own."""
-    return find_cohort(study, kind).plan
 
 
 def is_collecting(study: Study) -> bool:

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from annotation import lifecycle
 from annotation.corpora import delete_corpus
+from annotation.cohorts import find_cohort
 from annotation.models import Kind
 from annotation.rating import monitoring
 from annotation.rating.checks import check_design
@@ -120,7 +121,7 @@ def test_a_redesign_ends_a_pilot_and_keeps_its_answers_apart(workspace, client):
     lifecycle.open_study(study)
     finish(join(study))
     rounds = {
-        kind: monitoring.progress(monitoring.plan_with_answers(study, kind), kind).rounds
+        kind: monitoring.progress(find_cohort(study, kind).plan, kind).rounds
         for kind in ("pilot", "real")
     }
     assert rounds == {"pilot": 2, "real": 3}

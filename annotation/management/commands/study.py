@@ -9,14 +9,14 @@ from django_typer.management import Typer
 
 from analysis.exports import TableName, export_table, exported_cohort
 from annotation import lifecycle
-from annotation.cohorts import Cohort, list_cohorts
+from annotation.cohorts import Cohort, find_cohort, list_cohorts
 from annotation.models import Kind, Study
 from annotation.personal_links import export_links
 from annotation.rating.bots import prepare_bots, run_bots
 from annotation.rating.checks import check_design
 from annotation.rating.lifecycle import add_places, generate_missing, start_pilot
 from annotation.rating.lookups import rating_studies
-from annotation.rating.monitoring import plan_with_answers, progress
+from annotation.rating.monitoring import progress
 from annotation.rating.presets import suggest_design
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.design.files import from_toml, revised, to_toml
@@ -197,7 +197,7 @@ def list_studies(as_json: JsonOption = False, workspace: WorkspaceOption = DEFAU
     """List the studies, with their progress."""
     rows = []
     for study in rating_studies(open_workspace(workspace)):
-        plan = plan_with_answers(study, Kind.REAL)
+        plan = find_cohort(study).plan
         state = progress(plan, Kind.REAL) if plan else None
         rows.append({"name": study.name, "status": study.status, "progress": state and asdict(state)})
         if not as_json:

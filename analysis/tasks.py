@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from analysis import exports
+from analysis.forms import RatingsForm
 from analysis.models import Analysis, analysing_code
 from annotation.models import Kind, Plan
 from d2s_eval.design.protocol import Design
@@ -25,7 +26,8 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
         result: Mapping[str, Any] = {**_analyse_study(analysis, analysis.plan), "trial": trial}
         labels = {name: str(version) for name, version in analysis.plan.versions_by_name().items()}
     else:
-        with analysis.file.open() as file:
+        # Only a table that an earlier release accepted can be refused here, and its page shows the advice.
+        with analysis.file.open() as file, RatingsForm().naming_fields():
             table = read_upload(analysis.title, file.read(), analysis.options)
         result, labels = analyse_table(table), table.labels
     Analysis.objects.filter(pk=analysis_id).update(

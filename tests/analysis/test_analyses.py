@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.core.files.base import ContentFile
 from django.urls import reverse
 
 from analysis import analyses
@@ -73,12 +74,13 @@ def test_a_finished_studys_analysis_keeps_its_address(workspace, researcher, api
 def test_an_upload_that_is_now_refused_says_why_and_keeps_its_result(workspace, researcher):
     analysis = analyses.analyse_upload(workspace, "ratings.csv", RATINGS.encode(), {})
     stored = make_outdated()
-    Analysis.objects.update(options={"columns": {"score": "grade"}})
+    analysis.file.save("ratings", ContentFile(f"{RATINGS}r9,i1,a,99\n"), save=False)
+    Analysis.objects.update(file=analysis.file.name)
     researcher.get(analysis.get_absolute_url())
     runner.run(Analysis.objects.get().job_id, "test")
 
     page = researcher.get(analysis.get_absolute_url()).text
     assert "could not compute it again" in page
-    assert "grade" in page
+    assert "the field “Codes for no answer”" in page
     assert analysis_file(researcher, "earlier-results.json") == stored
     assert not Job.objects.filter(status=Job.Status.QUEUED).exists()

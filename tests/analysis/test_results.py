@@ -32,6 +32,7 @@ def finished(workspace):
     return study
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_results_wait_behind_a_logged_look_while_answers_come_in(workspace, researcher):
     study = make_study(workspace)
     finish(join(study))
@@ -53,6 +54,7 @@ def test_results_wait_behind_a_logged_look_while_answers_come_in(workspace, rese
     assert "Look now" not in page
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_an_analysis_is_a_job_that_is_cached_until_the_data_changes(finished, researcher):
     assert "Analyse trial" in researcher.get(reverse("results", args=[finished.name])).text
     results(researcher, finished)
@@ -64,12 +66,15 @@ def test_an_analysis_is_a_job_that_is_cached_until_the_data_changes(finished, re
     assert (Job.objects.count(), Analysis.objects.get().result["exclusions"]["raters"]) == (2, ["r001"])
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_the_means_are_those_of_the_export(finished, researcher):
     results(researcher, finished)
     rows = [row for row in download(researcher, finished, "ratings") if row["dimension"] == "consistency"]
-    for entry in Analysis.objects.get().result["dimensions"]["consistency"]["means"]:
+    standings = Analysis.objects.get().result["dimensions"]["consistency"]["standings"]
+    assert {entry["system"] for entry in standings} == set(SYSTEMS)
+    for entry in standings:
         scores = [int(row["score"]) for row in rows if row["system"] == entry["system"]]
-        assert entry["mean"] == pytest.approx(sum(scores) / 24)
+        assert entry["raw"] == pytest.approx(sum(scores) / 24)
 
 
 def test_simulated_raters_are_marked_and_never_mix_with_real_ones(workspace, researcher):
@@ -92,6 +97,7 @@ def test_simulated_raters_are_marked_and_never_mix_with_real_ones(workspace, res
     assert {row["data"] for row in download(researcher, study, "ratings", query="?pilot")} == {"simulated"}
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_a_model_that_is_not_fine_tuned_says_so_wherever_its_name_appears(finished, researcher):
     SystemVersion.objects.filter(system__name="yak").update(fine_tuned=False)
     page = results(researcher, finished).split('id="outcome"')[1]
@@ -143,6 +149,7 @@ def test_a_figure_downloads_in_each_format(finished, researcher, name, start):
     assert analysis_file(researcher, name).startswith(start)
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_the_bundle_names_nobody(finished, researcher):
     moderation.exclude(finished.raters.first(), "Participant0 wrote to say that they guessed")
     results(researcher, finished)
@@ -161,6 +168,7 @@ def test_the_bundle_names_nobody(finished, researcher):
     assert "- In the analysis: 5, with 180 ratings" in bundle.read("datasheet.md").decode()
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_error_analysis_lists_the_outputs_scored_under_three_and_takes_tags(finished, researcher):
     Rating.objects.update(score=3)
     low = Rating.objects.first()
@@ -177,6 +185,7 @@ def test_error_analysis_lists_the_outputs_scored_under_three_and_takes_tags(fini
     assert 'value="made up, off topic"' in page
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_an_uploaded_table_is_analysed_by_a_job_and_a_bad_one_is_not_stored(researcher, shared):
     bad = SimpleUploadedFile("bad.csv", b"rater,item,system,score\nr,1,a,4\nr,1,b,four?\n")
     assert "bad.csv, row 3" in researcher.post(reverse("analyse"), {"file": bad}).text
@@ -202,6 +211,7 @@ def test_the_command_prints_the_papers_figures_and_rs_json(installation, shared)
         assert ours[name]["anova"]["F"] == pytest.approx(theirs["anova"]["F"], abs=1e-6)
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_the_planner_gives_one_answer_as_a_page_a_command_and_from_a_pilot(
     finished, researcher, installation
 ):

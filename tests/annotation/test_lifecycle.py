@@ -6,8 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation import lifecycle
-from annotation.corpora import delete_corpus
 from annotation.cohorts import find_cohort
+from annotation.corpora import delete_corpus
 from annotation.models import Kind
 from annotation.rating import monitoring
 from annotation.rating.checks import check_design

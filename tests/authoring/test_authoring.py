@@ -86,7 +86,7 @@ def test_a_researcher_makes_a_task_and_links_and_sees_progress(corpus, researche
 
     Sheet(ada, 1).finish("Done")
     Sheet(ada, 2).type("Begun")
-    shown = researcher.get(page).text
+    shown = " ".join(researcher.get(page).text.split())
     assert "1 of 2 finished, 1 in draft" in shown
     assert "0 of 2 finished · not started" in shown
     assert f"http://testserver/write/{grace.code}/" in shown
@@ -147,7 +147,7 @@ def test_a_slide_is_stored_and_shown_with_the_lines_that_were_typed(ada):
     typed = "  Avg. F1 of 0.9; std. dev. 0.1\n\n- 4 degrees\n42. That is **six** times seven."
     sheet = Sheet(ada)
     sheet.finish(typed)
-    shown = re.findall(r"<li .*?</li>", Client().get(sheet.url).text)
+    shown = re.findall(r"(?s)<li .*?</li>", Client().get(sheet.url).text)
     assert written(ada) == ["\n".join(map(strip_tags, shown))] == [typed]
 
 

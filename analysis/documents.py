@@ -11,7 +11,7 @@ from d2s_eval.stats.report import build_report
 from d2s_eval.web.pages import data_url
 
 
-def draw_figures(result: dict[str, Any], labels: Mapping[str, str]) -> dict[str, str]:
+def draw_figures(result: Mapping[str, Any], labels: Mapping[str, str]) -> dict[str, str]:
     from d2s_eval.stats.figures import render_figure  # Imported here, since matplotlib is slow to load.
 
     names = figure_names(build_report(result))
@@ -25,7 +25,7 @@ def figure_names(report: Report) -> list[str]:
 
 
 def html_report(title: str, report: Report, figures: Mapping[str, str]) -> str:
-    """One file, with its styles and figures inside it, which asks the network for nothing."""
+    """Render a report as one file, with its styles and figures inside it, which asks the network for nothing."""
     context = {
         "title": title,
         "report": report,

@@ -41,22 +41,21 @@ def analyze_labels(labels: pd.DataFrame, *, seed: int = 0) -> LabelsResult:
     if len(label) > MAX_LABELS:
         raise ValueError(f"There are {len(label):,} different labels; the limit is {MAX_LABELS:,}.")
     per_item = np.bincount(item.codes)
-    return as_json(
-        {
-            "kind": "labels",
-            "format": FORMAT,
-            "n_labels": len(labels),
-            "n_items": len(item),
-            "n_annotators": len(annotator),
-            "label_counts": dict(zip(label.names, np.bincount(label.codes), strict=True)),
-            "items_by_number_of_labels": {str(m): n for m, n in enumerate(np.bincount(per_item)) if n},
-            "fleiss": _fleiss(item.codes, label.codes),
-            "krippendorff": _nominal_alpha(item.codes, label.codes, seed),
-            "pairwise": _pairwise(annotator, item.codes, label.codes),
-            "seed": seed,
-            "versions": library_versions("statsmodels"),
-        }
-    )
+    result: LabelsResult = {
+        "kind": "labels",
+        "format": FORMAT,
+        "n_labels": len(labels),
+        "n_items": len(item),
+        "n_annotators": len(annotator),
+        "label_counts": dict(zip(label.names, np.bincount(label.codes), strict=True)),
+        "items_by_number_of_labels": {str(m): n for m, n in enumerate(np.bincount(per_item)) if n},
+        "fleiss": _fleiss(item.codes, label.codes),
+        "krippendorff": _nominal_alpha(item.codes, label.codes, seed),
+        "pairwise": _pairwise(annotator, item.codes, label.codes),
+        "seed": seed,
+        "versions": library_versions("statsmodels"),
+    }
+    return as_json(result)
 
 
 def ordinal_alpha(scores: Scores, seed: int) -> Alpha:

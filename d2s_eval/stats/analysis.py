@@ -77,26 +77,25 @@ def analyze(
             if (rows & scored & ~counted).any():
                 put_back = compare_systems(everyone.where(rows & scored), mixed)
                 changes += _changed_verdicts(name, dimensions[name]["verdicts"], put_back["verdicts"])
-    return as_json(
-        {
-            "kind": "ratings",
-            "format": FORMAT,
-            "status": "ok" if len(scores) else "no_ratings",
-            "n_ratings": len(scores),
-            "n_without_score": int((~scored).sum()),
-            "n_raters": len(scores.rater),
-            "items_a_rater": _items_a_rater(scores),
-            **count_sources(scores),
-            "systems": list(scores.system.names),
-            "scale": described,
-            "dimensions": dimensions,
-            "correlations": dimension_correlations(scores, dimension.where(counted)),
-            "rankings": analyze_rankings(ranks) if ranks else None,
-            "exclusions": {"raters": list(everyone.rater.where(scored & ~counted).names), "changes": changes},
-            "seed": seed,
-            "versions": library_versions("pingouin"),
-        }
-    )
+    result: RatingsResult = {
+        "kind": "ratings",
+        "format": FORMAT,
+        "status": "ok" if len(scores) else "no_ratings",
+        "n_ratings": len(scores),
+        "n_without_score": int((~scored).sum()),
+        "n_raters": len(scores.rater),
+        "items_a_rater": _items_a_rater(scores),
+        **count_sources(scores),
+        "systems": list(scores.system.names),
+        "scale": described,
+        "dimensions": dimensions,
+        "correlations": dimension_correlations(scores, dimension.where(counted)),
+        "rankings": analyze_rankings(ranks) if ranks else None,
+        "exclusions": {"raters": list(everyone.rater.where(scored & ~counted).names), "changes": changes},
+        "seed": seed,
+        "versions": library_versions("pingouin"),
+    }
+    return as_json(result)
 
 
 def _read_ratings(ratings: pd.DataFrame, scale: Sequence[str] | None) -> tuple[Scores, Factor, Floats]:

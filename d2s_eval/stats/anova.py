@@ -5,6 +5,7 @@ pingouin's is between subjects. Values equal those of R's afex and emmeans.
 """
 
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import combinations
@@ -106,7 +107,8 @@ def _pingouin() -> Iterator[Any]:
     rounding, pingouin.options["round"] = pingouin.options["round"], None
     try:
         # A singular covariance makes pingouin divide by zero, in tests that we then do not use.
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The inplace keyword", module="pingouin")
             yield pingouin
     finally:
         pingouin.options["round"] = rounding
@@ -122,9 +124,14 @@ def _anova(means: Floats, systems: Sequence[str]) -> Anova:
     n, k = means.shape
     if _is_rounding_noise(_residuals(means), means):
         return {"status": "zero_error_variance"}
+    # pingouin raises ZeroDivisionError on 2 raters and 3 systems. Giving it each rater twice changes no ratio
+    # of sums of squares, and F is scaled back to the true degrees of freedom.
+    copies = 2 if (n, k) == (2, 3) else 1
     with _pingouin() as pingouin:
-        table = pingouin.rm_anova(_long(means), **_COLUMNS, correction=False, detailed=True, effsize="ng2")
-    (ss_system, ss_error), (df1, df2), f = table["SS"], table["DF"], table["F"][0]
+        long = _long(np.tile(means, (copies, 1)))
+        table = pingouin.rm_anova(long, **_COLUMNS, correction=False, detailed=True, effsize="ng2")
+    df1, df2 = k - 1, (n - 1) * (k - 1)
+    (ss_system, ss_error), f = table["SS"] / copies, table["F"][0] * (df2 / table["DF"][1])
     result = _sphericity(means, gg=table["eps"][0])
 
     def corrected(epsilon: float) -> FTest:

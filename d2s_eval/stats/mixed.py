@@ -5,6 +5,7 @@ Fitted by REML, with Satterthwaite's degrees of freedom. Values equal those of R
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
@@ -83,7 +84,7 @@ def _fit(
     try:
         # NumPy and SciPy each bring a pool of BLAS threads, and the two fight over the cores.
         with _BLAS.limit(limits=1, user_api="blas"):
-            best = criterion.minimum()
+            best = _lowest_minimum(criterion, terms, len(scores.system))
             inference = _Satterthwaite(criterion, best)
     except NoConvergence:
         return {"status": "failed"}
@@ -104,6 +105,25 @@ def _fit(
         model["reference"] = scores.system.names[0]
         model["fixed"] = _coefficients(inference, best.means + centre, scores.system.names)
     return model
+
+
+def _lowest_minimum(criterion: Criterion, terms: dict[str, Codes], systems: int) -> Point:
+    """Minimise the criterion, from a second start too where it may have two minima.
+
+    If systems met different papers (or items, or raters), a large spread can be read either as the papers'
+    own or as their interaction with system. The second start tries the first reading.
+    """
+    best, names = criterion.minimum(), list(terms)
+    for main, name in enumerate(names):
+        if (interaction := f"{name}:system") in terms:
+            crossed = names.index(interaction)
+            is_incomplete = _levels(terms[interaction]) < systems * _levels(terms[name])
+            if is_incomplete and best.ratios[crossed] > max(1, best.ratios[main]):
+                start = best.ratios.copy()
+                start[[main, crossed]] = start[main] + start[crossed], 0.2
+                with suppress(NoConvergence):
+                    best = min(best, criterion.minimum(start), key=lambda point: point.criterion)
+    return best
 
 
 def _is_crossed(term: str) -> bool:

@@ -138,9 +138,9 @@ class Criterion:
             covariance=variance * np.pad(inverse[-self.systems :, -self.systems :], (self.pinned, 0)),
         )
 
-    def minimum(self) -> Point:
+    def minimum(self, start: Floats | None = None) -> Point:
         """Minimise by Newton's method on the average information, keeping every ratio at or above zero."""
-        point = self(np.full(len(self.names), 0.2))
+        point = self(np.full(len(self.names), 0.2) if start is None else start)
         curvature = point.information
         for _ in range(_MOST_STEPS):
             step = _bounded_step(point, curvature)

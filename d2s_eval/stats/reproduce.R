@@ -159,6 +159,14 @@ mixed_model <- function(d, within = FALSE) {
   fit_terms(d, names(sizes)[-which.max(sizes)], within)
 }
 
+# Fixed rounds leave only differences to estimate, so their level is that of the ratings.
+marginal_means <- function(grid, d, within) {
+  s <- confint(if (within) contrast(grid, "eff") else grid, adjust = "none")
+  level <- if (within) mean(d$score - s[[2]][d$system]) else 0
+  data.frame(system = levels(d$system), mean = level + s[[2]], ci_low = level + s$lower.CL,
+             ci_high = level + s$upper.CL)
+}
+
 fit_terms <- function(d, terms, within) {
   if (nlevels(d$system) < 2 || nlevels(d$rater) < 2 || !length(terms)) return(NULL)
   # The default optimiser can stop just short of a variance of zero, which changes the degrees of freedom.
@@ -170,10 +178,42 @@ fit_terms <- function(d, terms, within) {
     stopifnot("no residual variance" = max(getME(fit, "theta")) < 1000)
     test <- if (within) contestMD(fit, system_basis(d, length(fixef(fit)))) else anova(fit)
     variances <- as.data.frame(VarCorr(fit))
+    grid <- emmeans(fit, "system", data = d, nuisance = if (within) "round")
     list(variances = as.list(setNames(variances$vcov, variances$grp)), reml_criterion = REMLcrit(fit),
          omnibus = list(F = test$`F value`, df1 = test$NumDF, df2 = test$DenDF, p = test$`Pr(>F)`),
-         contrasts = pairs_of(emmeans(fit, "system", data = d, nuisance = if (within) "round"), levels(d$system)))
+         contrasts = pairs_of(grid, levels(d$system)), means = marginal_means(grid, d, within))
   }, error = function(e) message("The mixed model failed: ", conditionMessage(e)))
+}
+
+# Standings -------------------------------------------------------------------------------------------------
+
+clusters <- function(d) c("rater", if (has_papers(d)) "paper" else "item")
+
+# Without a mixed model: least squares with a ridge penalty of 1 on the effects of rater and item.
+penalised_means <- function(d) {
+  k <- nlevels(d$system)
+  x <- Matrix::t(do.call(rbind, lapply(d[c("system", "rater", "item")], Matrix::fac2sparse)))
+  normal <- Matrix::crossprod(x) + Matrix::Diagonal(x = as.numeric(seq_len(ncol(x)) > k))
+  weights <- as.matrix(x %*% Matrix::solve(normal, diag(1, ncol(x), k)))
+  means <- c(crossprod(weights, d$score))
+  squares <- function(by) colSums(rowsum(weights * (d$score - means[d$system]), do.call(paste, d[by]))^2)
+  by_each <- lapply(clusters(d), squares)
+  variance <- pmax(by_each[[1]] + by_each[[2]] - squares(clusters(d)), by_each[[1]], by_each[[2]])
+  n <- do.call(pmin, lapply(clusters(d), function(by) colSums(table(d[[by]], d$system) > 0)))
+  n[n < 3] <- NA
+  margin <- qt(0.975, n - 1) * sqrt(variance * n / (n - 1))
+  data.frame(system = levels(d$system), mean = means, ci_low = means - margin, ci_high = means + margin)
+}
+
+standings <- function(d, means) {
+  if (is.null(means)) means <- penalised_means(d)
+  if (is.null(means$ci_low)) means$ci_low <- means$ci_high <- NA
+  table <- data.frame(system = means$system, estimate = means$mean,
+                      raw = colMeans(cell_means(d, "item"), na.rm = TRUE),
+                      ci_low = means$ci_low, ci_high = means$ci_high)
+  spread <- diff(range(d$score))
+  table <- table[order(-round(table$estimate / if (spread) spread else Inf, 8)), ]
+  data.frame(table, row.names = NULL)
 }
 
 # Verdicts --------------------------------------------------------------------------------------------------
@@ -208,19 +248,23 @@ general_test <- function(fitted, own_ses, counts, fitted_systems, k, own_k) {
   list(estimate = fitted$estimate, p = max(tests[, 1]), ci_low = min(tests[, 2]), ci_high = max(tests[, 3]))
 }
 
-clusters <- function(d) c("rater", if (has_papers(d)) "paper" else "item")
 row_of <- function(table, pair) table[table$a == pair[1] & table$b == pair[2], ]
 
-decide <- function(pair, p_here, model, own_ses, counts, fitted_systems, k, own_k = if (k > 4) k else 2) {
-  result <- list(a = pair[1], b = pair[2], outcome = if (isTRUE(p_here < 0.05)) "these_only" else "not_shown")
+# A test counts only if the standings put the pair in the same order.
+decide <- function(pair, ranked, here, model, own_ses, counts, fitted_systems, k, own_k = if (k > 4) k else 2) {
+  overall <- -diff(ranked$estimate[match(pair, ranked$system)])
+  significant <- function(test) isTRUE(test[["p"]] < 0.05)
+  agrees <- function(test) significant(test) && test[["estimate"]] * overall > 0
+  result <- list(a = pair[1], b = pair[2], outcome = if (agrees(here)) "these_only" else "not_shown")
   if (!is.null(model) && min(counts) >= 3) {
-    result$general <- general_test(row_of(model$contrasts, pair), own_ses, counts, fitted_systems, k, own_k)
-    if (isTRUE(result$general$p < 0.05)) result$outcome <- "holds"
+    general <- general_test(row_of(model$contrasts, pair), own_ses, counts, fitted_systems, k, own_k)
+    if (significant(general)) result$outcome <- if (agrees(general)) "holds" else "not_shown"
+    if (agrees(general) || !significant(general)) result$general <- general else result$untested <- "contradicted"
   }
   result
 }
 
-verdict_within_rounds <- function(pair, d, within) {
+verdict_within_rounds <- function(pair, d, ranked, within) {
   present <- function(by) table(d[[by]], d$system)[, pair] > 0
   shared <- function(by) sum(rowSums(present(by)) == 2)
   if (!shared("item")) return(list(a = pair[1], b = pair[2], outcome = "not_shown"))
@@ -229,15 +273,17 @@ verdict_within_rounds <- function(pair, d, within) {
   counts <- c(min(colSums(present("rater"))), shared(clusters(d)[2]))
   own_ses <- sqrt(sapply(clusters(d), function(by) sum((fit$left_over(by) %*% gap)^2)) * counts / (counts - 1))
   k <- nlevels(d$system)
-  decide(pair, row_of(within[["tukey"]], pair)$p, within[["model"]], unname(own_ses), counts, k, k, own_k = k)
+  decide(pair, ranked, row_of(within[["tukey"]], pair), within[["model"]], unname(own_ses), counts, k, k, own_k = k)
 }
 
-verdict <- function(pair, d, tukey, model) {
+verdict <- function(pair, d, ranked, tukey, model) {
   k <- nlevels(d$system)
   rated <- table(d$item, d$system) > 0
   shared <- rated[, pair[1]] & rated[, pair[2]]
-  if (!any(shared)) return(list(a = pair[1], b = pair[2], outcome = "not_shown"))
-  if (any(rated[, pair[1]] != rated[, pair[2]])) {
+  in_common <- length(unique(d[[clusters(d)[2]]][shared[d$item]]))
+  own_sources <- fewest_rated(cell_means(d, clusters(d)[2])[, pair, drop = FALSE])
+  independent_items <- in_common == 0 || (in_common < 3 && own_sources >= 3)
+  if (!independent_items && any(rated[, pair[1]] != rated[, pair[2]])) {
     on_all <- apply(rated[shared, , drop = FALSE], 2, all)
     d <- droplevels(d[shared[d$item] & on_all[d$system], ])
     tukey <- NULL
@@ -245,12 +291,12 @@ verdict <- function(pair, d, tukey, model) {
   }
   own <- lapply(clusters(d), function(by) cell_means(d, by)[, pair, drop = FALSE])
   gaps <- na.omit(own[[1]][, 1] - own[[1]][, 2])
-  p_here <- if (!is.null(tukey)) {
-    row_of(tukey, pair)$p
+  here <- if (!is.null(tukey)) {
+    row_of(tukey, pair)
   } else if (length(gaps) > 1 && sd(gaps) > 1e-12) {
-    adjusted_test(mean(gaps), sd(gaps) / sqrt(length(gaps)), length(gaps) - 1, k)[["p"]]
+    c(estimate = mean(gaps), adjusted_test(mean(gaps), sd(gaps) / sqrt(length(gaps)), length(gaps) - 1, k))
   }
-  decide(pair, p_here, model, sapply(own, own_se), sapply(own, fewest_rated), nlevels(d$system), k)
+  decide(pair, ranked, here, model, sapply(own, own_se), sapply(own, fewest_rated), nlevels(d$system), k)
 }
 
 # Reliability, bias and rankings ----------------------------------------------------------------------------
@@ -304,21 +350,28 @@ analyze_dimension <- function(d) {
   means <- cell_means(d, "rater")
   means <- means[complete.cases(means), , drop = FALSE]
   result <- list(n = nrow(means), krippendorff = ordinal_alpha(d))
-  if (min(dim(means)) > 1) {
+  subsets <- nlevels(d$system) > 2 && shows_subsets(d)
+  # The paper's method does not apply to subsets, or where it would drop most raters.
+  if (!subsets && 2 * nrow(means) >= nlevels(d$rater) && min(dim(means)) > 1) {
     friedman <- friedman.test(round(means, 10))
     result$means <- describe(means)
     result$anova <- rater_anova(means)
     result$friedman <- list(chi2 = friedman$statistic[[1]], p = friedman$p.value)
   }
   no_error <- identical(result$anova$status, "zero_error_variance") && 2 * nrow(means) > nlevels(d$rater)
-  if (!no_error) result$lmm_interactions <- mixed_model(d)
-  if (nlevels(d$system) > 2 && shows_subsets(d)) {
-    result$within_rounds <- compare_within_rounds(d)
+  if (subsets) {
+    result$within_rounds <- within <- compare_within_rounds(d)
+    result$standings <- standings(d, if (is.null(within[["model"]])) within$means else within$model$means)
     result$verdicts <- combn(levels(d$system), 2, verdict_within_rounds, simplify = FALSE,
-                             d = d, within = result$within_rounds)
-  } else if (nlevels(d$system) > 1) {
-    result$verdicts <- combn(levels(d$system), 2, verdict, simplify = FALSE,
-                             d = d, tukey = result$anova[["tukey"]], model = result$lmm_interactions)
+                             d = d, ranked = result$standings, within = within)
+  } else {
+    if (!no_error) result$lmm_interactions <- mixed_model(d)
+    result$standings <- standings(d, result$lmm_interactions$means)
+    tukey <- if (nrow(means) == nlevels(d$rater)) result$anova[["tukey"]]
+    if (nlevels(d$system) > 1) {
+      result$verdicts <- combn(levels(d$system), 2, verdict, simplify = FALSE,
+                               d = d, ranked = result$standings, tukey = tukey, model = result$lmm_interactions)
+    }
   }
   result$position <- position_effect(d)
   result
@@ -346,14 +399,16 @@ jsonlite::write_json(result, "reproduced.json", auto_unbox = TRUE, digits = I(10
 for (dimension in dimensions) {
   found <- result$dimensions[[dimension]]
   cat("\n==", dimension, "==\n")
+  print(found$standings, digits = 4)
   for (v in found$verdicts) {
     numbers <- unlist(v$general[c("estimate", "ci_low", "ci_high", "p")])
     cat(v$a, "and", v$b, ":", v$outcome, paste(names(numbers), signif(as.numeric(numbers), 4)), "\n")
   }
-  tables <- list(Means = found$means, ANOVA = unlist(found$anova[c("F", "uncorrected", "gg", "mauchly")]),
+  tables <- list(`Complete-rater means` = found$means,
+                 ANOVA = unlist(found$anova[c("F", "uncorrected", "gg", "mauchly")]),
                  `Tukey's HSD` = found$anova[["tukey"]], `Mixed model` = found$lmm_interactions$contrasts)
   if (!is.null(within <- found$within_rounds)) {
-    tables <- list(`Adjusted means` = within$means, `Tukey's HSD within rounds` = within[["tukey"]],
+    tables <- list(`Tukey's HSD within rounds` = within[["tukey"]],
                    `Mixed model within rounds` = within[["model"]]$contrasts)
   }
   print(Filter(Negate(is.null), tables), digits = 4)

@@ -1,12 +1,11 @@
 import pytest
 
 NOT_RESULTS = {"seconds", "r_said"}
+FROM_AN_OPTIMISER = ("lmm_interactions", "within_rounds.model", "verdicts", "standings")
 
 
 def tolerance(path, row):
-    if any(
-        part in path for part in ("lmm_interactions", "within_rounds.model", "verdicts")
-    ):  # Both sides come from an optimiser.
+    if any(part in path for part in FROM_AN_OPTIMISER):
         return {"abs": 1e-3, "rel": 1e-3}
     if "tukey_unpooled" in path and row["df"] < 5:  # R's ptukey is rough here.
         return {"abs": 1e-3, "rel": 1e-4}
@@ -16,7 +15,7 @@ def tolerance(path, row):
 
 
 def assert_same(ours, theirs, path="", row=None):
-    """Everything in R's answer is in ours."""
+    """Assert that everything in R's answer is in ours."""
     if isinstance(theirs, dict):
         for key in theirs.keys() - NOT_RESULTS:
             assert_same(ours[key], theirs[key], f"{path}.{key}", theirs)

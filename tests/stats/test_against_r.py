@@ -1,4 +1,4 @@
-"""The mixed model, verdicts, position and rankings against lmerTest, emmeans and glm, on simulated data."""
+"""The ANOVA, mixed model, standings, verdicts and rankings against R's answers, on simulated data."""
 
 import json
 import shutil
@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.simulated_studies import rank_by_score, simulate
 from d2s_eval.stats.analysis import analyze
+from tests.services import missing
 from tests.stats.comparing import assert_same
 from tests.stats.r_answers import STORED, STUDIES, reproduce_in_r, study
 
@@ -19,7 +20,7 @@ def r():
         not shutil.which("Rscript")
         or subprocess.run(["Rscript", "-e", check], capture_output=True).returncode
     ):
-        pytest.skip("needs R with afex, emmeans, lmerTest and jsonlite")
+        missing("R with afex, emmeans, lmerTest and jsonlite")
 
 
 @pytest.mark.parametrize("name", STUDIES)

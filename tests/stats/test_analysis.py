@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.simulated_studies import rank_by_score, simulate
-from d2s_eval.stats.agreement import analyze_labels
+from d2s_eval.stats.agreement import analyze_labels, ordinal_alpha
 from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.frames import read_scores
 from d2s_eval.stats.latex import latex_tables
 from d2s_eval.stats.report import build_report
 from tests.stats.comparing import assert_same
@@ -138,11 +139,13 @@ def test_alpha_intervals_cover_chance_agreement_and_follow_the_seed():
 
     def alpha(seed):
         shuffled = ratings.assign(score=np.random.default_rng(seed).permutation(ratings.score))
-        return analyze(shuffled, mixed=False, seed=seed)["dimensions"]["quality"]["krippendorff"]
+        return ordinal_alpha(read_scores(shuffled, "score", "ratings"), seed)
 
     intervals = [alpha(seed) for seed in range(60)]
     assert 51 <= sum(found["ci_low"] < 0 < found["ci_high"] for found in intervals) < 60
     assert alpha(0) == intervals[0]
+    reported = analyze(ratings, mixed=False, seed=7)["dimensions"]["quality"]["krippendorff"]
+    assert reported == ordinal_alpha(read_scores(ratings, "score", "ratings"), 7)
 
 
 def rankings_of(rounds):
@@ -184,7 +187,8 @@ def test_strength_intervals_allow_for_papers_that_recur():
     ("module", "unwanted"),
     [
         ("d2s_eval.stats.report, d2s_eval.stats.latex", {"numpy", "pandas", "matplotlib"}),
-        ("d2s_eval.stats.analysis", {"django", "matplotlib"}),
+        ("d2s_eval.stats.analysis", {"django", "matplotlib", "pingouin", "statsmodels"}),
+        ("d2s_eval.stats.power", {"matplotlib", "pingouin", "statsmodels"}),
     ],
 )
 def test_imports_stay_light(module, unwanted):

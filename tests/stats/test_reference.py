@@ -37,6 +37,11 @@ def test_ratings_equal_r(shared, name):
         del dimension["lmm"], dimension["clmm"]
         if dimension["lmm_interactions"]["status"] == "failed":  # R refuses terms that we drop.
             del dimension["lmm_interactions"]
+        if (
+            dimension["n_dropped"] > dimension["n"]
+        ):  # R gives numbers where we say that the method does not apply.
+            dimension |= {"rater_means": {}, "means": [], "friedman": None}
+            dimension["anova"] = {"status": "most_raters_dropped"}
     if name == "real_squality":
         # lme4's default optimiser stops just short of a variance of zero here, which moves the df. These are
         # lmerTest's values with optimizer = "bobyqa" and rhoend = 1e-10.

@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
@@ -13,6 +12,7 @@ from d2s_eval.stats.figures import render_figure
 from d2s_eval.stats.latex import latex_tables
 from d2s_eval.stats.report import build_report
 from d2s_eval.stats.report.wording import p_value
+from tests.services import require
 
 pytestmark = pytest.mark.filterwarnings("error")
 AWKWARD = {
@@ -109,13 +109,18 @@ def test_each_format_is_the_same_from_any_thread(result):
     assert files[:3] == files[3:]
 
 
+def test_what_was_read_follows_the_overview(result):
+    sections = build_report({**result, "reading": {"sentences": ["Left out: notes."]}}).sections
+    assert (sections[1].slug, sections[1].blocks[0].text) == ("reading", "Left out: notes.")
+
+
 def test_a_figure_that_the_report_lacks_is_refused(result):
     with pytest.raises(ValueError, match="no figure named 'ranks'"):
         render_figure({**result, "rankings": None}, "ranks", "svg")
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles_whatever_the_names(result, tmp_path):
+    require("pdflatex")
     tables = latex_tables(build_report(result, labels=AWKWARD))
     assert r"100\% a\_b \& \{c\}" in tables
     document = (

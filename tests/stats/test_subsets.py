@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 from benchmarks.simulated_studies import rank_by_score, simulate
-from benchmarks.verdict_rates import FOUR_OF_EIGHT, covers
+from benchmarks.verdict_rates import FOUR_OF_EIGHT, coverage
 from d2s_eval.stats.analysis import analyze
 from d2s_eval.stats.anova import analyze_rater_means
 from d2s_eval.stats.figures import render_figure
 from d2s_eval.stats.frames import read_scores
 from d2s_eval.stats.latex import latex_tables
+from d2s_eval.stats.mixed import fit_mixed_model
 from d2s_eval.stats.power import Variances, plan_power
 from d2s_eval.stats.report import build_report
 from d2s_eval.stats.rounds import Rounds, compare_within_rounds
@@ -38,7 +39,7 @@ def test_on_complete_rounds_the_comparison_is_the_papers_tukey_test(seed):
     scores = read_scores(
         simulate(seed, raters=4 + seed, means=(0.5,) + (0,) * (seed + 2)), "score", "ratings"
     )
-    within, paper = compare_within_rounds(Rounds(scores)), analyze_rater_means(scores)
+    within, paper = compare_within_rounds(Rounds(scores), fit_mixed_model), analyze_rater_means(scores)
     keys = ("estimate", "se", "df", "p")
     assert numbers(within["tukey"], *keys) == pytest.approx(numbers(paper["anova"]["tukey"], *keys))
     assert numbers(within["means"], "mean") == pytest.approx(numbers(paper["means"], "mean"))
@@ -51,7 +52,7 @@ def test_whatever_moves_a_whole_round_changes_no_verdict():
 
     plain = {row["system"]: row["mean"] for row in after["by_system"]}
     assert max(plain, key=plain.get) == "s01"
-    assert max(after["within_rounds"]["means"], key=lambda row: row["mean"])["system"] == "s00"
+    assert after["standings"][0]["system"] == "s00"
     tests = [[verdict["general"] for verdict in each["verdicts"]] for each in (before, after)]
     keys = ("estimate", "p", "ci_low")
     assert numbers(tests[1], *keys) == pytest.approx(numbers(tests[0], *keys), abs=1e-5)
@@ -60,10 +61,10 @@ def test_whatever_moves_a_whole_round_changes_no_verdict():
 
 def test_intervals_cover_when_raters_judge_against_the_round():
     small = {"raters": 8, "papers": 12, "means": (2, 0, 0, -2), "shown": 2, "relative": 1, "likert": False}
-    studies = [quality(study(seed, **small)) for seed in range(40)]
-    verdicts = [[each | each["general"] for each in found["verdicts"]] for found in studies]
-    assert sum(covers(each, small["means"]) for each in verdicts) >= 36
-    assert sum(covers(each["lmm_interactions"]["contrasts"], small["means"]) for each in studies) < 30
+    covered = [coverage(study(seed, **small), small["means"]) for seed in range(40)]
+    within_rounds, without_rounds = np.sum(covered, axis=0)
+    assert within_rounds >= 36
+    assert without_rounds < 30
 
 
 def test_the_report_counts_every_rater_and_gives_no_anova_or_plain_ranking():
@@ -77,8 +78,12 @@ def test_the_report_counts_every_rater_and_gives_no_anova_or_plain_ranking():
     assert "incomplete block design" in text
     for misleading in ("Dropped", "omits", "Friedman", "Following Sun", "different items", "slide"):
         assert misleading not in text
-    best = max(result["dimensions"]["quality"]["within_rounds"]["means"], key=lambda row: row["mean"])
-    assert f"<!-- {best['mean']:.2f} -->".encode() in render_figure(result, "means", "svg")
+    found = result["dimensions"]["quality"]
+    assert f"<!-- {found['standings'][0]['estimate']:.2f} -->".encode() in render_figure(
+        result, "means", "svg"
+    )
+    assert (found["means"], found["rater_means"], found["friedman"]) == ([], {}, None)
+    assert found["anova"] == found["lmm_interactions"] == {"status": "rounds_show_subsets"}
 
 
 def test_of_many_pairs_those_that_differ_stay_in_view_and_the_details_have_the_rest():
@@ -93,7 +98,7 @@ def test_of_many_pairs_those_that_differ_stay_in_view_and_the_details_have_the_r
         ]
 
     assert 0 < differing < 28
-    assert (sizes(overview), sizes(main)) == ([differing], [differing, 8])
+    assert (sizes(overview), sizes(main)) == ([8, differing], [differing, 8])
     assert sizes(details)[:3] == [28 - differing, 28, 28]
 
 
@@ -115,12 +120,12 @@ def test_raters_who_agree_exactly_prove_nothing(gap):
     assert render_figure(result, "means", "svg")
 
 
-def test_groups_of_systems_that_never_meet_are_compared_only_within_each():
+def test_groups_of_systems_that_never_meet_are_compared_as_independent_items():
     one, other = simulate(0, means=(1.5, 0)), simulate(1, means=(0, 0))
     apart = other.assign(system=other.system + "x", item=other.item + "x")
     result = quality(pd.concat([one, apart]))
     assert result["within_rounds"] is None
-    assert [each["untested"] for each in result["verdicts"]].count("no_shared_items") == 4
+    assert sum(each["independent_items"] for each in result["verdicts"]) == 4
 
 
 def test_a_pilot_of_subsets_plans_a_study_in_which_smaller_rounds_need_more_raters():

@@ -87,16 +87,25 @@ def test_a_system_rated_only_on_easy_papers_is_compared_on_those():
     assert (verdict["outcome"], verdict["same_items"], verdict["n_sources"]) == ("not_shown", False, 4)
 
 
-def test_systems_without_a_shared_item_are_not_compared():
-    ratings = simulate(0, means=CLEAR)
-    verdict = first_pair(ratings.assign(item=ratings.item + ratings.system))
-    assert (verdict["outcome"], verdict["untested"]) == ("not_shown", "no_shared_items")
+def test_systems_without_a_shared_item_are_compared_as_independent_items():
+    ratings = simulate(0, means=CLEAR).drop(columns="paper")
+    first, _, equal = quality(ratings.assign(item=ratings.item + ratings.system))["verdicts"]
+    assert (first["outcome"], first["n_items"], first["independent_items"]) == ("holds", 0, True)
+    assert first["general"]["ci_low"] < 1.5 < first["general"]["ci_high"]
+    assert equal["outcome"] == "not_shown"
+
+
+def test_one_item_shared_by_chance_does_not_discard_the_others():
+    ratings = simulate(0, means=CLEAR).drop(columns="paper")
+    items = ratings.item.where(ratings.item == ratings.item[0], ratings.item + ratings.system)
+    verdict = first_pair(ratings.assign(item=items))
+    assert (verdict["outcome"], verdict["n_items"], verdict["independent_items"]) == ("holds", 1, True)
 
 
 def test_raters_who_each_saw_one_system_still_give_a_verdict():
     ratings = simulate(0, raters=24, means=CLEAR)
     result = quality(ratings.assign(rater=ratings.rater + ratings.system))
-    assert result["anova"]["status"] == "too_few_raters_or_systems"
+    assert result["anova"]["status"] == "most_raters_dropped"
     assert result["lmm_interactions"]["dropped_terms"] == [{"term": "rater:system", "same_as": "rater"}]
     assert result["verdicts"][0]["outcome"] == "holds"
 
@@ -106,7 +115,7 @@ def test_two_complete_raters_who_happen_to_agree_do_not_stop_the_mixed_model():
     complete = ratings.rater < "r02"
     ratings.loc[complete, "score"] = 4
     result = quality(ratings[complete | (ratings.system != "s02")])
-    assert result["anova"]["status"] == "zero_error_variance"
+    assert result["n"] == 2
     assert result["verdicts"][0]["outcome"] == "holds"
 
 

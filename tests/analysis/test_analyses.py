@@ -74,7 +74,7 @@ def test_a_finished_studys_analysis_keeps_its_address(workspace, researcher, api
 def test_an_upload_that_is_now_refused_says_why_and_keeps_its_result(workspace, researcher):
     analysis = analyses.analyse_upload(workspace, "ratings.csv", RATINGS.encode(), {})
     stored = make_outdated()
-    analysis.file.save("ratings", ContentFile(f"{RATINGS}r9,i1,a,99\n"), save=False)
+    analysis.file.save("ratings", ContentFile(f"{RATINGS}r9,i1,a,99\n".encode()), save=False)
     Analysis.objects.update(file=analysis.file.name)
     researcher.get(analysis.get_absolute_url())
     runner.run(Analysis.objects.get().job_id, "test")

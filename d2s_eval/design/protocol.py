@@ -57,6 +57,14 @@ class Part(BaseModel):
         frozen=True, extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True
     )
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_stray_boolean(cls, value: object, info: ValidationInfo) -> object:
+        """Refuse `true` for a number, which pydantic would take as 1."""
+        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is not bool:
+            raise ValueError("cannot be true or false")
+        return value
+
 
 class Dimension(Part):
     """A statement that raters agree or disagree with, once for each output."""

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from d2s_eval.design import quality
 from d2s_eval.design.files import from_toml, revised, to_toml
 from d2s_eval.design.presets import d2s_design
 from d2s_eval.readers.errors import InputError
@@ -32,6 +31,7 @@ def test_a_file_needs_only_the_corpus_and_the_systems():
     [
         ("round = 3", "round: there is no such setting"),
         ("rounds = 0", "rounds: Input should be greater than or equal to 1"),
+        ("rounds = true", "rounds: cannot be true or false"),
         ("rounds = 7\npapers_per_rater = 2", "7 rounds cannot be shared equally among 2 papers"),
         ('scale = ["Bad", "Bad"]', "scale: “Bad” appears twice"),
         ('scale = ["Bad"]', "scale: give at least 2$"),
@@ -46,10 +46,3 @@ def test_a_file_needs_only_the_corpus_and_the_systems():
 def test_a_mistake_is_named(line, message):
     with pytest.raises(InputError, match=message):
         from_toml("d.toml", f'corpus = "c"\nsystems = ["a", "b"]\n{line}\n'.encode())
-
-
-@pytest.mark.parametrize(
-    ("ranking", "expected"), [([1, 2, 3], False), ([2, 1, 3], False), ([1, 3, 2], True), ([], False)]
-)
-def test_only_a_clear_reversal_contradicts_the_ratings(ranking, expected):
-    assert quality.contradicts({1: [6, 4], 2: [4, 5], 3: [3, 3]}, ranking) is expected

@@ -21,15 +21,6 @@ from d2s_eval.web.pages import ResearcherRequest
 api = Routes("Raters")
 
 
-class KindQuery(Input):
-    data = serializers.ChoiceField(  # type: ignore[assignment]
-        [Kind.REAL.value, Kind.PILOT.value, Kind.SIMULATED.value],
-        default=Kind.REAL.value,
-        source="kind",
-        help_text="Whose answers.",
-    )
-
-
 class SharedLinksSerializer(serializers.Serializer[Any]):
     raters = serializers.CharField(
         allow_null=True, help_text="Null where the study recruits by personal links."

@@ -42,7 +42,9 @@ def test_blind_by_construction_the_page_is_the_same_whoever_wrote_what(workspace
         "yak": "One thing\nAnother",
         "xerus": "• One thing\n• Another",
     }
-    study = make_study(workspace, rows=[replace(make_rows()[0], outputs=styles)], rounds=1, places=6)
+    study = make_study(
+        workspace, rows=[replace(make_rows()[0], outputs=styles)], unit="slide", rounds=1, places=6
+    )
     raters = [join(study) for _ in range(6)]
 
     orders = {
@@ -103,7 +105,8 @@ def test_a_round_is_stored_whole_or_not_at_all(workspace, monkeypatch):
     rater = join(make_study(workspace))
     with monkeypatch.context() as patch:
         patch.setattr(
-            rounds, "insert_rows", lambda model, *rows: 1 / 0 if model is Rank else insert_rows(model, *rows)
+            "annotation.rating.answers.insert_rows",
+            lambda model, *rows: 1 / 0 if model is Rank else insert_rows(model, *rows),
         )
         with pytest.raises(ZeroDivisionError):
             send(rater)

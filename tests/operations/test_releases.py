@@ -13,7 +13,10 @@ STORED = sorted(path for path in RELEASES.glob("*/*"))
 # Django keeps these in step with the models.
 BOOKKEEPING = {"auth_permission", "django_content_type"}
 # What a migration rewrites on purpose. The tests below show that each still means the same.
-CONVERTED = set()
+CONVERTED = {
+    "annotation_rater.place_id",
+    *(f"annotation_place.{name}" for name in ("id", "number", "plan_id")),
+}
 
 # Tables and columns that hold the same values under a new name.
 RENAMED = {
@@ -64,6 +67,27 @@ def test_every_stored_value_and_file_is_still_there(upgrade):
         if values and table not in BOOKKEEPING and upgrade.column(table, column) != values
     }
     assert changed - CONVERTED == set()
+
+
+def test_only_the_empty_places_of_annotators_are_gone(upgrade):
+    rating = "(SELECT id FROM annotation_plan WHERE task = 'rating')"
+    kept = upgrade.stored(
+        f"SELECT id, number, plan_id FROM annotation_place WHERE plan_id IN {rating} ORDER BY id"
+    )
+    assert (
+        list(
+            zip(
+                *(upgrade.column("annotation_place", name) for name in ("id", "number", "plan_id")),
+                strict=True,
+            )
+        )
+        == kept
+    )
+    held = upgrade.stored(
+        f"SELECT CASE WHEN plan_id IN {rating} THEN place_id END FROM annotation_rater ORDER BY id"
+    )
+    assert upgrade.column("annotation_rater", "place_id") == [place for (place,) in held]
+    assert (None,) in held
 
 
 def test_the_queued_jobs_run_on_the_trained_weights(upgrade):

@@ -130,7 +130,7 @@ def test_raters_get_prose_beside_the_abstract_and_no_page_says_slide(corpus, res
     rater = join(study)
     urls = (link_of(study), rater.get_absolute_url(), reverse("source", args=[rater.code, 1]))
     consent, round_, paper = (Client().get(url).text for url in urls)
-    assert len(re.findall(r'<p dir="auto">We study topic \d\. It works\.</p>', round_)) == 4
+    assert len(re.findall(r'<p class="text" dir="auto">We study topic \d\.\nIt works\.</p>', round_)) == 4
     assert "The paper's abstract" in round_
     assert rater.place.rounds.get(number=1).item.paper.title in paper
     assert not re.search("|".join([*EIGHT, "attention", str(WEIGHT)]), consent + round_)

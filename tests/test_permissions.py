@@ -18,6 +18,7 @@ from tests.api.world import MARK, World, undone
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 OK, INVALID, SIGN_IN, DENIED, HIDDEN, NO_SUCH_METHOD, GONE = 200, 400, 401, 403, 404, 405, 410
+READING_VERBS = {"SELECT", "SAVEPOINT", "RELEASE", "ROLLBACK"}
 
 ROLES = ("owner", "member", "outsider", "rater", "anonymous")  # The outsider owns another workspace.
 ANYONE = (OK, OK, OK, OK, OK)  # Where the address has a code: anyone who has that code.
@@ -44,7 +45,7 @@ DRAFT = {"text": "Words", "opened_at": "{now}"}
 TABLE = [
     # Accounts and jobs
     (ANYONE, "GET POST /sign-in/"),
-    (RESEARCHERS, "POST /sign-out/"),
+    (ANYONE, "POST /sign-out/"),
     (ANYONE, "GET POST /forgotten/"),
     (ANYONE, "GET POST /enter/{access_code}/"),
     (RESEARCHERS, "GET POST /account/"),
@@ -102,7 +103,8 @@ TABLE = [
     (RESEARCHERS, "GET POST /new-study/", {"name": "new", "corpus": "{open}", "preset": "default"}),
     (TEAM, "GET /studies/{open}/"),
     (TEAM, "GET POST /studies/{draft}/design/"),
-    (TEAM, "GET /studies/{open}/design.toml"),
+    (TEAM, "GET POST /studies/{draft}/design.toml", {"config": DESIGN_FILE}),
+    (TEAM, "GET /studies/{draft}/links.csv"),
     (TEAM, "GET POST /studies/{draft}/recruit/", {"people": "New"}),
     *(
         (TEAM, f"POST /studies/{{draft}}/do/{each}/")
@@ -117,14 +119,15 @@ TABLE = [
     (TEAM, "POST /studies/{open}/raters/{rater}/exclude/", {"reason": "Why"}),
     *(
         (TEAM, f"POST /studies/{{open}}/raters/{{rater}}/{each}/")
-        for each in ("include", "release", "revoke")
+        for each in ("include", "release", "revoke", "restore")
     ),
+    (TEAM, "GET POST /studies/{open}/raters/{rater}/withdraw/"),
     # Rating
     (ANYONE, "GET POST /join/{link_code}/", {"nonce": "1"}),
     (ANYONE, "GET POST /join/{link_code}/no/"),
     (ANYONE, "GET POST /rate/{rater_code}/", {"step": "{step}"}),
     (ANYONE, "POST /rate/{rater_code}/draft/", {"step": "{step}"}),
-    (ANYONE, "POST /rate/{rater_code}/back/"),
+    *((ANYONE, f"POST /rate/{{rater_code}}/{each}/") for each in ("back", "heartbeat")),
     (ANYONE, "GET /rate/{rater_code}/source/1/"),
     *((ANYONE, f"GET /rate/{{reader_code}}/source/1/{each}") for each in ("paper.pdf", "pages/1")),
     (ANYONE, "GET POST /rate/{rater_code}/withdraw/"),
@@ -224,20 +227,21 @@ TABLE = [
     (TEAM, "GET PUT /api/studies/{draft}/design.toml", {"file": DESIGN_FILE}),
     *(
         (TEAM, f"GET /api/studies/{{open}}/{each}/")
-        for each in ("check", "log", "links", "progress", "raters")
+        for each in ("check", "log", "links", "progress", "raters", "trials")
     ),
     *((TEAM, f"POST /api/studies/{{draft}}/{each}/") for each in ("preview", "generate", "pilot", "open")),
     *((TEAM, f"POST /api/studies/{{open}}/{each}/") for each in ("pause", "close")),
     *((TEAM, f"POST /api/studies/{{open}}/{each}/", {"count": 1}) for each in ("places", "bots")),
     (TEAM, "POST /api/studies/{open}/clone/", {"name": "new"}),
     (TEAM, "GET POST /api/studies/{draft}/personal-links/", {"people": ["New"]}),
+    (TEAM, "GET /api/studies/{draft}/personal-links/export/"),
     (TEAM, "POST /api/studies/{open}/links/replace/"),
     (TEAM, "POST /api/studies/{draft}/personal-links/{personal}/replace/"),
     (TEAM, "GET /api/studies/{open}/raters/{rater}/"),
     (TEAM, "POST /api/studies/{open}/raters/{rater}/exclude/", {"reason": "Why"}),
     *(
         (TEAM, f"POST /api/studies/{{open}}/raters/{{rater}}/{each}/")
-        for each in ("include", "release", "revoke")
+        for each in ("include", "release", "revoke", "restore", "withdraw")
     ),
     # The API: results
     (TEAM, "GET /api/studies/{open}/export/?table=payment"),
@@ -330,16 +334,14 @@ class Visitor:
         self.cookies = self.client.cookies
 
     def send(self, method, path, body):
-        """Return the outcome, the text of the answer, and the database's rows before they are rolled back."""
+        """Return the outcome and the text of the answer."""
         self.client.cookies = deepcopy(self.cookies)
         encode = as_body if path.startswith("/api/") else as_form
-        with undone():
-            response = self.client.generic(method, path, *encode(body))
-            text = response.getvalue().decode(errors="replace") + response.get("Location", "")
-            after = all_rows()
+        response = self.client.generic(method, path, *encode(body))
+        text = response.getvalue().decode(errors="replace") + response.get("Location", "")
         if response.get("Location", "").startswith("/sign-in/?next="):
-            return SIGN_IN, "", after
-        return OK if response.status_code < 400 else response.status_code, text, after
+            return SIGN_IN, ""
+        return OK if response.status_code < 400 else response.status_code, text
 
 
 def all_rows():
@@ -359,7 +361,16 @@ def test_each_role_can_do_what_the_table_says_and_no_more(db, small_filter, subt
 
     def check(role, method, address, body, allowed):
         path, body = world.fill(address), world.fill(body)
-        outcome, text, after = visitors[role].send(method, path, body)
+        verbs = set()
+
+        def note_verb(execute, sql, *arguments):
+            verbs.add(sql.split(maxsplit=1)[0])
+            return execute(sql, *arguments)
+
+        with undone():
+            with connection.execute_wrapper(note_verb):
+                outcome, text = visitors[role].send(method, path, body)
+            after = before if verbs <= READING_VERBS else all_rows()  # Reading every row is slow.
         what = f"{method} as {role}"
         assert outcome in allowed, f"{what}: {text[:300]}"
         assert outcome == OK or after == before, f"{what} was refused, but changed something"
@@ -383,6 +394,6 @@ def test_each_role_can_do_what_the_table_says_and_no_more(db, small_filter, subt
 
                 # Neither an account nor another kind of code stands in for the right code.
                 if "_code}" in address:
-                    other = "{writer_code}" if "{rater_code}" in address else "{rater_code}"
+                    other = "{writer_code}" if address.startswith("/rate/") else "{rater_code}"
                     for method, (_, body) in methods.items():
                         check(role, method, re.sub(r"{\w+_code}", other, address), body, {HIDDEN, GONE})

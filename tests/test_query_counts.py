@@ -30,7 +30,7 @@ QUERIES = {
     "/upload/papers/": 2,
     "/corpora/{uploaded}/documents/": 9,
     "/corpora/{uploaded}/sciduet.zip": 11,
-    "/documents/{document}/": 17,
+    "/documents/{document}/": 24,
     "/documents/{document}/file": 5,
     "/pictures/{picture}/": 5,
     "/slides/": 5,
@@ -45,10 +45,12 @@ QUERIES = {
     "/": 6,
     "/new-study/": 6,
     "/studies/{open}/": 14,
-    "/studies/{draft}/design/": 7,
-    "/studies/{open}/design.toml": 4,
+    "/studies/{draft}/design/": 8,
+    "/studies/{draft}/design.toml": 4,
+    "/studies/{draft}/links.csv": 5,
     "/studies/{draft}/recruit/": 8,
     "/studies/{open}/raters/": 9,
+    "/studies/{open}/raters/{rater}/withdraw/": 11,
     "/join/{link_code}/": 6,
     "/join/{link_code}/no/": 4,
     "/rate/{rater_code}/": 3,
@@ -56,9 +58,9 @@ QUERIES = {
     "/rate/{reader_code}/source/1/paper.pdf": 5,
     "/rate/{reader_code}/source/1/pages/1": 5,
     "/rate/{rater_code}/withdraw/": 3,
-    "/studies/{open}/results/": 14,
-    "/studies/{open}/export/": 7,
-    "/studies/{open}/export/payment.csv": 9,
+    "/studies/{open}/results/": 17,
+    "/studies/{open}/export/": 9,
+    "/studies/{open}/export/payment.csv": 10,
     "/analyses/": 5,
     "/analyses/{table}/": 4,
     "/analyses/{analysis}/errors/": 11,
@@ -67,18 +69,18 @@ QUERIES = {
     "/analyses/{analysis}/power/": 4,
     "/corpora/{talks}/leaderboard/?split=train": 34,
     "/corpora/{talks}/statistics/": 10,
-    "/studies/{closed}/metrics/": 15,
+    "/studies/{closed}/metrics/": 17,
     "/labelling/": 8,
     "/labelling/{project}/": 8,
     "/labelling/{project}/annotators/": 10,
     "/labelling/{project}/export/labels.csv": 6,
     "/labelling/{unopened}/design/": 6,
     "/labelling/{project}/lines/?show=all": 7,
-    "/filter/": 10,
+    "/filter/": 12,
     "/filter/1/": 6,
     "/filter/1/labels.csv": 4,
-    "/training-sets/{training_set}/": 7,
-    "/training-sets/{training_set}/slides.jsonl": 6,
+    "/training-sets/{training_set}/": 8,
+    "/training-sets/{training_set}/slides.jsonl": 7,
 }
 
 
@@ -87,20 +89,25 @@ def count_queries(world, client):
     for address, methods in addresses().items():
         if "GET" in methods and not address.startswith("/api/"):
             path = world.fill(address)
-            client.get(path).getvalue()  # So that what a process caches is cached.
+            client.get(path).getvalue()  # This fills the caches of the process.
             with undone(), CaptureQueriesContext(connection) as queries:
                 client.get(path).getvalue()
             counts[address] = len(queries)
     return counts
 
 
+def differences(counts):
+    changed = [each for each in sorted(counts | QUERIES) if counts.get(each) != QUERIES.get(each)]
+    return "; ".join(f"{each} makes {counts.get(each)}, not {QUERIES.get(each)}" for each in changed)
+
+
 def test_every_page_has_its_pinned_number_of_queries(db, small_filter):
     world = World()
     client = Visitor(world, "owner").client
     import_outputs(world.workspace, world.names["talks"], make_rows(1, papers=3), "outputs.csv")
-    assert count_queries(world, client) == QUERIES
+    assert not (found := differences(count_queries(world, client))), found
 
     finish(join(Study.objects.get(name=world.names["open"])))
     join(Study.objects.get(name=world.names["project"]))
     import_outputs(world.workspace, world.names["talks"], make_rows(9, papers=3), "outputs.csv")
-    assert count_queries(world, client) == QUERIES
+    assert not (found := differences(count_queries(world, client))), found

@@ -42,7 +42,7 @@ def bad_requests(path, body, operation, schema):
         described = schema["components"]["schemas"][content["schema"]["$ref"].split("/")[-1]]
         for name, field in described["properties"].items():
             if "file" in body:
-                yield from _bad_forms(path, body, name)
+                yield from _bad_forms(path, body, name, field)
             else:
                 yield from _bad_values(path, body, name, field | {"components": schema["components"]})
         yield BadRequest("an unknown field", (path, *as_body(body | {"no_such_field": "x"})))
@@ -78,11 +78,11 @@ def _bad_values(path, body, name, field):
         yield BadRequest(f"{name}={value!r:.40}", (path, *as_body(body | {name: value})), is_wrong)
 
 
-def _bad_forms(path, body, name):
+def _bad_forms(path, body, name, field):
     if name == "file":
-        yield from (
-            BadRequest(f"the file {file[0]!r}", (path, *as_form({"file": file}))) for file in BAD_FILES
-        )
+        is_read_at_once = field["type"] != "array"  # Of several files, a job says which it could not read.
+        for file in BAD_FILES:
+            yield BadRequest(f"the file {file[0]!r}", (path, *as_form({"file": file})), is_read_at_once)
         return
     for value in NEVER_VALID_IN_FORMS + SELDOM_VALID_IN_FORMS:
         is_wrong = value in NEVER_VALID_IN_FORMS

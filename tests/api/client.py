@@ -24,11 +24,13 @@ NOTES = "# Notes\n\n## Aim\n\nWe take notes.\n"
 
 
 def as_form(fields):
-    """Return a multipart body and its type. The field `file` is a name, and a text or bytes."""
-    if "file" in fields:
-        name, text = fields["file"]
-        fields = fields | {"file": SimpleUploadedFile(name, force_bytes(text))}
-    return encode_multipart(BOUNDARY, fields), MULTIPART_CONTENT
+    """Return a multipart body and its type. A tuple stands for a file: its name, and a text or bytes."""
+    files = {
+        field: SimpleUploadedFile(value[0], force_bytes(value[1]))
+        for field, value in fields.items()
+        if isinstance(value, tuple)
+    }
+    return encode_multipart(BOUNDARY, fields | files), MULTIPART_CONTENT
 
 
 def as_body(fields):

@@ -18,13 +18,13 @@ from analysis import analyses, low_scores
 from analysis.filtering import labels, versions
 from annotation import lifecycle
 from annotation.authoring import commissioning
-from annotation.models import Study
+from annotation.models import Kind, Study
 from d2s_eval.accounts import access
 from d2s_eval.api.inputs import Input
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.protocol import Design
 from d2s_eval.jobs import runner
-from generation.importing import import_outputs
+from generation.importing import import_outputs, import_talks
 from tests.api.bad_requests import bad_requests
 from tests.api.client import LABELS, RATINGS, Api, as_body
 from tests.api.world import World, undone
@@ -75,7 +75,8 @@ def test_every_endpoint(db, small_filter, schema, subtests):
             check_answer_fits_schema(client, method, path, body, operation, schema)
             if "page" in [each["name"] for each in operation.get("parameters", [])]:
                 check_paging(client, path)
-            assert wrongly_accepted(client, method, path, body, operation, schema) == []
+            accepted = wrongly_accepted(client, method, path, body, operation, schema)
+            assert not accepted, f"These were accepted: {'; '.join(accepted)}"
 
 
 def fill_lists(world):
@@ -93,7 +94,9 @@ def fill_lists(world):
         workspace, labels.read_label_set("second.csv", LABELS.replace("Line", "Row").encode())[0]
     )
     versions.start_training(workspace)
-    runner.run(versions.start_applying(Corpus.objects.get(name=names["talks"])).pk, "test")
+    runner.run(versions.start_applying(import_talks(workspace, "second", [world.talk])).pk, "test")
+    for kind in (Kind.PILOT, Kind.SIMULATED):
+        join(study, kind)
 
 
 def check_answer_fits_schema(client, method, path, body, operation, schema):

@@ -37,11 +37,8 @@ class World:
         self.outsider = make_researcher(Workspace.objects.create(name="other"), "owner@other.org", Role.OWNER)
 
         paper = Paper(MARK, MARK, MARK, (Section("1", MARK, (f"About {MARK}.",)),))
-        talks = import_talks(
-            workspace,
-            f"{MARK}-talks",
-            [Talk(paper, "train", (AuthorSlide("1", MARK, (MARK, f"More {MARK}"), (1,)),))],
-        )
+        self.talk = Talk(paper, "train", (AuthorSlide("1", MARK, (MARK, f"More {MARK}"), (1,)),))
+        talks = import_talks(workspace, f"{MARK}-talks", [self.talk])
         talks.papers.create(key=f"{MARK}-val", split="val", content=talks.papers.get().content)
         training = start_training(workspace, "bertsummext")
         cancel(training.job)

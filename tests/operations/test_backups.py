@@ -166,7 +166,7 @@ def test_a_backup_taken_while_raters_work_holds_one_moment(installation, machine
             address = fetch(link, {"nonce": nonce})[2]
             for _ in range(4):
                 acknowledged.append(rate_round(address))
-                if enough.wait(0.005):
+                if enough.wait(0.02):
                     return
 
     with ThreadPoolExecutor() as pool:

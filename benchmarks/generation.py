@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path
 from statistics import mean, stdev
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 from d2s_eval import engine  # noqa: F401  It sets how torch's threads wait, for both sides, and so must come before torch.
 
@@ -31,6 +31,7 @@ from d2s_eval.engine.bart import Bart, stock_bart
 from d2s_eval.engine.beam_search import Decoding, batch_size, beam_search
 from d2s_eval.engine.checkpoints import Checkpoint
 from d2s_eval.engine.runtime import Runtime
+from d2s_eval.engine.settings import BartSettings
 from d2s_eval.engine.systems import Request, default_settings
 from d2s_eval.engine.trained import TrainedWeights
 from d2s_eval.engine.training.loop import descend
@@ -40,7 +41,7 @@ from d2s_eval.engine.training.tuning import FullTuning
 Tokens = list[list[int]]
 Generate = Callable[[Tokens], Tokens]
 
-SETTINGS = default_settings("bartkeyword")
+SETTINGS = cast(BartSettings, default_settings("bartkeyword"))
 DECODING = Decoding(**SETTINGS["decoding"])
 START, PAD, END = 0, 1, 2
 COMPARED = 32  # The most slides to compare with stock float32.

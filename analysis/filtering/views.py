@@ -19,6 +19,7 @@ from d2s_eval.corpus.models import Split
 from d2s_eval.filter.report import filter_report
 from d2s_eval.filter.shipped import shipped_evaluation
 from d2s_eval.jobs.models import Job
+from d2s_eval.stats.report.wording import count
 from d2s_eval.web.downloads import Format, download
 from d2s_eval.web.pages import (
     ResearcherRequest,
@@ -66,7 +67,8 @@ def index(request: ResearcherRequest) -> HttpResponse:
             label_set, reading = read_label_set(file.name, uploaded_bytes(file), credit, encoding or None)
             imported = import_labels(workspace, label_set)
             messages.success(
-                request, " ".join([f"{imported} has {imported.size:,} labelled lines.", *reading.sentences])
+                request,
+                " ".join([f"{imported} has {count(imported.size, 'labelled line')}.", *reading.sentences]),
             )
             return redirect("filters")
 

@@ -12,6 +12,7 @@ from annotation.models import Kind, Place, Rater, Study
 from annotation.rating.models import Rank, Rating, Round, Submission
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.labelling import LINES_A_BATCH, Labelling
+from d2s_eval.design.protocol import Design
 from d2s_eval.identifiers.codes import new_code
 
 PLACES_A_BATCH = 20
@@ -20,7 +21,7 @@ PLACES_A_BATCH = 20
 def finish_places(name: str, count: int) -> None:
     study, random = Study.objects.get(name=name), Random(0)
     assert study.plan
-    design, places = study.design, list(study.plan.places.all()[:count])
+    design, places = study.plan.design_as(Design), list(study.plan.places.all()[:count])
     points = len(design.scale)
     for start in range(0, count, PLACES_A_BATCH):
         raters = {

@@ -3,10 +3,13 @@
 import io
 import json
 from dataclasses import replace
+from importlib import import_module
 from zipfile import ZipFile
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.test import Client
 from PIL import Image
 
@@ -142,6 +145,15 @@ def test_a_deck_waits_for_its_paper_or_is_paired_later(workspace, researcher):
     assert import_files(workspace, [("talk.pdf", deck_pdf("Tagging"))]).job is None
 
 
+def test_an_upgrade_clears_the_note_only_of_decks_that_have_been_paired(workspace, paper):
+    import_files(workspace, [("talk.pdf", deck_pdf("Tagging"))])
+    paper.documents.decks().update(note="No paper is named parsing.")
+    import_module("d2s_eval.corpus.migrations.0004_paired_decks").clear_notes(
+        apps, connection.schema_editor()
+    )
+    assert [each.note for each in Document.objects.exclude(note="")] == ["No paper is named talk."]
+
+
 def test_a_cancelled_upload_says_so_and_can_be_retried(workspace, researcher):
     sent = [SimpleUploadedFile("notes.md", MARKDOWN)]
     address = researcher.post("/upload/papers/", {"file": sent, "corpus": "My papers"})["Location"]
@@ -252,7 +264,7 @@ def test_raters_get_the_files_of_their_own_rounds_while_they_work(workspace, pap
     rater = join(study)
     get, source = Client().get, f"{rater.get_absolute_url()}source/1/"
     page = get(rater.get_absolute_url()).text
-    assert f'data-slide="current" src="{source}pages/3"' in page
+    assert f'data-slide="current" src="{source}pages/3"' in " ".join(page.split())
     assert f'href="{source}paper.pdf"' in page
     pdf = get(f"{source}paper.pdf")
     assert (pdf.getvalue(), pdf["Content-Disposition"]) == (paper_pdf(), 'inline; filename="paper.pdf"')

@@ -66,7 +66,7 @@ def flags(rater: Any) -> list[str]:
     found = [flag for name, flag in HABITS.items() if getattr(rater, name) >= max(2, rater.rounds_done / 2)]
     if rater.failed_attention:
         found.append(f"failed {rater.failed_attention} attention check{pluralize(rater.failed_attention)}")
-    return found + rater.general_flags
+    return [*found, *rater.general_flags]
 
 
 def progress(plan: Plan, kind: str) -> Progress:

@@ -12,7 +12,7 @@ STYLE = """
 .d2s-report { max-width: 56rem; line-height: 1.5; overflow-wrap: break-word; }
 .d2s-report summary { cursor: pointer; font-weight: bold; margin: 0.75em 0; }
 .d2s-report .table { overflow-x: auto; margin: 1em 0; }
-.d2s-report table { border-collapse: collapse; table-layout: auto; margin: 0; }
+.d2s-report table { border-collapse: collapse; table-layout: auto; margin: 0; min-width: min(100%, 28rem); }
 .d2s-report th, .d2s-report td { padding: 0.25em 0.75em; border-bottom: 1px solid #8884; }
 .d2s-report figure { margin: 1em 0; }
 .d2s-report img { max-width: 100%; background: white; }

@@ -117,6 +117,13 @@ def test_titles_as_people_save_them(tmp_path, name, content):
     assert read_titles(path) == ["Café, “why”?", "3 results"]
 
 
+def test_a_spreadsheet_of_titles_says_which_columns_were_left_out(tmp_path):
+    (path := tmp_path / "a.csv").write_text("Title,Notes\nResults,Keep it short\n")
+    told = []
+    assert read_titles(path, told.append) == ["Results"]
+    assert told[1:] == ["Columns used: “Title” as title.", "Columns left out: “Notes”."]
+
+
 @pytest.mark.parametrize(("name", "content"), [("a.txt", b" \n"), ("a.docx", b"PK"), ("a.txt", b"a\0b")])
 def test_a_file_without_titles_is_refused_by_name(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)

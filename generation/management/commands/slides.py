@@ -74,7 +74,7 @@ def _check_output(output: Path, *inputs: Path | None) -> None:
 
 def _titles_in(path: Path) -> list[str]:
     try:
-        return checked_titles(read_titles(path))
+        return checked_titles(read_titles(path, tell=print))
     except Refusal as refusal:
         raise InputError(path.name, str(refusal)) from None
 

@@ -43,11 +43,8 @@ def low_scoring(analysis: Analysis, *, under: float | None = None, system: str =
     by_output = ratings.values("slot__output").annotate(
         lowest=Min("value", output_field=FloatField()), mean=Avg("value")
     )
-    return (
-        by_output.filter(lowest__lt=default_limit(analysis) if under is None else under)
-        .order_by("mean", "slot__output")
-        .values_list("slot__output", flat=True)
-    )
+    low: QuerySet[Any] = by_output.filter(lowest__lt=default_limit(analysis) if under is None else under)
+    return low.order_by("mean", "slot__output").values_list("slot__output", flat=True)
 
 
 def cases(analysis: Analysis, study: Study, output_ids: Sequence[int]) -> list[Case]:
@@ -103,7 +100,7 @@ def _tidied(tags: Iterable[str]) -> set[str]:
 
 
 def _design(analysis: Analysis) -> Design:
-    return cast(Plan, analysis.plan).design
+    return cast(Plan, analysis.plan).design_as(Design)
 
 
 def _counted_ratings(analysis: Analysis) -> QuerySet[Any]:

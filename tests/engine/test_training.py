@@ -86,24 +86,33 @@ def test_the_retriever_learns_where_a_title_draws_from_and_what_it_shows(train, 
     assert [retriever.rank_figures(each)[0].name for each in requests] == ["t", "f"]
 
 
+@torch.no_grad()
+def teachable_bart():
+    """The usual tiny BART bans the <s> that opens every target, and is so noisy that learning is left to luck."""
+    bart = tiny_bart()
+    bart.final_logits_bias.zero_()
+    bart.config.dropout = 0
+    for weight in bart.model.decoder.layers.parameters():
+        if weight.dim() == 2:
+            weight *= 0.1
+    return bart
+
+
 @pytest.mark.parametrize(("recipe", "has_vnni"), [("light", True), ("light", False), ("paper", True)])
 def test_bart_learns_to_write_what_every_slide_says(train, tmp_path, monkeypatch, recipe, has_vnni):
     if not has_vnni:
         monkeypatch.setattr(int8, "safe_weight_bits", lambda: 7)
         monkeypatch.setattr(Runtime, "has_bfloat16", False)
-    # Every target opens with <s>. While the tiny model bans it, that one token's loss swamps the slide's.
-    bart = tiny_bart()
-    bart.final_logits_bias[0, bart.config.bos_token_id] = 0
-    base_model = save_checkpoint(bart, tmp_path / "bart")["model"]
+    base_model = save_checkpoint(teachable_bart(), tmp_path / "bart")["model"]
     [talk] = talks(0, 1)
     talk = replace(talk, deck=tuple(replace(slide, lines=("a b",)) for slide in talk.deck[:4]))
-    changes = {"epochs": 40, "learning_rate": 0.01, "checks_per_epoch": 1, "base_model": base_model}
+    changes = {"epochs": 30, "learning_rate": 0.01, "checks_per_epoch": 1, "base_model": base_model}
 
     settings, record = train("bartkeyword", ([talk], [talk]), recipe, changes=changes)
 
     settings["decoding"] |= {"min_length": 0, "num_beams": 1}
     [(_, draft)] = load_writer(settings, cache_dir=tmp_path).write([Request(talk.paper, "New")])
-    assert record["best"]["val_loss"] < 0.5  # So that no rounding can tip a token.
+    assert record["best"]["val_loss"] < 0.15  # So that rounding cannot tip a token.
     assert (draft.text, settings["new_tokens"]) == ("a b", {"light": 0, "paper": 2}[recipe])
 
 

@@ -7,6 +7,7 @@ from typing import Self
 from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 from huggingface_hub.constants import HF_HUB_CACHE
 from huggingface_hub.errors import LocalEntryNotFoundError
+from huggingface_hub.utils import logging as hub_logging
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 from transformers.utils import logging
@@ -18,6 +19,8 @@ from d2s_eval.engine.systems import Unavailable
 # Loading reports unused heads and draws a progress bar, neither of which tells a user anything.
 logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+# With no network, the hub logs each of its retries. `_not_downloaded` says the same once.
+hub_logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 
 _USUAL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # transformers loads only tensors from the second.

@@ -12,7 +12,9 @@ from annotation.rating.lifecycle import add_places, generate_missing
 from annotation.rating.models import Slot
 from d2s_eval.design.presets import D2S_MODELS, default_design
 from d2s_eval.engine.retrieval import Retriever
+from d2s_eval.engine.systems import default_settings
 from d2s_eval.errors import Refusal
+from d2s_eval.jobs import runner
 from generation import runs, versions
 from generation.models import Output
 from tests.building import work
@@ -39,7 +41,7 @@ def test_a_study_generates_just_the_slides_that_it_needs(corpus):
     assert all(len(output.provenance["passages"]) == 10 for output in Output.objects.all())
 
 
-def test_added_places_show_no_blank_panel_where_a_model_failed(corpus):
+def test_added_places_show_an_empty_output_beside_the_others(corpus):
     design = default_design("demo", ["bartkeyword", "bartsumm", "bertsummext"], "slide", rounds=1, places=1)
     study = lifecycle.create_study(corpus.workspace, "small", design)
     generate_missing(study)
@@ -50,7 +52,8 @@ def test_added_places_show_no_blank_panel_where_a_model_failed(corpus):
     Output.objects.filter(pk=Output.objects.latest("pk").pk).update(text="")
 
     add_places(study, 1)
-    assert list(Slot.objects.filter(round__place__number=2).values_list("position", flat=True)) == [1, 2]
+    texts = Slot.objects.filter(round__place__number=2).values_list("output__text", flat=True)
+    assert sorted(map(bool, texts)) == [False, True, True]
 
 
 def test_a_run_is_started_and_watched_from_a_page(corpus, researcher):
@@ -92,6 +95,20 @@ def test_an_item_that_a_real_model_fails_on_is_marked(corpus, system, monkeypatc
     runs.start_generation(version, runs.select_items(corpus.workspace, limit=2))
     work()
     assert (version.failures().get().item, version.outputs.count()) == (bad, 2)
+
+
+def test_a_model_that_cannot_be_downloaded_fails_its_job_with_one_message(corpus, monkeypatch):
+    def no_network(*_, **__):
+        raise ConnectionError("Connection refused")
+
+    monkeypatch.setattr("d2s_eval.engine.checkpoints.snapshot_download", no_network)
+    remote = default_settings("deckwriter") | {"model": "nobody/model", "revision": "0" * 40}
+    version = versions.version_of(corpus.workspace, "remote", "model", remote)
+    job = runs.start_generation(version, runs.select_items(corpus.workspace, limit=1))
+    runner.run(job.pk, "test")
+    job.refresh_from_db()
+    assert (job.status, Output.objects.count()) == ("failed", 0)
+    assert job.message.startswith("The model nobody/model is not on this machine")
 
 
 def test_a_sample_is_the_same_each_time_and_a_larger_one_holds_it(corpus):

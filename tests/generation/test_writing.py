@@ -105,7 +105,7 @@ def test_deaths_that_are_no_items_fault_lose_nothing(workspace, model):
     assert len(model.batches) > 12
 
 
-def test_a_study_does_not_wait_for_an_item_that_failed(workspace, model):
+def test_a_study_opens_with_failed_outputs_and_keeps_them_for_rating(workspace, model):
     model.trouble = lambda titles: TITLES[0] in titles and ValueError()
     design = default_design("talks", ["bartkeyword", "bartsumm"], "slide", rounds=4, places=3)
     study = lifecycle.create_study(workspace, "small", design)
@@ -113,4 +113,9 @@ def test_a_study_does_not_wait_for_an_item_that_failed(workspace, model):
         see_out(job)
     lifecycle.open_study(study)
     assert Output.objects.filter(text="").count() == 2
-    assert not Slot.objects.filter(output__text="").exists()
+    failed = set(Output.objects.filter(text="").values_list("pk", flat=True))
+    assert failed <= set(Slot.objects.values_list("output", flat=True))
+
+    model.trouble = lambda titles: None
+    generate(workspace)
+    assert set(Output.objects.filter(text="").values_list("pk", flat=True)) == failed

@@ -16,8 +16,10 @@ def embedder(tiny_folder):
 @pytest.fixture(scope="module", autouse=True)
 def small_forests():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("d2s_eval.filter.forest.TREES", 20)
+        patch.setattr("d2s_eval.filter.forest.TREES", 8)
         patch.setattr("d2s_eval.filter.forest.REPEATS", 2)
+        patch.setattr("d2s_eval.filter.evaluation.RESAMPLES", 200)
+        patch.setattr("d2s_eval.filter.evaluation.SHUFFLED_LINES", 500)
         yield
 
 

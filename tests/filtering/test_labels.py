@@ -13,8 +13,6 @@ from tests.api.client import Api
 from tests.building import join
 from tests.labelling.projects import NO, YES, demo_corpus, label_all, make_project
 
-pytestmark = pytest.mark.usefixtures("small_filter")
-
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl"])
 @pytest.mark.parametrize("table", ["labels", "lines"])

@@ -19,8 +19,6 @@ from tests.api.client import Api
 from tests.building import join, work
 from tests.labelling.projects import contrary, demo_corpus, label_all, make_project
 
-pytestmark = pytest.mark.usefixtures("small_filter")
-
 
 def train(workspace, chosen=None, **options):
     version = versions.start_training(workspace, chosen, **options)

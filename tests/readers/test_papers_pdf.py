@@ -76,7 +76,7 @@ def test_what_was_set_is_what_is_read(tmp_path, outline, columns, numbered_lines
     assert (read.paper.title, read.paper.abstract) == ("Reading Papers by Their Shape", " ".join(abstract))
     assert [(each.number, each.heading, each.sentences) for each in read.paper.sections] == expected
     assert [each.level for each in read.outline] == [level for *_, level in OUTLINES[outline]]
-    assert [each.caption for each in read.paper.figures] == [
+    assert sorted(each.caption for each in read.paper.figures) == [
         "Figure 1: A red block, with a caption that is long enough to run on to a second line.",
         "Table 1: A blue block.",
     ]

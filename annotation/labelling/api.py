@@ -24,6 +24,7 @@ from d2s_eval.design.files import validated
 from d2s_eval.design.labelling import Labelling
 from d2s_eval.jobs.api import JobSerializer
 from d2s_eval.jobs.models import Job
+from d2s_eval.stats.schema import LabelsResult
 from d2s_eval.web.downloads import Format, download
 from d2s_eval.web.pages import ResearcherRequest
 
@@ -167,7 +168,7 @@ def list_annotators(request: ResearcherRequest, name: str) -> QuerySet[Rater]:
 
 
 @api.get("labelling/<slug:name>/agreement/", returns=DataSerializer)
-def read_agreement(request: ResearcherRequest, name: str) -> dict[str, Any]:
+def read_agreement(request: ResearcherRequest, name: str) -> LabelsResult:
     """Get the agreement, as `d2s-eval analyze --json` gives it for labels. "Unsure" and gold lines are left out."""
     return results.agreement(get_project(request, name))
 

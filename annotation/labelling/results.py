@@ -13,6 +13,7 @@ from annotation.places import release_silent
 from d2s_eval.accounts.models import User
 from d2s_eval.design.labelling import Labelling
 from d2s_eval.errors import Refusal
+from d2s_eval.stats.schema import LabelsResult
 
 FILTERS = {
     "ties": Q(decision="", wanted=0),
@@ -111,7 +112,7 @@ def flags(annotator: Any) -> list[str]:
     return ["misses gold lines", *annotator.general_flags] if misses_gold else list(annotator.general_flags)
 
 
-def agreement(study: Study) -> dict[str, Any]:
+def agreement(study: Study) -> LabelsResult:
     """Measure agreement, without abstentions, and without gold lines, which were picked for being clear."""
     # Imported here, since pandas is slow to load.
     import pandas as pd

@@ -107,7 +107,7 @@ def design(
     if config:
         lifecycle.redesign(study, from_toml(config.name, config.read_bytes()))
     else:
-        print(to_toml(study.design), end="")
+        print(to_toml(study.design_as(Design)), end="")
 
 
 @app.command()

@@ -1,4 +1,4 @@
-# Prints the seconds that R takes for the ANOVA, Tukey's HSD and the mixed model on each CSV file given.
+# Prints the CPU seconds that R takes for the ANOVA, Tukey's HSD and the mixed model on each CSV file given.
 suppressPackageStartupMessages({
   library(afex)
   library(emmeans)
@@ -19,7 +19,7 @@ analyze <- function(ratings) {
   }
 }
 
-seconds <- function(ratings) system.time(suppressMessages(suppressWarnings(analyze(ratings))))[["elapsed"]]
+seconds <- function(ratings) sum(system.time(suppressMessages(suppressWarnings(analyze(ratings))))[1:2])
 
 # The arguments are a file to warm up on, the file to time, and the number of runs.
 arguments <- commandArgs(TRUE)

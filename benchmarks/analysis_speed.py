@@ -1,4 +1,4 @@
-"""The speed of `d2s_eval.stats.analysis.analyze`.
+"""The CPU time of `d2s_eval.stats.analysis.analyze`.
 
 python -m benchmarks.analysis_speed small    beside R, at the size of the D2S study
 python -m benchmarks.analysis_speed large    beside R, at ten times that size (R takes minutes)
@@ -12,6 +12,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import time
 import timeit
 from functools import partial
 from pathlib import Path
@@ -33,7 +34,7 @@ def beside_r(name: str, ratings: pd.DataFrame, runs: int) -> None:
         command = ["Rscript", str(Path(__file__).with_suffix(".R")), *map(str, files), str(runs)]
         theirs = float(subprocess.check_output(command))
     analyze(warm_up)
-    ours = min(timeit.repeat(lambda: analyze(ratings), number=1, repeat=runs))
+    ours = min(timeit.repeat(lambda: analyze(ratings), timer=time.process_time, number=1, repeat=runs))
     print(
         f"{name}, {len(ratings):,} ratings: R {theirs:.2f} s, ours {ours:.2f} s, {theirs / ours:.1f}x",
         flush=True,
@@ -52,9 +53,10 @@ def large() -> None:
 
 
 def million() -> None:
+    analyze(study())  # Loads pingouin.
     for raters in (1042, 3126, 10420):
         ratings = study(raters=raters, papers=raters // 2, items_per_paper=10)
-        seconds = timeit.timeit(partial(analyze, ratings, mixed=False), number=1)
+        seconds = timeit.timeit(partial(analyze, ratings, mixed=False), timer=time.process_time, number=1)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
             2**20 if sys.platform == "darwin" else 2**10
         )

@@ -116,6 +116,14 @@ def d2s(seeds: range) -> None:
 def hard(seeds: range) -> None:
     for name, design in HARD_DESIGNS.items():
         print_false_positives(name, (only_dimension(simulate(seed, **design)) for seed in seeds))
+    print_false_positives("no item is shared", (only_dimension(unshared(seed)) for seed in seeds))
+
+
+def unshared(seed: int) -> pd.DataFrame:
+    """Simulate four equal systems, each rated on its own quarter of 80 independent items."""
+    ratings = simulate(seed, papers=80, items_per_paper=1, papers_per_rater=32, items_per_rater=32)
+    is_own = ratings.item.str[1:].astype(int) % 4 == ratings.system.str[1:].astype(int)
+    return ratings[is_own].drop(columns="paper")
 
 
 def covers(contrasts: Iterable[Mapping[str, Any]], means: Sequence[float]) -> bool:

@@ -77,6 +77,7 @@ def analyze(
             if (rows & scored & ~counted).any():
                 put_back = compare_systems(everyone.where(rows & scored), mixed)
                 changes += _changed_verdicts(name, dimensions[name]["verdicts"], put_back["verdicts"])
+    sources = count_sources(scores)
     result: RatingsResult = {
         "kind": "ratings",
         "format": FORMAT,
@@ -85,7 +86,9 @@ def analyze(
         "n_without_score": int((~scored).sum()),
         "n_raters": len(scores.rater),
         "items_a_rater": _items_a_rater(scores),
-        **count_sources(scores),
+        "n_items": sources["n_items"],
+        "n_papers": sources["n_papers"],
+        "some_without_paper": sources["some_without_paper"],
         "systems": list(scores.system.names),
         "scale": described,
         "dimensions": dimensions,

@@ -81,7 +81,8 @@ def row_panels(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[Fi
         across = 2 if label_width < 1.8 else 1
         width = across * label_width + 4.8
     down = math.ceil(len(titles) / across)
-    figure = Figure(figsize=(width, down * (max(map(len, rows)) * row_height + 0.9) + 0.45))
+    figure = Figure(figsize=(width, down * (max(map(len, rows)) * row_height + 1) + 0.45))
+    figure.set_layout_engine("constrained", hspace=0.06)
     panels = [figure.add_subplot(down, across, place + 1) for place in range(len(titles))]
     for place, (axes, title, own) in enumerate(zip(panels, titles, rows, strict=True)):
         axes.set_title(wrap(title))

@@ -53,6 +53,8 @@ class Variances:
         for row in model["dropped_terms"]:
             if row["same_as"] == "Residual":
                 found[row["term"]], found["Residual"] = found["Residual"], 0.0
+            elif row["term"] == f"{row['same_as']}:system":  # Each rater, paper or item met one system.
+                found[row["term"]] = found[row["same_as"]]
         return cls(
             *(found.get(term, 0.0) for term in ("rater:system", "paper:system", "item:system", "Residual"))
         )

@@ -67,6 +67,13 @@ def test_a_pilot_without_repeats_does_not_promise_that_repeats_help():
     assert variances.residual == 0 < variances.item_system
 
 
+def test_a_pilot_that_shares_no_item_does_not_promise_that_items_are_alike():
+    ratings = simulate(0).drop(columns="paper")
+    result = analyze(ratings.assign(item=ratings.item + ratings.system))
+    fitted = result["dimensions"]["quality"]["lmm_interactions"]["variances"]
+    assert Variances.from_result(result, "quality").item_system == fitted["item"] > 0
+
+
 def test_a_pilot_on_two_papers_is_refused():
     with pytest.raises(ValueError, match="at least 3 raters and 3 papers"):
         Variances.from_result(analyze(simulate(0, papers=2)), "quality")

@@ -36,7 +36,7 @@ def lead(pair: Pair, data: Dimension) -> int:
 
 def standings_at_a_glance(result: RatingsResult, name: Names) -> Table:
     def cell(row: Standing | None) -> str:
-        return f"{name(row['system'])} ({number(row['estimate'])})" if row else UNDEFINED
+        return f"{name(row['system'])}: {number(row['estimate'])}" if row else UNDEFINED
 
     columns = [data["standings"] for data in result["dimensions"].values()]
     rows = [[str(place), *map(cell, row)] for place, row in enumerate(zip_longest(*columns), 1)]

@@ -33,8 +33,9 @@ def simulate(
     dimensions: Sequence[str] = ("quality",),
     likert: bool = True,
 ) -> pd.DataFrame:
-    """Raters draw papers and items at random, or each `team` of raters gets the next ones in turn.
+    """Simulate a study's ratings.
 
+    Raters draw papers and items at random, or each `team` of raters gets the next ones in turn.
     `erratic` multiplies the SD of the first system's interactions. A round shows `shown` random systems,
     or `balanced` ones as a study plans them. Each score loses the share `relative` of its round's mean quality.
     The last system exists only for the first `last_system_papers` papers.
@@ -91,7 +92,7 @@ def simulate(
 
 
 def _planned_positions(items: Codes, systems: int, shown: int, seed: int) -> Codes:
-    """For each rater's items, where each system stands. Those left out stand last."""
+    """Plan each system's position in each rater's rounds. Those left out stand last."""
     names = [str(number) for number in range(systems)]
     subsets = Subsets(shown, Random(seed))
     writers: dict[str, tuple[str, ...]] = dict.fromkeys(names, ("",))

@@ -101,7 +101,7 @@ def _describe(means: Floats, systems: Sequence[str]) -> list[RaterMean]:
 
 @contextmanager
 def _pingouin() -> Iterator[Any]:
-    """Lend pingouin with its rounding off, since a notebook may have turned that on for its own tables."""
+    """Yield pingouin with its rounding off, since a notebook may have turned that on for its own tables."""
     import pingouin  # Imported here, since it loads matplotlib, seaborn and scikit-learn.
 
     rounding, pingouin.options["round"] = pingouin.options["round"], None

@@ -41,7 +41,7 @@ class Verdicts:
 
 @dataclass(frozen=True)
 class Table:
-    """The first `text_columns` columns hold words and align left; the others hold numbers."""
+    """A table of text. The first `text_columns` columns hold words and align left; the others hold numbers."""
 
     kind: ClassVar[str] = "table"
     caption: str
@@ -74,7 +74,7 @@ Block = Heading | Paragraph | Verdicts | Table | Figure | Quote
 
 @dataclass(frozen=True)
 class Section:
-    """A page may fold a `detail` section away."""
+    """A titled part of a report. A page may fold a `detail` section away."""
 
     slug: str
     title: str

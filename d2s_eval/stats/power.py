@@ -22,7 +22,7 @@ _CURVE_POINTS = 30
 
 @dataclass(frozen=True)
 class Variances:
-    """What blurs a difference between systems, in squared scale points.
+    """The variances that blur a difference between systems, in squared scale points.
 
     A harsh rater or a hard paper moves every system alike, so only interactions with system count. The
     defaults are assumptions for a six-point scale, of the size seen in published rating studies.

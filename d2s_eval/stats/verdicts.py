@@ -156,7 +156,7 @@ class _Evidence:
 
 @dataclass(frozen=True)
 class _Case:
-    """What is known of one pair."""
+    """The tests and counts from which one pair's verdict is decided."""
 
     overall: float  # The difference in the standings.
     these: TTest | None

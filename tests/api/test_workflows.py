@@ -14,6 +14,7 @@ from openpyxl import load_workbook
 from analysis.exports import TableName
 from analysis.models import Analysis
 from annotation.models import Study
+from annotation.rating.models import Slot
 from d2s_eval.accounts.models import Token
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.jobs.models import Job
@@ -154,6 +155,7 @@ def test_results_wait_behind_a_logged_look_and_then_a_job(api, workspace):
 @pytest.mark.parametrize("table", TableName)
 def test_exports_equal_the_pages_in_every_format(api, workspace, researcher, table):
     finish(join(make_study(workspace)))
+    Slot.objects.update(lines=["Not as written"])  # This gives the table of altered outputs some rows.
     address = f"studies/trial/export/?table={table}"
     assert api.client.get(f"/api/{address}", headers={"Accept": "text/csv"}).streaming
     page = researcher.get(reverse("export", args=["trial", table, "csv"])).getvalue().decode("utf-8-sig")
@@ -163,7 +165,8 @@ def test_exports_equal_the_pages_in_every_format(api, workspace, researcher, tab
         header
     ] * len(rows)
     assert load_workbook(io.BytesIO(api(f"GET {address}&format=xlsx"))).active.max_row == len(rows) + 1 > 1
-    assert len(api(f"GET {address}&pilot=true").splitlines()) == 1
+    if table != TableName.ALTERED:  # That table is of the plan, which a pilot would share.
+        assert len(api(f"GET {address}&pilot=true").splitlines()) == 1
 
 
 def test_an_uploaded_table_is_analysed_retried_and_deleted(api):

@@ -23,6 +23,13 @@ from tests.services import wait_until
 
 PACKAGES = {"analysis", "annotation", "d2s_eval", "generation"}
 MOVED_INSIDE = {"fixtures", "templates"}
+# The shipped forest needs no model to load, or to predict from features.
+PREDICT = """
+import numpy
+from d2s_eval.filter import model, shipped
+forest = model.load(shipped.shipped_model()).forest
+print(forest.predict(numpy.full((1, len(forest.weights)), 0.5))[0])
+"""
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("D2S_TEST_INSTALLS"), reason="needs D2S_TEST_INSTALLS=1, and a package index"
@@ -85,6 +92,7 @@ def test_an_install_without_the_models_runs_the_demo_through_to_results(wheel, i
         results = press(f"{server.url}/studies/demo/results/", f"{server.url}/studies/demo/simulate/")
         wait_until(lambda: "23 raters gave" in read(results), 300)
         assert "Traceback" not in server.log.read_text()
+        assert 0 < float(installation.run("shell", "--no-imports", "--command", PREDICT).stdout) < 1
 
 
 def test_an_install_with_the_models_applies_the_shipped_filter(wheel, install, tmp_path):

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from d2s_eval.jobs.registry import TASKS
 from tests.installation import Installation
 from tests.operations.databases import contents, query, unpack
 from tests.operations.make_release import RELEASES, TINY, TRAINED
@@ -15,6 +16,10 @@ BOOKKEEPING = {"auth_permission", "django_content_type"}
 # What a migration rewrites on purpose. The tests below show that each still means the same.
 CONVERTED = {
     "annotation_rater.place_id",
+    "jobs_job.task",
+    "jobs_job.fingerprint",
+    "filtering_filterversion.model",
+    *(f"files.filters/{name}.skops" for name in ("qqq-1", "lab-1", "lab-2")),
     *(f"annotation_place.{name}" for name in ("id", "number", "plan_id")),
 }
 
@@ -90,6 +95,10 @@ def test_only_the_empty_places_of_annotators_are_gone(upgrade):
     assert (None,) in held
 
 
+def test_every_stored_job_names_a_task_that_exists(upgrade):
+    assert set(upgrade.column("jobs_job", "task")) <= TASKS.keys()
+
+
 def test_the_queued_jobs_run_on_the_trained_weights(upgrade):
     queue = upgrade.seen["queue"]
     assert (queue["jobs"], set(queue["written"])) == (3, set(TRAINED[1:]))
@@ -117,19 +126,19 @@ def test_the_deck_downloads_with_its_edit_and_its_bullets(upgrade):
 def test_the_analyses_of_studies_and_of_uploads_open(upgrade):
     reports = upgrade.seen["reports"]
     assert sorted(reports) == ["qqq-open", "qqq.csv", "ratings.csv", "styled"]
-    assert all("<table" in report for report in reports.values())
-    assert ("listed" in reports["styled"], "prose" in reports["styled"]) == (True, True)
+    for title, result in upgrade.stored("SELECT title, result_json FROM analysis_analysis"):
+        assert "<table" in reports[title]["html"]
+        assert not result or reports[title]["earlier"] == json.loads(result)
+    assert all(system in reports["styled"]["html"] for system in ("listed", "prose"))
 
 
 def test_raters_find_their_drafts_and_the_text_that_the_study_froze_and_finish(upgrade):
     raters = upgrade.seen["raters"]
     for (lines,) in upgrade.stored("SELECT lines FROM annotation_slot ORDER BY id DESC LIMIT 2"):
-        assert all(f">{line}<" in raters["round"] for line in json.loads(lines))
+        assert ">" + "\n".join(json.loads(lines)) + "<" in raters["round"]
     assert re.findall(r'name="(model-\d-\d)" value="(\d)"[^>]* checked', raters["round"]) == [
         ("model-2-1", "4")
     ]
-    assert re.findall(r'name="(label-\d+)" value="[^"]*"[^>]* checked', raters["batch"]) == [
-        "label-1",
-        "label-2",
-    ]
+    drafted = re.findall(r'type="hidden" name="(label-\d+)" value="not derivable"', raters["batch"])
+    assert drafted == ["label-1", "label-2"]
     assert (raters["is_recognised"], raters["statuses"]) == (True, ["complete", "complete"])

@@ -62,7 +62,7 @@ def download_deck(lab):
 
 
 def open_pages(workspace):
-    """Return the tables of each analysis, having opened the pages of all that the workspace holds."""
+    """Open the pages of all that the workspace holds, and return each analysis's report and first result."""
     client = signed_in(workspace)
     decks = Deck.objects.filter(paper__corpus__workspace=workspace)
     for rows in (workspace.studies, workspace.corpora, workspace.filter_versions, workspace.trainings, decks):
@@ -73,7 +73,12 @@ def open_pages(workspace):
     reports = {}
     for analysis in workspace.analyses.all():
         page(client, analysis.get_absolute_url())
-        reports[analysis.title] = page(client, f"/analyses/{analysis.pk}/files/report.html").decode()
+        work()  # Opening an outdated analysis computes it again.
+        files = f"/analyses/{analysis.pk}/files"
+        reports[analysis.title] = {
+            "html": page(client, f"{files}/report.html").decode(),
+            "earlier": json.loads(page(client, f"{files}/earlier-results.json")),
+        }
     return reports
 
 
@@ -98,9 +103,9 @@ def main():
     use_small_models(pytest.MonkeyPatch())
     lab = Workspace.objects.get(name="lab")
     seen = {
+        "queue": run_queue(),
         "reports": open_pages(lab) | open_pages(Workspace.objects.get(name="qqq")),
         "deck": download_deck(lab),
-        "queue": run_queue(),
         "raters": carry_on(lab),
         "filters": apply_filters(lab),
     }

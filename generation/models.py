@@ -71,7 +71,9 @@ class Output(models.Model):
     item = models.ForeignKey(Item, models.PROTECT, related_name="outputs")
     writer = models.CharField(max_length=100, blank=True)  # Where the system is people.
     text = models.TextField(blank=True)
-    provenance = models.JSONField(default=dict)
+    # A conversation, as {"role", "text"} with the user's turns included. `text` then holds all of it, in words.
+    turns = models.JSONField(default=list)
+    provenance = models.JSONField(default=dict)  # An upload's has its "file", and perhaps "metadata".
 
     class Meta:
         constraints = [

@@ -32,5 +32,6 @@ def contents(path):
 
     names = {name for (name,) in query(path, "SELECT name FROM sqlite_master WHERE type = 'table'")}
     names -= {"django_migrations", "django_session", "sqlite_sequence", "storage_storedfile"}
-    files = dict(query(path, "SELECT name, content FROM storage_storedfile"))
+    # An upgrade converts each .skops filter. No row then names the old file, so backups leave it out.
+    files = dict(query(path, "SELECT name, content FROM storage_storedfile WHERE name NOT LIKE '%.skops'"))
     return {name: columns(name) for name in names} | {"files": files}

@@ -19,7 +19,6 @@ CONVERTED = {
     "jobs_job.task",
     "jobs_job.fingerprint",
     "filtering_filterversion.model",
-    *(f"files.filters/{name}.skops" for name in ("qqq-1", "lab-1", "lab-2")),
     *(f"annotation_place.{name}" for name in ("id", "number", "plan_id")),
 }
 

@@ -89,6 +89,7 @@ def carry_on(lab):
     annotator = Rater.objects.get(study__workspace=lab, study__name="lines", status=Rater.Status.ACTIVE)
     for each in (rater, annotator):  # They have long been away.
         Client().post(f"{each.get_absolute_url()}back/", {"again": "on"})
+        each.refresh_from_db()
     arrival = Client().get(link_of(study), {"PROLIFIC_PID": PROLIFIC_ID.upper()}, follow=True)
     return {
         "is_recognised": arrival.redirect_chain[-1][0] == rater.get_absolute_url(),

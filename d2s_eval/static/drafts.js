@@ -27,7 +27,7 @@ const fieldsOf = (question) => [...form.elements].filter(({ name }) => questionO
 const valuesOf = (question, data = new FormData(form)) =>
   Object.fromEntries([...data].filter(([name]) => questionOf(name) === question));
 
-// Returns the questions whose answers differed. A field marked data-version holds no answer.
+// Returns the questions whose answers differed. A field marked data-stamp holds no answer.
 function fillIn(answers) {
   const changed = new Set();
   for (const [question, values] of answers) {
@@ -37,7 +37,7 @@ function fillIn(answers) {
       const [property, wanted] = isChoice ? ["checked", field.value === value] : ["value", value];
       if (field[property] === wanted) continue;
       field[property] = wanted;
-      if (!field.matches("[data-version]")) changed.add(question);
+      if (!field.matches("[data-stamp]")) changed.add(question);
     }
   }
   if (changed.size) options.redraw(changed);

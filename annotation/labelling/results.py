@@ -124,7 +124,7 @@ def agreement(study: Study) -> LabelsResult:
     rows = [
         (names[rater], line, label) for rater, line, label in labels.values_list("rater", "line", "label")
     ]
-    return dict(analyze_labels(pd.DataFrame(rows, columns=["annotator", "item", "label"])))
+    return analyze_labels(pd.DataFrame(rows, columns=["annotator", "item", "label"]))
 
 
 def give_verdict(

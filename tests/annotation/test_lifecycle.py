@@ -121,8 +121,7 @@ def test_a_redesign_ends_a_pilot_and_keeps_its_answers_apart(workspace, client):
     lifecycle.open_study(study)
     finish(join(study))
     rounds = {
-        kind: monitoring.progress(find_cohort(study, kind).plan, kind).rounds
-        for kind in ("pilot", "real")
+        kind: monitoring.progress(find_cohort(study, kind).plan, kind).rounds for kind in ("pilot", "real")
     }
     assert rounds == {"pilot": 2, "real": 3}
 

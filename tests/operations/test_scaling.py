@@ -61,7 +61,8 @@ def test_two_web_servers_and_two_workers_start_together_share_the_work_and_outla
             redis.stop()
             refused = analyse("three.csv")
             redis.start()
-            assert second.result_of(lost) == second.result_of(refused)
+            unnamed = {"reading": None}  # That part names the file.
+            assert second.result_of(lost) | unnamed == second.result_of(refused) | unnamed
 
         with subtests.test("PostgreSQL restarts"):
             postgres.stop()

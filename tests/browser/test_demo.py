@@ -106,8 +106,8 @@ def test_summaries_are_generated_rated_blind_and_compared_within_rounds(demo, ne
     press(page, "Create draft")
     follow(page, "Design")
     # The faithful form records its attention too, and has no encoder to download.
-    page.get_by_label("attention-extractor", exact=True).uncheck()
-    page.get_by_label("attention-extractor-faithful").check()
+    page.locator("[name=systems][value=attention-extractor]").uncheck()
+    page.locator("[name=systems][value=attention-extractor-faithful]").check()
     page.get_by_label("Places", exact=True).fill("2")
     press(page, "Save the design")
     press(page, "Generate the missing summaries")

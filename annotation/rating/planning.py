@@ -177,7 +177,7 @@ def _candidates(
         writers[item] |= {system: ("",) for system in models if (item, system, "") not in outputs}
 
     items = Item.objects.filter(corpus=corpus).to_write(design.task)
-    if not design.dimensions_for(has_reference=False):
+    if not design.needs_no_reference:
         items = items.exclude(reference="")
     return [
         Candidate(pk, key, paper or "", split or "", writers[pk])

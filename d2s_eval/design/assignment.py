@@ -40,7 +40,7 @@ def plan_places(design: Design, frame: SamplingFrame) -> Iterator[list[PlannedRo
                 number,
                 item.id,
                 outputs,
-                random.randint(1, len(design.scale)) if number in checked else None,
+                random.randint(1, design.attention_answers) if number in checked else None,
             )
             for number, (item, outputs) in enumerate(zip(items, cast(items), strict=True), start=1)
         ]

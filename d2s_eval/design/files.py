@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from d2s_eval.design.errors import DesignError, explain
 from d2s_eval.design.presets import default_design
-from d2s_eval.design.protocol import AnyDesign, Design, Unit
+from d2s_eval.design.protocol import AnyDesign, Design, Unit, overlaid
 from d2s_eval.readers.errors import InputError
 
 MAX_BYTES = 2_000_000
@@ -57,7 +57,7 @@ def from_settings(settings: Mapping[str, object]) -> Design:
     """Make a design from `corpus`, `systems` and any other settings. The default wording and questions fill it in."""
     unit: Unit = "slide" if settings.get("unit") == "slide" else "text"
     wording = default_design("-", ["a", "b"], "summary" if settings.get("task") == "summary" else unit)
-    return validated(Design, wording.model_dump(exclude={"corpus", "systems"}) | dict(settings))
+    return validated(Design, overlaid(wording.model_dump(exclude={"corpus", "systems"}), settings))
 
 
 def validated(kind: type[AnyDesign], settings: Mapping[str, object]) -> AnyDesign:
@@ -68,4 +68,4 @@ def validated(kind: type[AnyDesign], settings: Mapping[str, object]) -> AnyDesig
 
 
 def revised(design: Design, changes: Mapping[str, object]) -> Design:
-    return from_settings(design.model_dump() | dict(changes))
+    return from_settings(overlaid(design.model_dump(), changes))

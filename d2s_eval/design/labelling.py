@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from d2s_eval.design.protocol import MAX_SYSTEMS, BaseDesign, Line, Lines, Prose, Split
+from d2s_eval.design.parts import Line, Lines, Prose
+from d2s_eval.design.protocol import MAX_SYSTEMS, BaseDesign, Split
 from d2s_eval.design.wording import count
 
 LINES_A_BATCH = 20

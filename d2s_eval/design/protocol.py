@@ -1,75 +1,35 @@
 """A study's design. Pages, TOML files and the API all fill in this one type, so its rules stand once."""
 
 from abc import abstractmethod
-from collections import Counter
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
+from d2s_eval.design.parts import Line, Lines, Name, Note, Part, Prose, distinct
 from d2s_eval.design.scales import scale_values
 from d2s_eval.design.wording import count
+from d2s_eval.questions import AnyQuestion, RoundQuestion, shorthand
 
 MAX_PLACES = 5_000
 MAX_ROUNDS = 200
 MAX_SYSTEMS = 30
 MAX_SHOWN = 10  # Systems in one round.
+MAX_QUESTIONS = 20
+SHORTHAND = {"dimensions": (), "scale": (), "ranking": False, "comment": False}  # As they are when unused.
 PRACTICE = 0  # The practice round's number. The others count from 1.
 
 Task = Literal["slide", "summary"]
 Unit = Literal["slide", "text", "summary"]
 Recruitment = Literal["open", "personal", "prolific"]
 Split = Literal["", "train", "val", "test"]
-
-
-def _plain(text: str) -> str:
-    if "\x00" in text:
-        raise ValueError("must not contain a NUL character")
-    return text.replace("\r\n", "\n")
-
-
-def _one_line(text: str) -> str:
-    return " ".join(_plain(text).split())
-
-
-def _distinct(values: tuple[str, ...]) -> tuple[str, ...]:
-    if repeated := [value for value, times in Counter(values).items() if times > 1]:
-        raise ValueError(f"“{repeated[0]}” appears twice")
-    return values
-
-
-Line = Annotated[str, StringConstraints(min_length=1, max_length=500), AfterValidator(_one_line)]
-Lines = Annotated[tuple[Line, ...], AfterValidator(_distinct)]
-Prose = Annotated[str, StringConstraints(max_length=20_000), AfterValidator(_plain)]
 CompletionCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{0,40}$")]
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True
-    )
-
-    @field_validator("*", mode="before")
-    @classmethod
-    def _refuse_stray_boolean(cls, value: object, info: ValidationInfo) -> object:
-        """Refuse `true` for a number, which pydantic would take as 1."""
-        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is not bool:
-            raise ValueError("cannot be true or false")
-        return value
 
 
 class Dimension(Part):
     """A statement that raters agree or disagree with, once for each output."""
 
-    name: Annotated[str, StringConstraints(min_length=1, max_length=50), AfterValidator(_one_line)]
+    name: Name
     statement: Line
     needs_reference: bool = False
 
@@ -114,7 +74,7 @@ class BaseDesign(Part):
     title: Line
     consent: Annotated[Prose, StringConstraints(min_length=1)]
     instructions: Prose = ""
-    contact: Annotated[str, StringConstraints(max_length=500), AfterValidator(_one_line)] = ""
+    contact: Note = ""
 
     recruitment: Recruitment = "open"
     place_minutes: int = Field(30, ge=1, le=43_200)  # Of silence, after which a place returns to the pool.
@@ -126,7 +86,7 @@ class BaseDesign(Part):
 
     @model_validator(mode="after")
     def _distinct_questions(self) -> Self:
-        _distinct(tuple(question.text for question in (*self.screening, *self.background)))
+        distinct(tuple(question.text for question in (*self.screening, *self.background)))
         return self
 
     @property
@@ -155,7 +115,7 @@ class Design(BaseDesign):
 
     # What is compared
     task: Task = "slide"  # "summary" is a whole paper's. Every other item, uploaded ones too, is a "slide".
-    systems: Lines = Field(min_length=2, max_length=MAX_SYSTEMS)
+    systems: Lines = Field(min_length=1, max_length=MAX_SYSTEMS)
     unit: Unit = Field("text", validate_default=True)
     split: Split = ""
     papers: Lines = ()  # Empty means all.
@@ -165,15 +125,16 @@ class Design(BaseDesign):
 
     # Who rates what
     rounds: int = Field(8, ge=1, le=MAX_ROUNDS)
-    systems_per_round: int | None = Field(None, ge=2, le=MAX_SHOWN, validate_default=True)  # None: all.
+    systems_per_round: int | None = Field(None, ge=1, le=MAX_SHOWN, validate_default=True)  # None: all.
     papers_per_rater: int | None = Field(None, ge=0, le=MAX_ROUNDS)  # None: as few as fit. 0: ignore papers.
     ratings_per_item: int = Field(3, ge=1, le=100)  # Of each of its outputs; on average, with subsets.
     places: int | None = Field(None, ge=1, le=MAX_PLACES)  # None: as many as `ratings_per_item` needs.
 
-    # What raters answer
-    dimensions: tuple[Dimension, ...] = Field(min_length=1, max_length=10)
-    scale: Lines = Field(min_length=2, max_length=11)  # The points' labels, from 1 up.
-    ranking: bool = True
+    # What raters answer: either `questions`, or the four settings after it, which are a shorthand.
+    questions: tuple[AnyQuestion, ...] = Field((), max_length=MAX_QUESTIONS)
+    dimensions: tuple[Dimension, ...] = Field((), max_length=10, validate_default=True)
+    scale: Lines = Field((), max_length=11, validate_default=True)  # The points' labels, from 1 up.
+    ranking: bool = True  # It applies where a round shows several outputs.
     comment: bool = False
 
     # Quality
@@ -181,11 +142,35 @@ class Design(BaseDesign):
     attention_checks: int = Field(0, ge=0, le=10)
     attention_failures_allowed: int = Field(1, ge=0, le=10)
 
-    @field_validator("dimensions")
+    @model_validator(mode="before")
     @classmethod
-    def _distinct_names(cls, dimensions: tuple[Dimension, ...]) -> tuple[Dimension, ...]:
-        _distinct(tuple(dimension.name.casefold() for dimension in dimensions))
-        return dimensions
+    def _without_shorthand(cls, settings: object) -> object:
+        return SHORTHAND | settings if isinstance(settings, dict) and settings.get("questions") else settings
+
+    @field_validator("questions", "dimensions")
+    @classmethod
+    def _distinct_names(cls, named: tuple[RoundQuestion | Dimension, ...]) -> object:
+        distinct(tuple(each.name.casefold() for each in named))
+        return named
+
+    @field_validator("questions")
+    @classmethod
+    def _fit_the_rounds(cls, questions: tuple[RoundQuestion, ...], info: ValidationInfo) -> object:
+        if {"systems", "systems_per_round"} <= info.data.keys():
+            shown = min(len(info.data["systems"]), info.data["systems_per_round"] or MAX_SHOWN)
+            for question in questions:
+                question.require_fit(shown)
+        return questions
+
+    @field_validator(*SHORTHAND)
+    @classmethod
+    def _one_way_of_asking(cls, setting: object, info: ValidationInfo) -> object:
+        if info.data.get("questions") and setting:
+            raise ValueError("this cannot be used beside `questions`; write it as one of them")
+        least = {"dimensions": 1, "scale": 2}.get(str(info.field_name), 0)
+        if info.data.get("questions") == () and isinstance(setting, tuple) and len(setting) < least:
+            raise ValueError(f"give at least {least}")
+        return setting
 
     @field_validator("unit")
     @classmethod
@@ -246,3 +231,38 @@ class Design(BaseDesign):
 
     def dimensions_for(self, *, has_reference: bool) -> tuple[Dimension, ...]:
         return tuple(each for each in self.dimensions if has_reference or not each.needs_reference)
+
+    @property
+    def asked(self) -> tuple[RoundQuestion, ...]:
+        """Return the questions, whether they were listed or given in shorthand."""
+        return self.questions or shorthand.expand(
+            tuple((each.name, each.statement, each.needs_reference) for each in self.dimensions),
+            self.scale,
+            ranking=self.ranking and self.round_size > 1,
+            comment=self.comment,
+        )
+
+    def asked_for(self, *, has_reference: bool) -> tuple[RoundQuestion, ...]:
+        return tuple(each for each in self.asked if has_reference or not each.needs_reference)
+
+    @property
+    def needs_no_reference(self) -> bool:
+        """Tell whether an item with no reference is worth a round."""
+        return any(not each.needs_reference for each in self.questions or self.dimensions)
+
+    @property
+    def checked_question(self) -> RoundQuestion:
+        """Return the question that attention checks are made to look like."""
+        return self.asked[0]
+
+    @property
+    def attention_answers(self) -> int:
+        """Count the answers that an attention check can ask for. A plan draws one, counting from 1."""
+        return self.checked_question.check_answers(self.round_size)
+
+
+def overlaid(settings: Mapping[str, object], changes: Mapping[str, object]) -> dict[str, object]:
+    """Apply changes to a design's settings. New `questions` replace the shorthand, and new `dimensions` them."""
+    if changes.get("questions"):
+        return {**settings, **SHORTHAND, **changes}
+    return {**settings, **({"questions": ()} if changes.get("dimensions") else {}), **changes}

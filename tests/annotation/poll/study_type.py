@@ -6,7 +6,8 @@ from annotation.lifecycle import changing
 from annotation.models import Study
 from annotation.study_types import StudyType
 from annotation.work import SAME_PLACE, Step
-from d2s_eval.design.protocol import BaseDesign, Lines, Question
+from d2s_eval.design.parts import Lines
+from d2s_eval.design.protocol import BaseDesign, Question
 
 
 class Poll(BaseDesign):

@@ -1,0 +1,115 @@
+"""A slider over a range of numbers. It starts unset, so that no answer is given by default."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from random import Random
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from d2s_eval.design.parts import Note
+from d2s_eval.questions.base import (
+    Cell,
+    Check,
+    Entered,
+    Liking,
+    Prompt,
+    RoundQuestion,
+    Row,
+    Shown,
+    Unanswered,
+)
+from d2s_eval.questions.tables import SCORES
+
+MAX_STEPS = 10_000
+NUMBER = re.compile(r"-?([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})")
+CHECKED_SHARES = (0.1, 0.3, 0.7, 0.9)  # None is the middle, where a careless click lands.
+TOLERANCE = 0.05  # Of the range. A finger cannot hit one value in a hundred.
+POINTS = 5  # A fifth of the range counts as one point of a scale.
+
+Bound = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
+class Slider(RoundQuestion):
+    type: Literal["slider"] = "slider"
+    about: Literal["output"] = "output"
+    min: Bound = 0
+    max: Bound = 100
+    step: float = Field(1, ge=0.001, le=1e6)
+    anchors: tuple[Note, ...] = Field((), max_length=11)  # They are spread evenly, from one end to the other.
+    lower_is_better: bool = False
+
+    title = "Slider"
+    table = SCORES
+    varies = True
+
+    @model_validator(mode="after")
+    def _has_a_range(self) -> Self:
+        if self.min >= self.max:
+            raise ValueError("`min` must be less than `max`")
+        if (_exact(self.max) - _exact(self.min)) % _exact(self.step) or self._steps > MAX_STEPS:
+            raise ValueError(f"`step` must divide the range into whole steps, and at most {MAX_STEPS:,}")
+        if len(self.anchors) == 1:
+            raise ValueError("give at least 2 `anchors`, one for each end")
+        return self
+
+    @property
+    def _steps(self) -> int:
+        return int((_exact(self.max) - _exact(self.min)) / _exact(self.step))
+
+    def _at(self, share: float) -> str:
+        """Write the value that is nearest to this share of the range."""
+        return _written(_exact(self.min) + round(share * self._steps) * _exact(self.step))
+
+    def widget(self, prompt: Prompt, entered: Entered) -> dict[str, object]:
+        last = len(self.anchors) - 1
+        return {
+            "min": self._at(0),
+            "max": self._at(1),
+            "step": _written(_exact(self.step)),
+            "anchors": [(self._at(index / last), text) for index, text in enumerate(self.anchors)],
+            "value": entered.get(prompt.name, ""),
+        }
+
+    def read(self, prompt: Prompt, entered: Entered) -> list[Row]:
+        typed = entered.get(prompt.name, "").strip()
+        if not (NUMBER.fullmatch(typed) and self.min <= float(typed) <= self.max):
+            raise Unanswered(f"Choose a value from {self._at(0)} to {self._at(1)}.")
+        if (Decimal(typed) - _exact(self.min)) % _exact(self.step):
+            raise Unanswered(f"Choose a value in steps of {_written(_exact(self.step))}.")
+        return [Row(value=float(typed), low=self.min, high=self.max)]
+
+    def check_answers(self, outputs: int) -> int:
+        return len(CHECKED_SHARES)
+
+    def check(self, prompt: Prompt, number: int) -> Check:
+        value = self._at(CHECKED_SHARES[number - 1])
+        return Check.asking(prompt, f"set this slider to {value}", {prompt.name: value})
+
+    def passes(self, check: Check, rows: Sequence[Row]) -> bool:
+        miss = abs((rows[0].value or 0) - float(check.answer[check.prompt.name]))
+        return miss <= TOLERANCE * (self.max - self.min)
+
+    def merit(self, rows: Sequence[Row]) -> float:
+        share = ((rows[0].value or 0) - self.min) / (self.max - self.min)
+        return 1 + POINTS * (1 - share if self.lower_is_better else share)
+
+    def bot(self, prompt: Prompt, liking: Liking, random: Random) -> dict[str, str]:
+        share = min(1, max(0, liking[prompt.outputs[0].position]))
+        return {prompt.name: self._at(1 - share if self.lower_is_better else share)}
+
+    def export(self, rows: Sequence[Row], outputs: Sequence[Shown]) -> Iterator[Sequence[Cell | Shown]]:
+        value = float(rows[0].value or 0)
+        yield outputs[0], int(value) if value.is_integer() else value
+
+
+def _exact(number: float) -> Decimal:
+    return Decimal(str(number))
+
+
+def _written(number: Decimal) -> str:
+    return f"{number.normalize():f}"
+
+
+QUESTION = Slider

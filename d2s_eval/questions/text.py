@@ -1,0 +1,63 @@
+"""Free text, about an output or the item. It is exported, and not analysed."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import ClassVar, Literal
+
+from d2s_eval.questions.base import (
+    Cell,
+    Check,
+    Entered,
+    Liking,
+    LongTable,
+    Prompt,
+    RoundQuestion,
+    Row,
+    Shown,
+    Store,
+    Unanswered,
+)
+
+MAX_LENGTH = 2_000
+CHECK_WORDS = ("apple", "river", "window", "yellow")
+
+
+class Text(RoundQuestion):
+    type: Literal["text"] = "text"
+    about: Literal["output", "item"] = "item"
+    required: bool = False
+
+    title = "Free text"
+    table = LongTable("texts", ("system", "text"))
+    store: ClassVar[Store] = "answers"
+
+    def widget(self, prompt: Prompt, entered: Entered) -> dict[str, object]:
+        return {"value": entered.get(prompt.name, ""), "max_length": MAX_LENGTH}
+
+    def read(self, prompt: Prompt, entered: Entered) -> list[Row]:
+        text = entered.get(prompt.name, "").strip()
+        if len(text.replace("\r\n", "\n")) > MAX_LENGTH:  # A browser sends a line break as two characters.
+            raise Unanswered(f"That is too long. Shorten it to {MAX_LENGTH:,} characters.")
+        if self.required and not text:
+            raise Unanswered("Write an answer.")
+        return [Row(text=text)] if text else []
+
+    def check_answers(self, outputs: int) -> int:
+        return len(CHECK_WORDS)
+
+    def check(self, prompt: Prompt, number: int) -> Check:
+        word = CHECK_WORDS[number - 1]
+        required = Prompt(self.model_copy(update={"required": True}), prompt.name, "", prompt.outputs)
+        return Check.asking(required, f"type the word “{word}” here", {prompt.name: word})
+
+    def passes(self, check: Check, rows: Sequence[Row]) -> bool:
+        return check.answer[check.prompt.name] in rows[0].text.casefold()
+
+    def bot(self, prompt: Prompt, liking: Liking, random: Random) -> dict[str, str]:
+        return {prompt.name: "A simulated rater wrote this."}
+
+    def export(self, rows: Sequence[Row], outputs: Sequence[Shown]) -> Iterator[Sequence[Cell | Shown]]:
+        yield outputs[0] if outputs else "", rows[0].text
+
+
+QUESTION = Text

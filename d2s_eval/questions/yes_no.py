@@ -1,0 +1,25 @@
+"""A question that is answered yes or no."""
+
+from random import Random
+from typing import Literal
+
+from d2s_eval.questions.base import Liking, Prompt
+from d2s_eval.questions.options import OptionsQuestion
+
+
+class YesNo(OptionsQuestion):
+    type: Literal["yes_no"] = "yes_no"
+    lower_is_better: bool = False  # It is true where "Yes" is the bad answer.
+
+    title = "Yes or no"
+
+    @property
+    def offered(self) -> tuple[str, ...]:
+        return "Yes", "No"
+
+    def bot(self, prompt: Prompt, liking: Liking, random: Random) -> dict[str, str]:
+        is_good = random.random() < (liking[prompt.outputs[0].position] if prompt.outputs else 0.5)
+        return {prompt.name: "2" if is_good == self.lower_is_better else "1"}
+
+
+QUESTION = YesNo

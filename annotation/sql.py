@@ -14,13 +14,14 @@ from django.db.models import Model
 from annotation.models import Plan, Rater, Study
 from d2s_eval.corpus.models import Item
 
+ROWS_A_QUERY = 1_000  # A database takes only so many parameters.
 RATER = """
     SELECT rater.*, study.status AS study_status, study.task
     FROM annotation_rater rater JOIN annotation_study study ON study.id = rater.study_id
     WHERE rater.code = %s
 """
 ROUND = """
-    SELECT slot.id AS slot_id, slot.position, slot.lines, slot.round_id, round.attention_score,
+    SELECT slot.id AS slot_id, slot.position, slot.lines, slot.turns, slot.round_id, round.attention_score,
            item.id, item.paper_id, item.title, item.source, item.reference, item.in_deck
     FROM annotation_round round
     JOIN annotation_slot slot ON slot.round_id = round.id
@@ -34,6 +35,7 @@ class SlotRow(NamedTuple):
     id: int
     position: int
     lines: list[str]
+    turns: list[dict[str, str]]
 
 
 class RoundRow(NamedTuple):
@@ -62,19 +64,23 @@ def find_rater(code: str, *, lock: bool = False) -> Rater | None:
 def find_round(place_id: int, number: int) -> RoundRow:
     """Load a place's round with its item and its slots, in one query."""
     rows: list[Any] = list(Item.objects.raw(ROUND, [place_id, number]))
-    slots = [SlotRow(row.slot_id, row.position, json.loads(row.lines)) for row in rows]
+    slots = [SlotRow(row.slot_id, row.position, json.loads(row.lines), json.loads(row.turns)) for row in rows]
     item = rows[0]  # Each row is the item, with the other columns as attributes.
     return RoundRow(item.round_id, item.attention_score, item, slots)
 
 
-def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[int | str]]) -> None:
+def insert_rows(
+    model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[float | str | None]]
+) -> None:
     """Do what `bulk_create` does, for plain values. The database still checks every constraint."""
-    if not rows:
-        return
     names = ", ".join(map(connection.ops.quote_name, columns))
-    values = ", ".join([_placeholders(len(columns))] * len(rows))
-    with connection.cursor() as cursor:
-        cursor.execute(f"INSERT INTO {model._meta.db_table} ({names}) VALUES {values}", list(chain(*rows)))
+    for first in range(0, len(rows), ROWS_A_QUERY):
+        batch = rows[first : first + ROWS_A_QUERY]
+        values = ", ".join([_placeholders(len(columns))] * len(batch))
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"INSERT INTO {model._meta.db_table} ({names}) VALUES {values}", list(chain(*batch))
+            )
 
 
 def update_rows(

@@ -1,11 +1,13 @@
 """All that a rater's page is given. No type here has a system, an id or a way to reach one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from d2s_eval.corpus.models import Document, Item
-from d2s_eval.design.protocol import PRACTICE, Design, Unit
+from d2s_eval.design.protocol import PRACTICE, Design, Display, Unit
 from d2s_eval.design.slides import SlideLine, lay_out, split_lines
+from d2s_eval.questions.base import Check, Prompt, Shown
+from d2s_eval.questions.prompts import check_of, prompts_of
 
 INLINE_SOURCE_LIMIT = 20_000  # Characters. A longer source opens on a page of its own.
 
@@ -14,6 +16,8 @@ INLINE_SOURCE_LIMIT = 20_000  # Characters. A longer source opens on a page of i
 class Panel:
     position: int
     lines: list[str]
+    turns: list[dict[str, str]] = field(default_factory=list)  # Each has only a "role" and a "text".
+    written: str = ""  # A slide with its own line breaks, where offsets into it are stored.
 
     @cached_property
     def text(self) -> str:
@@ -59,6 +63,7 @@ class BlindRound:
     total: int
     is_practice: bool
     unit: Unit
+    display: Display
     title: str
     source: str  # Empty where there is none, or where it has a page of its own.
     has_source_page: bool
@@ -67,11 +72,12 @@ class BlindRound:
     deck: list[AuthorSlide]  # Empty where the reference is not a slide.
     pages: list[DeckPage]  # Empty where the deck has only its text.
     panels: list[Panel]
-    statements: list[str]
-    scale: tuple[str, ...]
-    ranking: bool
-    comment: bool
-    attention_label: str  # The answer that the round's attention check asks for, if it has one.
+    prompts: tuple[Prompt, ...]
+    check: Check | None  # The attention check, if the round has one. It is the last of `prompts`.
+
+    @cached_property
+    def fields(self) -> list[str]:
+        return [name for prompt in self.prompts for name in prompt.question.fields(prompt)]
 
     @property
     def current_slide(self) -> AuthorSlide | None:
@@ -86,11 +92,22 @@ def blind(
     has_paper = item.in_deck or design.task == "summary"
     files = list(Document.objects.filter(paper=item.paper_id).defer("slides")) if has_paper else []
     pdfs = [file for file in files if file.is_pdf]
+    outputs = [
+        Shown(
+            each.position,
+            each.written or each.text,
+            each.slide_opening if design.unit == "slide" else each.opening,
+        )
+        for each in panels
+    ]
+    prompts = prompts_of(design.asked_for(has_reference=bool(item.reference)), outputs)
+    check = check_of(design.checked_question, outputs, number, attention_score)
     return BlindRound(
         number=number,
         total=design.rounds,
         is_practice=number == PRACTICE,
         unit=design.unit,
+        display=design.display,
         title=item.title,
         source="" if is_long else item.source,
         has_source_page=is_long or has_paper,
@@ -99,11 +116,8 @@ def blind(
         deck=deck,
         pages=[page for file in pdfs if file.is_deck and deck for page in _pages(file.pages or 0, deck)],
         panels=panels,
-        statements=[each.statement for each in design.dimensions_for(has_reference=bool(item.reference))],
-        scale=design.scale,
-        ranking=design.ranking,
-        comment=design.comment,
-        attention_label=design.scale[attention_score - 1] if attention_score else "",
+        prompts=(*prompts, check.prompt) if check else prompts,
+        check=check,
     )
 
 

@@ -1,6 +1,7 @@
 """Simulated raters. They take a study through the real views, and see no more of the outputs than people do."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from random import Random
 from statistics import fmean
@@ -81,7 +82,7 @@ class Bot:
         design, step = rater.plan.design_as(Design), survey.current_step(rater)
         if isinstance(step, str):
             return self._answer(getattr(design, step))
-        return self._rate(round_at(rater, step).blind, design)
+        return self._rate(round_at(rater, step).blind)
 
     def _answer(self, questions: Sequence[Question]) -> dict[str, str]:
         return {
@@ -91,22 +92,29 @@ class Bot:
             for number, each in enumerate(questions, start=1)
         }
 
-    def _rate(self, round_: BlindRound, design: Design) -> dict[str, str]:
-        """Score each output by the words that it shares with the reference, plus noise. The scores mean nothing."""
-        wanted, top = _words(round_.reference or round_.source or round_.title), len(design.scale)
-        answers, liking = {"ranked": "on"}, {}
+    def _rate(self, round_: BlindRound) -> dict[str, str]:
+        """Like each output for the words that it shares with the reference, plus noise. The answers mean nothing."""
+        wanted = _words(round_.reference or round_.source or round_.title)
+        merits = {}
         for panel in round_.panels:
-            words = _words(" ".join(panel.lines))
+            words = _words(panel.text)
             overlap = 2 * len(words & wanted) / (len(words) + len(wanted) or 1)
-            opinions = [
-                self.random.gauss(0.3 + 0.7 * overlap + self.leniency, 0.15) for _ in round_.statements
-            ]
-            liking[panel.position] = fmean(opinions)
-            for number, opinion in enumerate(opinions, start=1):
-                answers[f"model-{panel.position}-{number}"] = str(min(top, max(1, 1 + int(opinion * top))))
-        answers["ranking"] = ",".join(map(str, sorted(liking, key=lambda position: -liking[position])))
-        if round_.attention_label:
-            answers["attention"] = str(design.scale.index(round_.attention_label) + 1)
+            merits[panel.position] = 0.3 + 0.7 * overlap + self.leniency
+
+        answers: dict[str, str] = {}
+        opinions = defaultdict(list)
+        for prompt in round_.prompts:
+            if round_.check and prompt is round_.check.prompt:
+                answers |= round_.check.answer
+                continue
+            liking = {}
+            for position in (each.position for each in prompt.outputs):
+                # A choice among outputs follows what the bot has said of each, so that it is no contradiction.
+                if prompt.question.about == "output" or not opinions[position]:
+                    opinions[position].append(self.random.gauss(merits[position], 0.15))
+                is_overall = prompt.question.about == "round"
+                liking[position] = fmean(opinions[position]) if is_overall else opinions[position][-1]
+            answers |= prompt.question.bot(prompt, liking, self.random)
         return answers
 
 

@@ -8,6 +8,7 @@ from django.db.models import F, Q
 
 from annotation.models import Place, Rater
 from d2s_eval.corpus.models import Item
+from d2s_eval.questions.shorthand import RANKING
 from generation.models import Output
 
 
@@ -32,6 +33,7 @@ class Slot(models.Model):
     position = models.PositiveSmallIntegerField()  # From 1.
     output = models.ForeignKey(Output, models.PROTECT, related_name="+")
     lines = models.JSONField()  # The output as it was frozen: a slide's lines, or any other text whole.
+    turns = models.JSONField(default=list)  # The same as {"role", "text"}, where it is a conversation.
 
     class Meta:
         app_label = "annotation"
@@ -53,6 +55,9 @@ class Submission(models.Model):
     straight_line = models.BooleanField(default=False)
     speeding = models.BooleanField(default=False)
     contradictory = models.BooleanField(default=False)
+    pattern = models.CharField(
+        max_length=16, blank=True
+    )  # A hash of a short round's answers, to see them repeat.
 
     class Meta:
         app_label = "annotation"
@@ -85,14 +90,66 @@ class Rating(models.Model):
 class Rank(models.Model):
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="ranks", db_index=False)
     slot = models.ForeignKey(Slot, models.RESTRICT, related_name="ranks")
+    dimension = models.CharField(max_length=50, default=RANKING)
     rank = models.PositiveSmallIntegerField()  # 1 is the most preferred.
 
     class Meta:
         app_label = "annotation"
         constraints = [
-            models.UniqueConstraint(fields=["submission", "slot"], name="an_output_is_ranked_once"),
-            models.UniqueConstraint(fields=["submission", "rank"], name="ranks_have_no_ties"),
+            models.UniqueConstraint(
+                fields=["submission", "dimension", "slot"], name="an_output_is_ranked_once"
+            ),
+            models.UniqueConstraint(fields=["submission", "dimension", "rank"], name="ranks_have_no_ties"),
         ]
 
     def __str__(self) -> str:
         return f"rank {self.rank}"
+
+
+class Answer(models.Model):
+    """A piece of an answer to any question but a scale or a ranking. Its type's `Row` says what the columns hold."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="answers")
+    question = models.CharField(max_length=50)
+    slot = models.ForeignKey(Slot, models.RESTRICT, null=True, related_name="answers")  # What it is about.
+    part = models.CharField(max_length=20, blank=True)
+    picked = models.ForeignKey(Slot, models.RESTRICT, null=True, related_name="picks")
+    option = models.TextField(blank=True)
+    value = models.FloatField(null=True)
+    low = models.FloatField(null=True)
+    high = models.FloatField(null=True)
+    start = models.PositiveIntegerField(null=True)
+    end = models.PositiveIntegerField(null=True)
+    severity = models.CharField(max_length=50, blank=True)
+    text = models.TextField(blank=True)
+
+    class Meta:
+        app_label = "annotation"
+        # A comparison with NULL passes a check and differs from everything, so each rule speaks of NULL itself.
+        constraints = [
+            models.UniqueConstraint(
+                fields=["submission", "question", "slot", "part"], name="one_answer_about_an_output"
+            ),
+            models.UniqueConstraint(
+                fields=["submission", "question", "part"],
+                condition=Q(slot=None),
+                name="one_answer_about_a_round",
+            ),
+            models.UniqueConstraint(
+                fields=["submission", "question", "picked"], name="an_output_is_picked_once"
+            ),
+            models.CheckConstraint(condition=Q(slot=None) | Q(picked=None), name="only_a_round_has_picks"),
+            models.CheckConstraint(
+                condition=Q(value=None)
+                | Q(low__isnull=False, high__isnull=False, value__gte=F("low"), value__lte=F("high")),
+                name="values_are_in_their_range",
+            ),
+            models.CheckConstraint(
+                condition=Q(start=None, end=None)
+                | Q(slot__isnull=False, start__isnull=False, end__isnull=False, start__lt=F("end")),
+                name="spans_are_in_an_output",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"answer to {self.question}"

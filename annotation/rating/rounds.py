@@ -8,19 +8,19 @@ from django.utils import timezone
 
 from annotation import survey
 from annotation.models import Plan, Rater
-from annotation.rating.answers import RoundAnswers, store_answers
 from annotation.rating.blinding import BlindRound, Panel, blind
-from annotation.rating.models import Submission
+from annotation.rating.models import Slot, Submission
+from annotation.rating.storing import comment_in, store_answers
 from annotation.sql import find_round
 from d2s_eval.design import quality
 from d2s_eval.design.protocol import PRACTICE, Design
+from d2s_eval.questions.base import Answers
 
 
 @dataclass(frozen=True)
 class LoadedRound:
     id: int
     slot_ids: dict[int, int]  # By position.
-    attention_score: int | None
     blind: BlindRound
 
 
@@ -32,28 +32,39 @@ def round_at(rater: Rater, step: int) -> LoadedRound:
 
 @lru_cache(1024)  # A round never changes, and each of its drafts needs it again.
 def load_round(plan: Plan, place_id: int, number: int) -> LoadedRound:
-    row = find_round(place_id, number)
-    panels = [Panel(slot.position, slot.lines) for slot in row.slots]
-    shown = blind(row.item, number, panels, row.attention_score, plan.design_as(Design))
-    return LoadedRound(row.id, {slot.position: slot.id for slot in row.slots}, row.attention_score, shown)
+    row, design = find_round(place_id, number), plan.design_as(Design)
+    written = _written_slides(row.id) if design.unit == "slide" and design.questions else {}
+    panels = [
+        Panel(slot.position, slot.lines, slot.turns, written.get(slot.position, "")) for slot in row.slots
+    ]
+    shown = blind(row.item, number, panels, row.attention_score, design)
+    return LoadedRound(row.id, {slot.position: slot.id for slot in row.slots}, shown)
 
 
-def submit_round(rater: Rater, round_: LoadedRound, answers: RoundAnswers) -> bool:
+def _written_slides(round_id: int) -> dict[int, str]:
+    """Return a round's slides by position. A slot holds only their lines, without what broke them."""
+    return dict(Slot.objects.filter(round=round_id).values_list("position", "output__text"))
+
+
+def submit_round(rater: Rater, round_: LoadedRound, answers: Answers) -> bool:
     """Store the round whole, in one transaction. Return False if it already is, or the place is gone."""
     design = rater.plan.design_as(Design)
     if round_.blind.number == PRACTICE:
         return survey.advance(rater)
 
     seconds = (timezone.now() - rater.step_started_at).total_seconds()  # Negative if the clock stepped back.
+    check = round_.blind.check
+    given = [each for each in answers if not (check and each.prompt is check.prompt)]
     submission = Submission(
         rater=rater,
         round_id=round_.id,
         seconds=round(max(0, seconds), 1),
-        comment=answers.comment,
-        failed_attention=answers.attention_score != round_.attention_score,
-        straight_line=quality.is_straight_line(answers.scores),
-        speeding=seconds >= 0 and quality.is_speeding(answers.scores, seconds),
-        contradictory=quality.contradicts(answers.scores, answers.ranking),
+        comment=comment_in(given),
+        failed_attention=check is not None and not check.prompt.question.passes(check, answers[-1].rows),
+        straight_line=quality.is_straight_line(given),
+        speeding=seconds >= 0 and quality.is_speeding(given, seconds),
+        contradictory=quality.contradicts(given),
+        pattern=quality.pattern(given) if design.questions else "",
     )
     changes = {}
     if submission.failed_attention:
@@ -66,5 +77,14 @@ def submit_round(rater: Rater, round_: LoadedRound, answers: RoundAnswers) -> bo
         if not survey.advance(rater, **changes):
             return False
         submission.save()
-        store_answers(submission.pk, round_.blind, round_.slot_ids, answers, design)
+        store_answers(submission.pk, round_.slot_ids, given)
+        if submission.pattern:
+            _flag_repeats(rater)
     return True
+
+
+def _flag_repeats(rater: Rater) -> None:
+    """Mark the latest rounds as straight lines, if there is a run of them with the very same answers."""
+    latest = dict(rater.submissions.order_by("-pk").values_list("pk", "pattern")[: quality.RUN])
+    if len(latest) == quality.RUN and len(set(latest.values())) == 1:
+        Submission.objects.filter(pk__in=latest).update(straight_line=True)

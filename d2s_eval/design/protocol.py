@@ -21,6 +21,7 @@ PRACTICE = 0  # The practice round's number. The others count from 1.
 
 Task = Literal["slide", "summary"]
 Unit = Literal["slide", "text", "summary"]
+Display = Literal["written", "markdown"]
 Recruitment = Literal["open", "personal", "prolific"]
 Split = Literal["", "train", "val", "test"]
 CompletionCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{0,40}$")]
@@ -117,6 +118,7 @@ class Design(BaseDesign):
     task: Task = "slide"  # "summary" is a whole paper's. Every other item, uploaded ones too, is a "slide".
     systems: Lines = Field(min_length=1, max_length=MAX_SYSTEMS)
     unit: Unit = Field("text", validate_default=True)
+    display: Display = "written"  # Of outputs, prompts, sources and references.
     split: Split = ""
     papers: Lines = ()  # Empty means all.
     items: Lines = ()  # Each is "ITEM" or "PAPER/ITEM". Empty means all.
@@ -178,6 +180,13 @@ class Design(BaseDesign):
         if (unit == "summary") != (info.data.get("task", unit) == "summary"):
             raise ValueError("the task “summary” and the unit “summary” go only with each other")
         return unit
+
+    @field_validator("display")
+    @classmethod
+    def _suits_unit(cls, display: Display, info: ValidationInfo) -> Display:
+        if display == "markdown" and info.data.get("unit") == "slide":
+            raise ValueError("slides have a layout of their own; show the outputs as text to use Markdown")
+        return display
 
     @field_validator("anchor_system")
     @classmethod

@@ -1,28 +1,52 @@
 """Signs that a round was answered without care. They prompt a look; they exclude nobody."""
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections import defaultdict
+from hashlib import sha256
 from statistics import fmean
 
-SECONDS_AN_ANSWER = 1.5  # Faster than anyone reads a statement and the text that it is about.
+from d2s_eval.questions.base import Answers
 
-Scores = Mapping[int, Sequence[int]]  # For each position, its score on each dimension.
-
-
-def is_straight_line(scores: Scores) -> bool:
-    """Tell whether every answer is the same, among enough questions for that to be unlikely."""
-    answers = [score for row in scores.values() for score in row]
-    return len(answers) >= 4 and len(set(answers)) == 1
+LINE = 4  # So many equal ratings in one round are unlikely.
+RUN = 8  # So many short rounds in a row with equal answers are unlikely.
 
 
-def is_speeding(scores: Scores, seconds: float) -> bool:
-    return seconds < SECONDS_AN_ANSWER * sum(map(len, scores.values()))
+def is_straight_line(answers: Answers) -> bool:
+    """Tell whether every rating is the same, among enough of them for that to be unlikely."""
+    ratings = _ratings(answers)
+    return len(ratings) >= LINE and len(set(ratings)) == 1
 
 
-def contradicts(scores: Scores, ranking: Sequence[int]) -> bool:
-    """Tell whether an output is ranked above one rated no lower on anything, and a point higher on average."""
-    gaps = (
-        [worse - better for better, worse in zip(scores[above], scores[below], strict=True)]
-        for above, below in combinations(ranking, 2)
+def pattern(answers: Answers) -> str:
+    """Hash the answers of a round that is too short to show a straight line by itself. Return "" for any other."""
+    varying = [(prompt.name, rows) for prompt, rows in answers if prompt.question.varies]
+    return (
+        sha256(repr(varying).encode()).hexdigest()[:16] if varying and len(_ratings(answers)) < LINE else ""
     )
-    return any(min(gap) >= 0 and fmean(gap) >= 1 for gap in gaps)
+
+
+def is_speeding(answers: Answers, seconds: float) -> bool:
+    return seconds < sum(prompt.question.least_seconds for prompt, rows in answers if rows)
+
+
+def contradicts(answers: Answers) -> bool:
+    """Tell whether an output is preferred to one rated no lower on anything, and a point higher on average.
+
+    Where several questions compare the outputs, none is about them overall, so nothing is a contradiction.
+    """
+    comparisons = [each for each in answers if each.prompt.question.about == "round"]
+    if len(comparisons) != 1:
+        return False
+    merits = defaultdict(list)
+    for prompt, rows in answers:
+        if (merit := prompt.question.merit(rows)) is not None:
+            merits[prompt.position].append(merit)
+    prompt, rows = comparisons[0]
+    gaps = (
+        [worse - better for better, worse in zip(merits[above], merits[below], strict=True)]
+        for above, below in prompt.question.preferences(prompt, rows)
+    )
+    return any(gap and min(gap) >= 0 and fmean(gap) >= 1 for gap in gaps)
+
+
+def _ratings(answers: Answers) -> list[float | None]:
+    return [rows[0].value for prompt, rows in answers if prompt.question.merit(rows) is not None]

@@ -42,6 +42,11 @@ class Prompt:
     text: str
     outputs: tuple[Shown, ...]  # Those that it is about.
 
+    @property
+    def position(self) -> int | None:
+        """Return the position of the one output that this is about, if it is about one."""
+        return self.outputs[0].position if self.question.about == "output" else None
+
     def field(self, part: object) -> str:
         return f"{self.name}.{part}"
 
@@ -61,6 +66,14 @@ class Row(NamedTuple):
     text: str = ""  # What the rater typed. Names in it are hidden and erased.
 
 
+class Answered(NamedTuple):
+    prompt: Prompt
+    rows: list[Row]
+
+
+Answers = Sequence[Answered]
+
+
 class Check(NamedTuple):
     """An attention check, with the fields of someone who passes it."""
 
@@ -77,6 +90,7 @@ class LongTable(NamedTuple):
 
     name: str
     columns: tuple[str, ...]
+    analysed_as: str = ""  # The argument of `stats.analysis.analyze` that takes it, if any does.
 
 
 class RoundQuestion(Part):
@@ -155,6 +169,10 @@ class RoundQuestion(Part):
     @abstractmethod
     def export(self, rows: Sequence[Row], outputs: Sequence[Shown]) -> Iterator[Sequence[Cell | Shown]]:
         """Yield one answer's rows of `table`. A `Shown` stands for its system, and `outputs` are the prompt's."""
+
+    def summary(self) -> dict[str, object]:
+        """Tell the statistics what they cannot see in the table."""
+        return {}
 
 
 def number_in(entered: Entered, field: str, last: int, reminder: str = "Choose an answer.") -> int:

@@ -27,7 +27,7 @@ class BestWorst(RoundQuestion):
     about: Literal["round"] = "round"
 
     title = "Best and worst"
-    table = LongTable("best_worst", ("system", "pick"))
+    table = LongTable("best_worst", ("system", "pick"), "picks")
     fewest_outputs = 2
     least_seconds = 3
     varies = True

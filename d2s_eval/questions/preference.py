@@ -36,7 +36,7 @@ class Preference(RoundQuestion):
     strengths: Lines = Field((), max_length=4)  # From the weakest up. Each follows "Model 1 is".
 
     title = "Preference between two"
-    table = LongTable("choices", ("system_a", "system_b", "choice", "strength"))
+    table = LongTable("choices", ("system_a", "system_b", "choice", "strength"), "choices")
     fewest_outputs = 2
     most_outputs = 2
     least_seconds = 3

@@ -25,7 +25,7 @@ class Ranking(RoundQuestion):
     about: Literal["round"] = "round"
 
     title = "Ranking"
-    table = LongTable("rankings", ("system", "rank"))
+    table = LongTable("rankings", ("system", "rank"), "rankings")
     store = "ranks"
     fewest_outputs = 2
     quotes_outputs = True

@@ -68,5 +68,8 @@ class Scale(RoundQuestion):
     def export(self, rows: Sequence[Row], outputs: Sequence[Shown]) -> Iterator[Sequence[Cell | Shown]]:
         yield outputs[0], self.values[int(rows[0].value or 0) - 1]
 
+    def summary(self) -> dict[str, object]:
+        return {"labels": self.points, "lower_is_better": self.lower_is_better}
+
 
 QUESTION = Scale

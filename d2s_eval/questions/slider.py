@@ -103,6 +103,9 @@ class Slider(RoundQuestion):
         value = float(rows[0].value or 0)
         yield outputs[0], int(value) if value.is_integer() else value
 
+    def summary(self) -> dict[str, object]:
+        return {"range": (self.min, self.max), "lower_is_better": self.lower_is_better}
+
 
 def _exact(number: float) -> Decimal:
     return Decimal(str(number))

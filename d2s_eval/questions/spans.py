@@ -70,7 +70,7 @@ class Spans(RoundQuestion):
     missing: bool = True  # Whether raters can say that something was left out.
 
     title = "Error spans"
-    table = LongTable("spans", ("system", "start", "end", "category", "severity", "weight"))
+    table = LongTable("spans", ("system", "start", "end", "category", "severity", "weight"), "spans")
     quotes_outputs = True
     least_seconds = 2
 

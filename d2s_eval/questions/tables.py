@@ -2,5 +2,5 @@
 
 from d2s_eval.questions.base import LongTable
 
-SCORES = LongTable("scores", ("system", "score"))
-OPTIONS = LongTable("options", ("system", "option", "chosen"))
+SCORES = LongTable("scores", ("system", "score"), "ratings")
+OPTIONS = LongTable("options", ("system", "option", "chosen"), "options")

@@ -21,5 +21,8 @@ class YesNo(OptionsQuestion):
         is_good = random.random() < (liking[prompt.outputs[0].position] if prompt.outputs else 0.5)
         return {prompt.name: "2" if is_good == self.lower_is_better else "1"}
 
+    def summary(self) -> dict[str, object]:
+        return {"option": "Yes", "lower_is_better": self.lower_is_better}
+
 
 QUESTION = YesNo

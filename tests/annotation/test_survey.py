@@ -105,7 +105,7 @@ def test_a_round_is_stored_whole_or_not_at_all(workspace, monkeypatch):
     rater = join(make_study(workspace))
     with monkeypatch.context() as patch:
         patch.setattr(
-            "annotation.rating.answers.insert_rows",
+            "annotation.rating.storing.insert_rows",
             lambda model, *rows: 1 / 0 if model is Rank else insert_rows(model, *rows),
         )
         with pytest.raises(ZeroDivisionError):

@@ -1,0 +1,146 @@
+"""A cohort's answers as long tables, which are exported and analysed. They say who nobody is."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from annotation.anonymity import Mask, hide_names
+from annotation.cohorts import Cohort
+from annotation.rating.models import Answer, Rank, Rating, Submission
+from d2s_eval.design.protocol import Design
+from d2s_eval.questions import RoundQuestion, question_types
+from d2s_eval.questions.base import Cell, LongTable, Row, Shown
+from generation.models import SystemVersion
+
+RATERS_A_QUERY = 25  # On SQLite, one long read would hold up every rater.
+ABOUT_OUTPUT = ("position", "writer", "version", "system_note")
+ABOUT_ROUND = ("round", "excluded", "outcome", "data")
+
+Stored = dict[int, dict[tuple[str, int | None], list[Row]]]  # By submission, and then by question and slot.
+
+
+class Slotted(NamedTuple):
+    position: int
+    system: str
+    about: tuple[Cell, ...]
+
+
+class Submitted(NamedTuple):
+    before: tuple[Cell, ...]
+    after: tuple[Cell, ...]
+    slots: dict[int, Slotted]  # By their ids, in the order shown.
+
+
+def long_tables() -> dict[str, LongTable]:
+    return {each.table.name: each.table for each in question_types().values()}
+
+
+def table_names(design: Design) -> list[str]:
+    """Name the tables that a design's questions fill."""
+    return list(dict.fromkeys(question.table.name for question in design.asked))
+
+
+def long_table(
+    cohort: Cohort,
+    name: str,
+    last_submission: int | None = None,
+    questions: Sequence[RoundQuestion] | None = None,
+) -> tuple[Sequence[str], Iterator[Sequence[Cell]]]:
+    """Return a table's header and rows, for all of the design's questions that belong in it or for those given."""
+    table = long_tables()[name]
+    about_output = ABOUT_OUTPUT if "system" in table.columns else ()
+    header = ("rater", "paper", "item", "dimension", *table.columns, *about_output, *ABOUT_ROUND)
+    if questions is None:
+        questions = cohort.plan.design_as(Design).asked if cohort.plan else ()
+    asked = {question.name: question for question in questions if question.table == table}
+    return header, _rows(cohort, asked, last_submission) if asked else iter(())
+
+
+def _rows(
+    cohort: Cohort, asked: dict[str, RoundQuestion], last_submission: int | None
+) -> Iterator[Sequence[Cell]]:
+    mask = hide_names(cohort.study)
+    for submissions, submitted in _batches(cohort, last_submission):
+        stored = _stored(submissions, asked.values(), mask)
+        for pk, round_ in submitted.items():  # A round that was stored between the queries is left out whole.
+            for (name, slot), rows in stored[pk].items():
+                yield from _exported(asked[name], round_, slot, rows)
+
+
+def _exported(
+    question: RoundQuestion, round_: Submitted, slot: int | None, rows: list[Row]
+) -> Iterator[Sequence[Cell]]:
+    slots = round_.slots
+    about = [slots[slot]] if slot else list(slots.values()) if question.about == "round" else []
+    by_position = {each.position: each for each in about}
+    placed = [row._replace(picked=slots[row.picked].position) if row.picked else row for row in rows]
+    columns = question.table.columns
+    for cells in question.export(placed, [Shown(position) for position in by_position]):
+        details: tuple[Cell, ...] = ()
+        if "system" in columns:
+            output = cells[columns.index("system")]
+            details = (
+                by_position[output.position].about if isinstance(output, Shown) else (None, "", None, "")
+            )
+        named = (by_position[cell.position].system if isinstance(cell, Shown) else cell for cell in cells)
+        yield *round_.before, question.name, *named, *details, *round_.after
+
+
+def _batches(
+    cohort: Cohort, last_submission: int | None
+) -> Iterator[tuple[QuerySet[Submission], dict[int, Submitted]]]:
+    """Yield the submissions of a few raters at a time, with who did each and what it showed."""
+    used = SystemVersion.objects.filter(pk__in=cohort.raters.values("plan__versions")).select_related(
+        "system"
+    )
+    versions = {version.pk: (version.system.name, version.number, version.note) for version in used}
+    everyone = list(
+        cohort.raters.only("study", "plan", "kind", "number", "exclusion", "status").order_by("pk")
+    )
+    where = ("round__item__paper__key", "round__item__key", "round__number")
+    slot = (
+        "round__slots",
+        *(f"round__slots__{each}" for each in ("position", "output__version", "output__writer")),
+    )
+    for first in range(0, len(everyone), RATERS_A_QUERY):
+        raters = {rater.pk: rater for rater in everyone[first : first + RATERS_A_QUERY]}
+        submissions = Submission.objects.filter(rater__in=raters)
+        if last_submission:
+            submissions = submissions.filter(pk__lte=last_submission)
+        submitted: dict[int, Submitted] = {}
+        shown = submissions.order_by("rater", "pk", "round__slots__position").values_list(
+            "pk", "rater", *where, *slot
+        )
+        for pk, rater_id, paper, item, number, slot_id, position, version_id, writer in shown:
+            if pk not in submitted:
+                rater = raters[rater_id]
+                after = (number, bool(rater.exclusion), rater.status, rater.kind)
+                submitted[pk] = Submitted((str(rater), paper or "", item), after, {})
+            system, version, note = versions[version_id]
+            submitted[pk].slots[slot_id] = Slotted(position, system, (position, writer, version, note))
+        yield submissions, submitted
+
+
+def _stored(submissions: QuerySet[Submission], questions: Collection[RoundQuestion], mask: Mask) -> Stored:
+    """Read back the rows that `store_answers` wrote. Here, `picked` is a slot's id."""
+    stored: Stored = defaultdict(lambda: defaultdict(list))
+    names = defaultdict(list)
+    for question in questions:
+        names[question.store].append(question.name)
+
+    ratings = Rating.objects.filter(submission__in=submissions, dimension__in=names["ratings"]).order_by("pk")
+    for pk, name, slot, score in ratings.values_list("submission", "dimension", "slot", "score"):
+        stored[pk][name, slot].append(Row(value=score))
+    ranks = Rank.objects.filter(submission__in=submissions, dimension__in=names["ranks"]).order_by("pk")
+    for pk, name, slot, rank in ranks.values_list("submission", "dimension", "slot", "rank"):
+        stored[pk][name, None].append(Row(picked=slot, value=rank))
+    others = Answer.objects.filter(submission__in=submissions, question__in=names["answers"]).order_by("pk")
+    for pk, name, slot, *cells in others.values_list("submission", "question", "slot", *Row._fields):
+        row = Row(*cells)
+        stored[pk][name, slot].append(row._replace(text=mask(row.text)) if row.text else row)
+    for name in names["comment"]:
+        for pk, comment in submissions.exclude(comment="").values_list("pk", "comment"):
+            stored[pk][name, None].append(Row(text=mask(comment)))
+    return stored

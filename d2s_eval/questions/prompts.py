@@ -1,0 +1,40 @@
+"""Putting a design's questions to one round."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from d2s_eval.questions.base import Check, Prompt, RoundQuestion, Shown
+
+CHECK_FIELD = "attention"
+
+
+def prompts_of(questions: Sequence[RoundQuestion], outputs: Sequence[Shown]) -> tuple[Prompt, ...]:
+    """List a round's prompts, output by output, and then those about the round or the item."""
+    prompts = [
+        prompt
+        for number, question in enumerate(questions, start=1)
+        if question.fits(len(outputs))  # An item may lack a system, and so have fewer outputs.
+        for prompt in _prompts(question, number, outputs)
+    ]
+    return tuple(sorted(prompts, key=lambda prompt: prompt.position or len(outputs) + 1))
+
+
+def check_of(
+    question: RoundQuestion, outputs: Sequence[Shown], round_number: int, drawn: int | None
+) -> Check | None:
+    """Make the attention check that was drawn for a round. One about an output moves on from round to round."""
+    if not (drawn and question.fits(len(outputs))):
+        return None
+    prompts = list(_prompts(question, 1, outputs))
+    return question.check(replace(prompts[round_number % len(prompts)], name=CHECK_FIELD), drawn)
+
+
+def _prompts(question: RoundQuestion, number: int, outputs: Sequence[Shown]) -> Iterator[Prompt]:
+    # Without the texts, a prompt is the same in every round, and so is drawn once.
+    shown = tuple(each if question.quotes_outputs else Shown(each.position) for each in outputs)
+    if question.about == "output":
+        for each in shown:
+            yield Prompt(question, question.field_name(number, each.position), question.text, (each,))
+    else:
+        about = shown if question.about == "round" else ()
+        yield Prompt(question, question.field_name(number, None), question.text, about)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import ClassVar, Literal, NamedTuple
 
+from pydantic import Field
+
 from d2s_eval.design.parts import Line, Name, Part
 from d2s_eval.design.wording import count
 
@@ -97,10 +99,10 @@ class RoundQuestion(Part):
     """A question's settings, and all that is done with its answers."""
 
     type: str
-    name: Name
-    text: Line
+    name: Name = Field(description="For your tables. Raters do not see it.")
+    text: Line = Field(title="Question")
     about: Literal["output", "item", "round"]
-    needs_reference: bool = False
+    needs_reference: bool = Field(False, title="Ask only where there is a reference")
 
     title: ClassVar[str]  # What researchers call the type.
     table: ClassVar[LongTable]

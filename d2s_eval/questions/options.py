@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Literal
 
+from pydantic import Field
+
 from d2s_eval.questions.base import Cell, Check, Entered, Liking, Prompt, RoundQuestion, Row, Shown, number_in
 from d2s_eval.questions.tables import OPTIONS
 
@@ -12,7 +14,7 @@ from d2s_eval.questions.tables import OPTIONS
 class OptionsQuestion(RoundQuestion):
     """The rater chooses one option, unless a subclass reads more."""
 
-    about: Literal["output", "item"] = "output"
+    about: Literal["output", "item"] = Field("output", title="Asked about")
 
     table = OPTIONS
 

@@ -32,8 +32,12 @@ class Choice(NamedTuple):
 class Preference(RoundQuestion):
     type: Literal["preference"] = "preference"
     about: Literal["round"] = "round"
-    ties: bool = True
-    strengths: Lines = Field((), max_length=4)  # From the weakest up. Each follows "Model 1 is".
+    ties: bool = Field(True, title="Allow ties")
+    strengths: Lines = Field(
+        (),
+        max_length=4,
+        description="From the weakest up, such as “slightly better”. Each follows “Model 1 is”.",
+    )
 
     title = "Preference between two"
     table = LongTable("choices", ("system_a", "system_b", "choice", "strength"), "choices")

@@ -15,9 +15,9 @@ from d2s_eval.questions.tables import SCORES
 class Scale(RoundQuestion):
     type: Literal["scale"] = "scale"
     about: Literal["output"] = "output"
-    points: Lines = Field(min_length=2, max_length=11)  # Their labels, from the lowest up.
-    anchors: tuple[Note, ...] = ()  # One for each point. Any may be empty.
-    lower_is_better: bool = False
+    points: Lines = Field(min_length=2, max_length=11, description="Their labels, from the lowest up.")
+    anchors: tuple[Note, ...] = Field((), description="What each point means. Give one for each, or none.")
+    lower_is_better: bool = Field(False, title="Lower is better")
 
     title = "Scale"
     table = SCORES

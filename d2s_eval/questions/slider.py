@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from random import Random
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from d2s_eval.design.parts import Note
 from d2s_eval.questions.base import (
@@ -34,25 +34,40 @@ Bound = Annotated[float, Field(ge=-1e6, le=1e6)]
 class Slider(RoundQuestion):
     type: Literal["slider"] = "slider"
     about: Literal["output"] = "output"
-    min: Bound = 0
-    max: Bound = 100
-    step: float = Field(1, ge=0.001, le=1e6)
-    anchors: tuple[Note, ...] = Field((), max_length=11)  # They are spread evenly, from one end to the other.
-    lower_is_better: bool = False
+    min: Bound = Field(0, title="From")
+    max: Bound = Field(100, title="To", validate_default=True)
+    step: float = Field(1, ge=0.001, le=1e6, validate_default=True)
+    anchors: tuple[Note, ...] = Field(
+        (), max_length=11, description="They are spread evenly, from one end to the other."
+    )
+    lower_is_better: bool = Field(False, title="Lower is better")
 
     title = "Slider"
     table = SCORES
     varies = True
 
-    @model_validator(mode="after")
-    def _has_a_range(self) -> Self:
-        if self.min >= self.max:
-            raise ValueError("`min` must be less than `max`")
-        if (_exact(self.max) - _exact(self.min)) % _exact(self.step) or self._steps > MAX_STEPS:
-            raise ValueError(f"`step` must divide the range into whole steps, and at most {MAX_STEPS:,}")
-        if len(self.anchors) == 1:
-            raise ValueError("give at least 2 `anchors`, one for each end")
-        return self
+    @field_validator("max")
+    @classmethod
+    def _above_min(cls, high: float, info: ValidationInfo) -> float:
+        if "min" in info.data and high <= info.data["min"]:
+            raise ValueError("the range must end above where it starts")
+        return high
+
+    @field_validator("step")
+    @classmethod
+    def _divides_range(cls, step: float, info: ValidationInfo) -> float:
+        if {"min", "max"} <= info.data.keys():
+            steps, rest = divmod(_exact(info.data["max"]) - _exact(info.data["min"]), _exact(step))
+            if rest or steps > MAX_STEPS:
+                raise ValueError(f"this must divide the range into whole steps, and at most {MAX_STEPS:,}")
+        return step
+
+    @field_validator("anchors")
+    @classmethod
+    def _at_both_ends(cls, anchors: tuple[str, ...]) -> tuple[str, ...]:
+        if len(anchors) == 1:
+            raise ValueError("give at least 2, one for each end")
+        return anchors
 
     @property
     def _steps(self) -> int:

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field, StrictInt, TypeAdapter, ValidationError, model_validator
+from pydantic import Field, StrictInt, TypeAdapter, ValidationError, ValidationInfo, field_validator
 
 from d2s_eval.design.parts import Line, Lines, Name, Part, distinct
 from d2s_eval.questions.base import (
@@ -66,24 +66,37 @@ class Spans(RoundQuestion):
     severities: tuple[Severity, ...] = Field(
         (Severity(name="Minor", weight=1), Severity(name="Major", weight=5)), min_length=1, max_length=5
     )
-    weights: tuple[Weight, ...] = Field((), max_length=250)
-    missing: bool = True  # Whether raters can say that something was left out.
+    weights: tuple[Weight, ...] = Field(
+        (),
+        max_length=250,
+        title="Other weights",
+        description="For a category, in place of its severity's. An empty severity means all.",
+    )
+    missing: bool = Field(True, title="Raters can mark a missing part")
 
     title = "Error spans"
     table = LongTable("spans", ("system", "start", "end", "category", "severity", "weight"), "spans")
     quotes_outputs = True
     least_seconds = 2
 
-    @model_validator(mode="after")
-    def _weights_are_known(self) -> Self:
-        severities = distinct(tuple(each.name for each in self.severities))
-        distinct(tuple(f"{each.category} {each.severity}".strip() for each in self.weights))
-        for each in self.weights:
-            if each.category not in self.categories:
-                raise ValueError(f"`weights` names “{each.category}”, which is not one of the categories")
-            if each.severity and each.severity not in severities:
-                raise ValueError(f"`weights` names “{each.severity}”, which is not one of the severities")
-        return self
+    @field_validator("severities")
+    @classmethod
+    def _distinct_names(cls, severities: tuple[Severity, ...]) -> tuple[Severity, ...]:
+        distinct(tuple(each.name for each in severities))
+        return severities
+
+    @field_validator("weights")
+    @classmethod
+    def _of_known_errors(cls, weights: tuple[Weight, ...], info: ValidationInfo) -> tuple[Weight, ...]:
+        distinct(tuple(f"{each.category} {each.severity}".strip() for each in weights))
+        if {"categories", "severities"} <= info.data.keys():
+            severities = {"", *(each.name for each in info.data["severities"])}
+            for each in weights:
+                if each.category not in info.data["categories"]:
+                    raise ValueError(f"“{each.category}” is not one of the categories")
+                if each.severity not in severities:
+                    raise ValueError(f"“{each.severity}” is not one of the severities")
+        return weights
 
     def weight(self, category: str, severity: Severity) -> float:
         special = {each.severity: each.weight for each in self.weights if each.category == category}

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import ClassVar, Literal
 
+from pydantic import Field
+
 from d2s_eval.questions.base import (
     Cell,
     Check,
@@ -24,8 +26,8 @@ CHECK_WORDS = ("apple", "river", "window", "yellow")
 
 class Text(RoundQuestion):
     type: Literal["text"] = "text"
-    about: Literal["output", "item"] = "item"
-    required: bool = False
+    about: Literal["output", "item"] = Field("item", title="Asked about")
+    required: bool = Field(False, title="An answer is required")
 
     title = "Free text"
     table = LongTable("texts", ("system", "text"))

@@ -3,13 +3,15 @@
 from random import Random
 from typing import Literal
 
+from pydantic import Field
+
 from d2s_eval.questions.base import Liking, Prompt
 from d2s_eval.questions.options import OptionsQuestion
 
 
 class YesNo(OptionsQuestion):
     type: Literal["yes_no"] = "yes_no"
-    lower_is_better: bool = False  # It is true where "Yes" is the bad answer.
+    lower_is_better: bool = Field(False, title="Yes is the bad answer")
 
     title = "Yes or no"
 

@@ -264,7 +264,11 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "d2s_eval.web.pages.section",
             ],
-            "builtins": ["django.templatetags.static", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "d2s_eval.web.text_filters",
+            ],
         },
     }
 ]

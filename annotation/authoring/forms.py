@@ -21,7 +21,11 @@ class TaskForm(forms.Form):
         help_text="Studies compare the writers' work under this name. Writers and raters never see it.",
     )
     instructions = forms.CharField(
-        initial=INSTRUCTIONS, required=False, max_length=MAX_INSTRUCTIONS, widget=forms.Textarea({"rows": 4})
+        initial=INSTRUCTIONS,
+        required=False,
+        help_text="Plain text or Markdown.",
+        max_length=MAX_INSTRUCTIONS,
+        widget=forms.Textarea({"rows": 4}),
     )
 
     def __init__(self, corpus: Corpus, **kwargs: Any) -> None:

@@ -30,7 +30,7 @@ class ProjectForm(BaseDesignForm):
         help_text="With the latter, this share is still random. The filter is evaluated on it alone."
     )
     retrain_every = number("Retrain the filter every", "This many labels. 0 means never.")
-    instructions = text("Guidelines", "Shown above the lines.", rows=6)
+    instructions = text("Guidelines", "Shown above the lines. Plain text or Markdown.", rows=6)
 
 
 class NewProjectForm(forms.Form):

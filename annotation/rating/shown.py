@@ -1,14 +1,16 @@
 """Finding outputs that raters saw otherwise than as written. Release 0.1.0 evened out the style of what it froze."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Min
 
 from annotation.models import Plan
 from annotation.rating.models import Slot
+from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.protocol import Design, Unit
 from d2s_eval.design.slides import lay_out, split_lines
+from generation.models import Output, SystemVersion
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,15 @@ class AlteredOutput:
 def lines_to_freeze(text: str, unit: Unit) -> list[str]:
     """Return what a slot stores of an output: a slide's lines, or any other text whole."""
     return split_lines(text) if unit == "slide" else [text]
+
+
+def turns_to_freeze(corpus: Corpus, versions: Iterable[SystemVersion]) -> dict[int, list[dict[str, str]]]:
+    """Return what a slot stores of each conversation, by the output's id: who spoke, and what they said."""
+    conversations = Output.objects.filter(item__corpus=corpus, version__in=versions).exclude(turns=[])
+    return {
+        output: [{"role": turn["role"], "text": turn["text"]} for turn in turns]
+        for output, turns in conversations.values_list("pk", "turns")
+    }
 
 
 def frozen_lines(plan: Plan) -> dict[int, list[str]]:

@@ -1,10 +1,10 @@
-"""Habits of writing by which a rater could tell systems apart, since every text is shown as written."""
+"""Habits of writing by which a rater could tell systems apart, since nothing evens out their style."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from d2s_eval.design.protocol import Unit
+from d2s_eval.design.protocol import Display, Unit
 from d2s_eval.design.slides import BULLETS, DASHES, lay_out, split_lines
 
 FEWEST_TEXTS = 3
@@ -23,6 +23,8 @@ PATTERNS = {
     "a chat assistant's opening": r"\A\s*(?:Sure|Certainly|Of course|Here(?:'s|’s| is| are))\b",
 }
 HABITS = {name: re.compile(pattern, re.MULTILINE) for name, pattern in PATTERNS.items()}
+# What raters see of a habit once Markdown is drawn.
+DRAWN = {"Markdown": "bold, headings or blocks of code", "marks before lines": "bulleted lists"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,9 @@ class Giveaway:
     rarely: list[str]  # Those that lack it.
 
 
-def find_giveaways(texts: Mapping[str, Sequence[str]], unit: Unit) -> Iterator[Giveaway]:
+def find_giveaways(
+    texts: Mapping[str, Sequence[str]], unit: Unit, display: Display = "written"
+) -> Iterator[Giveaway]:
     """Find the habits that some systems usually have and others rarely, given each system's outputs."""
     shown = {system: [_as_seen(text, unit) for text in own if text.strip()] for system, own in texts.items()}
     for habit, pattern in HABITS.items():
@@ -44,7 +48,7 @@ def find_giveaways(texts: Mapping[str, Sequence[str]], unit: Unit) -> Iterator[G
         usually = [system for system, share in shares.items() if share >= USUALLY]
         rarely = [system for system, share in shares.items() if share <= RARELY]
         if usually and rarely:
-            yield Giveaway(habit, usually, rarely)
+            yield Giveaway(DRAWN.get(habit, habit) if display == "markdown" else habit, usually, rarely)
 
 
 def _as_seen(text: str, unit: Unit) -> str:

@@ -13,6 +13,7 @@ from annotation.sql import find_rater
 from annotation.views.public import get_rater, public, rater_page
 from d2s_eval.corpus.files import send_document, send_picture
 from d2s_eval.corpus.models import Document, DocumentQuerySet, Picture, Task
+from d2s_eval.design.protocol import Design
 
 
 @public
@@ -22,7 +23,8 @@ def source(request: HttpRequest, code: str, number: int) -> HttpResponse:
         raise Http404
     item = get_object_or_404(Round, place=rater.place_id, number=number).item
     paper = item.paper.document if item.paper and item.paper.content else None
-    return rater_page("rating/source.html", rater, paper=paper, source=item.source)
+    display = rater.plan.design_as(Design).display
+    return rater_page("rating/source.html", rater, paper=paper, source=item.source, display=display)
 
 
 @login_not_required

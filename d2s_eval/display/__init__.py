@@ -1,0 +1,1 @@
+"""Drawing texts as HTML: as written, or as Markdown with code, tables and mathematics."""

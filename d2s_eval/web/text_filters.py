@@ -1,0 +1,32 @@
+"""The template filters that draw texts. Every template has them."""
+
+from django import template
+from django.utils.safestring import SafeString
+
+from d2s_eval.design.protocol import Display
+from d2s_eval.display import texts
+
+register = template.Library()
+
+
+@register.filter
+def shown(text: str, display: Display) -> SafeString:
+    """Draw an output, a prompt, a source or a reference as the design says."""
+    return SafeString(texts.as_markdown(text) if display == "markdown" else texts.as_written(text))
+
+
+@register.filter
+def briefing(text: str) -> SafeString:
+    """Draw instructions or a consent text."""
+    return SafeString(texts.as_briefing(text))
+
+
+@register.filter
+def has_markdown(text: str) -> bool:
+    """Tell whether instructions or a consent text need the style sheet for Markdown."""
+    return not texts.as_briefing(text).startswith("<p")
+
+
+@register.filter
+def fits_a_heading(prompt: str, display: Display) -> bool:
+    return texts.fits_a_heading(prompt) and not (display == "markdown" and texts.parts_of(prompt))

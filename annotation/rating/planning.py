@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from annotation.models import Place, Plan, Study
 from annotation.rating.models import Round, Slot
-from annotation.rating.shown import frozen_lines, lines_to_freeze
+from annotation.rating.shown import frozen_lines, lines_to_freeze, turns_to_freeze
 from d2s_eval.corpus.models import Corpus, Item, Task
 from d2s_eval.corpus.storing import BATCH
 from d2s_eval.design.assignment import PlannedRound, plan_places
@@ -123,6 +123,7 @@ class DraftPlan:
         places = [Place(plan=plan, number=number + 1) for number in self.numbers]
         rounds, slots = [], []
         shown = frozen_lines(plan)  # Added places show an output as the earlier ones did.
+        turns = turns_to_freeze(self.corpus, self.versions.values())
         for place, planned_rounds in zip(places, self.places, strict=True):
             for planned in planned_rounds:
                 rounds.append(
@@ -138,7 +139,13 @@ class DraftPlan:
                     if output not in shown:
                         shown[output] = lines_to_freeze(text, self.design.unit)
                     slots.append(
-                        Slot(round=rounds[-1], position=position, output_id=output, lines=shown[output])
+                        Slot(
+                            round=rounds[-1],
+                            position=position,
+                            output_id=output,
+                            lines=shown[output],
+                            turns=turns.get(output, []),
+                        )
                     )
         Place.objects.bulk_create(places, BATCH)
         Round.objects.bulk_create(rounds, BATCH)
@@ -154,6 +161,13 @@ def resolve_systems(corpus: Corpus, design: Design) -> dict[str, SystemVersion]:
             f"It has: {', '.join(available) or 'none'}."
         )
     return {name: available[name] for name in design.systems}
+
+
+def count_rateable(corpus: Corpus, design: Design) -> int:
+    """Count the items that have, or can be given, enough outputs for a round."""
+    versions = resolve_systems(corpus, design)
+    candidates = _candidates(corpus, design, versions, _stored_outputs(corpus, versions))
+    return sum(len(each.writers) >= min(2, design.round_size) for each in candidates)
 
 
 def _stored_outputs(corpus: Corpus, versions: dict[str, SystemVersion]) -> Outputs:

@@ -8,8 +8,8 @@ import tomlkit
 from pydantic import ValidationError
 
 from d2s_eval.design.errors import DesignError, explain
-from d2s_eval.design.presets import default_design
-from d2s_eval.design.protocol import AnyDesign, Design, Unit, overlaid
+from d2s_eval.design.presets import default_settings
+from d2s_eval.design.protocol import SHORTHAND, AnyDesign, Design, Unit, overlaid
 from d2s_eval.readers.errors import InputError
 
 MAX_BYTES = 2_000_000
@@ -21,7 +21,9 @@ IMPLIED = {  # What a file takes from the design that it is applied to.
 
 def to_toml(design: Design) -> str:
     settings: dict[str, Any] = dict.fromkeys(["corpus", "task", "systems"])  # So that these come first.
-    settings |= design.model_dump(mode="json", exclude_none=True)
+    settings |= design.model_dump(
+        mode="json", exclude_none=True, exclude=set(SHORTHAND if design.questions else ["questions"])
+    )
     for name in ("consent", "instructions"):
         if "\n" in settings[name] and "\r" not in settings[name]:
             settings[name] = tomlkit.string(settings[name], multiline=True)
@@ -34,6 +36,8 @@ def from_toml(name: str, content: bytes, chosen: Design | None = None) -> Design
     if chosen:
         is_same_task = settings.get("task", chosen.task) == chosen.task
         implied = IMPLIED[chosen.task] | (set() if "systems" in settings else {"systems_per_round"})
+        if chosen.questions and not settings.keys() & {"questions", "dimensions"}:
+            implied |= {"questions", "systems_per_round", "instructions"}  # A preset's protocol.
         taken = chosen.model_dump(include=implied) if is_same_task else {}
         settings = taken | settings | {"corpus": chosen.corpus}
     try:
@@ -56,8 +60,12 @@ def read_settings(name: str, content: bytes) -> dict[str, Any]:
 def from_settings(settings: Mapping[str, object]) -> Design:
     """Make a design from `corpus`, `systems` and any other settings. The default wording and questions fill it in."""
     unit: Unit = "slide" if settings.get("unit") == "slide" else "text"
-    wording = default_design("-", ["a", "b"], "summary" if settings.get("task") == "summary" else unit)
-    return validated(Design, overlaid(wording.model_dump(exclude={"corpus", "systems"}), settings))
+    unit = "summary" if settings.get("task") == "summary" else unit
+    systems = settings.get("systems")
+    is_alone = settings.get("systems_per_round") == 1 or (
+        isinstance(systems, list | tuple) and len(systems) == 1
+    )
+    return validated(Design, overlaid(default_settings(unit, is_alone=is_alone), settings))
 
 
 def validated(kind: type[AnyDesign], settings: Mapping[str, object]) -> AnyDesign:

@@ -3,9 +3,21 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from d2s_eval.design.protocol import MAX_SHOWN, Design, Dimension, Question, Unit
+from d2s_eval.design.protocol import MAX_SHOWN, Design, Dimension, Question, Unit, overlaid
+from d2s_eval.design.published import PROTOCOLS
 
-Preset = Literal["default", "models", "d2s", "summary"]
+Preset = Literal[
+    "default",
+    "pairwise",
+    "best-worst",
+    "direct-assessment",
+    "esa",
+    "mqm",
+    "summeval",
+    "models",
+    "d2s",
+    "summary",
+]
 PLURALS = {"slide": "slides", "text": "texts", "summary": "summaries"}
 SUBSET_SIZE = 4  # More outputs than this are too much to read and rank at once.
 D2S_MODELS = ("bartkeyword", "bartsumm", "bertsummext")
@@ -29,8 +41,7 @@ AGREEMENT = (
 )
 
 CONSENT = """\
-This research study compares {outputs} that were written in different ways. You will read several at a time \
-and say what you think of them.
+This research study {purpose}. You will read {shown} at a time and say what you think of them.
 
 We store your answers and the time that you take over them, under a number. We do not ask for your name or \
 keep your network address. Answers may be published, in a form that does not identify you.
@@ -90,14 +101,24 @@ D2S_BACKGROUND = (
 )
 
 
-def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **changes: Any) -> Design:
-    """Ask the three questions of the D2S paper, in words that suit slides, summaries or any other text."""
+def default_settings(unit: Unit, *, is_alone: bool) -> dict[str, object]:
+    """Ask the three questions of the D2S paper, in words that suit the unit, and rounds of one output or several."""
     readable, informative, consistent = STATEMENTS[unit]
-    defaults: dict[str, object] = {
+    plural = PLURALS[unit]
+    if is_alone:
+        consent = CONSENT.format(purpose=f"is about the quality of {plural}", shown="one")
+        instructions = f"Each round shows one {unit}. Read it, and answer the questions."
+    else:
+        consent = CONSENT.format(
+            purpose=f"compares {plural} that were written in different ways", shown="several"
+        )
+        instructions = INSTRUCTIONS[unit]
+    return {
         "task": "summary" if unit == "summary" else "slide",
-        "title": f"Rating {PLURALS[unit]}",
-        "consent": CONSENT.format(outputs=PLURALS[unit]),
-        "instructions": INSTRUCTIONS[unit],
+        "unit": unit,
+        "title": f"Rating {plural}",
+        "consent": consent,
+        "instructions": instructions,
         "scale": AGREEMENT,
         "dimensions": (
             Dimension(name="readability", statement=readable),
@@ -109,9 +130,27 @@ def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **c
             ),
         ),
     }
+
+
+def default_design(corpus: str, systems: Sequence[str], unit: Unit = "text", **changes: Any) -> Design:
+    defaults = default_settings(unit, is_alone=1 in (len(systems), changes.get("systems_per_round")))
     if len(systems) > MAX_SHOWN:
         defaults["systems_per_round"] = SUBSET_SIZE
-    return Design.model_validate(defaults | changes | {"corpus": corpus, "systems": systems, "unit": unit})
+    return Design.model_validate(overlaid(defaults, changes) | {"corpus": corpus, "systems": systems})
+
+
+def preset_design(
+    name: str, corpus: str, systems: Sequence[str], unit: Unit = "text", **changes: Any
+) -> Design:
+    """Follow one of the `PROTOCOLS`."""
+    protocol, words = PROTOCOLS[name], {"noun": unit, "plural": PLURALS[unit]}
+    settings = {
+        "systems_per_round": protocol.shown,
+        "rounds": protocol.rounds,
+        "instructions": "\n\n".join(protocol.instructions).format(**words),
+        "questions": [each | {"text": each["text"].format(**words)} for each in protocol.questions],
+    }
+    return default_design(corpus, systems, unit, **overlaid(settings, changes))
 
 
 def d2s_design(corpus: str, experts: str = "human", **changes: Any) -> Design:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from d2s_eval.design.errors import DesignError
-from d2s_eval.design.protocol import MAX_SHOWN, Design
+from d2s_eval.design.protocol import MAX_SHOWN, MAX_SYSTEMS, Design
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,18 @@ class SamplingFrame:
     def candidates(self) -> list[Candidate]:
         return [candidate for pool in self.pools for group in pool.groups for candidate in group]
 
+    @property
+    def systems(self) -> list[str]:
+        return sorted({system for candidate in self.candidates for system in candidate.writers})
+
     def places_for(self, ratings_per_item: int, round_size: int = MAX_SHOWN) -> int:
         """Return the fewest places that are sure to give every item that many ratings for each of its systems.
 
-        Where a round has no room for all of them, the item comes up more often, and that holds on average.
+        Where a round shows several but not all of them, the item comes up more often, and that holds on average.
+        Where it shows one, the places come in whole Latin squares, and that holds for every output.
         """
+        if round_size == 1:
+            return len(self.systems) * self.places_for(ratings_per_item, MAX_SYSTEMS)
 
         def needed(pool: Pool) -> int:
             systems = max(len(item.writers) for group in pool.groups for item in group)
@@ -57,8 +64,9 @@ def build_frame(design: Design, candidates: Iterable[Candidate]) -> SamplingFram
     anchored, others = _eligible_groups(design, candidates)
     groups = anchored + others
     if not groups:
+        needed = "an output from one" if design.round_size == 1 else "outputs from two"
         raise DesignError(
-            "No item is left that has outputs from two of the systems. "
+            f"No item is left that has {needed} of the systems. "
             "Look at the systems, and at the split, papers and items that the design names."
         )
     if design.anchor_system and not anchored:
@@ -99,7 +107,7 @@ def _eligible_groups(
     by_paper = defaultdict(list)
     for candidate in candidates:
         if (
-            len(candidate.writers) >= 2
+            len(candidate.writers) >= min(2, design.round_size)
             and (not papers or candidate.paper in papers)
             and (not items or candidate.key in items or f"{candidate.paper}/{candidate.key}" in items)
         ):

@@ -22,6 +22,7 @@ from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.design.files import from_toml, revised, to_toml
 from d2s_eval.design.presets import PLURALS, Preset
 from d2s_eval.design.protocol import Design
+from d2s_eval.design.wording import count
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.names import check_name, find
 from d2s_eval.jobs.watching import see_through
@@ -57,6 +58,7 @@ def create(
         int | None, typer.Option(min=1, help="How many places. The default gives each output three ratings.")
     ] = None,
     rounds: Annotated[int | None, typer.Option(min=1, help="Rounds for each rater.")] = None,
+    preset: Annotated[Preset | None, typer.Option(help="The protocol to start from.")] = None,
     d2s: Annotated[bool, typer.Option("--d2s", help="Follow the D2S paper's protocol.")] = False,
     summary: Annotated[
         bool, typer.Option("--summary", help="Rate summaries of whole papers, four systems a round.")
@@ -65,16 +67,16 @@ def create(
     encoding: EncodingOption = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
-    """Create a draft with the default questions, or from a design file, and check it."""
+    """Create a draft from the default questions, a preset or a design file, and check it."""
     from generation.uploads import import_file  # Imported here, since pandas is slow to load.
 
     if not (outputs or corpus or config):
         raise Refusal("Say what to rate, with --outputs FILE, --corpus NAME or --config FILE.")
-    if d2s and summary:
-        raise Refusal("Choose one of --d2s and --summary.")
-    if (d2s or summary) and not (outputs or corpus):
+    if d2s + summary + bool(preset) > 1:
+        raise Refusal("Choose one of --preset, --d2s and --summary.")
+    preset = "d2s" if d2s else "summary" if summary else preset
+    if preset and not (outputs or corpus):
         raise Refusal("A preset needs a corpus to be applied to: add --corpus NAME.")
-    preset: Preset | None = "d2s" if d2s else "summary" if summary else None
     space = open_workspace(workspace)
     with transaction.atomic():  # A study that cannot be made leaves no corpus behind.
         if outputs:
@@ -92,7 +94,9 @@ def create(
             raise Refusal(" ".join(checked.errors))
     shown = f", {design.round_size} in each round" if design.shows_subsets else ""
     print(
-        f"Created the draft {study}, with {len(design.systems)} systems{shown}.", *checked.findings, sep="\n"
+        f"Created the draft {study}, with {count(len(design.systems), 'system')}{shown}.",
+        *checked.findings,
+        sep="\n",
     )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from annotation.models import Study
+from annotation.rating.checks.display import check_display
+from annotation.rating.checks.duration import check_duration
 from annotation.rating.checks.findings import Finding, some
 from annotation.rating.checks.outputs import check_outputs
 from annotation.rating.checks.size import check_size
@@ -31,9 +33,11 @@ def check_design(study: Study) -> DesignCheck:
         findings = [
             *_readiness(draft_plan),
             *check_size(draft_plan),
+            *check_duration(draft_plan),
             *_left_out(draft_plan),
             *check_outputs(draft_plan),
             *check_style(draft_plan),
+            *check_display(draft_plan),
             *_attention(draft_plan.design),
         ]
     except USER_ERRORS as error:
@@ -86,8 +90,9 @@ def _left_out(draft_plan: DraftPlan) -> Iterator[Finding]:
             )
     total = draft_plan.corpus.items.to_write(draft_plan.task).count()
     if total > len(items) and not (design.papers or design.items or design.split):
+        too_few = "none of the systems" if design.round_size == 1 else "fewer than two systems"
         yield Finding(
             "warning",
             f"{total - len(items):,} of the corpus's {total:,} items cannot be drawn: they have outputs from "
-            "fewer than two systems, nothing can be asked about them, or their paper has too few items.",
+            f"{too_few}, nothing can be asked about them, or their paper has too few items.",
         )

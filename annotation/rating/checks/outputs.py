@@ -65,7 +65,7 @@ def _identical_outputs(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Ite
 def _giveaways(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Finding]:
     design = draft_plan.design
     wording = "\n".join(
-        [design.title, design.consent, design.instructions, *(d.statement for d in design.dimensions)]
+        [design.title, design.consent, design.instructions, *(each.text for each in design.asked)]
     )
     for system, version in draft_plan.versions.items():
         # Case counts in a very short name, or a system called "A" would be found in every sentence.
@@ -91,7 +91,7 @@ def _references(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[F
     references = dict(
         draft_plan.corpus.items.to_write(draft_plan.task).exclude(reference="").values_list("pk", "reference")
     )
-    dropped = [dimension.name for dimension in draft_plan.design.dimensions if dimension.needs_reference]
+    dropped = [question.name for question in draft_plan.design.asked if question.needs_reference]
     if dropped and (bare := [item for item in items if item.id not in references]):
         which = (
             "No item has a reference"

@@ -1,11 +1,10 @@
 """Checks of whether a plan has enough raters, papers and meetings of systems."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from annotation.rating.checks.findings import Finding, some
 from annotation.rating.planning import DraftPlan
-from d2s_eval.design.assignment import PlannedRound
 from d2s_eval.design.coverage import Coverage
 from d2s_eval.design.protocol import PRACTICE
 from d2s_eval.design.wording import count
@@ -14,14 +13,17 @@ from d2s_eval.stats.limits import FEWEST_TO_GENERALISE, MAX_EFFECTS
 FEW_RATERS = 10
 FEW_PAPERS = 5
 FEW_MEETINGS = 3
-MORE = "Add places or rounds, or show more systems a round."
+MODELLED = ("scores", "spans")  # The long tables whose verdicts come from the mixed model.
 
 
 def check_size(draft_plan: DraftPlan) -> Iterator[Finding]:
+    design = draft_plan.design
     rounds = [each for place in draft_plan.places for each in place if each.number != PRACTICE]
     yield from _size(draft_plan, Counter(each.item for each in rounds))
-    if draft_plan.design.shows_subsets:
-        yield from _subsets(draft_plan, rounds)
+    if len(design.systems) == 1:
+        yield Finding("note", "With one system, the results describe it and compare nothing.")
+    if design.shows_subsets:
+        yield from _subsets(draft_plan, Coverage(rounds, draft_plan.frame.candidates))
 
 
 def _size(draft_plan: DraftPlan, ratings: Counter[int]) -> Iterator[Finding]:
@@ -56,28 +58,25 @@ def _size(draft_plan: DraftPlan, ratings: Counter[int]) -> Iterator[Finding]:
         )
 
 
-def _subsets(draft_plan: DraftPlan, rounds: Sequence[PlannedRound]) -> Iterator[Finding]:
-    design, items = draft_plan.design, draft_plan.frame.candidates
-    coverage = Coverage(rounds, items)
-    yield Finding(
-        "note",
-        f"A round shows {design.round_size} of the {len(design.systems)} systems. Any two meet "
-        f"{_times(coverage.meetings.values())}, and each output is rated {_times(coverage.ratings.values())}.",
-    )
-    if unseen := {system for item in items for system in item.writers} - set(coverage.systems):
-        yield Finding("error", f"No round shows {some(sorted(unseen), 'system')}. {MORE}")
-    elif len(groups := coverage.groups) > 1:
+def _subsets(draft_plan: DraftPlan, coverage: Coverage) -> Iterator[Finding]:
+    design = draft_plan.design
+    rated = f"each output is rated {_times(coverage.ratings.values())}"
+    more = "Add places or rounds."
+    if design.round_size == 1:
+        yield Finding("note", f"A round shows one output, no rater sees an item twice, and {rated}.")
+        yield from _squares(len(draft_plan.numbers), len(draft_plan.frame.systems))
+    else:
+        if all(question.fits(design.round_size + 1) for question in design.asked):
+            more = "Add places or rounds, or show more systems a round."
         yield Finding(
-            "error",
-            f"The systems fall into {len(groups)} groups that never meet, and so cannot be compared: "
-            f"{'; '.join(map(', '.join, groups))}. {MORE}",
+            "note",
+            f"A round shows {design.round_size} of the {len(design.systems)} systems. Any two meet "
+            f"{_times(coverage.meetings.values())}, and {rated}.",
         )
-    elif rare := _pairs_under(FEW_MEETINGS, coverage.meetings):
-        yield Finding(
-            "warning",
-            f"The design is thin: for {some(rare, 'pair')}, fewer than {FEW_MEETINGS} rounds show both. "
-            f"Their comparison rests mostly on other systems. {MORE}",
-        )
+    if unseen := set(draft_plan.frame.systems) - set(coverage.systems):
+        yield Finding("error", f"No round shows {some(sorted(unseen), 'system')}. {more}")
+    elif design.round_size > 1:
+        yield from _meetings(coverage, more)
     if apart := _pairs_under(FEWEST_TO_GENERALISE, coverage.shared_sources):
         yield Finding(
             "warning",
@@ -85,7 +84,8 @@ def _subsets(draft_plan: DraftPlan, rounds: Sequence[PlannedRound]) -> Iterator[
             "(or items), so no difference can be said to hold on others.",
         )
     by_rater = len(draft_plan.numbers) * min(len(design.systems), design.rounds * design.round_size)
-    if (effects := by_rater + coverage.crossed_effects) > MAX_EFFECTS:
+    is_modelled = any(question.table.name in MODELLED for question in design.asked)
+    if is_modelled and (effects := by_rater + coverage.crossed_effects) > MAX_EFFECTS:
         yield Finding(
             "warning",
             f"The mixed model would need up to {effects:,} random effects, and takes {MAX_EFFECTS:,}. Without it, "
@@ -93,6 +93,30 @@ def _subsets(draft_plan: DraftPlan, rounds: Sequence[PlannedRound]) -> Iterator[
         )
     if max(coverage.ratings.values()) == 1:
         yield Finding("warning", "No output is rated twice, so the study cannot show how far raters agree.")
+
+
+def _squares(places: int, systems: int) -> Iterator[Finding]:
+    if missing := -places % systems:
+        yield Finding(
+            "warning",
+            f"It takes {systems} raters to rate all the outputs of an item once. With {count(places, 'place')}, "
+            f"the last items are rated for only some systems; {places + missing:,} would complete them.",
+        )
+
+
+def _meetings(coverage: Coverage, more: str) -> Iterator[Finding]:
+    if len(groups := coverage.groups) > 1:
+        yield Finding(
+            "error",
+            f"The systems fall into {len(groups)} groups that never meet, and so cannot be compared: "
+            f"{'; '.join(map(', '.join, groups))}. {more}",
+        )
+    elif rare := _pairs_under(FEW_MEETINGS, coverage.meetings):
+        yield Finding(
+            "warning",
+            f"The design is thin: for {some(rare, 'pair')}, fewer than {FEW_MEETINGS} rounds show both. "
+            f"Their comparison rests mostly on other systems. {more}",
+        )
 
 
 def _pairs_under(least: int, counts: dict[tuple[str, str], int]) -> list[str]:

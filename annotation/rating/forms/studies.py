@@ -4,11 +4,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.files import MAX_BYTES
+from d2s_eval.design.published import PROTOCOLS
 from d2s_eval.identifiers.names import NameField
+
+PRESETS = {
+    "default": ("The default questions", "Three scales and a ranking, about the systems that have outputs."),
+    **{name: (protocol.label, protocol.summary) for name, protocol in PROTOCOLS.items()},
+    "models": (
+        "Our models' slides",
+        "The default questions, with slides that three models write from whole papers.",
+    ),
+    "d2s": ("The D2S paper's protocol", "For SciDuet."),
+    "summary": ("Summaries of whole papers", "Beside their abstracts, four systems a round."),
+}
 
 
 @dataclass(frozen=True)
@@ -39,10 +52,8 @@ class NewStudyForm(forms.Form):
         initial="default",
         widget=forms.RadioSelect,
         choices=[
-            ("default", "The default questions, about the systems that have outputs"),
-            ("models", "The same, with slides that our three models will write (for whole papers)"),
-            ("d2s", "The D2S paper's protocol (for SciDuet)"),
-            ("summary", "Summaries of whole papers beside their abstracts, four systems a round"),
+            (name, format_html("<span>{} <small>{}</small></span>", *words))
+            for name, words in PRESETS.items()
         ],
     )
     config = DesignFileField(

@@ -1,0 +1,156 @@
+"""Protocols that are common in papers, in our own words. `{noun}` and `{plural}` stand for what is rated."""
+
+from dataclasses import dataclass
+from typing import Any
+
+SHUFFLED = "The numbers are shuffled: Model 1 in this round need not be Model 1 in the next."
+MARKING = (
+    "Mark the shortest stretch of text that shows each error. If something is left out that should be there, "
+    "mark it as missing. If you find no error, say so."
+)
+SEVERITIES = (
+    "An error is major if it changes the meaning, or would mislead or confuse a reader. It is minor if a reader "
+    "would notice it, but still understand what is meant."
+)
+QUALITY = {
+    "type": "slider",
+    "name": "quality",
+    "text": "How good is this {noun}, all in all?",
+    "anchors": ("Useless", "Partly right", "Good, with small flaws", "Flawless"),
+}
+MQM_CATEGORIES = (
+    "Accuracy/Mistranslation",
+    "Accuracy/Addition",
+    "Accuracy/Omission",
+    "Accuracy/Untranslated text",
+    "Fluency/Grammar",
+    "Fluency/Spelling",
+    "Fluency/Punctuation",
+    "Fluency/Register",
+    "Fluency/Inconsistency",
+    "Terminology",
+    "Style/Awkward",
+    "Locale convention",
+    "Other",
+    "Non-translation",
+)
+SUMMEVAL = {
+    "coherence": "How well do the sentences fit together, into one ordered account?",
+    "consistency": "How well does the source back up every statement in this {noun}?",
+    "fluency": "How well is each sentence written, in grammar, spelling and wording?",
+    "relevance": "How well does this {noun} keep what matters in the source, and leave out the rest?",
+}
+
+
+@dataclass(frozen=True)
+class Protocol:
+    label: str
+    summary: str
+    shown: int  # The most outputs in a round.
+    rounds: int
+    instructions: tuple[str, ...]  # Paragraphs.
+    questions: tuple[dict[str, Any], ...]
+
+
+PROTOCOLS = {
+    "pairwise": Protocol(
+        "Pairwise preference",
+        "Two outputs a round. Raters choose the better one, or a tie.",
+        shown=2,
+        rounds=10,
+        instructions=(
+            "Each round shows two {plural} that were written for the same task. Read both, and choose the one that "
+            "does the task better. Neither its length nor its place on the page should sway you.",
+            SHUFFLED,
+        ),
+        questions=({"type": "preference", "name": "preference", "text": "Which {noun} is better?"},),
+    ),
+    "best-worst": Protocol(
+        "Best-worst scaling",
+        "Up to four outputs a round. Raters pick the best and the worst.",
+        shown=4,
+        rounds=10,
+        instructions=(
+            "Each round shows several {plural} that were written for the same task. Read them all, and then pick "
+            "the best one and the worst one. Pick even where they are close.",
+            SHUFFLED,
+        ),
+        questions=(
+            {
+                "type": "best_worst",
+                "name": "overall",
+                "text": "Which {noun} is the best, and which the worst?",
+            },
+        ),
+    ),
+    "direct-assessment": Protocol(
+        "Direct assessment",
+        "One output a round, on a slider from 0 to 100.",
+        shown=1,
+        rounds=20,
+        instructions=(
+            "Each round shows one {noun}, with what it was written from. Read both, and set the slider to say how "
+            "good the {noun} is. What it says counts most, and then how well it is written. Use the whole range.",
+        ),
+        questions=(QUALITY,),
+    ),
+    "esa": Protocol(
+        "Error spans (ESA)",
+        "One output a round. Raters mark minor and major errors, then score it from 0 to 100.",
+        shown=1,
+        rounds=20,
+        instructions=(
+            "Each round shows one {noun}, with what it was written from. First mark its errors. Then set the "
+            "slider to say how good it is, all in all.",
+            MARKING,
+            SEVERITIES,
+        ),
+        questions=({"type": "spans", "name": "errors", "text": "Mark every error in this {noun}."}, QUALITY),
+    ),
+    "mqm": Protocol(
+        "Error spans with categories (MQM)",
+        "One translation a round. Raters give each error a category and a severity.",
+        shown=1,
+        rounds=20,
+        instructions=(
+            "Each round shows one translation, with its source. Mark each error, and give it the category that "
+            "fits best, and a severity.",
+            MARKING,
+            SEVERITIES,
+            "If the text is too garbled for its errors to be told apart, mark all of it once, as Non-translation.",
+        ),
+        questions=(
+            {
+                "type": "spans",
+                "name": "errors",
+                "text": "Mark every error in this translation.",
+                "categories": MQM_CATEGORIES,
+                "weights": (
+                    {"category": "Fluency/Punctuation", "severity": "Minor", "weight": 0.1},
+                    {"category": "Non-translation", "weight": 25},
+                ),
+            },
+        ),
+    ),
+    "summeval": Protocol(
+        "SummEval's four dimensions",
+        "Up to four summaries a round, rated 1 to 5 for coherence, consistency, fluency and relevance.",
+        shown=4,
+        rounds=5,
+        instructions=(
+            "Each round shows a source and what was written to sum it up. Read the source first. Then rate each "
+            "{noun} on its own merits, and keep the four questions apart.",
+            SHUFFLED,
+        ),
+        questions=tuple(
+            {
+                "type": "scale",
+                "name": name,
+                "text": text,
+                "points": ("1", "2", "3", "4", "5"),
+                "anchors": ("Very badly", "Badly", "Passably", "Well", "Very well"),
+            }
+            for name, text in SUMMEVAL.items()
+        ),
+    ),
+}

@@ -1,1 +1,1 @@
-"""Drawing texts as HTML: as written, or as Markdown with code, tables and mathematics."""
+"""Drawing texts as HTML: as written, as code, or as Markdown with code, tables and mathematics."""

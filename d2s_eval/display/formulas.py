@@ -46,21 +46,20 @@ def _within_a_line(state: StateInline, silent: bool) -> bool:
 
 def _on_its_own_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Take a formula's lines together, before one that starts with "+" or "-" can be taken for a list."""
-    if state.is_code_block(start) or not state.src.startswith(
-        ("$$", "\\[", "\\begin"), state.bMarks[start] + state.tShift[start]
-    ):
+    first = state.bMarks[start] + state.tShift[start]
+    if state.is_code_block(start) or not (found := _find(state.src, first, len(state.src), BLOCKS)):
         return False
-    stop = start + 1
-    while stop < end and not state.isEmpty(stop) and state.bMarks[stop] - state.bMarks[start] < MAX_FORMULA:
-        stop += 1
-    text = state.getLines(start, stop, state.blkIndent, False).lstrip(" \t")
+    stop = start + found[0].count("\n") + 1
+    if stop > end or any(map(state.isEmpty, range(start, stop))):
+        return False
+    text = state.getLines(start, stop, state.blkIndent, False).strip()  # Without the marks of a quotation.
     found = _find(text, 0, len(text), BLOCKS)
-    if not found or text[found.end() :].partition("\n")[0].strip():
+    if not found or found.end() < len(text):
         return False
     if not silent:
         token = state.push("formula", "math", 0)
         token.content, token.markup, token.meta = found["latex"], found[0], {"is_block": True}
-        state.line = start + found[0].count("\n") + 1
+        state.line = stop
     return True
 
 

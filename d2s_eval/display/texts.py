@@ -6,7 +6,7 @@ from html import escape
 from markdown_it.tree import SyntaxTreeNode
 
 from d2s_eval.display.dialect import MAX_NESTING, Dialect
-from d2s_eval.display.markup import BriefingWriter, Writer
+from d2s_eval.display.markup import SCROLLS, BriefingWriter, Writer
 
 MAX_MARKDOWN = 100_000  # Characters.
 MAX_HEADING = 150  # Characters.
@@ -15,6 +15,10 @@ PLAIN_PARTS = {"root", "paragraph", "inline", "text"}
 
 def as_written(text: str) -> str:
     return f'<p class="text" dir="auto">{escape(text)}</p>'
+
+
+def as_code(text: str) -> str:
+    return f'<div class="code"><pre {SCROLLS}><code>{escape(text)}</code></pre></div>'
 
 
 @lru_cache(256)  # Each rater of an item, and each of their reloads, needs it again.

@@ -1,10 +1,18 @@
 """The template filters that draw texts. Every template has them."""
 
+from collections.abc import Callable
+
 from django import template
 from django.utils.safestring import SafeString
 
 from d2s_eval.design.protocol import Display
 from d2s_eval.display import texts
+
+DISPLAYS: dict[Display, Callable[[str], str]] = {
+    "written": texts.as_written,
+    "markdown": texts.as_markdown,
+    "code": texts.as_code,
+}
 
 register = template.Library()
 
@@ -12,7 +20,7 @@ register = template.Library()
 @register.filter
 def shown(text: str, display: Display) -> SafeString:
     """Draw an output, a prompt, a source or a reference as the design says."""
-    return SafeString(texts.as_markdown(text) if display == "markdown" else texts.as_written(text))
+    return SafeString(DISPLAYS[display](text))
 
 
 @register.filter

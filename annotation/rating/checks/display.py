@@ -11,6 +11,9 @@ from annotation.rating.planning import DraftPlan
 from d2s_eval.display.texts import MAX_MARKDOWN, parts_of
 
 PARSED_TEXTS = 20  # Of each system's that look like Markdown. Parsing them all would be slow.
+SAMPLED_TEXTS = 200
+# A line opens a block, and the next is indented and is not a list's item.
+LOOKS_LIKE_CODE = re.compile(r"[:{] *\r?\n(?:\t| {2,})(?![-*+•] |\d+[.)] )\S")
 LOOKS_LIKE_MARKDOWN = re.compile(
     r"```|~~~|\*\*|^#+ |\|[ :]*---|\\[(\[]|\\begin|\$[^$\n]*[\\^_=][^$\n]*\$|\$\$", re.MULTILINE
 )
@@ -27,15 +30,28 @@ PARTS = {
 def check_display(draft_plan: DraftPlan) -> Iterator[Finding]:
     if draft_plan.design.display == "markdown":
         yield from _too_long(draft_plan)
-    elif draft_plan.design.unit != "slide":
-        yield from _undrawn_markdown(draft_plan)
+    elif draft_plan.design.display == "written" and draft_plan.design.unit != "slide":
+        yield from list(_bare_code(draft_plan)) or _undrawn_markdown(draft_plan)
+
+
+def _bare_code(draft_plan: DraftPlan) -> Iterator[Finding]:
+    coders = []
+    for system in draft_plan.versions:
+        texts = list(islice(_outputs(draft_plan, system), SAMPLED_TEXTS))
+        if sum("```" not in text and bool(LOOKS_LIKE_CODE.search(text)) for text in texts) > len(texts) / 2:
+            coders.append(system)
+    if coders:
+        yield Finding(
+            "note",
+            f"Most outputs of {some(coders, 'system')} look like code, whose indents are hard to judge in an "
+            'ordinary font. Set “Draw texts” to code in the design, or display = "code" in its file.',
+        )
 
 
 def _undrawn_markdown(draft_plan: DraftPlan) -> Iterator[Finding]:
     found: dict[str, set[str]] = {}
     for system in draft_plan.versions:
-        texts = (text for item in draft_plan.frame.candidates for text in draft_plan.texts(item, system))
-        likely = islice(filter(LOOKS_LIKE_MARKDOWN.search, texts), PARSED_TEXTS)
+        likely = islice(filter(LOOKS_LIKE_MARKDOWN.search, _outputs(draft_plan, system)), PARSED_TEXTS)
         if parts := {part for text in likely for part in parts_of(text) if part in PARTS}:
             found[system] = parts
     if not found:
@@ -63,3 +79,7 @@ def _too_long(draft_plan: DraftPlan) -> Iterator[Finding]:
                 f"{version} has over {MAX_MARKDOWN:,} characters for {some_items(items)}. "
                 "So long a text is shown as written, and not as Markdown.",
             )
+
+
+def _outputs(draft_plan: DraftPlan, system: str) -> Iterator[str]:
+    return (text for item in draft_plan.frame.candidates for text in draft_plan.texts(item, system))

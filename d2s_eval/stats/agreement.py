@@ -19,7 +19,15 @@ from d2s_eval.stats.frames import (
 )
 from d2s_eval.stats.limits import FORMAT
 from d2s_eval.stats.results import as_json, library_versions
-from d2s_eval.stats.schema import Alpha, AlphaEstimate, AnnotatorPair, Fleiss, LabelsResult, Pairwise
+from d2s_eval.stats.schema import (
+    Agreement,
+    Alpha,
+    AlphaEstimate,
+    AnnotatorPair,
+    Fleiss,
+    LabelsResult,
+    Pairwise,
+)
 
 RESAMPLES = 1000
 MAX_LABELS = 1000
@@ -50,7 +58,7 @@ def analyze_labels(labels: pd.DataFrame, *, seed: int = 0) -> LabelsResult:
         "label_counts": dict(zip(label.names, np.bincount(label.codes), strict=True)),
         "items_by_number_of_labels": {str(m): n for m, n in enumerate(np.bincount(per_item)) if n},
         "fleiss": _fleiss(item.codes, label.codes),
-        "krippendorff": _nominal_alpha(item.codes, label.codes, seed),
+        "krippendorff": _nominal_alpha(item.codes, item.codes, label.codes, seed),
         "pairwise": _pairwise(annotator, item.codes, label.codes),
         "seed": seed,
         "versions": library_versions("statsmodels"),
@@ -60,26 +68,51 @@ def analyze_labels(labels: pd.DataFrame, *, seed: int = 0) -> LabelsResult:
 
 def ordinal_alpha(scores: Scores, seed: int) -> Alpha:
     """Compute Krippendorff's alpha with each output as a unit, and the distance between mid-ranks."""
-    unit = cross(scores.item.codes, scores.system.codes)
+    return _numeric_alpha(scores, "ordinal", seed)
+
+
+def interval_alpha(scores: Scores, seed: int) -> Alpha:
+    """Compute Krippendorff's alpha with each output as a unit, and the distance between scores."""
+    return _numeric_alpha(scores, "interval", seed)
+
+
+def nominal_agreement(rows: Scores, unit: Codes, label: Codes, seed: int) -> Agreement:
+    """Measure how often two raters give a unit the same label. Only a rater's first label for a unit counts."""
+    first = ~pd.Index(cross(unit, rows.rater.codes)).duplicated()
+    item, unit, label = rows.item.codes[first], unit[first], label[first]
+    pairs, agreeing = _count_pairs(unit), _count_pairs(cross(unit, label))
+    return {
+        "krippendorff": _nominal_alpha(item, unit, label, seed),
+        "same_answer": agreeing / pairs if pairs else None,
+    }
+
+
+def _count_pairs(codes: Codes) -> int:
+    return int((np.bincount(codes)[codes] - 1).sum() // 2)
+
+
+def _numeric_alpha(scores: Scores, level: str, seed: int) -> Alpha:
+    unit = scores.outputs
     pairable = np.bincount(unit)[unit] > 1
-    unit, item = unit[pairable], scores.item.codes[pairable]
-    rank = pd.Series(scores.value[pairable]).rank().to_numpy() - (len(unit) + 1) / 2
+    unit, item, values = unit[pairable], scores.item.codes[pairable], pd.Series(scores.value[pairable])
+    values = values.rank() if level == "ordinal" else values
+    value = (values - values.mean()).to_numpy()
     size = np.bincount(unit)[unit]
-    disagreement = (rank - np.bincount(unit, rank)[unit] / size) ** 2 * size / (size - 1)
+    disagreement = (value - np.bincount(unit, value)[unit] / size) ** 2 * size / (size - 1)
 
     def alpha(block: Codes, weights: Floats) -> Floats:
         n, total, squares, observed = (
-            weights @ np.bincount(block, values) for values in (None, rank, rank**2, disagreement)
+            weights @ np.bincount(block, each) for each in (None, value, value**2, disagreement)
         )
         return _one_minus_ratio(observed * (n - 1), n * squares - total**2)
 
-    return {"level": "ordinal", "n_units": len(pd.unique(unit)), **_bootstrap(alpha, item, seed)}
+    return {"level": level, "n_units": len(pd.unique(unit)), **_bootstrap(alpha, item, seed)}
 
 
 def _pairwise(annotator: Factor, item: Codes, label: Codes) -> Pairwise:
     """Count how often two labels of one item are the same: over all such pairs, and for each two annotators."""
     cell = cross(item, label)
-    pairs, agreeing = ((np.bincount(codes)[codes] - 1).sum() // 2 for codes in (item, cell))
+    pairs, agreeing = _count_pairs(item), _count_pairs(cell)
     rows: list[AnnotatorPair] = []
     if pairs and len(annotator) <= MOST_ANNOTATORS_PAIRED:
         marks = (
@@ -98,10 +131,10 @@ def _pairwise(annotator: Factor, item: Codes, label: Codes) -> Pairwise:
     return {"n_pairs": pairs, "agreement": agreeing / pairs if pairs else None, "annotators": rows}
 
 
-def _nominal_alpha(item: Codes, label: Codes, seed: int) -> Alpha:
-    pairable = np.bincount(item)[item] > 1
-    item, label = item[pairable], label[pairable]
-    disagreement = 1 - _share_agreeing(item, label)
+def _nominal_alpha(item: Codes, unit: Codes, label: Codes, seed: int) -> Alpha:
+    pairable = np.bincount(unit)[unit] > 1
+    item, unit, label = item[pairable], unit[pairable], label[pairable]
+    disagreement = 1 - _share_agreeing(unit, label)
 
     def alpha(block: Codes, weights: Floats) -> Floats:
         counts = np.zeros((weights.shape[1], label.max() + 1))
@@ -110,7 +143,7 @@ def _nominal_alpha(item: Codes, label: Codes, seed: int) -> Alpha:
         n, observed = totals.sum(axis=1), weights @ np.bincount(block, disagreement)
         return _one_minus_ratio(observed * (n - 1), n**2 - (totals**2).sum(axis=1))
 
-    return {"level": "nominal", "n_units": len(pd.unique(item)), **_bootstrap(alpha, item, seed)}
+    return {"level": "nominal", "n_units": len(pd.unique(unit)), **_bootstrap(alpha, item, seed)}
 
 
 def _bootstrap(alpha: Callable[[Codes, Floats], Floats], item: Codes, seed: int) -> AlphaEstimate:

@@ -1,142 +1,176 @@
-"""The whole analysis of a rating study, from a data frame."""
+"""The whole analysis of a rating study, from long tables of answers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from d2s_eval.design.scales import scale_values
 from d2s_eval.stats import frames
-from d2s_eval.stats.agreement import ordinal_alpha
-from d2s_eval.stats.bias import dimension_correlations, position_effect
-from d2s_eval.stats.comparison import compare_systems, count_sources
-from d2s_eval.stats.frames import Factor, Floats, Mask, Scores
-from d2s_eval.stats.limits import FORMAT
+from d2s_eval.stats.answers.comparisons import Choices, Picks, Ranks
+from d2s_eval.stats.answers.options import Options
+from d2s_eval.stats.answers.ratings import Ratings, describe_scale
+from d2s_eval.stats.answers.spans import Spans
+from d2s_eval.stats.answers.table import Answers, Settings
+from d2s_eval.stats.bias import dimension_correlations
+from d2s_eval.stats.comparison import count_sources
+from d2s_eval.stats.frames import Factor, Mask, Scores
+from d2s_eval.stats.limits import FORMAT, MAX_GROUPS
 from d2s_eval.stats.rankings import analyze_rankings
 from d2s_eval.stats.results import as_json, library_versions
-from d2s_eval.stats.schema import Change, Claim, Dimension, PairVerdict, RatingsResult, Scale, SystemScores
-
-MOST_SCALE_POINTS = 11
+from d2s_eval.stats.schema import (
+    Change,
+    Claim,
+    Dimension,
+    Group,
+    PairVerdict,
+    Question,
+    RatingsResult,
+    Scale,
+    Split,
+)
 
 
 def analyze(
-    ratings: pd.DataFrame,
+    ratings: pd.DataFrame | None = None,
     *,
+    choices: pd.DataFrame | None = None,
+    picks: pd.DataFrame | None = None,
     rankings: pd.DataFrame | None = None,
+    options: pd.DataFrame | None = None,
+    spans: pd.DataFrame | None = None,
+    questions: Mapping[str, Question] = {},
+    by: str | None = None,
     excluded: Collection[str] = (),
     scale: Sequence[str] | None = None,
     seed: int = 0,
     mixed: bool = True,
 ) -> RatingsResult:
-    """Compare systems on each dimension, by the D2S paper's ANOVA and by a mixed model.
+    """Compare systems on each question, from any mix of tables.
 
-    Scores are treated as equally spaced, and higher is called better. Raters, and papers (or items), are
-    assumed to be samples of those that the findings should apply to. Where rounds show subsets of the systems,
-    the verdicts rest on a dimension's `within_rounds`, which is None otherwise.
+    Every table has the columns `rater`, `item` and `dimension` (the question's name). It may have `paper`,
+    `position` (the output's place in its round), `excluded` (true adds the rater to `excluded`) and `round`, which
+    tells apart a rater's several looks at one item. Items of different papers may share a name. Raters, and papers
+    (or items), are assumed to be samples of those that the findings should apply to.
 
     Args:
-        ratings: One row a rating, with the columns `rater`, `item`, `system`, `dimension` and `score`, and
-            optionally `paper`, `position` (the output's place in its round) and `excluded` (true adds the
-            rater to `excluded`). Items of different papers may share a name. Rows without a score are left
-            out and counted.
-        rankings: The columns `rater`, `item`, `system` and `rank` (1 is best), and optionally `paper`.
+        ratings: `system` and `score`. Scores are treated as equally spaced, and higher is called better. Rows
+            without a score are left out and counted, and a rater's repeated scores for an output are averaged.
+        choices: `system_a` (shown first), `system_b` and `choice` ("a", "b" or "tie"), and perhaps `strength`.
+        picks: `system` and `pick` ("best", "worst" or empty), with a row for each output shown.
+        rankings: `system` and `rank` (1 is best). Rows without a `dimension` fill the result's `rankings`.
+        options: `system` (empty if about the item), `option` and `chosen` (0 or 1), for each option offered.
+        spans: `system` and `weight`, and perhaps `start`, `end`, `category` and `severity`, with a row for each
+            error. An output without errors has one row, with the weight 0.
+        questions: What the tables cannot say about each question. Their order is that of the result.
+        by: A column of every table, by whose values the standings are also split.
         excluded: Raters to leave out. The result says whether any verdict changes when they are put back.
-        scale: The labels of a known scale's points. The scores must be the labels' own numbers where all the
-            labels are numbers, such as 0 to 6, and otherwise 1, 2 and so on.
+        scale: The labels of the points, for ratings whose question gives none. The scores must be the labels' own
+            numbers where all the labels are numbers, such as 0 to 6, and otherwise 1, 2 and so on.
         seed: For the bootstrap interval of Krippendorff's alpha; nothing else is random.
-        mixed: False skips the mixed model, and then no verdict can be "holds".
+        mixed: False skips the mixed model, and then no verdict on ratings or spans can be "holds".
 
     Returns:
         Strict JSON data, with None for what is undefined. `d2s_eval.stats.report.build_report` puts it into words.
 
     Raises:
-        ValueError: A column is missing, a value is not valid, or a rating occurs twice.
+        ValueError: A column is missing, or a value is not valid.
     """
-    everyone, dimension, position = _read_ratings(ratings, scale)
-    excluded = {*map(str, excluded), *_flagged_raters(ratings, everyone.rater)}
-    scored = ~np.isnan(everyone.value)
-    counted = scored & ~everyone.rater.among(excluded)
-    scores = everyone.where(counted)
-    described = _describe_scale(scores.value, scale)
-    points = described["points"]
-    ranks = None if rankings is None else _read_rankings(rankings, excluded)
+    settings = Settings(questions, seed, mixed)
+    named_ranks, round_ranks = _split_rankings(rankings)
+    tables: list[Answers] = [] if ratings is None else [Ratings(ratings, settings, scale)]
+    for read, frame in (
+        (Choices, choices),
+        (Picks, picks),
+        (Ranks, named_ranks),
+        (Options, options),
+        (Spans, spans),
+    ):
+        if frame is not None and len(frame):
+            tables.append(read(frame, settings))
+    excluded = {*map(str, excluded), *(rater for table in tables for rater in table.flagged_raters())}
+    parts = [_Part.of(table, excluded) for table in tables]
+    ranks = None if round_ranks is None else _read_rankings(round_ranks, excluded)
+    correlations = []
+    if parts and isinstance(scored := parts[0].table, Ratings):
+        scored.share_scale(counted := parts[0].counted)
+        correlations = dimension_correlations(scored.scores.where(counted), scored.dimension.where(counted))
 
+    asked = _questions_in_order(parts, questions)
     dimensions: dict[str, Dimension] = {}
     changes: list[Change] = []
-    for code in pd.unique(dimension.codes).tolist():
-        name, rows = dimension.names[code], dimension.codes == code
-        if (rows & counted).any():
-            part = everyone.where(rows & counted)
-            dimensions[name] = {
-                **compare_systems(part, mixed),
-                "points": points,
-                "by_system": _by_system(part, points),
-                "krippendorff": ordinal_alpha(part, seed),
-                "position": position_effect(part, position[rows & counted]),
-            }
-            if (rows & scored & ~counted).any():
-                put_back = compare_systems(everyone.where(rows & scored), mixed)
-                changes += _changed_verdicts(name, dimensions[name]["verdicts"], put_back["verdicts"])
-    sources = count_sources(scores)
+    for name, part in asked.items():
+        dimensions[name] = part.table.summarise(name, part.counted)
+        if (part.answered & ~part.counted).any():
+            changes += _changed_verdicts(
+                name, dimensions[name]["verdicts"], part.table.verdicts(name, part.answered)
+            )
+    everything = frames.join([part.table.scores.where(part.counted) for part in parts])
+    left_out = {
+        name for part in parts for name in part.table.scores.rater.where(part.answered & ~part.counted).names
+    }
     result: RatingsResult = {
         "kind": "ratings",
         "format": FORMAT,
-        "status": "ok" if len(scores) else "no_ratings",
-        "n_ratings": len(scores),
-        "n_without_score": int((~scored).sum()),
-        "n_raters": len(scores.rater),
-        "items_a_rater": _items_a_rater(scores),
-        "n_items": sources["n_items"],
-        "n_papers": sources["n_papers"],
-        "some_without_paper": sources["some_without_paper"],
-        "systems": list(scores.system.names),
-        "scale": described,
+        "status": "ok" if dimensions else "no_ratings",
+        "n_ratings": sum(data["n_ratings"] for data in dimensions.values()),
+        "n_without_score": sum(part.table.count(~part.answered) for part in parts),
+        "n_raters": len(everything.rater),
+        "items_a_rater": _items_a_rater(everything),
+        **count_sources(everything),
+        "systems": [system for system in everything.system.names if system],
+        "scale": _common_scale(dimensions.values(), scale),
         "dimensions": dimensions,
-        "correlations": dimension_correlations(scores, dimension.where(counted)),
+        "by": _split(by, asked) if by else None,
+        "correlations": correlations,
         "rankings": analyze_rankings(ranks) if ranks else None,
-        "exclusions": {"raters": list(everyone.rater.where(scored & ~counted).names), "changes": changes},
+        "exclusions": {"raters": sorted(left_out), "changes": changes},
         "seed": seed,
         "versions": library_versions("pingouin"),
     }
     return as_json(result)
 
 
-def _read_ratings(ratings: pd.DataFrame, scale: Sequence[str] | None) -> tuple[Scores, Factor, Floats]:
-    frames.require_columns(ratings, ["rater", "item", "system", "dimension", "score"], "ratings")
-    scores = frames.read_scores(ratings, "score", "ratings")
-    dimension = frames.read_names(ratings, "dimension", "ratings")
-    if len(dimension) > frames.MAX_DIMENSIONS:
-        raise ValueError(
-            f"The ratings name {len(dimension):,} dimensions; the limit is {frames.MAX_DIMENSIONS}."
-        )
-    frames.refuse_repeats(
-        ratings,
-        [scores.rater, scores.item, scores.system, dimension],
-        "ratings",
-        "the rater has already rated this item, system and dimension",
-    )
-    if scale:
-        points = scale_values(scale)
-        off_scale: Mask = ~np.isin(scores.value, points) & ~np.isnan(scores.value)
-        cause = f"the score is not a point from {min(points)} to {max(points)}"
-        frames.refuse_rows(ratings, off_scale, "ratings", cause)
-    if "position" not in ratings:
-        return scores, dimension, np.full(len(ratings), np.nan)
-    return scores, dimension, frames.read_numbers(ratings, "position", "ratings")
+@dataclass(frozen=True)
+class _Part:
+    """A table's rows that hold an answer, and those of them whose rater is not excluded."""
+
+    table: Answers
+    answered: Mask
+    counted: Mask
+
+    @classmethod
+    def of(cls, table: Answers, excluded: Collection[str]) -> "_Part":
+        answered = ~np.isnan(table.scores.value)
+        return cls(table, answered, answered & ~table.scores.rater.among(excluded))
+
+    def by_question(self) -> Iterator[tuple[str, "_Part"]]:
+        dimension = self.table.dimension
+        for code in pd.unique(dimension.codes).tolist():
+            rows = dimension.codes == code
+            yield dimension.names[code], _Part(self.table, self.answered & rows, self.counted & rows)
 
 
-def _flagged_raters(ratings: pd.DataFrame, rater: Factor) -> Sequence[str]:
-    if "excluded" not in ratings:
-        return []
-    flags = ratings["excluded"]
-    flagged = flags.isin([True, "true", "True", "TRUE"]).to_numpy()
-    clear = (flags.isna() | flags.isin([False, "false", "False", "FALSE", ""])).to_numpy()
-    frames.refuse_rows(ratings, ~flagged & ~clear, "ratings", "excluded is neither true nor false")
-    raters = rater.where(flagged).names
-    frames.refuse_rows(
-        ratings, clear & rater.among(raters), "ratings", "the rater is excluded only in other rows"
-    )
-    return raters
+def _questions_in_order(parts: Sequence[_Part], declared: Collection[str]) -> dict[str, _Part]:
+    """Find each question that has answers: the declared ones first, and the rest in the tables' order."""
+    if (total := sum(len(part.table.dimension) for part in parts)) > frames.MAX_DIMENSIONS:
+        raise ValueError(f"The ratings name {total:,} dimensions; the limit is {frames.MAX_DIMENSIONS}.")
+    found: dict[str, _Part] = {}
+    for part in parts:
+        for name, own in part.by_question():
+            if name in found:
+                tables = f"{found[name].table.what} and the {part.table.what}"
+                raise ValueError(f"Both the {tables} have a question named {name!r}; give each its own name.")
+            found[name] = own
+    return {name: found[name] for name in (*declared, *found) if name in found and found[name].counted.any()}
+
+
+def _split_rankings(rankings: pd.DataFrame | None) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
+    """Part the rankings that answer a named question from those that close a round of scores."""
+    if rankings is None or "dimension" not in rankings:
+        return None, rankings
+    is_unnamed = frames.read_optional_names(rankings, "dimension").among([""])
+    return rankings[~is_unnamed], rankings[is_unnamed]
 
 
 def _read_rankings(rankings: pd.DataFrame, excluded: Collection[str]) -> Scores:
@@ -147,17 +181,40 @@ def _read_rankings(rankings: pd.DataFrame, excluded: Collection[str]) -> Scores:
     return ranks.where(~ranks.rater.among(excluded))
 
 
-def _describe_scale(values: Floats, labels: Sequence[str] | None) -> Scale:
-    """Give a scale's points from the lowest, with their labels. One that is finer than Likert's has no points."""
-    points: Sequence[float] = ()
-    if labels:
-        points, labels = zip(*sorted(zip(scale_values(labels), labels, strict=True)), strict=True)
-    elif len(values) and not (values % 1).any():
-        points = range(min(1, int(values.min())), int(values.max()) + 1)
-    return {
-        "points": list(points) if 1 < len(points) <= MOST_SCALE_POINTS else None,
-        "labels": list(labels) if labels else None,
-    }
+def _common_scale(dimensions: Collection[Dimension], labels: Sequence[str] | None) -> Scale:
+    """Describe the scale that all the scores share, which has neither points nor labels if they share none."""
+    scales: list[Scale] = [
+        {"points": data["points"], "labels": data["labels"]}
+        for data in dimensions
+        if data["type"] == "scale" or data["type"] == "slider"
+    ]
+    if not scales:
+        return describe_scale(np.empty(0), labels)
+    return scales[0] if all(each == scales[0] for each in scales) else {"points": None, "labels": None}
+
+
+def _split(column: str, asked: Mapping[str, _Part]) -> Split:
+    groups: dict[Answers, Factor] = {}
+    for table in dict.fromkeys(part.table for part in asked.values()):
+        frames.require_columns(table.frame, [column], table.what)
+        groups[table] = group = table.optional_names(column)
+        first = np.unique(table.answer, return_index=True)[1][table.answer]
+        table.refuse(
+            group.codes != group.codes[first], f"the {column} differs from that of the answer's other rows"
+        )
+    names = sorted({name for group in groups.values() for name in group.names})
+    if len(names) > MAX_GROUPS:
+        raise ValueError(
+            f"The column {column!r} has {len(names):,} values; results split into {MAX_GROUPS} at most."
+        )
+    found: list[Group] = []
+    for name in names:
+        rows = {title: part.counted & groups[part.table].among([name]) for title, part in asked.items()}
+        if rows := {title: own for title, own in rows.items() if own.any()}:
+            everything = frames.join([asked[title].table.scores.where(own) for title, own in rows.items()])
+            standings = {title: asked[title].table.standings(title, own) for title, own in rows.items()}
+            found.append({"group": name, "n_items": len(everything.item), "standings": standings})
+    return {"column": column, "groups": found}
 
 
 def _items_a_rater(scores: Scores) -> list[int]:
@@ -167,24 +224,6 @@ def _items_a_rater(scores: Scores) -> list[int]:
     pairs = pd.unique(scores.rater.codes.astype(np.int64) * len(scores.item) + scores.item.codes)
     counts = np.bincount(pairs // len(scores.item))
     return [int(counts.min()), int(counts.max())]
-
-
-def _by_system(scores: Scores, points: list[float] | None) -> list[SystemScores]:
-    rows: list[SystemScores] = []
-    for code, system in enumerate(scores.system.names):
-        own = scores.system.codes == code
-        values = scores.value[own]
-        rows.append(
-            {
-                "system": system,
-                "n_ratings": len(values),
-                "n_raters": len(pd.unique(scores.rater.codes[own])),
-                "n_items": len(pd.unique(scores.item.codes[own])),
-                "mean": values.mean(),
-                "counts": [(values == point).sum() for point in points] if points else None,
-            }
-        )
-    return rows
 
 
 def _changed_verdicts(

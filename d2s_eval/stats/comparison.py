@@ -35,9 +35,10 @@ def compare_systems(scores: Scores, mixed: bool) -> Comparison:
     }
 
 
-def standings_of(scores: Scores) -> list[Standing]:
+def standings_of(scores: Scores, mixed: bool = True) -> list[Standing]:
     """Compute the standings that a report would give, without the work of its tests."""
-    return rank_systems(scores, *_fit_models(Rounds(scores), mixed=True))
+    scores = scores.averaged()
+    return rank_systems(scores, *_fit_models(Rounds(scores), mixed))
 
 
 def count_sources(scores: Scores) -> Sources:

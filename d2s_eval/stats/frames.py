@@ -1,7 +1,7 @@
 """Checks callers' data frames and turns their names into integer codes."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -27,7 +27,7 @@ class Factor:
     def __len__(self) -> int:
         return len(self.names)
 
-    def where(self, rows: Mask) -> "Factor":
+    def where(self, rows: Mask | Codes) -> "Factor":
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self)) > 0
         return Factor((np.cumsum(used) - 1)[codes], list(compress(self.names, used)))
@@ -64,7 +64,24 @@ class Scores:
         """Number each row's round, which is one rater's look at one item."""
         return cross(self.rater.codes, self.item.codes)
 
-    def where(self, rows: Mask) -> "Scores":
+    @property
+    def outputs(self) -> Codes:
+        return cross(self.item.codes, self.system.codes)
+
+    @property
+    def judgements(self) -> Codes:
+        """Number each row's rater and output together."""
+        return cross(self.rater.codes, self.item.codes, self.system.codes)
+
+    def averaged(self) -> "Scores":
+        """Merge the rows in which one rater scored one output into their mean."""
+        judgement = self.judgements
+        if judgement.max(initial=-1) + 1 == len(self):
+            return self
+        first = np.unique(judgement, return_index=True)[1]
+        return replace(self.where(first), value=np.bincount(judgement, self.value) / np.bincount(judgement))
+
+    def where(self, rows: Mask | Codes) -> "Scores":
         rater, paper, item, system = (f.where(rows) for f in (self.rater, self.paper, self.item, self.system))
         return Scores(rater, paper, item, system, self.value[rows])
 
@@ -94,19 +111,41 @@ def cross(first: Codes, *others: Codes) -> Codes:
     return first
 
 
-def read_scores(frame: pd.DataFrame, value: str, what: str) -> Scores:
-    require_columns(frame, ["rater", "item", "system", value], what)
-    rater, item, system = (read_names(frame, column, what) for column in ("rater", "item", "system"))
-    if len(system) > MAX_SYSTEMS:
-        raise ValueError(f"The {what} name {len(system):,} systems; the limit is {MAX_SYSTEMS}.")
+def join(tables: Sequence[Scores]) -> Scores:
+    """Put several tables' rows together, matching raters, papers, items and systems by name."""
+    if len(tables) == 1:
+        return tables[0]
+
+    def joined(factors: Sequence[Factor]) -> Factor:
+        order = {name: code for code, name in enumerate(sorted({name for f in factors for name in f.names}))}
+        codes = (np.array([order[name] for name in f.names], np.intp)[f.codes] for f in factors)
+        return Factor(np.concatenate([np.empty(0, np.intp), *codes]), list(order))
+
+    rater, paper, item, system = (
+        joined([getattr(table, role) for table in tables]) for role in ("rater", "paper", "item", "system")
+    )
+    values = np.concatenate([np.empty(0), *(table.value for table in tables)])
+    return Scores(rater, paper, _within(item, paper), system, values)
+
+
+def read_scores(frame: pd.DataFrame, value: str, what: str, *, needs_system: bool = True) -> Scores:
+    require_columns(
+        frame, ["rater", "item", "system", value] if needs_system else ["rater", "item", value], what
+    )
+    rater, item = (read_names(frame, column, what) for column in ("rater", "item"))
+    system = read_names(frame, "system", what) if needs_system else read_optional_names(frame, "system")
+    if (named := sum(map(bool, system.names))) > MAX_SYSTEMS:
+        raise ValueError(f"The {what} name {named:,} systems; the limit is {MAX_SYSTEMS}.")
+    paper = read_optional_names(frame, "paper")
     if "paper" in frame:
-        paper = _factor(frame["paper"])
-        # Items of different papers may share a name.
-        _, first, codes = np.unique(item.codes * len(paper) + paper.codes, True, True)
-        item = Factor(codes, [item.names[code] for code in item.codes[first]])
-    else:
-        paper = Factor(np.zeros(len(frame), np.intp), [""] if len(frame) else [])
+        item = _within(item, paper)
     return Scores(rater, paper, item, system, read_numbers(frame, value, what))
+
+
+def _within(item: Factor, paper: Factor) -> Factor:
+    """Tell apart the items of different papers that share a name."""
+    _, first, codes = np.unique(item.codes * len(paper) + paper.codes, True, True)
+    return Factor(codes, [item.names[code] for code in item.codes[first]])
 
 
 def require_columns(frame: pd.DataFrame, columns: Sequence[str], what: str) -> None:
@@ -122,6 +161,21 @@ def read_names(frame: pd.DataFrame, column: str, what: str) -> Factor:
     factor = _factor(frame[column])
     refuse_rows(frame, factor.among([""]), what, f"the {column} is blank")
     return factor
+
+
+def read_optional_names(frame: pd.DataFrame, column: str) -> Factor:
+    """Read a column that may be blank or absent, which both give the name ""."""
+    if column in frame:
+        return _factor(frame[column])
+    return Factor(np.zeros(len(frame), np.intp), [""] if len(frame) else [])
+
+
+def read_words(frame: pd.DataFrame, column: str, meanings: Mapping[str, float], what: str) -> Floats:
+    """Turn a column of known words into their numbers. The word "" stands for a blank."""
+    words = _factor(frame[column])
+    known = ", ".join(repr(word) for word in meanings if word)
+    refuse_rows(frame, ~words.among(meanings), what, f"the {column} is not one of {known}")
+    return np.array([meanings[word] for word in words.names], float)[words.codes]
 
 
 def read_numbers(frame: pd.DataFrame, column: str, what: str) -> Floats:

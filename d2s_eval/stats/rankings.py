@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 from scipy.sparse import csgraph
 
+from d2s_eval.stats.bradley_terry import fit_strengths
 from d2s_eval.stats.frames import Codes, Floats, Scores, cross
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.schema import Rankings
@@ -87,15 +88,8 @@ def _bradley_terry(wins: Floats, ranks: Floats, clusters: tuple[Codes, Codes]) -
     table = np.full((len(wins), 4), np.nan)
     if csgraph.connected_components(wins, connection="strong")[0] > 1:
         return "no_finite_strengths", table
-    meetings, strength = wins + wins.T, np.zeros(len(wins))
-    for _ in range(200):
-        chance = special.expit(strength[:, None] - strength)
-        weights = meetings * chance * chance.T
-        inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, rtol=1e-12, hermitian=True)
-        step = inverse @ (wins - meetings * chance).sum(axis=1)
-        strength += step / max(1, np.abs(step).max())
-        if np.abs(step).max() < 1e-10:
-            break
+    strength, inverse = fit_strengths(wins)
+    chance = special.expit(strength[:, None] - strength)
     table[:, 0] = strength
 
     surprise = np.zeros(ranks.shape)

@@ -3,10 +3,20 @@
 None stands for an undefined number. A part that has a `status` has its other keys only where it was computed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NotRequired, Required, TypedDict
 
 Outcome = Literal["holds", "these_only", "not_shown"]
+StrengthsStatus = Literal["ok", "no_finite_estimate", "disconnected"]
+
+
+class Question(TypedDict, total=False):
+    """What a caller knows of a question, and its table cannot say."""
+
+    labels: Sequence[str]  # A scale's points, lowest first.
+    range: Sequence[float]  # A slider's two ends.
+    option: str  # The option whose share the standings give.
+    lower_is_better: bool  # That option is a fault, so the lowest share stands first.
 
 
 class Pair(TypedDict):
@@ -51,10 +61,10 @@ class Mean(Interval):
 
 
 class Standing(Interval):
-    """A system's mean rating: `estimate` allows for the raters and items that it met, and `raw` does not."""
+    """A system's result: `estimate` allows for the raters, items or rivals that it met, and `raw` does not."""
 
     system: str
-    estimate: float
+    estimate: float | None  # None only for a Bradley-Terry strength that is not finite.
     raw: float
 
 
@@ -172,6 +182,9 @@ class Decision(TypedDict):
     n_sources: int
     general: Estimate | None
     these: TStatistic | None
+    fixed: NotRequired[
+        Literal["raters"]
+    ]  # `these` is for these raters on new sources, not the other way round.
 
 
 class PairVerdict(Overlap, Decision):
@@ -202,6 +215,11 @@ class AlphaEstimate(Interval):
 class Alpha(AlphaEstimate):
     level: str
     n_units: int
+
+
+class Agreement(TypedDict):
+    krippendorff: Alpha
+    same_answer: float | None  # The share of pairs of raters who answered alike.
 
 
 class PositionMean(TypedDict):
@@ -257,7 +275,7 @@ class Rankings(TypedDict):
     wins: dict[str, dict[str, float]]
 
 
-# A whole study
+# One question
 
 
 class Sources(TypedDict):
@@ -273,28 +291,175 @@ class SystemScores(TypedDict):
     n_items: int
     mean: float
     counts: list[int] | None
+    # Only for a slider. The histogram's bins are equal parts of its range.
+    histogram: NotRequired[list[int]]
+    quartiles: NotRequired[list[float]]
 
 
-class Comparison(Sources, PaperMethod):
+class Size(Sources):
     n_ratings: int
     systems: list[str]
     n_raters_total: int
+
+
+class Findings(Size):
     standings: list[Standing]
     verdicts: list[PairVerdict]
-    within_rounds: WithinRounds | None
-    lmm_interactions: Model
 
 
-class Dimension(Comparison):
-    points: list[float] | None
-    by_system: list[SystemScores]
+class Summary(Findings):
+    """What a question of any type has."""
+
+    lower_is_better: bool
     krippendorff: Alpha
     position: Position | None
+
+
+class Comparison(Findings, PaperMethod):
+    within_rounds: WithinRounds | None
+    lmm_interactions: Model
 
 
 class Scale(TypedDict):
     points: list[float] | None
     labels: list[str] | None
+
+
+class Repeats(TypedDict):
+    """The outputs that one rater scored more than once, and how far the lowest and highest score lay apart."""
+
+    n_outputs: int
+    n_ratings: int
+    same: float
+    mean_gap: float
+
+
+class ScoreDimension(Summary, Comparison, Scale):
+    type: Literal["scale", "slider"]
+    range: list[float] | None
+    by_system: list[SystemScores]
+    repeats: Repeats | None
+    krippendorff_interval: Alpha | None
+
+
+class UsualErrors(TypedDict):
+    """Standard errors clustered as named, as R's `vcovCL` gives them with HC0. Verdicts use more cautious ones."""
+
+    se_rater: float | None
+    se_item: float | None
+    se_paper: float | None
+    se_rater_and_item: float | None
+    se_rater_and_paper: float | None
+
+
+class Strength(UsualErrors):
+    estimate: float
+    se_model: float  # As if all the comparisons were independent.
+
+
+class Record(TypedDict):
+    wins: int
+    ties: int
+    losses: int
+    strength: Strength | None
+
+
+class PairRecord(Pair, Record):
+    """The results of system `a` against system `b`, and the difference in their strengths."""
+
+
+class SystemRecord(Record):
+    system: str
+    n_rounds: int
+    n_best: int
+    n_worst: int
+    best_worst: float  # 100 * (best - worst) / rounds.
+    mean_rank: float | None
+
+
+class StrengthCount(TypedDict):
+    strength: str
+    wins: dict[str, int]
+
+
+class HeadToHeadDimension(Summary, Agreement):
+    type: Literal["preference", "best_worst", "ranking"]
+    status: StrengthsStatus
+    groups: list[list[str]]
+    by_system: list[SystemRecord]
+    pairs: list[PairRecord]
+    by_strength: list[StrengthCount]
+
+
+class LogOdds(Pair, UsualErrors):
+    estimate: float
+
+
+class OptionShare(Interval):
+    option: str
+    n_offered: int
+    n_chosen: int
+    share: float
+    standings: list[Standing]
+    verdicts: list[PairVerdict]
+    log_odds: list[LogOdds]
+    krippendorff: Alpha
+
+
+class OptionsDimension(Summary, Agreement):
+    type: Literal["options"]
+    about: Literal["output", "item"]
+    option: str  # The option that `standings` and `verdicts` are of.
+    is_single: bool  # Every answer chose exactly one option.
+    n_options_tested: int
+    options: list[OptionShare]
+
+
+class SystemErrors(TypedDict):
+    system: str
+    n_ratings: int
+    n_with_error: int
+    n_errors: int
+
+
+class ErrorCount(TypedDict):
+    name: str
+    n_errors: int
+    weight: float
+    by_system: dict[str, int]
+
+
+class SpanOverlap(TypedDict):
+    n_outputs: int
+    any_error: float  # The share of pairs of raters who agree on whether an output has an error.
+    characters: float | None
+    characters_and_category: float | None
+
+
+class SpansDimension(Summary, Comparison):
+    type: Literal["spans"]
+    by_system: list[SystemErrors]
+    by_category: list[ErrorCount]
+    by_severity: list[ErrorCount]
+    paired_by_item: list[Contrast]
+    overlap: SpanOverlap | None
+
+
+Dimension = ScoreDimension | HeadToHeadDimension | OptionsDimension | SpansDimension
+
+
+# A whole study
+
+
+class Group(TypedDict):
+    group: str
+    n_items: int
+    standings: dict[str, list[Standing]]
+
+
+class Split(TypedDict):
+    column: str
+    groups: list[Group]
 
 
 class Provenance(TypedDict):
@@ -316,6 +481,7 @@ class RatingsResult(Sources, Provenance):
     systems: list[str]
     scale: Scale
     dimensions: dict[str, Dimension]
+    by: Split | None
     correlations: list[Correlation]
     rankings: Rankings | None
     exclusions: Exclusions

@@ -29,7 +29,7 @@ def rank_systems(scores: Scores, model: Model, within: WithinRounds | None) -> l
     ]
     spread = float(np.ptp(scores.value)) or math.inf
     # Rounding keeps tied systems in the order of their names, whatever the last digits of the arithmetic.
-    return sorted(standings, key=lambda row: -round(row["estimate"] / spread, 8))
+    return sorted(standings, key=lambda row: -round((row["estimate"] or 0) / spread, 8))
 
 
 def penalised_means(scores: Scores) -> list[Mean]:

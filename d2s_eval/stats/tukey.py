@@ -16,15 +16,18 @@ ALPHA = 0.05
 _WIDEST_RANGE = 40.0
 
 
-def contrast(estimate: float, se: float, df: float, systems: int) -> TTest:
-    """Test one of all the pairs among `systems` means. With two, this is Student's t test."""
-    margin = critical_t(systems, df) * se
+def contrast(estimate: float, se: float, df: float, systems: int, families: int = 1) -> TTest:
+    """Test one of all the pairs among `systems` means. With two, this is Student's t test.
+
+    Several `families` of such pairs share the level between them, as by Bonferroni.
+    """
+    margin = critical_t(systems, df, ALPHA / families) * se
     return {
         "estimate": estimate,
         "se": se,
         "df": df,
         "t": estimate / se,
-        "p": p_value(estimate / se, systems, df),
+        "p": min(1.0, families * p_value(estimate / se, systems, df)),
         "ci_low": estimate - margin,
         "ci_high": estimate + margin,
     }
@@ -50,12 +53,12 @@ def p_value(t: float, systems: int, df: float) -> float:
 
 
 @lru_cache(maxsize=1024)
-def critical_t(systems: int, df: float) -> float:
-    unadjusted = float(special.stdtrit(df, 1 - ALPHA / 2))
+def critical_t(systems: int, df: float, alpha: float = ALPHA) -> float:
+    unadjusted = float(special.stdtrit(df, 1 - alpha / 2))
     if systems == 2:
         return unadjusted
-    bonferroni = special.stdtrit(df, 1 - ALPHA / (systems * (systems - 1)))
-    return float(optimize.brentq(lambda t: p_value(t, systems, df) - ALPHA, unadjusted, bonferroni))
+    bonferroni = special.stdtrit(df, 1 - alpha / (systems * (systems - 1)))
+    return float(optimize.brentq(lambda t: p_value(t, systems, df) - alpha, unadjusted, bonferroni))
 
 
 @lru_cache

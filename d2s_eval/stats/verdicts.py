@@ -42,6 +42,24 @@ from d2s_eval.stats.tukey import ALPHA, contrast
 FEW_SYSTEMS = 4
 
 
+class Overlaps:
+    """Finds the items that two systems share."""
+
+    def __init__(self, scores: Scores) -> None:
+        self.names, self.rated = scores.system.names, scores.counts(scores.item) > 0
+        self.own_sources = (scores.counts(scores.source) > 0).sum(axis=0)
+        self.source_of_item = np.zeros(len(scores.item), np.intp)
+        self.source_of_item[scores.item.codes] = scores.source.codes
+
+    def of(self, a: int, b: int) -> tuple[Overlap, Mask]:
+        """Describe a pair's overlap, and mark its shared items. Too few of them make the items independent."""
+        shared, overlap = self.rated[:, a] & self.rated[:, b], overlap_of(self.names, self.rated, a, b)
+        in_common = len(np.unique(self.source_of_item[shared]))
+        if not in_common or in_common < FEWEST_TO_GENERALISE <= self.own_sources[[a, b]].min():
+            overlap["independent_items"] = True
+        return overlap, shared
+
+
 def judge_pairs(
     scores: Scores, standings: Sequence[Standing], tukey: Sequence[Contrast], model: Model
 ) -> list[PairVerdict]:
@@ -50,23 +68,17 @@ def judge_pairs(
     `standings`, `tukey` and `model` come from all of `scores`. `tukey` may be empty.
     """
     names, means = scores.system.names, _means(standings)
-    rated = scores.counts(scores.item) > 0
-    own_sources = (scores.counts(scores.source) > 0).sum(axis=0)
-    source_of_item = np.zeros(len(scores.item), np.intp)
-    source_of_item[scores.item.codes] = scores.source.codes
+    overlaps = Overlaps(scores)
     everything = _Evidence(scores, tukey, model, len(names))
     refits: dict[bytes, _Evidence] = {}
     # A model that was skipped for the whole is skipped for its parts.
     refit: Callable[[Scores], Model] = fit_mixed_model if model["status"] == "ok" else lambda _: model
     verdicts: list[PairVerdict] = []
     for a, b in combinations(range(len(names)), 2):
-        shared, overlap, evidence = rated[:, a] & rated[:, b], _overlap(names, rated, a, b), everything
-        in_common = len(np.unique(source_of_item[shared]))
-        if not in_common or in_common < FEWEST_TO_GENERALISE <= own_sources[[a, b]].min():
-            overlap["independent_items"] = True
-        elif not overlap["same_items"]:
+        (overlap, shared), evidence = overlaps.of(a, b), everything
+        if not overlap["same_items"] and not overlap["independent_items"]:
             if shared.tobytes() not in refits:
-                on_all_of_them: Mask = np.asarray(rated[shared].all(axis=0))
+                on_all_of_them: Mask = np.asarray(overlaps.rated[shared].all(axis=0))
                 part = scores.where(shared[scores.item.codes] & on_all_of_them[scores.system.codes])
                 refits[shared.tobytes()] = _Evidence(part, [], refit(part), len(names))
             evidence = refits[shared.tobytes()]
@@ -85,9 +97,9 @@ def judge_within_rounds(
     tukey, contrasts = _by_pair(within["tukey"]), _by_pair(model.get("contrasts", []))
     verdicts: list[PairVerdict] = []
     for a, b in combinations(range(len(names)), 2):
-        overlap, overall = _overlap(names, rated, a, b), means[names[a]] - means[names[b]]
+        overlap, overall = overlap_of(names, rated, a, b), means[names[a]] - means[names[b]]
         if not overlap["n_items"]:
-            verdicts.append({**overlap, **_untested("no_shared_items", overall, 0, 0)})
+            verdicts.append({**overlap, **untested_pair("no_shared_items", overall, 0, 0)})
             continue
         raters, sources = int(seen[:, [a, b]].sum(axis=0).min()), int(present[:, [a, b]].all(axis=1).sum())
         by_rater, by_source = (influence[:, a] - influence[:, b] for influence in influences)
@@ -113,10 +125,10 @@ def own_family(systems: int, *, subsets: bool = False) -> int:
 
 
 def _means(standings: Sequence[Standing]) -> dict[str, float]:
-    return {row["system"]: row["estimate"] for row in standings}
+    return {row["system"]: row["estimate"] or 0 for row in standings}
 
 
-def _overlap(names: Sequence[str], rated: Mask, a: int, b: int) -> Overlap:
+def overlap_of(names: Sequence[str], rated: Mask, a: int, b: int) -> Overlap:
     return {
         "a": names[a],
         "b": names[b],
@@ -182,7 +194,7 @@ def _decide(case: _Case, status: str, fitted_systems: int, family: int) -> Decis
     else:
         untested = status
     if case.contradicts(general):
-        return _untested("contradicted", case.overall, case.raters, case.sources)
+        return untested_pair("contradicted", case.overall, case.raters, case.sources)
 
     outcome: Outcome
     if general and general["p"] < ALPHA:
@@ -203,7 +215,7 @@ def _decide(case: _Case, status: str, fitted_systems: int, family: int) -> Decis
     }
 
 
-def _untested(reason: str, estimate: float, raters: int, sources: int) -> Decision:
+def untested_pair(reason: str, estimate: float, raters: int, sources: int) -> Decision:
     return {
         "outcome": "not_shown",
         "untested": reason,

@@ -1,0 +1,144 @@
+"""Bradley-Terry strengths from head-to-head results. A tie is half a win each, and strengths sum to zero."""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+from scipy.sparse import csgraph
+
+from d2s_eval.stats.clustered import Clustered, clustered_means
+from d2s_eval.stats.clustered_verdicts import Family, fix_raters, judge_clustered, wants_fixed_raters
+from d2s_eval.stats.frames import Codes, Floats, Scores
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
+from d2s_eval.stats.schema import Decision, PairVerdict, Standing, Strength, StrengthsStatus
+from d2s_eval.stats.tukey import critical_t
+from d2s_eval.stats.verdicts import overlap_of, untested_pair
+
+_PRIOR_WINS = 0.01  # Each system's imagined wins over each other, only to order systems without strengths.
+
+
+@dataclass(frozen=True)
+class Meetings:
+    """Head-to-head results. Of n meetings, rows i and n + i are the two sides, each with its share of the win."""
+
+    rows: Scores
+
+    @property
+    def rival(self) -> Codes:
+        return np.roll(self.rows.system.codes, len(self.rows) // 2)
+
+    def tally(self, values: Floats) -> Floats:
+        """Sum `values`, which has one number a row, for each system (down) against each rival (across)."""
+        k = len(self.rows.system)
+        return np.bincount(self.rows.system.codes * k + self.rival, values, k * k).reshape(k, k).astype(float)
+
+
+def fit_strengths(wins: Floats) -> tuple[Floats, Floats]:
+    """Fit log strengths by Newton's method, and give the inverse of their information. They must be finite."""
+    meetings, strength = wins + wins.T, np.zeros(len(wins))
+    for _ in range(200):
+        chance = special.expit(strength[:, None] - strength)
+        weights = meetings * chance * chance.T
+        inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, rtol=1e-12, hermitian=True)
+        step = inverse @ (wins - meetings * chance).sum(axis=1)
+        strength += step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-10:
+            break
+    return strength, inverse
+
+
+class BradleyTerry:
+    """The strengths with their standings and verdicts.
+
+    Without finite strengths, each pair is judged on its own meetings, by its lead in the share of wins.
+    """
+
+    def __init__(self, meetings: Meetings) -> None:
+        self.meetings, self.rows, self.names = meetings, meetings.rows, meetings.rows.system.names
+        self.wins = meetings.tally(self.rows.value)
+        self.unit = np.eye(len(self.names))
+        linked, chained = (csgraph.connected_components(self.wins, connection=c) for c in ("weak", "strong"))
+        self.status: StrengthsStatus = "ok"
+        self.errors: Clustered | None = None
+        self.group = linked[1] if linked[0] > 1 else chained[1]
+        if chained[0] > 1:
+            self.status = "disconnected" if linked[0] > 1 else "no_finite_estimate"
+            self.strength = fit_strengths(self.wins + _PRIOR_WINS * (1 - self.unit))[0]
+            return
+        self.strength, inverse = fit_strengths(self.wins)
+        chance = special.expit(self.strength[self.rows.system.codes] - self.strength[meetings.rival])
+        # Ties vary less than the wins and losses that the model expects.
+        floor = inverse * (self.rows.value != 0.5).mean()
+        self.errors = Clustered(self.rows, self.rows.value - chance, chance * (1 - chance), inverse, floor)
+
+    def order(self) -> list[int]:
+        """List the systems' numbers, best first. Rounding keeps tied systems in the order of their names."""
+        return sorted(range(len(self.names)), key=lambda system: -round(self.strength[system], 8))
+
+    def groups(self) -> list[list[str]]:
+        """Group the systems that have finite strengths against each other or, if disconnected, that are linked."""
+        groups: dict[int, list[str]] = {}
+        for system in self.order():
+            groups.setdefault(self.group[system], []).append(self.names[system])
+        return list(groups.values())
+
+    def standings(self) -> list[Standing]:
+        shares = self.wins.sum(axis=1) / (self.wins + self.wins.T).sum(axis=1)
+        return [
+            {
+                "system": self.names[system],
+                "estimate": (estimate := self.strength[system] if self.errors else math.nan),
+                "raw": shares[system],
+                "ci_low": estimate - (margin := self._margin(system)),
+                "ci_high": estimate + margin,
+            }
+            for system in self.order()
+        ]
+
+    def strength_of(self, contrast: Floats) -> Strength | None:
+        """Give a weighted sum of the strengths, with each of the usual standard errors."""
+        if not self.errors:
+            return None
+        return {
+            "estimate": float(contrast @ self.strength),
+            "se_model": math.sqrt(contrast @ self.errors.inverse @ contrast),
+            **self.errors.usual_errors(contrast),
+        }
+
+    def verdicts(self) -> list[PairVerdict]:
+        rated = self.rows.counts(self.rows.item) > 0
+        return [
+            {**overlap_of(self.names, rated, a, b), **self._judge(a, b)}
+            for a, b in combinations(range(len(self.names)), 2)
+        ]
+
+    def _margin(self, system: int) -> float:
+        """Return half the interval: over raters and sources or, with too few raters, over sources alone."""
+        if not self.errors or self.errors.counts(system)[1] < FEWEST_TO_GENERALISE:
+            return math.nan
+        if len(self.rows.rater) < FEWEST_TO_GENERALISE:
+            spread = self.errors.over_sources(self.unit[system])
+        elif self.errors.counts(system)[0] < FEWEST_TO_GENERALISE:
+            return math.nan
+        else:
+            spread = self.errors.over_both(self.unit[system])
+        return critical_t(2, spread.df) * spread.se if spread.se else math.nan
+
+    def _judge(self, a: int, b: int) -> Decision:
+        overall, family = float(self.strength[a] - self.strength[b]), Family(len(self.names))
+        if self.errors:
+            errors, pair, estimate = self.errors, (a, b), overall
+        elif self.wins[a, b] + self.wins[b, a]:
+            own = np.isin(self.rows.system.codes, [a, b]) & np.isin(self.meetings.rival, [a, b])
+            shares, errors = clustered_means(self.rows.where(own), are_shares=True)
+            pair, estimate = (0, 1), float(shares[0] - shares[1])
+        else:
+            return untested_pair("never_met", 0, 0, 0)
+        decision = judge_clustered(errors, pair, estimate, overall, family)
+        if wants_fixed_raters(decision):
+            unit = np.eye(len(errors.inverse))
+            spread = errors.over_sources(unit[pair[0]] - unit[pair[1]])
+            fix_raters(decision, family.test(estimate, spread), overall)
+        return decision

@@ -1,0 +1,98 @@
+"""The share of answers that chose one option, with errors clustered by rater and by source."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from d2s_eval.stats.clustered import clustered_means
+from d2s_eval.stats.clustered_verdicts import (
+    Family,
+    WithinRaters,
+    fix_raters,
+    judge_clustered,
+    wants_fixed_raters,
+)
+from d2s_eval.stats.frames import Scores
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
+from d2s_eval.stats.schema import Decision, Interval, LogOdds, PairVerdict, Standing
+from d2s_eval.stats.tukey import critical_t
+from d2s_eval.stats.verdicts import Overlaps
+
+
+class Shares:
+    """Each system's share of ones, among `scores` of 0 and 1."""
+
+    def __init__(self, scores: Scores) -> None:
+        self.scores, self.names = scores, scores.system.names
+        self.shares, self.errors = clustered_means(scores, are_shares=True)
+        self.unit = np.eye(len(self.names))
+
+    def standings(self, lower_is_better: bool) -> list[Standing]:
+        rows: list[Standing] = [
+            {"system": name, "estimate": share, "raw": share, **self.interval(system)}
+            for system, (name, share) in enumerate(zip(self.names, self.shares, strict=True))
+        ]
+        return sorted(rows, key=lambda row: row["raw"] if lower_is_better else -row["raw"])
+
+    def interval(self, system: int) -> Interval:
+        """Give Wilson's interval, for as many independent answers as the clustered error is worth.
+
+        With too few raters in the whole study, it is over sources alone.
+        """
+        raters, sources = self.errors.counts(system)
+        are_fixed = len(self.scores.rater) < FEWEST_TO_GENERALISE
+        if (sources if are_fixed else min(raters, sources)) < FEWEST_TO_GENERALISE:
+            return {"ci_low": None, "ci_high": None}
+        spread = (self.errors.over_sources if are_fixed else self.errors.over_both)(self.unit[system])
+        share, answers = self.shares[system], (self.scores.system.codes == system).sum()
+        # Answers that are all alike say nothing of how they cluster, so each source counts once.
+        n = min(answers, share * (1 - share) / spread.se**2) if 0 < share < 1 else sources
+        pull = critical_t(2, spread.df) ** 2 / n
+        centre, margin = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        return {
+            "ci_low": max(0, (centre - margin) / (1 + pull)),
+            "ci_high": min(1, (centre + margin) / (1 + pull)),
+        }
+
+    def log_odds(self) -> list[LogOdds]:
+        """Give each pair's difference as a logistic regression on all the answers does, where it is finite."""
+        finite = np.flatnonzero((self.shares > 0) & (self.shares < 1))
+        logits = dict(zip(finite, special.logit(self.shares[finite]), strict=True))
+        slopes = {
+            system: self.unit[system] / (self.shares[system] * (1 - self.shares[system])) for system in finite
+        }
+        return [
+            {
+                "a": self.names[a],
+                "b": self.names[b],
+                "estimate": logits[a] - logits[b],
+                **self.errors.usual_errors(slopes[a] - slopes[b]),
+            }
+            for a, b in combinations(finite, 2)
+        ]
+
+    def verdicts(self, family: Family) -> list[PairVerdict]:
+        """Judge each pair on the items that it shares, or else as rated on independent items."""
+        overlaps, within = Overlaps(self.scores), WithinRaters(self.scores, are_shares=True)
+        verdicts: list[PairVerdict] = []
+        for a, b in combinations(range(len(self.names)), 2):
+            overlap, shared = overlaps.of(a, b)
+            overall = float(self.shares[a] - self.shares[b])
+            if overlap["same_items"] or overlap["independent_items"]:
+                decision = self._judge((a, b), within, overall, family)
+            else:
+                part = self.scores.where(
+                    shared[self.scores.item.codes] & np.isin(self.scores.system.codes, [a, b])
+                )
+                decision = Shares(part)._judge((0, 1), WithinRaters(part, are_shares=True), overall, family)
+            verdicts.append({**overlap, **decision})
+        return verdicts
+
+    def _judge(self, pair: tuple[int, int], within: WithinRaters, overall: float, family: Family) -> Decision:
+        estimate = float(self.shares[pair[0]] - self.shares[pair[1]])
+        decision = judge_clustered(self.errors, pair, estimate, overall, family)
+        if wants_fixed_raters(decision):
+            fix_raters(decision, within.test(pair, decision["n_sources"], family), overall)
+        return decision

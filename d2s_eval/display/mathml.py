@@ -50,6 +50,8 @@ REWRITES = (
     (r"\\hspace\{[\d.]+(?:pt|em|ex|mm|cm)\}", r"\\quad "),
     (r"\\not\s*=", r"\\neq "),
 )
+BREAKS = set("=+−<>≤≥≈≠→×,")
+SIGNS = set("±∓·:;")  # The converter takes these for letters, which get no space around them.
 COMMANDS = re.compile(r"\\begin\{array\}\{[lcr| ]*\}|\\(?:begin|end)\{[a-zA-Z]+\*?\}|\\[a-zA-Z]+|\\.")
 
 
@@ -72,13 +74,23 @@ def to_mathml(latex: str, *, is_block: bool) -> str | None:
     display = "block" if is_block else "inline"
     try:
         (row,) = convert_to_element(latex, display=display)
-        markup = _markup(row, depth=1)
+        markup = "".join(_markup(part, depth=1) for part in ([row] if is_block else _breakable_parts(row)))
         drawn = "".join(_text(element) for element in row.iter())
     except Exception:  # On bad LaTeX, the converter raises errors of every type.
         return None
     if not drawn.strip() or _symbols(COMMANDS.sub(" ", latex)) - _symbols(drawn):
         return None
     return f'<math display="{display}">{markup}</math>'
+
+
+def _breakable_parts(row: Element) -> list[Element]:
+    """Cut a formula after its outermost signs, where the style sheet lets a line break."""
+    parts = [Element("mrow")]
+    for element in row:
+        if len(parts[-1]) > 1 and _text(parts[-1][-1]) in BREAKS:
+            parts.append(Element("mrow"))
+        parts[-1].append(element)
+    return parts
 
 
 def _markup(element: Element, depth: int) -> str:
@@ -92,10 +104,15 @@ def _markup(element: Element, depth: int) -> str:
         for name, value in element.attrib.items()
         if name in ATTRIBUTES and re.fullmatch(ATTRIBUTES[name], value)
     )
-    if element.tag == "mi" and len(text) > 1:
+    tag = "mo" if element.tag == "mi" and text in SIGNS else element.tag
+    if tag == "mi" and len(text) > 1:
         attributes += ' class="function"'
+    if tag == "mo" and text in ("|", "‖"):
+        attributes += ' lspace="0" rspace="0"'
+    if tag == "mo" and text == "\u2015":  # The converter's bar does not stretch over what it covers.
+        text = "\u203e"
     children = "".join(_markup(child, depth + 1) for child in element)
-    return f"<{element.tag}{attributes}>{escape(text)}{children}</{element.tag}>"
+    return f"<{tag}{attributes}>{escape(text)}{children}</{tag}>"
 
 
 def _text(element: Element) -> str:

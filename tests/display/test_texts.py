@@ -109,7 +109,7 @@ def test_any_text_is_drawn_safely_and_keeps_all_its_words(parts):
     page = drawn(text)
     for element in page.iter():
         assert element.tag in TAGS | ELEMENTS
-        assert set(element.attrib) <= {"class", "dir", "tabindex", "display", *ATTRIBUTES}
+        assert set(element.attrib) <= {"class", "dir", "tabindex", "display", "lspace", "rspace", *ATTRIBUTES}
     shown = unicodedata.normalize("NFKC", page.text_content())
     words = Counter(re.findall(r"Ж\d+ж", text))
     if not page.xpath("//math"):  # A formula may set a word's letters apart, as an exponent does.
@@ -187,6 +187,7 @@ def test_markdown_is_drawn(text, path, expected):
         ("1. Step\n   $$\n   a\n   - b\n   $$", "//li//math", ["a−b"]),
         ("$$\\begin{aligned} a &= 1 \\\\ b &= 2 \\end{aligned}$$", "//mtr", ["a=1", "b=2"]),
         ("$$a = 1 \\\\ b = 2$$", "//mtr", ["a=1", "b=2"]),
+        ("$a = -b + \\frac{c+d}{2}$", "//math/mrow", ["a=", "−b+", "c+d2"]),
         ("$p = 50% + q$", "//math", ["p=50%+q"]),
         ("$\\text{<b>x</b>} < 1$", "//mtext", ["<b>x</b>"]),
         ("Answer: \\boxed{280}.", "//menclose", ["280"]),

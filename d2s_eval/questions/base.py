@@ -10,6 +10,7 @@ from pydantic import Field
 
 from d2s_eval.design.parts import Line, Name, Part
 from d2s_eval.design.wording import count
+from d2s_eval.stats import schema
 
 Entered = Mapping[str, str]  # A form's fields. One that is empty is absent.
 Cell = str | int | float | None
@@ -172,7 +173,7 @@ class RoundQuestion(Part):
     def export(self, rows: Sequence[Row], outputs: Sequence[Shown]) -> Iterator[Sequence[Cell | Shown]]:
         """Yield one answer's rows of `table`. A `Shown` stands for its system, and `outputs` are the prompt's."""
 
-    def summary(self) -> dict[str, object]:
+    def summary(self) -> schema.Question:
         """Tell the statistics what they cannot see in the table."""
         return {}
 

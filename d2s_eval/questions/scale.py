@@ -10,6 +10,7 @@ from d2s_eval.design.parts import Lines, Note
 from d2s_eval.design.scales import scale_values
 from d2s_eval.questions.base import Cell, Check, Entered, Liking, Prompt, RoundQuestion, Row, Shown, number_in
 from d2s_eval.questions.tables import SCORES
+from d2s_eval.stats import schema
 
 
 class Scale(RoundQuestion):
@@ -68,7 +69,7 @@ class Scale(RoundQuestion):
     def export(self, rows: Sequence[Row], outputs: Sequence[Shown]) -> Iterator[Sequence[Cell | Shown]]:
         yield outputs[0], self.values[int(rows[0].value or 0) - 1]
 
-    def summary(self) -> dict[str, object]:
+    def summary(self) -> schema.Question:
         return {"labels": self.points, "lower_is_better": self.lower_is_better}
 
 

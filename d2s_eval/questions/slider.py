@@ -21,6 +21,7 @@ from d2s_eval.questions.base import (
     Unanswered,
 )
 from d2s_eval.questions.tables import SCORES
+from d2s_eval.stats import schema
 
 MAX_STEPS = 10_000
 NUMBER = re.compile(r"-?([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})")
@@ -118,7 +119,7 @@ class Slider(RoundQuestion):
         value = float(rows[0].value or 0)
         yield outputs[0], int(value) if value.is_integer() else value
 
-    def summary(self) -> dict[str, object]:
+    def summary(self) -> schema.Question:
         return {"range": (self.min, self.max), "lower_is_better": self.lower_is_better}
 
 

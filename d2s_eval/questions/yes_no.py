@@ -7,6 +7,7 @@ from pydantic import Field
 
 from d2s_eval.questions.base import Liking, Prompt
 from d2s_eval.questions.options import OptionsQuestion
+from d2s_eval.stats import schema
 
 
 class YesNo(OptionsQuestion):
@@ -23,7 +24,7 @@ class YesNo(OptionsQuestion):
         is_good = random.random() < (liking[prompt.outputs[0].position] if prompt.outputs else 0.5)
         return {prompt.name: "2" if is_good == self.lower_is_better else "1"}
 
-    def summary(self) -> dict[str, object]:
+    def summary(self) -> schema.Question:
         return {"option": "Yes", "lower_is_better": self.lower_is_better}
 
 

@@ -1,0 +1,32 @@
+"""Summarising the answers to any mix of questions."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from d2s_eval.questions.base import RoundQuestion
+from d2s_eval.questions.shorthand import OverallRanking
+from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.schema import RatingsResult
+
+
+def summarise(
+    questions: Sequence[RoundQuestion],
+    tables: Mapping[str, pd.DataFrame],
+    *,
+    excluded: Collection[str] = (),
+    seed: int = 0,
+    by: str | None = None,
+) -> RatingsResult | None:
+    """Analyse the questions' long tables, which are given by name. Return None if all are only exported."""
+    analysed = [each for each in questions if each.table.analysed_as]
+    if not analysed:
+        return None
+    frames: dict[str, Any] = {each.table.analysed_as: tables[each.table.name] for each in analysed}
+    if any(
+        isinstance(each, OverallRanking) for each in analysed
+    ):  # It is reported apart from the dimensions.
+        frames["rankings"] = frames["rankings"].drop(columns="dimension")
+    described = {each.name: each.summary() for each in analysed if not isinstance(each, OverallRanking)}
+    return analyze(**frames, questions=described, excluded=excluded, seed=seed, by=by)

@@ -58,7 +58,8 @@ def analyze(
             without a score are left out and counted, and a rater's repeated scores for an output are averaged.
         choices: `system_a` (shown first), `system_b` and `choice` ("a", "b" or "tie"), and perhaps `strength`.
         picks: `system` and `pick` ("best", "worst" or empty), with a row for each output shown.
-        rankings: `system` and `rank` (1 is best). Rows without a `dimension` fill the result's `rankings`.
+        rankings: `system` and `rank` (1 is best). Rows without a `dimension` of their own fill the
+            result's `rankings`.
         options: `system` (empty if about the item), `option` and `chosen` (0 or 1), for each option offered.
         spans: `system` and `weight`, and perhaps `start`, `end`, `category` and `severity`, with a row for each
             error. An output without errors has one row, with the weight 0.
@@ -77,8 +78,8 @@ def analyze(
         ValueError: A column is missing, or a value is not valid.
     """
     settings = Settings(questions, seed, mixed)
-    named_ranks, round_ranks = _split_rankings(rankings)
     tables: list[Answers] = [] if ratings is None else [Ratings(ratings, settings, scale)]
+    named_ranks, round_ranks = _split_rankings(rankings, tables[0].dimension.names if tables else [])
     for read, frame in (
         (Choices, choices),
         (Picks, picks),
@@ -165,11 +166,13 @@ def _questions_in_order(parts: Sequence[_Part], declared: Collection[str]) -> di
     return {name: found[name] for name in (*declared, *found) if name in found and found[name].counted.any()}
 
 
-def _split_rankings(rankings: pd.DataFrame | None) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
-    """Part the rankings that answer a named question from those that close a round of scores."""
+def _split_rankings(
+    rankings: pd.DataFrame | None, scored: Sequence[str]
+) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
+    """Part the rankings that answer a question of their own from those that close a round of scores."""
     if rankings is None or "dimension" not in rankings:
         return None, rankings
-    is_unnamed = frames.read_optional_names(rankings, "dimension").among([""])
+    is_unnamed = frames.read_optional_names(rankings, "dimension").among(["", *scored])
     return rankings[~is_unnamed], rankings[is_unnamed]
 
 
@@ -233,6 +236,8 @@ def _changed_verdicts(
         higher = None
         if verdict["outcome"] != "not_shown":
             higher = verdict["a"] if verdict["estimate"] > 0 else verdict["b"]
+        if verdict["outcome"] == "these_only" and "fixed" in verdict:
+            return {"outcome": "these_only", "higher": higher, "fixed": "raters"}
         return {"outcome": verdict["outcome"], "higher": higher}
 
     after = {(verdict["a"], verdict["b"]): claim(verdict) for verdict in put_back}

@@ -12,6 +12,8 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from d2s_eval.stats.schema import Interval
+
 Format = Literal["svg", "pdf", "png"]
 
 # Paul Tol's "bright" and "muted" colours, which readers with any common colour blindness can tell apart.
@@ -92,3 +94,8 @@ def row_panels(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[Fi
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")
     return figure, panels
+
+
+def draw_interval(axes: Axes, place: int, row: Interval, colour: str, width: float) -> None:
+    if row["ci_low"] is not None and row["ci_high"] is not None:
+        axes.hlines(place, row["ci_low"], row["ci_high"], color=colour, linewidth=width)

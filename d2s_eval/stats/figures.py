@@ -13,12 +13,28 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from d2s_eval.stats import blocks
-from d2s_eval.stats.drawing import BLUE, GREY, ORANGE, SYSTEM_COLOURS, Format, render, row_panels, wrap
+from d2s_eval.stats.drawing import (
+    BLUE,
+    GREY,
+    ORANGE,
+    SYSTEM_COLOURS,
+    Format,
+    draw_interval,
+    render,
+    row_panels,
+    wrap,
+)
 from d2s_eval.stats.power import PowerPlan
+from d2s_eval.stats.question_figures import draw_question
 from d2s_eval.stats.report import build_report, trial_mark
+from d2s_eval.stats.report.measures import (
+    has_only_scores,
+    measure_of,
+    scored,
+)
 from d2s_eval.stats.report.standings import best_first, lead, order_of, places
-from d2s_eval.stats.report.wording import Data, Names, capitalized, number, source_noun, these
-from d2s_eval.stats.schema import Dimension, Interval, PairVerdict, RatingsResult
+from d2s_eval.stats.report.wording import Data, Names, capitalized, source_noun, these
+from d2s_eval.stats.schema import Dimension, PairVerdict, RatingsResult, ScoreDimension
 
 _OUTCOME_STYLES = {
     "holds": (BLUE, "o", BLUE),
@@ -39,6 +55,8 @@ def render_figure(result: Data, name: str, format: Format, *, labels: Mapping[st
 
 def draw_figure(result: RatingsResult, name: str, labels: Mapping[str, str] = {}) -> Figure:
     """Lay out a report's figure in matplotlib's current style, with the systems in the standings' order."""
+    if name.startswith("dimension-"):  # A question has one figure at most, whose name holds its number.
+        return draw_question(*list(result["dimensions"].items())[int(name.split("-")[1]) - 1], Names(labels))
     draw = {"means": _means, "differences": _differences, "scores": _scores, "ranks": _ranks}[name]
     return draw(result, Names(labels))
 
@@ -66,32 +84,31 @@ def _power(plan: PowerPlan) -> Figure:
     return figure
 
 
-def _system_panels(result: RatingsResult, name: Names) -> tuple[Figure, list[tuple[Axes, Dimension]]]:
-    dimensions = result["dimensions"].values()
-    rows = [[wrap(name(system), 28) for system in order_of(data)] for data in dimensions]
-    figure, panels = row_panels(list(map(capitalized, result["dimensions"])), rows)
-    return figure, list(zip(panels, dimensions, strict=True))
-
-
-def _interval(axes: Axes, place: int, row: Interval, colour: str, width: float) -> None:
-    if row["ci_low"] is not None and row["ci_high"] is not None:
-        axes.hlines(place, row["ci_low"], row["ci_high"], color=colour, linewidth=width)
+def _system_panels(dimensions: Mapping[str, Dimension], name: Names) -> tuple[Figure, list[Axes]]:
+    rows = [[wrap(name(system), 28) for system in order_of(data)] for data in dimensions.values()]
+    return row_panels(list(map(capitalized, dimensions)), rows)
 
 
 def _means(result: RatingsResult, name: Names) -> Figure:
-    figure, panels = _system_panels(result, name)
-    for axes, data in panels:
-        means = [row["estimate"] for row in data["standings"]]
+    dimensions = with_standings(result)
+    figure, panels = _system_panels(dimensions, name)
+    for axes, (title, data) in zip(panels, dimensions.items(), strict=True):
+        means, measure = list(map(shown_value, data["standings"])), measure_of(data)
         for place, (row, mean) in enumerate(zip(data["standings"], means, strict=True)):
             colour = SYSTEM_COLOURS[result["systems"].index(row["system"]) % len(SYSTEM_COLOURS)]
-            _interval(axes, place, row, "#222222", 1.2)
+            draw_interval(axes, place, row, "#222222", 1.2)
             axes.plot(mean, place, "o", color=colour, markeredgecolor="#222222", markeredgewidth=0.6)
             axes.annotate(
-                number(mean), (mean, place), (0, 5), textcoords="offset points", ha="center", size=7.5
+                measure.value(mean), (mean, place), (0, 5), textcoords="offset points", ha="center", size=7.5
             )
         axes.set_ylim(len(means) - 0.5, -0.7)
-        axes.set_xlabel("Adjusted mean rating")
-        if points := result["scale"]["points"]:
+        axes.set_xlabel(wrap(measure.name[0].upper() + measure.name[1:], 30))
+        if measure.is_share:
+            axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
+        elif measure is STRENGTH:
+            axes.axvline(0, color=GREY, linewidth=0.8, zorder=1)
+        elif (own := scored(result).get(title)) and (points := own["points"]):
             axes.set_xticks(points)
             # An adjusted mean can lie off the scale.
             axes.set_xlim(min(points[0], *means) - 0.25, max(points[-1], *means) + 0.25)
@@ -115,11 +132,12 @@ def _differences(result: RatingsResult, name: Names) -> Figure:
     rows = [[_pair_label(verdict, data, name) for verdict in verdicts] for data, verdicts in tested]
     figure, panels = row_panels(list(map(capitalized, dimensions)), rows)
     for axes, (data, verdicts) in zip(panels, tested, strict=True):
-        if result["scale"]["points"] and axes is not panels[0]:
+        if result["scale"]["points"] and has_only_scores(result) and axes is not panels[0]:
             axes.sharex(panels[0])
+        measure = measure_of(data)
         axes.axvline(0, color="#222222", linewidth=0.8)
         for place, verdict in enumerate(verdicts):
-            test, sign = verdict["general"], lead(verdict, data)
+            test, sign = verdict["general"], lead(verdict, data) * (100 if measure.is_share else 1)
             assert test
             colour, marker, face = _OUTCOME_STYLES[verdict["outcome"]]
             axes.hlines(place, sign * test["ci_low"], sign * test["ci_high"], color=colour, linewidth=1.5)
@@ -127,8 +145,16 @@ def _differences(result: RatingsResult, name: Names) -> Figure:
                 sign * test["estimate"], place, marker, color=colour, markerfacecolor=face, markersize=5
             )
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axes.set_xlabel("Difference in points")
-    meanings = [f"Holds for new raters and {source_noun(result)}s", f"Only on {these(result)}", "Not shown"]
+        label = f"Difference in {measure.unit.removeprefix('in ')}"
+        axes.set_xlabel(wrap(f"{label} (below 0 is better)" if measure.lower_is_better else label, 34))
+    narrower = [f"on {these(result)}"]
+    if any("fixed" in verdict for _, verdicts in tested for verdict in verdicts):
+        narrower.append("for these raters")
+    meanings = [
+        f"Holds for new raters and {source_noun(result)}s",
+        f"Only {' or '.join(narrower)}",
+        "Not shown",
+    ]
     handles = [
         Line2D([], [], color=colour, marker=marker, markerfacecolor=face, markersize=5)
         for colour, marker, face in _OUTCOME_STYLES.values()
@@ -138,37 +164,61 @@ def _differences(result: RatingsResult, name: Names) -> Figure:
 
 
 def _scores(result: RatingsResult, name: Names) -> Figure:
-    points = result["scale"]["points"] or []
-    figure, panels = _system_panels(result, name)
+    dimensions = {title: data for title, data in scored(result).items() if data["points"]}
+    figure, panels = _system_panels(dimensions, name)
+    scales = [(data["points"], data["labels"]) for data in dimensions.values()]
+    for axes, data in zip(panels, dimensions.values(), strict=True):
+        handles = _diverging_bars(axes, data)
+        words = list(data["labels"] or map(str, data["points"] or []))
+        if any(scale != scales[0] for scale in scales):
+            # Each scale needs a key of its own, which has room for numbers only.
+            words, below = (
+                list(map(str, data["points"] or [])),
+                (0.5, -0.42 / len(data["systems"]) ** 0.5 - 0.15),
+            )
+            axes.legend(
+                handles,
+                words,
+                loc="upper center",
+                bbox_to_anchor=below,
+                ncols=min(len(words), 7),
+                fontsize=7,
+                handlelength=0.8,
+                handletextpad=0.3,
+                columnspacing=0.6,
+            )
+        elif axes is panels[0]:
+            words = [wrap(word, 10 if len(words) > 4 else 16) for word in words]
+            figure.legend(
+                handles,
+                words,
+                loc="outside lower center",
+                ncols=len(words),
+                fontsize=8,
+                handlelength=1,
+                columnspacing=1,
+            )
+    if not figure.legends:
+        figure.set_figheight(1.25 * figure.get_figheight())
+    return figure
+
+
+def _diverging_bars(axes: Axes, data: ScoreDimension) -> list[Patch]:
+    """Draw each system's shares either side of the scale's middle, and return a patch for each point."""
+    points = data["points"] or []
     colours = mpl.colormaps["RdBu"](np.linspace(0.08, 0.92, len(points)))
     if len(points) % 2:
         colours[len(points) // 2] = (0.82, 0.82, 0.82, 1)
-    for axes, data in panels:
-        for place, row in enumerate(best_first(data["by_system"], data)):
-            shares = np.array(row["counts"]) / row["n_ratings"]
-            edges = np.concatenate([[0], shares.cumsum()])
-            middle = np.interp(len(points) / 2, np.arange(len(edges)), edges)
-            axes.barh(
-                place, shares, 0.7, edges[:-1] - middle, color=colours, edgecolor="white", linewidth=0.4
-            )
-        axes.axvline(0, color="#222222", linewidth=0.8)
-        axes.set_xticks([-1, -0.5, 0, 0.5, 1], ["100%", "50%", "0", "50%", "100%"])
-        axes.set_xlim(-1.05, 1.05)
-        axes.set_xlabel("Share of ratings")
-    words = [
-        wrap(label, 10 if len(points) > 4 else 16) for label in result["scale"]["labels"] or map(str, points)
-    ]
-    handles = [Patch(color=colour) for colour in colours]
-    figure.legend(
-        handles,
-        words,
-        loc="outside lower center",
-        ncols=len(points),
-        fontsize=8,
-        handlelength=1,
-        columnspacing=1,
-    )
-    return figure
+    for place, row in enumerate(best_first(data["by_system"], data)):
+        shares = np.array(row["counts"]) / row["n_ratings"]
+        edges = np.concatenate([[0], shares.cumsum()])
+        middle = np.interp(len(points) / 2, np.arange(len(edges)), edges)
+        axes.barh(place, shares, 0.7, edges[:-1] - middle, color=colours, edgecolor="white", linewidth=0.4)
+    axes.axvline(0, color="#222222", linewidth=0.8)
+    axes.set_xticks([-1, -0.5, 0, 0.5, 1], ["100%", "50%", "0", "50%", "100%"])
+    axes.set_xlim(-1.05, 1.05)
+    axes.set_xlabel("Share of ratings")
+    return [Patch(color=colour) for colour in colours]
 
 
 def _ranks(result: RatingsResult, name: Names) -> Figure:
@@ -191,7 +241,7 @@ def _ranks(result: RatingsResult, name: Names) -> Figure:
     for axes in strength:
         axes.axvline(0, color=GREY, linewidth=0.8)
         for place, row in enumerate(systems):
-            _interval(axes, place, row, BLUE, 1.5)
+            draw_interval(axes, place, row, BLUE, 1.5)
             axes.plot(row["strength"] or 0, place, "o", color=BLUE, markersize=5)
         axes.set_xlabel("Bradley–Terry log odds")
     return figure

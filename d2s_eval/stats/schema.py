@@ -16,7 +16,7 @@ class Question(TypedDict, total=False):
     labels: Sequence[str]  # A scale's points, lowest first.
     range: Sequence[float]  # A slider's two ends.
     option: str  # The option whose share the standings give.
-    lower_is_better: bool  # That option is a fault, so the lowest share stands first.
+    lower_is_better: bool  # The lowest mean, or the lowest share of that option, stands first.
 
 
 class Pair(TypedDict):
@@ -172,6 +172,9 @@ class Overlap(Pair):
     same_items: bool
     n_items: int  # The items on which both were rated.
     independent_items: bool
+    independent_raters: (
+        bool  # No rater judged both, and they are not compared through other systems in a round.
+    )
 
 
 class Decision(TypedDict):
@@ -194,6 +197,7 @@ class PairVerdict(Overlap, Decision):
 class Claim(TypedDict):
     outcome: Outcome
     higher: str | None
+    fixed: NotRequired[Literal["raters"]]
 
 
 Change = TypedDict("Change", {"dimension": str, "a": str, "b": str, "without": Claim, "with": Claim})

@@ -32,6 +32,11 @@ def rank_systems(scores: Scores, model: Model, within: WithinRounds | None) -> l
     return sorted(standings, key=lambda row: -round((row["estimate"] or 0) / spread, 8))
 
 
+def lowest_first(standings: list[Standing]) -> list[Standing]:
+    """Order standings for a question on which lower is better."""
+    return sorted(standings, key=lambda row: (round(row["estimate"] or 0, 8), row["system"]))
+
+
 def penalised_means(scores: Scores) -> list[Mean]:
     """Estimate the means by least squares, with a ridge penalty of 1 on the effects of rater and item.
 

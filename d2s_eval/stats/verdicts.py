@@ -43,10 +43,11 @@ FEW_SYSTEMS = 4
 
 
 class Overlaps:
-    """Finds the items that two systems share."""
+    """Finds the items and raters that two systems share."""
 
     def __init__(self, scores: Scores) -> None:
         self.names, self.rated = scores.system.names, scores.counts(scores.item) > 0
+        self.seen = scores.counts(scores.rater) > 0
         self.own_sources = (scores.counts(scores.source) > 0).sum(axis=0)
         self.source_of_item = np.zeros(len(scores.item), np.intp)
         self.source_of_item[scores.item.codes] = scores.source.codes
@@ -57,6 +58,7 @@ class Overlaps:
         in_common = len(np.unique(self.source_of_item[shared]))
         if not in_common or in_common < FEWEST_TO_GENERALISE <= self.own_sources[[a, b]].min():
             overlap["independent_items"] = True
+        overlap["independent_raters"] = not (self.seen[:, a] & self.seen[:, b]).any()
         return overlap, shared
 
 
@@ -135,6 +137,7 @@ def overlap_of(names: Sequence[str], rated: Mask, a: int, b: int) -> Overlap:
         "same_items": np.array_equal(rated[:, a], rated[:, b]),
         "n_items": int((rated[:, a] & rated[:, b]).sum()),
         "independent_items": False,
+        "independent_raters": False,
     }
 
 

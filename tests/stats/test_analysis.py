@@ -106,7 +106,6 @@ def test_rows_without_a_score_are_counted():
     ("spoil", "message"),
     [
         (lambda r: r.drop(columns="system"), "need a column named 'system'"),
-        (lambda r: pd.concat([r, r.loc[[7]]]), "row 7 of the ratings, the rater has already rated"),
         (lambda r: r.assign(score="good"), "row 0 of the ratings, the score is not a number"),
         (lambda r: r.assign(score=np.inf), "the score is not a number"),
         (lambda r: r.assign(score=7), "not a point from 1 to 6"),

@@ -13,6 +13,7 @@ from d2s_eval.stats.bias import position_effect
 from d2s_eval.stats.comparison import compare_systems, standings_of
 from d2s_eval.stats.frames import Floats, Mask, Scores
 from d2s_eval.stats.schema import PairVerdict, Repeats, Scale, ScoreDimension, Standing, SystemScores
+from d2s_eval.stats.standings import lowest_first
 
 MOST_SCALE_POINTS = 11
 BINS = 10
@@ -45,10 +46,12 @@ class Ratings(Answers):
         averaged, scale = scores.averaged(), self._scale_of(name, scores.value)
         is_slider = "range" in question or (not scale["points"] and np.ptp(scores.value) > 0)
         ends = self._ends(name, scores.value) if is_slider else None
+        comparison = compare_systems(averaged, self.settings.mixed)
         return {
             "type": "slider" if is_slider else "scale",
-            "lower_is_better": False,
-            **compare_systems(averaged, self.settings.mixed),
+            "lower_is_better": question.get("lower_is_better", False),
+            **comparison,
+            "standings": self._best_first(name, comparison["standings"]),
             "n_ratings": len(scores),
             **scale,
             "range": ends,
@@ -60,10 +63,13 @@ class Ratings(Answers):
         }
 
     def standings(self, name: str, rows: Mask) -> list[Standing]:
-        return standings_of(self.scores.where(rows), self.settings.mixed)
+        return self._best_first(name, standings_of(self.scores.where(rows), self.settings.mixed))
 
     def verdicts(self, name: str, rows: Mask) -> list[PairVerdict]:
         return compare_systems(self.scores.where(rows).averaged(), self.settings.mixed)["verdicts"]
+
+    def _best_first(self, name: str, standings: list[Standing]) -> list[Standing]:
+        return lowest_first(standings) if self.settings.of(name).get("lower_is_better") else standings
 
     def _labels(self, name: str) -> Sequence[str] | None:
         question = self.settings.of(name)

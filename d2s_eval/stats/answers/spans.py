@@ -25,6 +25,7 @@ from d2s_eval.stats.schema import (
     Standing,
     SystemErrors,
 )
+from d2s_eval.stats.standings import lowest_first
 from d2s_eval.stats.tukey import critical_t
 
 MAX_CATEGORIES = 500
@@ -57,7 +58,7 @@ class Spans(Answers):
         penalties, first = self._penalties(rows)
         averaged = penalties.averaged()
         comparison = compare_systems(averaged, self.settings.mixed)
-        comparison["standings"] = _lowest_first(comparison["standings"], averaged)
+        comparison["standings"] = _rank_penalties(comparison["standings"], averaged)
         _judge_for_these_raters(comparison, averaged)
         return {
             "type": "spans",
@@ -75,7 +76,7 @@ class Spans(Answers):
 
     def standings(self, name: str, rows: Mask) -> list[Standing]:
         averaged = self._penalties(rows)[0].averaged()
-        return _lowest_first(standings_of(averaged, self.settings.mixed), averaged)
+        return _rank_penalties(standings_of(averaged, self.settings.mixed), averaged)
 
     def _penalties(self, rows: Mask) -> tuple[Scores, Codes]:
         """Return each answer's penalty, and the number of its first row."""
@@ -153,7 +154,7 @@ def _dice(text: Codes, rater: Codes, start: Floats, end: Floats, others: Codes) 
     return float((marking * (marking - 1) * length).sum() / possible) if possible else None
 
 
-def _lowest_first(standings: list[Standing], penalties: Scores) -> list[Standing]:
+def _rank_penalties(standings: list[Standing], penalties: Scores) -> list[Standing]:
     """Put the lowest penalty first. With too few raters for the usual intervals, give them over sources alone."""
     if len(penalties.rater) < FEWEST_TO_GENERALISE:
         errors, unit = clustered_means(penalties)[1], np.eye(len(penalties.system))
@@ -166,7 +167,7 @@ def _lowest_first(standings: list[Standing], penalties: Scores) -> list[Standing
                 else np.nan
             )
             row["ci_low"], row["ci_high"] = estimate - margin, estimate + margin
-    return sorted(standings, key=lambda row: (round(row["estimate"] or 0, 8), row["system"]))
+    return lowest_first(standings)
 
 
 def _judge_for_these_raters(comparison: Comparison, penalties: Scores) -> None:

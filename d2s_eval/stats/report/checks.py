@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from math import inf
+from typing import cast
 
 from d2s_eval.stats.blocks import Block, Figure, Heading, Paragraph, Quote, Section, Table
+from d2s_eval.stats.report.measures import STRENGTH, WINS, has_only_scores, measure_of, scored
 from d2s_eval.stats.report.subsets import has_subsets
-from d2s_eval.stats.report.verdicts import short_verdict
+from d2s_eval.stats.report.verdicts import scope, short_verdict
 from d2s_eval.stats.report.wording import (
     UNDEFINED,
     Names,
@@ -18,7 +20,7 @@ from d2s_eval.stats.report.wording import (
     p_cell,
     percent,
 )
-from d2s_eval.stats.schema import Alpha, LabelsResult, Rankings, RatingsResult
+from d2s_eval.stats.schema import Alpha, Change, Claim, LabelsResult, Rankings, RatingsResult
 
 RANKING_LIMITS = {
     "no_finite_strengths": "There are no Bradley–Terry strengths: some systems never lost to, or never met, "
@@ -94,7 +96,13 @@ def rankings_section(rankings: Rankings, name: Names) -> Section:
 
 
 def checks_section(result: RatingsResult, name: Names) -> Section:
-    blocks = [*_agreement(result), *_position(result), *_correlations(result), *_exclusions(result, name)]
+    blocks = [
+        *_agreement(result),
+        *_repeats(result),
+        *_position(result),
+        *_correlations(result),
+        *_exclusions(result, name),
+    ]
     return Section("reliability", "Reliability and bias", blocks)
 
 
@@ -112,37 +120,106 @@ def _alpha_interval(alpha: Alpha) -> str:
 
 
 def _agreement(result: RatingsResult) -> Iterator[Block]:
-    alphas = {capitalized(title): data["krippendorff"] for title, data in result["dimensions"].items()}
+    alphas = [
+        (capitalized(title), data["krippendorff"], data.get("same_answer"))
+        for title, data in result["dimensions"].items()
+    ]
+    alphas += [
+        (capitalized(t), alpha, None)
+        for t, data in scored(result).items()
+        if (alpha := data["krippendorff_interval"])
+    ]
+    measured = [row for row in alphas if row[1]["alpha"] is not None]
+    levels = {alpha["level"] for _, alpha, _ in measured}
     rows = [
         [title, f"{alpha['n_units']:,}", fraction(alpha["alpha"]), _alpha_interval(alpha)]
-        for title, alpha in alphas.items()
-        if alpha["alpha"] is not None
+        for title, alpha, _ in measured
     ]
+    header = [
+        "Dimension",
+        "Outputs rated twice or more" if has_only_scores(result) else "Judged twice or more",
+        "α",
+        "95% CI",
+    ]
+    level = f"{next(iter(levels))} " if len(levels) == 1 else ""
+    if "nominal" in levels:
+        header.append("Same answer")
+        rows = [
+            [*row, percent(cast(float | None, same))]
+            for row, (_, _, same) in zip(rows, measured, strict=True)
+        ]
+    if len(levels) > 1:
+        rows = [
+            [f"{row[0]} ({alpha['level']})", *row[1:]]
+            for row, (_, alpha, _) in zip(rows, measured, strict=True)
+        ]
     if rows:
-        header = ["Dimension", "Outputs rated twice or more", "α", "95% CI"]
         yield Table(
-            "Agreement between raters: Krippendorff's ordinal α (0 is chance, 1 is perfect)", header, rows
+            f"Agreement between raters: Krippendorff's {level}α (0 is chance, 1 is perfect)", header, rows
         )
         if has_subsets(result):
             yield Paragraph("Raters saw an output beside different rivals, which can lower their agreement.")
-    for title, alpha in alphas.items():
-        if alpha["alpha"] is None:
+    for title, data in result["dimensions"].items():
+        if (alpha := data["krippendorff"])["alpha"] is None:
             reason = "the scores do not vary" if alpha["n_units"] else "no output was rated twice"
-            yield Paragraph(f"{title}: agreement between raters cannot be measured, because {reason}.")
+            if alpha["level"] == "nominal":
+                reason = (
+                    "the answers do not vary" if alpha["n_units"] else "no two raters were asked the same"
+                )
+            yield Paragraph(
+                f"{capitalized(title)}: agreement between raters cannot be measured, because {reason}."
+            )
+
+
+def _repeats(result: RatingsResult) -> Iterator[Block]:
+    rows = [
+        [
+            capitalized(title),
+            f"{repeats['n_outputs']:,}",
+            percent(repeats["same"]),
+            number(repeats["mean_gap"]),
+        ]
+        for title, data in scored(result).items()
+        if (repeats := data["repeats"])
+    ]
+    if rows:
+        header = ["Dimension", "Repeated", "Same score", "Mean gap"]
+        yield Table(
+            "Raters' agreement with themselves, on the outputs that they scored more than once", header, rows
+        )
 
 
 def _position(result: RatingsResult) -> Iterator[Block]:
-    rows = []
+    slopes, advantages = [], []
     for title, data in result["dimensions"].items():
-        if effect := data["position"]:
-            cells = [NO_POSITION_TEST.get(effect["status"], ""), UNDEFINED, UNDEFINED]
-            if effect["status"] == "ok":
-                cells = [number(effect["estimate"]), interval(effect["ci_low"], effect["ci_high"])]
-                cells.append(p_cell(effect["p"]))
-            rows.append([capitalized(title), *cells])
-    if rows:
+        if not (effect := data["position"]):
+            continue
+        measure, title = measure_of(data), capitalized(title)
+        is_head_to_head = measure in (STRENGTH, WINS)
+        cells = [NO_POSITION_TEST.get(effect["status"], ""), UNDEFINED, UNDEFINED]
+        if effect["status"] == "ok":
+            low, high, p = effect["ci_low"], effect["ci_high"], p_cell(effect["p"])
+            cells = [measure.gap(effect["estimate"]), measure.gap_bounds(low, high), p]
+            if is_head_to_head:
+                cells = [
+                    WINS.value(0.5 + effect["estimate"]),
+                    WINS.bounds(max(0, 0.5 + low), min(1, 0.5 + high)),
+                    p,
+                ]
+        if is_head_to_head:
+            if effect["status"] == "confounded":
+                cells[0] = "Order was tied to system"
+            advantages.append([title, WINS.value(effect["means"][0]["mean"]), *cells])
+        else:
+            slopes.append(
+                [title if title in map(capitalized, scored(result)) else f"{title} ({measure.unit})", *cells]
+            )
+    if slopes:
         caption = "Effect of position: the change in score for each place further down a round"
-        yield Table(caption, ["Dimension", "Points a place", "95% CI", "p"], rows)
+        yield Table(caption, ["Dimension", "Points a place", "95% CI", "p"], slopes)
+    if advantages:
+        caption = "Effect of position: the share of wins for the output shown earlier (50% is no effect)"
+        yield Table(caption, ["Dimension", "Observed", "Between equal systems", "95% CI", "p"], advantages)
 
 
 def _correlations(result: RatingsResult) -> Iterator[Block]:
@@ -168,14 +245,18 @@ def _exclusions(result: RatingsResult, name: Names) -> Iterator[Block]:
             [
                 capitalized(change["dimension"]),
                 f"{name(change['a'])} and {name(change['b'])}",
-                *(
-                    short_verdict(claim["outcome"], name(claim["higher"] or ""), result)
-                    for claim in (change["without"], change["with"])
-                ),
+                *(_claim(change, claim, result, name) for claim in (change["without"], change["with"])),
             ]
             for change in changes
         ]
         yield Table("Verdicts that change", ["Dimension", "Pair", "Without them", "With them"], rows, 4)
+
+
+def _claim(change: Change, claim: Claim, result: RatingsResult, name: Names) -> str:
+    data = result["dimensions"][change["dimension"]]
+    measure = measure_of(data)
+    better = change["a"] if (claim["higher"] == change["a"]) != measure.lower_is_better else change["b"]
+    return short_verdict(claim["outcome"], name(better), measure, scope(data, claim.get("fixed")))
 
 
 def labels_section(result: LabelsResult) -> Section:

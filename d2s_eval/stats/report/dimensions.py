@@ -1,11 +1,14 @@
-"""Each dimension's sections: the verdicts and standings above both analyses."""
+"""Each dimension's sections: the verdicts, above the standings and analyses of its type."""
 
 from collections.abc import Iterator, Sequence
 
-from d2s_eval.stats.blocks import Block, Heading, Paragraph, Section, Table, Verdict, Verdicts
-from d2s_eval.stats.report.details import contrast_table, supporting_details
-from d2s_eval.stats.report.standings import best_first, lead, places, standings_in_full
-from d2s_eval.stats.report.subsets import model_of
+from d2s_eval.stats.blocks import Block, Figure, Heading, Paragraph, Section, Table, Verdict, Verdicts
+from d2s_eval.stats.report.details import contrast_table, mixed_model_blocks, supporting_details
+from d2s_eval.stats.report.head_to_head import head_to_head_blocks, head_to_head_details
+from d2s_eval.stats.report.measures import measure_of
+from d2s_eval.stats.report.options import options_blocks, options_details, other_findings
+from d2s_eval.stats.report.spans import spans_blocks, spans_details
+from d2s_eval.stats.report.standings import best_first, expected_sign, places, standings_in_full
 from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, NO_MODEL, describe_verdict
 from d2s_eval.stats.report.wording import (
     Names,
@@ -20,7 +23,7 @@ from d2s_eval.stats.report.wording import (
     source_noun,
     these,
 )
-from d2s_eval.stats.schema import Anova, Dimension, Model, WithinRounds
+from d2s_eval.stats.schema import Anova, Dimension, ScoreDimension, WithinRounds
 
 STRONGEST_FIRST = ["holds", "these_only", "not_shown"]
 
@@ -28,24 +31,47 @@ STRONGEST_FIRST = ["holds", "these_only", "not_shown"]
 def dimension_sections(slug: str, title: str, data: Dimension, name: Names) -> list[Section]:
     title = capitalized(title)
     verdicts = sorted(data["verdicts"], key=lambda v: (STRONGEST_FIRST.index(v["outcome"]), places(v, data)))
-    blocks: list[Block] = [Paragraph("Only one system was rated, so there is nothing to compare.")]
-    standings, within = list(standings_in_full(title, data, name)), data["within_rounds"]
-    details = list(supporting_details(title, data, name))
-    if described := [describe_verdict(verdict, data, name) for verdict in verdicts]:
-        analyses = [
-            *standings,
-            *(_within_rounds(title, data, within, name) if within else _paper_method(title, data, name)),
-            Heading(f"On new {source_noun(data)}s: the mixed model"),
-            *_mixed_model(title, data, name),
-        ]
-        if len(described) > MOST_PAIRS_IN_FULL:
-            blocks, folded = _abridge(described, analyses)
-            details = [*folded, *details]
-        else:
-            blocks = [Verdicts(described), *analyses]
+    described = [describe_verdict(verdict, data, name, measure_of(data)) for verdict in verdicts]
+    analyses, details = map(list, _analyses(slug, title, data, name))
+    blocks: list[Block]
+    if len(described) > MOST_PAIRS_IN_FULL:
+        blocks, folded = _abridge(described, analyses)
+        details = [*folded, *details]
+    elif len(data["systems"]) == 1:
+        blocks = [Paragraph("Only one system was rated, so there is nothing to compare."), *analyses]
     else:
-        blocks += standings
+        blocks = [*_listed(described), *analyses]
+    if data["type"] == "options" and (others := list(other_findings(data))):
+        described = [describe_verdict(verdict, data, name, measure) for verdict, measure in others]
+        blocks += [Heading("Differences on the other options"), Verdicts(described)]
     return [Section(slug, title, blocks), Section(f"{slug}-details", f"{title}: details", details, True)]
+
+
+def _analyses(slug: str, title: str, data: Dimension, name: Names) -> tuple[Iterator[Block], Iterator[Block]]:
+    """Give the blocks that follow a question's verdicts, and those of its details."""
+    if data["type"] == "options":
+        return options_blocks(slug, title, data, name), options_details(title, data, name)
+    if data["type"] == "spans":
+        return spans_blocks(slug, title, data, name), spans_details(title, data, name)
+    if data["type"] == "scale" or data["type"] == "slider":
+        return _score_blocks(slug, title, data, name), supporting_details(title, data, name)
+    return head_to_head_blocks(slug, title, data, name), head_to_head_details(title, data, name)
+
+
+def _score_blocks(slug: str, title: str, data: ScoreDimension, name: Names) -> Iterator[Block]:
+    yield from standings_in_full(title, data, name)
+    if ends := data["range"]:
+        yield Figure(
+            f"{slug}-distribution",
+            f"{title}: how each system's ratings spread from {ends[0]:g} to {ends[1]:g}, "
+            "not adjusted for raters or items.",
+            "A histogram of each system's ratings, with its quartiles. The table of scores gives the quartiles too.",
+        )
+    if data["verdicts"]:
+        within = data["within_rounds"]
+        yield from _within_rounds(title, data, within, name) if within else _paper_method(title, data, name)
+        yield Heading(f"On new {source_noun(data)}s: the mixed model")
+        yield from mixed_model_blocks(title, data, name)
 
 
 def _abridge(verdicts: Sequence[Verdict], analyses: Sequence[Block]) -> tuple[list[Block], list[Block]]:
@@ -92,12 +118,7 @@ def anova_sentence(anova: Anova) -> str:
     )
 
 
-def omnibus_sentence(model: Model) -> str:
-    test = model["omnibus"]
-    return f"In the mixed model, the test of system gave {f_test(test['F'], test)}."
-
-
-def _within_rounds(title: str, data: Dimension, within: WithinRounds, name: Names) -> Iterator[Block]:
+def _within_rounds(title: str, data: ScoreDimension, within: WithinRounds, name: Names) -> Iterator[Block]:
     yield Heading(f"On {these(data)}: within rounds")
     text = (
         "The D2S paper's ANOVA does not apply, since a rater's means for two systems come from different "
@@ -113,7 +134,7 @@ def _within_rounds(title: str, data: Dimension, within: WithinRounds, name: Name
         yield Paragraph(f"There is no test: {NO_MODEL['no_error_among_raters']}.")
 
 
-def _paper_method(title: str, data: Dimension, name: Names) -> Iterator[Block]:
+def _paper_method(title: str, data: ScoreDimension, name: Names) -> Iterator[Block]:
     anova = data["anova"]
     yield Heading(f"On {these(data)}: the D2S paper's method")
     if anova["status"] == "most_raters_dropped":
@@ -155,50 +176,10 @@ def _paper_method(title: str, data: Dimension, name: Names) -> Iterator[Block]:
                 "Systems were rated on different items. This method ignores that, and the standings and "
                 "verdicts allow for it, so their numbers can differ from its tables'."
             )
-        if against := [test for test in anova["tukey"] if round(test["estimate"] * lead(test, data), 2) < 0]:
+        if against := [
+            test for test in anova["tukey"] if round(test["estimate"] * expected_sign(test, data), 2) < 0
+        ]:
             yield Paragraph(
                 f"This method's sign is against the standings for {listing(map(name.pair, against))}. Go by "
                 "the standings, which use all the ratings and allow for the items."
             )
-
-
-def _mixed_model(title: str, data: Dimension, name: Names) -> Iterator[Block]:
-    model = model_of(data)
-    if model["status"] != "ok":
-        text = f"There is no result: {NO_MODEL[model['status']]}."
-        if model["status"] == "too_large":
-            besides = "" if data["within_rounds"] else " besides those of the largest factor"
-            text += (
-                f" It takes up to {model['max_ratings']:,} ratings a dimension and {model['max_effects']:,} "
-                f"random effects{besides}; this has {data['n_ratings']:,} and "
-                f"{model['effects']:,}. A random sample of the raters or items will fit."
-            )
-        yield Paragraph(text)
-        return
-    yield Paragraph(" ".join([omnibus_sentence(model), *dropped_terms(model)]))
-    yield contrast_table(f"{title}: mixed-model contrasts, Tukey-adjusted", model["contrasts"], name)
-    outcomes = {(verdict["a"], verdict["b"]): verdict["outcome"] for verdict in data["verdicts"]}
-    if doubted := [c for c in model["contrasts"] if c["p"] < 0.05 and outcomes[c["a"], c["b"]] != "holds"]:
-        yield Paragraph(
-            f"Significant in this model, yet not said to hold: {listing(map(name.pair, doubted))}. A verdict "
-            f"also needs enough raters and {source_noun(data)}s of the pair's own, on which its difference "
-            "is steady."
-        )
-
-
-def dropped_terms(model: Model) -> list[str]:
-    def reason(term: str, same_as: str) -> str:
-        if same_as == "Residual" and term.startswith("item"):
-            return "no item, or too few, had been rated twice for a system"
-        if same_as == "system":
-            return f"no system has more than one {term.removesuffix(':system')}"
-        return f"it cannot be told apart from {_term(same_as)}"
-
-    return [
-        f"The term for {_term(row['term'])} was dropped, because {reason(row['term'], row['same_as'])}."
-        for row in model["dropped_terms"]
-    ]
-
-
-def _term(term: str) -> str:
-    return "the residual" if term == "Residual" else term.replace(":", " × ")

@@ -4,22 +4,26 @@ from collections.abc import Iterator
 
 from d2s_eval.stats.blocks import Quote, Section
 from d2s_eval.stats.report.checks import alpha_phrase
-from d2s_eval.stats.report.dimensions import anova_sentence, dropped_terms, omnibus_sentence
+from d2s_eval.stats.report.details import dropped_terms, omnibus_sentence
+from d2s_eval.stats.report.dimensions import anova_sentence
+from d2s_eval.stats.report.head_to_head import head_to_head_methods
+from d2s_eval.stats.report.measures import RATING, Measure, is_scored, measure_of, scored, shown_value
+from d2s_eval.stats.report.options import options_methods, options_results, other_findings
 from d2s_eval.stats.report.overview import study_size
-from d2s_eval.stats.report.standings import adjustment, lead
-from d2s_eval.stats.report.subsets import has_subsets, model_of
-from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, signed_interval
-from d2s_eval.stats.report.wording import (
-    Names,
-    count,
-    interval,
-    listing,
-    number,
-    p_value,
-    source_noun,
-    t_test,
+from d2s_eval.stats.report.spans import spans_methods, spans_results
+from d2s_eval.stats.report.standings import adjustment, expected_sign
+from d2s_eval.stats.report.subsets import has_subsets, model_of, modelled
+from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, scope
+from d2s_eval.stats.report.wording import Names, count, listing, p_value, source_noun, t_test
+from d2s_eval.stats.schema import (
+    Contrast,
+    Dimension,
+    Estimate,
+    PairVerdict,
+    RatingsResult,
+    ScoreDimension,
+    Standing,
 )
-from d2s_eval.stats.schema import Contrast, Dimension, RatingsResult, Standing
 
 
 def manuscript_section(result: RatingsResult, name: Names) -> Section:
@@ -31,15 +35,12 @@ def manuscript_section(result: RatingsResult, name: Names) -> Section:
 
 
 def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
-    dimensions, source = result["dimensions"].values(), source_noun(result)
+    dimensions, source = modelled(result), source_noun(result)
     yield f"In all, {study_size(result)}."
     fewest, most = result["items_a_rater"]
     if fewest < most:
         yield f"Raters did from {fewest:,} to {most:,} items each."
-    rated = f"They rated {listing(map(name, result['systems']))} for {listing(result['dimensions'])}"
-    if points := result["scale"]["labels"]:
-        rated += f" on a {len(points)}-point scale from “{points[0]}” to “{points[-1]}”"
-    yield f"{rated}."
+    yield from _tasks(result, name)
     if excluded := result["exclusions"]["raters"]:
         changed = len(result["exclusions"]["changes"])
         yield (
@@ -55,15 +56,16 @@ def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
             "within rounds: by least squares with effects of round and system, and Tukey's HSD on the error "
             "among raters."
         )
-    if any("F" in data["anova"] for data in whole):
+    anovas = [data for data in whole if is_scored(data)]
+    if any("F" in data["anova"] for data in anovas):
         yield (
             "Following Sun et al. (2021), we averaged each rater's scores for each system and ran a one-way "
             "repeated-measures ANOVA for each dimension, with the Greenhouse–Geisser correction where "
             "Mauchly's test rejected sphericity, and Tukey's HSD on the within-subject error term."
         )
-        if dropped := {rater for data in whole if "F" in data["anova"] for rater in data["dropped"]}:
+        if dropped := {rater for data in anovas if "F" in data["anova"] for rater in data["dropped"]}:
             yield f"The ANOVA omits {count(len(dropped), 'rater')} who had not rated every system."
-    if any(data["anova"]["status"] == "most_raters_dropped" for data in whole):
+    if any(data["anova"]["status"] == "most_raters_dropped" for data in anovas):
         yield "We ran no repeated-measures ANOVA where most raters had not rated every system."
     if models := [model for model in map(model_of, dimensions) if "formula" in model]:
         factors = "rater, paper and item" if source == "paper" else "rater and item"
@@ -84,7 +86,20 @@ def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
             f"the pair's own by-rater and by-{source} standard errors; we report the largest p value and "
             "the widest interval."
         )
-    apart = {v["independent_items"] for data in whole for v in data["verdicts"] if not v["same_items"]}
+    everything = result["dimensions"].values()
+    if any(data["verdicts"] for data in everything if data not in dimensions):
+        yield (
+            "For tests on clustered errors, we scaled each cluster's residuals by its leverage, took no variance "
+            "below that of either clustering alone, took the degrees of freedom from the effective numbers of raters "
+            f"and {source}s, and adjusted for all pairs by Tukey's method."
+        )
+    if any("fixed" in verdict for data in everything for verdict in data["verdicts"]):
+        yield (
+            f"Where a difference was not shown for new raters, and {source}s outnumbered raters, we also tested it "
+            f"for these raters alone, with errors clustered by {source}."
+        )
+    on_items = [*whole, *(data for data in everything if data["type"] == "options")]
+    apart = {v["independent_items"] for data in on_items for v in data["verdicts"] if not v["same_items"]}
     if False in apart:
         yield "Systems that were rated on different items were compared on the items that they share."
     if True in apart:
@@ -94,8 +109,10 @@ def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
             "We split rankings into pairwise results and fitted a Bradley–Terry model, with standard errors "
             f"clustered by rater and by {source}."
         )
-    if any(data["krippendorff"]["ci_low"] is not None for data in dimensions):
-        yield "Agreement is Krippendorff's ordinal alpha, with a percentile bootstrap interval over items."
+    alphas = [data["krippendorff"] for data in everything]
+    if levels := dict.fromkeys(alpha["level"] for alpha in alphas if alpha["ci_low"] is not None):
+        level = " or ".join(levels)
+        yield f"Agreement is Krippendorff's {level} alpha, with a percentile bootstrap interval over items."
     versions = result["versions"]
     yield (
         "Tests are two-sided at the .05 level, without adjustment across dimensions, and were run in "
@@ -103,10 +120,94 @@ def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
     )
 
 
+def _tasks(result: RatingsResult, name: Names) -> Iterator[str]:
+    """Say what raters were asked, and how the answers of each type were summarised."""
+    scales: dict[str, list[str]] = {}
+    for title, each in scored(result).items():
+        scale = ""
+        if labels := each["labels"]:
+            scale = f" on a {len(labels)}-point scale from “{labels[0]}” to “{labels[-1]}”"
+        elif each["range"] and each["range"] == [0, 100]:
+            scale = " from 0 to 100"
+        scales.setdefault(scale, []).append(title)
+    systems = listing(map(name, result["systems"]))
+    if scales:
+        yield f"They rated {systems} {listing(f'for {listing(titles)}{scale}' for scale, titles in scales.items())}."
+    elif systems:
+        yield f"They judged the outputs of {systems}."
+    if any(each["repeats"] for each in scored(result).values()):
+        yield "A rater's repeated ratings of one output were averaged."
+    for title, data in result["dimensions"].items():
+        if data["type"] == "options":
+            yield from options_methods(title, data)
+        elif data["type"] == "spans":
+            yield from spans_methods(title)
+        elif data["type"] == "preference" or data["type"] == "best_worst" or data["type"] == "ranking":
+            yield from head_to_head_methods(title, data, name)
+
+
 def _results(data: Dimension, name: Names) -> Iterator[str]:
-    source = source_noun(data)
-    means = (_adjusted_mean(row, name) for row in data["standings"])
-    yield f"From highest to lowest, the adjusted mean ratings were those of {listing(means)}."
+    source, measure = source_noun(data), measure_of(data)
+    standings = listing(_standing(row, measure, name) for row in data["standings"])
+    if is_scored(data):
+        order = "lowest (best) to highest" if data["lower_is_better"] else "highest to lowest"
+        yield f"From {order}, the adjusted mean ratings were those of {standings}."
+        yield from _score_tests(data, name)
+    elif standings:
+        yield f"By {measure.name}, the standings were {standings}."
+    others = []
+    if data["type"] == "spans":
+        yield from spans_results(data, name)
+    elif data["type"] == "options":
+        yield from options_results(data)
+        others = list(other_findings(data))
+    general: dict[bool, list[str]] = {True: [], False: []}
+    for verdict in data["verdicts"]:
+        if test := verdict["general"]:
+            general[verdict["outcome"] == "holds"].append(_advantage(verdict, test, measure, name))
+    advantage = (
+        "advantage"
+        if measure.name == RATING.name
+        else f"advantage ({measure.short}; differences {_in_units(measure)})"
+    )
+    if general[True]:
+        yield f"An {advantage} generalised to new raters and {source}s for {listing(general[True])}."
+    if rest := general[False]:
+        pairs = listing(rest) if len(data["verdicts"]) <= MOST_PAIRS_IN_FULL else count(len(rest), "pair")
+        yield f"For new raters and {source}s, an {advantage} was not shown for {pairs}."
+    if not is_scored(data):
+        yield from _narrower_findings(data, measure, name)
+    for verdict, own in others:
+        if verdict["outcome"] == "holds" and (test := verdict["general"]):
+            yield f"An advantage in the {own.name} also generalised for {_advantage(verdict, test, own, name)}."
+    if data["krippendorff"]["alpha"] is not None:
+        yield f"Agreement between raters was {alpha_phrase(data['krippendorff'])}."
+
+
+def _in_units(measure: Measure) -> str:
+    return measure.unit if measure.unit.startswith("in ") else f"in {measure.unit}"
+
+
+def _narrower_findings(data: Dimension, measure: Measure, name: Names) -> Iterator[str]:
+    found: dict[str, list[str]] = {}
+    for verdict in data["verdicts"]:
+        if verdict["outcome"] == "these_only" and (test := verdict["these"]):
+            found.setdefault(scope(data, verdict.get("fixed")), []).append(
+                _advantage(verdict, test, measure, name)
+            )
+    for where, pairs in found.items():
+        yield f"Only {where}, an advantage ({measure.short}) was shown for {listing(pairs)}."
+
+
+def _advantage(verdict: PairVerdict, test: Estimate, measure: Measure, name: Names) -> str:
+    better, worse, sign = direction(verdict, name, measure)
+    return (
+        f"{better} over {worse} (difference = {measure.gap(sign * test['estimate'])}, "
+        f"95% CI {measure.gap_bounds(sign * test['ci_low'], sign * test['ci_high'])}, {p_value(test['p'])})"
+    )
+
+
+def _score_tests(data: ScoreDimension, name: Names) -> Iterator[str]:
     if within := data["within_rounds"]:
         yield from _placings("Within rounds", within["tukey"], data, name)
     elif "F" in data["anova"]:
@@ -116,36 +217,21 @@ def _results(data: Dimension, name: Names) -> Iterator[str]:
         yield from _placings("On the raters' means", data["anova"]["tukey"], data, name)
     if (model := model_of(data))["status"] == "ok":
         yield omnibus_sentence(model)
-    general: dict[bool, list[str]] = {True: [], False: []}
-    for verdict in data["verdicts"]:
-        if test := verdict["general"]:
-            higher, lower, sign = direction(verdict, name)
-            general[verdict["outcome"] == "holds"].append(
-                f"{higher} over {lower} (difference = {number(sign * test['estimate'])}, "
-                f"95% CI {signed_interval(test, sign)}, {p_value(test['p'])})"
-            )
-    if general[True]:
-        yield f"An advantage generalised to new raters and {source}s for {listing(general[True])}."
-    if rest := general[False]:
-        pairs = listing(rest) if len(data["verdicts"]) <= MOST_PAIRS_IN_FULL else count(len(rest), "pair")
-        yield f"For new raters and {source}s, an advantage was not shown for {pairs}."
-    if data["krippendorff"]["alpha"] is not None:
-        yield f"Agreement between raters was {alpha_phrase(data['krippendorff'])}."
 
 
-def _adjusted_mean(row: Standing, name: Names) -> str:
-    bounds = "" if row["ci_low"] is None else f", 95% CI {interval(row['ci_low'], row['ci_high'])}"
-    return f"{name(row['system'])} (M = {number(row['estimate'])}{bounds})"
+def _standing(row: Standing, measure: Measure, name: Names) -> str:
+    bounds = "" if row["ci_low"] is None else f", 95% CI {measure.bounds(row['ci_low'], row['ci_high'])}"
+    return f"{name(row['system'])} ({'M = ' if measure.unit == RATING.unit else ''}{measure.value(shown_value(row))}{bounds})"
 
 
-def _placings(basis: str, tukey: list[Contrast], data: Dimension, name: Names) -> Iterator[str]:
+def _placings(basis: str, tukey: list[Contrast], data: ScoreDimension, name: Names) -> Iterator[str]:
     """Report Tukey's significant pairs. One that goes against the standings is counted, and given no order."""
     significant = [test for test in tukey if test["p"] < 0.05]
     apart = {(v["a"], v["b"]) for v in data["verdicts"] if not v["same_items"] and not data["within_rounds"]}
     found = []
     for test in significant:
         higher, lower, sign = direction(test, name)
-        if sign == lead(test, data):
+        if sign == expected_sign(test, data):
             caveat = " (the two were not rated on the same items)" if (test["a"], test["b"]) in apart else ""
             found.append(f"{higher} above {lower}, {t_test(test, sign)}{caveat}")
     if found:

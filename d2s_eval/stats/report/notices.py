@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import Literal
 
 from d2s_eval.stats.blocks import Notice
+from d2s_eval.stats.report.head_to_head import why_no_strengths
+from d2s_eval.stats.report.measures import with_standings
 from d2s_eval.stats.report.verdicts import NO_MODEL
 from d2s_eval.stats.report.wording import Names, count, listing, source_noun
-from d2s_eval.stats.schema import RatingsResult
+from d2s_eval.stats.schema import HeadToHeadDimension, RatingsResult
 
 MOST_PAIRS_NAMED = 3
 _CHECK_FOR_COPIES = "Check that no rater's scores were copied from another's, and add raters."
@@ -15,6 +17,8 @@ UNTESTED = {
     "no_shared_items": ("no item was rated for both systems", "Have both rated on the same items."),
     "too_few_raters": ("each system needs at least 3 raters", "Add raters."),
     "too_few_sources": ("a pair needs ratings on at least 3 {source}s", "Have more {source}s rated."),
+    "never_met": ("the two never met", "Have them compared with each other."),
+    "no_variation": ("every comparison was a tie", "Check that the systems' outputs differ."),
     "contradicted": (
         "the items that the two share put them in one order, and all the ratings in the other",
         "Have both rated on the same items.",
@@ -33,12 +37,41 @@ def notices(result: RatingsResult, name: Names) -> Iterator[Notice]:
         yield Notice(
             "Only one system was rated, so there is no verdict. Have another rated on the same items."
         )
+    for title, data in result["dimensions"].items():
+        if data["type"] == "preference" or data["type"] == "best_worst" or data["type"] == "ranking":
+            yield from _no_strengths(title, data, name)
     yield from _independent_items(result, name)
+    if pairs := _pairs_with(result, name, "independent_raters", True):
+        yield Notice(
+            f"No rater judged both systems of {pairs}. A gap between systems could then be a gap between harsh and "
+            "lenient raters, which no adjustment can remove, so the verdicts are fair only if raters were assigned "
+            "to systems at random. For a safer comparison, have each rater judge both."
+        )
+    if result["n_items"] == 1 and len(result["systems"]) > 1:
+        yield Notice(
+            "There is one item, or the table holds each rater's means, so nothing can be said about new items. "
+            "For that, give each rating with its item."
+        )
     source = source_noun(result)
     for reason, (cause, remedy) in UNTESTED.items():
+        if reason == "too_few_sources" and result["n_items"] == 1:
+            continue
         if pairs := _pairs_with(result, name, "untested", reason):
             opening = f"No verdict about new raters and new {source}s could be reached for {pairs}"
             yield Notice(f"{opening}: {cause.format(source=source)}. {remedy.format(source=source)}")
+
+
+def _no_strengths(title: str, data: HeadToHeadDimension, name: Names) -> Iterator[Notice]:
+    if cause := why_no_strengths(data, name):
+        remedy = (
+            "Have systems of different groups compared; until then, their order means nothing."
+            if data["status"] == "disconnected"
+            else "More comparisons may give one."
+        )
+        yield Notice(
+            f"There are no Bradley–Terry strengths for {title}: {cause}. {remedy} The standings give shares of "
+            "wins instead, and each pair is judged on its own meetings."
+        )
 
 
 def _independent_items(result: RatingsResult, name: Names) -> Iterator[Notice]:
@@ -62,7 +95,10 @@ def _independent_items(result: RatingsResult, name: Names) -> Iterator[Notice]:
 
 
 def _pairs_with(
-    result: RatingsResult, name: Names, field: Literal["untested", "independent_items"], value: str | bool
+    result: RatingsResult,
+    name: Names,
+    field: Literal["untested", "independent_items", "independent_raters"],
+    value: str | bool,
 ) -> str:
     """Name the pairs, and the dimensions, whose verdicts have this value. Empty means none."""
     verdicts = [(title, v) for title, data in result["dimensions"].items() for v in data["verdicts"]]
@@ -77,4 +113,4 @@ def _pairs_with(
         text = "; ".join(f"{name(a)} and {name(b)}" for a, b in pairs)
     else:
         text = f"{len(pairs)} of the {count(total, 'pair')}"
-    return text if len(titles) == len(result["dimensions"]) else f"{text} (on {listing(titles)})"
+    return text if len(titles) == len(with_standings(result)) else f"{text} (on {listing(titles)})"

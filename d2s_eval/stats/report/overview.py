@@ -3,17 +3,24 @@
 from collections.abc import Iterator
 
 from d2s_eval.stats.blocks import Block, Figure, Paragraph, Section, Table
+from d2s_eval.stats.report.measures import (
+    has_only_scores,
+    is_plain_rating,
+    measure_of,
+    scored,
+    shown_value,
+    with_standings,
+)
 from d2s_eval.stats.report.notices import notices
 from d2s_eval.stats.report.standings import interval_meaning, standings_at_a_glance
 from d2s_eval.stats.report.subsets import has_subsets, subsets_note
-from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, short_verdict
+from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, scope, short_verdict
 from d2s_eval.stats.report.wording import (
     UNDEFINED,
     Names,
     capitalized,
     count,
     listing,
-    number,
     source_noun,
     these,
 )
@@ -27,10 +34,9 @@ def study_size(result: RatingsResult) -> str:
     items = count(result["n_items"], "item")
     if result["n_papers"]:
         items += f" from {count(result['n_papers'], 'paper')}"
-    return (
-        f"{count(result['n_raters'], 'rater')} gave {count(result['n_ratings'], 'rating')} to "
-        f"{count(len(result['systems']), 'system')} on {items}"
-    )
+    answers = count(result["n_ratings"], "rating" if has_only_scores(result) else "answer")
+    systems = f"{'to' if has_only_scores(result) else 'about'} {count(len(result['systems']), 'system')} on"
+    return f"{count(result['n_raters'], 'rater')} gave {answers} {systems if result['systems'] else 'about'} {items}"
 
 
 def overview_section(result: RatingsResult, name: Names) -> Section:
@@ -38,7 +44,16 @@ def overview_section(result: RatingsResult, name: Names) -> Section:
     if excluded := result["exclusions"]["raters"]:
         notes.append(f"That leaves out {count(len(excluded), 'excluded rater')}.")
     if result["n_without_score"]:
-        notes.append(f"It leaves out {count(result['n_without_score'], 'row')} without a score.")
+        left_out = result["n_without_score"]
+        if has_only_scores(result):
+            notes.append(f"It leaves out {count(left_out, 'row')} without a score.")
+        else:
+            notes.append(f"It leaves out {left_out:,} that were blank or compared nothing.")
+    if repeats := [data["repeats"] for data in scored(result).values() if data["repeats"]]:
+        cases = count(sum(each["n_outputs"] for each in repeats), "case")
+        notes.append(
+            f"In {cases}, one rater scored an output more than once; those scores count as their mean."
+        )
     if has_subsets(result):
         notes.append(subsets_note(result))
     if result["some_without_paper"]:
@@ -48,15 +63,18 @@ def overview_section(result: RatingsResult, name: Names) -> Section:
     blocks: list[Block] = [
         *notices(result, name),
         Paragraph(" ".join(notes)),
-        standings_at_a_glance(result, name),
+        *standings_at_a_glance(result, name),
     ]
     if glance := list(_glance(result, name)):
+        fixed_raters = ""
+        if any("fixed" in verdict for data in result["dimensions"].values() for verdict in data["verdicts"]):
+            fixed_raters = f"“For these raters” means that they would agree on new {source_noun(result)}s. "
         blocks += [
             *glance,
             Paragraph(
                 f"“Holds” means that the difference is expected with new raters and new "
                 f"{source_noun(result)}s. “On {these(result)}” means that other raters would agree about "
-                f"{these(result)}, and no more. “Not shown” does not mean that the systems are equal."
+                f"{these(result)}, and no more. {fixed_raters}“Not shown” does not mean that the systems are equal."
             ),
         ]
     return Section("overview", "Overview", [*blocks, *_figures(result, name)])
@@ -65,14 +83,17 @@ def overview_section(result: RatingsResult, name: Names) -> Section:
 def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:
     rows: dict[tuple[str, str], list[str]] = {}
     differing = set()
-    for column, dimension in enumerate(result["dimensions"].values()):
+    dimensions = with_standings(result)
+    for column, dimension in enumerate(dimensions.values()):
+        measure = measure_of(dimension)
         for verdict in dimension["verdicts"]:
-            row = rows.setdefault((verdict["a"], verdict["b"]), [UNDEFINED] * len(result["dimensions"]))
-            row[column] = short_verdict(verdict["outcome"], direction(verdict, name)[0], dimension)
+            row = rows.setdefault((verdict["a"], verdict["b"]), [UNDEFINED] * len(dimensions))
+            better, where = direction(verdict, name, measure)[0], scope(dimension, verdict.get("fixed"))
+            row[column] = short_verdict(verdict["outcome"], better, measure, where)
             if verdict["outcome"] != "not_shown":
                 differing.add((verdict["a"], verdict["b"]))
     listed = differing if len(rows) > MOST_PAIRS_IN_FULL else rows.keys()
-    header = ["Pair", *map(capitalized, result["dimensions"])]
+    header = ["Pair", *map(capitalized, dimensions)]
     if cells := [[f"{name(a)} and {name(b)}", *rows[a, b]] for a, b in sorted(listed)]:
         yield Table("Verdicts at a glance", header, cells, len(header))
     if rest := len(rows) - len(listed):
@@ -80,18 +101,28 @@ def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:
 
 
 def _figures(result: RatingsResult, name: Names) -> list[Figure]:
-    dimensions = result["dimensions"]
+    if not (dimensions := with_standings(result)):
+        return []
     means = [
         f"{capitalized(title)}: "
-        + listing(f"{name(row['system'])} {number(row['estimate'])}" for row in data["standings"])
+        + listing(
+            f"{name(row['system'])} {measure_of(data).value(shown_value(row))}" for row in data["standings"]
+        )
         for title, data in dimensions.items()
     ]
-    meanings = dict.fromkeys(map(interval_meaning, dimensions.values()))
-    caption = (
-        "Mean rating of each system, best first, adjusted for the raters and items that it met, with 95% "
-        f"confidence intervals. {next(iter(meanings)) if len(meanings) == 1 else _SEE_THE_DIMENSIONS}"
-    )
-    figures = [Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}.")]
+    if is_plain_rating(result):
+        meanings = dict.fromkeys(map(interval_meaning, scored(result).values()))
+        caption = (
+            "Mean rating of each system, best first, adjusted for the raters and items that it met, with 95% "
+            f"confidence intervals. {next(iter(meanings)) if len(meanings) == 1 else _SEE_THE_DIMENSIONS}"
+        )
+        figures = [Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}.")]
+    else:
+        measures = "; ".join(f"{title}: {measure_of(data).name}" for title, data in dimensions.items())
+        caption = (
+            f"The standings, best first, with 95% confidence intervals ({measures}). {_SEE_THE_DIMENSIONS}"
+        )
+        figures = [Figure("means", caption, f"Standings with intervals. {'. '.join(means)}.")]
     drawn = {(v["a"], v["b"]) for data in dimensions.values() for v in data["verdicts"] if v["general"]}
     if 0 < len(drawn) <= MOST_PAIRS_DRAWN:
         caption = (
@@ -103,9 +134,11 @@ def _figures(result: RatingsResult, name: Names) -> list[Figure]:
             "The difference for each pair of systems, with its interval. The verdicts give the same numbers."
         )
         figures.append(Figure("differences", caption, alt))
-    if points := result["scale"]["points"]:
+    if any(data["points"] for data in scored(result).values()):
+        points = result["scale"]["points"]
+        scale = f"from {points[0]} to {points[-1]}" if points else "of its scale"
         caption = (
-            f"Share of ratings at each point from {points[0]} to {points[-1]}, either side of the middle, "
+            f"Share of ratings at each point {scale}, either side of the middle, "
             "in the order of the standings. Shares are not adjusted for raters or items."
         )
         alt = "Diverging bars of each system's scores. The tables of scores give the same numbers."

@@ -5,48 +5,84 @@ from itertools import zip_longest
 from typing import TypeVar
 
 from d2s_eval.stats.blocks import Block, Paragraph, Table
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
+from d2s_eval.stats.report.measures import (
+    PENALTY,
+    Measure,
+    is_plain_rating,
+    measure_of,
+    shown_value,
+    with_standings,
+)
 from d2s_eval.stats.report.subsets import model_of
 from d2s_eval.stats.report.wording import UNDEFINED, Names, capitalized, count, interval, number, source_noun
-from d2s_eval.stats.schema import Dimension, Mean, Pair, RatingsResult, Standing, SystemScores
+from d2s_eval.stats.schema import (
+    Comparison,
+    Findings,
+    Mean,
+    Pair,
+    RatingsResult,
+    ScoreDimension,
+    Standing,
+    Summary,
+    SystemErrors,
+    SystemRecord,
+    SystemScores,
+)
 
-Row = TypeVar("Row", bound=Mean | SystemScores)
+Row = TypeVar("Row", bound=Mean | SystemScores | SystemRecord | SystemErrors)
 
 
-def order_of(data: Dimension) -> list[str]:
+def order_of(data: Findings) -> list[str]:
     """List a dimension's systems, best first."""
     return [row["system"] for row in data["standings"]]
 
 
-def best_first(rows: Iterable[Row], data: Dimension) -> list[Row]:
+def best_first(rows: Iterable[Row], data: Findings) -> list[Row]:
     order = order_of(data)
     return sorted(rows, key=lambda row: order.index(row["system"]))
 
 
-def places(pair: Pair, data: Dimension) -> list[int]:
+def places(pair: Pair, data: Findings) -> list[int]:
     """Return the places of a pair's two systems, the better one first."""
     order = order_of(data)
     return sorted([order.index(pair["a"]), order.index(pair["b"])])
 
 
-def lead(pair: Pair, data: Dimension) -> int:
+def lead(pair: Pair, data: Findings) -> int:
     """Return 1 if the pair's first system stands above its second, and otherwise -1."""
     order = order_of(data)
     return 1 if order.index(pair["a"]) < order.index(pair["b"]) else -1
 
 
-def standings_at_a_glance(result: RatingsResult, name: Names) -> Table:
-    def cell(row: Standing | None) -> str:
-        return f"{name(row['system'])}: {number(row['estimate'])}" if row else UNDEFINED
-
-    columns = [data["standings"] for data in result["dimensions"].values()]
-    rows = [[str(place), *map(cell, row)] for place, row in enumerate(zip_longest(*columns), 1)]
-    header = ["Place", *map(capitalized, result["dimensions"])]
-    return Table("Standings, with mean ratings adjusted for raters and items", header, rows, len(header))
+def expected_sign(pair: Pair, data: Summary) -> int:
+    """Return the sign that the standings give the pair's first system minus its second."""
+    return -lead(pair, data) if data["lower_is_better"] else lead(pair, data)
 
 
-def standings_in_full(title: str, data: Dimension, name: Names) -> Iterator[Block]:
+def standings_at_a_glance(result: RatingsResult, name: Names) -> Iterator[Table]:
+    def cell(row: Standing, measure: Measure) -> str:
+        text = f"{name(row['system'])}: {measure.value(shown_value(row))}"
+        return f"{text} (plain mean {number(row['raw'])})" if measure is PENALTY else text
+
+    dimensions = with_standings(result)
+    columns = [[cell(row, measure_of(data)) for row in data["standings"]] for data in dimensions.values()]
+    rows = [[str(place), *row] for place, row in enumerate(zip_longest(*columns, fillvalue=UNDEFINED), 1)]
+    if is_plain_rating(result):
+        caption, titles = (
+            "Standings, with mean ratings adjusted for raters and items",
+            list(map(capitalized, dimensions)),
+        )
+    else:
+        caption = "Standings, best first"
+        titles = [f"{capitalized(title)} ({measure_of(data).name})" for title, data in dimensions.items()]
+    if rows:
+        yield Table(caption, ["Place", *titles], rows, len(titles) + 1)
+
+
+def standings_in_full(title: str, data: ScoreDimension, name: Names) -> Iterator[Block]:
     yield Table(
-        f"{title}: standings, from all {count(data['n_ratings'], 'rating')}",
+        f"{title}: standings{' (lower is better)' if data['lower_is_better'] else ''}, from all {count(data['n_ratings'], 'rating')}",
         ["System", "Adjusted mean", "95% CI", "Plain mean"],
         [
             [
@@ -64,7 +100,7 @@ def standings_in_full(title: str, data: Dimension, name: Names) -> Iterator[Bloc
     )
 
 
-def adjustment(data: Dimension) -> str:
+def adjustment(data: Comparison) -> str:
     """Say how the adjusted mean was found, to follow "The adjusted mean"."""
     method = "the mixed model"
     if model_of(data)["status"] != "ok":
@@ -73,7 +109,7 @@ def adjustment(data: Dimension) -> str:
     return f"allows for the {met}, by {method}"
 
 
-def interval_meaning(data: Dimension) -> str:
+def interval_meaning(data: Comparison) -> str:
     if all(row["ci_low"] is None for row in data["standings"]):
         return "There are too few ratings for intervals."
     over = f"raters and {source_noun(data)}s"
@@ -82,3 +118,15 @@ def interval_meaning(data: Dimension) -> str:
     if model_of(data)["status"] != "ok":
         over = "raters"
     return f"Intervals are over {over}, for the distance from the systems' average."
+
+
+def clustered_intervals(data: Findings) -> str:
+    """Say what the intervals from clustered errors are over."""
+    source = source_noun(data)
+    if (data["n_papers"] or data["n_items"]) < FEWEST_TO_GENERALISE:
+        return f"There are too few {source}s for intervals."
+    if data["n_raters_total"] < FEWEST_TO_GENERALISE:
+        return (
+            f"With fewer than 3 raters, intervals are over {source}s alone, and say nothing of other raters."
+        )
+    return f"Intervals are over raters and {source}s."

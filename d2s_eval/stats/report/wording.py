@@ -26,7 +26,8 @@ class Names:
 
 
 def number(value: float | None, digits: int = 2) -> str:
-    return UNDEFINED if value is None else f"{value:z.{digits}f}"
+    # Two methods that give 2.625 must show it alike, whatever the last digits of their arithmetic.
+    return UNDEFINED if value is None else f"{round(value, 9):z.{digits}f}"
 
 
 def fraction(value: float | None, digits: int = 2) -> str:

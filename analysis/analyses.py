@@ -1,23 +1,29 @@
 """Requesting analyses. A job computes each one, and it is reused until the data changes."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.files.base import ContentFile
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Count, Max
 
 from analysis import tasks
 from analysis.looks import record_look
 from analysis.models import Analysis
+from analysis.uploads import pack, read_stored
 from annotation.cohorts import Cohort, find_cohort
 from annotation.models import Kind, Study
 from annotation.rating.cohorts import submissions_of
 from annotation.rating.monitoring import is_collecting
 from d2s_eval.accounts.models import User, Workspace
+from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.codes import digest
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import enqueue
+from d2s_eval.readers.limits import MAX_BYTES
+from d2s_eval.web.pages import uploaded_bytes
 
 
 def needs_a_look(study: Study, kind: str) -> bool:
@@ -59,11 +65,20 @@ def analyse_cohort(cohort: Cohort, *, by: User | None = None) -> Analysis | None
     return analysis
 
 
+def analyse_uploads(
+    workspace: Workspace, files: Sequence[UploadedFile[bytes]], options: dict[str, Any]
+) -> Analysis:
+    """Analyse one or several files together."""
+    if sum(file.size or 0 for file in files) > MAX_BYTES and len(files) > 1:
+        raise Refusal(f"Together, these files are larger than the limit of {MAX_BYTES // 10**6} MB.")
+    return analyse_upload(
+        workspace, *pack([(str(file.name), uploaded_bytes(file)) for file in files], options)
+    )
+
+
 def analyse_upload(workspace: Workspace, name: str, content: bytes, options: dict[str, Any]) -> Analysis:
     """Store a table and start its analysis. It is read first, so that a bad one is refused and not stored."""
-    from d2s_eval.python_api.tables import read_upload  # Imported here, since pandas is slow to load.
-
-    read_upload(name, content, options)
+    read_stored(name, content, options)
     fingerprint = digest([name, hashlib.sha256(content).hexdigest(), options])
     if known := workspace.analyses.filter(fingerprint=fingerprint).first():
         return bring_up_to_date(known)

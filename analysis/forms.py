@@ -5,13 +5,27 @@ from django import forms
 from annotation.forms.design import LinesField
 from d2s_eval.errors import Refusal
 from d2s_eval.management.common import parse_columns
-from d2s_eval.web.table_forms import TableForm
+from d2s_eval.web.table_forms import FilesField, TableForm
 
 
 class RatingsForm(TableForm):
+    file = FilesField(
+        label="Your table",
+        max_length=255,
+        help_text="CSV, TSV, XLSX or JSON. Choose several files to analyse them together.",
+    )
+    by = forms.CharField(
+        label="Split the results by",
+        required=False,
+        max_length=500,
+        help_text="A column, such as domain. Each of its values gets its own standings.",
+    )
     columns = LinesField("Other column names", "One to a line, such as rater=WorkerId.")
     systems = LinesField("Systems' columns", "Where each system has a column: their names, one to a line.")
-    scale = LinesField("Scale", "Its words, lowest first, or its lowest and highest number: one to a line.")
+    scale = LinesField(
+        "Scale",
+        "One to a line: its words, lowest first, or its two ends. For errors, weights such as critical=10.",
+    )
     missing = LinesField("Codes for no answer", "One to a line, such as 99 or skip.")
 
     def clean_columns(self) -> dict[str, str]:
@@ -22,5 +36,6 @@ class RatingsForm(TableForm):
 
     def options(self) -> dict[str, Any]:
         return {
-            name: self.cleaned_data[name] for name in ("columns", "systems", "scale", "missing", "encoding")
+            name: self.cleaned_data[name]
+            for name in ("columns", "systems", "scale", "missing", "by", "encoding")
         }

@@ -44,7 +44,7 @@ def shape_of(pilot: dict[str, Any]) -> dict[str, int | None]:
     shares_papers = pilot["n_papers"] not in (None, pilot["n_items"])
     return {
         "systems": len(pilot["systems"]),
-        "systems_per_round": (next(iter(pilot["dimensions"].values()))["within_rounds"] or {}).get(
+        "systems_per_round": (next(iter(pilot["dimensions"].values())).get("within_rounds") or {}).get(
             "most_shown"
         ),
         "items_per_rater": rounds,

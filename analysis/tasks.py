@@ -7,6 +7,7 @@ from typing import Any
 from analysis import exports
 from analysis.forms import RatingsForm
 from analysis.models import Analysis, analysing_code
+from analysis.uploads import read_stored
 from annotation.models import Kind, Plan
 from d2s_eval.design.protocol import Design
 from d2s_eval.jobs.queueing import Outcome, Progress
@@ -16,7 +17,7 @@ from d2s_eval.stats.schema import RatingsResult
 def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
     # Imported here, since only a worker should pay for loading the scientific stack.
     from analysis.documents import draw_figures
-    from d2s_eval.python_api.tables import analyse_table, read_upload
+    from d2s_eval.python_api.tables import analyse_table
 
     analysis = Analysis.objects.filter(pk=analysis_id).first()
     if analysis is None:  # The data has changed since, or a rater has withdrawn.
@@ -28,7 +29,7 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
     else:
         # Only a table that an earlier release accepted can be refused here, and its page shows the advice.
         with analysis.file.open() as file, RatingsForm().naming_fields():
-            table = read_upload(analysis.title, file.read(), analysis.options)
+            table = read_stored(analysis.title, file.read(), analysis.options)
         result, labels = analyse_table(table), table.labels
     Analysis.objects.filter(pk=analysis_id).update(
         result_json=json.dumps(result),

@@ -20,7 +20,7 @@ from annotation.models import Kind, Study
 from annotation.rating.lookups import get_rating_study
 from d2s_eval.api.routes import Keyed, Routes
 from d2s_eval.web.downloads import Format, download
-from d2s_eval.web.pages import ResearcherRequest, uploaded_bytes
+from d2s_eval.web.pages import ResearcherRequest
 from generation.models import Output
 
 api = Routes("Results")
@@ -86,12 +86,12 @@ def list_analysed_tables(request: ResearcherRequest) -> QuerySet[Analysis]:
 
 
 @api.post("analyses/", takes=serializers.RatingsInput, returns=ResultsSerializer, is_pending=is_running)
-def analyse_table(request: ResearcherRequest, file: UploadedFile[bytes], **options: Any) -> Analysis:
-    """Upload a table and analyse it.
+def analyse_table(request: ResearcherRequest, file: list[UploadedFile[bytes]], **options: Any) -> Analysis:
+    """Upload one or several tables and analyse them together.
 
-    It holds ratings (rater, item, system, score, and perhaps dimension and paper) or labels (annotator, item, label).
+    They hold scores, choices, picks, ranks, options or error spans, or else labels (annotator, item, label).
     """
-    return analyses.analyse_upload(request.user.workspace, str(file.name), uploaded_bytes(file), options)
+    return analyses.analyse_uploads(request.user.workspace, file, options)
 
 
 @api.get("analyses/<int:pk>/", returns=ResultsSerializer, is_pending=is_running)

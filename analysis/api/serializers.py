@@ -33,8 +33,16 @@ class ExportQuery(CohortQuery):
 
 
 class RatingsInput(TableInput):
+    file = serializers.ListField(  # type: ignore[assignment]
+        child=serializers.FileField(max_length=255),
+        allow_empty=False,
+        help_text="A table. Repeat it for several.",
+    )
+    by = OptionalText(max_length=500, help_text="A column whose groups each get their own standings.")
     systems = Texts(default=list, help_text="The systems' columns, if each system has one.")
-    scale = Texts(default=list, help_text="The scale's words, lowest first, if scores are words.")
+    scale = Texts(
+        default=list, help_text="The scale's words, lowest first, the codes of choices, or errors' weights."
+    )
     missing = Texts(default=list, help_text="Codes or words that stand for no answer, such as 99 or skip.")
 
 

@@ -30,7 +30,7 @@ from d2s_eval.web.pages import (
     posted,
     uploaded_bytes,
 )
-from d2s_eval.web.table_forms import TableForm
+from d2s_eval.web.table_forms import ACCEPT_TABLES, TableForm
 from generation.training_sets import export_training_set
 
 
@@ -46,7 +46,7 @@ class LabelsForm(TableForm):
         label="A table of labels",
         max_length=255,
         help_text="The D2S authors' deriv_rouge.xlsx, or any table with paper, line and label.",
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl"}),
+        widget=forms.FileInput(ACCEPT_TABLES),
     )
     credit = forms.CharField(label="Who made them", required=False, max_length=500)
 

@@ -16,7 +16,6 @@ from d2s_eval.web.pages import (
     errors_on,
     page_of,
     posted,
-    uploaded_bytes,
 )
 
 
@@ -32,11 +31,8 @@ def upload(request: ResearcherRequest) -> HttpResponse:
     workspace = request.user.workspace
     form = RatingsForm(**posted(request))
     if form.is_valid():
-        file = form.cleaned_data["file"]
         with errors_on(form, "file"), form.naming_fields():
-            return redirect(
-                analyses.analyse_upload(workspace, file.name, uploaded_bytes(file), form.options())
-            )
+            return redirect(analyses.analyse_uploads(workspace, form.cleaned_data["file"], form.options()))
     earlier = workspace.analyses.filter(plan=None).only("workspace", "title", "created_at").reverse()
     return render(request, "analysis/upload.html", {"form": form, "page": page_of(request, earlier)})
 

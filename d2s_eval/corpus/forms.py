@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 
 from d2s_eval.corpus.models import Split
 from d2s_eval.corpus.uploading import DEFAULT_CORPUS
@@ -15,25 +14,16 @@ from d2s_eval.identifiers.names import NameField
 from d2s_eval.readers.documents import AuthorSlide, Figure, Section, Talk
 from d2s_eval.readers.filenames import SUFFIXES
 from d2s_eval.readers.prose import sentences_of
+from d2s_eval.web.table_forms import FilesField, FilesInput
 
 SPLITS = [("", "None"), *Split.choices]
 NEW_HEADING = re.compile(r"^#+ +(?:((?:\d+|[A-Z](?=\.\d))(?:\.\d+)*)\.? +)?(\S.*)$", re.MULTILINE)
 
 
-class FilesInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class FilesField(forms.FileField):
-    widget = FilesInput(attrs={"accept": ",".join(SUFFIXES)})
-
-    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile[bytes]]:
-        return [forms.FileField.clean(self, file) for file in data or [None]]
-
-
 class UploadForm(forms.Form):
     file = FilesField(
         label="Papers and decks",
+        widget=FilesInput({"accept": ",".join(SUFFIXES)}),
         allow_empty_file=True,  # An empty file is refused later, so that the others still go in.
         help_text="Up to 100 files and 200 MB at a time.",
     )

@@ -25,7 +25,7 @@ class PowerAnalysis(Reportable):
         self.plan = plan
         self.needed = plan.needed
         reading = {"reading": pilot["reading"]} if "reading" in pilot else {}
-        super().__init__("Power", asdict(plan) | reading, power_report(plan), None)
+        super().__init__("Power", asdict(plan) | reading, power_report(plan))
 
     @property
     def curve(self) -> "pd.DataFrame":

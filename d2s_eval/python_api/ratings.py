@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from d2s_eval.python_api.reports import FilePath, ImageFormat, Reportable
-from d2s_eval.python_api.tables import ReadingOptions, Upload, analyse_table, read_file, read_frame
+from d2s_eval.python_api.tables import ReadingOptions, analyse_table, list_files, read_sources
+from d2s_eval.readers.errors import PARAMETERS, InputError, advice_naming
+from d2s_eval.readers.ratings import Judgements
 from d2s_eval.stats.report import build_report
 
 STANDINGS = ("dimension", "system", "estimate", "raw", "ci_low", "ci_high")
@@ -17,12 +20,12 @@ _NUMBERS = ("estimate", "raw", "ci_low", "ci_high", "p")
 
 
 class TableAnalysis(Reportable):
-    """The analysis of one table. `json` holds every number, and `reading` says which columns were used."""
+    """The analysis of some tables. `json` holds every number, and `reading` says which columns were used."""
 
-    def __init__(self, upload: Upload, json: dict[str, Any], source: Path | None) -> None:
-        super().__init__(upload.name, json, build_report(json, labels=upload.labels), source)
-        self.reading = upload.reading
-        self.labels = upload.labels
+    def __init__(self, found: Judgements, json: dict[str, Any], sources: Sequence[Path]) -> None:
+        super().__init__(found.name, json, build_report(json, labels=found.labels), sources)
+        self.reading = found.reading
+        self.labels = found.labels
 
     @cached_property
     def standings(self) -> pd.DataFrame:
@@ -34,9 +37,22 @@ class TableAnalysis(Reportable):
         """Each pair's `outcome`. The estimate (a minus b), interval and p are those of the test behind it."""
         return self._frame([_deciding_test(row) | row for row in self._rows("verdicts")], VERDICTS)
 
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """The standings within each `group` of the column that `by` named. Without `by`, it is empty."""
+        rows = [
+            {"group": group["group"], "dimension": name, **row}
+            for group in (self.json.get("by") or {}).get("groups", ())
+            for name, standings in group["standings"].items()
+            for row in standings
+        ]
+        return self._frame(rows, ("group", *STANDINGS))
+
     def __repr__(self) -> str:
         tables = [
-            frame.round(3).to_string(index=False) for frame in (self.standings, self.verdicts) if len(frame)
+            frame.round(3).to_string(index=False)
+            for frame in (self.standings, self.verdicts, self.groups)
+            if len(frame)
         ]
         return "\n\n".join(["\n".join(self.reading.sentences), *tables])
 
@@ -56,45 +72,54 @@ class TableAnalysis(Reportable):
 
 
 def analyze(
-    data: pd.DataFrame | FilePath,
+    data: pd.DataFrame | FilePath | Iterable[pd.DataFrame | FilePath],
     *,
     columns: Mapping[str, str | Sequence[str]] | None = None,
     systems: str | Iterable[str] = (),
     scale: str | Iterable[str | float] = (),
     missing: str | float | Iterable[str | float] = (),
+    by: str = "",
     mixed: bool = True,
     encoding: str | None = None,
 ) -> TableAnalysis:
-    """Compare systems on a table of ratings, or measure agreement on a table of labels.
+    """Compare systems on tables of human judgements, or measure agreement on labels.
 
     Args:
-        data: A data frame, or the path of a CSV, TSV, XLSX or JSON Lines file. Ratings have a rater, item, system
-            and score, and perhaps a dimension and paper, in long or wide form. Labels have an annotator, item
-            and label.
+        data: A data frame, the path of a file or folder, or a list of those. They hold scores, answers of yes
+            or no, choices between two systems, best and worst picks, ranks, options or error spans, in any mix,
+            or else labels.
         columns: The column for each role that is not recognised, such as `{"rater": "WorkerId"}`. "score" may
             list several.
         systems: In a wide table, the systems' columns.
-        scale: The scale's words, lowest first, or its numbers, or its two ends.
+        scale: The scale's words, lowest first, or its numbers, or its two ends. For choices it gives their
+            codes, and for errors their weights.
         missing: The codes or words that stand for no answer, such as 99 or "skip".
+        by: A column whose groups each get their own standings.
         mixed: False skips the mixed model, and then no verdict can be "holds".
         encoding: A file's encoding, if it is refused or misread.
 
     Raises:
         InputError: The table cannot be read. The message names the row and the cause.
     """
+    if not isinstance(columns or {}, Mapping):
+        raise InputError("columns", f"must be a dictionary such as {{'rater': 'WorkerId'}}, not {columns!r}")
     options = ReadingOptions(
         columns={role: ",".join(_texts(names)) for role, names in (columns or {}).items()},
         systems=_listed(systems),
         scale=_listed(scale),
         missing=_texts(missing),
+        by=by,
         encoding=encoding,
     )
-    if isinstance(data, pd.DataFrame):
-        upload, source = read_frame(data, options), None
-    else:
-        path = Path(data).expanduser()
-        upload, source = read_file(path, options), path.resolve()
-    return TableAnalysis(upload, dict(analyse_table(upload, mixed=mixed)), source)
+    sources: list[Path | pd.DataFrame] = []
+    for each in [data] if isinstance(data, pd.DataFrame | str | PathLike) else data:
+        sources += [each] if isinstance(each, pd.DataFrame) else list_files(Path(each).expanduser())
+    if not sources:
+        raise InputError("the data", "is an empty list; give at least one table")
+    with advice_naming({name: f"{name}=" for name in PARAMETERS}):
+        found = read_sources(sources, options)
+    paths = [source.resolve() for source in sources if isinstance(source, Path)]
+    return TableAnalysis(found, dict(analyse_table(found, mixed=mixed)), paths)
 
 
 def _texts(values: str | float | Iterable[str | float]) -> list[str]:

@@ -1,7 +1,7 @@
 """What the results of `analyze` and `plan_power` share: a report, its figures, and ways to save them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from json import dumps
@@ -36,11 +36,13 @@ class Plot:
 class Reportable(ABC):
     """A result that has a report. A notebook shows that report."""
 
-    def __init__(self, title: str, json: dict[str, Any], report: Report, source: Path | None) -> None:
+    def __init__(
+        self, title: str, json: dict[str, Any], report: Report, sources: Sequence[Path] = ()
+    ) -> None:
         self.title = title
         self.json = json
         self.report = report
-        self._source = source
+        self.sources = sources  # The files that were read, which are never written over.
 
     @abstractmethod
     def _draw(self, name: str, format: ImageFormat) -> bytes:
@@ -78,7 +80,7 @@ class Reportable(ABC):
     def _write(self, path: FilePath | None, text: str) -> str:
         if path is not None:
             file = Path(path)
-            if self._source and file.resolve() == self._source:
+            if file.resolve() in self.sources:
                 raise ValueError(f"{file} is the input, so it is not overwritten. Choose another name.")
             file.write_text(text, encoding="utf-8")
         return text

@@ -1,20 +1,18 @@
-"""Reading and analysing a user's own table, for a notebook, a command, a page or the HTTP API."""
+"""Reading and analysing a user's own tables, for a notebook, a command, a page or the HTTP API."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypedDict, cast
 
 import pandas as pd
 
 from d2s_eval.readers.errors import InputError
-from d2s_eval.readers.ratings import EXPECTED_COLUMNS, RatingsFile, read_ratings
+from d2s_eval.readers.ratings import EXPECTED_COLUMNS, Judgements, read_ratings
 from d2s_eval.readers.tables import Table, parse_table, read_table
 from d2s_eval.readers.tables.frames import table_from_frame
-from d2s_eval.readers.tables.reading import Reading, describe_reading
 from d2s_eval.stats.agreement import analyze_labels
 from d2s_eval.stats.analysis import analyze
-from d2s_eval.stats.report import TRIALS
 from d2s_eval.stats.schema import Result
 
 
@@ -25,46 +23,53 @@ class ReadingOptions(TypedDict, total=False):
     systems: Sequence[str]
     scale: Sequence[str]
     missing: Sequence[str]
+    by: str
     encoding: str | None
 
 
-@dataclass(frozen=True)
-class Upload:
-    """A user's ratings or labels, read and ready to analyse."""
-
-    name: str
-    ratings: RatingsFile
-    reading: Reading
-    # What our own exports say beside the scores, which must not be lost on the way back in.
-    labels: dict[str, str]
-    trial: str | None
-
-
-def read_file(path: Path, options: ReadingOptions) -> Upload:
-    return _read(read_table(path, expected=_expected(options), encoding=options.get("encoding")), options)
+def list_files(path: Path) -> list[Path]:
+    """List a folder's files, or else give the path itself. Hidden files and spreadsheets' locks are no tables."""
+    if not path.is_dir():
+        return [path]
+    files = [
+        file for file in sorted(path.iterdir()) if file.is_file() and not file.name.startswith((".", "~$"))
+    ]
+    if not files:
+        raise InputError(path, "is a folder with no files")
+    return files
 
 
-def read_upload(name: str, content: bytes, options: ReadingOptions) -> Upload:
-    table = parse_table(name, content, expected=_expected(options), encoding=options.get("encoding"))
-    return _read(table, options)
+def read_sources(sources: Sequence[Path | pd.DataFrame], options: ReadingOptions) -> Judgements:
+    names = [source.name for source in sources if isinstance(source, Path)]
+    tables = []
+    for number, source in enumerate(sources, 1):
+        if isinstance(source, Path):
+            table = read_table(source, expected=_expected(options), encoding=options.get("encoding"))
+            tables.append(replace(table, name=str(source)) if names.count(source.name) > 1 else table)
+        else:
+            table = table_from_frame(source)
+            tables.append(replace(table, name=f"data frame {number}") if len(sources) > 1 else table)
+    return _read(tables, options)
 
 
-def read_frame(frame: pd.DataFrame, options: ReadingOptions) -> Upload:
-    return _read(table_from_frame(frame), options)
+def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadingOptions) -> Judgements:
+    """Read files from their names and contents."""
+    expected, encoding = _expected(options), options.get("encoding")
+    return _read([parse_table(*file, expected=expected, encoding=encoding) for file in files], options)
 
 
-def analyse_table(upload: Upload, *, mixed: bool = True) -> Result:
-    ratings = upload.ratings
+def analyse_table(found: Judgements, *, mixed: bool = True) -> Result:
     result: Result
     try:
-        if ratings.kind == "labels":
-            result = analyze_labels(ratings.frame)
+        if "labels" in found.frames:
+            result = analyze_labels(found.frames["labels"])
         else:
-            result = analyze(ratings.frame, scale=ratings.scale, mixed=mixed)
-            result["trial"] = upload.trial
+            frames: dict[str, Any] = found.frames
+            result = analyze(**frames, by=found.by, scale=found.scale, mixed=mixed)
+            result["trial"] = found.trial
     except ValueError as error:
-        raise InputError(upload.name, str(error)) from error
-    result["reading"] = cast(Any, asdict(upload.reading))
+        raise InputError(found.name, str(error)) from error
+    result["reading"] = cast(Any, asdict(found.reading))
     return result
 
 
@@ -72,33 +77,12 @@ def _expected(options: ReadingOptions) -> tuple[str, ...]:
     return (*EXPECTED_COLUMNS, *(options.get("columns") or {}).values(), *(options.get("systems") or ()))
 
 
-def _read(table: Table, options: ReadingOptions) -> Upload:
-    ratings = read_ratings(
-        table,
+def _read(tables: Sequence[Table], options: ReadingOptions) -> Judgements:
+    return read_ratings(
+        *tables,
         columns=options.get("columns") or {},
-        scale=options.get("scale") or None,
+        scale=options.get("scale") or (),
         systems=options.get("systems") or (),
         missing=options.get("missing") or (),
+        by=options.get("by") or "",
     )
-    labels, trial = _labels(table), _trial(table)
-    uses = list(ratings.uses)
-    if labels:
-        uses.append(("system_note", "the note on a system"))
-    if trial:
-        uses.append(("data", "the kind of rater"))
-    return Upload(table.name, ratings, describe_reading(table, uses, ratings.notes), labels, trial)
-
-
-def _labels(table: Table) -> dict[str, str]:
-    if not {"system", "system_note"} <= set(table.rows):
-        return {}
-    notes = table.rows[["system", "system_note"]].drop_duplicates().itertuples(index=False)
-    return {system: f"{system} ({note})" for system, note in notes if note}
-
-
-def _trial(table: Table) -> str | None:
-    kinds = set(table.rows["data"].unique()) & {"real", *TRIALS} if "data" in table.rows else set()
-    if len(kinds) > 1:
-        cause = f"its column 'data' mixes {' and '.join(sorted(kinds))} raters; keep the rows of one kind"
-        raise InputError(table.name, cause)
-    return next(iter(kinds - {"real"}), None)

@@ -19,10 +19,19 @@ class Advice:
     value: str = ""
 
     def worded(self, name: str) -> str:
+        """Word the advice for a parameter's name: a phrase, an option such as "--scale", or Python's "scale="."""
+        if name.endswith("="):
+            return f"{self.action} with {' or '.join(name + value for value in self._in_python())}"
         if not self.value:
             return f"{self.action} with {name}"
         separator = " " if name.startswith("--") else ", as "
         return f"{self.action} with {name}{separator}{self.value}"
+
+    def _in_python(self) -> list[str]:
+        if self.parameter == "columns" and self.value:
+            pairs = (choice.partition("=") for choice in self.value.split(" or "))
+            return [repr({role: column}) for role, _, column in pairs]
+        return [repr(self.value) if self.value else "..."]
 
 
 class InputError(ValueError):

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from d2s_eval.readers.errors import InputError
-from d2s_eval.readers.rating_scores import as_number
+from d2s_eval.readers.numbers import as_number
 from d2s_eval.readers.tables import Table
 from d2s_eval.readers.tables.headers import fold
 from d2s_eval.readers.tables.reading import Reading, describe_reading

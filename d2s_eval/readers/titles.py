@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from d2s_eval.readers import table_files
 from d2s_eval.readers.errors import InputError, advice_naming
 from d2s_eval.readers.papers.texts import read_text
 
@@ -11,8 +12,8 @@ from d2s_eval.readers.papers.texts import read_text
 MARKER = re.compile(r"^(?:(?:#{1,6}|[-*+•◦▪‣–—]|\(?\d{1,3}[.)]|\d(?:\.\d)+\.|(?i:slide) \d{1,3}[:.])\s+|•)+")
 BOLD = re.compile(r"\*\*(.+?)\*\*")
 COLUMNS = ("title", "titles", "slide title", "slide titles")
-SPREADSHEETS = (".csv", ".tsv", ".xlsx")
 OTHER_FORMATS = (".rtf", ".doc", ".docx", ".odt", ".pages", ".pdf", ".pptx", ".xls", ".json")
+SPREADSHEETS = set(table_files.SUFFIXES) - {".txt", *OTHER_FORMATS}
 
 
 def read_titles(path: Path, tell: Callable[[str], object] = lambda sentence: None) -> list[str]:

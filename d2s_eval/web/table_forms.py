@@ -1,11 +1,15 @@
 """What the pages that read a table have in common."""
 
 from contextlib import AbstractContextManager
+from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 
 from d2s_eval.readers.errors import PARAMETERS, advice_naming
+from d2s_eval.readers.table_files import SUFFIXES
 
+ACCEPT_TABLES = {"accept": ",".join(SUFFIXES)}
 ENCODINGS = {
     "utf-8": "UTF-8",
     "cp1252": "Western European (Windows-1252)",
@@ -28,12 +32,25 @@ ENCODINGS = {
 }
 
 
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    """A field for one or several files. It offers tables, unless it is given another widget."""
+
+    widget = FilesInput(ACCEPT_TABLES)
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile[bytes]]:
+        return [forms.FileField.clean(self, file) for file in data or [None]]
+
+
 class TableForm(forms.Form):
     file = forms.FileField(
         label="Your table",
         max_length=255,
-        help_text="CSV, TSV, XLSX or JSON Lines.",
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.jsonl"}),
+        help_text="CSV, TSV, XLSX or JSON.",
+        widget=forms.FileInput(ACCEPT_TABLES),
     )
     encoding = forms.ChoiceField(
         choices={"": "Detect it"} | ENCODINGS,

@@ -93,7 +93,7 @@ def test_each_interface_gives_advice_in_its_own_words(ratings, file, researcher)
     coded = ratings.copy()
     coded.loc[7, "score"] = 99
     coded.to_csv(file, index=False)
-    with pytest.raises(d2s_eval.InputError, match=r"the data frame, row 7: .* the parameter “missing”"):
+    with pytest.raises(d2s_eval.InputError, match=r"the data frame, row 7: .* with missing='99'"):
         d2s_eval.analyze(coded[3:])
     with pytest.raises(d2s_eval.InputError, match=r"ratings.csv, row 9: .* --missing 99"):
         call_command("analyze", str(file))

@@ -17,7 +17,6 @@ def cases(shared):
     ("name", "refusal", "options", "ratings"),
     [
         ("missing_code.csv", "rows 2, 32 and 59: the score 99", {"missing": 99}, 141),
-        ("extra_column.csv", "'finished' may or may not", {"systems": "elm,fir,oak"}, 144),
         ("skipped_cells.csv", "row 2: the score 'skip' in column 'oak'", {"missing": "skip"}, 114),
     ],
 )

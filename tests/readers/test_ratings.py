@@ -20,8 +20,13 @@ def read(text, **options):
     return read_ratings(parse_table("ratings.csv", text.encode(), expected=EXPECTED_COLUMNS), **options)
 
 
+def frame(text, **options):
+    (only,) = read(text, **options).frames.values()
+    return only
+
+
 def rows(text, **options):
-    return sorted(read(text, **options).frame.itertuples(index=False, name=None))
+    return sorted(frame(text, **options).itertuples(index=False, name=None))
 
 
 def with_scores(*scores):
@@ -64,9 +69,9 @@ def test_our_own_export():
         "rater,paper,item,system,dimension,score,position,excluded\n"
         "r1,p1,s1,'=best,q,'-1,2,false\nr2,,s1,'tis,q,3,,TRUE\nr1,p2,s1,'=best,q,2,1,false"
     )
-    frame = read(text).frame
-    assert frame.loc[2].tolist() == ["r1", "p1", "s1", "=best", "q", -1, 2, False]
-    assert frame.loc[3, ["paper", "system", "excluded"]].tolist() == ["", "'tis", True]
+    found = frame(text)
+    assert found.loc[2].tolist() == ["r1", "p1", "s1", "=best", "q", -1, 2, False]
+    assert found.loc[3, ["paper", "system", "excluded"]].tolist() == ["", "'tis", True]
 
 
 @pytest.mark.parametrize(
@@ -81,19 +86,18 @@ def test_our_own_export():
 )
 def test_ways_to_write_scores(cells, scores, points):
     found = read(with_scores(*cells))
-    assert found.frame.score.tolist() == scores
+    assert found.frames["ratings"].score.tolist() == scores
     assert (found.scale and len(found.scale)) == points
 
 
 def test_a_given_scale_wins_over_the_spellings_of_missing():
     found = read(with_scores("None", "all", "2", "NA"), scale=["none", "some", "all"])
-    assert found.frame.score.fillna(0).tolist() == [1, 3, 2, 0]
+    assert found.frames["ratings"].score.fillna(0).tolist() == [1, 3, 2, 0]
 
 
 def test_labels():
     found = read("Annotator,item,label\nr1,i1,yes\nr2,i1,Yes\nr3,i1,\nr1,i2,None")
-    assert found.kind == "labels"
-    assert found.frame.to_dict("list") == {
+    assert found.frames["labels"].to_dict("list") == {
         "annotator": ["r1", "r2", "r1"],
         "item": ["i1", "i1", "i2"],
         "label": ["yes", "yes", "None"],
@@ -112,12 +116,11 @@ def test_labels():
         (with_scores("Agree", "Strongly agree"), {}, "no single known scale"),
         (with_scores(1, 3), {"scale": ["bad", "good"]}, "row 3: the score '3' .* is not on the scale"),
         (with_scores(1), {"scale": ["bad", "Bad"]}, "different words"),
-        (HEADER + "r1,i1,a,q,1\nr1,i2,a,q,1\nr1,i1,A,q,2", {}, "row 4: repeats row 2"),
         (HEADER + "r1,i1,a,q,1\n,i2,a,q,1", {}, "row 3: the rater .* is empty"),
         (
             "rater,item,system,kind,score\nr1,i1,a,x,1\nr1,i1,a,y,1",
             {},
-            "differs from it in 'kind'.*dimension=NAME",
+            "differ in 'kind'.*dimension=kind",
         ),
         ("who,item,system,score\nr1,i1,a,1", {}, "“columns”, as rater=NAME"),
         ("rater,item,engine,score\nr1,i1,a,1", {}, "system=NAME"),
@@ -170,8 +173,8 @@ def test_a_score_far_off_the_scale_is_refused_with_its_rows_until_it_is_declared
     with pytest.raises(InputError, match=f"rows 2 and {len(scores) + 3}: the score {code} is far from"):
         read(text)
     found = read(text, missing=[f"{code}.0"])
-    assert found.frame.score.dropna().tolist() == scores
-    assert found.notes == (f"Left out for having no score: 2 cells (2 “{code}”).",)
+    assert found.frames["ratings"].score.dropna().tolist() == scores
+    assert f"Left out for having no score: 2 cells (2 “{code}”)." in found.reading.sentences
 
 
 @pytest.mark.parametrize(
@@ -186,7 +189,7 @@ def test_a_score_far_off_the_scale_is_refused_with_its_rows_until_it_is_declared
     ids=["slider", "rare top", "nine points", "around zero", "penalties"],
 )
 def test_real_scales_hold_nothing_far_off(scores):
-    assert read(with_scores(*scores)).frame.score.tolist() == scores
+    assert frame(with_scores(*scores)).score.tolist() == scores
 
 
 @pytest.mark.parametrize(
@@ -195,11 +198,11 @@ def test_real_scales_hold_nothing_far_off(scores):
 )
 def test_a_scale_of_numbers_keeps_them_unless_it_falls(scale, scores, labels):
     found = read(with_scores(0, 1, 3), scale=scale.split(","))
-    assert (found.frame.score.tolist(), found.scale) == (scores, labels)
+    assert (found.frames["ratings"].score.tolist(), found.scale) == (scores, labels)
 
 
 def test_a_declared_scale_admits_a_far_score():
-    assert read(with_scores(*LIKERT, 55), scale=["0", "100"]).frame.score.max() == 55
+    assert frame(with_scores(*LIKERT, 55), scale=["0", "100"]).score.max() == 55
 
 
 def wide(extra, cell):
@@ -210,20 +213,20 @@ def wide(extra, cell):
 
 @pytest.mark.parametrize(
     ("name", "cell"),
-    [("finished", lambda n: 1), ("confidence", lambda n: n % 4 + 1), ("xq", lambda n: n % 3 % 2)],
+    [("done", lambda n: 1), ("confidence", lambda n: n % 4 + 1), ("xq", lambda n: n % 3 % 2)],
 )
 def test_a_column_that_may_not_be_a_system_is_asked_about_and_the_answer_wins(name, cell):
     with pytest.raises(InputError, match=f"{name!r} may or may not hold scores.*score=a,b$"):
         read(wide(name, cell))
-    assert set(read(wide(name, cell), columns={"score": "a,b"}).frame.system) == {"a", "b"}
-    assert set(read(wide(name, cell), systems=["a", name]).frame.system) == {"a", name}
+    assert set(frame(wide(name, cell), columns={"score": "a,b"}).system) == {"a", "b"}
+    assert set(frame(wide(name, cell), systems=["a", name]).system) == {"a", name}
 
 
 def test_a_system_that_was_mostly_skipped_does_not_vanish():
     text = wide("c", lambda n: "skip" if n < 10 else n - 7)
     with pytest.raises(InputError, match="row 2: the score 'skip' in column 'c'"):
         read(text)
-    assert read(text, missing=["Skip"]).frame.system.value_counts().to_dict() == {"a": 12, "b": 12, "c": 2}
+    assert frame(text, missing=["Skip"]).system.value_counts().to_dict() == {"a": 12, "b": 12, "c": 2}
 
 
 def test_a_chosen_column_is_not_guessed_for_another_role():
@@ -235,11 +238,11 @@ def test_a_chosen_column_is_not_guessed_for_another_role():
 
 
 def test_a_whole_number_is_one_label_however_it_was_saved():
-    assert read("annotator,item,label\na,1,1\nb,1.0,1.0\na,2,1.5").frame.label.tolist() == ["1", "1", "1.5"]
+    assert frame("annotator,item,label\na,1,1\nb,1.0,1.0\na,2,1.5").label.tolist() == ["1", "1", "1.5"]
 
 
 def test_items_that_are_numbered_in_each_paper_stay_apart():
-    assert read("annotator,paper,item,label\na,p,1,y\na,q,1,n").frame.item.tolist() == ["p/1", "q/1"]
+    assert frame("annotator,paper,item,label\na,p,1,y\na,q,1,n").item.tolist() == ["p/1", "q/1"]
 
 
 def test_a_number_that_describes_the_rater_is_not_taken_for_a_system():

@@ -7,6 +7,7 @@ from django_typer.management import Typer
 import d2s_eval
 from analysis.documents import html_report
 from analysis.terminal import print_report
+from d2s_eval.errors import Refusal
 from d2s_eval.management.common import (
     OPTION_NAMES,
     ColumnOption,
@@ -25,8 +26,8 @@ app: Typer[..., None] = Typer()
 
 @app.command()
 def analyze(
-    file: Annotated[
-        Path, typer.Argument(exists=True, dir_okay=False, help="Ratings, or annotator,item,label.")
+    files: Annotated[
+        list[Path], typer.Argument(exists=True, help="Tables of judgements, or a folder of them.")
     ],
     as_json: JsonOption = False,
     report: Annotated[Path | None, typer.Option(dir_okay=False, help="Write an HTML report here.")] = None,
@@ -35,25 +36,32 @@ def analyze(
     systems: Annotated[str, typer.Option(help="In a wide file: the systems' columns, with commas.")] = "",
     scale: ScaleOption = "",
     missing: MissingOption = None,
+    by: Annotated[
+        str, typer.Option(metavar="COLUMN", help="Also give standings for each value of this column.")
+    ] = "",
     mixed: Annotated[bool, typer.Option(help="Fit the mixed model, which verdicts need.")] = True,
     encoding: EncodingOption = None,
 ) -> None:
-    """Analyse any table of rater, item, system, dimension and score."""
+    """Analyse scores, choices, ranks, error spans or labels that were collected anywhere."""
     with advice_naming(OPTION_NAMES):
         result = d2s_eval.analyze(
-            file,
+            files,
             columns=parse_columns(columns),
             systems=systems,
             scale=scale,
             missing=missing or (),
+            by=by,
             mixed=mixed,
             encoding=encoding,
         )
+    for path in filter(None, (report, latex)):
+        if path.exists() and any(map(path.samefile, result.sources)):
+            raise Refusal(f"{path} is the input, so it is not overwritten. Choose another name.")
     if report:
         figures = {name: plot.render("svg").decode() for name, plot in result.figures.items()}
-        write_file(report, html_report(file.name, result.report, figures), source=file)
+        write_file(report, html_report(result.title, result.report, figures))
     if latex:
-        write_file(latex, result.to_latex(), source=file)
+        write_file(latex, result.to_latex())
     if as_json:
         print_json(result.json)
     else:

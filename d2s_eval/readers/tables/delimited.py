@@ -18,6 +18,10 @@ from d2s_eval.readers.tables.headers import SEARCHED_ROWS, Row, build_frame, cou
 
 SEPARATORS = "\t;|,"  # The first wins a tie: cells often hold commas, and seldom tabs.
 SHARED_VALUES = 50_000
+# A tool may end its header with columns for a reviewer to fill in, and leave their cells off the rows.
+_FOR_A_REVIEWER = re.compile(r"approve|reject|comments?|notes?|feedback", re.IGNORECASE)
+# A cell of tab-separated text that starts with a quote, but is not one quoted cell on one line.
+_BARE_QUOTE = re.compile(r'(?:^|\t)"(?!(?:[^"\t\n]|"")*+"(?:\t|$))')
 
 csv.field_size_limit(MAX_BYTES)  # The default of 128 kB is less than a long source document.
 
@@ -65,14 +69,16 @@ class _Dialect:
 
 def read_delimited(name: str, content: bytes, encoding: str, known: Set[str]) -> pd.DataFrame:
     dialect = _choose_dialect(name, content, encoding, known)
-    try:
-        return _read(dialect, known)
-    except InputError:
-        # Scripts often join cells with tabs and quote nothing, so a text may just begin with a quote.
-        if dialect.separator == "\t" and b'""' not in content:
-            with suppress(InputError):
-                return _read(replace(dialect, quoted=False), known)
-        raise
+    if dialect.separator == "\t" and _has_bare_quotes(dialect):
+        # Scripts often join cells with tabs and quote nothing. Read as quoted, such a text would swallow rows.
+        with suppress(InputError):
+            return _read(replace(dialect, quoted=False), known)
+    return _read(dialect, known)
+
+
+def _has_bare_quotes(dialect: _Dialect) -> bool:
+    lines = text_lines(dialect.content, dialect.encoding)
+    return b'"' in dialect.content and any('"' in line and _BARE_QUOTE.search(line) for line in lines)
 
 
 def _choose_dialect(name: str, content: bytes, encoding: str, known: Set[str]) -> _Dialect:
@@ -85,7 +91,20 @@ def _choose_dialect(name: str, content: bytes, encoding: str, known: Set[str]) -
         raise InputError(name, "is empty")
     best = max(samples, key=lambda dialect: _fit(samples[dialect], known))
     _, names = find_header(samples[best], known)
+    if (
+        len(names) == 1
+        and not declared
+        and _is_split_by_spaces(by_spaces := replace(best, separator=" "), known)
+    ):
+        return by_spaces
     return replace(best, spaced=len(names) > 1 and all(cell.startswith(" ") for cell in names[1:]))
+
+
+def _is_split_by_spaces(dialect: _Dialect, known: Set[str]) -> bool:
+    """Recognise what R's write.table saves: known names over rows of one length, with spaces between."""
+    (_, names), *body = dialect.first_rows()
+    lengths = {len(cells) for _, cells in body}
+    return count_known(names, known) >= 2 and lengths in ({len(names)}, {len(names) + 1})
 
 
 def _fit(rows: list[Row], known: Set[str]) -> tuple[int, int, int]:
@@ -104,9 +123,16 @@ def _read(dialect: _Dialect, known: Set[str]) -> pd.DataFrame:
     header = find_header(first, known)
     _check_separators_agree(dialect, first, header, known)
     body = first[first.index(header) + 1 :]
+    if _has_row_names(dialect, header, body):
+        header = header[0], ["", *header[1]]
     width, named = len(header[1]), extent(header[1])
     # Spare separators may end the header or the rows, but an odd one out is a cell split by mistake.
     lengths = {named, max(named, mode(len(row) for _, row in body or [header]))}
+    filled = named
+    while filled > 1 and _FOR_A_REVIEWER.fullmatch(header[1][filled - 1].strip()):
+        filled -= 1
+    if len(body) > 1 and mode(len(row) for _, row in body) == filled:
+        lengths |= set(range(filled, named))
     last_row = last_allowed_row(dialect.name, width)
 
     numbers = array("q")
@@ -124,6 +150,15 @@ def _read(dialect: _Dialect, known: Set[str]) -> pd.DataFrame:
         numbers.append(number)
         cells.extend(map(values.setdefault, row, row))
     return build_frame(dialect.name, header, numbers, cells)
+
+
+def _has_row_names(dialect: _Dialect, header: Row, body: list[Row]) -> bool:
+    """Recognise R's row names, which have no header: every row starts with one more cell, a number of its own."""
+    names = [cells[0] for _, cells in body if len(cells) == len(header[1]) + 1 and cells[0].isdecimal()]
+    if len(set(names)) < max(len(body), 2) or not any(cells[-1].strip() for _, cells in body):
+        return False
+    # With commas and no quotes, the spare cell may be half of a number with a decimal comma.
+    return dialect.separator != "," or f'\n"{names[0]}",'.encode() in dialect.content
 
 
 def _check_separators_agree(dialect: _Dialect, rows: list[Row], header: Row, known: Set[str]) -> None:

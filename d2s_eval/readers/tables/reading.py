@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from d2s_eval.readers.table_files import WORKBOOK
 from d2s_eval.readers.tables import Table
 
 LISTED_ROWS = 10
@@ -24,13 +25,29 @@ class Reading:
 
 def describe_reading(table: Table, uses: Iterable[tuple[str, str]], notes: Sequence[str] = ()) -> Reading:
     """Describe a reading from its pairs of a column and a role."""
-    roles: dict[str, list[str]] = {}
-    for column, role in uses:
-        roles.setdefault(column, []).append(role)
-    used = {column: " and ".join(roles[column]) for column in table.rows.columns if column in roles}
-    left_out = [column for column in table.rows.columns if column not in used]
-    columns = [_used(used), f"Columns left out: {_quoted(left_out) or 'none'}."]
-    return Reading(table.encoding, used, left_out, [_extent(table), *_decoded_words(table), *columns, *notes])
+    return describe_readings([([table], uses, notes)])
+
+
+def describe_readings(
+    groups: Sequence[tuple[Sequence[Table], Iterable[tuple[str, str]], Sequence[str]]],
+) -> Reading:
+    """Describe a reading of several tables. Each group has tables with the same columns, their uses and notes."""
+    all_used: dict[str, str] = {}
+    all_left_out: list[str] = []
+    sentences: list[str] = []
+    for tables, uses, notes in groups:
+        roles: dict[str, dict[str, None]] = {}
+        for column, role in uses:
+            roles.setdefault(column, {})[role] = None
+        used = {column: " and ".join(roles[column]) for column in tables[0].rows.columns if column in roles}
+        left_out = [column for column in tables[0].rows.columns if column not in used]
+        for table in tables:
+            sentences += [_extent(table), *_decoded_words(table)]
+        sentences += [_used(used), f"Columns left out: {_quoted(left_out) or 'none'}.", *dict.fromkeys(notes)]
+        all_used |= used
+        all_left_out += left_out
+    encodings = dict.fromkeys(table.encoding for tables, _, _ in groups for table in tables)
+    return Reading(", ".join(encodings), all_used, list(dict.fromkeys(all_left_out)), sentences)
 
 
 def counted(count: int, noun: str) -> str:
@@ -48,7 +65,7 @@ def listed_rows(rows: Sequence[int]) -> str:
 def _extent(table: Table) -> str:
     numbers = table.rows.index
     span = f" ({numbers[0]} to {numbers[-1]})" if len(numbers) > 1 else ""
-    is_text = table.encoding and not table.name.lower().endswith(".xlsx")
+    is_text = table.encoding and not table.name.lower().endswith(WORKBOOK)
     encoding = f" as {table.encoding}" if is_text else ""
     return f"Read {table.name}{encoding}: {counted(len(numbers), 'row')}{span}."
 

@@ -27,7 +27,7 @@ from d2s_eval.stats.drawing import (
 from d2s_eval.stats.power import PowerPlan
 from d2s_eval.stats.question_figures import draw_question
 from d2s_eval.stats.report import build_report, trial_mark
-from d2s_eval.stats.report.measures import (
+from d2s_eval.stats.report.measures import STRENGTH, shown_value, with_standings, (
     has_only_scores,
     measure_of,
     scored,

@@ -221,7 +221,8 @@ def _score_tests(data: ScoreDimension, name: Names) -> Iterator[str]:
 
 def _standing(row: Standing, measure: Measure, name: Names) -> str:
     bounds = "" if row["ci_low"] is None else f", 95% CI {measure.bounds(row['ci_low'], row['ci_high'])}"
-    return f"{name(row['system'])} ({'M = ' if measure.unit == RATING.unit else ''}{measure.value(shown_value(row))}{bounds})"
+    symbol = "M = " if measure.unit == RATING.unit else ""
+    return f"{name(row['system'])} ({symbol}{measure.value(shown_value(row))}{bounds})"
 
 
 def _placings(basis: str, tukey: list[Contrast], data: ScoreDimension, name: Names) -> Iterator[str]:

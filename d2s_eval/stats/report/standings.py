@@ -81,8 +81,9 @@ def standings_at_a_glance(result: RatingsResult, name: Names) -> Iterator[Table]
 
 
 def standings_in_full(title: str, data: ScoreDimension, name: Names) -> Iterator[Block]:
+    direction = " (lower is better)" if data["lower_is_better"] else ""
     yield Table(
-        f"{title}: standings{' (lower is better)' if data['lower_is_better'] else ''}, from all {count(data['n_ratings'], 'rating')}",
+        f"{title}: standings{direction}, from all {count(data['n_ratings'], 'rating')}",
         ["System", "Adjusted mean", "95% CI", "Plain mean"],
         [
             [

@@ -27,10 +27,13 @@ from d2s_eval.stats.drawing import (
 from d2s_eval.stats.power import PowerPlan
 from d2s_eval.stats.question_figures import draw_question
 from d2s_eval.stats.report import build_report, trial_mark
-from d2s_eval.stats.report.measures import STRENGTH, shown_value, with_standings, (
+from d2s_eval.stats.report.measures import (
+    STRENGTH,
     has_only_scores,
     measure_of,
     scored,
+    shown_value,
+    with_standings,
 )
 from d2s_eval.stats.report.standings import best_first, lead, order_of, places
 from d2s_eval.stats.report.wording import Data, Names, capitalized, source_noun, these

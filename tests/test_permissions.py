@@ -103,6 +103,7 @@ TABLE = [
     (RESEARCHERS, "GET POST /new-study/", {"name": "new", "corpus": "{open}", "preset": "default"}),
     (TEAM, "GET /studies/{open}/"),
     (TEAM, "GET POST /studies/{draft}/design/"),
+    (TEAM, "GET POST /studies/{draft}/design/preview/"),
     (TEAM, "GET POST /studies/{draft}/design.toml", {"config": DESIGN_FILE}),
     (TEAM, "GET /studies/{draft}/links.csv"),
     (TEAM, "GET POST /studies/{draft}/recruit/", {"people": "New"}),
@@ -133,6 +134,7 @@ TABLE = [
     (ANYONE, "GET POST /rate/{rater_code}/withdraw/"),
     # Results
     (TEAM, "GET POST /studies/{open}/results/"),
+    (TEAM, "GET /studies/{marked}/spans/"),
     (TEAM, "POST /studies/{open}/simulate/"),
     (TEAM, "GET /studies/{open}/export/"),
     (TEAM, "GET /studies/{open}/export/payment.csv"),
@@ -246,6 +248,7 @@ TABLE = [
     # The API: results
     (TEAM, "GET /api/studies/{open}/export/?table=payment"),
     (TEAM, "GET POST /api/studies/{open}/results/"),
+    (TEAM, "GET /api/studies/{marked}/spans/"),
     (RESEARCHERS, "GET POST /api/analyses/", {"file": ("new.csv", RATINGS)}),
     (TEAM, "GET DELETE /api/analyses/{table}/"),
     (TEAM, "POST /api/analyses/{table}/retry/"),

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from drf_spectacular.contrib.pydantic import PydanticExtension
 from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.plumbing import ResolvedComponent
 from rest_framework import serializers
 
 from d2s_eval.design.protocol import BaseDesign
@@ -22,5 +22,12 @@ class DesignSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
     match_subclasses = True
 
     def map_serializer(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
-        schema: dict[str, Any] = PydanticExtension(self.target.model).map_serializer(auto_schema, direction)  # type: ignore[no-untyped-call]
+        # A design comes out as it goes in, and only the schema of its input knows each type of question.
+        schema: dict[str, Any] = self.target.model.model_json_schema(
+            ref_template="#/components/schemas/{model}"
+        )
+        for name, part in schema.pop("$defs", {}).items():
+            auto_schema.registry.register_on_missing(
+                ResolvedComponent(name, ResolvedComponent.SCHEMA, part, name)
+            )
         return schema | {"required": self.target.needed} if direction == "request" else schema

@@ -10,7 +10,7 @@ from django.http import QueryDict
 from pydantic import ValidationError
 
 from d2s_eval.design.errors import problems
-from d2s_eval.design.merging import changes_since, describe, fingerprints
+from d2s_eval.design.merging import changes_since, describe, fingerprints, merged, settings_of
 from d2s_eval.design.protocol import AnyDesign
 
 
@@ -59,8 +59,8 @@ class BaseDesignForm(forms.Form):
 
     title = text("Title")
     contact = text("Contact", "Whom people can write to.")
-    consent = text("Consent text", rows=9)
-    instructions = text("Instructions", "Shown in every round.", rows=6)
+    consent = text("Consent text", "Plain text or Markdown.", rows=9)
+    instructions = text("Instructions", "Shown in every round. Plain text or Markdown.", rows=6)
     recruitment = forms.ChoiceField(
         label="People come by",
         choices=[("open", "One open link"), ("personal", "Personal links"), ("prolific", "Prolific")],
@@ -106,60 +106,68 @@ class Editor(Generic[AnyDesign]):
             )
             for name, entry in lists.items()
         }
+        self._entries: dict[str, list[forms.Form]] = {}  # Those of each list that are kept.
 
     def offer(self, field: str, choices: Sequence[tuple[str, object]]) -> None:
         self.settings.fields[field].choices = choices  # type: ignore[attr-defined]
 
     def design(self) -> AnyDesign | None:
         """Return the stored design with this page's changes, or None, with each problem beside its field."""
-        if (
-            self.settings.errors
-            or self.codes.errors
-            or not all(each.is_valid() for each in self.lists.values())
+        if (edited := self.edited()) is None:
+            return None
+        loaded = self.settings.cleaned_data["loaded"]
+        loaded = loaded if isinstance(loaded, dict) else fingerprints(self.original)
+        changes = changes_since(loaded, edited, self.original)
+        if changes.conflicts:
+            self._report_conflicts(changes.conflicts, loaded)
+            return None
+        return self._validated(merged(self.original, edited, changes))
+
+    def edited(self) -> AnyDesign | None:
+        """Return the design that the page holds, without regard to what was saved since it was drawn."""
+        if any(form.errors for form in self.parts()) or not all(
+            each.is_valid() for each in self.lists.values()
         ):
             return None
-        entries = {name: list(_kept(formset)) for name, formset in self.lists.items()}
+        return self._validated(self._entered())
+
+    def parts(self) -> list[forms.Form]:
+        return [self.settings, self.codes]
+
+    def _entered(self) -> dict[str, Any]:
         values = self.values | self.settings.cleaned_data | {"completion_codes": self.codes.cleaned_data}
-        loaded = values.pop("loaded")
-        for name, kept in entries.items():
+        del values["loaded"]
+        for name, formset in self.lists.items():
+            self._entries[name] = kept = list(_kept(formset))
             values[name] = [{key: form.cleaned_data[key] for key in form.base_fields} for form in kept]
+        return values
+
+    def _validated(self, values: dict[str, Any]) -> AnyDesign | None:
         try:
-            edited = self.original.model_validate(values)
-            return self._merged(
-                edited, loaded if isinstance(loaded, dict) else fingerprints(self.original), entries
-            )
+            return self.original.model_validate(values)
         except ValidationError as error:
             for where, what in problems(error):
-                self._report(where, what[0].upper() + what[1:] + ".", entries)
+                self._report(where, what[0].upper() + what[1:] + ".")
             return None
 
-    def _merged(
-        self, edited: AnyDesign, loaded: dict[str, str], entries: dict[str, list[forms.Form]]
-    ) -> AnyDesign | None:
-        """Keep what was saved elsewhere since the page was drawn, unless this page changed the same setting."""
-        changes = changes_since(loaded, edited, self.original)
-        if not changes.conflicts:
-            return self.original.model_validate(self.values | edited.model_dump(include=changes.settings))
-        for name in changes.conflicts:
-            saved = f"It is now: {describe(self.values[name])}"
+    def _report_conflicts(self, names: list[str], loaded: dict[str, str]) -> None:
+        """Show what was saved elsewhere, and note that it has been seen, so that saving again replaces it."""
+        stored, seen = settings_of(self.original), fingerprints(self.original)
+        for name in names:
+            saved = f"It is now: {describe(stored[name])}" if name in stored else "It was removed or renamed."
             self._report(
                 (name,),
                 f"Since you opened this page, this was changed elsewhere. {saved} Save again to replace that.",
-                entries,
             )
-        seen = {
-            name: fingerprint
-            for name, fingerprint in fingerprints(self.original).items()
-            if name in changes.conflicts
-        }
-        cast(QueryDict, self.settings.data)["loaded"] = json.dumps(loaded | seen)
-        return None
+        cast(QueryDict, self.settings.data)["loaded"] = json.dumps(
+            loaded | {name: seen.get(name) for name in names}
+        )
 
-    def _report(self, where: tuple[int | str, ...], what: str, entries: dict[str, list[forms.Form]]) -> None:
+    def _report(self, where: tuple[int | str, ...], what: str) -> None:
         match where:
-            case (str(name), int(index), str(field), *_) if name in entries:
-                entries[name][index].add_error(field, what)
-            case (str(name), *_) if name in entries:
+            case (str(name), int(index), str(field), *_) if name in self._entries:
+                self._entries[name][index].add_error(field, what)
+            case (str(name), *_) if name in self.lists:
                 self.lists[name].non_form_errors().append(what)
             case ("completion_codes", str(field)):
                 self.codes.add_error(field, what)

@@ -7,6 +7,7 @@ urlpatterns = [
     path("new-study/", designs.new_study, name="new-study"),
     path("studies/<slug:name>/", studies.overview, name="study"),
     path("studies/<slug:name>/design/", designs.design, name="design"),
+    path("studies/<slug:name>/design/preview/", designs.preview, name="design-preview"),
     path("studies/<slug:name>/design.toml", designs.design_file, name="design-file"),
     path("studies/<slug:name>/do/<slug:action>/", studies.act, name="study-action"),
     path("studies/<slug:name>/raters/", studies.raters, name="raters"),

@@ -21,6 +21,8 @@ def problems(error: ValidationError) -> Iterable[tuple[tuple[int | str, ...], st
                 yield where, f"give at least {limits['min_length']}"
             case "too_long":
                 yield where, f"give at most {limits['max_length']}"
+            case "string_too_short" if limits["min_length"] == 1:
+                yield where, "this cannot be empty"
             case "extra_forbidden":
                 yield where, "there is no such setting"
             case "string_pattern_mismatch":

@@ -5,8 +5,11 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from textwrap import shorten
+from typing import Any
 
 from d2s_eval.design.protocol import BaseDesign
+
+QUESTION = "questions/"  # Followed by a question's name, this names it as a setting.
 
 
 @dataclass(frozen=True)
@@ -15,19 +18,41 @@ class Changes:
     conflicts: list[str]  # Those among them that someone else has changed to something else.
 
 
+def settings_of(design: BaseDesign) -> dict[str, Any]:
+    """Return what can be changed separately. Each question is a setting, and `questions` is only their order."""
+    settings = design.model_dump(mode="json")
+    if "questions" in settings:
+        questions = {QUESTION + each["name"]: each for each in settings["questions"]}
+        settings |= questions | {"questions": [each["name"] for each in questions.values()]}
+    return settings
+
+
 def fingerprints(design: BaseDesign) -> dict[str, str]:
     """Return a short hash of each setting, which a page carries in place of the whole design."""
-    settings = design.model_dump(mode="json")
+    settings = settings_of(design)
     settings["systems"] = sorted(settings["systems"])  # A page's boxes have no order.
     return {
         name: hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12] for name, value in settings.items()
     }
 
 
-def changes_since(loaded: Mapping[str, str], edited: BaseDesign, stored: BaseDesign) -> Changes:
+def changes_since(loaded: Mapping[str, str | None], edited: BaseDesign, stored: BaseDesign) -> Changes:
     mine, theirs = fingerprints(edited), fingerprints(stored)
-    changed = [name for name in mine if mine[name] not in (loaded.get(name), theirs[name])]
-    return Changes(set(changed), [name for name in changed if theirs[name] != loaded.get(name)])
+    changed = [name for name in mine | theirs if mine.get(name) not in (loaded.get(name), theirs.get(name))]
+    return Changes(set(changed), [name for name in changed if theirs.get(name) != loaded.get(name)])
+
+
+def merged(stored: BaseDesign, edited: BaseDesign, changes: Changes) -> dict[str, Any]:
+    """Return the stored settings with one editor's changes. A question that the kept order lacks goes last."""
+    mine = settings_of(edited)
+    settings = settings_of(stored) | {name: mine.get(name) for name in changes.settings}
+    questions = [settings.pop(name) for name in sorted(settings) if name.startswith(QUESTION)]
+    if "questions" in settings:
+        order = {name: number for number, name in enumerate(settings["questions"])}
+        settings["questions"] = sorted(
+            filter(None, questions), key=lambda each: order.get(each["name"], len(order))
+        )
+    return settings
 
 
 def describe(setting: object) -> str:
@@ -41,7 +66,7 @@ def _words(value: object) -> str:
             return "on" if value else "off"
         case dict():
             return ": ".join(_words(part) for part in value.values() if part and part is not True)
-        case tuple():
+        case list():
             return "; ".join(map(_words, value))
         case _:
             return "" if value is None else str(value)

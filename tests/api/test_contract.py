@@ -23,6 +23,7 @@ from d2s_eval.accounts import access
 from d2s_eval.api.inputs import Input
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.protocol import Design
+from d2s_eval.questions import question_types
 from d2s_eval.jobs import runner
 from generation.importing import import_outputs, import_talks
 from tests.api.bad_requests import bad_requests
@@ -56,6 +57,9 @@ def test_the_schema_is_valid_and_takes_the_design_from_its_model(schema):
     design = schema["components"]["schemas"]["Design"]["properties"]
     assert design.keys() == Design.model_fields.keys()
     assert design["rounds"] == Design.model_json_schema()["properties"]["rounds"]
+    asked = [each["$ref"].rpartition("/")[2] for each in design["questions"]["items"]["anyOf"]]
+    types = [schema["components"]["schemas"][name]["properties"]["type"]["const"] for name in asked]
+    assert types == list(question_types())
     assert all(operation["security"] == [{"tokenAuth": []}] for *_, operation in operations(schema))
 
 

@@ -39,7 +39,7 @@ def findings(study):
 def test_two_tabs_keep_each_others_changes(workspace, researcher):
     make_study(workspace, open=False)
     first, second = fields(researcher.get(DESIGN)), fields(researcher.get(DESIGN))
-    researcher.post(DESIGN, first | {"consent": "New consent.", "dimensions-2-DELETE": "on"})
+    researcher.post(DESIGN, first | {"consent": "New consent.", "questions": ["q0", "q1", "q3"]})
     assert researcher.post(DESIGN, second | {"rounds": 3}).status_code == 302
     design = Study.objects.get().design
     assert (design.consent, len(design.dimensions), design.rounds) == ("New consent.", 2, 3)

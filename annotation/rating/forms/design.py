@@ -1,26 +1,36 @@
 """The settings of a rating study's design page."""
 
+import re
+from collections.abc import Iterator
+from typing import Any
+
 from django import forms
 from django.http import QueryDict
 
-from annotation.forms.design import LISTS, BaseDesignForm, Editor, LinesField, number, switch, text
+from annotation.forms.design import LISTS, BaseDesignForm, Editor, LinesField, number, switch
 from annotation.models import Study
+from annotation.rating.forms.questions import QuestionList
 from d2s_eval.corpus.models import Split
+from d2s_eval.design.merging import QUESTION
 from d2s_eval.design.protocol import Design
+from d2s_eval.design.question_lists import in_shorthand, listed
 from generation.versions import available_versions, written_versions
 
 
-class DimensionForm(forms.Form):
-    name = text("Name", "For your tables. Raters do not see it.")
-    statement = text("Statement", rows=2)
-    needs_reference = switch("Ask only where there is a reference")
-
-
 class DesignForm(BaseDesignForm):
-    systems = forms.MultipleChoiceField(
-        required=False, widget=forms.CheckboxSelectMultiple, help_text="Two or more."
+    systems = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    unit = forms.ChoiceField(label="Show outputs as", choices=[("text", "Text"), ("slide", "Slides")])
+    display = forms.TypedChoiceField(
+        label="Draw texts",
+        choices=[
+            ("written", "As written"),
+            ("markdown", "As Markdown, with code, tables and mathematics"),
+            ("code", "As code, in a fixed-width font"),
+        ],
+        required=False,
+        empty_value="written",
+        help_text="For outputs, prompts, sources and references.",
     )
-    unit = forms.ChoiceField(label="Show outputs as", choices=[("text", "Plain text"), ("slide", "Slides")])
     split = forms.ChoiceField(label="Split", choices=[("", "Any"), *Split.choices], required=False)
     papers = LinesField("Only these papers", "One id to a line. Empty means all.", rows=2)
     items = LinesField("Only these items", "ITEM or PAPER/ITEM, one to a line.", rows=2)
@@ -31,9 +41,9 @@ class DesignForm(BaseDesignForm):
         help_text="For a system that has only a few papers.",
     )
 
-    rounds = number("Rounds a rater", "A round is one item, with several systems' outputs.")
+    rounds = number("Rounds a rater", "A round is one item, with one or more of its outputs.")
     systems_per_round = number(
-        "Systems a round", "Empty means all. With fewer, rounds show balanced subsets.", required=False
+        "Systems a round", "Empty means all. 1 is one at a time, and 2 is pairs.", required=False
     )
     papers_per_rater = number(
         "Papers a rater", "Empty means as few as fit. 0 ignores papers.", required=False
@@ -41,19 +51,72 @@ class DesignForm(BaseDesignForm):
     ratings_per_item = number("Ratings an item", "For each of its systems. The number of places follows.")
     places = number("Places", "Give a number to overrule that.", required=False)
 
-    scale = LinesField(
-        "Scale", "A label for each point, from the lowest up. Numbers are reported as they are.", rows=6
-    )
-    ranking = switch("Raters also rank the outputs")
-    comment = switch("Raters may leave a comment in each round")
-
     practice = switch("Start with a practice round", "Its answers are not kept.")
-    attention_checks = number("Attention checks a rater", "A statement that names the answer to choose.")
+    attention_checks = number(
+        "Attention checks a rater", "An extra question that names the answer to choose."
+    )
     attention_failures_allowed = number("Failures allowed", "One more ends the study for that rater.")
 
 
-def design_editor(study: Study, data: QueryDict | None) -> Editor[Design]:
-    editor = Editor(study.design_as(Design), DesignForm, {"dimensions": DimensionForm} | LISTS, data)
+class DesignEditor(Editor[Design]):
+    """The page always lists the questions. A design in shorthand stays so, for as long as the shorthand can say it."""
+
+    def __init__(self, stored: Design, data: QueryDict | None) -> None:
+        super().__init__(listed(stored), DesignForm, LISTS, data)
+        self.stored = stored
+        self.questions = QuestionList(self.values["questions"], data)
+
+    def design(self) -> Design | None:
+        design = super().design()
+        if design is None or self.stored.questions:
+            return design
+        return self.stored if design.model_dump() == self.values else in_shorthand(design)
+
+    def parts(self) -> list[forms.Form]:
+        return [*self.questions.forms, *super().parts()]
+
+    def problems(self) -> Iterator[str]:
+        """List the page's errors, each with where it is."""
+        yield from self.questions.errors
+        numbered = {form: f"Question {number}" for number, form in enumerate(self.questions.forms, start=1)}
+        for form in (*self.parts(), *(form for formset in self.lists.values() for form in formset)):
+            for name, errors in form.errors.items():
+                where = (numbered.get(form), form[name].label if name in form.fields else None)
+                yield f"{', '.join(filter(None, where)) or 'The design'}: {errors[0]}"
+
+    def _entered(self) -> dict[str, Any]:
+        return super()._entered() | {"questions": [form.cleaned_data for form in self.questions.forms]}
+
+    def _validated(self, values: dict[str, Any]) -> Design | None:
+        if not values["questions"]:
+            self.questions.errors.append("Add at least one question.")
+            return None
+        return super()._validated(values)
+
+    def _report(self, where: tuple[int | str, ...], what: str) -> None:
+        listed_forms = self.questions.forms
+        what = re.sub(r"`(\w+)`", self._label, what)
+        match where:
+            case ("questions", int(index), str(field), *within) if field in listed_forms[index].fields:
+                line = f"Line {within[0] + 1}: " if within and isinstance(within[0], int) else ""
+                listed_forms[index].add_error(field, line + what)
+            case ("questions", int(index), *_):
+                listed_forms[index].add_error(None, what)
+            case ("questions",):
+                self.questions.errors.append(what)
+            case (str(setting),) if setting.startswith(QUESTION):
+                self.questions.errors.append(f"The question “{setting.removeprefix(QUESTION)}”: {what}")
+            case _:
+                super()._report(where, what)
+
+    def _label(self, setting: re.Match[str]) -> str:
+        """Call a setting what the page calls it."""
+        labels = (form[setting[1]].label for form in self.parts() if setting[1] in form.fields)
+        return f"“{next(labels, setting[1])}”"
+
+
+def design_editor(study: Study, data: QueryDict | None) -> DesignEditor:
+    editor = DesignEditor(study.design_as(Design), data)
     task = editor.original.task
     if task == "summary":
         del editor.settings.fields["unit"]

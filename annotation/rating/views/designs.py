@@ -1,7 +1,7 @@
 """The pages that create a rating study and change its design."""
 
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 
 from annotation import lifecycle
@@ -10,9 +10,11 @@ from annotation.rating.forms.design import design_editor
 from annotation.rating.forms.studies import DesignFileForm, NewStudyForm
 from annotation.rating.lookups import get_rating_study
 from annotation.rating.presets import suggest_design
+from annotation.rating.preview import preview_round
 from annotation.views.designs import edit_design, save_design
 from d2s_eval.design import files
 from d2s_eval.design.protocol import Design
+from d2s_eval.errors import Refusal
 from d2s_eval.web.pages import ResearcherRequest, errors_on, posted
 
 
@@ -40,6 +42,19 @@ def new_study(request: ResearcherRequest) -> HttpResponse:
 def design(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_rating_study(request, name)
     return edit_design(request, study, design_editor, "rating/design.html", file_form=DesignFileForm())
+
+
+def preview(request: ResearcherRequest, name: str) -> JsonResponse:
+    """Draw a round of the design that the page sends, or else of the stored one, or say what is wrong with it."""
+    study = get_rating_study(request, name)
+    editor = design_editor(study, request.POST if request.method == "POST" else None)
+    if design := editor.edited() if request.method == "POST" else editor.stored:
+        try:
+            page = preview_round(study.workspace.corpora.get(name=design.corpus), design)
+        except Refusal as refusal:
+            return JsonResponse({"problem": str(refusal)})
+        return JsonResponse({"page": page.text})
+    return JsonResponse({"problem": next(editor.problems(), "Reload the page.")})
 
 
 def design_file(request: ResearcherRequest, name: str) -> HttpResponseBase:

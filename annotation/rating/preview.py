@@ -1,0 +1,46 @@
+"""A round of a design that may not be saved, drawn by the raters' own templates. Nothing is planned or stored."""
+
+from dataclasses import replace
+
+from django.db.models import Count, Q
+from django.http import HttpResponse
+
+from annotation.models import Kind
+from annotation.rating.answers import RoundForm
+from annotation.rating.blinding import Panel, blind
+from annotation.rating.planning import resolve_systems
+from annotation.rating.shown import lines_to_freeze
+from annotation.views.public import public_page
+from d2s_eval.corpus.models import Corpus, Item
+from d2s_eval.design.protocol import Design
+from d2s_eval.errors import Refusal
+from generation.models import Output, SystemVersion
+
+UNWRITTEN = "An output will stand here."
+
+
+def preview_round(corpus: Corpus, design: Design) -> HttpResponse:
+    versions = list(resolve_systems(corpus, design).values())
+    item = _example_item(corpus, design, versions)
+    by_version = {each.version_id: each for each in Output.objects.filter(item=item, version__in=versions)}
+    written = [(output.text, output.turns) for output in by_version.values()]
+    shown = (written + [(UNWRITTEN, [])] * design.round_size)[: design.round_size]
+    panels = [
+        Panel(position, lines_to_freeze(text, design.unit), turns, text)
+        for position, (text, turns) in enumerate(shown, start=1)
+    ]
+    # A paper and its pages are served only at a rater's own address.
+    round_ = replace(blind(item, 1, panels, None, design), has_source_page=False, has_pdf=False, pages=[])
+    return public_page("rating/round.html", design, Kind.REAL, form=RoundForm(round_, None, {}), step=1)
+
+
+def _example_item(corpus: Corpus, design: Design, versions: list[SystemVersion]) -> Item:
+    """Choose the first of the items that have the most outputs, among the papers that the design names."""
+    items = corpus.items.to_write(design.task)
+    if design.papers:
+        items = items.filter(paper__key__in=design.papers)
+    written = Count("outputs__version", Q(outputs__version__in=versions), distinct=True)
+    chosen = items.values("pk").annotate(written=written).order_by("-written", "pk").first()
+    if chosen is None:
+        raise Refusal("No item is left that the design allows.")
+    return items.get(pk=chosen["pk"])

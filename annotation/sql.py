@@ -22,7 +22,7 @@ RATER = """
 """
 ROUND = """
     SELECT slot.id AS slot_id, slot.position, slot.lines, slot.turns, slot.round_id, round.attention_score,
-           item.id, item.paper_id, item.title, item.source, item.reference, item.in_deck
+           item.id, item.paper_id, item.title, item.source, item.reference, item.in_deck, item.pages
     FROM annotation_round round
     JOIN annotation_slot slot ON slot.round_id = round.id
     JOIN corpus_item item ON item.id = round.item_id

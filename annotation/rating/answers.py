@@ -13,6 +13,7 @@ from annotation.forms.survey import drafted
 from annotation.rating.blinding import BlindRound, Panel
 from d2s_eval.questions.base import Answered, Answers, Prompt, Unanswered
 
+SHORT_VALUE = 3  # The characters of a choice. What raters type is kept out of the cache.
 TOO_LONG = "That is too long, and has been cut short."
 
 
@@ -75,23 +76,20 @@ class RoundForm:
         return SafeString("".join(map(self._draw, prompts)))
 
     def _draw(self, prompt: Prompt) -> SafeString:
-        entered = {
-            name: self.entered[name] for name in prompt.question.fields(prompt) if name in self.entered
-        }
-        error = self.errors.get(prompt.name, "")
-        if entered or error or prompt.question.quotes_outputs:
-            return draw(prompt, entered, error)
-        return _draw_blank(prompt)
+        question = prompt.question
+        entered = tuple(
+            (name, self.entered[name]) for name in question.fields(prompt) if name in self.entered
+        )
+        is_common = not question.quotes_outputs and all(len(value) <= SHORT_VALUE for _, value in entered)
+        return (_draw_once if is_common else _draw)(prompt, entered, self.errors.get(prompt.name, ""))
 
 
-def draw(prompt: Prompt, entered: Mapping[str, str], error: str) -> SafeString:
+def _draw(prompt: Prompt, entered: tuple[tuple[str, str], ...], error: str) -> SafeString:
     question = prompt.question
     context = {"prompt": prompt, "question": question, "name": prompt.name, "error": error}
     return render_to_string(
-        f"rating/questions/{question.type}.html", context | question.widget(prompt, entered)
+        f"rating/questions/{question.type}.html", context | question.widget(prompt, dict(entered))
     )
 
 
-@lru_cache(1024)  # Until it is answered, a prompt is the same in every round of a study.
-def _draw_blank(prompt: Prompt) -> SafeString:
-    return draw(prompt, {}, "")
+_draw_once = lru_cache(2048)(_draw)  # Most prompts are the same in every round, and have few answers.

@@ -1,7 +1,7 @@
 """All that a rater's page is given. No type here has a system, an id or a way to reach one."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from d2s_eval.corpus.models import Document, Item
 from d2s_eval.design.protocol import PRACTICE, Design, Display, Unit
@@ -125,11 +125,14 @@ def _deck(item: Item) -> list[AuthorSlide]:
     # An upload can add items to a paper at any time, so only a whole imported deck is safe to page through.
     slides = Item.objects.filter(paper=item.paper_id, in_deck=True) if item.in_deck else [item]
     return [
-        AuthorSlide(
-            slide.title, lay_out(split_lines(slide.reference)), slide.pages, is_current=slide.pk == item.pk
-        )
+        AuthorSlide(slide.title, _laid_out(slide.reference), slide.pages, is_current=slide.pk == item.pk)
         for slide in slides
     ]
+
+
+@lru_cache(4096)  # Every round on a paper shows its whole deck.
+def _laid_out(slide: str) -> list[SlideLine]:
+    return lay_out(split_lines(slide))
 
 
 def _pages(count: int, deck: list[AuthorSlide]) -> list[DeckPage]:

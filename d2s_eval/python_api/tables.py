@@ -13,7 +13,7 @@ from d2s_eval.readers.tables import Table, parse_table, read_table
 from d2s_eval.readers.tables.frames import table_from_frame
 from d2s_eval.stats.agreement import analyze_labels
 from d2s_eval.stats.analysis import analyze
-from d2s_eval.stats.schema import Result
+from d2s_eval.stats.schema import Question, Result
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -65,7 +65,8 @@ def analyse_table(found: Judgements, *, mixed: bool = True) -> Result:
             result = analyze_labels(found.frames["labels"])
         else:
             frames: dict[str, Any] = found.frames
-            result = analyze(**frames, by=found.by, scale=found.scale, mixed=mixed)
+            questions = {name: Question(lower_is_better=True) for name in sorted(found.lower_is_better)}
+            result = analyze(**frames, questions=questions, by=found.by, scale=found.scale, mixed=mixed)
             result["trial"] = found.trial
     except ValueError as error:
         raise InputError(found.name, str(error)) from error

@@ -39,7 +39,7 @@ class FilesInput(forms.FileInput):
 class FilesField(forms.FileField):
     """A field for one or several files. It offers tables, unless it is given another widget."""
 
-    widget = FilesInput(ACCEPT_TABLES)
+    widget = FilesInput({**ACCEPT_TABLES})
 
     def clean(self, data: Any, initial: Any = None) -> list[UploadedFile[bytes]]:
         return [forms.FileField.clean(self, file) for file in data or [None]]

@@ -205,6 +205,11 @@ def test_ways_to_write_a_choice(text, options):
     assert read(text, **options).frames["choices"].choice.tolist() == ["a", "b", "tie"]
 
 
+def test_scores_under_the_names_system_a_and_b_stay_scores():
+    found = read("rater,item,System A,System B,preference\nr,1,3,3,tie\nr,2,2,4,B")
+    assert cells(found, "ratings", "system", "score")[2:] == [("System A", 2), ("System B", 4)]
+
+
 def test_a_system_against_itself_is_left_out_and_counted():
     found = read(votes("a") + "r,9,elm,Elm,b")
     assert len(found.frames["choices"]) == 1

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import pandas as pd
 
 from d2s_eval.readers.errors import Advice, InputError
-from d2s_eval.readers.ratings.cells import optional_names, spell
+from d2s_eval.readers.ratings.cells import optional_names
 from d2s_eval.readers.ratings.choices import holds_choices, read_choices
+from d2s_eval.readers.ratings.exported import lower_is_better, system_notes, trial_kind
 from d2s_eval.readers.ratings.keys import choose_columns, drop_excluded_rows, note_doubts, refuse_totals
 from d2s_eval.readers.ratings.labels import holds_labels, read_labels
 from d2s_eval.readers.ratings.roles import EXPECTED_COLUMNS, SYNONYMS
 from d2s_eval.readers.ratings.score_columns import USUAL_DIMENSION
 from d2s_eval.readers.ratings.scored import read_scored
+from d2s_eval.readers.ratings.scores import holds_scores
 from d2s_eval.readers.ratings.selections import read_options, read_picks, read_ranks
 from d2s_eval.readers.ratings.sheet import ROWS_A_FILE, Options, Sheet, stack_tables
 from d2s_eval.readers.ratings.spans import FIELDS, holds_spans, read_spans, with_span_lists
@@ -25,7 +27,6 @@ __all__ = ["EXPECTED_COLUMNS", "Judgements", "read_ratings"]
 
 _LISTED_NAMES = 20
 NO_GROUP = "(none)"
-_KINDS_OF_RATER = ("real", "pilot", "simulated")
 _READERS = {
     "choices": read_choices,
     "picks": read_picks,
@@ -59,9 +60,9 @@ class Judgements:
     reading: Reading
     scale: tuple[str, ...] | None  # The words of the points, if they are known.
     by: str | None  # The frames' column that results are split by.
-    # What our own exports say beside the answers, which must not be lost on the way back in.
-    labels: dict[str, str]
+    labels: dict[str, str]  # The display names of systems.
     trial: str | None
+    lower_is_better: set[str]  # The dimensions on which a lower score or share is the better one.
 
 
 def read_ratings(
@@ -86,6 +87,7 @@ def read_ratings(
     group = (by.capitalize() if by in SYNONYMS else by) or None  # It must not take a role's column.
     parts: dict[str, list[pd.DataFrame]] = {}
     scales: set[tuple[str, ...] | None] = set()
+    lower: set[str] = set()
     for sheet in sheets:
         unpack(sheet)
         choose_columns(sheet)
@@ -99,6 +101,7 @@ def read_ratings(
         else:
             found = {layout: _READERS[layout](sheet)}
         for kind, frame in found.items():
+            lower |= lower_is_better(sheet, frame)
             if group and groups is not None:
                 frame = frame.assign(**{group: groups.loc[frame.index].to_numpy()})
             if len(frame):
@@ -117,10 +120,10 @@ def read_ratings(
         )
     frames = {kind: _joined(each, sheets[0].files) for kind, each in parts.items()}
     sheets[-1].notes += _vanished(frames, sheets[0].spellings)
-    labels = {system: label for sheet in sheets for system, label in _system_notes(sheet)}
-    trial = _trial(name, sheets)
+    labels = {system: label for sheet in sheets for system, label in system_notes(sheet)}
+    trial = trial_kind(name, sheets)
     reading = describe_readings([(sheet.tables, sheet.uses, sheet.notes) for sheet in sheets])
-    return Judgements(name, frames, reading, next(iter(scales), None), group, labels, trial)
+    return Judgements(name, frames, reading, next(iter(scales), None), group, labels, trial, lower)
 
 
 def _layout(sheet: Sheet) -> str:
@@ -132,15 +135,15 @@ def _layout(sheet: Sheet) -> str:
         return kind
     if holds_choices(sheet):
         return "choices"
-    if sheet.find("score"):
+    named = [column for column in sheet.rows if USUAL_DIMENSION.search(column)]
+    if sheet.find("score") or any(holds_scores(sheet.rows[column], sheet.options.scale) for column in named):
         return "ratings"
     if sheet.find("option") and sheet.find("chosen"):
         return "options"
-    if sheet.find("system"):
-        if sheet.find("pick"):
-            return "picks"
-        if sheet.find("rank") and not any(map(USUAL_DIMENSION.search, sheet.rows.columns)):
-            return "rankings"
+    if sheet.find("system") and sheet.find("pick"):
+        return "picks"
+    if sheet.find("system") and sheet.find("rank"):
+        return "rankings"
     if holds_spans(sheet):
         return "spans"
     return "labels" if holds_labels(sheet) else "ratings"
@@ -189,27 +192,3 @@ def _vanished(
             if len(gone) > _LISTED_NAMES:
                 names += ", ..."
             yield f"Left out for having no answer at all: {counted(len(gone), role)} ({names})."
-
-
-def _system_notes(sheet: Sheet) -> Iterator[tuple[str, str]]:
-    for role in ("system", "system_a", "system_b"):
-        if (column := sheet.roles.get(role)) and (notes := f"{role}_note") in sheet.rows:
-            noted = sheet.rows.loc[sheet.rows[notes].ne(""), [column, notes]].drop_duplicates()
-            if len(noted):
-                sheet.use(notes, "the note on a system")
-            for cell, note in noted.itertuples(index=False):
-                system = spell(sheet, cell, "system")
-                yield system, f"{system} ({note})"
-
-
-def _trial(name: str, sheets: Sequence[Sheet]) -> str | None:
-    marked = [sheet for sheet in sheets if "data" in sheet.rows]
-    kinds = {kind for sheet in marked for kind in sheet.rows["data"].unique() if kind in _KINDS_OF_RATER}
-    if len(kinds) > 1:
-        raise InputError(
-            name, f"its column 'data' mixes {' and '.join(sorted(kinds))} raters; keep the rows of one kind"
-        )
-    trial = next(iter(kinds - {"real"}), None)
-    for sheet in marked if trial else ():
-        sheet.use("data", "the kind of rater")
-    return trial

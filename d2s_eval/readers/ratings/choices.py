@@ -17,6 +17,7 @@ from d2s_eval.readers.ratings.cells import (
 from d2s_eval.readers.ratings.keys import read_keys, require_roles
 from d2s_eval.readers.ratings.repeats import admit_repeats, drop_copies
 from d2s_eval.readers.ratings.roles import SYNONYMS, answer_columns, short_name
+from d2s_eval.readers.ratings.scores import holds_scores
 from d2s_eval.readers.ratings.sheet import Sheet, first_row
 from d2s_eval.readers.tables.reading import counted
 
@@ -43,7 +44,14 @@ _NAME_THE_CODES = Advice(
 
 
 def holds_choices(sheet: Sheet) -> bool:
-    return bool(sheet.find("system_a") and sheet.find("system_b") and _choice_columns(sheet))
+    first, second = sheet.find("system_a"), sheet.find("system_b")
+    if not (first and second):
+        return False
+    # "System A" may head that system's scores. Unlike the names of a pair, two scores are sometimes equal.
+    are_scores = all(holds_scores(sheet.rows[column], sheet.options.scale) for column in (first, second))
+    return not (are_scores and sheet.rows[first].eq(sheet.rows[second]).any()) and bool(
+        _choice_columns(sheet)
+    )
 
 
 def read_choices(sheet: Sheet) -> pd.DataFrame:

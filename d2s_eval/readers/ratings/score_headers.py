@@ -59,7 +59,7 @@ def read_headers(sheet: Sheet) -> Headers:
 def _of_systems(sheet: Sheet, columns: Sequence[str], *, are_listed: bool) -> Headers:
     """Read each header as a system, perhaps with an item or a dimension, where the systems have no column."""
     if len(columns) < 2:
-        raise sheet.lacking("system")
+        raise sheet.lacking("system" if "rater" in sheet.roles else "rater")
     names = {column: short_name(column) for column in columns}
     if headers := _of_a_grid(sheet, names):
         return headers

@@ -46,7 +46,7 @@ def _drop_header_rows(sheet: Sheet) -> None:
 
 def _describes_columns(cells: "pd.Series[str]") -> bool:
     repeats = sum(fold(cell) == fold(str(column)) for column, cell in cells.items())
-    is_json = all(isinstance(parse_json(cell), dict) for cell in cells if cell)
+    is_json = 2 * sum(isinstance(parse_json(cell), dict) for cell in cells) > len(cells)
     return is_json or (repeats >= 2 and not any(cell.strip().isdecimal() for cell in cells))
 
 

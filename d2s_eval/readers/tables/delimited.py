@@ -131,7 +131,7 @@ def _read(dialect: _Dialect, known: Set[str]) -> pd.DataFrame:
     filled = named
     while filled > 1 and _FOR_A_REVIEWER.fullmatch(header[1][filled - 1].strip()):
         filled -= 1
-    if len(body) > 1 and mode(len(row) for _, row in body) == filled:
+    if len(body) > 1 and mode(extent(row) for _, row in body) <= filled <= mode(len(row) for _, row in body):
         lengths |= set(range(filled, named))
     last_row = last_allowed_row(dialect.name, width)
 

@@ -7,9 +7,11 @@ from typing import Any
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 
 from analysis import tasks
+from analysis.answer_tables import design_of
+from analysis.groups import groups_of
 from analysis.looks import record_look
 from analysis.models import Analysis
 from analysis.uploads import pack, read_stored
@@ -31,11 +33,20 @@ def needs_a_look(study: Study, kind: str) -> bool:
     return kind == Kind.REAL and is_collecting(study)
 
 
+def has_statistics(cohort: Cohort) -> bool:
+    """Tell whether any question is analysed. Free text is only exported."""
+    return any(each.table.analysed_as for each in design_of(cohort).asked)
+
+
+def unsplit(analyses: QuerySet[Analysis]) -> QuerySet[Analysis]:
+    return analyses.exclude(options__has_key="by")
+
+
 def visible_analysis(cohort: Cohort, *, by: User | None = None) -> Analysis | None:
     """Return the analysis of the present answers or, while more are expected, that of the last look."""
     if not needs_a_look(cohort.study, cohort.kind):
         return analyse_cohort(cohort, by=by)
-    last = Analysis.objects.filter(plan=cohort.plan, kind=cohort.kind).last()
+    last = unsplit(Analysis.objects.filter(plan=cohort.plan, kind=cohort.kind)).last()
     return last and bring_up_to_date(last)
 
 
@@ -46,10 +57,10 @@ def analyse_study(study: Study, kind: str, *, by: User | None = None) -> Analysi
 def analyse_cohort(cohort: Cohort, *, by: User | None = None) -> Analysis | None:
     """Return the analysis of the answers as they are now, or None where there are none."""
     study, plan, kind = cohort.study, cohort.plan, cohort.kind
-    if plan is None or not (snapshot := _snapshot(cohort))["rounds"]:
+    if plan is None or not has_statistics(cohort) or not (snapshot := _snapshot(cohort))["rounds"]:
         return None
     stored = plan.analyses.filter(kind=kind)
-    if (known := stored.last()) and _holds(known, snapshot):
+    if (known := unsplit(stored).last()) and _holds(known, snapshot):
         return bring_up_to_date(known)
 
     with transaction.atomic():
@@ -62,6 +73,26 @@ def analyse_cohort(cohort: Cohort, *, by: User | None = None) -> Analysis | None
             start(analysis)
             if kind == Kind.REAL:
                 record_look(study, "Looked at the results", by, log_repeats=True)
+    return analysis
+
+
+def split_analysis(whole: Analysis, field: str) -> Analysis:
+    """Return the analysis of the same answers, split by a field of the items' metadata. That is no new look."""
+    if not field:
+        return whole
+    fingerprint = digest([whole.fingerprint, field, sorted(groups_of(whole.plan, field).items())])
+    if known := whole.workspace.analyses.filter(fingerprint=fingerprint).first():
+        return bring_up_to_date(known)
+    same = {
+        name: getattr(whole, name)
+        for name in ("title", "plan", "kind", "rounds", "last_submission", "exclusions")
+    }
+    with transaction.atomic():
+        analysis, created = whole.workspace.analyses.get_or_create(
+            fingerprint=fingerprint, defaults=same | {"options": {"by": field}}
+        )
+        if created:
+            start(analysis)
     return analysis
 
 

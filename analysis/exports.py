@@ -2,40 +2,26 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, fields
-from enum import StrEnum
-from typing import Any
 
 from django.db.models import QuerySet
 
+from analysis.answer_tables import Table, answer_table, answer_tables, available_tables, design_of
 from analysis.looks import record_look
-from analysis.scores import with_values
 from annotation.anonymity import hide_names, hide_names_in_reason, mask_typed_answers
 from annotation.cohorts import Cohort, find_cohort
 from annotation.models import Kind, Rater, Study
 from annotation.payment import payment_sheet
 from annotation.places import release_silent
 from annotation.rating.cohorts import latest_trial
-from annotation.rating.models import Rank, Rating, Submission
+from annotation.rating.models import Submission
 from annotation.rating.monitoring import flags, with_quality
 from annotation.rating.shown import AlteredOutput, altered_outputs
+from annotation.rating.tables import RATERS_A_QUERY
 from d2s_eval.accounts.models import User
-from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
 from d2s_eval.web.downloads import Cell, Export
-from generation.models import SystemVersion
 
-RATERS_A_QUERY = 25  # On SQLite, one long read would hold up every rater.
 ABOUT_RATER = ("excluded", "outcome", "data")
-ABOUT_OUTPUT = ("round", "writer", "version", "system_note")
-
-
-class TableName(StrEnum):
-    RATINGS = "ratings"
-    RANKINGS = "rankings"
-    ROUNDS = "rounds"
-    RATERS = "raters"
-    PAYMENT = "payment"
-    ALTERED = "altered"
 
 
 def exported_cohort(study: Study, kind: str | None, design: int | None, *, pilot: bool) -> Cohort:
@@ -47,39 +33,29 @@ def exported_cohort(study: Study, kind: str | None, design: int | None, *, pilot
     )
 
 
-def export_table(cohort: Cohort, table: TableName, *, by: User | None = None) -> Export:
-    """Export one table of a cohort. An export of real ratings or rankings is logged as a look."""
+def table_names() -> list[str]:
+    return [*answer_tables(), *OTHER_TABLES]
+
+
+def export_table(cohort: Cohort, table: str = "", *, split_by: str = "", by: User | None = None) -> Export:
+    """Export one table of a cohort, by default that of its first question. Exporting real answers is a look."""
+    available = available_tables(design_of(cohort))
+    table = table or available[0]
+    if table not in (*available, *OTHER_TABLES):
+        names = ", ".join([*available, *OTHER_TABLES])
+        raise Refusal(f"The questions of {cohort.study} fill no table “{table}”. Its tables are: {names}.")
+    if split_by and table in OTHER_TABLES:
+        raise Refusal(
+            f"Only a table of answers can have a column of the items' metadata, and “{table}” is none."
+        )
     if cohort.kind == Kind.REAL and cohort.plan:
         release_silent(cohort.plan)
-        if table in (TableName.RATINGS, TableName.RANKINGS):
-            record_look(cohort.study, f"Exported the {table}", by)
-    return Export(f"{cohort.slug}-{table}", *TABLES[table](cohort))
-
-
-Table = tuple[Sequence[str], Iterator[Sequence[Cell]]]
-
-
-def ratings(cohort: Cohort, last_submission: int | None = None) -> Table:
-    header = (
-        "rater",
-        "paper",
-        "item",
-        "system",
-        "dimension",
-        "score",
-        "position",
-        *ABOUT_OUTPUT,
-        *ABOUT_RATER,
-    )
-    if cohort.plan is None:
-        return header, iter(())
-    scored = with_values(Rating.objects.all(), cohort.plan.design_as(Design))
-    return header, _answers(scored, cohort.raters, last_submission, "dimension", "value")
-
-
-def rankings(cohort: Cohort, last_submission: int | None = None) -> Table:
-    header = ("rater", "paper", "item", "system", "rank", "position", *ABOUT_OUTPUT, *ABOUT_RATER)
-    return header, _answers(Rank.objects.all(), cohort.raters, last_submission, "rank")
+    if table in OTHER_TABLES:
+        return Export(f"{cohort.slug}-{table}", *OTHER_TABLES[table](cohort))
+    export = Export(f"{cohort.slug}-{table}", *answer_table(cohort, table, by=split_by))
+    if cohort.kind == Kind.REAL:
+        record_look(cohort.study, f"Exported the {table}", by)
+    return export
 
 
 def rounds(cohort: Cohort) -> Table:
@@ -125,13 +101,11 @@ def altered(cohort: Cohort) -> Table:
     return [field.name for field in fields(AlteredOutput)], map(astuple, outputs)
 
 
-TABLES: dict[TableName, Callable[[Cohort], Table]] = {
-    TableName.RATINGS: ratings,
-    TableName.RANKINGS: rankings,
-    TableName.ROUNDS: rounds,
-    TableName.RATERS: rater_table,
-    TableName.PAYMENT: payment,
-    TableName.ALTERED: altered,
+OTHER_TABLES: dict[str, Callable[[Cohort], Table]] = {
+    "rounds": rounds,
+    "raters": rater_table,
+    "payment": payment,
+    "altered": altered,
 }
 
 
@@ -140,33 +114,3 @@ def _batches(raters: QuerySet[Rater]) -> Iterator[dict[int, Sequence[Cell]]]:
     for start in range(0, len(everyone), RATERS_A_QUERY):
         batch = everyone[start : start + RATERS_A_QUERY]
         yield {rater.pk: (str(rater), bool(rater.exclusion), rater.status, rater.kind) for rater in batch}
-
-
-def _answers(
-    answers: QuerySet[Any], raters: QuerySet[Rater], last_submission: int | None, *values: str
-) -> Iterator[Sequence[Cell]]:
-    """Yield a row for each answer. An output's details are fetched once a round, not once for each score."""
-    used = SystemVersion.objects.filter(pk__in=raters.values("plan__versions")).select_related("system")
-    versions = {version.pk: (version.system.name, version.number, version.note) for version in used}
-    submissions = (
-        Submission.objects.filter(pk__lte=last_submission) if last_submission else Submission.objects.all()
-    )
-    where = ("round__item__paper__key", "round__item__key", "round__number")
-    slot = (
-        "round__slots",
-        "round__slots__position",
-        "round__slots__output__version",
-        "round__slots__output__writer",
-    )
-    for batch in _batches(raters):
-        around: dict[tuple[int, int], tuple[tuple[Cell, ...], tuple[Cell, ...]]] = {}
-        shown = submissions.filter(rater__in=batch).values_list("pk", "rater", *where, *slot)
-        for pk, rater, paper, item, number, slot_id, position, version_id, writer in shown:
-            system, version, note = versions[version_id]
-            name, excluded, outcome, kind = batch[rater]
-            after = (position, number, writer, version, note, excluded, outcome, kind)
-            around[pk, slot_id] = (name, paper or "", item, system), after
-        found = answers.filter(submission__rater__in=batch).order_by("submission__rater", "pk")
-        for row in found.values_list("submission", "slot", *values):
-            if ends := around.get(row[:2]):  # A round may have been stored between the two queries.
-                yield ends[0] + row[2:] + ends[1]

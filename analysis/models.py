@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from annotation.cohorts import Cohort, cohort_of
 from annotation.models import Event, Kind, Plan, Rater, Study
+from annotation.rating.models import Submission
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.jobs.models import Job
 from d2s_eval.stats.blocks import Report
@@ -40,7 +41,7 @@ class Analysis(models.Model):
 
     # These are set for an uploaded table.
     file = models.FileField(upload_to="ratings", blank=True)
-    options = models.JSONField(default=dict)
+    options = models.JSONField(default=dict)  # A study's has `by` too, where its results are split.
 
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     result_json = models.TextField(blank=True)  # Not a JSONField: PostgreSQL would reorder the dimensions.
@@ -101,6 +102,17 @@ class Analysis(models.Model):
     @property
     def raters(self) -> models.QuerySet[Rater]:
         return Rater.objects.filter(plan=self.plan_id, kind=self.kind)
+
+    @property
+    def counted_submissions(self) -> models.QuerySet[Submission]:
+        """Return the rounds that the analysis includes, less those of raters who are excluded now."""
+        return Submission.objects.filter(
+            rater__in=self.raters.filter(exclusion=""), pk__lte=self.last_submission
+        )
+
+    @property
+    def split_by(self) -> str:
+        return str(self.options.get("by") or "")
 
 
 class Look(models.Model):

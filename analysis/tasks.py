@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from analysis import exports
+from analysis.answer_tables import answer_table, export_name, group_column
 from analysis.forms import RatingsForm
 from analysis.models import Analysis, analysing_code
 from analysis.uploads import read_stored
@@ -44,17 +44,17 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
 def _analyse_study(analysis: Analysis, plan: Plan) -> RatingsResult:
     import pandas as pd
 
-    from d2s_eval.stats.analysis import analyze
+    from d2s_eval.questions.summaries import summarise
+    from d2s_eval.readers.ratings import NO_GROUP
 
-    def frame(table: exports.Table) -> pd.DataFrame:
-        header, rows = table
-        return pd.DataFrame(rows, columns=list(header)).drop(columns="excluded")
-
-    design, cohort = plan.design_as(Design), analysis.cohort
-    return analyze(
-        frame(exports.ratings(cohort, analysis.last_submission)),
-        rankings=frame(exports.rankings(cohort, analysis.last_submission)) if design.ranking else None,
-        excluded=analysis.exclusions.keys(),
-        scale=design.scale,
-        seed=design.seed,
-    )
+    design, by = plan.design_as(Design), analysis.split_by
+    column = group_column(by) if by else None
+    frames = {}
+    for table in {each.table for each in design.asked if each.table.analysed_as}:
+        header, rows = answer_table(analysis.cohort, export_name(table), analysis.last_submission, by)
+        # Only the exclusions of the analysis's own moment count.
+        frame = pd.DataFrame(rows, columns=list(header)).drop(columns="excluded")
+        frames[table.name] = frame.replace({column: {"": NO_GROUP}}) if column else frame
+    result = summarise(design.asked, frames, excluded=analysis.exclusions.keys(), seed=design.seed, by=column)
+    assert result is not None, "A study of free text alone gets no analysis."
+    return result

@@ -1,9 +1,10 @@
 from django.urls import path
 
-from analysis.views import analyses, low_scores, power, studies
+from analysis.views import analyses, low_scores, marks, power, studies
 
 urlpatterns = [
     path("studies/<slug:name>/results/", studies.results, name="results"),
+    path("studies/<slug:name>/spans/", marks.marked_errors, name="marked-errors"),
     path("studies/<slug:name>/simulate/", studies.simulate, name="simulate"),
     path("studies/<slug:name>/export/", studies.exports, name="exports"),
     path("studies/<slug:name>/export/<slug:table>.<slug:suffix>", studies.export, name="export"),

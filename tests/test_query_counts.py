@@ -59,6 +59,7 @@ QUERIES = {
     "/rate/{reader_code}/source/1/pages/1": 5,
     "/rate/{rater_code}/withdraw/": 3,
     "/studies/{open}/results/": 17,
+    "/studies/{marked}/spans/": 17,
     "/studies/{open}/export/": 9,
     "/studies/{open}/export/payment.csv": 10,
     "/analyses/": 5,

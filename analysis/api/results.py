@@ -9,14 +9,14 @@ from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework.exceptions import APIException
 
-from analysis import analyses, downloads, low_scores
+from analysis import analyses, downloads, low_scores, marks
 from analysis.api import serializers
 from analysis.api.serializers import ResultsSerializer
-from analysis.exports import TableName, export_table, exported_cohort
+from analysis.exports import export_table, exported_cohort
 from analysis.models import Analysis
-from annotation.api.cohorts import CohortQuery, TrialSerializer
+from annotation.api.cohorts import TrialSerializer
 from annotation.cohorts import Cohort, find_cohort, list_cohorts
-from annotation.models import Kind, Study
+from annotation.models import Study
 from annotation.rating.lookups import get_rating_study
 from d2s_eval.api.routes import Keyed, Routes
 from d2s_eval.web.downloads import Format, download
@@ -25,13 +25,14 @@ from generation.models import Output
 
 api = Routes("Results")
 NO_ANSWERS = "There are no answers of that kind yet."
+ONLY_TEXT = "This study asks only for free text, which is not analysed. Export its answers."
 
 
 class NeedsALook(APIException):
     status_code = 409
     default_detail = (
         "Answers are still coming in, and stopping when the results look good inflates false positives. "
-        "To look all the same, POST to this address. The look is logged."
+        "To look all the same, POST to the study's results/. The look is logged."
     )
 
 
@@ -47,34 +48,52 @@ def list_trials(request: ResearcherRequest, name: str) -> list[Cohort]:
 
 @api.get("studies/<slug:name>/export/", takes=serializers.ExportQuery, streams=True)
 def export_answers(
-    request: ResearcherRequest, name: str, table: str, suffix: str, **whose: Any
+    request: ResearcherRequest, name: str, suffix: str, split_by: str, table: str = "", **whose: Any
 ) -> HttpResponseBase:
-    """Export a table of a study's answers. An export of real ratings or rankings is logged as a look.
+    """Export a table of a study's answers. An export of real answers to any question is logged as a look.
 
     The file's name says whose answers it holds.
     """
     cohort = exported_cohort(get_rating_study(request, name), **whose)
-    return download(export_table(cohort, TableName(table), by=request.user), Format(suffix))
+    return download(export_table(cohort, table, split_by=split_by, by=request.user), Format(suffix))
 
 
-@api.get("studies/<slug:name>/results/", takes=CohortQuery, returns=ResultsSerializer, is_pending=is_running)
-def read_results(request: ResearcherRequest, name: str, kind: str, design: int | None) -> Analysis:
+@api.get(
+    "studies/<slug:name>/results/",
+    takes=serializers.ResultsQuery,
+    returns=ResultsSerializer,
+    is_pending=is_running,
+)
+def read_results(request: ResearcherRequest, name: str, kind: str, design: int | None, by: str) -> Analysis:
     """Read a study's results. The status is 202 while they are computed.
 
     While more real answers are expected, this gives the results of the last look, or 409 if there was none.
     """
-    study = get_rating_study(request, name)
-    if analysis := analyses.visible_analysis(find_cohort(study, kind, design), by=request.user):
-        return analysis
-    raise NeedsALook if analyses.needs_a_look(study, kind) else Http404(NO_ANSWERS)
+    cohort = find_cohort(get_rating_study(request, name), kind, design)
+    return analyses.split_analysis(_visible_analysis(request, cohort), by)
 
 
 @api.post("studies/<slug:name>/results/", returns=ResultsSerializer, is_pending=is_running)
 def look_now(request: ResearcherRequest, name: str) -> Analysis:
     """Analyse the real answers as they are now, even if more are expected. The look is logged."""
-    if analysis := analyses.analyse_study(get_rating_study(request, name), Kind.REAL, by=request.user):
+    cohort = find_cohort(get_rating_study(request, name))
+    if analysis := analyses.analyse_cohort(cohort, by=request.user):
         return analysis
-    raise Http404(NO_ANSWERS)
+    raise Http404(NO_ANSWERS if analyses.has_statistics(cohort) else ONLY_TEXT)
+
+
+@api.get("studies/<slug:name>/spans/", takes=serializers.MarksQuery, lists=serializers.MarkedOutputSerializer)
+def list_marked_outputs(
+    request: ResearcherRequest, name: str, kind: str, design: int | None, **choice: str
+) -> Keyed:
+    """List the outputs with the error spans that raters marked in them, by item and system.
+
+    These are the answers of `results/`, so this is a look too: while more are expected, it gives those of the last.
+    """
+    cohort = find_cohort(get_rating_study(request, name), kind, design)
+    chosen = marks.choose(cohort, **choice)
+    analysis = _visible_analysis(request, cohort)
+    return Keyed(marks.output_ids(analysis, chosen), partial(marks.marked_outputs, analysis, chosen))
 
 
 @api.get("analyses/", lists=serializers.AnalysisSerializer)
@@ -125,7 +144,7 @@ def download_analysis_file(request: ResearcherRequest, pk: int, filename: str) -
 
 @api.get("analyses/<int:pk>/errors/", takes=serializers.LowScoreQuery, lists=serializers.CaseSerializer)
 def list_low_scoring_outputs(request: ResearcherRequest, pk: int, **choice: Any) -> Keyed:
-    """List the outputs in a study's analysis that have any score under the limit, worst first."""
+    """List the outputs in a study's analysis that have any score worse than the limit, worst first."""
     analysis, study = _of_a_study(request, pk)
     return Keyed(low_scores.low_scoring(analysis, **choice), partial(low_scores.cases, analysis, study))
 
@@ -143,6 +162,14 @@ def count_tags(request: ResearcherRequest, pk: int) -> list[dict[str, Any]]:
     """Count the outputs of each system that have each error tag."""
     counts = low_scores.tag_counts(*_of_a_study(request, pk))
     return [{"tag": tag, "system": system, "outputs": outputs} for tag, system, outputs in counts]
+
+
+def _visible_analysis(request: ResearcherRequest, cohort: Cohort) -> Analysis:
+    if not analyses.has_statistics(cohort):
+        raise Http404(ONLY_TEXT)
+    if analysis := analyses.visible_analysis(cohort, by=request.user):
+        return analysis
+    raise NeedsALook if analyses.needs_a_look(cohort.study, cohort.kind) else Http404(NO_ANSWERS)
 
 
 def _of_a_study(request: ResearcherRequest, pk: int) -> tuple[Analysis, Study]:

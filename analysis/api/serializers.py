@@ -2,9 +2,10 @@ from typing import Any
 
 from rest_framework import serializers
 
-from analysis import analyses, low_scores
+from analysis import analyses, low_scores, marks
 from analysis.alterations import count_altered
-from analysis.exports import TableName
+from analysis.exports import table_names
+from analysis.groups import splitting_fields
 from analysis.looks import count_early_looks
 from analysis.models import Analysis
 from annotation.api.cohorts import CohortQuery
@@ -23,12 +24,24 @@ class ExportQuery(CohortQuery):
         source="kind",
         help_text="The kind of raters whose answers to export. The default is real.",
     )
-    table = serializers.ChoiceField([each.value for each in TableName], default=TableName.RATINGS.value)
+    table = serializers.ChoiceField(
+        table_names(), required=False, help_text="The default is the table of the design's first question."
+    )
+    by = OptionalText(
+        max_length=500, source="split_by", help_text="A field of the items' metadata, to add as a column."
+    )
     format = serializers.ChoiceField(
         [each.value for each in Format], default=Format.CSV.value, source="suffix"
     )
     pilot = serializers.BooleanField(
         default=False, help_text="Export the latest trial: its people if any answered, or else its bots."
+    )
+
+
+class ResultsQuery(CohortQuery):
+    by = OptionalText(
+        max_length=500,
+        help_text="A field of the items' metadata, from `splits`. Each of its values gets its own standings.",
     )
 
 
@@ -63,6 +76,9 @@ class ResultsSerializer(AnalysisSerializer):
     altered_outputs = serializers.SerializerMethodField(
         help_text="How many outputs an earlier release froze otherwise than as written. Export `altered` for them."
     )
+    splits = serializers.SerializerMethodField(
+        help_text="The fields of the items' metadata by which a study's results can be split."
+    )
     job = JobDetailSerializer(allow_null=True)
     labels = serializers.DictField(
         child=serializers.CharField(), help_text="The display name of each system."
@@ -79,6 +95,7 @@ class ResultsSerializer(AnalysisSerializer):
             "is_current",
             "early_looks",
             "altered_outputs",
+            "splits",
             "job",
             "labels",
             "figures",
@@ -99,6 +116,9 @@ class ResultsSerializer(AnalysisSerializer):
     def get_altered_outputs(self, analysis: Analysis) -> int:
         return count_altered(analysis.plan)
 
+    def get_splits(self, analysis: Analysis) -> list[str]:
+        return splitting_fields(analysis.plan)
+
     def get_figures(self, analysis: Analysis) -> list[str]:
         return list(analysis.figures) if analysis.is_ready else []
 
@@ -108,8 +128,11 @@ class ResultsSerializer(AnalysisSerializer):
 
 class LowScoreQuery(Input):
     under = serializers.FloatField(
-        required=False, help_text="The limit, in the scale's numbers. The default is its third point."
+        required=False,
+        help_text="The limit, in the question's numbers; where lower is better, the scores over it are listed. "
+        "The default takes a scale's two worst points, and the worst 40% of a slider.",
     )
+    question = OptionalText(help_text="The name of one scale or slider. The default is all of them.")
     system = OptionalText()
 
 
@@ -124,6 +147,32 @@ class CaseSerializer(serializers.Serializer[low_scores.Case]):
     reference = serializers.CharField(source="output.item.reference")
     scores = serializers.DictField(child=serializers.ListField(child=ScoreField()))
     tags = Texts()
+
+
+class MarksQuery(CohortQuery):
+    question = OptionalText(help_text="The name of a question of error spans. The default is the first.")
+    system = OptionalText()
+    category = OptionalText(help_text="Only this category's errors, and the outputs that have any.")
+
+
+class MarkSerializer(serializers.Serializer[marks.Mark]):
+    start = serializers.IntegerField(
+        allow_null=True, help_text="In code points from 0. A missing part has none."
+    )
+    end = serializers.IntegerField(allow_null=True, help_text="The span stops before this.")
+    text = serializers.CharField()
+    category = serializers.CharField()
+    severity = serializers.CharField()
+    weight = ScoreField()
+    raters = Texts(help_text="The raters who made this very mark.")
+
+
+class MarkedOutputSerializer(serializers.Serializer[marks.MarkedOutput]):
+    output = OutputSerializer()
+    title = serializers.CharField(source="output.item.title")
+    question = serializers.CharField()
+    raters = Texts(help_text="All who judged the output, whether or not they marked anything.")
+    marks = MarkSerializer(many=True)
 
 
 class TagsInput(Input):

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import Q
+
 from analysis.analyses import needs_a_look
-from analysis.scores import with_values
+from analysis.scores import score_ranges, stored_scores, unscored_questions
 from analysis.scoring.models import Score
 from analysis.scoring.storing import start_scoring
 from annotation.cohorts import find_cohort
 from annotation.models import Kind, Plan, Study
-from annotation.rating.models import Rating
+from annotation.rating.models import Submission
 from d2s_eval.corpus.models import Task
 from d2s_eval.design.protocol import Design
 from d2s_eval.engine.metrics.names import metrics_of
@@ -25,7 +27,7 @@ COLUMNS = {
     "item": "slot__output__item",
     "system": "slot__output__version",
     "output": "slot__output",
-    "score": "value",
+    "score": "number",
 }
 
 
@@ -37,17 +39,22 @@ def start_scoring_study(study: Study, kind: str = Kind.REAL, design: int | None 
 def study_correlations(study: Study, kind: str = Kind.REAL, design: int | None = None) -> dict[str, Any]:
     """Correlate each metric with the outputs' mean ratings, and with the systems' standings.
 
-    Every rating counts, except those of excluded raters.
+    Every score on a scale or a slider counts, except those of excluded raters. Where lower is better, the scores
+    are reversed, so that a positive correlation always means agreement.
     """
     plan = _finished_plan(study, kind, design)
     raters = plan.raters.filter(kind=kind)
-    ratings = Rating.objects.filter(submission__rater__in=raters.filter(exclusion=""))
+    submissions = Submission.objects.filter(rater__in=raters.filter(exclusion=""))
     rating_design = plan.design_as(Design)
+    ranges = score_ranges(rating_design)
     by_dimension: dict[str, list[Sequence[object]]] = defaultdict(list)
-    for dimension, *row in with_values(ratings, rating_design).values_list("dimension", *COLUMNS.values()):
-        by_dimension[dimension].append(row)
+    is_rated = Q()
+    for ratings in stored_scores(rating_design, submissions):
+        is_rated |= Q(pk__in=ratings.values("slot__output"))
+        for name, *row, score in ratings.values_list("name", *COLUMNS.values()):
+            by_dimension[name].append((*row, -score if ranges[name].lower_is_better else score))
 
-    rated = Output.objects.filter(pk__in=ratings.values("slot__output"))
+    rated = Output.objects.filter(is_rated)
     fields = ("output", "output__version", "output__item__paper", "output__item", "values")
     scores = list(Score.objects.filter(output__in=rated).order_by("output").values_list(*fields))
     task = Task.SUMMARY if rated.filter(item__task=Task.SUMMARY).exists() else Task.SLIDE
@@ -57,17 +64,19 @@ def study_correlations(study: Study, kind: str = Kind.REAL, design: int | None =
         "corpus": plan.design.corpus,
         "task": task.value,
         "trial": None if kind == Kind.REAL else kind,
-        "raters": ratings.values("submission__rater").distinct().count(),
+        "raters": len({row[0] for rows in by_dimension.values() for row in rows}),
         "excluded_raters": raters.exclude(exclusion="").count(),
         "outputs": len(scores),
         "unscored": unscored,
+        "left_out": unscored_questions(rating_design),
         "dimensions": [
             {
-                "name": dimension.name,
-                "metrics": _correlate(scores, by_dimension[dimension.name], metrics_of(task)),
+                "name": name,
+                "lower_is_better": each.lower_is_better,
+                "metrics": _correlate(scores, by_dimension[name], metrics_of(task)),
             }
-            for dimension in rating_design.dimensions
-            if by_dimension[dimension.name] and not unscored
+            for name, each in ranges.items()
+            if by_dimension[name] and not unscored
         ],
     }
 
@@ -81,6 +90,8 @@ def _finished_plan(study: Study, kind: str, design: int | None) -> Plan:
     plan = find_cohort(study, kind, design).plan
     if plan is None or not plan.raters.filter(kind=kind, exclusion="", submissions__isnull=False).exists():
         raise Refusal(f"{study} has no answers from {kind} raters who are not excluded.")
+    if not score_ranges(plan.design_as(Design)):
+        raise Refusal(f"Metrics are set against raters' scores, and {study} has no scale or slider.")
     return plan
 
 

@@ -1,6 +1,7 @@
 """Uploading a table, and the pages and files of one analysis."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -40,7 +41,8 @@ def upload(request: ResearcherRequest) -> HttpResponse:
 def analysis(request: ResearcherRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(request.user.workspace.analyses, pk=pk)
     if found.plan:
-        return redirect(f"{reverse('results', args=[found.plan.study.name])}?{found.cohort.query}")
+        split = f"&{urlencode({'by': found.split_by})}" if found.split_by else ""
+        return redirect(f"{reverse('results', args=[found.plan.study.name])}?{found.cohort.query}{split}")
     return render(request, "analysis/analysis.html", report_context(found))
 
 

@@ -10,10 +10,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from analysis import low_scores
+from analysis.analyses import unsplit
 from analysis.models import Analysis
+from analysis.scores import score_ranges, unscored_questions
 from annotation.models import Kind, Study
 from d2s_eval.errors import Refusal
-from d2s_eval.web.pages import ResearcherRequest, page_of
+from d2s_eval.web.pages import ResearcherRequest, errors_on, page_of
 
 MAX_ID = 2**63 - 1
 
@@ -25,11 +27,25 @@ class Refused(NamedTuple):
 
 class FilterForm(forms.Form):
     system = forms.ChoiceField(required=False)
-    under = forms.FloatField(label="Any score under")
+    question = forms.ChoiceField(required=False)
+    under = forms.FloatField(
+        label="Any score worse than",
+        required=False,
+        help_text="Empty means a scale's two worst points, and the worst 40% of a slider.",
+    )
 
     def __init__(self, analysis: Analysis, **kwargs: Any) -> None:
-        super().__init__(initial={"under": low_scores.default_limit(analysis)}, **kwargs)
+        ranges = score_ranges(low_scores.design_of(analysis))
+        shared = low_scores.shared_range(ranges)
+        super().__init__(initial={"under": shared.limit if shared else None}, **kwargs)
         self.fields["system"].choices = [("", "All"), *sorted(analysis.labels.items())]  # type: ignore[attr-defined]
+        self.fields["question"].choices = [  # type: ignore[attr-defined]
+            ("", "All"),
+            *(
+                (name, f"{name}, from {each.worst:g} (worst) to {each.best:g}")
+                for name, each in ranges.items()
+            ),
+        ]
 
 
 class RatersForm(forms.Form):
@@ -48,9 +64,13 @@ def errors(request: ResearcherRequest, pk: int) -> HttpResponse:
         anchor = f"output-{last_saved}" if last_saved else None
         return redirect(reverse("error-analysis", args=[found.pk], query=request.GET, fragment=anchor))
 
-    form = FilterForm(found, data=request.GET if "under" in request.GET else None)
-    page = page_of(request, low_scores.low_scoring(found, **(form.cleaned_data if form.is_valid() else {})))
+    design = low_scores.design_of(found)
+    if not score_ranges(design):
+        return render(request, "analysis/errors.html", {"study": study, "refusal": low_scores.NO_SCORES})
+    form = FilterForm(found, data=request.GET if request.GET.keys() & FilterForm.base_fields else None)
+    page = page_of(request, _chosen_outputs(found, form))
     context = {
+        "unscored": unscored_questions(design),
         "study": study,
         "analysis": found,
         "form": form,
@@ -60,6 +80,13 @@ def errors(request: ResearcherRequest, pk: int) -> HttpResponse:
         "suggested": low_scores.SUGGESTED_TAGS,
     }
     return render(request, "analysis/errors.html", context)
+
+
+def _chosen_outputs(analysis: Analysis, form: FilterForm) -> list[int]:
+    if form.is_valid():
+        with errors_on(form, "under"):
+            return low_scores.low_scoring(analysis, **form.cleaned_data)
+    return low_scores.low_scoring(analysis)
 
 
 def _study_and_analysis(request: ResearcherRequest, pk: int) -> tuple[Study, Analysis | None]:
@@ -72,7 +99,7 @@ def _study_and_analysis(request: ResearcherRequest, pk: int) -> tuple[Study, Ana
     if not raters.is_valid():
         raise Http404
     study = get_object_or_404(workspace.studies, plans=raters.cleaned_data["plan"])
-    return study, analyses.filter(**raters.cleaned_data).last()
+    return study, unsplit(analyses).filter(**raters.cleaned_data).last()
 
 
 def _save_tags(request: ResearcherRequest, study: Study) -> tuple[int | None, dict[int, Refused]]:

@@ -1,5 +1,7 @@
 """A study's results and exports."""
 
+from typing import Any
+
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -7,16 +9,21 @@ from django.views.decorators.http import require_POST
 
 from analysis import analyses
 from analysis.alterations import count_altered
-from analysis.exports import TableName, export_table
+from analysis.answer_tables import answer_tables, design_of, filled_tables
+from analysis.exports import export_table, table_names
+from analysis.groups import splitting_fields
 from analysis.looks import count_early_looks
+from analysis.marks import span_questions
+from analysis.scores import score_ranges
 from analysis.views.analyses import report_context
-from annotation.cohorts import find_cohort
+from annotation.cohorts import Cohort, find_cohort
 from annotation.models import Kind
 from annotation.rating.bots import run_bots, start_bots
 from annotation.rating.cohorts import latest_trial, submissions_of
 from annotation.rating.lookups import get_rating_study
 from annotation.rating.planning import DraftPlan
 from annotation.views.studies import chosen_kind
+from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.jobs.registry import task_name
 from d2s_eval.web.downloads import Format, download
@@ -24,12 +31,10 @@ from d2s_eval.web.pages import ResearcherRequest, errors_as_messages
 
 MOST_PREVIEWED = 100
 DESCRIPTIONS = {
-    TableName.RATINGS: "One row for each score: rater, paper, item, system, dimension, score, position.",
-    TableName.RANKINGS: "One row for each output ranked.",
-    TableName.ROUNDS: "One row for each round, with its time, its flags and any comment.",
-    TableName.RATERS: "One row for each rater, with their outcome and background answers. No identifiers.",
-    TableName.PAYMENT: "Whom to pay, partial finishers included. The only table here with Prolific IDs or names.",
-    TableName.ALTERED: "One row for each output that raters did not see as written, with both texts.",
+    "rounds": "One row for each round, with its time, its flags and any comment.",
+    "raters": "One row for each rater, with their outcome and background answers. No identifiers.",
+    "payment": "Whom to pay, partial finishers included. The only table here with Prolific IDs or names.",
+    "altered": "One row for each output that raters did not see as written, with both texts.",
 }
 
 
@@ -39,12 +44,15 @@ def results(request: ResearcherRequest, name: str) -> HttpResponse:
     cohort = context["cohort"]
     if request.method == "POST":
         analyses.analyse_cohort(cohort, by=request.user)
-        return redirect(f"{request.path}?{cohort.query}")
+        return redirect(request.get_full_path() if "by" in request.GET else f"{request.path}?{cohort.query}")
 
+    design = design_of(cohort)
+    context |= _chosen_split(request, cohort)
     bots = study.workspace.jobs.filter(task=task_name(run_bots), arguments__study_id=study.pk)
     if cohort.kind == Kind.SIMULATED and (job := bots.filter(status__in=Job.ACTIVE).first()):
         context["job"] = job
     elif analysis := analyses.visible_analysis(cohort, by=request.user):
+        analysis = analyses.split_analysis(analysis, context["split_by"])
         analysis.cohort = cohort
         context |= report_context(analysis) | {"is_current": analyses.is_current(analysis)}
     context |= {
@@ -53,6 +61,10 @@ def results(request: ResearcherRequest, name: str) -> HttpResponse:
         "has_bots": any(each.kind == Kind.SIMULATED and not each.is_earlier for each in context["cohorts"]),
         "altered": count_altered(cohort.plan),
         "early_looks": count_early_looks(cohort),
+        "has_statistics": analyses.has_statistics(cohort),
+        "has_scores": bool(score_ranges(design)),
+        "has_spans": bool(span_questions(design)),
+        "only_exported": [each.name for each in design.questions if not each.table.analysed_as],
     }
     return render(request, "analysis/results.html", context)
 
@@ -70,10 +82,16 @@ def simulate(request: ResearcherRequest, name: str) -> HttpResponse:
 def exports(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_rating_study(request, name)
     context = chosen_kind(request, study)
-    cohort, tables = context["cohort"], dict(DESCRIPTIONS)
+    cohort, known = context["cohort"], answer_tables()
+    answers = [
+        (table, questions, known[table].columns)
+        for table, questions in filled_tables(design_of(cohort)).items()
+    ]
+    tables = dict(DESCRIPTIONS)
     if not count_altered(cohort.plan):
-        del tables[TableName.ALTERED]
-    context |= {
+        del tables["altered"]
+    context |= _chosen_split(request, cohort) | {
+        "answers": answers,
         "tables": tables.items(),
         "formats": list(Format),
         "needs_a_look": analyses.needs_a_look(study, cohort.kind),
@@ -83,10 +101,22 @@ def exports(request: ResearcherRequest, name: str) -> HttpResponse:
 
 def export(request: ResearcherRequest, name: str, table: str, suffix: str) -> HttpResponseBase:
     study = get_rating_study(request, name)
-    if table not in list(TableName) or suffix not in list(Format):
+    if table not in table_names() or suffix not in list(Format):
         raise Http404
     if "data" in request.GET:
         cohort = chosen_kind(request, study)["cohort"]
     else:
         cohort = latest_trial(study) if "pilot" in request.GET else find_cohort(study)
-    return download(export_table(cohort, TableName(table), by=request.user), Format(suffix), for_excel=True)
+    try:
+        found = export_table(cohort, table, split_by=request.GET.get("by", ""), by=request.user)
+    except Refusal:
+        raise Http404 from None
+    return download(found, Format(suffix), for_excel=True)
+
+
+def _chosen_split(request: ResearcherRequest, cohort: Cohort) -> dict[str, Any]:
+    """Return the fields of the items' metadata that a page offers, and the one that `?by=` chooses."""
+    fields, chosen = splitting_fields(cohort.plan), request.GET.get("by", "")
+    if chosen and chosen not in fields:
+        raise Http404
+    return {"splitting_fields": fields, "split_by": chosen}

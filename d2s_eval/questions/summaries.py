@@ -27,6 +27,6 @@ def summarise(
     if any(
         isinstance(each, OverallRanking) for each in analysed
     ):  # It is reported apart from the dimensions.
-        frames["rankings"] = frames["rankings"].drop(columns="dimension")
+        frames["rankings"] = frames["rankings"].drop(columns="dimension", errors="ignore")
     described = {each.name: each.summary() for each in analysed if not isinstance(each, OverallRanking)}
     return analyze(**frames, questions=described, excluded=excluded, seed=seed, by=by)

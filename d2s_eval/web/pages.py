@@ -93,8 +93,8 @@ def uploaded_bytes(file: UploadedFile[bytes]) -> bytes:
     return bytes(file.read(MAX_BYTES + 1))
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Model, Any]) -> Page[Any]:
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, rows: QuerySet[Model, Any] | list[Any], size: int = PAGE_SIZE) -> Page[Any]:
+    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 def data_url(svg: str | bytes) -> str:

@@ -10,8 +10,10 @@ from analysis.analyses import analyse_study
 from analysis.models import ErrorTag
 from annotation import moderation, places
 from annotation.models import Kind
-from annotation.rating.models import Rating
+from annotation.rating.models import Answer, Rating
+from tests.analysis.mixed import taken
 from tests.building import finish, join, make_study
+from tests.questions.asking import question
 
 
 @pytest.fixture
@@ -87,3 +89,33 @@ def test_tags_are_saved_after_a_withdrawal_has_erased_the_analysis(researcher, s
     places.withdraw(leaving)
     assert "The tags are saved." in send("vague").text
     assert tags() == ["vague"]
+
+
+def test_each_scale_and_slider_has_its_own_low_end(workspace, researcher, api):
+    faults = question("scale", name="faults", points=list("01234"), lower_is_better=True)
+    asked = (faults, question("slider", min=10, max=20), question("yes_no"))
+    study = taken(workspace, *asked, texts={"yak": " "}, items=["i0"], rounds=1, places=1)
+    Rating.objects.update(score=3)
+    Answer.objects.filter(question="slider").update(value=14)
+    Rating.objects.filter(slot__output__version__system__name="zebra").update(score=4)
+    Answer.objects.filter(question="slider", slot__output__version__system__name="yak").update(value=10)
+    errors = f"GET analyses/{analyse_study(study, Kind.REAL).pk}/errors/"
+
+    def listed(query=""):
+        return [each["scores"] for each in api(errors + query)["results"]]
+
+    assert listed() == [{"faults": [2], "slider": [10]}, {"faults": [3], "slider": [14]}]
+    assert listed("?question=faults") == [{"faults": [3], "slider": [14]}]
+    assert len(listed("?question=faults&under=1")) == len(listed("?question=slider&under=15")) == 3
+    assert "different scales" in api(f"{errors}?under=3", 400)["detail"]
+    page = researcher.get(address_of(study)).text
+    assert page.count("This output is empty.") == 1
+    assert "which leaves out yes_no" in page
+    assert "different scales" in researcher.get(address_of(study), {"under": 3}).text
+
+
+def test_a_study_without_scores_says_that_neither_low_scores_nor_metrics_apply(workspace, researcher, api):
+    study = taken(workspace, question("best_worst"), places=1)
+    for address in (address_of(study), reverse("study-metrics", args=[study.name])):
+        assert "has no scale or slider" in researcher.get(address).text
+    assert "has no scale or slider" in api("GET studies/trial/metrics/", 400)["detail"]

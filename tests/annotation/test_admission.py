@@ -10,7 +10,7 @@ from django.apps import apps
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
-from analysis.exports import TableName, export_table
+from analysis.exports import export_table
 from annotation import lifecycle, moderation
 from annotation.cohorts import find_cohort
 from annotation.models import Identity, Rater
@@ -104,7 +104,7 @@ def test_releasing_a_prolific_place_ends_its_raters_part_and_erases_nothing(work
     act(researcher, rater, "release")
 
     assert (come_back(rater).status, rater.submissions.count()) == ("returned", rounds)
-    ratings = export_table(find_cohort(study), TableName.RATINGS)
+    ratings = export_table(find_cohort(study), "ratings")
     assert {row[ratings.header.index("excluded")] for row in ratings.rows} == {True}
     assert "C0MPLETE" not in page_of(rater)
     assert join(study, PROLIFIC_PID="next").place == rater.place

@@ -11,7 +11,7 @@ from django.test import Client
 from django.urls import reverse
 from openpyxl import load_workbook
 
-from analysis.exports import TableName
+from analysis.exports import OTHER_TABLES
 from analysis.models import Analysis
 from annotation.models import Study
 from annotation.rating.models import Slot
@@ -152,7 +152,7 @@ def test_results_wait_behind_a_logged_look_and_then_a_job(api, workspace):
     assert api("GET studies/trial/results/", 202)["id"] != results["id"]
 
 
-@pytest.mark.parametrize("table", TableName)
+@pytest.mark.parametrize("table", ["ratings", "rankings", *OTHER_TABLES])
 def test_exports_equal_the_pages_in_every_format(api, workspace, researcher, table):
     finish(join(make_study(workspace)))
     Slot.objects.update(lines=["Not as written"])  # This gives the table of altered outputs some rows.
@@ -165,7 +165,7 @@ def test_exports_equal_the_pages_in_every_format(api, workspace, researcher, tab
         header
     ] * len(rows)
     assert load_workbook(io.BytesIO(api(f"GET {address}&format=xlsx"))).active.max_row == len(rows) + 1 > 1
-    if table != TableName.ALTERED:  # That table is of the plan, which a pilot would share.
+    if table != "altered":  # That table is of the plan, which a pilot would share.
         assert len(api(f"GET {address}&pilot=true").splitlines()) == 1
 
 

@@ -52,6 +52,10 @@ class World:
         lifecycle.open_study(closed)
         finish(join(closed))
         lifecycle.close_study(closed)
+        spans = {"type": "spans", "name": MARK, "text": MARK}
+        marked = make_study(workspace, f"{MARK}-marked", rows=rows, places=1, questions=[spans])
+        finish(join(marked))
+        analyses.analyse_study(marked, Kind.REAL)
         analysis = analyses.analyse_study(study, Kind.REAL)
         work()
         table = analyses.analyse_upload(workspace, f"{MARK}.csv", RATINGS.encode(), {})
@@ -86,6 +90,7 @@ class World:
             "open": study.name,
             "draft": draft.name,
             "closed": closed.name,
+            "marked": marked.name,
             "talks": talks.name,
             "system": f"{MARK}-a",
             "rival": f"{MARK}-b",

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lxml import html
 
-from analysis.exports import ratings
+from analysis.answer_tables import answer_table
 from annotation.cohorts import find_cohort
 from annotation.models import Plan
 from annotation.rating.checks import check_design
@@ -103,7 +103,7 @@ def test_an_empty_output_is_shown_and_rated_and_one_never_made_sits_out(workspac
     pages = [load_round(rater.plan, rater.place_id, number).blind for number in (1, 2)]
     assert sorted([panel.is_empty for panel in page.panels].count(True) for page in pages) == [0, 1]
     finish(rater)
-    rated = {(row[2], row[3]) for row in ratings(find_cohort(study))[1]}
+    rated = {(row[2], row[3]) for row in answer_table(find_cohort(study), "ratings")[1]}
     assert rated == {("i0", "zebra"), ("i0", "yak"), ("i0", "xerus"), ("i1", "zebra"), ("i1", "yak")}
 
 

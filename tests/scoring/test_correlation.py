@@ -6,7 +6,7 @@ import pytest
 from django.db.models import Avg
 from scipy import stats
 
-from analysis.exports import ratings
+from analysis.answer_tables import answer_table
 from annotation import lifecycle
 from annotation.cohorts import find_cohort
 from annotation.models import Kind
@@ -30,7 +30,7 @@ ROWS = [
 
 def expected_correlation(study, raters, dimension, measure=lambda rouges: rouges[0][2]):
     """From the exported table, with SciPy and rouge-score."""
-    header, rows = ratings(find_cohort(study))
+    header, rows = answer_table(find_cohort(study), "ratings")
     names = set(map(str, raters))
     scores = defaultdict(list)
     for row in (dict(zip(header, row, strict=True)) for row in rows):

@@ -20,6 +20,12 @@ def correlation_sections(result: Data) -> Iterator[Section]:
         "Over systems, it compares each one's mean metric with its adjusted mean rating. That needs three "
         "systems, and is rough with so few."
     )
+    if reversed_ := [f"“{each['name']}”" for each in result["dimensions"] if each["lower_is_better"]]:
+        about += f" Lower is better on {', '.join(reversed_)}; those scores are reversed, so positive is agreement."
+    if left_out := [f"“{name}”" for name in result["left_out"]]:
+        about += (
+            f" Only scales and sliders give a score to correlate, which leaves out {', '.join(left_out)}."
+        )
     tables = [
         Table(
             f"{mark}. {dimension['name']}" if mark else dimension["name"],

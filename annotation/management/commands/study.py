@@ -7,7 +7,7 @@ import typer
 from django.db import transaction
 from django_typer.management import Typer
 
-from analysis.exports import TableName, export_table, exported_cohort
+from analysis.exports import export_table, exported_cohort, table_names
 from annotation import lifecycle
 from annotation.cohorts import Cohort, find_cohort, list_cohorts
 from annotation.models import Kind, Study
@@ -30,6 +30,8 @@ from d2s_eval.management.common import (
     ColumnOption,
     EncodingOption,
     JsonOption,
+    ReferenceOption,
+    SourceOption,
     WorkspaceOption,
     open_workspace,
     parse_columns,
@@ -49,7 +51,11 @@ def _study(workspace: str, name: str) -> Study:
 @app.command()
 def create(
     name: str,
-    outputs: Annotated[Path | None, typer.Option(help="A table of outputs to import first.")] = None,
+    outputs: Annotated[
+        list[Path] | None, typer.Option(help="Outputs to import first: a file, a folder or a zip. Repeatable.")
+    ] = None,
+    source: SourceOption = None,
+    reference: ReferenceOption = None,
     corpus: Annotated[str, typer.Option(help="A corpus that is already imported.")] = "",
     config: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A design, as TOML.")
@@ -68,7 +74,7 @@ def create(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Create a draft from the default questions, a preset or a design file, and check it."""
-    from generation.uploads import import_file  # Imported here, since pandas is slow to load.
+    from generation.uploads import import_paths  # Imported here, since pandas is slow to load.
 
     if not (outputs or corpus or config):
         raise Refusal("Say what to rate, with --outputs FILE, --corpus NAME or --config FILE.")
@@ -77,12 +83,22 @@ def create(
     preset = "d2s" if d2s else "summary" if summary else preset
     if preset and not (outputs or corpus):
         raise Refusal("A preset needs a corpus to be applied to: add --corpus NAME.")
+    if (source or reference) and not outputs:
+        raise Refusal("--source and --reference go with --outputs.")
     space = open_workspace(workspace)
     with transaction.atomic():  # A study that cannot be made leaves no corpus behind.
         if outputs:
-            corpus = import_file(
-                space, outputs, corpus or check_name(name), parse_columns(columns), encoding
-            ).corpus.name
+            read, imported = import_paths(
+                space,
+                outputs,
+                corpus or check_name(name),
+                columns=parse_columns(columns),
+                encoding=encoding,
+                source=source,
+                reference=reference,
+            )
+            print(*read.reading.sentences, imported, sep="\n")
+            corpus = imported.corpus.name
         suggested = suggest_design(find(space.corpora.all(), corpus), preset) if corpus else None
         design = from_toml(config.name, config.read_bytes(), suggested) if config else suggested
         assert design is not None
@@ -218,7 +234,10 @@ def list_studies(as_json: JsonOption = False, workspace: WorkspaceOption = DEFAU
 @app.command()
 def export(
     name: str,
-    table: TableName = TableName.RATINGS,
+    table: Annotated[
+        str, typer.Option(help=f"One of {', '.join(table_names())}. The default is the first question's.")
+    ] = "",
+    by: Annotated[str, typer.Option(help="A field of the items' metadata, to add as a column.")] = "",
     data: Annotated[
         Literal["real", "pilot", "simulated"] | None,
         typer.Option(help="The kind of raters. The default is real."),
@@ -240,7 +259,7 @@ def export(
     cohort = exported_cohort(_study(workspace, name), data, design, pilot=pilot)
     if cohort.kind != Kind.REAL:
         _say_which_trial(cohort)
-    sys.stdout.buffer.writelines(encode(export_table(cohort, table), file_format))
+    sys.stdout.buffer.writelines(encode(export_table(cohort, table, split_by=by), file_format))
 
 
 @app.command()

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django import forms
@@ -8,6 +9,8 @@ from d2s_eval.corpus.models import Corpus, Split, Task
 from d2s_eval.engine.systems import RETRIEVERS
 from d2s_eval.engine.training.recipes import MAX_SEED, TRAINABLE
 from d2s_eval.identifiers.names import NameField
+from d2s_eval.readers.errors import advice_naming
+from d2s_eval.web.table_forms import FilesField, FilesInput, TableForm
 from generation.models import SystemVersion
 
 
@@ -52,6 +55,44 @@ class TrainingForm(forms.Form):
         self.fields["corpus"].queryset = workspace.corpora.with_documents()  # type: ignore[attr-defined]
 
 
+class OutputsForm(TableForm):
+    """The files of an upload. Plain text goes by any suffix, so every file is offered."""
+
+    file = FilesField(
+        label="Your files",
+        required=False,
+        allow_empty_file=True,  # The reader refuses an empty file by its name.
+        widget=FilesInput,
+        help_text="CSV, XLSX, JSON or text with a line for each item. Choose one, several, or a zip.",
+    )
+    folder = FilesField(
+        label="Or, a folder",
+        required=False,
+        allow_empty_file=True,
+        widget=FilesInput({"webkitdirectory": True}),
+        help_text="Up to 100 files. Zip a larger one.",
+    )
+    source = forms.FileField(
+        label="Sources or prompts", required=False, help_text="Optional, if they are in a file apart."
+    )
+    reference = forms.FileField(
+        label="References", required=False, help_text="Optional, if they are in a file apart."
+    )
+
+    def add_prefix(self, field_name: str) -> str:
+        # The form of columns shares the page, and has fields of these names too.
+        return f"{field_name}_file" if field_name in ("source", "reference") else field_name
+
+    def clean(self) -> None:
+        sent = [*self.cleaned_data.get("file", ()), *self.cleaned_data.get("folder", ())]
+        self.cleaned_data["file"] = [file for file in sent if file is not None]
+        if not self.cleaned_data["file"]:
+            self.add_error("file", "Choose the files of your outputs, or their folder.")
+
+    def naming_fields(self) -> AbstractContextManager[None]:
+        return advice_naming({name: f"the field “{self[name].label}”" for name in ("encoding", "source")})
+
+
 class MappingForm(forms.Form):
     """The form that says which column of an upload holds what."""
 
@@ -67,6 +108,7 @@ class MappingForm(forms.Form):
 
     def __init__(self, columns: Sequence[str], **kwargs: Any) -> None:
         super().__init__(**kwargs)
+        self.has_columns = bool(columns)
         choices = [(column, column) for column in columns]
         for role, help_text in self.HELP.items():
             self.fields[role] = forms.ChoiceField(
@@ -82,3 +124,6 @@ class MappingForm(forms.Form):
             label="Name for these items",
             help_text="To add to a corpus, such as sciduet or an earlier upload, give its name.",
         )
+
+    def column_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name != "corpus" and self.has_columns]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.template.defaultfilters import pluralize
@@ -16,6 +17,29 @@ from generation.models import Output, SystemVersion
 from generation.versions import people_version, version_of, written_versions
 
 PREVIEWED_ITEMS = 3  # How many items a page or the API shows before an import is confirmed.
+NAMED_ITEMS = 3
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What an import does to a corpus that already has items."""
+
+    replaced: int  # Earlier outputs that the import has another text for.
+    new_items: list[str]
+
+    @property
+    def added(self) -> int:
+        return len(self.new_items)
+
+    def __str__(self) -> str:
+        message = (
+            f"This import replaces {self.replaced:,} earlier output{pluralize(self.replaced)}, "
+            f"and adds {self.added:,} new item{pluralize(self.added)}"
+        )
+        if self.new_items:
+            more = " and more" if self.added > NAMED_ITEMS else ""
+            message += f" ({', '.join(self.new_items[:NAMED_ITEMS])}{more})"
+        return f"{message}. Open studies keep the texts that they froze." if self.replaced else f"{message}."
 
 
 @dataclass(frozen=True)
@@ -25,18 +49,23 @@ class Imported:
     versions: list[SystemVersion]
     replaced: int = 0  # Earlier outputs that the file has another text for.
     kept: int = 0  # Earlier outputs that the file lacks, and that the new versions took over.
+    changes: Changes | None = None  # None where the corpus had no items.
 
     def __str__(self) -> str:
         systems = ", ".join(
-            str(version) if version.number == 1 else f"{version} (version {version.number})"
+            f"{version} (version {version.number})" if version.settings.get("replaces") else str(version)
             for version in self.versions
         )
         items = f"{self.items:,} item{pluralize(self.items)}"
-        message = f"The corpus {self.corpus} has the file's {items}, with outputs from {systems}."
-        if self.replaced:
-            message += f" The file replaced {self.replaced:,} earlier output{pluralize(self.replaced)}."
+        message = f"The corpus {self.corpus} has the {items} imported, with outputs from {systems}."
+        if self.changes:
+            message += f" {self.changes}"
         if self.kept:
-            message += f" Their systems keep the {self.kept:,} that it does not have."
+            message += (
+                f" The corrected systems keep the {self.kept:,} output{pluralize(self.kept)} that it lacks."
+            )
+        if any(each.number > 1 and not each.settings.get("replaces") for each in self.versions):
+            message += " Where another corpus has a system of the same name, this one is its next version."
         return message
 
 
@@ -76,12 +105,20 @@ def import_outputs(workspace: Workspace, name: str, rows: Sequence[ItemOutputs],
     """
     corpus = open_corpus(workspace, name)
     rows = as_stored(corpus, rows)
+    changes = _changes(corpus, rows)
     item_ids = store_uploaded_items(corpus, rows)
+    metadata = dict(corpus.items.values_list("pk", "metadata"))
     by_system = defaultdict(list)
     for row in rows:
+        item = item_ids[row.paper, row.key]
+        # A value that the stored item has otherwise must belong to these outputs.
+        differing = {name: value for name, value in row.metadata.items() if metadata[item].get(name) != value}
         for system, text in row.outputs.items():
+            provenance: dict[str, Any] = {"file": row.files.get(system, file)}
+            if own := differing | row.output_metadata.get(system, {}):
+                provenance["metadata"] = own
             by_system[system].append(
-                Output(item_id=item_ids[row.paper, row.key], text=text, provenance={"file": file})
+                Output(item_id=item, text=text, turns=row.turns.get(system, []), provenance=provenance)
             )
 
     written = written_versions(corpus)
@@ -103,7 +140,30 @@ def import_outputs(workspace: Workspace, name: str, rows: Sequence[ItemOutputs],
             version = version_of(workspace, system, SystemVersion.Kind.UPLOAD, settings)
         store_outputs(version, outputs)
         versions.append(version)
-    return Imported(corpus, len(rows), versions, replaced, kept)
+    return Imported(corpus, len(rows), versions, replaced, kept, changes)
+
+
+def foresee(workspace: Workspace, name: str, rows: Sequence[ItemOutputs]) -> Changes | None:
+    """Say what importing would change in an existing corpus, without storing anything."""
+    corpus = workspace.corpora.filter(name=name).first()
+    return _changes(corpus, as_stored(corpus, rows)) if corpus and rows else None
+
+
+def _changes(corpus: Corpus, rows: Sequence[ItemOutputs]) -> Changes | None:
+    ids = {(paper or "", key): pk for paper, key, pk in corpus.items.values_list("paper__key", "key", "pk")}
+    if not ids:
+        return None
+    known = [(ids[row.paper, row.key], row.outputs) for row in rows if (row.paper, row.key) in ids]
+    systems = {system for _, texts in known for system in texts}
+    replaced = sum(
+        _count_changed(
+            version, corpus, (Output(item_id=pk, text=texts[name]) for pk, texts in known if name in texts)
+        )
+        for name, version in written_versions(corpus).items()
+        if name in systems
+    )
+    new = [row for row in rows if (row.paper, row.key) not in ids]
+    return Changes(replaced, [f"{row.paper}/{row.key}" if row.paper else row.key for row in new])
 
 
 def store_outputs(version: SystemVersion, outputs: Sequence[Output]) -> None:
@@ -116,7 +176,9 @@ def store_outputs(version: SystemVersion, outputs: Sequence[Output]) -> None:
 def _other_outputs(version: SystemVersion, corpus: Corpus, outputs: Iterable[Output]) -> list[Output]:
     """Copy a version's outputs for the items that `outputs` lack. Each still names the file that it came from."""
     given = {each.item_id for each in outputs}
-    stored = version.outputs.filter(item__corpus=corpus).values("item_id", "writer", "text", "provenance")
+    stored = version.outputs.filter(item__corpus=corpus).values(
+        "item_id", "writer", "text", "turns", "provenance"
+    )
     return [Output(**fields) for fields in stored.order_by("pk") if fields["item_id"] not in given]
 
 

@@ -1,34 +1,72 @@
-"""Reading a file of outputs, for a command, a page or the API."""
+"""Reading files of outputs, for a command, a page or the API."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePath
 
+from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import slugify
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.identifiers.names import make_name
 from d2s_eval.management.common import OPTION_NAMES
 from d2s_eval.readers.errors import advice_naming
-from d2s_eval.readers.outputs import EXPECTED_COLUMNS, describe_outputs, guess_mapping, read_outputs
-from d2s_eval.readers.tables import read_table
+from d2s_eval.readers.outputs import File, Outputs, Release, files_at, files_from
+from d2s_eval.web.pages import uploaded_bytes
 from generation.importing import Imported, import_outputs
 
+Upload = UploadedFile[bytes]
 
-@advice_naming(OPTION_NAMES)
-def import_file(
-    workspace: Workspace, path: Path, corpus: str, columns: Mapping[str, str], encoding: str | None
-) -> Imported:
-    """Import a file for a command, and print how it was read, since a command has no preview."""
-    table = read_table(path, expected=(*EXPECTED_COLUMNS, *columns.values()), encoding=encoding)
-    mapping = guess_mapping(table, columns)
-    items = read_outputs(table, mapping)
-    imported = import_outputs(workspace, corpus_name(corpus, path.name), items, path.name)
-    print(*describe_outputs(table, mapping, items).sentences, imported, sep="\n")
-    return imported
+
+@advice_naming(OPTION_NAMES | {"source": "--source"})
+def import_paths(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    corpus: str,
+    *,
+    columns: Mapping[str, str],
+    encoding: str | None,
+    source: Path | None,
+    reference: Path | None,
+) -> tuple[Outputs, Imported]:
+    """Import files, folders or zips for a command."""
+    release = Release(
+        files_at(paths),
+        source=File.at(source) if source else None,
+        reference=File.at(reference) if reference else None,
+        encoding=encoding,
+        expected=columns.values(),
+    )
+    outputs = release.read(columns)
+    name = corpus_name(corpus, release.name)
+    return outputs, import_outputs(workspace, name, outputs.checked(), release.name)
+
+
+def uploaded_release(
+    files: Sequence[Upload],
+    *,
+    source: Upload | None,
+    reference: Upload | None,
+    encoding: str,
+    paths: Sequence[str] = (),
+    expected: Sequence[str] = (),
+) -> Release:
+    """Parse uploaded files. Django keeps only a file's name, so `paths` gives their places in a folder."""
+    names = paths if len(paths) == len(files) else [""] * len(files)
+    return Release(
+        files_from([_file(file, name) for file, name in zip(files, names, strict=True)]),
+        source=_file(source) if source else None,
+        reference=_file(reference) if reference else None,
+        encoding=encoding or None,
+        expected=expected,
+    )
+
+
+def _file(upload: Upload, path: str = "") -> File:
+    return File(path or str(upload.name), uploaded_bytes(upload))
 
 
 def corpus_name(words: str, file: str) -> str:
-    """Make a name of the user's words or, without any, of the file's name."""
+    """Make a name of the user's words or, without any, of the file's or the folder's name."""
     if words:
         return make_name(words) or words  # Storing refuses these, and says why.
-    return slugify(Path(file).stem)[:50].strip("-_") or "outputs"
+    return slugify(PurePath(file.removesuffix(".gz")).stem)[:50].strip("-_") or "outputs"

@@ -1,6 +1,7 @@
 """Adding papers and items to a corpus. What is already there is left as it is, and must not be contradicted."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
@@ -75,14 +76,17 @@ def store_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> ItemIds
     _refuse_strays(corpus, rows)
     papers = [Paper(key=key) for key in dict.fromkeys(row.paper for row in rows) if key]
     items = {
-        (row.paper, row.key): Item(title=row.title, source=row.source, reference=row.reference)
+        (row.paper, row.key): Item(
+            title=row.title, source=row.source, reference=row.reference, metadata=row.metadata
+        )
         for row in rows
     }
     return _store_items(corpus, _store_papers(corpus, papers), items)
 
 
 def as_stored(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
-    """Respell a key such as "Summary" or "SUMMARY" as that of the paper's summary item."""
+    """Give rows the keys that the corpus knows them by: "summary" for "Summary", and an item's id for its prompt."""
+    rows = _matched_by_prompt(corpus, rows)
     papers = set(corpus.items.to_write(Task.SUMMARY).values_list("paper__key", flat=True))
     return [
         replace(row, key=Task.SUMMARY.value)
@@ -90,6 +94,32 @@ def as_stored(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
         else row
         for row in rows
     ]
+
+
+def _matched_by_prompt(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
+    """Match rows to the stored items with the same words, whichever of title and source holds them."""
+    stored = {
+        (paper or "", key): texts
+        for paper, key, *texts in corpus.items.values_list("paper__key", "key", "title", "source")
+    }
+    by_words = defaultdict(list)
+    for (paper, key), texts in stored.items():
+        by_words[paper, _words(*texts)].append(key)
+    matched, taken = [], {(row.paper, row.key) for row in rows}
+    for row in rows:
+        same = by_words.get((row.paper, _words(row.title, row.source)), []) if stored else []
+        if row.is_keyed_by_prompt and len(same) == 1 and (row.paper, same[0]) not in taken:
+            taken.add((row.paper, same[0]))
+            row = replace(row, key=same[0])
+        if row.key in same:
+            title, source = stored[row.paper, row.key]
+            row = replace(row, title=title, source=source)
+        matched.append(row)
+    return matched
+
+
+def _words(*texts: str) -> str:
+    return " ".join(" ".join(texts).split())
 
 
 def _refuse_strays(corpus: Corpus, rows: Sequence[ItemOutputs]) -> None:
@@ -134,6 +164,15 @@ def _store_items(corpus: Corpus, paper_ids: dict[str, int], items: dict[tuple[st
             what = f"item {key} of paper {paper}" if paper else f"item {key}"
             _check_agrees(item, stored[paper, key], what, ("title", "source", "reference"))
     Item.objects.bulk_create([item for keys, item in items.items() if keys not in stored], BATCH)
+    # Raters never see metadata, so a stored item may gain more of it.
+    enriched = [
+        keys
+        for keys in items.keys() & stored.keys()
+        if items[keys].metadata.keys() - stored[keys].metadata.keys()
+    ]
+    for keys in enriched:
+        stored[keys].metadata = items[keys].metadata | stored[keys].metadata
+    Item.objects.bulk_update([stored[keys] for keys in enriched], ["metadata"], BATCH)
     return {keys: item.pk for keys, item in (items | stored).items()}
 
 

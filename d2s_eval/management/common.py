@@ -43,6 +43,8 @@ MissingOption = Annotated[
 ScaleOption = Annotated[
     str, typer.Option(help="The scale's words, lowest first, or its two ends, with commas.")
 ]
+SourceOption = Annotated[Path | None, typer.Option(help="A file of the items' sources or prompts.")]
+ReferenceOption = Annotated[Path | None, typer.Option(help="A file of the items' references.")]
 ColumnOption = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="ROLE=COLUMN", help="Which column holds what. Repeatable."),

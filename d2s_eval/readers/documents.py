@@ -1,7 +1,7 @@
 """Papers, decks and outputs as plain values, whatever file they came from."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any, Self, TypedDict
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,13 @@ class Talk:
     published_slides: tuple[PublishedSlide, ...] = ()
 
 
+class Turn(TypedDict):
+    """One message of a conversation."""
+
+    role: str
+    text: str
+
+
 @dataclass(frozen=True)
 class ItemOutputs:
     """An item, identified by its paper and key, with each system's text. What is not given is empty."""
@@ -108,3 +115,13 @@ class ItemOutputs:
     source: str
     reference: str
     outputs: dict[str, str]
+    metadata: dict[str, str] = field(default_factory=dict)
+    # These three are by system, and hold only the systems that have any.
+    turns: dict[str, list[Turn]] = field(default_factory=dict)
+    output_metadata: dict[str, dict[str, str]] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict, compare=False)
+    is_keyed_by_prompt: bool = False
+
+    def last_answers(self) -> dict[str, str]:
+        """Return each system's text or, of a conversation, its last turn."""
+        return self.outputs | {system: turns[-1]["text"] for system, turns in self.turns.items()}

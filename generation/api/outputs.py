@@ -22,7 +22,21 @@ api = Routes("Outputs")
 
 
 class UploadInput(TableInput):
+    file = serializers.ListField(  # type: ignore[assignment]
+        child=serializers.FileField(max_length=255, allow_empty_file=True),
+        allow_empty=False,
+        help_text="A table, JSON, line-aligned text or a zip. Repeat it for several files.",
+    )
+    source = serializers.FileField(  # type: ignore[assignment]
+        source="source_file", required=False, max_length=255, help_text="The items' sources or prompts."
+    )
+    reference = serializers.FileField(required=False, max_length=255, help_text="The items' references.")
     corpus = OptionalText(help_text="New or existing. The default is the file's name.")
+
+
+class ChangesSerializer(serializers.Serializer[Any]):
+    replaced = serializers.IntegerField(help_text="Earlier outputs that the upload has another text for.")
+    added = serializers.IntegerField(help_text="Items that are new to the corpus.")
 
 
 class PreviewItemSerializer(serializers.Serializer[Any]):
@@ -32,6 +46,7 @@ class PreviewItemSerializer(serializers.Serializer[Any]):
     source = serializers.CharField()  # type: ignore[assignment]
     reference = serializers.CharField()
     outputs = serializers.DictField(child=serializers.CharField())
+    metadata = serializers.DictField(child=serializers.CharField())
 
 
 class TableReadingSerializer(serializers.Serializer[Any]):
@@ -44,29 +59,31 @@ class TableReadingSerializer(serializers.Serializer[Any]):
     )
 
 
-class PreviewSerializer(serializers.Serializer[Any]):
+class UploadSerializer(serializers.Serializer[Any]):
     corpus = serializers.CharField()
+    items = serializers.IntegerField()
+    systems = serializers.ListField(child=serializers.CharField())
+    reading = TableReadingSerializer()
+    files = serializers.DictField(child=serializers.CharField(), help_text="What became of each file.")
+    changes = ChangesSerializer(allow_null=True, help_text="Null for a new corpus.")
+
+
+class PreviewSerializer(UploadSerializer):
     encoding = serializers.CharField()
     columns = serializers.ListField(child=serializers.CharField())
     mapping = serializers.DictField(help_text="Each role's column, and `system_columns` in a wide table.")
-    reading = TableReadingSerializer()
     problem = serializers.CharField(
         help_text="Why the table cannot be read with this mapping. Empty if it can."
     )
-    systems = serializers.ListField(child=serializers.CharField())
-    items = serializers.IntegerField()
     first_items = PreviewItemSerializer(many=True)
 
 
-class ImportSerializer(serializers.Serializer[Any]):
-    corpus = serializers.CharField()
-    items = serializers.IntegerField()
+class ImportSerializer(UploadSerializer):
     versions = VersionSerializer(many=True)
     replaced = serializers.IntegerField(help_text="Earlier outputs that the file has another text for.")
     kept = serializers.IntegerField(
         help_text="Earlier outputs that the file lacks, and the new versions keep."
     )
-    reading = TableReadingSerializer()
 
 
 class OutputQuery(Input):
@@ -84,7 +101,18 @@ class OutputSerializer(serializers.ModelSerializer[Output]):
 
     class Meta:
         model = Output
-        fields = ["id", "paper", "item", "system", "version", "system_note", "writer", "text", "provenance"]
+        fields = [
+            "id",
+            "paper",
+            "item",
+            "system",
+            "version",
+            "system_note",
+            "writer",
+            "text",
+            "turns",
+            "provenance",
+        ]
 
 
 class OutputExportQuery(Input):
@@ -95,19 +123,19 @@ class OutputExportQuery(Input):
 
 @api.post("uploads/preview/", takes=UploadInput, returns=PreviewSerializer)
 def preview_upload(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
-    """Show how a file of outputs would be read. Nothing is stored.
+    """Show how files of outputs would be read. Nothing is stored.
 
     The roles of columns are item, system, text, paper, title, source and reference; they are guessed where
     not given. `systems=A,B` names the columns of a table that has one for each system.
     """
     from generation.api import uploading  # Imported here, since pandas is slow to load.
 
-    return uploading.preview(**upload)
+    return uploading.preview(request.user.workspace, **upload)
 
 
 @api.post("uploads/", takes=UploadInput, returns=ImportSerializer, status=HTTPStatus.CREATED)
 def upload_outputs(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
-    """Import a file of outputs, whole or not at all. It takes the same fields as the preview."""
+    """Import files of outputs, whole or not at all. It takes the same fields as the preview."""
     from generation.api import uploading  # Imported here, since pandas is slow to load.
 
     return uploading.store(request.user.workspace, **upload)

@@ -1,53 +1,48 @@
-"""Reading a file of outputs that was sent to the API."""
+"""Reading files of outputs that were sent to the API."""
 
 from dataclasses import asdict
 from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
-
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.readers.errors import InputError
-from d2s_eval.readers.outputs import (
-    EXPECTED_COLUMNS,
-    ColumnMapping,
-    describe_outputs,
-    guess_mapping,
-    read_outputs,
-)
-from d2s_eval.readers.tables import Table, parse_table
-from d2s_eval.web.pages import uploaded_bytes
-from generation.importing import PREVIEWED_ITEMS, import_outputs
-from generation.uploads import corpus_name
+from d2s_eval.readers.outputs import Outputs, Release
+from generation.importing import PREVIEWED_ITEMS, foresee, import_outputs
+from generation.uploads import Upload, corpus_name, uploaded_release
 
 
-def preview(corpus: str, **source: Any) -> dict[str, Any]:
-    """Describe what a file would import. A mapping that does not fit is reported, so that it can be corrected."""
-    table, mapping = _parse(**source)
-    try:
-        rows, problem = read_outputs(table, mapping), ""
-    except InputError as error:
-        rows, problem = [], str(error)
+def preview(workspace: Workspace, corpus: str, **upload: Any) -> dict[str, Any]:
+    """Describe what the files would import. A mapping that does not fit is reported, so that it can be corrected."""
+    release, outputs = _read(**upload)
+    name = corpus_name(corpus, release.name)
     return {
-        "corpus": corpus_name(corpus, table.name),
-        "encoding": table.encoding,
-        "columns": list(table.rows.columns),
-        "mapping": asdict(mapping),
-        "reading": describe_outputs(table, mapping, rows),
-        "problem": problem,
-        "systems": list(dict.fromkeys(system for row in rows for system in row.outputs)),
-        "items": len(rows),
-        "first_items": rows[:PREVIEWED_ITEMS],
+        "corpus": name,
+        "encoding": release.encoding,
+        "columns": release.columns(),
+        "mapping": asdict(outputs.mapping),
+        "reading": outputs.reading,
+        "files": outputs.files,
+        "problem": str(outputs.problem or ""),
+        "systems": outputs.systems,
+        "items": len(outputs.items),
+        "first_items": outputs.items[:PREVIEWED_ITEMS],
+        "changes": foresee(workspace, name, outputs.items),
     }
 
 
-def store(workspace: Workspace, corpus: str, **source: Any) -> dict[str, Any]:
-    table, mapping = _parse(**source)
-    rows = read_outputs(table, mapping)
-    imported = import_outputs(workspace, corpus_name(corpus, table.name), rows, table.name)
-    return vars(imported) | {"reading": describe_outputs(table, mapping, rows)}
+def store(workspace: Workspace, corpus: str, **upload: Any) -> dict[str, Any]:
+    release, outputs = _read(**upload)
+    imported = import_outputs(workspace, corpus_name(corpus, release.name), outputs.checked(), release.name)
+    return vars(imported) | {"systems": outputs.systems, "reading": outputs.reading, "files": outputs.files}
 
 
-def _parse(file: UploadedFile[bytes], columns: dict[str, str], encoding: str) -> tuple[Table, ColumnMapping]:
-    expected = (*EXPECTED_COLUMNS, *columns.values())
-    table = parse_table(str(file.name), uploaded_bytes(file), expected=expected, encoding=encoding or None)
-    return table, guess_mapping(table, columns)
+def _read(
+    file: list[Upload],
+    columns: dict[str, str],
+    encoding: str,
+    source_file: Upload | None = None,
+    reference: Upload | None = None,
+) -> tuple[Release, Outputs]:
+    expected = list(columns.values())
+    release = uploaded_release(
+        file, source=source_file, reference=reference, encoding=encoding, expected=expected
+    )
+    return release, release.read(columns)

@@ -67,4 +67,5 @@ def item(request: ResearcherRequest, pk: int) -> HttpResponse:
             ((output, shaded(output)) for output in outputs), key=lambda extract: not extract[1]
         )
         return render(request, "generation/summary.html", {"item": found, "extracts": extracts})
-    return render(request, "generation/item.html", {"item": found, "outputs": outputs})
+    context = {"item": found, "outputs": outputs, "metadata": found.metadata.items()}
+    return render(request, "generation/item.html", context)

@@ -1,4 +1,4 @@
-"""Uploading outputs. The browser keeps the file and sends it with each preview, so nothing is stored early."""
+"""Uploading outputs. The browser keeps the files and sends them with each preview, so nothing is stored early."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -9,64 +9,63 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from d2s_eval.web.pages import ResearcherRequest, errors_on, posted, uploaded_bytes
-from d2s_eval.web.table_forms import TableForm
-from generation.forms import MappingForm
-from generation.importing import PREVIEWED_ITEMS, import_outputs
+from d2s_eval.web.pages import ResearcherRequest, errors_on, posted
+from generation.forms import MappingForm, OutputsForm
+from generation.importing import PREVIEWED_ITEMS, foresee, import_outputs
 
 
 def upload(request: ResearcherRequest) -> HttpResponse:
     # Imported here, since pandas is slow to load.
-    from d2s_eval.readers.outputs import (
-        EXPECTED_COLUMNS,
-        ROLES,
-        ColumnMapping,
-        describe_outputs,
-        guess_mapping,
-        read_outputs,
-    )
-    from d2s_eval.readers.tables import parse_table
-    from generation.uploads import corpus_name
+    from d2s_eval.readers.outputs import ROLES
+    from generation.uploads import corpus_name, uploaded_release
 
-    form = TableForm(**posted(request))
+    form = OutputsForm(**posted(request))
     context: dict[str, Any] = {"form": form}
-    table = None
+    release = None
     if form.is_valid():
-        file = form.cleaned_data["file"]
+        sent = form.cleaned_data
         with errors_on(form, "file"), form.naming_fields():
-            encoding = form.cleaned_data["encoding"] or None
-            table = parse_table(file.name, uploaded_bytes(file), expected=EXPECTED_COLUMNS, encoding=encoding)
-    if table is None:
+            parsed = uploaded_release(
+                sent["file"],
+                paths=request.POST.getlist("path"),
+                source=sent["source"],
+                reference=sent["reference"],
+                encoding=sent["encoding"],
+            )
+            release, guess = parsed, asdict(parsed.mapping())
+    if release is None:
         return render(request, "generation/upload.html", context)
 
     # Another encoding may spell the columns otherwise, so the choices that were made under the old one lapse.
-    was_previewed = "corpus" in request.POST and request.POST.get("read_as", table.encoding) == table.encoding
-    data = asdict(guess_mapping(table))
-    data = _corrected(data, request.POST, ROLES) if was_previewed else data
-    words = request.POST.get("corpus", "").strip()
-    choices = MappingForm(list(table.rows.columns), data=data | {"corpus": corpus_name(words, table.name)})
-    context |= {"table": table, "choices": choices}
-    if choices.errors.keys() - {"corpus"}:  # A bad name must not take the preview and its button away.
-        return render(request, "generation/upload.html", context)
+    was_previewed = (
+        "corpus" in request.POST and request.POST.get("read_as", release.encoding) == release.encoding
+    )
+    data = _corrected(guess, request.POST, ROLES) if was_previewed else guess
+    columns = {role: data[role] or "" for role in ROLES if data[role] != guess[role] or release.is_one_table}
+    if set(data["system_columns"]) != set(guess["system_columns"]) or release.is_one_table:
+        columns["systems"] = data["system_columns"]
+    outputs = release.read(columns if was_previewed else {})
 
-    chosen = choices.cleaned_data
-    columns = {role: chosen[role] or None for role in ROLES}
-    mapping = ColumnMapping(**columns, system_columns=tuple(chosen["system_columns"]))
-    rows = []
+    words = request.POST.get("corpus", request.GET.get("corpus", "")).strip()
+    name = corpus_name(words, release.name)
+    choices = MappingForm(release.columns(), data=asdict(outputs.mapping) | {"corpus": name})
+    choices.is_valid()
     with errors_on(choices), form.naming_fields():
-        rows = read_outputs(table, mapping)
-    reading = describe_outputs(table, mapping, rows)
-    if was_previewed and "confirm" in request.POST and choices.is_valid():
-        with errors_on(choices):
-            imported = import_outputs(request.user.workspace, chosen["corpus"], rows, table.name)
+        items = outputs.checked()
+        if was_previewed and "confirm" in request.POST and choices.is_valid():
+            imported = import_outputs(
+                request.user.workspace, choices.cleaned_data["corpus"], items, release.name
+            )
             messages.success(request, str(imported))
             return redirect(reverse("new-study", query={"corpus": imported.corpus.name}))
-    systems = list(dict.fromkeys(system for row in rows for system in row.outputs))
     context |= {
-        "reading": reading,
-        "items": rows[:PREVIEWED_ITEMS],
-        "item_count": len(rows),
-        "systems": systems,
+        "encoding": release.encoding,
+        "choices": choices,
+        "reading": outputs.reading,
+        "items": outputs.items[:PREVIEWED_ITEMS],
+        "item_count": len(outputs.items),
+        "systems": outputs.systems,
+        "changes": foresee(request.user.workspace, name, outputs.items),
     }
     return render(request, "generation/upload.html", context)
 

@@ -20,7 +20,7 @@ def test_a_spreadsheet_becomes_a_finished_exported_study_without_a_terminal(inst
     create_account(page, server)
 
     follow(page, "Upload a spreadsheet")
-    page.get_by_label("Your table").set_input_files(SUMMARIES)
+    page.get_by_label("Your files").set_input_files(SUMMARIES)
     expect(page.get_by_text("8 items, from 3 systems")).to_be_visible()
     page.get_by_label("Reference", exact=True).select_option("")
     expect(page.get_by_role("term").filter(has_text="Reference")).to_have_count(0)

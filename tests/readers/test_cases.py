@@ -41,6 +41,7 @@ def test_labels(cases, name, alpha):
         ("generator.jsonl", {}, 3, 2, True),
         ("target.csv", {"item": "seg", "text": "target"}, 2, 2, False),
         ("no_id.csv", {}, 2, 2, True),
+        ("array.json", {}, 3, 2, False),
     ],
 )
 def test_outputs(cases, name, columns, items, systems, has_title):

@@ -10,8 +10,10 @@ from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.outputs import (
     EXPECTED_COLUMNS,
     ColumnMapping,
+    File,
     ItemOutputs,
-    describe_outputs,
+    Release,
+    files_from,
     guess_mapping,
     read_outputs,
 )
@@ -103,21 +105,20 @@ def test_the_users_choice_wins_over_a_guess():
     )
 
 
-def test_nested_json_is_taken_for_a_text_only_when_the_user_says_so():
-    rows = parse_table("o.jsonl", b'{"id": 1, "model": "x", "choices": [{"turns": ["It is late."]}]}')
+def test_a_list_of_objects_is_taken_for_a_text_only_when_the_user_says_so():
+    content = b'{"id": 1, "model": "x", "choices": [{"text": "It is late."}, {"text": "It is not."}]}'
+    release = Release(files_from([File("o.jsonl", content)]))
     with pytest.raises(InputError, match=r"has no text column.*'choices' are nested"):
-        read_outputs(rows, guess_mapping(rows))
-    mapping = guess_mapping(rows, {"text": "choices"})
-    assert "shown, as JSON" in describe_outputs(rows, mapping, read_outputs(rows, mapping)).sentences[-1]
+        release.read().checked()
+    assert "shown, as JSON" in release.read({"text": "choices"}).reading.sentences[-1]
 
 
 def test_the_reading_names_what_was_used_left_out_empty_and_never_written():
-    rows = table("item,system,text,bleu\n1,A,a,0\n1,B,,0\n2,A,b,0")
-    mapping = guess_mapping(rows)
-    reading = describe_outputs(rows, mapping, read_outputs(rows, mapping))
+    content = b"item,system,text,bleu,notes\n1,A,a,0,Ask her about this one.\n1,B,,0,\n2,A,b,0,It was cut short here."
+    reading = Release(files_from([File("o.csv", content)])).read().reading
     assert (reading.used, reading.left_out) == (
-        {"item": "item", "system": "system", "text": "text"},
-        ["bleu"],
+        {"item": "item", "system": "system", "text": "text", "bleu": "metadata"},
+        ["notes"],
     )
     assert reading.sentences[-2].startswith("1 empty output (B: 1).")
     assert reading.sentences[-1].startswith("The file has no row for 1 output (B: 1).")

@@ -1,0 +1,111 @@
+"""Putting into words which files and columns were used, and what the outputs lack."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from d2s_eval.readers.documents import ItemOutputs
+from d2s_eval.readers.messages import read_conversation
+from d2s_eval.readers.outputs.columns import field_name
+from d2s_eval.readers.outputs.parts import Part
+from d2s_eval.readers.outputs.rows import metadata_columns
+from d2s_eval.readers.tables.reading import Reading, counted, describe_reading
+
+LISTED_NAMES = 20
+
+
+def describe(
+    parts: Sequence[Part], left_out: Mapping[str, str], items: Sequence[ItemOutputs], notes: Sequence[str]
+) -> Reading:
+    """Describe the reading of all the files. Those that were read alike share their sentences."""
+    alike = defaultdict(list)
+    for part in parts:
+        reading = _describe_part(part)
+        alike[
+            part.role, reading.encoding, frozenset(reading.used.items()), frozenset(reading.left_out)
+        ].append((part, reading))
+    used: dict[str, str] = {}
+    unused: dict[str, None] = {}
+    sentences = []
+    for (part, reading), *others in alike.values():
+        used, unused = reading.used | used, unused | dict.fromkeys(reading.left_out)
+        extent, *rest = reading.sentences
+        if others:
+            files = [
+                f"{each.name} ({counted(len(each.table.rows), 'row')})"
+                for each, _ in [(part, reading), *others]
+            ]
+            extent = f"Read {_listed(files)} as {reading.encoding}."
+        sentences += [extent, *rest] if len(parts) == 1 else [" ".join([extent, *rest])]
+    by_reason = defaultdict(list)
+    for name, reason in left_out.items():
+        by_reason[reason].append(name)
+    sentences += [f"Files left out ({reason}): {_listed(names)}." for reason, names in by_reason.items()]
+    gaps = _gaps(
+        items, is_wide=any(part.mapping.system_columns for part in parts), is_one_file=len(parts) == 1
+    )
+    encoding = parts[0].table.encoding
+    return Reading(encoding, used, [each for each in unused if each not in used], [*sentences, *notes, *gaps])
+
+
+def _describe_part(part: Part) -> Reading:
+    table, uses = part.table, part.mapping.uses()
+    uses = [(column, role) for column, role in uses if column in table.rows.columns]
+    notes = []
+    raw = [
+        each for each, _ in uses if each in table.nested and not any(map(read_conversation, table.rows[each]))
+    ]
+    if raw:
+        notes.append(f"The nested values of {', '.join(map(repr, raw))} are kept, and shown, as JSON.")
+    joined = [
+        column
+        for column, _ in uses
+        if column not in table.nested
+        and field_name(column) != "turns"
+        and any(len(each) > 1 for each in table.lists.get(column, {}).values())
+    ]
+    if joined:
+        notes.append(
+            f"The lists in {', '.join(map(repr, joined))} are joined into one text, an entry a line."
+        )
+    if around := list(dict.fromkeys(f"“{key.partition('.')[0]}”" for key in table.preamble)):
+        but = ", but for the system's name" if part.system and not part.mapping.system else ""
+        notes.append(f"Fields around the records are left out{but}: {_listed(around)}.")
+    metadata = [(column, "metadata") for column in metadata_columns(table, part.mapping)]
+    return describe_reading(table, [*uses, *metadata], notes)
+
+
+def _gaps(items: Sequence[ItemOutputs], *, is_wide: bool, is_one_file: bool) -> list[str]:
+    """Count empty outputs apart from those that were never written."""
+    written = Counter(system for item in items for system in item.outputs)
+    empty = Counter(system for item in items for system, text in item.outputs.items() if not text.strip())
+    not_run = Counter({system: len(items) - count for system, count in written.items() if count < len(items)})
+    notes = []
+    if conversations := [turns for item in items for turns in item.turns.values()]:
+        notes.append(f"Kept as conversations, turn by turn: {counted(len(conversations), 'output')}.")
+        if not any(turn["role"] == "user" for turns in conversations for turn in turns):
+            notes.append("They lack the user's turns. Add the file of questions, as the source.")
+    if empty:
+        instead = "give one row for each output and leave" if is_wide else "leave"
+        notes.append(
+            f"{counted(empty.total(), 'empty output')} ({_by_system(empty)}). An empty output is shown to raters "
+            f"as empty, and scores 0. If a system was never run on an item, {instead} that row out."
+        )
+    if len(written) > 1 and all(len(item.outputs) == 1 for item in items):
+        notes.append(
+            "No item has outputs from two systems. Check that their ids or prompts are written alike."
+        )
+    if not_run:
+        notes.append(
+            f"{'The file has' if is_one_file else 'The files have'} no row for {counted(not_run.total(), 'output')} "
+            f"({_by_system(not_run)}). A system that has no output for an item sits that round out."
+        )
+    return notes
+
+
+def _by_system(counts: Counter[str]) -> str:
+    return ", ".join(f"{system}: {count:,}" for system, count in counts.items())
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - LISTED_NAMES:,} more" if len(names) > LISTED_NAMES else ""
+    return ", ".join(names[:LISTED_NAMES]) + more

@@ -1,0 +1,221 @@
+"""Reading outputs as they were released: one table, or a folder of systems, prompts and settings."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from d2s_eval.readers.documents import ItemOutputs
+from d2s_eval.readers.errors import Advice, InputError
+from d2s_eval.readers.outputs.columns import (
+    EXPECTED_COLUMNS,
+    NO_CHOICES,
+    Choices,
+    ColumnMapping,
+    listed,
+    named_system,
+)
+from d2s_eval.readers.outputs.describing import describe
+from d2s_eval.readers.outputs.files import File, Files, unpacked
+from d2s_eval.readers.outputs.items import gather
+from d2s_eval.readers.outputs.joining import PLURALS, drop_blank_ends, join
+from d2s_eval.readers.outputs.names import natural, roles_of
+from d2s_eval.readers.outputs.parts import Part, detail_part, is_surely_outputs, output_parts, settings_for
+from d2s_eval.readers.outputs.plain_text import is_plain_text, item_folders, read_folder, read_lines
+from d2s_eval.readers.outputs.rows import check_mapping, read_rows
+from d2s_eval.readers.outputs.stacking import stacked
+from d2s_eval.readers.outputs.systems import name_systems, systems_of
+from d2s_eval.readers.tables import Table, parse_table
+from d2s_eval.readers.tables.headers import fold
+from d2s_eval.readers.tables.reading import Reading
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What was read. If there is a `problem`, there are no items, and the mapping shows what to correct."""
+
+    items: list[ItemOutputs]
+    mapping: ColumnMapping
+    reading: Reading
+    files: dict[str, str]  # What became of each file.
+    problem: InputError | None
+
+    @property
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(system for item in self.items for system in item.outputs))
+
+    def checked(self) -> list[ItemOutputs]:
+        """Return the items, or raise the problem."""
+        if self.problem:
+            raise self.problem
+        return self.items
+
+
+class Release:
+    """Files that have been parsed, and can be read with any choice of columns. Parsing may raise `InputError`."""
+
+    def __init__(
+        self,
+        files: Files,
+        *,
+        source: File | None = None,
+        reference: File | None = None,
+        encoding: str | None = None,
+        expected: Collection[str] = (),
+    ) -> None:
+        self.name, self._encoding, self._expected = files.name, encoding, (*EXPECTED_COLUMNS, *expected)
+        given = {
+            role: unpacked(file) for role, file in (("source", source), ("reference", reference)) if file
+        }
+        found = [
+            file
+            for file in sorted(files.found.values(), key=lambda file: natural(file.name))
+            if not any(_is_same(file, each) for each in given.values())
+        ]
+        self._left_out = dict(files.left_out)
+        self._tables = self._parse(found, is_alone=len(found) == 1 and not given)
+        self._given = {role: self._parse([file], is_alone=False)[0] for role, file in given.items()}
+        if not self._tables:
+            raise self._no_outputs(self._left_out)
+        self._roles = roles_of([table.name for table in self._tables]) if len(self._tables) > 1 else ["text"]
+
+    @property
+    def encoding(self) -> str:
+        return self._tables[0].encoding
+
+    @property
+    def is_one_table(self) -> bool:
+        return len(self._tables) == 1 and not self._given
+
+    def columns(self) -> list[str]:
+        """List the columns that can be chosen. Plain text has none."""
+        parts, details, _ = self._lay_out({})
+        tables = [part.table for part in [*parts, *details] if not part.is_plain_text]
+        return list(dict.fromkeys(column for table in tables for column in table.rows.columns))
+
+    def mapping(self, columns: Choices = NO_CHOICES) -> ColumnMapping:
+        """Return how the first table of outputs would be read."""
+        return _first_mapping(self._lay_out(columns)[0])
+
+    def read(self, columns: Choices = NO_CHOICES) -> Outputs:
+        """Read the items. `columns` are as for `guess_mapping`, and hold for each file that has the column."""
+        parts, details, left_out = self._lay_out(columns)
+        try:
+            self._check_choices(columns)
+            items, notes = read_parts(parts, details, self.name)
+            problem = None
+        except InputError as error:
+            items, notes, problem = [], [], error
+        files = {part.name: "outputs of " + ", ".join(systems_of(part)) for part in parts}
+        files |= {part.name: PLURALS[part.role] for part in details}
+        files |= {name: f"left out: {reason}" for name, reason in left_out.items()}
+        reading = describe([*parts, *details], left_out, items, notes)
+        return Outputs(items, _first_mapping(parts), reading, files, problem)
+
+    def _parse(self, files: Sequence[File], *, is_alone: bool) -> list[Table]:
+        known, encoding = {fold(name) for name in self._expected}, self._encoding
+        plain = {each.name: each for each in files if is_plain_text(each, known, encoding, is_alone=is_alone)}
+        folders = item_folders(plain.values())
+        tables = [read_folder(folder, each, encoding) for folder, each in folders.items()]
+        for file in files:
+            if file.name not in plain:
+                table = parse_table(file.name, file.content, expected=self._expected, encoding=encoding)
+                tables.append(stacked(table))
+            elif file.name.rpartition("/")[0] in folders:
+                continue
+            elif file.name.lower().endswith(".md"):
+                self._left_out[file.name] = "Markdown, in no folder that has a file for each item"
+            else:
+                tables.append(read_lines(file, encoding))
+        return tables
+
+    def _lay_out(self, choices: Choices) -> tuple[list[Part], list[Part], dict[str, str]]:
+        """Sort the tables into outputs, details of items, and those that are left out."""
+        left_out = dict(self._left_out)
+        named = list(zip(self._tables, self._roles, strict=True))
+        texts = [table for table, role in named if role == "text"]
+        tried = output_parts(texts, choices, is_alone=self.is_one_table)
+        parts = [part for part in tried if is_surely_outputs(part, choices)]
+        if not parts or all(part.is_plain_text for part in parts):
+            parts = [part for part in tried if part.has_outputs]
+        # A file laid out like the systems' is one of them, so it is refused if it cannot be read.
+        layouts = {_layout(part) for part in parts}
+        parts = [part for part in tried if _layout(part) in layouts]
+        # With no outputs anywhere, the largest table is read, so that the error lists its columns.
+        parts = parts or sorted(tried, key=lambda part: -len(part.table.rows))[:1]
+        if not parts:
+            raise self._no_outputs(left_out | {table.name: f"the {PLURALS[role]}" for table, role in named})
+        details = [detail_part(table, role, choices, is_given=True) for role, table in self._given.items()]
+        found = [detail_part(table, role, choices) for table, role in named if role != "text"]
+        settings, taken = {}, {part.name for part in parts}
+        for part in (each for each in tried if each.name not in taken):
+            fields = part.table.rows.iloc[0].to_dict() if len(part.table.rows) == 1 else {}
+            if system := part.system or named_system({str(key): each for key, each in fields.items()}):
+                settings[part.name] = system
+            if (
+                not part.has_outputs
+                and (part.mapping.title or part.mapping.source)
+                and len(part.table.rows) > 1
+            ):
+                found.append(detail_part(part.table, "title" if part.mapping.title else "source", choices))
+            else:
+                left_out[part.name] = "no column of outputs"
+        for part in parts:
+            if not (part.system or part.mapping.system) and (name := settings_for(part, settings)):
+                part.system, left_out[name] = settings[name], "settings, used only for the system's name"
+        for part in found:
+            earlier = next((each for each in details if each.role == part.role), None)
+            if not (getattr(part.mapping, part.role) or part.mapping.title):
+                left_out[part.name] = f"no column of {PLURALS[part.role]}"
+            elif earlier and (earlier.is_given or (part.role == "reference" and not part.mapping.item)):
+                left_out[part.name] = f"the {PLURALS[part.role]} come from {earlier.name}"
+            elif earlier and not part.mapping.item:
+                cause = f"and {earlier.name} could each be the {PLURALS[part.role]}; import one test set at a time"
+                raise InputError(part.name, cause, advice=[Advice("or choose one", "source")])
+            else:
+                details.append(part)
+        return parts, details, left_out
+
+    def _check_choices(self, choices: Choices) -> None:
+        tables = [*self._tables, *self._given.values()]
+        for role, names in choices.items():
+            for name in listed(names if role == "systems" else [str(names)]):
+                if not any(table.column(name) for table in tables):
+                    present = ", ".join(map(repr, self.columns())) or "none, since it is plain text"
+                    raise InputError(self.name, f"has no column {name!r}; its columns are {present}")
+
+    def _no_outputs(self, others: Mapping[str, str]) -> InputError:
+        cause = "has no outputs; give CSV, TSV, XLSX, JSON, JSON Lines or plain text, alone, in a folder or in a zip"
+        listing = "; ".join(f"{name} is {reason}" for name, reason in list(others.items())[:10])
+        return InputError(self.name, f"{cause} ({listing})" if listing else cause)
+
+
+def read_parts(
+    parts: Sequence[Part], details: Sequence[Part], around: str
+) -> tuple[list[ItemOutputs], list[str]]:
+    """Read the items of these parts, with notes on how, or raise `InputError`."""
+    for part in [*parts, *details]:
+        if part.is_lines and not any(map(str.strip, part.table.rows.iloc[:, 0])):
+            raise InputError(part.name, "is empty")
+        if part.role == "text":
+            check_mapping(part.table, part.mapping)
+        elif not (getattr(part.mapping, part.role) or (part.role == "source" and part.mapping.title)):
+            cause = (
+                f"has no {part.role} column; its columns are {', '.join(map(repr, part.table.rows.columns))}"
+            )
+            raise InputError(part.name, cause, advice=[Advice("name it", "columns", f"{part.role}=NAME")])
+        part.rows = read_rows(part.table, part.mapping)
+    drop_blank_ends([*parts, *details])
+    notes = [*name_systems(parts, around), *join(parts, details)]
+    items, hidden = gather(row for part in parts for row in part.rows)
+    return items, [*notes, *hidden]
+
+
+def _layout(part: Part) -> frozenset[str]:
+    return frozenset(column.partition(".")[0] for column in part.table.rows.columns)
+
+
+def _first_mapping(parts: Sequence[Part]) -> ColumnMapping:
+    return next((part.mapping for part in parts if not part.is_plain_text), ColumnMapping())
+
+
+def _is_same(file: File, given: File) -> bool:
+    return file.name.rpartition("/")[2] == given.name and file.content == given.content

@@ -1,0 +1,115 @@
+"""Several files of outputs, through the command, the page and the API."""
+
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+
+from d2s_eval.corpus.models import Corpus, Item
+from d2s_eval.readers.errors import InputError
+from generation.importing import import_outputs
+from generation.models import Output
+from tests.api.client import Api
+from tests.readers.test_releases import (
+    ASKED,
+    LAYOUTS,
+    QUESTIONS,
+    chat,
+    encoded,
+    lines,
+    plain,
+    read,
+    records,
+    zipped,
+)
+
+
+def sent(files):
+    return [SimpleUploadedFile(name, encoded(name, content)) for name, content in files.items()]
+
+
+def test_the_command_imports_a_folder_whole_or_not_at_all(workspace, tmp_path, capsys):
+    def run():
+        options = ["--source", str(tmp_path / "in.txt"), "--workspace", workspace.name, "--json"]
+        call_command("outputs", "import", str(tmp_path), "--corpus", "ferry", *options)
+
+    for name, text in {"in.txt": QUESTIONS, "elm.txt": lines("elm"), "fir.txt": lines("fir", 4)}.items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=r"fir\.txt: has 4 rows"):
+        run()
+    assert not Corpus.objects.exists()
+
+    (tmp_path / "fir.txt").write_text(lines("fir"))
+    run()
+    printed = json.loads(capsys.readouterr().out)
+    assert (printed["items"], printed["systems"]) == (3, ["elm", "fir"])
+    assert list(Item.objects.values_list("source", flat=True)) == ASKED
+    assert Output.objects.last().provenance == {"file": "fir.txt"}
+
+
+def test_the_page_names_systems_for_their_folders(researcher):
+    paths = ["runs/elm/out.txt", "runs/fir/out.txt"]
+    folder = [SimpleUploadedFile("out.txt", lines(path).encode()) for path in paths]
+    fields = {"folder": folder, "path": paths, "source_file": sent({"in.txt": QUESTIONS})}
+    assert researcher.post("/upload/", fields | {"corpus": "", "confirm": ""}).status_code == 302
+    stored = Output.objects.filter(item__key="2", item__corpus__name="runs")
+    assert list(stored.values_list("version__system__name", "item__source")) == [
+        ("elm", ASKED[1]),
+        ("fir", ASKED[1]),
+    ]
+
+
+def test_the_preview_says_what_a_correction_replaces_and_adds(workspace, researcher):
+    import_outputs(
+        workspace, "ferry", read({"o.csv": "item,system,text\nplain,a,One.\nrich,a,Two."}).items, ""
+    )
+    correction = {"fix.csv": "item,system,text\nPlain,a,Better.\nrich,a,Best."}
+    page = researcher.post("/upload/?corpus=ferry", {"file": sent(correction)}).text
+    assert "replaces 1 earlier output, and adds 1 new item (Plain). Open studies keep" in page
+    assert Item.objects.count() == 2
+
+
+def test_the_api_takes_a_zip_and_a_file_beside_it(owner):
+    files = {"elm.zip": zipped({"out.txt": lines("elm")}), "fir.txt": lines("fir")}
+    fields = {"file": sent(files), "reference": sent({"best.txt": lines("people")})}
+    stored = Api(owner).client.post("/api/uploads/", fields).json()
+    assert (stored["items"], stored["systems"], stored["files"]["best.txt"]) == (
+        3,
+        ["elm", "fir"],
+        "references",
+    )
+
+
+def test_a_later_file_finds_its_items_by_their_prompts_and_keeps_its_own_values(workspace):
+    def upload(system, make):
+        return import_outputs(workspace, "ferry", read({f"{system}.json": records(system, make)}).items, "")
+
+    upload("elm", lambda n, q, t: {"id": f"q{n}", "source": q, "output": t, "seed": 1})
+    changes = upload("fir", lambda n, q, t: plain(n, q, t) | {"seed": 2, "level": n}).changes
+    assert (changes.added, Item.objects.count()) == (0, 3)
+    output = Output.objects.last()
+    assert (output.item.metadata, output.provenance["metadata"]) == (
+        {"seed": "1", "level": "2"},
+        {"seed": "2"},
+    )
+
+
+def test_turns_survive_a_correction_of_another_item(workspace):
+    def upload(*answers):
+        talks = [
+            {"id": n, "messages": chat(ASKED[n], "Soon.", "Sure?", each)} for n, each in enumerate(answers)
+        ]
+        return import_outputs(workspace, "ferry", read({"elm.jsonl": talks}).items, "")
+
+    upload("Yes.", "No.")
+    (version,) = upload("Quite.").versions
+    assert [each.turns[-1]["text"] for each in version.outputs.order_by("item")] == ["Quite.", "No."]
+
+
+def test_a_first_upload_is_not_called_a_second_version(workspace):
+    items = read(LAYOUTS["lines"]).items
+    import_outputs(workspace, "first", items, "")
+    assert "with outputs from elm, fir. Where another corpus" in str(
+        import_outputs(workspace, "second", items, "")
+    )

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 from scipy.sparse import csgraph
 
 from d2s_eval.stats.clustered import Clustered, clustered_means
 from d2s_eval.stats.clustered_verdicts import Family, fix_raters, judge_clustered, wants_fixed_raters
-from d2s_eval.stats.frames import Codes, Floats, Scores
+from d2s_eval.stats.frames import Codes, Floats, Scores, cross
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.schema import Decision, PairVerdict, Standing, Strength, StrengthsStatus
 from d2s_eval.stats.tukey import critical_t
@@ -113,6 +113,29 @@ class BradleyTerry:
             {**overlap_of(self.names, rated, a, b), **self._judge(a, b)}
             for a, b in combinations(range(len(self.names)), 2)
         ]
+
+    def variances(self) -> dict[str, float] | None:
+        """Split the variance of a result (1, 0 or -1) into a system's parts, by the method of moments.
+
+        Two results of one system covary by each interaction that they share, twice if the rival is the same too.
+        """
+        if not self.errors:
+            return None
+        rows, residual, rival = self.rows, 2 * self.errors.residual, self.meetings.rival
+        factors = {"rater:system": rows.rater, "paper:system": rows.paper, "item:system": rows.item}
+        if not rows.has_papers or len(rows.paper) == len(rows.item):
+            del factors["paper:system"]
+        cells = [cross(factor.codes, rows.system.codes) for factor in factors.values()]
+
+        def pairs(*codes: Codes) -> int:
+            return int((np.bincount(cross(*codes)) ** 2).sum()) - len(rows)
+
+        shared = [[pairs(one, other) + pairs(one, other, rival) for other in cells] for one in cells]
+        products = [(np.bincount(cell, residual) ** 2).sum() - residual @ residual for cell in cells]
+        found = dict(zip(factors, optimize.nnls(np.array(shared, float), np.array(products))[0], strict=True))
+        rest = max(0.0, float((residual**2).mean() / 2 - sum(found.values())))
+        # What a pilot without repeats cannot tell from noise may belong to the item, where more raters do not help.
+        return found | ({"Residual": rest} if pairs(cells[-1]) else {"item:system": rest})
 
     def _margin(self, system: int) -> float:
         """Return half the interval: over raters and sources or, with too few raters, over sources alone."""

@@ -105,7 +105,7 @@ def _means(result: RatingsResult, name: Names) -> Figure:
                 measure.value(mean), (mean, place), (0, 5), textcoords="offset points", ha="center", size=7.5
             )
         axes.set_ylim(len(means) - 0.5, -0.7)
-        axes.set_xlabel(wrap(measure.name[0].upper() + measure.name[1:], 30))
+        axes.set_xlabel(wrap(measure.name[0].upper() + measure.name[1:], 32))
         if measure.is_share:
             axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
             axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -210,6 +210,8 @@ def _diverging_bars(axes: Axes, data: ScoreDimension) -> list[Patch]:
     """Draw each system's shares either side of the scale's middle, and return a patch for each point."""
     points = data["points"] or []
     colours = mpl.colormaps["RdBu"](np.linspace(0.08, 0.92, len(points)))
+    if data["lower_is_better"]:
+        colours = colours[::-1]
     if len(points) % 2:
         colours[len(points) // 2] = (0.82, 0.82, 0.82, 1)
     for place, row in enumerate(best_first(data["by_system"], data)):

@@ -13,11 +13,13 @@ from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.report.subsets import model_of
 from d2s_eval.stats.report.verdicts import NO_MODEL
 from d2s_eval.stats.report.wording import Data, count, number, percent
+from d2s_eval.stats.schema import Model
 from d2s_eval.stats.tukey import critical_t
 from d2s_eval.stats.verdicts import own_family
 
 MAX_RATERS = 10_000
 _CURVE_POINTS = 30
+_CAUTION = 1.2  # In simulations, the cautious errors of a preference's verdict cost this factor of variance.
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,17 @@ class Variances:
         if dimension not in result.get("dimensions", {}):
             raise ValueError(f"The pilot has no ratings on {dimension!r}.")
         data = result["dimensions"][dimension]
-        model = model_of(data)
+        if (kind := data.get("type", "scale")) not in PLANNED:
+            raise ValueError(
+                f"Only scales, sliders and preferences can be planned, and {dimension!r} is {kind}."
+            )
+        model: Model = {"status": "ok", "dropped_terms": []}
+        if kind != "preference":
+            model = model_of(data)
+        elif data["variances"]:
+            model["variances"] = data["variances"]
+        else:
+            raise ValueError("The pilot gives no variances: it has no finite Bradley–Terry strengths.")
         if model["status"] != "ok":
             raise ValueError(f"The pilot gives no variances: {NO_MODEL[model['status']]}.")
         if min(data["n_raters_total"], data["n_papers"] or data["n_items"]) < FEWEST_TO_GENERALISE:
@@ -58,6 +70,15 @@ class Variances:
         return cls(
             *(found.get(term, 0.0) for term in ("rater:system", "paper:system", "item:system", "Residual"))
         )
+
+
+# The assumed variances for each type of question. A slider's are the scale's, stretched to run from 0 to 100. A
+# preference's are for a result of 1, 0 or -1, with about one tie in ten.
+PLANNED = {
+    "scale": Variances(),
+    "slider": Variances(24, 24, 64, 228),
+    "preference": Variances(0.02, 0.02, 0.06, 0.35),
+}
 
 
 @dataclass(frozen=True)
@@ -84,11 +105,13 @@ class PowerPlan:
     minutes_per_round: float
     needed: StudySize | None
     curve: tuple[StudySize, ...]
+    question: str = "scale"
 
 
 def plan_power(
     difference: float,
     *,
+    question: str = "scale",
     variances: Variances | None = None,
     systems: int = 4,
     systems_per_round: int | None = None,
@@ -102,19 +125,30 @@ def plan_power(
 ) -> PowerPlan:
     """Find the smallest study in which a pair that differs by `difference` points probably "holds".
 
+    The `question` is "scale", "slider" (from 0 to 100) or "preference". A preference's rounds show two systems,
+    and its `difference` is the lead in the share of wins: 0.2 is 60% against 40%.
+
     A round shows one item, with every system or a balanced subset of `systems_per_round`. Each rater does
     `items_per_rater` rounds in all, from `papers_per_rater` papers. Once each output has `ratings_per_item`
     ratings, raters get new papers and items, until `max_papers` or `max_items` is reached; after that those
     are reused evenly. Impossible values raise ValueError.
     """
-    shown = systems if systems_per_round is None else min(systems, systems_per_round)
-    noise = variances or Variances()
+    if question not in PLANNED:
+        raise ValueError(f"Only scales, sliders and preferences can be planned, not {question!r}.")
+    is_choice = question == "preference"
+    shown = min(systems, (2 if is_choice else systems) if systems_per_round is None else systems_per_round)
+    noise = variances or PLANNED[question]
     paper_limit, item_limit = (math.inf if limit is None else limit for limit in (max_papers, max_items))
     for valid, rule in (
         (0 < difference < math.inf, "The difference must be above zero."),
         (0.05 < power < 1, "The power must be above 0.05 and below 1."),
         (2 <= systems <= MAX_SYSTEMS, f"There must be from 2 to {MAX_SYSTEMS} systems."),
-        (shown >= 2, "A round must show two systems or more."),
+        (shown >= 1, "A round must show a system."),
+        (not is_choice or shown == 2, "A round of preferences shows two systems."),
+        (
+            not is_choice or difference < 1,
+            "A lead in the share of wins must be below 1: 0.2 is 60% against 40%.",
+        ),
         (1 <= papers_per_rater <= items_per_rater, "A rater needs a paper, and an item from each paper."),
         (items_per_rater <= 10_000, "A rater can do at most 10,000 items."),
         (1 <= ratings_per_item <= MAX_RATERS, f"An item needs from 1 to {MAX_RATERS:,} ratings."),
@@ -126,15 +160,16 @@ def plan_power(
             raise ValueError(rule)
 
     team = math.ceil(ratings_per_item * systems / shown)  # The raters who share their items.
-    family = own_family(systems, subsets=shown < systems)
+    family = own_family(systems, subsets=is_choice or 1 < shown < systems)
 
     def size(raters: int) -> StudySize:
         teams, rounds = max(1, raters // team), raters * items_per_rater
         items = int(min(teams * items_per_rater, item_limit))
         papers = int(min(teams * papers_per_rater, paper_limit, items))
         # In a balanced incomplete block design, a round is worth this share of one that shows every system.
-        worth = rounds * (shown - 1) / (systems - 1)
+        worth = rounds * (shown - 1) / (systems - 1) if shown > 1 else rounds / systems
         variance = 2 * float(np.dot(astuple(noise), 1 / np.minimum([raters, papers, items, rounds], worth)))
+        variance *= _CAUTION if is_choice else 1
         chance = _chance_of_holding(difference / math.sqrt(variance), min(raters, papers), systems, family)
         return StudySize(raters, papers, items, rounds * minutes_per_round / 60, chance)
 
@@ -157,6 +192,7 @@ def plan_power(
         minutes_per_round=minutes_per_round,
         needed=needed,
         curve=tuple(size(raters) for raters in sorted(drawn) if raters in choices),
+        question=question,
     )
 
 
@@ -173,10 +209,10 @@ def _chance_of_holding(expected_t: float, fewest: int, systems: int, own: int) -
 
 
 def power_report(plan: PowerPlan) -> Report:
-    goal = (
-        f"a true difference of {plan.difference:g} points between two of {plan.systems} systems gets the "
-        "verdict “holds”"
-    )
+    gap = f"difference of {plan.difference:g} points"
+    if plan.question == "preference":
+        gap = f"preference of {50 + 50 * plan.difference:.3g}% against {50 - 50 * plan.difference:.3g}%"
+    goal = f"a true {gap} between two of {plan.systems} systems gets the verdict “holds”"
     if needed := plan.needed:
         papers = f" from {needed.papers:,} papers" if needed.papers < needed.items else ""
         answer = (
@@ -192,7 +228,7 @@ def power_report(plan: PowerPlan) -> Report:
     assumptions = (
         f"Each rater does {count(plan.items_per_rater, 'round')} from "
         f"{count(plan.papers_per_rater, 'paper')}, at {plan.minutes_per_round:g} minutes for a round of "
-        f"{plan.systems_per_round} systems, and each output goes to {count(plan.ratings_per_item, 'rater')} "
+        f"{count(plan.systems_per_round, 'system')}, and each output goes to {count(plan.ratings_per_item, 'rater')} "
         "while new items last. The plan is only as good "
         "as its variances, and those of a small pilot are rough."
     )

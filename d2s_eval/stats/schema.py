@@ -393,6 +393,7 @@ class HeadToHeadDimension(Summary, Agreement):
     by_system: list[SystemRecord]
     pairs: list[PairRecord]
     by_strength: list[StrengthCount]
+    variances: dict[str, float] | None  # For planning from a pilot of preferences.
 
 
 class LogOdds(Pair, UsualErrors):

@@ -73,6 +73,7 @@ class HeadToHead(Answers):
             "verdicts": model.verdicts(),
             "by_system": by_system,
             "pairs": pairs,
+            "variances": model.variances() if self.type == "preference" else None,
             "by_strength": self._by_strength(rows),
             **nominal_agreement(seen, unit, (2 * seen.value).astype(np.intp), self.settings.seed),
             "position": earlier_advantage(meetings, self.position[sides]),

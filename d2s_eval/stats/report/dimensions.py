@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from d2s_eval.stats.blocks import Block, Figure, Heading, Paragraph, Section, Table, Verdict, Verdicts
 from d2s_eval.stats.report.details import contrast_table, mixed_model_blocks, supporting_details
 from d2s_eval.stats.report.head_to_head import head_to_head_blocks, head_to_head_details
-from d2s_eval.stats.report.measures import measure_of
+from d2s_eval.stats.report.measures import is_scored, measure_of
 from d2s_eval.stats.report.options import options_blocks, options_details, other_findings
 from d2s_eval.stats.report.spans import spans_blocks, spans_details
 from d2s_eval.stats.report.standings import best_first, expected_sign, places, standings_in_full
@@ -37,6 +37,8 @@ def dimension_sections(slug: str, title: str, data: Dimension, name: Names) -> l
     if len(described) > MOST_PAIRS_IN_FULL:
         blocks, folded = _abridge(described, analyses)
         details = [*folded, *details]
+        if not is_scored(data):  # The standings would be lost below so many verdicts.
+            blocks.sort(key=lambda block: block is not analyses[0])
     elif len(data["systems"]) == 1:
         blocks = [Paragraph("Only one system was rated, so there is nothing to compare."), *analyses]
     else:

@@ -29,10 +29,12 @@ def why_no_strengths(data: HeadToHeadDimension, name: Names) -> str:
     losers = {
         pair[side] for pair in data["pairs"] for side in ("a", "b") if _dropped_outside(pair, side, data)
     }
-    unbeaten = listing(
-        name(system) for group in data["groups"] if not losers & set(group) for system in group
+    unbeaten = [system for group in data["groups"] if not losers & set(group) for system in group]
+    others = [system for system in order_of(data) if system not in unbeaten]
+    return (
+        f"no finite estimate exists, as {listing(map(name, others))} neither won nor tied against "
+        f"{listing(map(name, unbeaten))}"
     )
-    return f"no finite estimate exists, because {unbeaten} never lost to or tied with any of the others"
 
 
 def _dropped_outside(pair: PairRecord, side: str, data: HeadToHeadDimension) -> bool:

@@ -7,7 +7,15 @@ from d2s_eval.stats.report.checks import alpha_phrase
 from d2s_eval.stats.report.details import dropped_terms, omnibus_sentence
 from d2s_eval.stats.report.dimensions import anova_sentence
 from d2s_eval.stats.report.head_to_head import head_to_head_methods
-from d2s_eval.stats.report.measures import RATING, Measure, is_scored, measure_of, scored, shown_value
+from d2s_eval.stats.report.measures import (
+    RATING,
+    Measure,
+    has_only_scores,
+    is_scored,
+    measure_of,
+    scored,
+    shown_value,
+)
 from d2s_eval.stats.report.options import options_methods, options_results, other_findings
 from d2s_eval.stats.report.overview import study_size
 from d2s_eval.stats.report.spans import spans_methods, spans_results
@@ -60,7 +68,8 @@ def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
     if any("F" in data["anova"] for data in anovas):
         yield (
             "Following Sun et al. (2021), we averaged each rater's scores for each system and ran a one-way "
-            "repeated-measures ANOVA for each dimension, with the Greenhouse–Geisser correction where "
+            f"repeated-measures ANOVA for each {'dimension' if has_only_scores(result) else 'rating'}, "
+            "with the Greenhouse–Geisser correction where "
             "Mauchly's test rejected sphericity, and Tukey's HSD on the within-subject error term."
         )
         if dropped := {rater for data in anovas if "F" in data["anova"] for rater in data["dropped"]}:
@@ -166,20 +175,18 @@ def _results(data: Dimension, name: Names) -> Iterator[str]:
         if test := verdict["general"]:
             general[verdict["outcome"] == "holds"].append(_advantage(verdict, test, measure, name))
     advantage = (
-        "advantage"
-        if measure.name == RATING.name
-        else f"advantage ({measure.short}; differences {_in_units(measure)})"
+        "an advantage" if measure.name == RATING.name else f"a lead ({measure.short}, {_in_units(measure)})"
     )
     if general[True]:
-        yield f"An {advantage} generalised to new raters and {source}s for {listing(general[True])}."
+        yield f"A{advantage[1:]} generalised to new raters and {source}s for {listing(general[True])}."
     if rest := general[False]:
         pairs = listing(rest) if len(data["verdicts"]) <= MOST_PAIRS_IN_FULL else count(len(rest), "pair")
-        yield f"For new raters and {source}s, an {advantage} was not shown for {pairs}."
+        yield f"For new raters and {source}s, {advantage} was not shown for {pairs}."
     if not is_scored(data):
         yield from _narrower_findings(data, measure, name)
     for verdict, own in others:
         if verdict["outcome"] == "holds" and (test := verdict["general"]):
-            yield f"An advantage in the {own.name} also generalised for {_advantage(verdict, test, own, name)}."
+            yield f"A lead in the {own.name} also generalised for {_advantage(verdict, test, own, name)}."
     if data["krippendorff"]["alpha"] is not None:
         yield f"Agreement between raters was {alpha_phrase(data['krippendorff'])}."
 
@@ -196,7 +203,7 @@ def _narrower_findings(data: Dimension, measure: Measure, name: Names) -> Iterat
                 _advantage(verdict, test, measure, name)
             )
     for where, pairs in found.items():
-        yield f"Only {where}, an advantage ({measure.short}) was shown for {listing(pairs)}."
+        yield f"Only {where}, a lead ({measure.short}) was shown for {listing(pairs)}."
 
 
 def _advantage(verdict: PairVerdict, test: Estimate, measure: Measure, name: Names) -> str:

@@ -36,7 +36,7 @@ class Measure:
 
 RATING = Measure("adjusted mean rating", "{better} is rated higher than {worse}", "higher", "points")
 LOW_RATING = Measure(
-    "adjusted mean rating, lower is better",
+    "adjusted mean rating (lower is better)",
     "{better} is rated lower (better) than {worse}",
     "lower",
     "points",
@@ -46,7 +46,7 @@ LOW_RATING = Measure(
 STRENGTH = Measure("Bradley–Terry strength", "{better} is preferred to {worse}", "preferred", "in log odds")
 WINS = Measure("share of wins", STRENGTH.finding, STRENGTH.short, "percentage points of wins", is_share=True)
 PENALTY = Measure(
-    "adjusted mean penalty, lower is better",
+    "adjusted mean penalty (lower is better)",
     "{better} has a lower (better) penalty than {worse}",
     "lower penalty",
     "penalty points",
@@ -59,7 +59,7 @@ def share_of(option: str, lower_is_better: bool = False) -> Measure:
     often = "less often" if lower_is_better else "more often"
     quoted = f"“{option}”"
     return Measure(
-        f"share of {quoted}, lower is better" if lower_is_better else f"share of {quoted}",
+        f"share of {quoted} (lower is better)" if lower_is_better else f"share of {quoted}",
         f"{{better}} gets {quoted.replace('{', '{{').replace('}', '}}')} {often} than {{worse}}",
         f"{quoted} {often}",
         "percentage points",

@@ -118,10 +118,9 @@ def _figures(result: RatingsResult, name: Names) -> list[Figure]:
         )
         figures = [Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}.")]
     else:
-        measures = "; ".join(f"{title}: {measure_of(data).name}" for title, data in dimensions.items())
-        caption = (
-            f"The standings, best first, with 95% confidence intervals ({measures}). {_SEE_THE_DIMENSIONS}"
-        )
+        caption = f"The standings, best first, with 95% confidence intervals. {_SEE_THE_DIMENSIONS}"
+        if lower := [title for title, data in dimensions.items() if data["lower_is_better"]]:
+            caption += f" For {listing(lower)}, lower is better."
         figures = [Figure("means", caption, f"Standings with intervals. {'. '.join(means)}.")]
     drawn = {(v["a"], v["b"]) for data in dimensions.values() for v in data["verdicts"] if v["general"]}
     if 0 < len(drawn) <= MOST_PAIRS_DRAWN:

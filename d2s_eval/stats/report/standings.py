@@ -75,7 +75,7 @@ def standings_at_a_glance(result: RatingsResult, name: Names) -> Iterator[Table]
         )
     else:
         caption = "Standings, best first"
-        titles = [f"{capitalized(title)} ({measure_of(data).name})" for title, data in dimensions.items()]
+        titles = [f"{capitalized(title)}: {measure_of(data).name}" for title, data in dimensions.items()]
     if rows:
         yield Table(caption, ["Place", *titles], rows, len(titles) + 1)
 

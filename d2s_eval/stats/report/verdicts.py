@@ -76,8 +76,8 @@ def describe_verdict(verdict: PairVerdict, dimension: Dimension, name: Names, me
         sentences.append(f"By {gap}, 95% CI {bounds}, {p_value(general['p'])}.")
         if fixed and fixed["p"] >= 0.05:
             sentences.append(
-                f"The narrower test {where} gives {p_value(fixed['p'])}; it rests on the spread among raters "
-                "alone, with fewer degrees of freedom, and the verdict does not need it."
+                f"The narrower test {where} gives {p_value(fixed['p'])}; it is a separate test, "
+                "on the spread among raters alone, and the verdict does not rest on it."
             )
     elif fixed and verdict["outcome"] == "these_only":
         headline = f"{finding}: the difference holds only {where}."

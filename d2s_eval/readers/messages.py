@@ -33,14 +33,28 @@ def read_conversation(cell: str) -> list[Turn] | None:
     return [Turn(role=_role(message), text=_text(message)) for message in messages]
 
 
+def first_prompt(turns: Iterable[Turn]) -> str:
+    return next((turn["text"].strip() for turn in turns if turn["role"] == "user"), "")
+
+
 def transcript(turns: Iterable[Turn]) -> str:
     return "\n\n".join(f"{turn['role'].capitalize()}: {turn['text']}" for turn in turns)
 
 
+def written_dialogue(value: object) -> str | None:
+    """Write out a dialogue between named speakers, or return None if the value is not one."""
+    if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
+        return None
+    lines = [(_speaker(each), _text(each)) for each in value]
+    return "\n".join(map(": ".join, lines)) if all(map(all, lines)) else None
+
+
+def _speaker(message: dict[str, Any]) -> str:
+    return str(next((message[key] for key in SPEAKER_KEYS if key in message), ""))
+
+
 def _role(message: object) -> str:
-    if not isinstance(message, dict):
-        return ""
-    return ROLES.get(str(next((message[key] for key in SPEAKER_KEYS if key in message), "")).lower(), "")
+    return ROLES.get(_speaker(message).lower(), "") if isinstance(message, dict) else ""
 
 
 def _text(message: dict[str, Any]) -> str:
@@ -58,5 +72,7 @@ def _part(part: object) -> str:
     """Return a part's text. A picture, or any other part without one, is shown by its type."""
     if not isinstance(part, dict):
         return str(part)
-    text = next((part[key] for key in CONTENT_KEYS if isinstance(part.get(key), str)), None)
-    return f"[{part.get('type', 'not text')}]" if text is None else str(text)
+    text = next((part[key] for key in (*CONTENT_KEYS, "answer") if isinstance(part.get(key), str)), None)
+    if text is None:
+        return f"[{part['type']}]" if "type" in part else json.dumps(part, ensure_ascii=False)
+    return str(text)

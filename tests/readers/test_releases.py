@@ -169,6 +169,21 @@ LAYOUTS = {
         "txt/system-outputs/news.en-de.hyp.fir.de": lines("fir"),
         "txt/human-scores/en-de.txt": "1\n2\n",
     },
+    "another language pair's sources": {
+        "sources/en-cs.txt": lines("others"),
+        "sources/en-de.txt": QUESTIONS,
+        **{f"system-outputs/en-de/{each}.txt": lines(each) for each in ("elm", "fir")},
+    },
+    "a source in each folder": {
+        f"{each}/{name}.txt": text
+        for each in ("elm", "fir")
+        for name, text in [("source", QUESTIONS), ("hyp", lines(each)), ("ref", lines("people"))]
+    },
+    "targets that differ": each_system("{}.jsonl", lambda n, q, t: {"source": q, "target": t}),
+    "a record for each item": {
+        "questions.csv": "id,question\n" + "".join(f"{n},{each}\n" for n, each in enumerate(ASKED)),
+        **{f"{each}/{n}.json": {"output": answer(each, n)} for each in ("elm", "fir") for n in range(3)},
+    },
     "a file for each item": {
         f"{folder}/{n}.txt": ASKED[n] if folder == "sources" else answer(folder, n) + "\n"
         for folder in ("elm", "fir", "sources")
@@ -264,6 +279,18 @@ def test_the_users_turns_are_put_between_the_answers():
     assert (item.title, item.metadata) == ("When?", {"kind": "travel"})
 
 
+def test_what_was_said_before_reaches_the_raters():
+    (item,) = read(
+        {"elm.json": [{"history": chat("When?", "Noon."), "question": "Sure?", "response": "It is so."}]}
+    ).items
+    assert item.turns["elm"] == chat("When?", "Noon.", "Sure?", "It is so.", content="text")
+    dialogue = chat("When?", "Noon.", speaker="speaker", content="text", roles=("Clerk", "Guest"))
+    assert (
+        read({"elm.json": [{"dialogue": dialogue, "summary": "They met."}]}).items[0].source
+        == "Clerk: When?\nGuest: Noon."
+    )
+
+
 def test_a_system_message_is_shown_only_if_every_system_had_it():
     def files(second):
         told = {"elm": "Be brief.", "fir": second}
@@ -344,12 +371,13 @@ REFUSALS = [
         {},
         "has 3 turns from the user, but 1 answer",
     ),
-    ({"src.en": QUESTIONS, "src.fr": QUESTIONS, "a.txt": lines("a")}, {}, "could each be the sources"),
+    ({"src.en": QUESTIONS, "src.fr": lines("fr"), "a.txt": lines("a")}, {}, "could each be the sources"),
     ({"a.zip": zipped({"../a.txt": "a"})}, {}, "a.zip: has a path that leads outside it"),
     ({"a.zip": zipped({"/tmp/a.txt": "a"})}, {}, "has a path that leads outside"),
     ({"a.zip": zipped({"d/" * 13 + "a.txt": "a"})}, {}, "deeper than the limit of 12 folders"),
     ({"a.zip": zipped({"b.zip": zipped({"a.txt": "a"})})}, {}, "a.zip: has no outputs.*b.zip is not a table"),
     ({"a.zip": zipped({"a.txt": lines("a")})[:-9]}, {}, "a.zip: is damaged"),
+    ({"a.tsv": "1\tIt is late.\n2\tIt is not.", "b.tsv": "1\tIt is due.\n2\tIt is in."}, {}, "no header"),
     ({"a.parquet": b"PAR1"}, {}, "a.parquet: has no outputs; give CSV"),
     (
         {

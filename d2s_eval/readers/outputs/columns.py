@@ -74,7 +74,7 @@ SYNONYMS = {
     "source": (
         *("source", "source text", "source document", "article", "article text", "document", "full text"),
         *("doc", "input", "input text", "src", "context", "passage", "story", "body"),
-        *("in", "inputs", "sources"),
+        *("in", "inputs", "sources", "dialogue", "dialog", "history"),
     ),
     "reference": (
         *("reference", "reference text", "reference summary", "references", "ref", "gold", "gold summary"),
@@ -269,6 +269,8 @@ class _Guess:
         if role == "system":
             inner = [each for each in inner if field_name(each) in names and self.names_systems(each)]
             return [column for column in [*plain, *inner] if not self.is_a_system_prompt(column)]
+        if role == "source":
+            plain = [column for column in plain if column not in self.chats]
         if role == "source" and self.named(*SYNONYMS["title"]):
             plain = [column for column in plain if not self.names_a_dataset(column)]
         inner = [each for each in inner if field_name(each) in names and _may_describe_the_item(each)]
@@ -366,7 +368,11 @@ class _Guess:
             self.roles["text"] = text
         self.place_conversation()
         alike = [column for column in self.spare() if column in self.shared]
-        self.fill("reference", next(filter(is_named_as_output, alike), None))
+        answers = [*filter(is_named_as_output, alike), *(c for c in self.named("answer") if c in alike)]
+        self.fill("reference", next(iter(answers), None))
+        prose = [c for c in alike if c in self.spare() and c in self.written]
+        if len(prose) == 1 and not self.roles["title"]:
+            self.fill("source", prose[0])
         # In summarisation data, "text" beside "summary" is what was summarised.
         if plain_text in self.spare() and plain_text and not self.differs_by_system(plain_text):
             self.fill("source", plain_text)
@@ -380,7 +386,7 @@ class _Guess:
             if "text" not in self.chosen and self.chats[column][-1]["text"].strip() == first.strip():
                 self.roles["text"] = column
             else:
-                self.fill("title", column)
+                self.fill("source" if self.roles["title"] else "title", column)
 
     def likeliest_text(self) -> str | None:
         """Prefer a column that differs between systems: a "summary" that they all share is no output."""
@@ -396,6 +402,9 @@ class _Guess:
         own = [column for column in written if column not in self.shared] or written
         unchosen = [c for c in [*named, *(own if len(own) == 1 else [])] if c not in self.chosen.values()]
         unchosen = unchosen or [c for c in self.named("answer", "translation") if c not in self.shared]
+        # A "target" that differs between files whose other columns agree is what each system wrote.
+        if not unchosen and self.shared and "reference" not in self.chosen:
+            unchosen = [c for c in filter(None, [self.roles["reference"]]) if c not in self.shared]
         return min(unchosen, key=self.shared.__contains__, default=None)
 
     def wide(self, systems: Sequence[str]) -> ColumnMapping:

@@ -31,7 +31,7 @@ OTHER_SUFFIX = re.compile(
     re.IGNORECASE,
 )
 NOT_OUTPUTS = re.compile(
-    r"(.*[._-])?(annotations?|judge?ments?|scores?|metrics|leaderboard)|logs?|requirements|notes",
+    r"(.*[._-])?(annotations?|judge?ments?|scores?|metrics|leaderboard)|review|logs?|requirements|notes",
     re.IGNORECASE,
 )
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, NotImplementedError, ValueError)

@@ -8,11 +8,9 @@ from dataclasses import dataclass, field
 
 from d2s_eval.readers.documents import ItemOutputs, Turn
 from d2s_eval.readers.errors import Advice
-from d2s_eval.readers.messages import transcript
-from d2s_eval.readers.outputs.rows import Row
+from d2s_eval.readers.messages import first_prompt, transcript
+from d2s_eval.readers.outputs.rows import DETAILS, Row
 from d2s_eval.readers.tables.reading import counted
-
-DETAILS = ("title", "source", "reference")
 
 
 def identity(row: Row) -> tuple[str, str]:
@@ -87,7 +85,7 @@ class _Item:
     def finish(self, varying: set[str], hidden: Counter[str]) -> ItemOutputs:
         title, source, reference = map(self.detail, DETAILS)
         outputs = self.outputs.values()
-        asked = {_first_prompt(each.turns) for each in outputs if each.turns}
+        asked = {first_prompt(each.turns) for each in outputs if each.turns}
         if len(asked) == 1 and not title:
             title = self.first.checked("title", next(iter(asked)))
         instructions = {each.instructions for each in outputs}
@@ -97,7 +95,7 @@ class _Item:
             hidden["the system message, since it differs between systems or there is a source"] += 1
         # A single exchange is a plain output, once the item shows what was asked.
         plain = {name for name, each in self.outputs.items() if each.is_one_exchange() and (title or source)}
-        if any(_first_prompt(self.outputs[name].turns) != title for name in plain):
+        if any(first_prompt(self.outputs[name].turns) != title for name in plain):
             hidden["each system's own wording of the prompt"] += 1
         turns = {name: each.turns for name, each in self.outputs.items() if each.turns and name not in plain}
         metadata = {name: value for name, value in self.first.metadata.items() if name not in varying}
@@ -148,10 +146,6 @@ def _answered(row: Row, context: list[Turn], replies: list[Turn]) -> list[Turn]:
         counts = f"{counted(len(context), 'turn')} from the user, but {counted(len(replies), 'answer')}"
         raise row.error(f"item {row.key!r} has {counts}")
     return [turn for pair in zip(context, replies, strict=True) for turn in pair]
-
-
-def _first_prompt(turns: Sequence[Turn]) -> str:
-    return next((turn["text"].strip() for turn in turns if turn["role"] == "user"), "")
 
 
 def _place(earlier: Row, row: Row) -> str:

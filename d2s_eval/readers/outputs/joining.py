@@ -4,13 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
 from d2s_eval.readers.errors import Advice, InputError
-from d2s_eval.readers.outputs.items import DETAILS, identity
-from d2s_eval.readers.outputs.parts import Part
-from d2s_eval.readers.outputs.rows import Row
+from d2s_eval.readers.outputs.items import identity
+from d2s_eval.readers.outputs.parts import PLURALS, Part
+from d2s_eval.readers.outputs.rows import DETAILS, Row
 from d2s_eval.readers.outputs.systems import systems_of
 from d2s_eval.readers.tables.reading import counted
-
-PLURALS = {"title": "prompts", "source": "sources", "reference": "references"}
 
 
 def join(parts: Sequence[Part], details: Sequence[Part]) -> list[str]:

@@ -40,7 +40,7 @@ def roles_of(paths: Sequence[str]) -> list[str]:
     folders = [path.split("/")[:-1] for path in paths]
     shared = shared_start(folders)
     by_folder = [next(filter(None, map(_folder_role, each[shared:])), "") for each in folders]
-    by_file = [_file_role(path.rpartition("/")[2]) for path in paths]
+    by_file = list(map(file_role, paths))
     taken = set(by_folder)
     return [
         folder or (file if file and file not in taken else "text")
@@ -52,8 +52,9 @@ def _folder_role(name: str) -> str:
     return next((role for role, words in ROLE_WORDS.items() if re.fullmatch(words, name, re.IGNORECASE)), "")
 
 
-def _file_role(name: str) -> str:
+def file_role(path: str) -> str:
     """Match whole parts of a name, since "no_source" and "short_prompt" are likely to be systems."""
+    name = path.rpartition("/")[2]
     parts = [
         re.sub(r"(?<!no)(?<!with)(?<!without)-(?=(src|ref[A-Z]?)$)", ".", part) for part in name.split(".")
     ]
@@ -97,6 +98,11 @@ def path_names(paths: Sequence[str]) -> list[str]:
     stems = stems if len(set(stems)) > 1 else [""] * len(stems)
     names = ["/".join(filter(None, [*folder, stem])) for folder, stem in zip(folders, stems, strict=True)]
     return names if all(names) and len(set(names)) == len(names) else list(paths)
+
+
+def shared_parts(path: str, other: str) -> int:
+    """Count the parts of two paths that are the same, such as a language pair."""
+    return len(set(re.split(r"[./]", path)) & set(re.split(r"[./]", other)))
 
 
 def is_shard(path: str) -> bool:

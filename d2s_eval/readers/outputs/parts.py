@@ -1,11 +1,10 @@
-"""Deciding what each table of a release holds: outputs, or the items' prompts, sources or references."""
+"""Choosing the columns of each table of a release, as outputs or as prompts, sources or references."""
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from d2s_eval.readers.messages import read_conversation
 from d2s_eval.readers.outputs.columns import (
     PROMPT_NAMES,
     Choices,
@@ -16,12 +15,12 @@ from d2s_eval.readers.outputs.columns import (
     listed,
     named_system,
 )
-from d2s_eval.readers.outputs.names import shared_start
 from d2s_eval.readers.outputs.plain_text import FILE_NAME, LINE, WHOLE_FILE
 from d2s_eval.readers.outputs.rows import Row
 from d2s_eval.readers.tables import Table
 from d2s_eval.readers.tables.headers import fold
 
+PLURALS = {"title": "prompts", "source": "sources", "reference": "references"}
 RECORD = "the whole record"
 
 
@@ -66,15 +65,6 @@ def output_parts(tables: Sequence[Table], choices: Choices, *, is_alone: bool) -
     return parts
 
 
-def is_surely_outputs(part: Part, choices: Choices) -> bool:
-    """Tell whether a table's outputs were chosen or are named as such, and not guessed from what they hold."""
-    if not (text := part.mapping.text):
-        return bool(part.mapping.system_columns and choices.get("systems"))
-    is_chosen = fold(text) == fold(str(choices.get("text", "")))
-    is_named = is_named_as_output(text) or fold(text) in ("text", "answer", fold(LINE), fold(WHOLE_FILE))
-    return is_chosen or is_named or any(map(read_conversation, part.table.rows[text].head(1)))
-
-
 def detail_part(table: Table, role: str, choices: Choices, *, is_given: bool = False) -> Part:
     """Decide how to read a table of prompts, sources or references."""
     if mapping := _of_plain_text(table, role):
@@ -101,14 +91,6 @@ def detail_part(table: Table, role: str, choices: Choices, *, is_given: bool = F
         )
     freed = {key: None for key in ("title", "source", "reference") if getattr(mapping, key) == column}
     return Part(table, replace(mapping, **(freed | {role: column})), role, is_given)  # type: ignore[arg-type]
-
-
-def settings_for(part: Part, settings: Mapping[str, str]) -> str | None:
-    """Find the file of settings in a part's folder. Of several, its name ends most like the part's."""
-    folder = part.name.rpartition("/")[0]
-    beside = [name for name in settings if name.rpartition("/")[0] == folder]
-    end = part.name.rpartition(".")[0][::-1]
-    return max(beside, key=lambda name: shared_start([name.rpartition(".")[0][::-1], end]), default=None)
 
 
 def _of_plain_text(table: Table, role: str) -> ColumnMapping | None:

@@ -11,7 +11,7 @@ import pandas as pd
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.limits import check_size
 from d2s_eval.readers.outputs.files import File
-from d2s_eval.readers.outputs.names import distinct_stems, natural
+from d2s_eval.readers.outputs.names import distinct_stems, file_role, natural
 from d2s_eval.readers.tables import SUFFIXES, Table
 from d2s_eval.readers.tables.encodings import find_encoding, text_lines
 from d2s_eval.readers.tables.headers import SEARCHED_ROWS, count_known
@@ -19,7 +19,7 @@ from d2s_eval.readers.tables.headers import SEARCHED_ROWS, count_known
 LINE = "each line"
 WHOLE_FILE = "each file"
 FILE_NAME = "its name"
-FEWEST_ALIGNED_LINES = 6  # Files of fewer lines may have the same number by chance.
+MOST_LINES_BY_CHANCE = 20  # Numbered files may all have one length by chance, if it is this short.
 
 
 def is_plain_text(file: File, known: Set[str], encoding: str | None, *, is_alone: bool) -> bool:
@@ -48,27 +48,34 @@ def read_lines(file: File, encoding: str | None) -> Table:
 
 
 def item_folders(files: Iterable[File]) -> dict[str, list[File]]:
-    """Find the folders that have a file for each item: their files' names recur, and their lines do not align."""
+    """Find the folders that have a file for each item: the names recur or are numbers, and the lines do not align."""
     folders = defaultdict(list)
     for file in files:
         folders[file.name.rpartition("/")[0]].append(file)
-    stems = {folder: _stems(each) for folder, each in folders.items() if len(each) > 1}
+    stems = {
+        folder: _stems(each)
+        for folder, each in folders.items()
+        if len(each) > 1 and not any(file_role(file.name) for file in each)
+    }
     counts = Counter(stem for each in stems.values() for stem in each)
-    found = {name: folders[name] for name, each in stems.items() if any(counts[stem] > 1 for stem in each)}
+    found = {
+        name: folders[name]
+        for name, each in stems.items()
+        if any(counts[stem] > 1 for stem in each) or all(map(str.isdecimal, each))
+    }
     by_folder, by_stem = defaultdict(set), defaultdict(set)
     for folder, each in found.items():
         for stem, file in zip(stems[folder], each, strict=True):
             length = len(file.content.splitlines())
             by_folder[folder].add(length)
             by_stem[stem].add(length)
-    is_numbered = (
-        all(any(map(str.isdecimal, re.split(r"[^\d]", stem))) for stem in by_stem) and len(by_stem) > 3
-    )
+    is_numbered = all(re.search(r"\d", stem) for stem in by_stem)
+    fewest = MOST_LINES_BY_CHANCE + 1 if is_numbered else 2
+    groupings = [by_folder, by_stem] if len(found) > 1 else [by_folder]
     is_aligned = any(
-        all(len(lengths) == 1 and min(lengths) >= FEWEST_ALIGNED_LINES for lengths in groups.values())
-        for groups in (by_folder, by_stem)
+        all(len(each) == 1 and min(each) >= fewest for each in groups.values()) for groups in groupings
     )
-    return {} if is_aligned and not is_numbered else found
+    return {} if is_aligned else found
 
 
 def read_folder(folder: str, files: Sequence[File], encoding: str | None) -> Table:

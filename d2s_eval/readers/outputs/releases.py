@@ -1,24 +1,26 @@
 """Reading outputs as they were released: one table, or a folder of systems, prompts and settings."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from d2s_eval.readers.documents import ItemOutputs
 from d2s_eval.readers.errors import Advice, InputError
 from d2s_eval.readers.outputs.columns import (
     EXPECTED_COLUMNS,
     NO_CHOICES,
+    SYNONYMS,
     Choices,
     ColumnMapping,
     listed,
-    named_system,
 )
 from d2s_eval.readers.outputs.describing import describe
 from d2s_eval.readers.outputs.files import File, Files, unpacked
 from d2s_eval.readers.outputs.items import gather
-from d2s_eval.readers.outputs.joining import PLURALS, drop_blank_ends, join
-from d2s_eval.readers.outputs.names import natural, roles_of
-from d2s_eval.readers.outputs.parts import Part, detail_part, is_surely_outputs, output_parts, settings_for
+from d2s_eval.readers.outputs.joining import drop_blank_ends, join
+from d2s_eval.readers.outputs.layouts import Layout, lay_out
+from d2s_eval.readers.outputs.names import natural
+from d2s_eval.readers.outputs.parts import PLURALS, Part
 from d2s_eval.readers.outputs.plain_text import is_plain_text, item_folders, read_folder, read_lines
 from d2s_eval.readers.outputs.rows import check_mapping, read_rows
 from d2s_eval.readers.outputs.stacking import stacked
@@ -75,7 +77,6 @@ class Release:
         self._given = {role: self._parse([file], is_alone=False)[0] for role, file in given.items()}
         if not self._tables:
             raise self._no_outputs(self._left_out)
-        self._roles = roles_of([table.name for table in self._tables]) if len(self._tables) > 1 else ["text"]
 
     @property
     def encoding(self) -> str:
@@ -87,17 +88,18 @@ class Release:
 
     def columns(self) -> list[str]:
         """List the columns that can be chosen. Plain text has none."""
-        parts, details, _ = self._lay_out({})
-        tables = [part.table for part in [*parts, *details] if not part.is_plain_text]
+        layout = self._lay_out({})
+        tables = [part.table for part in [*layout.parts, *layout.details] if not part.is_plain_text]
         return list(dict.fromkeys(column for table in tables for column in table.rows.columns))
 
     def mapping(self, columns: Choices = NO_CHOICES) -> ColumnMapping:
         """Return how the first table of outputs would be read."""
-        return _first_mapping(self._lay_out(columns)[0])
+        return _first_mapping(self._lay_out(columns).parts)
 
     def read(self, columns: Choices = NO_CHOICES) -> Outputs:
         """Read the items. `columns` are as for `guess_mapping`, and hold for each file that has the column."""
-        parts, details, left_out = self._lay_out(columns)
+        layout = self._lay_out(columns)
+        parts, details, left_out = layout.parts, layout.details, layout.left_out
         try:
             self._check_choices(columns)
             items, notes = read_parts(parts, details, self.name)
@@ -118,7 +120,7 @@ class Release:
         for file in files:
             if file.name not in plain:
                 table = parse_table(file.name, file.content, expected=self._expected, encoding=encoding)
-                tables.append(stacked(table))
+                tables.append(_with_its_name(stacked(table)))
             elif file.name.rpartition("/")[0] in folders:
                 continue
             elif file.name.lower().endswith(".md"):
@@ -127,52 +129,12 @@ class Release:
                 tables.append(read_lines(file, encoding))
         return tables
 
-    def _lay_out(self, choices: Choices) -> tuple[list[Part], list[Part], dict[str, str]]:
-        """Sort the tables into outputs, details of items, and those that are left out."""
-        left_out = dict(self._left_out)
-        named = list(zip(self._tables, self._roles, strict=True))
-        texts = [table for table, role in named if role == "text"]
-        tried = output_parts(texts, choices, is_alone=self.is_one_table)
-        parts = [part for part in tried if is_surely_outputs(part, choices)]
-        if not parts or all(part.is_plain_text for part in parts):
-            parts = [part for part in tried if part.has_outputs]
-        # A file laid out like the systems' is one of them, so it is refused if it cannot be read.
-        layouts = {_layout(part) for part in parts}
-        parts = [part for part in tried if _layout(part) in layouts]
-        # With no outputs anywhere, the largest table is read, so that the error lists its columns.
-        parts = parts or sorted(tried, key=lambda part: -len(part.table.rows))[:1]
-        if not parts:
-            raise self._no_outputs(left_out | {table.name: f"the {PLURALS[role]}" for table, role in named})
-        details = [detail_part(table, role, choices, is_given=True) for role, table in self._given.items()]
-        found = [detail_part(table, role, choices) for table, role in named if role != "text"]
-        settings, taken = {}, {part.name for part in parts}
-        for part in (each for each in tried if each.name not in taken):
-            fields = part.table.rows.iloc[0].to_dict() if len(part.table.rows) == 1 else {}
-            if system := part.system or named_system({str(key): each for key, each in fields.items()}):
-                settings[part.name] = system
-            if (
-                not part.has_outputs
-                and (part.mapping.title or part.mapping.source)
-                and len(part.table.rows) > 1
-            ):
-                found.append(detail_part(part.table, "title" if part.mapping.title else "source", choices))
-            else:
-                left_out[part.name] = "no column of outputs"
-        for part in parts:
-            if not (part.system or part.mapping.system) and (name := settings_for(part, settings)):
-                part.system, left_out[name] = settings[name], "settings, used only for the system's name"
-        for part in found:
-            earlier = next((each for each in details if each.role == part.role), None)
-            if not (getattr(part.mapping, part.role) or part.mapping.title):
-                left_out[part.name] = f"no column of {PLURALS[part.role]}"
-            elif earlier and (earlier.is_given or (part.role == "reference" and not part.mapping.item)):
-                left_out[part.name] = f"the {PLURALS[part.role]} come from {earlier.name}"
-            elif earlier and not part.mapping.item:
-                cause = f"and {earlier.name} could each be the {PLURALS[part.role]}; import one test set at a time"
-                raise InputError(part.name, cause, advice=[Advice("or choose one", "source")])
-            else:
-                details.append(part)
-        return parts, details, left_out
+    def _lay_out(self, choices: Choices) -> Layout:
+        layout = lay_out(self._tables, self._given, choices)
+        layout.left_out = self._left_out | layout.left_out
+        if not layout.parts:
+            raise self._no_outputs(layout.left_out)
+        return layout
 
     def _check_choices(self, choices: Choices) -> None:
         tables = [*self._tables, *self._given.values()]
@@ -209,8 +171,18 @@ def read_parts(
     return items, [*notes, *hidden]
 
 
-def _layout(part: Part) -> frozenset[str]:
-    return frozenset(column.partition(".")[0] for column in part.table.rows.columns)
+def _with_its_name(table: Table) -> Table:
+    """Let a numbered JSON file of one record, which has no id or prompt, be the item of its name."""
+    stem, _, suffix = table.name.rpartition("/")[2].rpartition(".")
+    is_described = table.column(*SYNONYMS["item"], *SYNONYMS["title"], *SYNONYMS["source"])
+    if (
+        suffix != "json"
+        or len(table.rows) != 1
+        or is_described
+        or not re.fullmatch(r"([a-z]+[_-])?\d+", stem)
+    ):
+        return table
+    return replace(table, rows=table.rows.assign(item=stem))
 
 
 def _first_mapping(parts: Sequence[Part]) -> ColumnMapping:

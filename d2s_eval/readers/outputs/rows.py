@@ -9,8 +9,14 @@ from dataclasses import asdict, dataclass, field
 
 from d2s_eval.readers.documents import Turn
 from d2s_eval.readers.errors import Advice, InputError
-from d2s_eval.readers.messages import read_conversation, transcript
-from d2s_eval.readers.outputs.columns import CONTENT_NAMES, ColumnMapping, field_name, is_named_as_output
+from d2s_eval.readers.messages import first_prompt, read_conversation, transcript
+from d2s_eval.readers.outputs.columns import (
+    CONTENT_NAMES,
+    EXPECTED_COLUMNS,
+    ColumnMapping,
+    field_name,
+    is_named_as_output,
+)
 from d2s_eval.readers.tables import Table
 from d2s_eval.readers.tables.json_fields import NOT_TEXT, UNSTORABLE
 
@@ -25,8 +31,10 @@ LIMITS = {
     "source": 1_000_000,
     "metadata": 100,
 }
+DETAILS = ("title", "source", "reference")
 MOST_METADATA = 30
 SENTENCE = re.compile(r"^(\S+ +){4}| .*[.!?]$")
+HEADLESS = re.compile(r"^(\S+ +){7}|\S \S+ .*[.!?]$")
 UNNAMED = ""  # Stands for the system until the file's name has given one.
 
 
@@ -100,9 +108,8 @@ def read_rows(table: Table, mapping: ColumnMapping) -> list[Row]:
             row.paper = row.name("paper", cells[roles["paper"]])
         if "item" in roles:
             row.key = row.name("item", cells[roles["item"]])
-        for role in ("reference", "source", "title"):
-            if role in roles and cells[roles[role]].strip():
-                _describe(row, role, said(row, roles[role], cells[roles[role]], "user"))
+        given = {role: cell for role in DETAILS if role in roles and (cell := cells[roles[role]]).strip()}
+        _describe(row, {role: said(row, roles[role], cell, "user") for role, cell in given.items()})
         if mapping.text:
             system = row.name("system", cells[mapping.system]) if mapping.system else UNNAMED
             row.outputs[system] = said(row, mapping.text, cells[mapping.text], "assistant")
@@ -143,6 +150,9 @@ def check_mapping(table: Table, mapping: ColumnMapping) -> None:
         # A title or a paper can well identify an item, but a second use of an output's column is a slip.
         if uses > 1 and column in (mapping.system, mapping.text, *mapping.system_columns):
             raise InputError(table.name, f"the column {column!r} is chosen for two roles")
+    names = [*filter(None, [mapping.text]), *mapping.system_columns]
+    if not table.column(*EXPECTED_COLUMNS) and (text := next(filter(HEADLESS.search, names), None)):
+        raise InputError(table.name, f"seems to have no header, since it starts with {text[:60]!r}; add one")
     if mapping.system_columns and (mapping.system or mapping.text):
         raise InputError(table.name, "choose a system column and a text column, or one column a system")
     if not mapping.system_columns and not mapping.text:
@@ -154,16 +164,23 @@ def check_mapping(table: Table, mapping: ColumnMapping) -> None:
         raise InputError(table.name, cause, advice=[advice])
 
 
-def _describe(row: Row, role: str, value: str | list[Turn]) -> None:
-    if isinstance(value, list) and role == "title":
-        if len(value) > 1 and value[-1]["role"] == "assistant":  # A dataset's own answer follows its prompt.
-            *value, answer = value
-            row.reference = row.reference or row.checked("reference", answer["text"])
-        row.context = value
-        value = next((turn["text"] for turn in value if turn["role"] == "user"), "")
-    elif isinstance(value, list):
-        value = value[-1]["text"] if len(value) == 1 or role == "reference" else transcript(value)
-    setattr(row, role, row.checked(role, value.strip() if role == "title" else value))
+def _describe(row: Row, given: dict[str, str | list[Turn]]) -> None:
+    title, source, reference = (given.get(role, "") for role in DETAILS)
+    if (
+        isinstance(source, list) and isinstance(title, str) and title
+    ):  # A history, and the question that follows it.
+        title, source = [*source, Turn(role="user", text=title)], ""
+    if isinstance(title, list):
+        if len(title) > 1 and title[-1]["role"] == "assistant":  # A dataset's own answer follows its prompt.
+            title, reference = title[:-1], reference or title[-1:]
+        row.context = title
+        title = first_prompt(title)
+    if isinstance(source, list):
+        source = source[0]["text"] if len(source) == 1 else transcript(source)
+    if isinstance(reference, list):
+        answers = [turn for turn in reference if turn["role"] == "assistant"] or reference
+        reference = "\n".join(turn["text"] for turn in answers)
+    row.title, row.source, row.reference = map(row.checked, DETAILS, (title.strip(), source, reference))
 
 
 def _system_names(columns: Sequence[str]) -> list[str]:

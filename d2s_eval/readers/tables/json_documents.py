@@ -14,6 +14,7 @@ from d2s_eval.readers.tables.json_fields import (
     UNSTORABLE,
     Fields,
     Record,
+    as_record,
     as_text,
     tabulate,
     unnest,
@@ -43,17 +44,11 @@ def read_json(name: str, content: bytes, encoding: str, known: Set[str]) -> Fiel
         raise InputError(name, "is nested too deeply") from error
     except ValueError as error:
         raise InputError(name, str(error)) from error
-    fields = tabulate(name, {number: _as_record(entry) for number, entry in enumerate(entries, 1)})
+    fields = tabulate(name, {number: as_record(entry) for number, entry in enumerate(entries, 1)})
     preamble = {key: as_text(cells.get(1)) for key, cells in unnest(name, {1: around}).items()}
     if UNSTORABLE.search("".join([*preamble, *preamble.values()])):
         raise InputError(name, NOT_TEXT)
     return replace(fields, preamble=preamble)
-
-
-def _as_record(entry: object) -> Record:
-    if isinstance(entry, dict):
-        return entry
-    return {"messages" if is_conversation(entry) else "text": entry}
 
 
 def _find_entries(document: Any, known: Set[str]) -> tuple[list[Any], Record]:
@@ -116,7 +111,7 @@ def _by_keys(document: Record, known: Set[str]) -> list[Record]:
             ]
     if named or not any(_are_all(kind, document.values()) for kind in (dict, str, list)):
         return [document]
-    return [{"key": key} | _as_record(entry) for key, entry in document.items()]
+    return [{"key": key} | as_record(entry) for key, entry in document.items()]
 
 
 def _are_all(kind: type, values: Iterable[object]) -> bool:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.limits import check_size
-from d2s_eval.readers.messages import is_conversation
+from d2s_eval.readers.messages import is_conversation, written_dialogue
 from d2s_eval.readers.tables.headers import build_frame, fold
 
 Record = dict[str, Any]
@@ -40,6 +40,9 @@ class Fields:
 def tabulate(name: str, records: Mapping[int, Record]) -> Fields:
     """Put numbered records into rows, or raise `InputError`."""
     columns = unnest(name, records)
+    for column, cells in columns.items():
+        if not any(map(is_conversation, cells.values())) and all(map(written_dialogue, cells.values())):
+            columns[column] = {row: written_dialogue(each) for row, each in cells.items()}
     texts = {column: {row: as_text(each) for row, each in cells.items()} for column, cells in columns.items()}
     for column, cells in texts.items():
         _check_storable(name, column, cells, min(records))
@@ -63,6 +66,13 @@ def tabulate(name: str, records: Mapping[int, Record]) -> Fields:
             if (lists := {row: each for row, each in cells.items() if isinstance(each, list)})
         },
     )
+
+
+def as_record(entry: object) -> Record:
+    """Give a name to an entry that is only a text, or only messages."""
+    if isinstance(entry, dict):
+        return entry
+    return {"messages" if is_conversation(entry) else "text": entry}
 
 
 def unnest(name: str, records: Mapping[int, Record]) -> dict[str, Values]:

@@ -4,8 +4,9 @@ import json
 
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.limits import check_size
+from d2s_eval.readers.messages import is_conversation
 from d2s_eval.readers.tables.encodings import text_lines
-from d2s_eval.readers.tables.json_fields import Fields, Record, tabulate
+from d2s_eval.readers.tables.json_fields import Fields, Record, as_record, tabulate
 
 
 def without_repeats(pairs: list[tuple[str, object]]) -> Record:
@@ -40,6 +41,6 @@ def _record(line: str) -> Record:
         raise ValueError(cause) from error
     except RecursionError as error:
         raise ValueError("is nested too deeply") from error
-    if not isinstance(value, dict):
+    if not isinstance(value, dict | str) and not is_conversation(value):
         raise ValueError("is not a JSON object; each line must hold one {...}")
-    return value
+    return as_record(value)

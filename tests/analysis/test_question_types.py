@@ -36,7 +36,7 @@ def test_simulated_raters_answer_every_type_and_the_report_and_bundle_come_out(w
     )
     for name in analysed:
         assert f"<h2>{name}</h2>".lower() in page.lower()
-        assert name.replace("_", r"\_") in latex
+        assert name.replace("_", r"\_") in latex.lower()
     assert analysis.figures
     assert "Free text is not analysed: the answers to text" in page
 

@@ -25,7 +25,7 @@ class Panel:
 
     @cached_property
     def slide(self) -> list[SlideLine]:
-        return lay_out(self.lines)
+        return _laid_out(self.text)
 
     @property
     def is_empty(self) -> bool:
@@ -33,7 +33,8 @@ class Panel:
 
     @property
     def opening(self) -> str:
-        return _opening(self.text)
+        """Return how the output starts. Every conversation starts with the same prompt, so that is passed over."""
+        return _opening(next((turn["text"] for turn in self.turns if turn["role"] == "assistant"), self.text))
 
     @property
     def slide_opening(self) -> str:
@@ -130,7 +131,7 @@ def _deck(item: Item) -> list[AuthorSlide]:
     ]
 
 
-@lru_cache(4096)  # Every round on a paper shows its whole deck.
+@lru_cache(4096)  # Every round on a paper shows its whole deck, and several raters see each output.
 def _laid_out(slide: str) -> list[SlideLine]:
     return lay_out(split_lines(slide))
 

@@ -21,7 +21,7 @@ PRACTICE = 0  # The practice round's number. The others count from 1.
 
 Task = Literal["slide", "summary"]
 Unit = Literal["slide", "text", "summary"]
-Display = Literal["written", "markdown"]
+Display = Literal["written", "markdown", "code"]
 Recruitment = Literal["open", "personal", "prolific"]
 Split = Literal["", "train", "val", "test"]
 CompletionCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{0,40}$")]
@@ -164,6 +164,13 @@ class Design(BaseDesign):
                 question.require_fit(shown)
         return questions
 
+    @field_validator("questions")
+    @classmethod
+    def _suit_display(cls, questions: tuple[RoundQuestion, ...], info: ValidationInfo) -> object:
+        if info.data.get("display") == "markdown" and any(each.type == "spans" for each in questions):
+            raise ValueError('error spans are marked on texts as written, so they need display = "written"')
+        return questions
+
     @field_validator(*SHORTHAND)
     @classmethod
     def _one_way_of_asking(cls, setting: object, info: ValidationInfo) -> object:
@@ -184,8 +191,10 @@ class Design(BaseDesign):
     @field_validator("display")
     @classmethod
     def _suits_unit(cls, display: Display, info: ValidationInfo) -> Display:
-        if display == "markdown" and info.data.get("unit") == "slide":
-            raise ValueError("slides have a layout of their own; show the outputs as text to use Markdown")
+        if display != "written" and info.data.get("unit") == "slide":
+            raise ValueError(
+                "slides have a layout of their own; show the outputs as text to use Markdown or code"
+            )
         return display
 
     @field_validator("anchor_system")

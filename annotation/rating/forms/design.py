@@ -24,12 +24,12 @@ class DesignForm(BaseDesignForm):
         label="Draw texts",
         choices=[
             ("written", "As written"),
-            ("markdown", "As Markdown, with code, tables and mathematics"),
-            ("code", "As code, in a fixed-width font"),
+            ("markdown", "As Markdown"),
+            ("code", "As code"),
         ],
         required=False,
         empty_value="written",
-        help_text="For outputs, prompts, sources and references.",
+        help_text="For outputs, prompts, sources and references. Markdown has tables and mathematics.",
     )
     split = forms.ChoiceField(label="Split", choices=[("", "Any"), *Split.choices], required=False)
     papers = LinesField("Only these papers", "One id to a line. Empty means all.", rows=2)

@@ -35,10 +35,12 @@ def preview_round(corpus: Corpus, design: Design) -> HttpResponse:
 
 
 def _example_item(corpus: Corpus, design: Design, versions: list[SystemVersion]) -> Item:
-    """Choose the first of the items that have the most outputs, among the papers that the design names."""
+    """Choose the first of the items that have the most outputs, among those that the design names."""
     items = corpus.items.to_write(design.task)
     if design.papers:
         items = items.filter(paper__key__in=design.papers)
+    if design.items:
+        items = items.filter(key__in={key for name in design.items for key in (name, name.partition("/")[2])})
     written = Count("outputs__version", Q(outputs__version__in=versions), distinct=True)
     chosen = items.values("pk").annotate(written=written).order_by("-written", "pk").first()
     if chosen is None:

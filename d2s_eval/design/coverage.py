@@ -14,12 +14,14 @@ class Coverage:
     def __init__(self, rounds: Iterable[PlannedRound], items: Sequence[Candidate]) -> None:
         by_id = {item.id: item for item in items}
         self.ratings: Counter[tuple[int, str]] = Counter()  # For each output of the drawn items.
+        self.comparisons: Counter[tuple[int, str, str]] = Counter()  # For each item and pair shown on it.
         self._meetings: Counter[tuple[str, str]] = Counter()
         self._sources: defaultdict[str, set[str | int]] = defaultdict(set)
         for each in rounds:
             item, shown = by_id[each.item], sorted(system for system, _ in each.outputs)
             self.ratings.update({(item.id, system): int(system in shown) for system in item.writers})
             self._meetings.update(combinations(shown, 2))
+            self.comparisons.update((item.id, *pair) for pair in combinations(shown, 2))
             for system in shown:
                 self._sources[system].add(item.paper or item.id)
         self.systems = sorted(self._sources)

@@ -8,6 +8,7 @@ from random import Random
 from d2s_eval.design.sampling import Candidate
 
 Pair = tuple[str, str]  # In alphabetical order.
+REPEAT_COST = -1  # Lower than that of any new pair.
 
 
 class Pairs:
@@ -18,6 +19,7 @@ class Pairs:
         self._met: Counter[Pair] = Counter()
         self._shown: Counter[str] = Counter()
         self._on_item: Counter[tuple[int, str | Pair]] = Counter()  # For systems, and for pairs.
+        self._repeating: set[int] = set()  # The items on which some pair has met twice.
         self._lead: Counter[str | Pair] = (
             Counter()
         )  # Times first, less times second. A pair's is its first's.
@@ -44,17 +46,21 @@ class Pairs:
         return chosen
 
     def _share_out(self, pairs: list[Pair], items: Sequence[Candidate]) -> list[Pair]:
-        """Give each item one of the pairs, so that items repeat as few pairs and systems as they can."""
+        """Give each item one of the pairs. It repeats one, so that agreement can be measured, and else few."""
         from scipy.optimize import linear_sum_assignment  # Imported here, since SciPy is slow to load.
 
         def cost(item: Candidate, pair: Pair) -> float:
             if pair[0] not in item.writers or pair[1] not in item.writers:
                 return float("inf")
+            if self._on_item[item.id, pair] and item.id not in self._repeating:
+                return REPEAT_COST
             return sum(self._on_item[item.id, each] for each in (pair, *pair))
 
         self._random.shuffle(pairs)  # Ties would otherwise put the pairs in a regular order.
         chosen = linear_sum_assignment([[cost(item, pair) for pair in pairs] for item in items])[1]
         for item, index in zip(items, chosen, strict=True):
+            if self._on_item[item.id, pairs[index]]:
+                self._repeating.add(item.id)
             self._on_item.update((item.id, each) for each in (pairs[index], *pairs[index]))
         return [pairs[index] for index in chosen]
 

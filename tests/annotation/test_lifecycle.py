@@ -78,8 +78,8 @@ def test_a_design_round_trips_between_the_page_and_toml(workspace, researcher):
 @pytest.mark.parametrize(
     ("change", "field", "message"),
     [
-        ({"systems": ["yak"]}, "id_systems_error", "Give at least 2."),
-        ({"scale": "Only"}, "id_scale_error", "Give at least 2."),
+        ({"systems": []}, "id_systems_error", "Give at least 1."),
+        ({"q0-points": "Only"}, "id_q0-points_error", "Give at least 2."),
         (
             {"screening-0-accepted": "Neither"},
             "id_screening-0-accepted_error",
@@ -174,7 +174,8 @@ def test_a_sound_design_has_no_warnings(workspace):
         make_study(workspace, rows=make_rows(20), places=None, rounds=5, open=False)
     ).findings
     assert list(map(str, findings)) == [
-        "Note: 12 raters, with 5 rounds each, will rate 20 items, each 3 times."
+        "Note: 12 raters, with 5 rounds each, will rate 20 items, each 3 times.",
+        "Note: Going by the texts' length and the questions, a rater needs roughly 5 minutes. A pilot measures it.",
     ]
 
 

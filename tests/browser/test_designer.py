@@ -13,7 +13,7 @@ from tests.browser.actions import PHONE, assert_usable, press
 def design(site, request):
     """Make a pairwise draft of the test's own, and return a function that reads its questions."""
     headers = {"Authorization": f"Bearer {site.token}", "Content-Type": "application/json"}
-    name = request.node.name[-30:].replace("_", "")
+    name = request.node.name[-12:].replace("_", "")
     sent = json.dumps({"name": name, "corpus": "draft", "preset": "pairwise"}).encode()
     urlopen(Request(f"{site.url}/api/studies/", sent, headers)).close()
 
@@ -42,6 +42,7 @@ def test_the_list_is_edited_by_keyboard_and_the_preview_follows(site, design, ne
     keys.type("Is it true?")
     page.locator("[name=q1-type]").press("End")  # The last type is "Yes or no".
     expect(preview(page).get_by_text("Is it true?")).to_have_count(2)
+    expect(preview(page).get_by_text("Is it true?").first).to_be_in_viewport()
     expect(page.locator("[name=q1-type]")).to_be_focused()
 
     page.get_by_role("button", name="Move true up").press("Enter")

@@ -47,11 +47,15 @@ def test_an_item_that_lacks_systems_shows_two_of_its_own(design):
         assert all(len(set(shown(each)) & candidates[each.item].writers.keys()) == 2 for each in place)
 
 
-def test_items_get_different_pairs():
-    design, candidates = preset_design("pairwise", "corpus", list("abcd")), corpus([40], "abcd", papers=False)
+def test_items_get_different_pairs_and_repeat_one_for_agreement():
+    design, candidates = (
+        preset_design("pairwise", "corpus", list("abcdef")),
+        corpus([40], "abcdef", papers=False),
+    )
     places = plan(design, candidates, build_frame(design, candidates).places_for(3, 2))
-    met = {(each.item, frozenset(shown(each))) for place in places for each in place}
-    assert len(met) > 0.9 * 40 * 6  # Pairs drawn at random would give two thirds.
+    met = Counter((each.item, frozenset(shown(each))) for place in places for each in place)
+    assert len({item for (item, _), times in met.items() if times > 1}) == 40
+    assert len(met) > 0.95 * 40 * 8  # Each item has nine rounds.
 
 
 def test_every_rater_sees_the_anchor():

@@ -1,5 +1,6 @@
 """The presets of published protocols, from each interface to a finished place."""
 
+from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -61,6 +62,22 @@ def test_a_file_changes_a_preset_unless_it_has_questions_of_its_own(corpus, rese
     changed, own = (Study.objects.get(name=name).design for name in ("changed", "own"))
     assert (changed.seed, changed.round_size, changed.asked[0].type) == (3, 2, "preference")
     assert (own.round_size, [each.type for each in own.asked]) == (3, ["ranking"])
+
+
+@pytest.mark.parametrize(("places", "warns"), [(2, True), (6, False)])
+def test_the_check_says_when_no_choice_is_made_twice(workspace, places, warns):
+    questions = preset_design("pairwise", "texts", ["a", "b"]).questions
+    rows = make_rows(items=1, systems="vwx")
+    study = make_study(
+        workspace, rows=rows, open=False, systems_per_round=2, questions=questions, rounds=1, places=places
+    )
+    assert ("No two outputs are compared twice" in findings(study)) == warns
+
+
+def test_the_check_says_when_outputs_stand_alone(workspace):
+    bare = [replace(row, source="", reference="") for row in make_rows()]
+    assert "nothing to judge" in findings(make_study(workspace, "bare", rows=bare, open=False))
+    assert "nothing to judge" not in findings(make_study(workspace, open=False))
 
 
 def test_the_mqm_preset_has_the_usual_weights():

@@ -148,7 +148,7 @@ def test_raters_get_prose_beside_the_abstract_and_no_page_says_slide(corpus, res
     assert "from 4 of the 8 systems" in datasheet
     assert "Bad & worse" in datasheet
     for text in (consent, round_, datasheet, *(page[page.index("<main") :] for page in pages)):
-        assert "slide" not in re.sub(r'src="data:[^"]*"', "", text).lower()
+        assert not re.search("slide(?!r)", re.sub(r'src="data:[^"]*"', "", text).lower())
     ratings = Counter(Slot.objects.filter(round__number__gt=0).values_list("output", flat=True))
     assert dict(monitoring.progress(study.plan, Kind.REAL).coverage) == Counter(ratings.values())
 

@@ -12,7 +12,7 @@ from d2s_eval.design.slides import lay_out, split_lines
 
 
 def check_outputs(draft_plan: DraftPlan) -> Iterator[Finding]:
-    for check in (_absences, _identical_outputs, _giveaways, _references):
+    for check in (_absences, _identical_outputs, _giveaways, _context, _references):
         yield from check(draft_plan, draft_plan.frame.candidates)
 
 
@@ -56,7 +56,7 @@ def _identical_outputs(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Ite
         yield Finding(
             "warning",
             f"{draft_plan.versions[first]} and {draft_plan.versions[second]} are identical on {some_items(same)}. "
-            "Those rounds cannot tell them apart.",
+            "Those items cannot tell them apart.",
         )
     if rest := [f"{first} and {second}" for first, second in commonest[EXAMPLES:]]:
         yield Finding("warning", f"Outputs are sometimes identical in {some(rest, 'more pair')} of systems.")
@@ -85,6 +85,15 @@ def _giveaways(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Fi
             )
         if len(system) > 2 and name.search(wording):
             yield Finding("warning", f"The text that raters read contains the name “{system}”.")
+
+
+def _context(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Finding]:
+    stored = draft_plan.corpus.items.to_write(draft_plan.task)
+    if not stored.exclude(title="", source="", reference="").exists():
+        yield Finding(
+            "note",
+            "No item has a prompt, a source or a reference, so raters have nothing to judge an output against.",
+        )
 
 
 def _references(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Finding]:

@@ -93,6 +93,11 @@ def _subsets(draft_plan: DraftPlan, coverage: Coverage) -> Iterator[Finding]:
         )
     if max(coverage.ratings.values()) == 1:
         yield Finding("warning", "No output is rated twice, so the study cannot show how far raters agree.")
+    elif any(each.about == "round" for each in design.questions) and max(coverage.comparisons.values()) == 1:
+        yield Finding(
+            "warning",
+            "No two outputs are compared twice, so the study cannot show how far raters' choices agree.",
+        )
 
 
 def _squares(places: int, systems: int) -> Iterator[Finding]:

@@ -1,10 +1,17 @@
 // The design page's list of questions: adding, removing, moving, and changing a question's type.
 
 const LABELS = { up: "Move NAME up", down: "Move NAME down", remove: "Remove NAME" };
+const OWN = ["name", "text", "needs_reference"]; // A question keeps these under any type.
 
 const prefixOf = (question) => question.querySelector("[name=questions]").value;
 const setting = (question, name) => question.querySelector(`[name="${prefixOf(question)}-${name}"]`);
 const nameOf = (question) => setting(question, "name").value.trim() || "New question";
+const fieldsIn = (question) => [...question.querySelectorAll(".fields [name]")];
+const settingOf = (field) => field.name.replace(/^q\d+-/, "");
+
+function copy(fields, question) {
+  for (const field of fields) Object.assign(setting(question, settingOf(field)), { value: field.value, checked: field.checked });
+}
 
 export function setUpQuestionList(section, onChange) {
   const list = section.querySelector("ol");
@@ -14,9 +21,12 @@ export function setUpQuestionList(section, onChange) {
   const setAside = new Map(); // By prefix and type, so that trying another type loses nothing.
   let lastNumber = Math.max(0, ...[...list.children].map((question) => Number(prefixOf(question).slice(1))));
 
-  function blank(template, prefix) {
+  // A new question starts with the settings of the last one of its type, such as a scale's points.
+  function blank(type, prefix) {
     const holder = document.createElement("ol");
-    holder.innerHTML = template.innerHTML.replaceAll("__prefix__", prefix);
+    holder.innerHTML = section.querySelector(`template[data-type="${type}"]`).innerHTML.replaceAll("__prefix__", prefix);
+    const model = [...list.children].findLast((each) => each.dataset.type === type);
+    if (model) copy(fieldsIn(model).filter((field) => !OWN.includes(settingOf(field))), holder.firstElementChild);
     return holder.firstElementChild;
   }
 
@@ -43,7 +53,7 @@ export function setUpQuestionList(section, onChange) {
     up: (question) => move(question, question.previousElementSibling, "after"),
     down: (question) => move(question, question.nextElementSibling, "before"),
     add() {
-      const question = list.appendChild(blank(section.querySelector("template"), `q${++lastNumber}`));
+      const question = list.appendChild(blank(section.querySelector("template").dataset.type, `q${++lastNumber}`));
       question.querySelector("details").open = true;
       setting(question, "type").focus();
     },
@@ -64,19 +74,13 @@ export function setUpQuestionList(section, onChange) {
   // The type's own field stays in place, and the fields after it are swapped.
   function changeType(question, select) {
     const prefix = prefixOf(question);
-    const holder = select.closest(".fields");
-    const old = [...holder.children].slice(1);
+    const afterType = (each) => [...each.querySelector(".fields").children].slice(1);
+    const [old, own] = [afterType(question), fieldsIn(question).filter((field) => OWN.includes(settingOf(field)))];
     setAside.set(`${prefix} ${question.dataset.type}`, old);
-    const fresh =
-      setAside.get(`${prefix} ${select.value}`) ??
-      [...blank(section.querySelector(`template[data-type="${select.value}"]`), prefix).querySelector(".fields").children].slice(1);
+    const fresh = setAside.get(`${prefix} ${select.value}`) ?? afterType(blank(select.value, prefix));
     old.forEach((field) => field.remove());
-    holder.append(...fresh);
-    for (const field of old.flatMap((each) => [...each.querySelectorAll("input, textarea")])) {
-      const twin = holder.querySelector(`[name="${field.name}"]`);
-      const isShared = /-(name|text|needs_reference|options)$/.test(field.name);
-      if (twin && isShared) Object.assign(twin, { value: field.value, checked: field.checked });
-    }
+    question.querySelector(".fields").append(...fresh);
+    copy(own, question);
     question.dataset.type = select.value;
     question.querySelector("summary small").textContent = select.selectedOptions[0].text;
   }

@@ -43,7 +43,8 @@ def finish_places(name: str, count: int) -> None:
                     scale_points=points,
                 )
                 for each, slot in slots
-                for dimension in design.dimensions_for(has_reference=bool(each.round.item.reference))
+                for dimension in design.asked_for(has_reference=bool(each.round.item.reference))
+                if dimension.store == "ratings"
             )
             Rank.objects.bulk_create(
                 Rank(submission_id=each.pk, slot_id=slot.pk, rank=slot.position) for each, slot in slots

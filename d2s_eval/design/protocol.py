@@ -247,9 +247,6 @@ class Design(BaseDesign):
     def length(self) -> str:
         return count(self.rounds, "round")
 
-    def dimensions_for(self, *, has_reference: bool) -> tuple[Dimension, ...]:
-        return tuple(each for each in self.dimensions if has_reference or not each.needs_reference)
-
     @property
     def asked(self) -> tuple[RoundQuestion, ...]:
         """Return the questions, whether they were listed or given in shorthand."""

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from random import Random
 from typing import ClassVar, Literal, NamedTuple
 
@@ -45,7 +46,7 @@ class Prompt:
     text: str
     outputs: tuple[Shown, ...]  # Those that it is about.
 
-    @property
+    @cached_property
     def position(self) -> int | None:
         """Return the position of the one output that this is about, if it is about one."""
         return self.outputs[0].position if self.question.about == "output" else None
@@ -180,9 +181,10 @@ class RoundQuestion(Part):
 
 def number_in(entered: Entered, field: str, last: int, reminder: str = "Choose an answer.") -> int:
     """Read a field that holds a number from 1 to `last`."""
-    if entered.get(field) not in map(str, range(1, last + 1)):
+    typed = entered.get(field, "")
+    if not (typed.isascii() and typed.isdigit() and len(typed) < 4 and 1 <= int(typed) <= last):
         raise Unanswered(reminder)
-    return int(entered[field])
+    return int(typed)
 
 
 def best_first(prompt: Prompt, liking: Liking) -> list[int]:

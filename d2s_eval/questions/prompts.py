@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from d2s_eval.questions.base import Check, Prompt, RoundQuestion, Shown
 
@@ -25,13 +26,22 @@ def check_of(
     """Make the attention check that was drawn for a round. One about an output moves on from round to round."""
     if not (drawn and question.fits(len(outputs))):
         return None
-    prompts = list(_prompts(question, 1, outputs))
+    prompts = _prompts(question, 1, outputs)
     return question.check(replace(prompts[round_number % len(prompts)], name=CHECK_FIELD), drawn)
 
 
-def _prompts(question: RoundQuestion, number: int, outputs: Sequence[Shown]) -> Iterator[Prompt]:
-    # Without the texts, a prompt is the same in every round, and so is drawn once.
-    shown = tuple(each if question.quotes_outputs else Shown(each.position) for each in outputs)
+def _prompts(question: RoundQuestion, number: int, outputs: Sequence[Shown]) -> Sequence[Prompt]:
+    if question.quotes_outputs:
+        return list(_about(question, number, tuple(outputs)))
+    return _without_texts(question, number, len(outputs))
+
+
+@lru_cache(1024)  # Without the texts, a prompt is the same in every round.
+def _without_texts(question: RoundQuestion, number: int, outputs: int) -> Sequence[Prompt]:
+    return list(_about(question, number, tuple(map(Shown, range(1, outputs + 1)))))
+
+
+def _about(question: RoundQuestion, number: int, shown: tuple[Shown, ...]) -> Iterator[Prompt]:
     if question.about == "output":
         for each in shown:
             yield Prompt(question, question.field_name(number, each.position), question.text, (each,))

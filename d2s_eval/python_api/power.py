@@ -46,6 +46,7 @@ class PowerAnalysis(Reportable):
 def plan_power(
     difference: float = 0.5,
     *,
+    question: str = "",
     power: float = 0.8,
     systems: int = 4,
     systems_per_round: int | None = None,
@@ -61,7 +62,9 @@ def plan_power(
     """Find the smallest study in which a true difference probably gets the verdict "holds".
 
     Args:
-        difference: The difference to detect, in points of the scale.
+        difference: The difference to detect, in points of the scale or of a slider from 0 to 100. For a preference
+            it is the lead in the share of wins: 0.2 is 60% against 40%.
+        question: "scale", "slider" or "preference". The default is the pilot's, or else a scale.
         power: The chance of detecting it.
         systems: How many systems are compared.
         systems_per_round: How many of them a round shows. The default is all.
@@ -80,10 +83,16 @@ def plan_power(
     from d2s_eval.stats import power as planning
 
     result = _pilot_result(pilot)
-    first = next(iter(result.get("dimensions", ())), "")
+    dimensions = result.get("dimensions", {})
+    dimension = dimension or next(iter(dimensions), "")
+    variances = planning.Variances.from_result(result, dimension) if result else None
+    piloted = dimensions.get(dimension, {}).get("type", "scale")
+    if result and question and (question == "preference") != (piloted == "preference"):
+        raise ValueError(f"The pilot's {dimension!r} is a {piloted}, so it says nothing about a {question}.")
     plan = planning.plan_power(
         difference,
-        variances=planning.Variances.from_result(result, dimension or first) if result else None,
+        question=question or piloted,
+        variances=variances,
         power=power,
         systems=systems,
         systems_per_round=systems_per_round,

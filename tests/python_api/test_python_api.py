@@ -138,3 +138,11 @@ def test_plan_power_agrees_with_the_command_and_learns_from_a_pilot(result, caps
     piloted = d2s_eval.plan_power(0.4, pilot=result)
     assert piloted.plan.variances != plan.plan.variances
     assert piloted.json["reading"]["left_out"] == ["browser"]
+
+
+def test_plan_power_takes_a_type_of_question_that_fits_its_pilot(result, capsys):
+    call_command("power", "--question", "preference", "--difference", "0.2", "--json")
+    planned = json.loads(capsys.readouterr().out)
+    assert (planned["question"], planned["systems_per_round"]) == ("preference", 2)
+    with pytest.raises(ValueError, match="is a scale, so it says nothing about a preference"):
+        d2s_eval.plan_power(0.2, question="preference", pilot=result)

@@ -70,8 +70,12 @@ LAYOUTS = {
     "three headers": (
         table(
             "ResponseId,Finished,Progress,item,elm,oak",
-            [["Who", "Done?", "How far", "Which", "Text 1?", "Text 2?"], ['{"ImportId": "x"}'] * 6]
-            + [("r1", 1, 100, "i1", 1, 2), ("r1", 0, 80, "i2", 3, 4)],
+            [
+                ["Who", "Done?", "How far", "Which", "Text 1?", "Text 2?"],
+                ['{"ImportId": "x"}'] * 6,
+                ("r1", 1, 100, "i1", 1, 2),
+                ("r1", 0, 80, "i2", 3, 4),
+            ],
         ),
         {},
     ),
@@ -173,6 +177,32 @@ def test_picks_and_ranks():
     assert cells(picks, "picks", "round", "pick") == [("1", "best"), ("1", ""), ("2", "worst")]
     ranks = read("rater,item,system,rank,position\nr,i,elm,2,1\nr,i,oak,1,2")
     assert cells(ranks, "rankings", "system", "rank") == [("elm", 2), ("oak", 1)]
+
+
+@pytest.mark.parametrize("picked", ["oak,elm", "C,a", "3,system1"])
+def test_a_row_for_each_round_of_best_and_worst(picked):
+    found = read(f"rater,item,system1,system2,system3,best,worst\nr,i,elm,fir,oak,{picked}")
+    assert cells(found, "picks", "system", "position", "pick") == [
+        ("elm", 1, "worst"),
+        ("fir", 2, ""),
+        ("oak", 3, "best"),
+    ]
+
+
+def test_what_a_worker_was_given_is_never_the_answer():
+    found = read("WorkerId,Input.item,Input.model,Input.score,Answer.q\nw,1,elm,0.3,4")
+    assert cells(found, "ratings", "dimension", "score") == [("q", 4)]
+
+
+def test_beside_scores_a_yes_or_no_is_an_answer_unless_it_describes_the_rater():
+    rows = [
+        (r, i, s, 3 + i, (r + i + n) % 2 == 0, r == 1)
+        for r in (1, 2)
+        for i in (1, 2)
+        for n, s in enumerate("ab")
+    ]
+    found = read(table("rater,item,system,fluency,true,student", rows))
+    assert (set(found.frames["options"].dimension), found.reading.left_out) == ({"true"}, ["student"])
 
 
 def votes(*choices, header="rater,item,system_a,system_b,choice", pair=("elm", "oak")):
@@ -319,7 +349,7 @@ def test_a_column_that_tells_repeats_apart_is_asked_about():
     ("texts", "options", "message"),
     [
         ([votes("a", "maybe", "b", 7)], {}, "rows 3 and 5: 'choice' holds 'maybe', '7'"),
-        ([votes(0, 1)], {}, "holds '0', '1'.*give the codes"),
+        ([votes(0, 1)], {}, "holds '0', '1'.*list the codes"),
         ([votes("elm", "fir")], {}, "row 3: 'choice' holds 'fir'"),
         ([votes("A", "B", pair=("B", "A"))], {}, "either the side or the system"),
         ([SCORES, SCORES.replace("i1", "i2").replace(",2", ",x")], {}, "^b.csv, row 3: the score 'x'"),
@@ -338,6 +368,12 @@ def test_a_column_that_tells_repeats_apart_is_asked_about():
         (["rater;item;system;score\nr;1;elm;1.250\nr;2;elm;3,5"], {}, "row 2: .*or a thousands separator"),
         (["item,rater,system,score\n1,r,elm,3,5\n2,r,elm,4,5"], {}, "row 2: has 5 cells"),
         (["rater,item,system,rank\nr,i,elm,1\nr,i,elm,2"], {}, "row 3: repeats row 2"),
+        (
+            ["rater,item,system1,system2,system3,best,worst\nr,i,elm,fir,oak,elm,elm"],
+            {},
+            "row 2: 'worst' must name",
+        ),
+        (["rater,item,system1,system2,system3,winner\nr,i,elm,fir,oak,A"], {}, "has no score column"),
         (["rater,item,system,pick\nr,i,elm,top"], {}, "row 2: 'pick' must be best, worst or empty"),
     ],
 )

@@ -25,9 +25,12 @@ app: Typer[..., None] = Typer()
 
 @app.command()
 def power(
-    difference: Annotated[float, typer.Option(help="To detect, in points of the scale.")] = DEFAULTS[
-        "difference"
-    ],
+    difference: Annotated[
+        float, typer.Option(help="To detect, in points. For a preference, 0.2 is 60% against 40%.")
+    ] = DEFAULTS["difference"],
+    question: Annotated[
+        str, typer.Option(help="scale, slider or preference. The default is the pilot's, or else a scale.")
+    ] = "",
     power: Annotated[float, typer.Option(help="The chance of detecting it.")] = DEFAULTS["power"],
     systems: int = DEFAULTS["systems"],
     systems_per_round: Annotated[int | None, typer.Option(help="The default is all.")] = None,
@@ -51,6 +54,7 @@ def power(
     """Plan how many raters, items and hours it takes to show a difference."""
     options = {
         "difference": difference,
+        "question": question,
         "power": power,
         "systems": systems,
         "systems_per_round": systems_per_round,

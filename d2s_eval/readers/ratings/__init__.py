@@ -11,13 +11,14 @@ from d2s_eval.readers.ratings.choices import holds_choices, read_choices
 from d2s_eval.readers.ratings.exported import lower_is_better, system_notes, trial_kind
 from d2s_eval.readers.ratings.keys import choose_columns, drop_excluded_rows, note_doubts, refuse_totals
 from d2s_eval.readers.ratings.labels import holds_labels, read_labels
+from d2s_eval.readers.ratings.picks import holds_picks, read_picks
 from d2s_eval.readers.ratings.roles import EXPECTED_COLUMNS, SYNONYMS
 from d2s_eval.readers.ratings.score_columns import USUAL_DIMENSION
 from d2s_eval.readers.ratings.scored import read_scored
 from d2s_eval.readers.ratings.scores import holds_scores
-from d2s_eval.readers.ratings.selections import read_options, read_picks, read_ranks
+from d2s_eval.readers.ratings.selections import read_options, read_ranks
 from d2s_eval.readers.ratings.sheet import ROWS_A_FILE, Options, Sheet, stack_tables
-from d2s_eval.readers.ratings.spans import FIELDS, holds_spans, read_spans, with_span_lists
+from d2s_eval.readers.ratings.spans import FIELDS, holds_spans, read_spans, with_empty_lists
 from d2s_eval.readers.ratings.unpacking import unpack
 from d2s_eval.readers.table_files import name_files
 from d2s_eval.readers.tables import Table
@@ -81,7 +82,7 @@ def read_ratings(
     """
     chosen = {"rater" if role == "annotator" else role: theirs for role, theirs in columns.items()}
     sheets = stack_tables(
-        [with_span_lists(table) for table in tables], Options(chosen, scale, systems, missing)
+        [with_empty_lists(table) for table in tables], Options(chosen, scale, systems, missing)
     )
     name = name_files([table.name for table in tables])
     group = (by.capitalize() if by in SYNONYMS else by) or None  # It must not take a role's column.
@@ -140,7 +141,7 @@ def _layout(sheet: Sheet) -> str:
         return "ratings"
     if sheet.find("option") and sheet.find("chosen"):
         return "options"
-    if sheet.find("system") and sheet.find("pick"):
+    if holds_picks(sheet):
         return "picks"
     if sheet.find("system") and sheet.find("rank"):
         return "rankings"

@@ -60,6 +60,8 @@ def names_in(sheet: Sheet, column: str, role: str) -> "pd.Series[str]":
     names = _spelled(sheet, sheet.rows[column], role)
     if names.eq("").any():
         raise sheet.refusal(f"the {role} (column {column!r}) is empty", first_row(names.eq("")))
+    if "NA" in sheet.spellings[role].values() and (is_na := names.eq("NA")).any():
+        sheet.notes.append(f"“NA” in “{column}” was read as a name: {sheet.place(*names.index[is_na])}.")
     return names
 
 

@@ -16,7 +16,7 @@ from d2s_eval.readers.ratings.cells import (
 )
 from d2s_eval.readers.ratings.keys import read_keys, require_roles
 from d2s_eval.readers.ratings.repeats import admit_repeats, drop_copies
-from d2s_eval.readers.ratings.roles import SYNONYMS, answer_columns, short_name
+from d2s_eval.readers.ratings.roles import SYNONYMS, answer_columns, short_name, slot_of
 from d2s_eval.readers.ratings.scores import holds_scores
 from d2s_eval.readers.ratings.sheet import Sheet, first_row
 from d2s_eval.readers.tables.reading import counted
@@ -38,14 +38,12 @@ _OPPOSITE = re.compile("wors[te]|los(er|t)|least|reject", re.IGNORECASE)  # Thes
 _SET_UP = re.compile(
     r"(^|[ _.])(order|side|position|group|list|condition|version|batch|gold|expected)", re.IGNORECASE
 )
-_NAME_THE_CODES = Advice(
-    "give the codes for the first system, a tie (if any) and the second", "scale", "A,TIE,B"
-)
+_NAME_THE_CODES = Advice("or list the codes for the first system, a tie (if any) and the second", "scale")
 
 
 def holds_choices(sheet: Sheet) -> bool:
     first, second = sheet.find("system_a"), sheet.find("system_b")
-    if not (first and second):
+    if not (first and second) or sum(map(bool, map(slot_of, sheet.rows.columns))) > 2:
         return False
     # "System A" may head that system's scores. Unlike the names of a pair, two scores are sometimes equal.
     are_scores = all(holds_scores(sheet.rows[column], sheet.options.scale) for column in (first, second))
@@ -127,7 +125,7 @@ def _read_column(sheet: Sheet, column: str, keys: pd.DataFrame) -> "pd.Series[st
     if by_name.notna().all() and not by_name.equals(by_side) and not (sheet.options.scale or is_ours):
         if by_side.notna().all():
             cause = f"{column!r} may name either the side or the system that won; rename the systems"
-            advice = [Advice("or, if it names sides, give the first and the second", "scale", "A,B")]
+            advice = [Advice("or, if it names sides, list the first and the second", "scale")]
             raise sheet.refusal(cause, first_row(by_name.ne(by_side)), advice=advice)
         sheet.notes.append(f"“{column}” was read as the name of the system that won.")
         return by_name.astype(str)

@@ -12,9 +12,19 @@ SYNONYMS = {
     ),
     "item": (
         *("item", "item id", "slide", "slide id", "example", "example id", "global seg id", "seg id"),
-        *("segment id", "question id", "prompt id", "sample id", "instance id", "doc id", "document id"),
+        *("segment id", "question id", "prompt id", "sample id", "instance id", "sentence id"),
+        *("sent id", "doc id", "document id"),
     ),
-    "system": ("system", "system name", "system id", "model", "model name", "condition", "model id"),
+    "system": (
+        "system",
+        "system name",
+        "system id",
+        "model",
+        "model name",
+        "condition",
+        "model id",
+        "sys id",
+    ),
     "dimension": ("dimension", "criterion", "aspect"),
     "score": ("score", "rating"),
     "paper": ("paper", "paper id"),
@@ -38,11 +48,29 @@ SYNONYMS = {
     "weight": ("weight",),
     "text": ("target", "text", "output", "translation"),
 }
+FILLED_IN = (
+    "score",
+    "label",
+    "choice",
+    "pick",
+    "rank",
+    "option",
+    "spans",
+)  # The roles that hold a rater's answer.
 EXPECTED_COLUMNS = tuple(name for names in SYNONYMS.values() for name in names)
 
 # MTurk marks the columns that a worker was given, and those that the worker filled in.
 _ANSWER = re.compile(r"answer\.(taskanswers\.)?", re.IGNORECASE)
 _PREFIX = re.compile(rf"^(input\.|{_ANSWER.pattern})(?=.)", re.IGNORECASE)
+
+
+_SLOT = re.compile(r"(?:system|model)[ _.]?(\d{1,2}|[a-h])", re.IGNORECASE)
+
+
+def slot_of(column: str) -> str | None:
+    """Return the place in its round that a header such as "system 2" or "model_b" stands for."""
+    found = _SLOT.fullmatch(short_name(column))
+    return found[1].casefold() if found else None
 
 
 def short_name(column: str) -> str:

@@ -80,7 +80,16 @@ def guess_score_columns(sheet: Sheet, taken: Sequence[str]) -> list[str]:
         odd += fixed if len(rows) >= groups.ngroups + 10 and len(fixed) < len(columns) else []
     if odd:
         raise _doubt(sheet, [c for c in columns if c in odd], columns)
-    return columns
+    if "system" not in sheet.roles:
+        return columns
+    # Beside scores, a yes or no is an answer unless it only describes the rater, the item or the system.
+    keys = [sheet.rows[sheet.roles[role]] for role in ("rater", "item", "system") if role in sheet.roles]
+    asked = [c for c in spare if _holds_yes_or_no(answers[c]) and not _is_named_as_no_score(c)]
+    return [
+        c
+        for c in spare
+        if c in columns or (c in asked and all(rows[c].groupby(key).nunique().max() > 1 for key in keys))
+    ]
 
 
 def _holds_yes_or_no(cells: "pd.Series[str]") -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from d2s_eval.readers.errors import Advice, InputError
 from d2s_eval.readers.ratings.cells import YES_OR_NO
-from d2s_eval.readers.ratings.roles import short_name
+from d2s_eval.readers.ratings.roles import short_name, slot_of
 from d2s_eval.readers.ratings.score_columns import GRID, NAMES_A_RATER, USUAL_DIMENSION, guess_score_columns
 from d2s_eval.readers.ratings.scores import LIST_THE_WORDS, holds_scores
 from d2s_eval.readers.ratings.sheet import Sheet
@@ -15,7 +15,6 @@ Headers = dict[str, dict[str, str]]
 SYSTEM_COLUMN = "system column"
 
 _PLACEHOLDER = re.compile(r"\{(item|system|dimension|rater|)\}")
-_SLOT = re.compile(r"(?:system|model)[ _.]?(\d{1,2}|[a-h])", re.IGNORECASE)
 _NUMBERED_QUESTION = re.compile(r"(\d+_)?q(id)?\d+([._#]\d+)*", re.IGNORECASE)
 
 
@@ -29,10 +28,7 @@ def read_headers(sheet: Sheet) -> Headers:
         return {column: {"system": short_name(column)} for column in columns}
     if "{" in listed:
         return _by_pattern(sheet, listed)
-    slots = {found[1].casefold(): c for c in sheet.rows if (found := _SLOT.fullmatch(short_name(c)))}
-    words = [*sheet.options.scale, *YES_OR_NO]
-    # A column such as "system 1" holds either the name of the first system shown, or one system's scores.
-    slots = {slot: column for slot, column in slots.items() if not holds_scores(sheet.rows[column], words)}
+    slots = find_slots(sheet)
     named = None if listed else sheet.find("score")
     if listed:
         columns = sheet.require_all(listed)
@@ -54,6 +50,13 @@ def read_headers(sheet: Sheet) -> Headers:
     if len(columns) > 1:
         raise sheet.lacking("score")
     return {columns[0]: {}}
+
+
+def find_slots(sheet: Sheet) -> dict[str, str]:
+    """Find the columns that name the system in each place. "System 1" may instead head that system's scores."""
+    words = [*sheet.options.scale, *YES_OR_NO]
+    slots = {slot: column for column in sheet.rows.columns if (slot := slot_of(column))}
+    return {slot: column for slot, column in slots.items() if not holds_scores(sheet.rows[column], words)}
 
 
 def _of_systems(sheet: Sheet, columns: Sequence[str], *, are_listed: bool) -> Headers:

@@ -1,10 +1,11 @@
-"""Reads best and worst picks, ranks, and answers that are one or several of some options."""
+"""Reads ranks, and answers that are one or several of some options."""
 
 import pandas as pd
 
 from d2s_eval.readers.ratings.cells import (
     FLAGS,
     answers_in,
+    names_in,
     note_unanswered,
     numbers_in,
     optional_names,
@@ -15,22 +16,14 @@ from d2s_eval.readers.ratings.repeats import admit_repeats, drop_copies, refuse_
 from d2s_eval.readers.ratings.roles import short_name
 from d2s_eval.readers.ratings.sheet import Sheet
 
-_PICKS = {"best": "best", "worst": "worst"} | dict.fromkeys(["", "na", "none", "neither", "-"], "")
-
-
-def read_picks(sheet: Sheet) -> pd.DataFrame:
-    keys = _outputs_shown(sheet, "best and worst")
-    picks = words_in(sheet, str(sheet.take("pick", required=True)), _PICKS, "best, worst or empty")
-    return _without_repeats(sheet, keys.assign(pick=picks))
-
 
 def read_ranks(sheet: Sheet) -> pd.DataFrame:
-    keys = _outputs_shown(sheet, "ranking")
+    keys = outputs_shown(sheet, "ranking")
     column = str(sheet.take("rank", required=True))
     ranks = numbers_in(sheet, answers_in(sheet, column), "rank", whole=False)
     note_unanswered(sheet, ranks.isna().to_frame(column), "rank")
     sheet.notes.append("The lowest rank was read as the best.")
-    return _without_repeats(sheet, keys.assign(rank=ranks).dropna(subset="rank"))
+    return without_repeats(sheet, keys.assign(rank=ranks).dropna(subset="rank"))
 
 
 def read_options(sheet: Sheet) -> pd.DataFrame:
@@ -40,11 +33,13 @@ def read_options(sheet: Sheet) -> pd.DataFrame:
     system, column = sheet.take("system"), str(sheet.take("option", required=True))
     keys["system"] = optional_names(sheet, sheet.rows[system], "system") if system else ""
     keys["dimension"] = keys.get("dimension", short_name(column))
+    if chosen := sheet.take("chosen"):
+        keys["option"] = names_in(sheet, column, "option")
+        return without_repeats(
+            sheet, keys.assign(chosen=words_in(sheet, chosen, FLAGS, "1 or 0").astype(int))
+        )
     options = optional_names(sheet, answers_in(sheet, column), "option")
     note_unanswered(sheet, options.eq("").to_frame(column), "option")
-    if chosen := sheet.take("chosen"):
-        frame = keys.assign(option=options, chosen=words_in(sheet, chosen, FLAGS, "1 or 0").astype(int))
-        return _without_repeats(sheet, frame[options.ne("")])
     answers = drop_copies(sheet, keys.assign(answer=options)[options.ne("")])
     admit_repeats(sheet, answers, "Each counts as an answer.")
     return offer_options(answers, answers[["dimension", "answer"]].drop_duplicates())
@@ -58,13 +53,13 @@ def offer_options(answers: pd.DataFrame, offered: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(chosen=frame["answer"].eq(frame["option"]).astype(int)).drop(columns="answer")
 
 
-def _outputs_shown(sheet: Sheet, question: str) -> pd.DataFrame:
+def outputs_shown(sheet: Sheet, question: str) -> pd.DataFrame:
     require_roles(sheet, "rater", "item", "system")
     keys = read_keys(sheet, "system", "position", "round")
     return keys.assign(dimension=keys.get("dimension", question))
 
 
-def _without_repeats(sheet: Sheet, frame: pd.DataFrame) -> pd.DataFrame:
+def without_repeats(sheet: Sheet, frame: pd.DataFrame) -> pd.DataFrame:
     frame = drop_copies(sheet, frame)
     refuse_repeats(sheet, frame)
     return frame

@@ -9,7 +9,7 @@ from pathlib import PurePath
 import pandas as pd
 
 from d2s_eval.readers.errors import Advice, InputError
-from d2s_eval.readers.ratings.roles import SYNONYMS, short_name
+from d2s_eval.readers.ratings.roles import FILLED_IN, SYNONYMS, answer_columns, short_name
 from d2s_eval.readers.table_files import name_files
 from d2s_eval.readers.tables import Table
 from d2s_eval.readers.tables.headers import fold
@@ -50,10 +50,12 @@ class Sheet:
     def name(self) -> str:
         return name_files([table.name for table in self.tables])
 
-    def column(self, *names: str) -> str | None:
+    def column(self, *names: str, of_answers: bool = False) -> str | None:
         """Find the column with the first of `names`, ignoring case, spaces, _, - and a prefix such as "Input."."""
-        columns = {fold(short_name(column)): column for column in self.rows}
-        columns |= {fold(column): column for column in self.rows}
+        among = answer_columns(self.rows.columns) if of_answers else list(self.rows.columns)
+        columns = {fold(short_name(column)): column for column in among} | {
+            fold(column): column for column in among
+        }
         return next((columns[fold(name)] for name in names if fold(name) in columns), None)
 
     def require(self, name: str) -> str:
@@ -94,7 +96,9 @@ class Sheet:
         """Find a role's column. One that the user chose, for any role, is never guessed for another."""
         if role in self.options.columns:
             return self.roles.get(role)
-        found = (column for name in SYNONYMS[role] if (column := self.column(name)))
+        found = (
+            column for name in SYNONYMS[role] if (column := self.column(name, of_answers=role in FILLED_IN))
+        )
         taken = {*self.roles.values(), *self._chosen_answers()}
         return self.roles.get(role) or next((column for column in found if column not in taken), None)
 

@@ -1,6 +1,5 @@
 """Reads error spans: a row for each error, as in MQM's TSV and our exports, or a JSON list of them in a cell."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -30,21 +29,12 @@ _JSON_NAMES = {field: SYNONYMS[field] for field in FIELDS} | {
 }
 
 
-def with_span_lists(table: Table) -> Table:
-    """Give a JSON file's list of spans one column of JSON, however few spans it has.
-
-    The table reader opens lists of one into columns such as "errors.start", and makes an empty list an empty cell.
-    """
+def with_empty_lists(table: Table) -> Table:
+    """Write a JSON file's empty lists of spans as "[]". The table reader gives them as empty cells."""
     rows = table.rows
-    for name in {str(column).partition(".")[0] for column in rows} & set(SYNONYMS["spans"]):
-        opened = [column for column in rows if column.startswith(f"{name}.")]
-        if name in table.lists:
-            empty = [row for row, spans in table.lists[name].items() if not spans and row in rows.index]
-            rows = rows.assign(**{name: rows[name].mask(rows.index.isin(empty), "[]")})
-        elif name not in rows and {f"{name}.start", f"{name}.start_i", f"{name}.severity"} & set(opened):
-            spans = rows[opened].rename(columns=lambda column: column.partition(".")[2]).to_dict("records")
-            cells = [json.dumps([span] if any(span.values()) else []) for span in spans]
-            rows = rows.drop(columns=opened).assign(**{name: cells})
+    for column in table.lists.keys() & set(SYNONYMS["spans"]) - {"label"}:
+        empty = [row for row, spans in table.lists[column].items() if not spans]
+        rows = rows.assign(**{column: rows[column].mask(rows.index.isin(empty), "[]")})
     return replace(table, rows=rows)
 
 
@@ -71,7 +61,7 @@ def read_spans(sheet: Sheet) -> pd.DataFrame:
     spans = pd.DataFrame(
         {role: optional_names(sheet, cells[role], role) for role in ("category", "severity")}
     )
-    is_clean = spans["severity"].str.fullmatch(_NO_ERROR) | spans["category"].str.fullmatch(_NO_ERROR)
+    is_clean = spans.isin(list(filter(_NO_ERROR.fullmatch, pd.unique(spans.to_numpy().ravel())))).any(axis=1)
     for role in ("start", "end"):
         spans[role] = numbers_in(sheet, cells[role].replace("missing", ""), role)
     is_clean |= spans["category"].eq("") & spans["severity"].eq("") & spans["start"].isna()
@@ -109,7 +99,7 @@ def _from_columns(sheet: Sheet) -> pd.DataFrame:
 def _marked(sheet: Sheet, texts: "pd.Series[str]") -> tuple[list[str], list[str]]:
     """Find what <v> and </v> enclose. An error that is marked in the source, or nowhere, has no place."""
     starts, ends, unclosed = [], [], []
-    for row, text in zip(texts.index, texts.tolist(), strict=True):
+    for row, text in zip(texts.index.tolist(), texts.tolist(), strict=True):
         before, opened, rest = text.partition(_OPEN)
         inside, closed, _ = rest.partition(_CLOSE)
         starts.append(str(len(before)) if opened and inside else "")
@@ -172,8 +162,10 @@ def _weigh(sheet: Sheet, spans: pd.DataFrame, is_clean: "pd.Series[bool]") -> "p
                 f"the {'severity' if severity else 'category'} {severity or category!r} has no known weight"
             )
             raise sheet.refusal(cause, first_row(paths.eq(path)), advice=[advice])
-        weights[path] = applied[rule or "each"] = rules.get(rule, 1)
-    if applied:
+        weights[path] = applied[rule] = rules.get(rule, 1)
+    if not rules:
+        sheet.notes.append("The errors have no severities, so each counts 1.")
+    elif applied:
         listed = ", ".join(f"{rule} {weight:g}" for rule, weight in sorted(applied.items()))
         sheet.notes.append(f"Errors were weighed as follows, and summed for each output: {listed}.")
     return paths.map(weights).astype(float)

@@ -53,7 +53,7 @@ def _describes_columns(cells: "pd.Series[str]") -> bool:
 def _unwrap_json(sheet: Sheet, column: str) -> None:
     """Read cells such as [{"rating": 4}]. Where the object has several values, each gets a column."""
     cells = sheet.rows[column]
-    if not (cells.str.startswith("[{") | cells.eq("")).all():
+    if not next(filter(None, cells.to_numpy()), "").startswith("[{"):
         return
     records: dict[str, dict[str, str]] = {}
     for cell in cells[cells.ne("")].unique():

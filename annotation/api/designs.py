@@ -27,7 +27,6 @@ class DesignSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
             ref_template="#/components/schemas/{model}"
         )
         for name, part in schema.pop("$defs", {}).items():
-            auto_schema.registry.register_on_missing(
-                ResolvedComponent(name, ResolvedComponent.SCHEMA, part, name)
-            )
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, part, name)  # type: ignore[no-untyped-call]
+            auto_schema.registry.register_on_missing(component)
         return schema | {"required": self.target.needed} if direction == "request" else schema

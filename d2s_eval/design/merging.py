@@ -45,7 +45,8 @@ def changes_since(loaded: Mapping[str, str | None], edited: BaseDesign, stored: 
 def merged(stored: BaseDesign, edited: BaseDesign, changes: Changes) -> dict[str, Any]:
     """Return the stored settings with one editor's changes. A question that the kept order lacks goes last."""
     mine = settings_of(edited)
-    settings = settings_of(stored) | {name: mine.get(name) for name in changes.settings}
+    settings: dict[str, Any] = settings_of(stored)
+    settings |= {name: mine.get(name) for name in changes.settings}
     questions = [settings.pop(name) for name in sorted(settings) if name.startswith(QUESTION)]
     if "questions" in settings:
         order = {name: number for number, name in enumerate(settings["questions"])}

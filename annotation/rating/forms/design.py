@@ -78,11 +78,11 @@ class DesignEditor(Editor[Design]):
     def problems(self) -> Iterator[str]:
         """List the page's errors, each with where it is."""
         yield from self.questions.errors
-        numbered = {form: f"Question {number}" for number, form in enumerate(self.questions.forms, start=1)}
+        numbered = {form.prefix: f"Question {n}, " for n, form in enumerate(self.questions.forms, start=1)}
         for form in (*self.parts(), *(form for formset in self.lists.values() for form in formset)):
             for name, errors in form.errors.items():
-                where = (numbered.get(form), form[name].label if name in form.fields else None)
-                yield f"{', '.join(filter(None, where)) or 'The design'}: {errors[0]}"
+                label = form[name].label if name in form.fields else "Settings"
+                yield f"{numbered.get(form.prefix, '')}{label}: {errors[0]}"
 
     def _entered(self) -> dict[str, Any]:
         return super()._entered() | {"questions": [form.cleaned_data for form in self.questions.forms]}

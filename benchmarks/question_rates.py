@@ -5,7 +5,8 @@ python -m benchmarks.question_rates power                 the power planner's pr
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
 from unittest import mock
 
@@ -13,8 +14,10 @@ import numpy as np
 
 from benchmarks.simulated_answers import TYPES
 from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.anova import analyze_rater_means
+from d2s_eval.stats.frames import Scores
 from d2s_eval.stats.power import Variances, plan_power
-from d2s_eval.stats.schema import PairVerdict
+from d2s_eval.stats.schema import PairVerdict, PaperMethod
 
 
 def separate_items(raters: int, items: int, rounds: int) -> dict[str, Any]:
@@ -63,9 +66,17 @@ PLANS: dict[str, tuple[dict[str, Any], float]] = {
 }
 
 
+def without_anova(scores: Scores, *, subsets: bool) -> PaperMethod:
+    return analyze_rater_means(scores, subsets=True)
+
+
 def verdicts_of(kind: str, seed: int, **design: Any) -> list[PairVerdict]:
     """Simulate and analyse a study of one question, and list its verdicts on every option."""
-    with mock.patch("d2s_eval.stats.agreement.RESAMPLES", 1):  # Agreement's interval is slow, and not needed.
+    # Neither agreement's interval nor the ANOVA bears on "holds", and they take half the time.
+    with (
+        mock.patch("d2s_eval.stats.agreement.RESAMPLES", 1),
+        mock.patch("d2s_eval.stats.comparison.analyze_rater_means", without_anova),
+    ):
         (data,) = analyze(**TYPES[kind](seed, **design))["dimensions"].values()
     if data["type"] == "options":
         return [verdict for option in data["options"] for verdict in option["verdicts"]]
@@ -78,11 +89,11 @@ def false_holds(kind: str, design: str, seeds: range) -> float:
     return float(np.mean([any(verdict["outcome"] == "holds" for verdict in study) for study in studies]))
 
 
-def null_rates(kind: str, seeds: range) -> Iterator[str]:
-    for design in DESIGNS:
+def null_rates(kinds: Sequence[str], designs: Sequence[str], seeds: range) -> Iterator[str]:
+    for design, kind in product(designs, kinds):
         # An erratic system truly differs in its share of rare answers, and in its penalty.
         if design != ("one at a time" if kind in COMPARATIVE else "erratic"):
-            yield f"{design} {false_holds(kind, design, seeds):.1%}"
+            yield f"{design}, {kind}: {false_holds(kind, design, seeds):.1%}"
 
 
 def planned_and_found(name: str, seeds: range) -> str:
@@ -109,12 +120,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=["null", "power"])
     parser.add_argument("--type", choices=TYPES, action="append")
+    parser.add_argument("--design", choices=DESIGNS, action="append")
     parser.add_argument("--seeds", type=int, default=500)
     arguments = parser.parse_args()
     seeds = range(arguments.seeds)
     if arguments.part == "null":
-        for each in arguments.type or TYPES:
-            print(f"{each}: {', '.join(null_rates(each, seeds))}", flush=True)
+        for line in null_rates(arguments.type or list(TYPES), arguments.design or list(DESIGNS), seeds):
+            print(line, flush=True)
     else:
         for each in PLANS:
             print(planned_and_found(each, seeds), flush=True)

@@ -1,12 +1,19 @@
 # Repeats the analysis of d2s-eval in R.
 #
-#   install.packages(c("afex", "emmeans", "lmerTest", "jsonlite"))
+#   install.packages(c("afex", "emmeans", "lmerTest", "sandwich", "jsonlite"))
 #   Rscript reproduce.R
 #
-# Reads ratings.csv (rater, item, system, dimension, score; optionally paper, position and excluded) and, if
-# it is there, rankings.csv (rater, item, system, rank; optionally paper) from this script's folder. Prints the
-# main tables and writes reproduced.json, with the key names of `d2s-eval analyze --json`. Left out are the
-# intervals of Krippendorff's alpha and of the ranking strengths, and the reanalysis with excluded raters.
+# Reads whichever of ratings.csv, rankings.csv, choices.csv, picks.csv, options.csv and spans.csv are in this
+# script's folder. Prints the main tables and writes reproduced.json, with the key names of
+# `d2s-eval analyze --json`.
+#
+#   ratings                     everything; a true `lower_is_better` puts the lowest mean first
+#   choices, picks, rankings    wins, ties, losses, strengths, their errors, and the test for "holds"
+#   options                     shares, log odds with their errors, and the test for "holds"
+#   spans                       the standings by penalty, the mixed model, and the test for "holds"
+#
+# Left out are the intervals of Krippendorff's alpha, of strengths and of shares, the standings by group, and the
+# reanalysis with excluded raters. Beyond ratings, so are agreement, position and the verdict "these_only".
 
 suppressPackageStartupMessages({
   library(afex)
@@ -24,6 +31,7 @@ read_table <- function(path) {
   names(d) <- gsub("[^a-z]", "", names(d), useBytes = TRUE) # Drops a byte order mark.
   d[] <- lapply(d, sub, pattern = "^'([=+@-])", replacement = "\\1") # Exports guard these from spreadsheets.
   if (is.null(d$paper)) d$paper <- rep("", nrow(d))
+  for (column in c("system", "dimension", "round")) if (is.null(d[[column]])) d[[column]] <- rep("", nrow(d))
   for (column in c("rater", "paper", "item", "system")) d[[column]] <- by_code_point(d[[column]])
   d$item <- factor(paste(as.integer(d$paper), as.integer(d$item))) # Papers may reuse item names.
   d
@@ -216,6 +224,8 @@ standings <- function(d, means) {
   data.frame(table, row.names = NULL)
 }
 
+lowest_first <- function(ranked) data.frame(ranked[order(round(ranked$estimate, 8)), ], row.names = NULL)
+
 # Verdicts --------------------------------------------------------------------------------------------------
 
 adjusted_test <- function(estimate, se, df, k) {
@@ -343,10 +353,160 @@ ranking_strengths <- function(d) {
                             strength = strength - mean(strength), row.names = NULL))
 }
 
+# Clustered errors ------------------------------------------------------------------------------------------
+
+usual_errors <- function(fit, d, contrasts) {
+  ways <- list(se_rater = "rater", se_item = "item", se_rater_and_item = c("rater", "item"))
+  if (has_papers(d)) ways <- c(ways, list(se_paper = "paper", se_rater_and_paper = c("rater", "paper")))
+  ways <- Filter(function(by) all(sapply(d[by], function(x) length(unique(x))) > 1), ways)
+  lapply(ways, function(by) {
+    covariance <- sandwich::vcovCL(fit, droplevels(d[by]), type = "HC0")
+    suppressWarnings(sqrt(diag(contrasts %*% covariance %*% t(contrasts))))
+  })
+}
+
+# The test for "holds". `d` has a row for each system's part in an answer, with its residual and weight.
+cautious_test <- function(d, inverse, gap, estimate, k, floor = 0, padding = 0, families = 1) {
+  pull <- c(inverse %*% gap)
+  way <- function(by) {
+    cell <- list(do.call(paste, d[by]), d$system)
+    weights <- tapply(d$weight, cell, sum, default = 0)
+    leverage <- sweep(weights, 2, colSums(weights), "/")
+    sums <- tapply(d$residual, cell, sum, default = 0) / sqrt(pmax(1 - leverage, 1e-6))
+    size <- weights %*% pull^2
+    c(variance = sum((sums %*% pull)^2), df = max(1, sum(size)^2 / sum(size^2) - 1),
+      fewest = min(colSums(weights > 0)[gap != 0]))
+  }
+  each <- sapply(clusters(d), way)
+  if (min(each["fewest", ]) < 3) return(NULL)
+  both <- way(clusters(d))[["variance"]]
+  parts <- pmax(each["variance", ], both)
+  variance <- sum(parts) - both
+  df <- min(max(variance^2 / sum(parts^2 / each["df", ]), min(each["df", ]), na.rm = TRUE), max(each["df", ]))
+  se <- sqrt(max(variance, floor) + padding)
+  if (se == 0) return(NULL)
+  list(estimate = estimate, df = df, t = estimate / se, p = min(1, families * adjusted_test(estimate, se, df, k)[["p"]]))
+}
+
+each_pair <- function(systems, f) {
+  if (length(systems) < 2) return(NULL)
+  combn(systems, 2, simplify = FALSE, function(pair) {
+    c(list(a = pair[1], b = pair[2]), f((systems == pair[1]) - (systems == pair[2])))
+  })
+}
+
+# Head-to-head results --------------------------------------------------------------------------------------
+
+# Splits each round into its pairs. The higher value wins.
+meetings <- function(d, has_ties) {
+  met <- merge(d, d, c("rater", "paper", "item", "round"), suffixes = c("a", "b"))
+  met <- met[as.integer(met$systema) < as.integer(met$systemb) & (has_ties | met$valuea != met$valueb), ]
+  met$won <- (sign(met$valuea - met$valueb) + 1) / 2
+  met
+}
+
+bradley_terry <- function(d) {
+  systems <- levels(by_code_point(c(as.character(d$systema), as.character(d$systemb))))
+  k <- length(systems)
+  x <- outer(as.character(d$systema), systems, "==") - outer(as.character(d$systemb), systems, "==")
+  results <- x * (2 * d$won - 1)
+  by_system <- lapply(seq_len(k), function(s) {
+    list(system = systems[s], wins = sum(results[, s] > 0), ties = sum(x[, s] & !results[, s]),
+         losses = sum(results[, s] < 0))
+  })
+  reach <- diag(k) + crossprod((x > 0) * d$won, x < 0) + crossprod((x < 0) * (1 - d$won), x > 0)
+  for (step in seq_len(k)) reach <- (reach %*% reach > 0) + 0
+  if (any(reach == 0)) return(list(by_system = by_system))
+
+  fit <- suppressWarnings(glm(d$won ~ 0 + x[, -1], binomial, control = list(epsilon = 1e-13)))
+  centre <- (diag(k) - 1 / k)[, -1, drop = FALSE]
+  strength <- c(centre %*% coef(fit))
+  inverse <- centre %*% vcov(fit) %*% t(centre)
+  describe_sum <- function(weights) {
+    c(list(estimate = sum(weights * strength), se_model = sqrt(c(weights %*% inverse %*% weights))),
+      usual_errors(fit, d, weights %*% centre))
+  }
+  for (s in seq_len(k)) by_system[[s]]$strength <- describe_sum(diag(k)[s, ])
+  residual <- d$won - fitted(fit)
+  sides <- data.frame(d[c("rater", "paper", "item")], row.names = NULL)
+  sides <- cbind(rbind(sides, sides), residual = c(residual, -residual), weight = fitted(fit) * (1 - fitted(fit)),
+                 system = factor(c(as.character(d$systema), as.character(d$systemb)), systems), row.names = NULL)
+  best <- order(-round(strength, 8))
+  list(
+    standings = data.frame(system = systems[best], estimate = strength[best]), by_system = by_system,
+    pairs = each_pair(systems, function(gap) list(strength = describe_sum(gap))),
+    verdicts = each_pair(systems, function(gap) {
+      floor <- c(gap %*% inverse %*% gap) * mean(d$won != 0.5)
+      Filter(length, list(general = cautious_test(sides, inverse, gap, sum(gap * strength), k, floor)))
+    })
+  )
+}
+
+# Options and spans -----------------------------------------------------------------------------------------
+
+share_test <- function(gap, d, families) {
+  pair <- levels(d$system)[gap != 0]
+  k <- nlevels(d$system)
+  d <- droplevels(d[d$system %in% pair, ])
+  source <- d[[clusters(d)[2]]]
+  shared <- (rowSums(table(d$item, d$system) > 0) == 2)[d$item]
+  in_common <- length(unique(source[shared]))
+  if (in_common >= 3 || (in_common > 0 && min(colSums(table(source, d$system) > 0)) < 3)) d <- d[shared, ]
+  n <- tabulate(d$system)
+  shares <- tapply(d$chosen, d$system, mean)
+  d <- cbind(d, residual = as.numeric(d$chosen - shares[d$system]), weight = 1)
+  test <- cautious_test(d, diag(1 / n), c(1, -1), shares[[1]] - shares[[2]], k, 0, sum(0.5 / n^2), families)
+  Filter(length, list(general = test))
+}
+
+option_share <- function(d, families, is_tested) {
+  d <- droplevels(d)
+  result <- list(option = d$option[1], n_chosen = sum(d$chosen), share = mean(d$chosen))
+  if (nlevels(d$system) < 2) return(result)
+  shares <- tapply(d$chosen, d$system, mean)
+  if (all(shares > 0 & shares < 1)) {
+    fit <- glm(chosen ~ 0 + system, binomial, d, control = list(epsilon = 1e-13))
+    result$log_odds <- each_pair(levels(d$system), function(gap) {
+      c(list(estimate = sum(gap * coef(fit))), usual_errors(fit, d, t(gap)))
+    })
+  }
+  if (is_tested) result$verdicts <- each_pair(levels(d$system), function(gap) share_test(gap, d, families))
+  result
+}
+
+analyze_options <- function(d) {
+  d$chosen <- as.numeric(d$chosen)
+  options <- unique(d$option)
+  is_binary <- length(options) == 2 && all(tapply(d$chosen, paste(round_of(d), as.integer(d$system), d$round), sum) == 1)
+  leading <- c(options[tolower(options) == "yes"], options)[1]
+  list(options = lapply(options, function(option) {
+    option_share(d[d$option == option, ], if (is_binary) 1 else length(options), !is_binary || option == leading)
+  }))
+}
+
+# A rater's repeated scores for one output count as their mean.
+without_repeats <- function(d) {
+  judgement <- paste(d$dimension, round_of(d), as.integer(d$system))
+  d$score <- ave(d$score, judgement)
+  d[!duplicated(judgement), ]
+}
+
+analyze_spans <- function(d) {
+  answer <- paste(round_of(d), as.integer(d$system), d$round)
+  d$score <- ave(as.numeric(d$weight), answer, FUN = sum)
+  d$position <- NA
+  found <- analyze_dimension(d[!duplicated(answer), ])
+  found$standings <- lowest_first(found$standings)
+  if (length(unique(d$rater)) < 3) found$standings[c("ci_low", "ci_high")] <- NULL
+  found$verdicts <- lapply(found$verdicts, function(v) v[names(v) != "outcome"])
+  found
+}
+
 # The whole analysis ----------------------------------------------------------------------------------------
 
 analyze_dimension <- function(d) {
-  d <- droplevels(d)
+  single <- droplevels(d)
+  d <- without_repeats(single)
   means <- cell_means(d, "rater")
   means <- means[complete.cases(means), , drop = FALSE]
   result <- list(n = nrow(means), krippendorff = ordinal_alpha(d))
@@ -373,33 +533,54 @@ analyze_dimension <- function(d) {
                                d = d, ranked = result$standings, tukey = tukey, model = result$lmm_interactions)
     }
   }
-  result$position <- position_effect(d)
+  if (any(tolower(d[["lowerisbetter"]]) == "true")) result$standings <- lowest_first(result$standings)
+  result$position <- position_effect(single)
   result
 }
 
 script <- gsub("~+~", " ", sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)), fixed = TRUE)
 if (length(script)) setwd(dirname(script))
 
-ratings <- read_table("ratings.csv")
-dimensions <- unique(ratings$dimension)
-excluded <- ratings$rater[tolower(ratings$excluded) == "true"]
-ratings$score <- as.numeric(ratings$score)
-ratings$position <- if (is.null(ratings$position)) rep(NA, nrow(ratings)) else as.numeric(ratings$position)
-ratings <- ratings[!ratings$rater %in% excluded & !is.na(ratings$score), ]
-dimensions <- intersect(dimensions, ratings$dimension)
+files <- c("ratings", "rankings", "choices", "picks", "options", "spans")
+answers <- sapply(files[file.exists(paste0(files, ".csv"))], function(name) read_table(paste0(name, ".csv")), simplify = FALSE)
+excluded <- unlist(lapply(answers, function(d) as.character(d$rater[tolower(d[["excluded"]]) == "true"])))
+scored <- unique(answers$ratings$dimension)
+answers <- Filter(nrow, lapply(answers, function(d) d[!d$rater %in% excluded, ]))
+by_question <- function(d, f) lapply(split(d, factor(d$dimension, unique(d$dimension))), function(part) f(droplevels(part)))
 
-result <- list(dimensions = lapply(split(ratings, factor(ratings$dimension, dimensions)), analyze_dimension))
-if (length(dimensions) > 1) result$correlations <- combn(dimensions, 2, correlation, simplify = FALSE, d = ratings)
-if (file.exists("rankings.csv")) {
-  rankings <- read_table("rankings.csv")
-  result$rankings <- ranking_strengths(rankings[!rankings$rater %in% excluded, ])
+result <- list(dimensions = setNames(list(), character()))
+if (!is.null(ratings <- answers$ratings)) {
+  ratings$score <- as.numeric(ratings$score)
+  ratings$position <- if (is.null(ratings$position)) NA else as.numeric(ratings$position)
+  ratings <- ratings[!is.na(ratings$score), ]
+  result$dimensions <- by_question(ratings, analyze_dimension)
+  if (length(titles <- intersect(scored, ratings$dimension)) > 1) {
+    result$correlations <- combn(titles, 2, correlation, simplify = FALSE, d = without_repeats(ratings))
+  }
+}
+analyses <- list(
+  choices = function(d) bradley_terry(na.omit(cbind(d, won = unname(c(a = 1, tie = 0.5, b = 0)[d$choice])))),
+  picks = function(d) bradley_terry(meetings(cbind(d, value = (d$pick == "best") - (d$pick == "worst")), FALSE)),
+  rankings = function(d) bradley_terry(meetings(cbind(d, value = -as.numeric(d$rank)), TRUE)),
+  options = analyze_options,
+  spans = analyze_spans
+)
+if (!is.null(rankings <- answers$rankings)) {
+  # Rankings without a question of their own close a round of scores.
+  closing <- rankings$dimension %in% c("", scored)
+  if (any(closing)) result$rankings <- ranking_strengths(rankings[closing, ])
+  answers$rankings <- if (!all(closing)) rankings[!closing, ]
+}
+for (name in intersect(names(analyses), names(answers))) {
+  result$dimensions <- c(result$dimensions, by_question(answers[[name]], analyses[[name]]))
 }
 jsonlite::write_json(result, "reproduced.json", auto_unbox = TRUE, digits = I(10), na = "null", pretty = TRUE)
 
-for (dimension in dimensions) {
+for (dimension in names(result$dimensions)) {
   found <- result$dimensions[[dimension]]
   cat("\n==", dimension, "==\n")
-  print(found$standings, digits = 4)
+  if (!is.null(found$standings)) print(found$standings, digits = 4)
+  for (option in found$options) cat(option$option, ":", signif(option$share, 4), "\n")
   for (v in found$verdicts) {
     numbers <- unlist(v$general[c("estimate", "ci_low", "ci_high", "p")])
     cat(v$a, "and", v$b, ":", v$outcome, paste(names(numbers), signif(as.numeric(numbers), 4)), "\n")

@@ -2,6 +2,7 @@
 
 import math
 import platform
+from functools import cache
 from importlib.metadata import version
 from typing import Any, TypeVar, cast
 
@@ -10,6 +11,7 @@ import numpy as np
 T = TypeVar("T")
 
 LIBRARIES = ("numpy", "scipy", "pandas")
+_version = cache(version)  # Each look-up reads a file.
 
 
 def finish(result: dict[str, Any]) -> dict[str, Any]:
@@ -18,7 +20,7 @@ def finish(result: dict[str, Any]) -> dict[str, Any]:
 
 
 def library_versions(*others: str) -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in (*LIBRARIES, *others)}
+    return {"python": platform.python_version()} | {name: _version(name) for name in (*LIBRARIES, *others)}
 
 
 def as_json(result: T) -> T:

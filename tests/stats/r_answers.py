@@ -1,15 +1,13 @@
 """Simulated studies, and R's answers for them. `python -m tests.stats.r_answers` remakes r_answers.json."""
 
 import json
-import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.simulated_studies import rank_by_score, simulate
-from d2s_eval import stats
+from tests.stats.r_questions import reproduce_tables_in_r
 
 STORED = Path(__file__).with_suffix(".json")
 STUDIES = {
@@ -87,13 +85,9 @@ def study(name):
 
 
 def reproduce_in_r(folder, ratings, rankings=None):
-    ratings.to_csv(folder / "ratings.csv", index=False)
-    if rankings is not None:
-        rankings.to_csv(folder / "rankings.csv", index=False)
-    script = shutil.copy(Path(stats.__file__).with_name("reproduce.R"), folder)
-    run = subprocess.run(["Rscript", script], capture_output=True, text=True, errors="replace")
-    assert run.returncode == 0, run.stderr
-    return json.loads((folder / "reproduced.json").read_text(encoding="utf-8"))
+    return reproduce_tables_in_r(
+        folder, {"ratings": ratings} | ({} if rankings is None else {"rankings": rankings})
+    )
 
 
 if __name__ == "__main__":

@@ -9,18 +9,19 @@ import pytest
 from benchmarks.simulated_studies import rank_by_score, simulate
 from d2s_eval.stats.analysis import analyze
 from tests.services import missing
+from tests.stats import r_questions
 from tests.stats.comparing import assert_same
 from tests.stats.r_answers import STORED, STUDIES, reproduce_in_r, study
 
 
 @pytest.fixture(scope="module")
 def r():
-    check = 'stopifnot(nzchar(find.package(c("afex", "emmeans", "lmerTest", "jsonlite"))))'
+    check = 'stopifnot(nzchar(find.package(c("afex", "emmeans", "lmerTest", "sandwich", "jsonlite"))))'
     if (
         not shutil.which("Rscript")
         or subprocess.run(["Rscript", "-e", check], capture_output=True).returncode
     ):
-        missing("R with afex, emmeans, lmerTest and jsonlite")
+        missing("R with afex, emmeans, lmerTest, sandwich and jsonlite")
 
 
 @pytest.mark.parametrize("name", STUDIES)
@@ -53,3 +54,23 @@ def test_the_bundled_script_gives_the_same_numbers(tmp_path):
 
     assert {"anova", "lmm_interactions", "verdicts", "position"} <= answer["dimensions"]["clarté"].keys()
     assert_same(analyze(ratings, rankings=rankings), answer)
+
+
+def test_every_type_of_question_equals_the_stored_answers():
+    stored = json.loads(r_questions.STORED.read_text())
+    dimensions = analyze(**r_questions.tables())["dimensions"]
+
+    assert stored.keys() == dimensions.keys()
+    assert all(
+        verdict["general"] for name in ("overall", "fluency", "order") for verdict in stored[name]["verdicts"]
+    )
+    assert_same(dimensions, stored)
+
+
+@pytest.mark.usefixtures("r")
+def test_the_bundled_script_needs_no_ratings(tmp_path):
+    tables = {name: table for name, table in r_questions.tables().items() if name not in ("ratings", "spans")}
+    answer = r_questions.reproduce_tables_in_r(tmp_path, tables)
+
+    assert answer["dimensions"].keys() == {"overall", "fluency", "order", "faithful", "faults", "clear"}
+    assert_same(analyze(**tables), answer)

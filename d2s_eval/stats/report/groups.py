@@ -10,7 +10,7 @@ def groups_section(result: RatingsResult, split: Split, name: Names) -> Section:
     column = split["column"]
     blocks: list[Block] = [
         Paragraph(
-            f"These standings are for each value of “{column}”, best first. They describe and do not test: the "
+            f"These standings are for each value of “{column}”. They describe and do not test: the "
             "intervals are not adjusted for the number of groups, and a gap between groups may be chance."
         )
     ]

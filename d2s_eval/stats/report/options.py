@@ -42,6 +42,8 @@ def options_blocks(slug: str, title: str, data: OptionsDimension, name: Names) -
             f"Verdicts are adjusted for all pairs on all {data['n_options_tested']} options. Beyond "
             f"“{data['option']}”, only the differences that were shown are listed."
         )
+    if len(data["systems"]) > 1 and not data["lower_is_better"]:
+        notes.append(f"The standings put the most “{data['option']}” first, whether or not that is good.")
     if not data["is_single"]:
         notes.append("An answer need not choose exactly one option, so shares need not sum to 100%.")
     yield Paragraph(" ".join(notes))

@@ -12,9 +12,9 @@ from d2s_eval.stats.report.measures import (
     with_standings,
 )
 from d2s_eval.stats.report.notices import notices
-from d2s_eval.stats.report.standings import interval_meaning, standings_at_a_glance
+from d2s_eval.stats.report.standings import MOST_QUESTIONS_ACROSS, interval_meaning, standings_at_a_glance
 from d2s_eval.stats.report.subsets import has_subsets, subsets_note
-from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, scope, short_verdict
+from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, NOT_SHOWN, direction, scope, short_verdict
 from d2s_eval.stats.report.wording import (
     UNDEFINED,
     Names,
@@ -95,9 +95,24 @@ def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:
     listed = differing if len(rows) > MOST_PAIRS_IN_FULL else rows.keys()
     header = ["Pair", *map(capitalized, dimensions)]
     if cells := [[f"{name(a)} and {name(b)}", *rows[a, b]] for a, b in sorted(listed)]:
-        yield Table("Verdicts at a glance", header, cells, len(header))
+        yield (
+            _by_question(header, cells)
+            if len(dimensions) > MOST_QUESTIONS_ACROSS
+            else Table("Verdicts at a glance", header, cells, len(header))
+        )
     if rest := len(rows) - len(listed):
         yield Paragraph(f"For {rest} of the {len(rows)} pairs, a difference was not shown on any dimension.")
+
+
+def _by_question(header: list[str], cells: list[list[str]]) -> Table:
+    """Turn the table of verdicts into one with a row for each difference that was shown, by question."""
+    rows = []
+    for column, title in enumerate(header[1:], 1):
+        shown = [[title, row[0], row[column]] for row in cells if row[column] not in (UNDEFINED, NOT_SHOWN)]
+        rows += shown or [[title, "Any", NOT_SHOWN]]
+    return Table(
+        "Verdicts at a glance: the differences that were shown", ["Question", "Pair", "Verdict"], rows, 3
+    )
 
 
 def _figures(result: RatingsResult, name: Names) -> list[Figure]:
@@ -118,7 +133,7 @@ def _figures(result: RatingsResult, name: Names) -> list[Figure]:
         )
         figures = [Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}.")]
     else:
-        caption = f"The standings, best first, with 95% confidence intervals. {_SEE_THE_DIMENSIONS}"
+        caption = f"The standings, from first to last, with 95% confidence intervals. {_SEE_THE_DIMENSIONS}"
         if lower := [title for title, data in dimensions.items() if data["lower_is_better"]]:
             caption += f" For {listing(lower)}, lower is better."
         figures = [Figure("means", caption, f"Standings with intervals. {'. '.join(means)}.")]

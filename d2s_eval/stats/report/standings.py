@@ -30,6 +30,7 @@ from d2s_eval.stats.schema import (
     SystemScores,
 )
 
+MOST_QUESTIONS_ACROSS = 4  # With more, the overview's tables give each question a row.
 Row = TypeVar("Row", bound=Mean | SystemScores | SystemRecord | SystemErrors)
 
 
@@ -74,9 +75,16 @@ def standings_at_a_glance(result: RatingsResult, name: Names) -> Iterator[Table]
             list(map(capitalized, dimensions)),
         )
     else:
-        caption = "Standings, best first"
+        caption = "Standings"
         titles = [f"{capitalized(title)}: {measure_of(data).name}" for title, data in dimensions.items()]
-    if rows:
+    if len(dimensions) > MOST_QUESTIONS_ACROSS:
+        yield Table(
+            caption,
+            ["Question", "From first to last"],
+            [[t, "; ".join(c)] for t, c in zip(titles, columns, strict=True)],
+            2,
+        )
+    elif rows:
         yield Table(caption, ["Place", *titles], rows, len(titles) + 1)
 
 

@@ -13,6 +13,7 @@ from d2s_eval.stats.report.wording import (
 from d2s_eval.stats.schema import Contrast, Dimension, Estimate, PairVerdict, Size
 
 MOST_PAIRS_IN_FULL = 10  # With more pairs, those whose difference was not shown are summed up.
+NOT_SHOWN = "Not shown"
 NO_MODEL = {
     "skipped": "the mixed model was not run",
     "skipped_zero_error_variance": "every rater shows exactly the same differences, which leaves no error "
@@ -43,7 +44,7 @@ def scope(data: Size, fixed: str | None = None) -> str:
 
 def short_verdict(outcome: str, better: str, measure: Measure, where: str) -> str:
     if outcome == "not_shown":
-        return "Not shown"
+        return NOT_SHOWN
     return f"{better} {measure.short}: {'holds' if outcome == 'holds' else where}"
 
 

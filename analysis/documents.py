@@ -30,6 +30,9 @@ def html_report(title: str, report: Report, figures: Mapping[str, str]) -> str:
         "title": title,
         "report": report,
         "figures": [(name, data_url(svg)) for name, svg in figures.items()],
-        "stylesheet": (settings.PACKAGE_DIR / "static" / "style.css").read_text(encoding="utf-8"),
+        "stylesheet": "".join(
+            (settings.PACKAGE_DIR / "static" / name).read_text(encoding="utf-8")
+            for name in ("style.css", "pages.css")
+        ),
     }
     return render_to_string("analysis/standalone.html", context)

@@ -91,4 +91,5 @@ def merge(stored: Draft, sent: Draft, now: float) -> Draft:
 
 
 def _question(field: str) -> str:
-    return PART_OF.get(field, field)
+    """Name the question that a field belongs to. Those called NAME.PART are parts of NAME."""
+    return PART_OF.get(field, field.partition(".")[0])

@@ -2,7 +2,7 @@
 
 const ROLES = { current: "the one to compare with", part: "part of this round's slide", "": "not this round's slide" };
 
-export function setUpDeck(deck) {
+function setUpDeck(deck) {
   const viewer = deck.querySelector(".viewer");
   const dialog = deck.querySelector("dialog");
   const enlarge = deck.querySelector("[data-enlarge]");
@@ -49,3 +49,5 @@ export function setUpDeck(deck) {
   });
   show(current);
 }
+
+setUpDeck(document.getElementById("deck"));

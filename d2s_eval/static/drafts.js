@@ -9,7 +9,7 @@ const MOVED_ON = 409; // This page is out of date, and reloading it will say why
 
 export const form = document.querySelector("form[data-draft]");
 const state = document.getElementById("saved");
-const storageKey = `${form.dataset.draft}${form.elements.step.value}`;
+const storageKey = `${form?.dataset.draft}${form?.elements.step.value}`; // A preview has no such form.
 const pageId = crypto.getRandomValues(new Uint32Array(2)).join("_");
 const unsaved = new Map(); // Maps each changed question to its fields' values, and the page and time of the change.
 
@@ -22,7 +22,7 @@ let wasSent = false; // The form may have reached the server, even if no reply c
 
 // The form's answers
 
-const questionOf = (name) => options.partOf[name] ?? name;
+const questionOf = (name) => options.partOf[name] ?? name.split(".")[0];
 const fieldsOf = (question) => [...form.elements].filter(({ name }) => questionOf(name) === question);
 const valuesOf = (question, data = new FormData(form)) =>
   Object.fromEntries([...data].filter(([name]) => questionOf(name) === question));
@@ -173,7 +173,8 @@ function noteChange({ target }) {
   schedule(PAUSE_MS);
 }
 
-// `partOf` maps a field to the question that it belongs to. `redraw` is called with the questions that a reply changed.
+// A field called NAME.PART belongs to the question NAME, and `partOf` maps any others.
+// `redraw` is called with the questions that a reply changed.
 export function saveAsItGoes(choices) {
   options = { partOf: {}, redraw() {}, ...choices };
 

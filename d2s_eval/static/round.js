@@ -1,41 +1,37 @@
-// The rating page: the author's deck, the ranking, and the check that a round is complete.
+// The rating page: saving, and the check that a round is complete.
+// A `.question` is complete when its fields are valid. The form fires "redraw" when a draft has changed them.
 
-import { form, saveAsItGoes } from "./drafts.js";
-import { setUpDeck } from "./deck.js";
-import { setUpRanking } from "./ranking.js";
-
-const deck = document.getElementById("deck");
-if (deck) setUpDeck(deck);
-document.getElementById("show-abstract")?.addEventListener("click", () => document.getElementById("abstract").showModal());
-const showRanking = form.elements.ranking && setUpRanking(form);
+import { saveAsItGoes } from "./drafts.js";
+import { form, goTo, isOpen, questions } from "./keys.js";
 
 const problem = document.getElementById("problem");
 
 function clearReminders() {
-  for (const part of form.querySelectorAll(".missing:has(:checked)")) part.classList.remove("missing");
+  for (const question of questions) if (!isOpen(question)) question.classList.remove("missing");
   if (!form.querySelector(".missing")) problem.textContent = "";
 }
 form.addEventListener("input", clearReminders);
-
-saveAsItGoes({
-  partOf: { ranked: "ranking" },
-  redraw() {
-    showRanking?.();
-    clearReminders();
-  },
-});
 
 // This listener captures, so that it runs before the form is sent.
 form.addEventListener(
   "submit",
   (event) => {
-    const missing = [...form.querySelectorAll(".likert, .confirm")].filter((part) => !part.querySelector(":checked"));
+    const missing = questions.filter(isOpen);
+    if (missing.length || !form.dataset.draft) event.preventDefault(); // A preview is never sent.
     if (!missing.length) return;
-    event.preventDefault();
-    for (const part of missing) part.classList.add("missing");
+    for (const question of missing) {
+      const field = question.querySelector(":is(input, textarea):invalid");
+      if (field.validity.customError) question.querySelector(".reminder").textContent = field.validationMessage;
+      question.classList.add("missing");
+    }
     problem.textContent = "This round is not complete. What is missing is marked above.";
-    missing[0].scrollIntoView({ block: "center" });
-    missing[0].querySelector("input").focus({ preventScroll: true });
+    goTo(missing[0]);
   },
   { capture: true },
 );
+
+function redraw() {
+  form.dispatchEvent(new Event("redraw"));
+  clearReminders();
+}
+if (form.dataset.draft) saveAsItGoes({ partOf: { ranked: "ranking" }, redraw });

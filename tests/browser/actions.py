@@ -15,6 +15,11 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def type_keys(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+
+
 def follow(page, name):
     page.get_by_role("link", name=name, exact=True).first.click()
 

@@ -34,3 +34,7 @@ class Site:
         url = f"{self.url}/api/studies/{study}/export/?table={table}&format=csv"
         with urlopen(Request(url, headers={"Authorization": f"Bearer {self.token}"})) as response:
             return list(csv.DictReader(io.StringIO(response.read().decode("utf-8-sig"))))
+
+    def last_raters_rows(self, study, table):
+        rows = self.export(study, table)
+        return [row for row in rows if row["rater"] == rows[-1]["rater"]]

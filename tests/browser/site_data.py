@@ -17,6 +17,7 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.engine.embedder import Embedder
 from generation.decks.models import Deck
 from tests import word_vectors
+from tests.browser.question_data import asking_studies
 from tests.building import finish, join, link_of, make_researcher, make_study
 from tests.installation import ROOT
 from tests.labelling.projects import make_project
@@ -41,7 +42,7 @@ def build():
     Embedder.embed = word_vectors.embed
     workspace, _ = Workspace.objects.get_or_create(name="default")
     _, token = create_token(make_researcher(workspace, EMAIL), "Tests")
-    paths = forms_that_save(workspace) | uploaded_studies(workspace)
+    paths = forms_that_save(workspace) | uploaded_studies(workspace) | asking_studies(workspace)
     print(json.dumps({"token": token, "paths": paths}))
 
 

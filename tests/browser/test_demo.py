@@ -124,9 +124,7 @@ def test_summaries_are_generated_rated_blind_and_compared_within_rounds(demo, ne
         if options:
             assert_usable(rater)
         press(rater, "Abstract")
-        expect(
-            rater.get_by_role("dialog").locator("p")
-        ).to_be_focused()  # Or it would open scrolled to its end.
+        expect(rater.locator("dialog > div")).to_be_focused()  # Or it would open scrolled to its end.
         press(rater, "Close")
         with rater.expect_popup() as paper:
             rater.get_by_role("link", name="Read the paper").click()

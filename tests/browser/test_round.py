@@ -21,11 +21,6 @@ def order(page):
     return "".join(name[-1] for name in page.locator(".ranking strong").all_inner_texts())
 
 
-def last_raters_rows(site, table):
-    rows = site.export("awkward", table)
-    return [row for row in rows if row["rater"] == rows[-1]["rater"]]
-
-
 def test_users_text_is_shown_as_text_and_the_page_is_light(start):
     page = start()
     assert sorted(page.locator(".panel li").all_inner_texts()) == sorted(AWKWARD)
@@ -58,14 +53,14 @@ def test_ranking_by_drag_buttons_and_keys_must_be_confirmed_again(start, site):
     press(page, "Move Model 4 up")
     assert order(page) == "2431"
     page.keyboard.press("ArrowUp")
-    expect(page.locator("#ranking-news")).to_have_text("Model 4 is now number 1 of 4.")
+    expect(page.locator(".ranking + [aria-live]")).to_have_text("Model 4 is now number 1 of 4.")
 
     press(page, "Next round")
     expect(page.get_by_text("Confirm your ranking.")).to_be_visible()
     page.get_by_label("This order is my ranking").check()
     press(page, "Next round")
     expect(heading(page)).to_have_text("Round 2 of 2")
-    assert [(row["rank"], row["position"]) for row in last_raters_rows(site, "rankings")] == list(
+    assert [(row["rank"], row["position"]) for row in site.last_raters_rows("awkward", "rankings")] == list(
         zip("1234", "4231", strict=True)
     )
 
@@ -102,7 +97,7 @@ def test_a_whole_round_by_keyboard_alone(start, site):
     tab_to(".primary")
     keys.press("Enter")
     expect(heading(page)).to_have_text("Round 2 of 2")
-    assert [row["score"] for row in last_raters_rows(site, "ratings")] == ["2"] * 12
+    assert [row["score"] for row in site.last_raters_rows("awkward", "ratings")] == ["2"] * 12
 
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
@@ -110,7 +105,7 @@ def test_an_incomplete_round_is_not_sent_and_points_at_the_gap(start, device):
     page = start(**device)
     page.get_by_role("radio").first.check()
     press(page, "Next round")
-    expect(page.locator("[name=model-1-2]").first).to_be_focused()
+    expect(page.locator(".question:has([name=model-1-2])")).to_be_focused()
     expect(page.get_by_role("radio").first).to_be_checked()
     expect(page.locator(".reminder:visible")).to_have_count(12)
     assert_usable(page)
@@ -153,7 +148,7 @@ def test_a_dropped_connection_loses_nothing(start, site):
     expect(page.locator("#saved")).to_contain_text("Not saved yet")
     context.set_offline(False)
     expect(heading(page)).to_have_text("Round 2 of 2")
-    assert len(last_raters_rows(site, "ratings")) == 12
+    assert len(site.last_raters_rows("awkward", "ratings")) == 12
 
 
 def test_double_clicking_going_back_and_reloading_duplicate_nothing(start, site):
@@ -169,4 +164,4 @@ def test_double_clicking_going_back_and_reloading_duplicate_nothing(start, site)
     expect(page.get_by_role("radio", checked=True)).to_have_count(12)
     press(page, "Finish")
     expect(heading(page)).to_have_text("Thank you, you have finished")
-    assert len(last_raters_rows(site, "ratings")) == 24
+    assert len(site.last_raters_rows("awkward", "ratings")) == 24

@@ -1,10 +1,12 @@
-// Ranking by dragging, by buttons or by keys. Any move unticks the confirmation.
+// Ranking by dragging, by buttons, by arrow keys, or by typing the outputs' numbers. Any move unticks the confirmation.
 
-// Returns a function that puts the rows in the order that the form holds.
-export function setUpRanking(form) {
-  const list = form.querySelector(".ranking");
-  const { ranking: order, ranked: confirmation } = form.elements;
+import { form, goTo, moveOn } from "../keys.js";
+
+function setUpRanking(list) {
+  const question = list.closest(".question");
+  const [order, confirmation] = question.querySelectorAll("input");
   const rows = () => [...list.children];
+  let placed = []; // The rows whose numbers have been typed, best first.
 
   function markEnds() {
     rows().forEach((row, index, all) => {
@@ -20,7 +22,7 @@ export function setUpRanking(form) {
     if (step < 0) row.after(neighbour);
     else row.before(neighbour);
     markEnds();
-    document.getElementById("ranking-news").textContent =
+    question.querySelector("[aria-live]").textContent =
       `Model ${row.dataset.position} is now number ${rows().indexOf(row) + 1} of ${rows().length}.`;
     order.value = rows().map((each) => each.dataset.position);
     confirmation.checked = false;
@@ -58,11 +60,40 @@ export function setUpRanking(form) {
     if (isHandle && button === 0 && target.closest("li")) drag(target.closest("li"), pointerId);
   });
 
-  markEnds();
-  return () => {
+  function keepPlaced(kept) {
+    placed = kept;
+    for (const row of rows()) row.classList.toggle("placed", placed.includes(row));
+  }
+  question.addEventListener("number", (event) => {
+    event.preventDefault();
+    const row = rows().find((each) => String(each.dataset.position % 10) === event.detail);
+    if (!row || placed.includes(row)) return;
+    goTo(question);
+    while (rows().indexOf(row) > placed.length) move(row, -1);
+    keepPlaced([...placed, row]);
+    if (placed.length < rows().length) return;
+    if (!confirmation.checked) confirmation.click();
+    keepPlaced([]);
+    moveOn(question);
+  });
+  // Any other key, such as Backspace, starts the typed order again.
+  question.addEventListener("keydown", (event) => {
+    if (event.key === "Backspace" && placed.length) event.preventDefault();
+    if (!/^(\d|Shift)$/.test(event.key)) keepPlaced([]);
+  });
+  addEventListener("pointerdown", () => keepPlaced([]));
+
+  function draw() {
     const place = (row) => order.value.split(",").indexOf(row.dataset.position);
     const sorted = rows().sort((one, other) => place(one) - place(other));
-    if (sorted.some((row, index) => row !== list.children[index])) list.append(...sorted); // Moving a row takes its focus.
+    if (sorted.some((row, index) => row !== list.children[index])) {
+      list.append(...sorted); // Moving a row takes its focus.
+      keepPlaced([]);
+    }
     markEnds();
-  };
+  }
+  form.addEventListener("redraw", draw);
+  draw();
 }
+
+document.querySelectorAll(".ranking").forEach(setUpRanking);

@@ -1,0 +1,39 @@
+// A slider, and a box for its number. Only the box is sent, so the answer is unset until the rater gives one.
+
+import { form } from "../keys.js";
+
+function setUpSlider(question) {
+  const [slider, box] = question.querySelectorAll("input");
+  const [min, max] = [Number(slider.min), Number(slider.max)];
+
+  function draw() {
+    const isSet = box.validity.valid;
+    question.classList.toggle("unset", !isSet);
+    slider.value = isSet ? box.value : (min + max) / 2;
+    slider.ariaValueText = isSet ? null : "Not set";
+  }
+
+  function enter(value) {
+    box.value = value;
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  slider.addEventListener("input", () => enter(slider.value));
+  // A click on the hidden thumb moves nothing, and nor does a tap on the track in Safari.
+  slider.addEventListener("pointerup", ({ offsetX, button }) => {
+    if (box.validity.valid || button) return;
+    slider.value = min + ((max - min) * offsetX) / slider.offsetWidth;
+    enter(slider.value);
+  });
+  question.addEventListener("number", (event) => {
+    event.preventDefault();
+    box.focus();
+    document.execCommand("insertText", false, event.detail); // A number's `value` cannot be set to a lone minus sign.
+  });
+  box.addEventListener("focus", () => box.select());
+  box.addEventListener("input", draw);
+  form.addEventListener("redraw", draw);
+  draw();
+}
+
+document.querySelectorAll(".slider").forEach(setUpSlider);

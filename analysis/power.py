@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
 from d2s_eval.python_api.power import PowerAnalysis, plan_power
 
@@ -13,10 +14,19 @@ DEFAULTS = {
     for name, parameter in inspect.signature(plan_power).parameters.items()
     if name not in ("pilot", "dimension")
 }
+QUESTIONS = {"scale": "A scale", "slider": "A slider from 0 to 100", "preference": "A preference between two"}
+SLIDER_SHARE = 0.1  # Of its range: the default difference on a slider.
+LEAD = 0.2  # The default difference of a preference.
+NOT_PLANNABLE = "The planner covers scales, sliders and preferences, and this pilot has answers to none."
+DIFFERENCE_HELP = (
+    "In the question's points; for a preference, 0.2 is 60% of the wins against 40%. "
+    f"Empty means {DEFAULTS['difference']:g} on a scale, a tenth of a slider, or {LEAD:g} for a preference."
+)
 
 
 class PowerForm(forms.Form):
-    difference = forms.FloatField(label="Difference to detect", help_text="In points of the scale.")
+    question = forms.ChoiceField(choices=QUESTIONS, required=False)
+    difference = forms.FloatField(label="Difference to detect", required=False, help_text=DIFFERENCE_HELP)
     power = forms.FloatField(help_text="The chance of detecting it.")
     systems = forms.IntegerField()
     systems_per_round = forms.IntegerField(
@@ -36,17 +46,22 @@ class PowerForm(forms.Form):
     )
 
 
-def shape_of(pilot: dict[str, Any]) -> dict[str, int | None]:
+def plannable(pilot: dict[str, Any]) -> dict[str, Any]:
+    """Return a pilot's dimensions that are scales, sliders or preferences. An older result has only scales."""
+    dimensions = pilot.get("dimensions", {})
+    return {name: each for name, each in dimensions.items() if each.get("type", "scale") in QUESTIONS}
+
+
+def shape_of(pilot: dict[str, Any], design: Design | None) -> dict[str, int | None]:
     """Return a pilot's systems, and its rounds and papers a rater, as the page's first values."""
-    if not pilot.get("n_ratings"):
+    if not (dimensions := plannable(pilot)):
         return {}
-    rounds = pilot["items_a_rater"][1]
+    first, rounds = next(iter(dimensions.values())), pilot["items_a_rater"][1]
+    shown = (first.get("within_rounds") or {}).get("most_shown")
     shares_papers = pilot["n_papers"] not in (None, pilot["n_items"])
     return {
-        "systems": len(pilot["systems"]),
-        "systems_per_round": (next(iter(pilot["dimensions"].values())).get("within_rounds") or {}).get(
-            "most_shown"
-        ),
+        "systems": max(2, len(pilot["systems"])),
+        "systems_per_round": design.round_size if design and design.shows_subsets else shown,
         "items_per_rater": rounds,
         "papers_per_rater": min(DEFAULTS["papers_per_rater"], rounds) if shares_papers else rounds,
     }
@@ -56,7 +71,21 @@ def plan_study(
     options: dict[str, Any], pilot: dict[str, Any] | None = None, dimension: str = ""
 ) -> PowerAnalysis:
     """Call `plan_power` for a page, a command or the API, each of which shows a refusal's text."""
+    dimensions = plannable(pilot or {})
+    if pilot and not (dimension or dimensions):
+        raise Refusal(NOT_PLANNABLE)
+    dimension = dimension or next(iter(dimensions), "")
+    if options.get("difference") is None:
+        piloted = dimensions.get(dimension) or {"type": options.get("question")}
+        options = options | {"difference": _usual_difference(piloted)}
     try:
         return plan_power(**options, pilot=pilot, dimension=dimension)
     except (ValueError, OverflowError) as error:
         raise Refusal(str(error)) from error
+
+
+def _usual_difference(dimension: dict[str, Any]) -> float:
+    if dimension.get("type") == "slider":
+        low, high = dimension.get("range") or (0, 100)
+        return float(round(SLIDER_SHARE * (high - low), 6))
+    return LEAD if dimension.get("type") == "preference" else float(DEFAULTS["difference"])

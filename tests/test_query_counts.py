@@ -67,7 +67,7 @@ QUERIES = {
     "/analyses/{analysis}/errors/": 10,
     "/analyses/{analysis}/files/results.json": 4,
     "/power/": 2,
-    "/analyses/{analysis}/power/": 4,
+    "/analyses/{analysis}/power/": 5,
     "/corpora/{talks}/leaderboard/?split=train": 34,
     "/corpora/{talks}/statistics/": 10,
     "/studies/{closed}/metrics/": 16,

@@ -3,7 +3,7 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from analysis.power import DEFAULTS, plan_study
+from analysis.power import DEFAULTS, DIFFERENCE_HELP, QUESTIONS, plan_study
 from d2s_eval.api.fields import DataSerializer
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.api.routes import Routes
@@ -13,9 +13,12 @@ api = Routes("Results")
 
 
 class PowerQuery(Input):
-    difference = serializers.FloatField(
-        default=DEFAULTS["difference"], help_text="The difference to detect, in points of the scale."
+    question = serializers.ChoiceField(
+        list(QUESTIONS),
+        required=False,
+        help_text="The type of question. The default is the pilot's, or a scale.",
     )
+    difference = serializers.FloatField(required=False, help_text=DIFFERENCE_HELP)
     power = serializers.FloatField(default=DEFAULTS["power"])
     systems = serializers.IntegerField(default=DEFAULTS["systems"])
     systems_per_round = serializers.IntegerField(
@@ -28,7 +31,9 @@ class PowerQuery(Input):
     max_papers = serializers.IntegerField(required=False)
     max_items = serializers.IntegerField(required=False)
     pilot = serializers.IntegerField(default=0, help_text="The id of an analysis whose variances to use.")
-    dimension = OptionalText(help_text="The pilot's dimension to use. The default is its first.")
+    dimension = OptionalText(
+        help_text="The pilot's dimension to use. The default is the first that can be planned."
+    )
 
 
 @api.get("power/", takes=PowerQuery, returns=DataSerializer)

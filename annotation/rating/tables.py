@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, cast
 
 from django.db.models import QuerySet
 
@@ -55,7 +56,33 @@ def long_table(
     if questions is None:
         questions = cohort.plan.design_as(Design).asked if cohort.plan else ()
     asked = {question.name: question for question in questions if question.table == table}
-    return header, _rows(cohort, asked, last_submission) if asked else iter(())
+    rows = _scale_rows if all(each.store == "ratings" for each in asked.values()) else _rows
+    return header, rows(cohort, asked, last_submission) if asked else iter(())
+
+
+def _scale_rows(
+    cohort: Cohort, asked: dict[str, RoundQuestion], last_submission: int | None
+) -> Iterator[Sequence[Cell]]:
+    """Give what `_rows` would, several times faster. A study can hold a million ratings, of a few values."""
+
+    @cache
+    def score(name: str, point: int) -> Cell:
+        ((_, value),) = asked[name].export([Row(value=point)], [Shown(1)])
+        return cast(Cell, value)
+
+    for submissions, submitted in _batches(cohort, last_submission):
+        around = {
+            (pk, slot): (round_.before, each.system, each.about + round_.after)
+            for pk, round_ in submitted.items()
+            for slot, each in round_.slots.items()
+        }
+        ratings = Rating.objects.filter(submission__in=submissions, dimension__in=asked)
+        found = ratings.order_by("submission__rater", "pk").values_list(
+            "submission", "slot", "dimension", "score"
+        )
+        for pk, slot, name, point in found:
+            if ends := around.get((pk, slot)):  # A round may have been stored between the queries.
+                yield ends[0] + (name, ends[1], score(name, point)) + ends[2]
 
 
 def _rows(

@@ -110,7 +110,7 @@ def test_each_scale_and_slider_has_its_own_low_end(workspace, researcher, api):
     assert "different scales" in api(f"{errors}?under=3", 400)["detail"]
     page = researcher.get(address_of(study)).text
     assert page.count("This output is empty.") == 1
-    assert "which leaves out yes_no" in page
+    assert "which leaves out “yes_no”" in page
     assert "different scales" in researcher.get(address_of(study), {"under": 3}).text
 
 

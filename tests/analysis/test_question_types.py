@@ -38,7 +38,7 @@ def test_simulated_raters_answer_every_type_and_the_report_and_bundle_come_out(w
         assert f"<h2>{name}</h2>".lower() in page.lower()
         assert name.replace("_", r"\_") in latex.lower()
     assert analysis.figures
-    assert "Free text is not analysed: the answers to text" in page
+    assert "Free text is not analysed: the answers to “text”" in page
 
     assert {name for name in files if name.endswith(".csv")} == {
         f"{n}.csv" for n in (*ANALYSED, "exclusions")

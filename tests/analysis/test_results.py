@@ -231,7 +231,7 @@ def test_the_planner_gives_one_answer_as_a_page_a_command_and_from_a_pilot(
     assert f">{residual:.3f}<" in researcher.get(reverse("power-from", args=[pilot.pk])).text
 
 
-@pytest.mark.parametrize("table", ["rankings", "rounds", "raters"])
+@pytest.mark.parametrize("table", ["rounds", "raters"])
 def test_our_other_exports_are_not_taken_for_ratings(finished, researcher, table):
     export = researcher.get(reverse("export", args=[finished.name, table, "csv"])).getvalue()
     assert (

@@ -119,11 +119,15 @@ def test_nothing_is_shown_while_answers_are_coming_in(workspace, score, owner, r
 
 def test_a_slider_is_correlated_and_a_scale_of_faults_is_reversed_first(workspace, score, researcher):
     faults = question("scale", name="faults", points=list("01234"), lower_is_better=True)
-    study = make_study(workspace, rows=ROWS, rounds=4, questions=[question("slider"), faults, question("yes_no")])
+    study = make_study(
+        workspace, rows=ROWS, rounds=4, questions=[question("slider"), faults, question("yes_no")]
+    )
     raters = [finish(join(study)) for _ in range(3)]
 
     result = score("--study", "trial")
-    found = {each["name"]: each["metrics"]["google_rouge1_f"]["outputs"]["value"] for each in result["dimensions"]}
+    found = {
+        each["name"]: each["metrics"]["google_rouge1_f"]["outputs"]["value"] for each in result["dimensions"]
+    }
     expected = {name: expected_correlation(study, raters, name) for name in ("slider", "faults")}
     assert found == pytest.approx(expected | {"faults": -expected["faults"]})
     assert found["faults"] > 0

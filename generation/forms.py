@@ -73,10 +73,10 @@ class OutputsForm(TableForm):
         help_text="Up to 100 files. Zip a larger one.",
     )
     source = forms.FileField(
-        label="Sources or prompts", required=False, help_text="Optional, if they are in a file apart."
+        label="Sources or prompts", required=False, help_text="Optional, if they are in a separate file."
     )
     reference = forms.FileField(
-        label="References", required=False, help_text="Optional, if they are in a file apart."
+        label="References", required=False, help_text="Optional, if they are in a separate file."
     )
 
     def add_prefix(self, field_name: str) -> str:
@@ -98,7 +98,7 @@ class MappingForm(forms.Form):
 
     HELP = {
         "item": "Names the thing that every system wrote for.",
-        "system": "Leave out if each system has a column of its own.",
+        "system": "Leave out if each system has its own column or file.",
         "text": "What the system wrote.",
         "paper": "Groups items that share a source.",
         "title": "The prompt, such as a question or a slide's title.",

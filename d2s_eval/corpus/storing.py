@@ -86,7 +86,7 @@ def store_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> ItemIds
 
 def as_stored(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
     """Give rows the keys that the corpus knows them by: "summary" for "Summary", and an item's id for its prompt."""
-    rows = _matched_by_prompt(corpus, rows)
+    rows = _matched_by_prompt(corpus, _matched_by_position(corpus, rows))
     papers = set(corpus.items.to_write(Task.SUMMARY).values_list("paper__key", flat=True))
     return [
         replace(row, key=Task.SUMMARY.value)
@@ -94,6 +94,21 @@ def as_stored(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
         else row
         for row in rows
     ]
+
+
+def _matched_by_position(corpus: Corpus, rows: Sequence[ItemOutputs]) -> Sequence[ItemOutputs]:
+    """Match bare lines to the stored items in their order, since a line's number need not be an item's id."""
+    if not rows or any(row.keyed_by != "position" or row.title or row.source for row in rows):
+        return rows
+    stored = list(corpus.items.slides().values_list("paper__key", "key"))
+    if not stored:
+        return rows
+    if len(stored) != len(rows):
+        raise Refusal(
+            f"The corpus {corpus} has {len(stored):,} items, and these files have {len(rows):,} with no id or prompt "
+            "to match them by. Give a line for each item, or choose another name. Nothing was imported."
+        )
+    return [replace(row, paper=paper or "", key=key) for row, (paper, key) in zip(rows, stored, strict=True)]
 
 
 def _matched_by_prompt(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
@@ -108,7 +123,7 @@ def _matched_by_prompt(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[Item
     matched, taken = [], {(row.paper, row.key) for row in rows}
     for row in rows:
         same = by_words.get((row.paper, _words(row.title, row.source)), []) if stored else []
-        if row.is_keyed_by_prompt and len(same) == 1 and (row.paper, same[0]) not in taken:
+        if row.keyed_by == "prompt" and len(same) == 1 and (row.paper, same[0]) not in taken:
             taken.add((row.paper, same[0]))
             row = replace(row, key=same[0])
         if row.key in same:

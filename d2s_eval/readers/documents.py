@@ -1,7 +1,7 @@
 """Papers, decks and outputs as plain values, whatever file they came from."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self, TypedDict
+from typing import Any, Literal, Self, TypedDict
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,9 @@ class Talk:
     published_slides: tuple[PublishedSlide, ...] = ()
 
 
+KeyedBy = Literal["id", "prompt", "position"]
+
+
 class Turn(TypedDict):
     """One message of a conversation."""
 
@@ -120,7 +123,7 @@ class ItemOutputs:
     turns: dict[str, list[Turn]] = field(default_factory=dict)
     output_metadata: dict[str, dict[str, str]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict, compare=False)
-    is_keyed_by_prompt: bool = False
+    keyed_by: KeyedBy = field(default="id", compare=False)
 
     def last_answers(self) -> dict[str, str]:
         """Return each system's text or, of a conversation, its last turn."""

@@ -50,7 +50,7 @@ def written_dialogue(value: object) -> str | None:
 
 
 def _speaker(message: dict[str, Any]) -> str:
-    return str(next((message[key] for key in SPEAKER_KEYS if key in message), ""))
+    return str(next((message[key] for key in SPEAKER_KEYS if key in message), "")).strip()
 
 
 def _role(message: object) -> str:

@@ -4,6 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.errors import Refusal
+from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.outputs import Outputs, Release
 from generation.importing import PREVIEWED_ITEMS, foresee, import_outputs
 from generation.uploads import Upload, corpus_name, uploaded_release
@@ -13,6 +15,10 @@ def preview(workspace: Workspace, corpus: str, **upload: Any) -> dict[str, Any]:
     """Describe what the files would import. A mapping that does not fit is reported, so that it can be corrected."""
     release, outputs = _read(**upload)
     name = corpus_name(corpus, release.name)
+    try:
+        changes, problem = foresee(workspace, name, outputs.checked()), ""
+    except (InputError, Refusal) as error:
+        changes, problem = None, str(error)
     return {
         "corpus": name,
         "encoding": release.encoding,
@@ -20,11 +26,11 @@ def preview(workspace: Workspace, corpus: str, **upload: Any) -> dict[str, Any]:
         "mapping": asdict(outputs.mapping),
         "reading": outputs.reading,
         "files": outputs.files,
-        "problem": str(outputs.problem or ""),
+        "problem": problem,
         "systems": outputs.systems,
         "items": len(outputs.items),
         "first_items": outputs.items[:PREVIEWED_ITEMS],
-        "changes": foresee(workspace, name, outputs.items),
+        "changes": changes,
     }
 
 

@@ -52,6 +52,7 @@ def upload(request: ResearcherRequest) -> HttpResponse:
     choices.is_valid()
     with errors_on(choices), form.naming_fields():
         items = outputs.checked()
+        context["changes"] = foresee(request.user.workspace, name, items)
         if was_previewed and "confirm" in request.POST and choices.is_valid():
             imported = import_outputs(
                 request.user.workspace, choices.cleaned_data["corpus"], items, release.name
@@ -65,7 +66,6 @@ def upload(request: ResearcherRequest) -> HttpResponse:
         "items": outputs.items[:PREVIEWED_ITEMS],
         "item_count": len(outputs.items),
         "systems": outputs.systems,
-        "changes": foresee(request.user.workspace, name, outputs.items),
     }
     return render(request, "generation/upload.html", context)
 

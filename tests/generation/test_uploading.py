@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from d2s_eval.corpus.models import Corpus, Item
+from d2s_eval.errors import Refusal
 from d2s_eval.readers.errors import InputError
 from generation.importing import import_outputs
 from generation.models import Output
@@ -93,6 +94,15 @@ def test_a_later_file_finds_its_items_by_their_prompts_and_keeps_its_own_values(
         {"seed": "1", "level": "2"},
         {"seed": "2"},
     )
+
+
+def test_lines_added_later_follow_the_order_of_the_corpus_and_not_its_ids(workspace):
+    first = records("elm", lambda n, q, t: {"id": n} | plain(n, q, t))
+    import_outputs(workspace, "ferry", read({"elm.json": first}).items, "")
+    with pytest.raises(Refusal, match="has 3 items, and these files have 2"):
+        import_outputs(workspace, "ferry", read({"fir.txt": lines("fir", 2)}).items, "")
+    (version,) = import_outputs(workspace, "ferry", read({"fir.txt": lines("fir")}).items, "").versions
+    assert version.outputs.get(item__title=ASKED[0]).text == "Answer 0, by fir."
 
 
 def test_turns_survive_a_correction_of_another_item(workspace):

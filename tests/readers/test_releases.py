@@ -378,6 +378,11 @@ REFUSALS = [
     ({"a.zip": zipped({"b.zip": zipped({"a.txt": "a"})})}, {}, "a.zip: has no outputs.*b.zip is not a table"),
     ({"a.zip": zipped({"a.txt": lines("a")})[:-9]}, {}, "a.zip: is damaged"),
     ({"a.tsv": "1\tIt is late.\n2\tIt is not.", "b.tsv": "1\tIt is due.\n2\tIt is in."}, {}, "no header"),
+    (
+        {"a.jsonl": [chat("When?", "Noon."), {"messages": [{"content": "So?"}]}]},
+        {},
+        "row 2: 'messages' is not a list",
+    ),
     ({"a.parquet": b"PAR1"}, {}, "a.parquet: has no outputs; give CSV"),
     (
         {

@@ -39,8 +39,10 @@ OUTPUT_NAMES = (
         "reply",
     ),
 )
-PROMPT_NAMES = ("prompt", "question", "instruction", "query", "user prompt", "question text", "turns")
-PROMPT_NAMES += ("problem", "prompts", "questions", "instructions")
+PROMPT_NAMES = (
+    *("prompt", "question", "instruction", "query", "user prompt", "question text", "turns"),
+    *("problem", "prompts", "questions", "instructions"),
+)
 # For each role, the column names that mean it, the likeliest first.
 SYNONYMS = {
     "item": (

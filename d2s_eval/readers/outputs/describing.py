@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from d2s_eval.readers.documents import ItemOutputs
 from d2s_eval.readers.messages import read_conversation
 from d2s_eval.readers.outputs.columns import field_name
-from d2s_eval.readers.outputs.parts import Part
+from d2s_eval.readers.outputs.parts import PLURALS, Part
 from d2s_eval.readers.outputs.rows import metadata_columns
 from d2s_eval.readers.tables.reading import Reading, counted, describe_reading
 
@@ -71,7 +72,14 @@ def _describe_part(part: Part) -> Reading:
         but = ", but for the system's name" if part.system and not part.mapping.system else ""
         notes.append(f"Fields around the records are left out{but}: {_listed(around)}.")
     metadata = [(column, "metadata") for column in metadata_columns(table, part.mapping)]
-    return describe_reading(table, [*uses, *metadata], notes)
+    reading = describe_reading(table, [*uses, *metadata], notes)
+    if not part.is_plain_text:
+        return reading
+    role = "output" if part.role == "text" else PLURALS[part.role].removesuffix("s")
+    sentences = [each for each in reading.sentences if not each.startswith("Columns")]
+    return replace(
+        reading, sentences=[*sentences, f"Each {'line' if part.is_lines else 'file'} is one {role}."]
+    )
 
 
 def _gaps(items: Sequence[ItemOutputs], *, is_wide: bool, is_one_file: bool) -> list[str]:

@@ -44,7 +44,7 @@ class File:
 
     @classmethod
     def at(cls, path: Path) -> Self:
-        return cls(path.name, _read(path.name, partial(path.open, "rb")))
+        return cls(path.name, _read(path.name, lambda: path.open("rb")))
 
 
 @dataclass
@@ -151,7 +151,7 @@ def _walk(files: Files, root: Path, path: Path) -> None:
         for child in children:
             _walk(files, root, child)
     elif path.is_file() or path.is_dir():
-        files.add(name, partial(path.open, "rb"))
+        files.add(name, lambda: path.open("rb"))
     else:
         files.left_out[name] = "a broken link, or not a file"
 

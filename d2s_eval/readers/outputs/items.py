@@ -119,7 +119,7 @@ class _Item:
                 )
             },
             files={name: each.row.file for name, each in self.outputs.items()},
-            is_keyed_by_prompt=self.first.is_keyed_by_prompt,
+            keyed_by=self.first.keyed_by,
         )
 
 

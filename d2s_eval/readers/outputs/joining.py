@@ -89,9 +89,9 @@ def _key_by_prompt(parts: Sequence[Part]) -> list[str]:
             if not (key := row.prompt_key()):
                 raise row.error("has no title or source, and no column names the items")
             seen[key] += 1
-            row.key, row.is_keyed_by_prompt = key, True
+            row.key, row.keyed_by = key, "prompt"
             if is_a_row_an_item and seen[key] > 1:
-                row.key, row.is_keyed_by_prompt = f"{key}-{seen[key]}", False
+                row.key, row.keyed_by = f"{key}-{seen[key]}", "id"
                 repeated.add(row.key)
     note = f"A prompt that recurs in a file is another item, matched by its order: {counted(len(repeated), 'item')}."
     return [note] if repeated else []
@@ -112,9 +112,10 @@ def _key_by_position(parts: Sequence[Part], details: Sequence[Part]) -> None:
     _check_order(named)
     for rows in sequences:
         for place, row in enumerate(rows):
-            row.paper, row.key = (
-                (named[0][place].paper, named[0][place].key) if named else (row.paper, str(place + 1))
-            )
+            if named:
+                row.paper, row.key = named[0][place].paper, named[0][place].key
+            else:
+                row.key, row.keyed_by = str(place + 1), "position"
 
 
 def _by_system(parts: Sequence[Part]) -> list[list[Row]]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
-from d2s_eval.readers.documents import Turn
+from d2s_eval.readers.documents import KeyedBy, Turn
 from d2s_eval.readers.errors import Advice, InputError
 from d2s_eval.readers.messages import first_prompt, read_conversation, transcript
 from d2s_eval.readers.outputs.columns import (
@@ -53,7 +53,7 @@ class Row:
     outputs: dict[str, str | list[Turn]] = field(default_factory=dict)
     metadata: dict[str, str] = field(default_factory=dict)
     item_metadata: dict[str, str] = field(default_factory=dict)  # What is known to be about the item.
-    is_keyed_by_prompt: bool = False
+    keyed_by: KeyedBy = "id"
 
     def error(self, cause: str, *advice: Advice) -> InputError:
         return InputError(self.file, cause, row=self.number, advice=advice)
@@ -91,11 +91,19 @@ def read_rows(table: Table, mapping: ColumnMapping) -> list[Row]:
         each: table.lists[each] for each in columns if each in table.lists and field_name(each) == "turns"
     }
 
+    chats = {
+        each for each in table.nested.intersection(columns) if any(map(read_conversation, table.rows[each]))
+    }
+
     def said(row: Row, column: str, cell: str, role: str) -> str | list[Turn]:
         if column in turn_lists and column not in table.nested and row.number in turn_lists[column]:
             return [Turn(role=role, text=text) for text in turn_lists[column][row.number]] or ""
         if (turns := read_conversation(cell)) and UNSTORABLE.search(transcript(turns)):
             raise row.error(NOT_TEXT)
+        if not turns and column in chats and row.number in table.lists.get(column, ()):
+            raise row.error(
+                f"{column!r} is not a list of messages, each with a role such as user or assistant"
+            )
         return turns or cell
 
     rows = []

@@ -1,0 +1,29 @@
+from playwright.sync_api import expect
+
+from tests.browser.actions import assert_usable, create_account, follow, press
+from tests.readers.test_releases import QUESTIONS, lines
+
+
+def test_a_folder_is_uploaded_with_its_sources_and_then_corrected(installation, new_page, tmp_path):
+    for system in ("elm", "fir"):
+        (tmp_path / "ferry" / system).mkdir(parents=True)
+        (tmp_path / "ferry" / system / "out.txt").write_text(lines(system))
+    (tmp_path / "in.txt").write_text(QUESTIONS)
+    (tmp_path / "fix.csv").write_text("item,system,text\n1,elm,It is better.\n01,elm,It is a slip.\n")
+    page = new_page()
+    create_account(page, installation.serve())
+
+    follow(page, "Upload a spreadsheet")
+    address = page.url
+    page.get_by_label("Or, a folder").set_input_files(tmp_path / "ferry")
+    expect(page.get_by_text("3 items, from 2 systems: elm, fir")).to_be_visible()
+    page.get_by_label("Sources or prompts").set_input_files(tmp_path / "in.txt")
+    expect(page.get_by_text("Where is the pier?")).to_be_visible()
+    assert_usable(page)
+    press(page, "Store these outputs")
+    expect(page.get_by_text("The corpus ferry has the 3 items imported")).to_be_visible()
+
+    page.goto(address)
+    page.get_by_label("Your files").set_input_files(tmp_path / "fix.csv")
+    page.get_by_label("Name for these items").fill("ferry")
+    expect(page.get_by_text("replaces 1 earlier output, and adds 1 new item (01)")).to_be_visible()

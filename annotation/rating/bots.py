@@ -102,7 +102,7 @@ class Bot:
             merits[panel.position] = 0.3 + 0.7 * overlap + self.leniency
 
         answers: dict[str, str] = {}
-        opinions = defaultdict(list)
+        opinions: dict[int, list[float]] = defaultdict(list)
         for prompt in round_.prompts:
             if round_.check and prompt is round_.check.prompt:
                 answers |= round_.check.answer

@@ -104,7 +104,7 @@ class RoundQuestion(Part):
     name: Name = Field(description="For your tables. Raters do not see it.")
     text: Line = Field(title="Question")
     about: Literal["output", "item", "round"]
-    needs_reference: bool = Field(False, title="Ask only where there is a reference")
+    needs_reference: bool = Field(default=False, title="Ask only where there is a reference")
 
     title: ClassVar[str]  # What researchers call the type.
     table: ClassVar[LongTable]

@@ -14,7 +14,7 @@ from d2s_eval.questions.tables import OPTIONS
 class OptionsQuestion(RoundQuestion):
     """The rater chooses one option, unless a subclass reads more."""
 
-    about: Literal["output", "item"] = Field("output", title="Asked about")
+    about: Literal["output", "item"] = Field(default="output", title="Asked about")
 
     table = OPTIONS
 

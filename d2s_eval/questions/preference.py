@@ -32,9 +32,9 @@ class Choice(NamedTuple):
 class Preference(RoundQuestion):
     type: Literal["preference"] = "preference"
     about: Literal["round"] = "round"
-    ties: bool = Field(True, title="Allow ties")
+    ties: bool = Field(default=True, title="Allow ties")
     strengths: Lines = Field(
-        (),
+        default=(),
         max_length=4,
         description="From the weakest up, such as “slightly better”. Each follows “Model 1 is”.",
     )

@@ -17,8 +17,10 @@ class Scale(RoundQuestion):
     type: Literal["scale"] = "scale"
     about: Literal["output"] = "output"
     points: Lines = Field(min_length=2, max_length=11, description="Their labels, from the lowest up.")
-    anchors: tuple[Note, ...] = Field((), description="What each point means. Give one for each, or none.")
-    lower_is_better: bool = Field(False, title="Lower is better")
+    anchors: tuple[Note, ...] = Field(
+        default=(), description="What each point means. Give one for each, or none."
+    )
+    lower_is_better: bool = Field(default=False, title="Lower is better")
 
     title = "Scale"
     table = SCORES

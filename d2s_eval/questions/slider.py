@@ -35,13 +35,13 @@ Bound = Annotated[float, Field(ge=-1e6, le=1e6)]
 class Slider(RoundQuestion):
     type: Literal["slider"] = "slider"
     about: Literal["output"] = "output"
-    min: Bound = Field(0, title="From")
-    max: Bound = Field(100, title="To", validate_default=True)
-    step: float = Field(1, ge=0.001, le=1e6, validate_default=True)
+    min: Bound = Field(default=0, title="From")
+    max: Bound = Field(default=100, title="To", validate_default=True)
+    step: float = Field(default=1, ge=0.001, le=1e6, validate_default=True)
     anchors: tuple[Note, ...] = Field(
-        (), max_length=11, description="They are spread evenly, from one end to the other."
+        default=(), max_length=11, description="They are spread evenly, from one end to the other."
     )
-    lower_is_better: bool = Field(False, title="Lower is better")
+    lower_is_better: bool = Field(default=False, title="Lower is better")
 
     title = "Slider"
     table = SCORES

@@ -62,17 +62,19 @@ MARKS = TypeAdapter(list[Mark])
 class Spans(RoundQuestion):
     type: Literal["spans"] = "spans"
     about: Literal["output"] = "output"
-    categories: Lines = Field(("Error",), min_length=1, max_length=50)
+    categories: Lines = Field(default=("Error",), min_length=1, max_length=50)
     severities: tuple[Severity, ...] = Field(
-        (Severity(name="Minor", weight=1), Severity(name="Major", weight=5)), min_length=1, max_length=5
+        default=(Severity(name="Minor", weight=1), Severity(name="Major", weight=5)),
+        min_length=1,
+        max_length=5,
     )
     weights: tuple[Weight, ...] = Field(
-        (),
+        default=(),
         max_length=250,
         title="Other weights",
         description="For a category, in place of its severity's. An empty severity means all.",
     )
-    missing: bool = Field(True, title="Raters can mark a missing part")
+    missing: bool = Field(default=True, title="Raters can mark a missing part")
 
     title = "Error spans"
     table = LongTable("spans", ("system", "start", "end", "category", "severity", "weight"), "spans")

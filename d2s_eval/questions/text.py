@@ -26,8 +26,8 @@ CHECK_WORDS = ("apple", "river", "window", "yellow")
 
 class Text(RoundQuestion):
     type: Literal["text"] = "text"
-    about: Literal["output", "item"] = Field("item", title="Asked about")
-    required: bool = Field(False, title="An answer is required")
+    about: Literal["output", "item"] = Field(default="item", title="Asked about")
+    required: bool = Field(default=False, title="An answer is required")
 
     title = "Free text"
     table = LongTable("texts", ("system", "text"))

@@ -12,7 +12,7 @@ from d2s_eval.stats import schema
 
 class YesNo(OptionsQuestion):
     type: Literal["yes_no"] = "yes_no"
-    lower_is_better: bool = Field(False, title="Yes is the bad answer")
+    lower_is_better: bool = Field(default=False, title="Yes is the bad answer")
 
     title = "Yes or no"
 

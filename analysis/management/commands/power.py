@@ -6,7 +6,7 @@ import typer
 from django_typer.management import Typer
 
 import d2s_eval
-from analysis.power import DEFAULTS, plan_study
+from analysis.power import DEFAULTS, DIFFERENCE_HELP, plan_study
 from analysis.terminal import print_report
 from d2s_eval.management.common import (
     OPTION_NAMES,
@@ -25,9 +25,7 @@ app: Typer[..., None] = Typer()
 
 @app.command()
 def power(
-    difference: Annotated[
-        float, typer.Option(help="To detect, in points. For a preference, 0.2 is 60% against 40%.")
-    ] = DEFAULTS["difference"],
+    difference: Annotated[float | None, typer.Option(help=DIFFERENCE_HELP)] = None,
     question: Annotated[
         str, typer.Option(help="scale, slider or preference. The default is the pilot's, or else a scale.")
     ] = "",

@@ -136,7 +136,7 @@ def _layout(sheet: Sheet) -> str:
         return kind
     if holds_choices(sheet):
         return "choices"
-    named = [column for column in sheet.rows if USUAL_DIMENSION.search(column)]
+    named = [column for column in sheet.rows.columns if USUAL_DIMENSION.search(column)]
     if sheet.find("score") or any(holds_scores(sheet.rows[column], sheet.options.scale) for column in named):
         return "ratings"
     if sheet.find("option") and sheet.find("chosen"):

@@ -88,7 +88,7 @@ def _choice_columns(sheet: Sheet) -> list[str]:
     pair = [sheet.rows[str(sheet.find(role))] for role in ("system_a", "system_b")]
     taken = {*sheet.roles.values(), *(cells.name for cells in pair)}
     found = []
-    for column in answer_columns(sheet.rows):
+    for column in answer_columns(sheet.rows.columns):
         if column not in taken and not _OPPOSITE.search(column) and not _SET_UP.search(column):
             cells = sheet.rows[column]
             is_side = cells.isin([cell for cell in cells.unique() if _spelled(cell) in ("a", "b")])

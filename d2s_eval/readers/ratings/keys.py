@@ -123,7 +123,7 @@ def _joined(sheet: Sheet, columns: list[str]) -> str:
     first, *rest = columns
     if not rest:
         return first
-    cells = sheet.rows[first].str.cat([sheet.rows[column] for column in rest], sep="/")
+    cells = sheet.rows[first].str.cat(sheet.rows[rest], sep="/")
     return sheet.derive(",".join(columns), cells, columns)
 
 

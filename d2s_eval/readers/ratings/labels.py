@@ -61,7 +61,9 @@ def _annotators(sheet: Sheet) -> list[str]:
     if not sheet.find("item"):
         return []
     spare = [
-        column for column in sheet.rows if column not in sheet.roles.values() and not is_bookkeeping(column)
+        column
+        for column in sheet.rows.columns
+        if column not in sheet.roles.values() and not is_bookkeeping(column)
     ]
     if len(named := [column for column in spare if NAMES_A_RATER.fullmatch(column)]) > 1:
         return named

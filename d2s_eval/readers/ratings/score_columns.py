@@ -53,7 +53,7 @@ def is_bookkeeping(column: str) -> bool:
 
 def guess_score_columns(sheet: Sheet, taken: Sequence[str]) -> list[str]:
     """Find the columns of numbers or, failing those, of yes and no. Several may be systems or dimensions."""
-    spare = [c for c in answer_columns(sheet.rows) if c not in taken and not is_bookkeeping(c)]
+    spare = [c for c in answer_columns(sheet.rows.columns) if c not in taken and not is_bookkeeping(c)]
     answers = {column: answers_in(sheet, column) for column in spare}
     columns = [c for c in spare if holds_scores(answers[c], sheet.options.scale)]
     if not columns:

@@ -154,7 +154,7 @@ def _by_pattern(sheet: Sheet, pattern: str) -> Headers:
     expression = re.compile("(.+?)".join(map(re.escape, texts)), re.IGNORECASE | re.DOTALL)
     headers = {
         column: {role: name for role, name in zip(roles, found.groups(), strict=True) if role}
-        for column in sheet.rows
+        for column in sheet.rows.columns
         if column not in sheet.roles.values() and (found := expression.fullmatch(short_name(column)))
     }
     if not headers:

@@ -90,7 +90,7 @@ class Sheet:
 
     def unused(self) -> list[str]:
         used = {column for column, _ in self.uses}
-        return [column for column in self.rows if not used & {column, *self.origins.get(column, ())}]
+        return [column for column in self.rows.columns if not used & {column, *self.origins.get(column, ())}]
 
     def find(self, role: str) -> str | None:
         """Find a role's column. One that the user chose, for any role, is never guessed for another."""
@@ -159,14 +159,14 @@ def stack_tables(tables: Sequence[Table], options: Options) -> list[Sheet]:
     for number, table in enumerate(tables):
         if table.rows.empty:
             raise InputError(table.name, "has a header but no rows")
-        groups.setdefault(frozenset(map(fold, table.rows)), {})[number] = table
+        groups.setdefault(frozenset(map(fold, table.rows.columns)), {})[number] = table
     files = [table.name for table in tables]
     spellings: dict[str, dict[str, str]] = {}
-    sheets = []
+    sheets: list[Sheet] = []
     for group in groups.values():
-        names = {fold(column): column for column in group[min(group)].rows}
+        names = {fold(column): column for column in group[min(group)].rows.columns}
         rows = pd.concat(
-            table.rows.set_axis([names[fold(column)] for column in table.rows], axis=1).set_axis(
+            table.rows.set_axis([names[fold(column)] for column in table.rows.columns], axis=1).set_axis(
                 table.rows.index + number * ROWS_A_FILE
             )
             for number, table in group.items()

@@ -16,7 +16,7 @@ _ON, _OFF = ("true", "True", "TRUE"), ("false", "False", "FALSE", "")
 
 def unpack(sheet: Sheet) -> None:
     _drop_header_rows(sheet)
-    for column in list(sheet.rows):
+    for column in list(sheet.rows.columns):
         _unwrap_json(sheet, column)
     _join_buttons(sheet)
 
@@ -84,7 +84,7 @@ def _leaves(record: dict[str, object], prefix: str = "") -> Iterator[tuple[str, 
 def _join_buttons(sheet: Sheet) -> None:
     """Make one column of several such as "fluency.1" and "fluency.2", of which each row has at most one on."""
     groups: dict[str, dict[str, str]] = {}
-    for column in sheet.rows:
+    for column in sheet.rows.columns:
         if found := _BUTTON.fullmatch(column):
             groups.setdefault(found[1] or found[3], {})[column] = found[2] or found[4]
     for name, buttons in groups.items():

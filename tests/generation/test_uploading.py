@@ -9,6 +9,7 @@ from django.core.management import call_command
 from d2s_eval.corpus.models import Corpus, Item
 from d2s_eval.errors import Refusal
 from d2s_eval.readers.errors import InputError
+from generation.exporting import output_records
 from generation.importing import import_outputs
 from generation.models import Output
 from tests.api.client import Api
@@ -105,7 +106,7 @@ def test_lines_added_later_follow_the_order_of_the_corpus_and_not_its_ids(worksp
     assert version.outputs.get(item__title=ASKED[0]).text == "Answer 0, by fir."
 
 
-def test_turns_survive_a_correction_of_another_item(workspace):
+def test_turns_survive_a_correction_and_an_export(workspace):
     def upload(*answers):
         talks = [
             {"id": n, "messages": chat(ASKED[n], "Soon.", "Sure?", each)} for n, each in enumerate(answers)
@@ -115,6 +116,12 @@ def test_turns_survive_a_correction_of_another_item(workspace):
     upload("Yes.", "No.")
     (version,) = upload("Quite.").versions
     assert [each.turns[-1]["text"] for each in version.outputs.order_by("item")] == ["Quite.", "No."]
+
+    exported = list(output_records(version.system, Corpus.objects.all(), provenance=False))
+    again = read({"again.jsonl": exported}).items
+    assert [(item.turns["elm"], item.reference) for item in again] == [
+        (each["turns"], "") for each in exported
+    ]
 
 
 def test_a_first_upload_is_not_called_a_second_version(workspace):

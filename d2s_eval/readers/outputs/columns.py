@@ -9,7 +9,7 @@ from itertools import islice
 import pandas as pd
 
 from d2s_eval.readers.errors import InputError
-from d2s_eval.readers.messages import read_conversation
+from d2s_eval.readers.messages import read_conversation, transcript
 from d2s_eval.readers.tables import Table
 from d2s_eval.readers.tables.headers import fold
 
@@ -382,12 +382,18 @@ class _Guess:
 
     def place_conversation(self) -> None:
         """Make a spare conversation the text if it ends with the text, and otherwise the prompt."""
-        text = self.roles["text"]
-        for column in filter(self.chats.__contains__, self.spare()):
-            first = next(filter(None, self.table.rows[text]), "") if text else ""
-            if "text" not in self.chosen and self.chats[column][-1]["text"].strip() == first.strip():
-                self.roles["text"] = column
-            else:
+        text, rows = self.roles["text"], self.table.rows
+        for column, turns in self.chats.items():
+            is_prompt = column == self.roles["title"] and "title" not in self.chosen
+            if not is_prompt and column not in self.spare():
+                continue
+            is_filled = rows[column] != ""
+            written = rows[text][is_filled].iloc[0].strip() if text else None
+            if written in (turns[-1]["text"].strip(), transcript(turns).strip()):
+                self.roles["title"] = None if is_prompt else self.roles["title"]
+                if "text" not in self.chosen and is_filled.all():
+                    self.roles["text"] = column
+            elif not is_prompt:
                 self.fill("source" if self.roles["title"] else "title", column)
 
     def likeliest_text(self) -> str | None:

@@ -24,8 +24,9 @@ from d2s_eval.stats.analysis import analyze
 from d2s_eval.stats.frames import read_scores
 from d2s_eval.stats.mixed import fit_mixed_model
 from d2s_eval.stats.power import Variances, plan_power
+from d2s_eval.stats.report.measures import scored
 from d2s_eval.stats.report.subsets import model_of
-from d2s_eval.stats.schema import Dimension
+from d2s_eval.stats.schema import ScoreDimension
 
 NULL_STUDIES = Path(__file__).resolve().parents[2] / "shared" / "statistics" / "null_studies.py"
 HARD_DESIGNS: dict[str, dict[str, Any]] = {
@@ -70,23 +71,23 @@ PLANS: dict[str, dict[str, Any]] = {
 }
 
 
-def only_dimension(ratings: pd.DataFrame) -> Dimension:
-    return analyze(ratings)["dimensions"]["quality"]
+def only_dimension(ratings: pd.DataFrame) -> ScoreDimension:
+    return scored(analyze(ratings))["quality"]
 
 
-def d2s_study(seed: int, options: list[str]) -> Dimension:
+def d2s_study(seed: int, options: list[str]) -> ScoreDimension:
     printed = io.StringIO()
     with mock.patch.object(sys, "argv", ["", str(seed), *options]), contextlib.redirect_stdout(printed):
         runpy.run_path(str(NULL_STUDIES))
     return only_dimension(pd.read_csv(io.StringIO(printed.getvalue())))
 
 
-def beats(study: Dimension, better: str, worse: str) -> bool:
+def beats(study: ScoreDimension, better: str, worse: str) -> bool:
     verdict = next(v for v in study["verdicts"] if (v["a"], v["b"]) == (better, worse))
     return bool(verdict["outcome"] == "holds" and verdict["estimate"] > 0)
 
 
-def print_false_positives(design: str, studies: Iterable[Dimension]) -> None:
+def print_false_positives(design: str, studies: Iterable[ScoreDimension]) -> None:
     rates = np.mean(
         [
             (

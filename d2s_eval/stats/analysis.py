@@ -110,6 +110,7 @@ def analyze(
     left_out = {
         name for part in parts for name in part.table.scores.rater.where(part.answered & ~part.counted).names
     }
+    sources = count_sources(everything)
     result: RatingsResult = {
         "kind": "ratings",
         "format": FORMAT,
@@ -118,7 +119,9 @@ def analyze(
         "n_without_score": sum(part.table.count(~part.answered) for part in parts),
         "n_raters": len(everything.rater),
         "items_a_rater": _items_a_rater(everything),
-        **count_sources(everything),
+        "n_items": sources["n_items"],
+        "n_papers": sources["n_papers"],
+        "some_without_paper": sources["some_without_paper"],
         "systems": [system for system in everything.system.names if system],
         "scale": _common_scale(dimensions.values(), scale),
         "dimensions": dimensions,

@@ -75,7 +75,7 @@ class BradleyTerry:
 
     def order(self) -> list[int]:
         """List the systems' numbers, best first. Rounding keeps tied systems in the order of their names."""
-        return sorted(range(len(self.names)), key=lambda system: -round(self.strength[system], 8))
+        return sorted(range(len(self.names)), key=lambda system: -round(float(self.strength[system]), 8))
 
     def groups(self) -> list[list[str]]:
         """Group the systems that have finite strengths against each other or, if disconnected, that are linked."""

@@ -107,7 +107,8 @@ class Clustered:
         ]
 
     def _spread(self, variance: float, df: float, contrast: Floats) -> Spread:
-        variance = max(variance, contrast @ self.floor @ contrast) + contrast @ self.padding @ contrast
+        floor, padding = (float(contrast @ each @ contrast) for each in (self.floor, self.padding))
+        variance = max(variance, floor) + padding
         return Spread(math.sqrt(max(variance, 0)), df)
 
 

@@ -58,7 +58,7 @@ class Shares:
 
     def log_odds(self) -> list[LogOdds]:
         """Give each pair's difference as a logistic regression on all the answers does, where it is finite."""
-        finite = np.flatnonzero((self.shares > 0) & (self.shares < 1))
+        finite = np.flatnonzero((self.shares > 0) & (self.shares < 1)).tolist()
         logits = dict(zip(finite, special.logit(self.shares[finite]), strict=True))
         slopes = {
             system: self.unit[system] / (self.shares[system] * (1 - self.shares[system])) for system in finite

@@ -50,7 +50,7 @@ class Options(Answers):
     def summarise(self, name: str, rows: Mask) -> OptionsDimension:
         size, question = self.size(rows), self.settings.of(name)
         lower_is_better, leading = question.get("lower_is_better", False), self._leading(name)
-        offered = [self.option.names[code] for code in pd.unique(self.option.codes[rows])]
+        offered = self._offered(rows)
         chosen = np.bincount(self.answer[rows], self.scores.value[rows])[self.answer[rows]]
         is_single = bool((chosen == 1).all())
         # Of two options that exclude each other, one says everything.
@@ -86,11 +86,13 @@ class Options(Answers):
             else None,
         }
 
+    def _offered(self, rows: Mask) -> list[str]:
+        """List the options in the table's order."""
+        return [self.option.names[code] for code in pd.unique(self.option.codes[rows]).tolist()]
+
     def _leading(self, name: str) -> str:
         """Name the option that the standings are of: the declared one, or "yes", or the table's first."""
-        offered = [
-            self.option.names[code] for code in pd.unique(self.option.codes[self.dimension.among([name])])
-        ]
+        offered = self._offered(self.dimension.among([name]))
         usual = next((option for option in offered if option.casefold() == "yes"), offered[0])
         return self.settings.of(name).get("option", usual)
 

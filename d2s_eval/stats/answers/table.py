@@ -69,7 +69,8 @@ class Answers(ABC):
     def optional_numbers(self, column: str) -> Floats:
         if column not in self.frame:
             return np.full(len(self.frame), np.nan)
-        return frames.read_numbers(self.frame.replace({column: {"": None}}), column, self.what)
+        values = self.frame[column]
+        return frames.read_numbers(values.mask(values.isin([""])).to_frame(), column, self.what)
 
     def optional_names(self, column: str) -> Factor:
         return frames.read_optional_names(self.frame, column)

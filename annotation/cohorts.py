@@ -1,9 +1,9 @@
 """A cohort is the raters of one kind who took one frozen design. No page, export or analysis mixes two cohorts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from annotation.models import Kind, Plan, Rater, Study
 from d2s_eval.errors import Refusal
@@ -19,6 +19,7 @@ class Cohort:
     plan: Plan | None = None  # A draft has no plan.
     design: int | None = None  # The plan's number in its study. Each pilot, and the opening, freezes one.
     is_only: bool = True  # No other design has raters of this kind.
+    joined: int = field(default=0, compare=False)  # `list_cohorts` counts the raters of each trial here.
 
     def __str__(self) -> str:
         if self.is_earlier:
@@ -65,11 +66,12 @@ def list_cohorts(study: Study) -> list[Cohort]:
     """List the real raters, and then each trial that anybody joined, latest design first."""
     # The numbers are stable: a plan with raters is never deleted, and one without is deleted before the next.
     plans = list(enumerate(study.plans.defer("frame").order_by("pk"), start=1))
-    joined = set(study.raters.filter(kind__in=TRIAL_KINDS).order_by().values_list("plan", "kind").distinct())
+    groups = study.raters.filter(kind__in=TRIAL_KINDS).order_by().values_list("plan", "kind")
+    joined = {(plan_id, kind): count for plan_id, kind, count in groups.annotate(Count("pk"))}
     kinds = [kind for _, kind in joined]
     number, plan = next((each for each in plans if each[1].pk == study.plan_id), (None, None))
     trials = [
-        Cohort(study, kind, each, design, is_only=kinds.count(kind) == 1)
+        Cohort(study, kind, each, design, is_only=kinds.count(kind) == 1, joined=joined[each.pk, kind])
         for design, each in reversed(plans)
         for kind in TRIAL_KINDS
         if (each.pk, kind) in joined

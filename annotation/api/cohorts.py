@@ -27,4 +27,4 @@ class TrialSerializer(serializers.Serializer[Cohort]):
     is_earlier = serializers.BooleanField(
         help_text="True if the study's design has changed since this trial."
     )
-    raters = serializers.IntegerField(source="raters.count")
+    raters = serializers.IntegerField(source="joined")

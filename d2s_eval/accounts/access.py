@@ -71,7 +71,7 @@ def find_link(code: str) -> AccessLink | None:
 def use_up(link: AccessLink) -> None:
     deleted, _ = AccessLink.objects.filter(pk=link.pk).delete()
     if not deleted:
-        raise Refusal("This link has just been used.")
+        raise Refusal("This link has just been used. If that was you, sign in with your password.")
 
 
 def unused_links(workspace: Workspace) -> QuerySet[AccessLink]:

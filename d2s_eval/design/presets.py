@@ -32,8 +32,9 @@ CONSENT = """\
 This research study compares {outputs} that were written in different ways. You will read several at a time \
 and say what you think of them.
 
-We store your answers and the time that you take over them, under a number. We do not ask for your name or \
-keep your network address. Answers may be published, in a form that does not identify you.
+We store your answers and the time that you take over them, under a number. We do not keep your network \
+address. If you came by a personal link or from Prolific, the researchers can tell which number is yours. Answers \
+may be published, in a form that does not identify you.
 
 Taking part is up to you. You can stop at any time, and a link on every page lets you withdraw, which erases \
 your answers."""

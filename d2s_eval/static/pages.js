@@ -46,6 +46,16 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// data-once: a second click would make the browser drop the first reply, and with it the cookie that signs someone in.
+const RESEND_AFTER_MS = 10_000; // By then the reply may be lost.
+for (const form of document.querySelectorAll("form[data-once]")) {
+  let sentAt = -Infinity;
+  form.addEventListener("submit", (event) => {
+    if (event.timeStamp - sentAt < RESEND_AFTER_MS) event.preventDefault();
+    else sentAt = event.timeStamp;
+  });
+}
+
 document.addEventListener("click", async ({ target }) => {
   // data-copy: copies the field before the button.
   if (target.matches("[data-copy]")) {

@@ -28,7 +28,8 @@ def create_account(page, server):
     page.get_by_label("Email").fill("first@example.org")
     page.get_by_label("Password", exact=True).fill(PASSWORD)
     page.get_by_label("Password confirmation").fill(PASSWORD)
-    press(page, "Create account")
+    double_click = "button => { button.click(); setTimeout(() => button.click(), 100); }"
+    page.get_by_role("button", name="Create account").evaluate(double_click)
     expect(heading(page)).to_have_text("Studies")
 
 

@@ -8,7 +8,7 @@ export const isOpen = (question) => question.matches(":invalid");
 const SWITCHED_OFF = "keys-off";
 const useKeys = document.getElementById("use-keys"); // WCAG 2.1.4 asks for a way to turn single keys off.
 const sendButton = document.getElementById("send");
-let typed = ""; // The start of a longer number, such as the 1 of 10.
+export let typed = ""; // The start of a longer number, such as the 1 of 10.
 
 export const forgetDigits = () => (typed = "");
 const current = () => document.activeElement.closest(".question") ?? questions.find(isOpen);
@@ -22,7 +22,8 @@ function markCurrent() {
 export function goTo(question) {
   question.tabIndex = -1;
   (question.querySelector("[data-typed]") ?? question).focus({ preventScroll: true });
-  if (question.closest(".docked")) return;
+  const { top, bottom } = question.getBoundingClientRect();
+  if (question.closest(".docked") && top > 0 && bottom < innerHeight) return;
   const panel = question.closest(".panel");
   if (panel?.offsetHeight < innerHeight) panel.scrollIntoView({ block: "nearest" });
   question.scrollIntoView({ block: "nearest" });
@@ -65,9 +66,6 @@ function number(question, key) {
 }
 
 function enter(question) {
-  const waiting = question?.querySelector(`[data-key="${typed}"] [type=checkbox]`);
-  typed = "";
-  if (waiting) return waiting.click();
   if (!questions.some(isOpen)) sendButton.focus(); // Keys that are typed ahead must not change what is being sent.
   else if (!question.contains(document.activeElement)) return goTo(question);
   else if (!isOpen(question)) return moveOn(question);

@@ -6,6 +6,13 @@ import { form, goTo, isOpen, questions } from "./keys.js";
 
 const problem = document.getElementById("problem");
 
+function remind(question) {
+  if (!question.querySelector(".reminder")) question.insertAdjacentHTML("beforeend", '<p class="reminder">Choose an answer.</p>');
+  const field = question.querySelector("input:invalid");
+  if (field?.validity.customError) question.querySelector(".reminder").textContent = field.validationMessage;
+  question.classList.add("missing");
+}
+
 function clearReminders() {
   for (const question of questions) if (!isOpen(question)) question.classList.remove("missing");
   if (!form.querySelector(".missing")) problem.textContent = "";
@@ -19,11 +26,7 @@ form.addEventListener(
     const missing = questions.filter(isOpen);
     if (missing.length || !form.dataset.draft) event.preventDefault(); // A preview is never sent.
     if (!missing.length) return;
-    for (const question of missing) {
-      const field = question.querySelector(":is(input, textarea):invalid");
-      if (field.validity.customError) question.querySelector(".reminder").textContent = field.validationMessage;
-      question.classList.add("missing");
-    }
+    missing.forEach(remind);
     problem.textContent = "This round is not complete. What is missing is marked above.";
     goTo(missing[0]);
   },

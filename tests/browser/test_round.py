@@ -26,7 +26,7 @@ def test_users_text_is_shown_as_text_and_the_page_is_light(start):
     assert sorted(page.locator(".panel li").all_inner_texts()) == sorted(AWKWARD)
     assert page.get_by_text("שלום").first.evaluate("line => getComputedStyle(line).direction") == "rtl"
     sizes = page.evaluate("performance.getEntries().map(entry => entry.decodedBodySize ?? 0)")
-    assert 30_000 < sum(sizes) <= 75_000
+    assert 30_000 < sum(sizes) <= 55_000
 
 
 def test_the_deck_turns_returns_and_enlarges(start):

@@ -1,6 +1,6 @@
 // Any number of options, or else "None of these".
 
-import { form } from "../keys.js";
+import { forgetDigits, form, typed } from "../keys.js";
 
 for (const none of document.querySelectorAll(".several [data-alone]")) {
   const question = none.closest(".question");
@@ -11,6 +11,14 @@ for (const none of document.querySelectorAll(".several [data-alone]")) {
   question.addEventListener("input", ({ target }) => {
     for (const box of boxes) if ((box === none) !== (target === none)) box.checked = false;
     check();
+  });
+  // A number that starts a longer one, such as 1 beside 12, waits for Enter.
+  question.addEventListener("keydown", (event) => {
+    const waiting = event.key === "Enter" && question.querySelector(`[data-key="${typed}"] input`);
+    if (!waiting) return;
+    event.preventDefault();
+    forgetDigits();
+    waiting.click();
   });
   form.addEventListener("redraw", check);
   check();

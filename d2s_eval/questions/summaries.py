@@ -1,25 +1,28 @@
 """Summarising the answers to any mix of questions."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from d2s_eval.questions.base import RoundQuestion
 from d2s_eval.questions.shorthand import OverallRanking
-from d2s_eval.stats.analysis import analyze
 from d2s_eval.stats.schema import RatingsResult
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def summarise(
     questions: Sequence[RoundQuestion],
-    tables: Mapping[str, pd.DataFrame],
+    tables: Mapping[str, "pd.DataFrame"],
     *,
     excluded: Collection[str] = (),
     seed: int = 0,
     by: str | None = None,
 ) -> RatingsResult | None:
     """Analyse the questions' long tables, which are given by name. Return None if all are only exported."""
+    # Imported here, since finding the types imports every module of this package, and a web process needs no pandas.
+    from d2s_eval.stats.analysis import analyze
+
     analysed = [each for each in questions if each.table.analysed_as]
     if not analysed:
         return None

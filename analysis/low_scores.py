@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import cast
 
 from django.db import transaction
 from django.db.models import Count, Max, Min, Sum
@@ -12,7 +11,7 @@ from django.db.models import Count, Max, Min, Sum
 from analysis.models import Analysis, ErrorTag
 from analysis.scores import Range, plain, score_ranges, stored_scores
 from annotation.lifecycle import lock
-from annotation.models import Plan, Study
+from annotation.models import Study
 from annotation.rating.models import Slot
 from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
@@ -30,10 +29,6 @@ class Case:
     tags: list[str]
 
 
-def design_of(analysis: Analysis) -> Design:
-    return cast(Plan, analysis.plan).design_as(Design)
-
-
 def shared_range(ranges: dict[str, Range]) -> Range | None:
     """Return the range that all the questions have, if they have one."""
     distinct = set(ranges.values())
@@ -44,7 +39,7 @@ def low_scoring(
     analysis: Analysis, *, under: float | None = None, system: str = "", question: str = ""
 ) -> list[int]:
     """List the ids of the outputs with any score worse than the limit, worst mean first."""
-    design = design_of(analysis)
+    design = analysis.design
     ranges = _chosen_ranges(design, question)
     if under is not None and not shared_range(ranges):
         raise Refusal("The questions have different scales, so choose the one that the limit is for.")
@@ -74,7 +69,7 @@ def cases(analysis: Analysis, study: Study, output_ids: Sequence[int]) -> list[C
         .in_bulk(output_ids)
     )
     found = {pk: Case(outputs[pk], {}, []) for pk in output_ids}
-    for scores in stored_scores(design_of(analysis), analysis.counted_submissions):
+    for scores in stored_scores(analysis.design, analysis.counted_submissions):
         given = scores.filter(slot__output__in=output_ids).order_by("pk")
         for output, dimension, score in given.values_list("slot__output", "name", "number"):
             found[output].scores.setdefault(dimension, []).append(plain(score))

@@ -11,6 +11,7 @@ from annotation.cohorts import Cohort, cohort_of
 from annotation.models import Event, Kind, Plan, Rater, Study
 from annotation.rating.models import Submission
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.design.protocol import Design
 from d2s_eval.jobs.models import Job
 from d2s_eval.stats.blocks import Report
 from d2s_eval.stats.limits import FORMAT
@@ -89,6 +90,11 @@ class Analysis(models.Model):
     def cohort(self) -> Cohort:
         assert self.plan is not None, "An upload has no cohort."
         return cohort_of(self.plan, self.kind)
+
+    @property
+    def design(self) -> Design:
+        assert self.plan is not None, "An upload has no design."
+        return self.plan.design_as(Design)
 
     @property
     def name(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from django.db.models import Case, F, FloatField, QuerySet, When
 
@@ -82,4 +82,4 @@ def plain(number: float) -> float:
 
 
 def _summaries(design: Design) -> dict[str, Question]:
-    return {each.name: cast(Question, each.summary()) for each in design.asked if each.table == SCORES}
+    return {each.name: each.summary() for each in design.asked if each.table == SCORES}

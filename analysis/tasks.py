@@ -8,8 +8,7 @@ from analysis.answer_tables import answer_table, export_name, group_column
 from analysis.forms import RatingsForm
 from analysis.models import Analysis, analysing_code
 from analysis.uploads import read_stored
-from annotation.models import Kind, Plan
-from d2s_eval.design.protocol import Design
+from annotation.models import Kind
 from d2s_eval.jobs.queueing import Outcome, Progress
 from d2s_eval.stats.schema import RatingsResult
 
@@ -24,7 +23,7 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
         return None
     if analysis.plan:
         trial = None if analysis.kind == Kind.REAL else analysis.kind
-        result: Mapping[str, Any] = {**_analyse_study(analysis, analysis.plan), "trial": trial}
+        result: Mapping[str, Any] = {**_analyse_study(analysis), "trial": trial}
         labels = {name: str(version) for name, version in analysis.plan.versions_by_name().items()}
     else:
         # Only a table that an earlier release accepted can be refused here, and its page shows the advice.
@@ -41,13 +40,13 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
     return Outcome("", analysis.get_absolute_url(), "See the report")
 
 
-def _analyse_study(analysis: Analysis, plan: Plan) -> RatingsResult:
+def _analyse_study(analysis: Analysis) -> RatingsResult:
     import pandas as pd
 
     from d2s_eval.questions.summaries import summarise
     from d2s_eval.readers.ratings import NO_GROUP
 
-    design, by = plan.design_as(Design), analysis.split_by
+    design, by = analysis.design, analysis.split_by
     column = group_column(by) if by else None
     frames = {}
     for table in {each.table for each in design.asked if each.table.analysed_as}:

@@ -137,7 +137,7 @@ class LowScoreQuery(Input):
 
 
 class ScoreField(serializers.FloatField):
-    def to_representation(self, value: float) -> float:
+    def to_representation(self, value: float) -> Any:
         return value  # A whole number stays one.
 
 

@@ -35,7 +35,7 @@ class FilterForm(forms.Form):
     )
 
     def __init__(self, analysis: Analysis, **kwargs: Any) -> None:
-        ranges = score_ranges(low_scores.design_of(analysis))
+        ranges = score_ranges(analysis.design)
         shared = low_scores.shared_range(ranges)
         super().__init__(initial={"under": shared.limit if shared else None}, **kwargs)
         self.fields["system"].choices = [("", "All"), *sorted(analysis.labels.items())]  # type: ignore[attr-defined]
@@ -64,7 +64,7 @@ def errors(request: ResearcherRequest, pk: int) -> HttpResponse:
         anchor = f"output-{last_saved}" if last_saved else None
         return redirect(reverse("error-analysis", args=[found.pk], query=request.GET, fragment=anchor))
 
-    design = low_scores.design_of(found)
+    design = found.design
     if not score_ranges(design):
         return render(request, "analysis/errors.html", {"study": study, "refusal": low_scores.NO_SCORES})
     form = FilterForm(found, data=request.GET if request.GET.keys() & FilterForm.base_fields else None)

@@ -3,14 +3,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from analysis.power import DEFAULTS, NOT_PLANNABLE, PowerForm, plan_study, plannable, shape_of
-from d2s_eval.design.protocol import Design
 from d2s_eval.web.pages import ResearcherRequest, data_url, errors_on
 
 
 def power(request: ResearcherRequest, pk: int | None = None) -> HttpResponse:
     """Show the power planner. `pk` is the analysis of a pilot, whose variances are used."""
     pilot = get_object_or_404(request.user.workspace.analyses.exclude(result_json=""), pk=pk) if pk else None
-    shape = shape_of(pilot.result, pilot.plan.design_as(Design) if pilot.plan else None) if pilot else {}
+    shape = shape_of(pilot.result, pilot.design if pilot.plan_id else None) if pilot else {}
     form = PowerForm(request.GET or DEFAULTS | {"difference": None} | shape)
     context: dict[str, object] = {"form": form, "pilot": pilot}
     if pilot:

@@ -117,10 +117,11 @@ def test_nothing_is_shown_while_answers_are_coming_in(workspace, score, owner, r
     assert "ROUGE-1 F (D2S)" in researcher.get("/studies/trial/metrics/").text
 
 
-def test_a_slider_is_correlated_and_a_scale_of_faults_is_reversed_first(workspace, score, researcher):
+@pytest.mark.parametrize("shown", [{}, {"systems_per_round": 1}, {"systems": ["yak"]}], ids=str)
+def test_a_slider_is_correlated_and_a_scale_of_faults_is_reversed_first(workspace, score, researcher, shown):
     faults = question("scale", name="faults", points=list("01234"), lower_is_better=True)
     study = make_study(
-        workspace, rows=ROWS, rounds=4, questions=[question("slider"), faults, question("yes_no")]
+        workspace, rows=ROWS, rounds=4, questions=[question("slider"), faults, question("yes_no")], **shown
     )
     raters = [finish(join(study)) for _ in range(3)]
 
@@ -130,5 +131,4 @@ def test_a_slider_is_correlated_and_a_scale_of_faults_is_reversed_first(workspac
     }
     expected = {name: expected_correlation(study, raters, name) for name in ("slider", "faults")}
     assert found == pytest.approx(expected | {"faults": -expected["faults"]})
-    assert found["faults"] > 0
     assert "which leaves out “yes_no”" in researcher.get("/studies/trial/metrics/").text

@@ -222,7 +222,7 @@ def test_the_planner_gives_one_answer_as_a_page_a_command_and_from_a_pilot(
     assert f"You need {needed['raters']} raters and {needed['items']} items" in page
     assert (
         "must be above zero"
-        in researcher.get(reverse("power"), {k: v or 9 for k, v in DEFAULTS.items()} | {"difference": 0}).text
+        in researcher.get(reverse("power"), {k: v for k, v in DEFAULTS.items() if v} | {"difference": 0}).text
     )
 
     results(researcher, finished)

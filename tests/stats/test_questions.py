@@ -94,8 +94,10 @@ def test_one_system_alone_has_an_interval_and_no_verdict(kind):
 @pytest.mark.parametrize("kind", ["slider", "yes-no", "spans"])
 def test_one_output_at_a_time_gives_verdicts(kind):
     tables = TYPES[kind](1, **DESIGN, shown=1, papers_per_rater=8, items_per_rater=24)
+    result = analyze(**tables)
 
-    assert only(analyze(**tables))["verdicts"][2]["outcome"] == "holds"
+    assert only(result)["verdicts"][2]["outcome"] == "holds"
+    assert "Effect of position" not in repr(build_report(result))
 
 
 @pytest.mark.parametrize("kind", ["preference", "yes-no", "spans"])

@@ -192,7 +192,7 @@ def _repeats(result: RatingsResult) -> Iterator[Block]:
 def _position(result: RatingsResult) -> Iterator[Block]:
     slopes, advantages = [], []
     for title, data in result["dimensions"].items():
-        if not (effect := data["position"]):
+        if not (effect := data["position"]) or len(effect["means"]) < 2:  # Or rounds showed one output.
             continue
         measure, title = measure_of(data), capitalized(title)
         is_head_to_head = measure in (STRENGTH, WINS)

@@ -49,13 +49,13 @@ def usual_errors_table(
 ) -> Table:
     """Tabulate estimates with the plain clustered errors, which other software gives too."""
     keys = {
-        "Independent": "se_model",
+        "None": "se_model",
         "Rater": "se_rater",
         "Item": "se_item",
-        "Rater and item": "se_rater_and_item",
+        "Rater, item": "se_rater_and_item",
     }
     if data["n_papers"]:
-        keys |= {"Paper": "se_paper", "Rater and paper": "se_rater_and_paper"}
+        keys |= {"Paper": "se_paper", "Rater, paper": "se_rater_and_paper"}
     numbers = [(label, cast(Mapping[str, float | None], row)) for label, row in rows]
     keys = {heading: key for heading, key in keys.items() if key in numbers[0][1]}
     return Table(

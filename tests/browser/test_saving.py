@@ -72,12 +72,15 @@ def press_and_lose_the_reply(page, button):
     """Send an ordinary form, whose reply never comes. The browser stays on the page, as after Stop."""
 
     def deliver(route):
+        if not route.request.is_navigation_request():
+            return route.fallback()
         route.fetch(max_redirects=0)
-        route.fulfill(status=204)
+        return route.fulfill(status=204)
 
-    page.route("**/*", deliver, times=1)
+    page.route("**/*", deliver)
     with page.expect_response(lambda response: response.status == 204):
         button.click()
+    page.unroute("**/*", deliver)
     page.context.clear_cookies(name="messages")  # Playwright keeps the cookies of a reply that it intercepts.
 
 

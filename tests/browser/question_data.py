@@ -1,4 +1,4 @@
-"""Studies on the shared server that each ask one type of question, and two that mix them."""
+"""Studies on the shared server that each ask one type of question, and a few that mix them."""
 
 from dataclasses import replace
 
@@ -42,5 +42,6 @@ def asking_studies(workspace):
             ),
             study("ask-all", ASKED, 2),
             study("long", ["preference"], 2, LONG),
+            study("tall", ["scale", "slider", "yes_no", "several_of"], 2, LONG),
         ]
     )

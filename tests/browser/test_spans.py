@@ -77,6 +77,7 @@ def test_a_mouse_makes_overlapping_marks_changes_and_removes_them(start, site):
     press(page, "Next round")
     expect(page.get_by_text("Finish the mark that you began")).to_be_visible()
     press(page, "Cancel")
+    expect(page.locator(".reminder")).to_be_hidden()
     press(page, "Next round")
     expect(heading(page)).to_have_text("Round 2 of 2")
     rows = site.last_raters_rows("ask-spans", "spans")

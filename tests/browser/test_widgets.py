@@ -136,6 +136,22 @@ def test_long_outputs_stand_side_by_side_with_the_question_in_view_and_the_sourc
     expect(page.get_by_role("dialog")).to_contain_text("Source ")
 
 
+def test_long_outputs_scroll_above_questions_that_are_too_tall_to_dock(start):
+    page = start("tall")
+    type_keys(page, "5 7 Enter 1 0 3")
+    current = page.locator(".current")
+    expect(current).to_be_in_viewport(ratio=1)
+    output = page.locator(".text-output").last
+    expect(output).to_be_in_viewport(ratio=1)
+    assert output.bounding_box()["y"] + output.bounding_box()["height"] <= current.bounding_box()["y"]
+    assert_usable(page)
+
+
 def test_a_round_loads_only_the_widgets_that_it_has(start):
     loaded = start("ask-slider").evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
-    assert {name.partition("/widgets/")[2] for name in loaded} == {"", "slider.css", "slider.js"}
+    assert {name.partition("/widgets/")[2] for name in loaded} == {
+        "",
+        "options.css",
+        "slider.css",
+        "slider.js",
+    }

@@ -31,6 +31,7 @@ function setUpSlider(question) {
     document.execCommand("insertText", false, event.detail); // A number's `value` cannot be set to a lone minus sign.
   });
   box.addEventListener("focus", () => box.select());
+  box.addEventListener("wheel", () => box.blur(), { passive: true }); // Or scrolling the page would change the number.
   box.addEventListener("input", draw);
   form.addEventListener("redraw", draw);
   draw();

@@ -34,6 +34,7 @@ function setUpSpans(question) {
   let isDragging = false;
 
   const isNew = () => edited && !marks.includes(edited);
+  const unanswered = () => groups.find((each) => !edited[each.dataset.kind]);
   const wordsOf = (mark) => (isPlaced(mark) ? `“${passage.quote(mark)}”` : "A missing part");
   const kindOf = ({ category, severity }) => `${settings.categories[category - 1]}, ${settings.severities[severity - 1]}`;
   const isGrave = ({ severity }) => weights[severity - 1] > Math.min(...weights);
@@ -77,6 +78,7 @@ function setUpSpans(question) {
     none.ariaDisabled = marks.length > 0;
     if (isNew()) none.setCustomValidity("Finish the mark that you began, or cancel it.");
     else none.setCustomValidity(marks.length || none.checked ? "" : "Mark each error, or else choose “No errors”.");
+    if (!none.validity.valid) find(".reminder").textContent = none.validationMessage;
     if (!edited) return;
     find(".marker bdi").textContent = wordsOf(edited);
     find("[data-discard]").textContent = isNew() ? "Cancel" : "Remove";
@@ -118,8 +120,14 @@ function setUpSpans(question) {
 
   function edit(mark) {
     edited = mark;
-    group = groups[0];
+    askFor(groups[0]);
+  }
+
+  // Many categories can push the severities out of the editor's view.
+  function askFor(next) {
+    group = next;
     drawEditor();
+    editor.scrollTop = group === groups[0] ? 0 : editor.scrollHeight;
   }
 
   function begin(stretch) {
@@ -166,16 +174,18 @@ function setUpSpans(question) {
       marks = marks.filter((each) => each !== mark);
       store();
       say(`Removed ${wordsOf(mark)}.`);
-    } else draw();
+    } else {
+      draw();
+      question.dispatchEvent(new Event("input", { bubbles: true })); // The page may be reminding of this mark.
+    }
     leaveEditor(mark);
   }
 
   function nextGroup() {
     forgetDigits();
-    group = groups[groups.indexOf(group) + 1];
-    if (!group && isWhole(edited)) return finish();
-    group ??= groups.find((each) => !edited[each.dataset.kind]);
-    drawEditor();
+    const next = groups[groups.indexOf(group) + 1] ?? unanswered();
+    if (next) askFor(next);
+    else finish();
   }
 
   editor.addEventListener("input", (event) => {
@@ -183,7 +193,10 @@ function setUpSpans(question) {
     const wasNew = isNew();
     group = event.target.closest("[data-kind]");
     edited[group.dataset.kind] = Number(event.target.value);
-    if (!isWhole(edited)) return draw();
+    if (!isWhole(edited)) {
+      if (pointer) askFor(unanswered());
+      return draw();
+    }
     if (wasNew && pointer) return finish();
     if (wasNew) marks.push(edited);
     store();

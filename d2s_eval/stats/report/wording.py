@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from d2s_eval.stats.schema import FTest, Pair, Sources, TStatistic
 
@@ -97,4 +97,8 @@ def these(data: Sources) -> str:
     """Name what was rated, as in "on these slides"."""
     if data["n_papers"] is None:
         return "these items"
-    return "these papers" if data["n_papers"] == data["n_items"] else "these slides"
+    if data["n_papers"] == data["n_items"]:
+        return "these papers"
+    # Only the D2S study's type of question suggests slides. `data` is one dimension, or a whole result.
+    dimensions = cast(Data, data).get("dimensions", {"": data}).values()
+    return "these slides" if all(each.get("type") == "scale" for each in dimensions) else "these items"

@@ -12,6 +12,12 @@ from tests.installation import Installation
 from tests.tiny_systems import use_tiny_systems
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+SLOW_FOLDERS = ("browser", "faults", "generation", "operations")
+
+
+def pytest_collection_modifyitems(items):
+    """Start the tests that run real servers first, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
 
 
 @pytest.fixture(scope="session")

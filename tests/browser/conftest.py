@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -18,7 +20,8 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     """Start a browser for one module only, since Django's ORM refuses this thread while Playwright runs."""
-    program = require("chromium")
+    # The whole browser draws its own window for each person, which costs five times as much.
+    program = shutil.which("chromium-headless-shell") or require("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 

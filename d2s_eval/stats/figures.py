@@ -31,9 +31,9 @@ from d2s_eval.stats.report.measures import (
     STRENGTH,
     has_only_scores,
     measure_of,
+    ranked,
     scored,
     shown_value,
-    with_standings,
 )
 from d2s_eval.stats.report.standings import best_first, lead, order_of, places
 from d2s_eval.stats.report.wording import Data, Names, capitalized, source_noun, these
@@ -93,7 +93,7 @@ def _system_panels(dimensions: Mapping[str, Dimension], name: Names) -> tuple[Fi
 
 
 def _means(result: RatingsResult, name: Names) -> Figure:
-    dimensions = with_standings(result)
+    dimensions = ranked(result)
     figure, panels = _system_panels(dimensions, name)
     for axes, (title, data) in zip(panels, dimensions.items(), strict=True):
         means, measure = list(map(shown_value, data["standings"])), measure_of(data)

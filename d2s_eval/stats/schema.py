@@ -434,6 +434,15 @@ class ErrorCount(TypedDict):
     by_system: dict[str, int]
 
 
+class ErrorWeight(TypedDict):
+    """The lowest and the highest weight among the errors of one severity and category."""
+
+    severity: str
+    category: str
+    low: float
+    high: float
+
+
 class SpanOverlap(TypedDict):
     n_outputs: int
     any_error: float  # The share of pairs of raters who agree on whether an output has an error.
@@ -446,6 +455,7 @@ class SpansDimension(Summary, Comparison):
     by_system: list[SystemErrors]
     by_category: list[ErrorCount]
     by_severity: list[ErrorCount]
+    weights: list[ErrorWeight]
     paired_by_item: list[Contrast]
     overlap: SpanOverlap | None
 

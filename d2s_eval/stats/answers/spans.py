@@ -20,6 +20,7 @@ from d2s_eval.stats.schema import (
     Comparison,
     Contrast,
     ErrorCount,
+    ErrorWeight,
     SpanOverlap,
     SpansDimension,
     Standing,
@@ -68,6 +69,7 @@ class Spans(Answers):
             "by_system": self._by_system(rows),
             "by_category": self._count_errors(rows, self.category),
             "by_severity": self._count_errors(rows, self.severity),
+            "weights": self._weights(rows & self.is_error),
             "paired_by_item": _paired_by_item(averaged),
             "overlap": self._overlap(rows),
             "krippendorff": ordinal_alpha(averaged, self.settings.seed),
@@ -115,6 +117,19 @@ class Spans(Answers):
             )
         ]
         return sorted(counts, key=lambda row: (-row["weight"], -row["n_errors"]))
+
+    def _weights(self, errors: Mask) -> list[ErrorWeight]:
+        kinds = [self.severity.codes[errors], self.category.codes[errors]]
+        ends = pd.Series(self.scores.value[errors]).groupby(kinds).agg(["min", "max"]).reset_index()
+        return [
+            {
+                "severity": self.severity.names[severity],
+                "category": self.category.names[category],
+                "low": low,
+                "high": high,
+            }
+            for severity, category, low, high in ends.itertuples(index=False)
+        ]
 
     def _overlap(self, rows: Mask) -> SpanOverlap | None:
         """Measure how much of what one rater marked another marked too, over outputs with two raters or more."""

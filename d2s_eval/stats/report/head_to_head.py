@@ -45,6 +45,7 @@ def _dropped_outside(pair: PairRecord, side: str, data: HeadToHeadDimension) -> 
 
 def head_to_head_blocks(slug: str, title: str, data: HeadToHeadDimension, name: Names) -> Iterator[Block]:
     has_strengths, is_ranking = data["status"] == "ok", data["type"] == "ranking"
+    has_extremes = data["type"] != "preference"
     rows = []
     for standing, record in zip(data["standings"], best_first(data["by_system"], data), strict=True):
         strength = [number(standing["estimate"]), STRENGTH.bounds(standing["ci_low"], standing["ci_high"])]
@@ -54,12 +55,12 @@ def head_to_head_blocks(slug: str, title: str, data: HeadToHeadDimension, name: 
                 *(strength if has_strengths else []),
                 WINS.value(standing["raw"]),
                 *(f"{n:,}" for n in (record["wins"], record["ties"], record["losses"])),
-                number(record["best_worst"], 1),
+                *([number(record["best_worst"], 1)] if has_extremes else []),
                 *([number(record["mean_rank"])] if is_ranking else []),
             ]
         )
     header = ["System", *(["Strength", "95% CI"] if has_strengths else []), "Won", "Wins", "Ties", "Losses"]
-    header += ["Best–worst", *(["Mean rank"] if is_ranking else [])]
+    header += [*(["Best–worst"] if has_extremes else []), *(["Mean rank"] if is_ranking else [])]
     yield Table(f"{title}: standings, from all {count(data['n_ratings'], NOUNS[data['type']])}", header, rows)
     if has_strengths:
         text = (
@@ -71,10 +72,13 @@ def head_to_head_blocks(slug: str, title: str, data: HeadToHeadDimension, name: 
             f"There are no Bradley–Terry strengths: {why_no_strengths(data, name)}. Each pair is judged on its own "
             "meetings alone, and the order of two systems that no chain of wins links means nothing."
         )
-    yield Paragraph(
-        f"{text} {SPLIT[data['type']]} The best–worst score is the percentage of its rounds in which a system "
-        "was best, less that in which it was worst. Neither it nor the share won allows for rivals."
-    )
+    unadjusted = "The share won does not allow for rivals."
+    if has_extremes:
+        unadjusted = (
+            "The best–worst score is the percentage of its rounds in which a system was best, less that in which "
+            "it was worst. Neither it nor the share won allows for rivals."
+        )
+    yield Paragraph(f"{text} {SPLIT[data['type']]} {unadjusted}")
     yield Figure(
         f"{slug}-wins",
         f"{title}: each system's wins, ties and losses, in the order of the standings.",

@@ -15,6 +15,7 @@ from d2s_eval.stats.report.measures import (
     measure_of,
     scored,
     shown_value,
+    with_standings,
 )
 from d2s_eval.stats.report.options import options_methods, options_results, other_findings
 from d2s_eval.stats.report.overview import study_size
@@ -144,15 +145,27 @@ def _tasks(result: RatingsResult, name: Names) -> Iterator[str]:
         yield f"They rated {systems} {listing(f'for {listing(titles)}{scale}' for scale, titles in scales.items())}."
     elif systems:
         yield f"They judged the outputs of {systems}."
+    if _shown_one_at_a_time(result):
+        yield "Outputs were shown one at a time."
     if any(each["repeats"] for each in scored(result).values()):
         yield "A rater's repeated ratings of one output were averaged."
     for title, data in result["dimensions"].items():
         if data["type"] == "options":
             yield from options_methods(title, data)
         elif data["type"] == "spans":
-            yield from spans_methods(title)
+            yield from spans_methods(title, data)
         elif data["type"] == "preference" or data["type"] == "best_worst" or data["type"] == "ranking":
             yield from head_to_head_methods(title, data, name)
+
+
+def _shown_one_at_a_time(result: RatingsResult) -> bool:
+    """Say whether every output is known to have been the first of its round, and none was set against another."""
+    return bool(result["systems"]) and all(
+        data["type"] in ("scale", "slider", "options", "spans")
+        and data["position"]
+        and [row["position"] for row in data["position"]["means"]] == [1]
+        for data in with_standings(result).values()
+    )
 
 
 def _results(data: Dimension, name: Names) -> Iterator[str]:

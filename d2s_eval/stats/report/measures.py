@@ -108,3 +108,14 @@ def is_plain_rating(result: RatingsResult) -> bool:
 def with_standings(result: RatingsResult) -> dict[str, Dimension]:
     """Return the questions that were about systems, and not about the item."""
     return {title: data for title, data in result["dimensions"].items() if data["standings"]}
+
+
+def is_ranked(data: Dimension) -> bool:
+    """Say whether a question puts systems in an order. The share of one option among others does not."""
+    if data["type"] != "options" or data["lower_is_better"]:
+        return True
+    return {row["option"].casefold() for row in data["options"]} <= {"yes", "no"}
+
+
+def ranked(result: RatingsResult) -> dict[str, Dimension]:
+    return {title: data for title, data in with_standings(result).items() if is_ranked(data)}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from d2s_eval.stats.blocks import Notice
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.report.head_to_head import why_no_strengths
 from d2s_eval.stats.report.measures import with_standings
 from d2s_eval.stats.report.verdicts import NO_MODEL
@@ -87,11 +88,20 @@ def _independent_items(result: RatingsResult, name: Names) -> Iterator[Notice]:
             "For a safer comparison, have them rated on the same items."
         )
     else:
-        yield Notice(
-            "No item is shared by two systems. The item column may name each output, rather than the input "
-            "that it was written for. If so, give all the outputs for one input the same item, and analyse "
-            f"again. Here the systems are compared {caveat}"
-        )
+        yield Notice(f"{_why_no_item_is_shared(result)} Here the systems are compared {caveat}")
+
+
+def _why_no_item_is_shared(result: RatingsResult) -> str:
+    early = "Too few raters have finished for any item to have been judged for two systems."
+    misnamed = (
+        "item column may name each output, rather than the input that it was written for. If so, give all the "
+        "outputs for one input the same item, and analyse again."
+    )
+    if "trial" in result and "reading" not in result:  # A study that was run here names its items rightly.
+        return f"{early} Look again when more have."
+    if result["n_raters"] < max(FEWEST_TO_GENERALISE, len(result["systems"])):
+        return f"{early} If no more are to come, the {misnamed}"
+    return f"No item is shared by two systems. The {misnamed}"
 
 
 def _pairs_with(

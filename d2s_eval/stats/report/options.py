@@ -19,6 +19,19 @@ def other_findings(data: OptionsDimension) -> Iterator[tuple[PairVerdict, Measur
             )
 
 
+def shares_at_a_glance(title: str, data: OptionsDimension, name: Names) -> Table:
+    """Tabulate every option's share for each system, with the systems in the order of their names."""
+    shares = [{row["system"]: row["raw"] for row in option["standings"]} for option in data["options"]]
+    return Table(
+        f"{title}: the share of each option. The systems are not ranked",
+        ["System", *(option["option"] for option in data["options"])],
+        [
+            [name(system), *(measure_of(data).value(own.get(system)) for own in shares)]
+            for system in sorted(data["systems"], key=name)
+        ],
+    )
+
+
 def options_blocks(slug: str, title: str, data: OptionsDimension, name: Names) -> Iterator[Block]:
     measure, answers = measure_of(data), count(data["n_ratings"], "answer")
     if data["standings"]:

@@ -6,12 +6,15 @@ from d2s_eval.stats.blocks import Block, Figure, Paragraph, Section, Table
 from d2s_eval.stats.report.measures import (
     has_only_scores,
     is_plain_rating,
+    is_ranked,
     measure_of,
+    ranked,
     scored,
     shown_value,
     with_standings,
 )
 from d2s_eval.stats.report.notices import notices
+from d2s_eval.stats.report.options import shares_at_a_glance
 from d2s_eval.stats.report.standings import MOST_QUESTIONS_ACROSS, interval_meaning, standings_at_a_glance
 from d2s_eval.stats.report.subsets import has_subsets, subsets_note
 from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, NOT_SHOWN, direction, scope, short_verdict
@@ -24,7 +27,7 @@ from d2s_eval.stats.report.wording import (
     source_noun,
     these,
 )
-from d2s_eval.stats.schema import RatingsResult
+from d2s_eval.stats.schema import Dimension, RatingsResult
 
 MOST_PAIRS_DRAWN = 66
 _SEE_THE_DIMENSIONS = "Each dimension's section says what its intervals are over."
@@ -59,12 +62,15 @@ def overview_section(result: RatingsResult, name: Names) -> Section:
     if result["some_without_paper"]:
         notes.append("The items without a paper count as one paper.")
     if result["n_papers"] is None:
-        notes.append("Items count as independent; if several come from one paper, add a “paper” column.")
+        notes.append("Items count as independent, which overstates the evidence if several share a source.")
     blocks: list[Block] = [
         *notices(result, name),
         Paragraph(" ".join(notes)),
         *standings_at_a_glance(result, name),
     ]
+    for title, data in with_standings(result).items():
+        if data["type"] == "options" and not is_ranked(data):
+            blocks.append(shares_at_a_glance(capitalized(title), data, name))
     if glance := list(_glance(result, name)):
         fixed_raters = ""
         if any("fixed" in verdict for data in result["dimensions"].values() for verdict in data["verdicts"]):
@@ -93,7 +99,7 @@ def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:
             if verdict["outcome"] != "not_shown":
                 differing.add((verdict["a"], verdict["b"]))
     listed = differing if len(rows) > MOST_PAIRS_IN_FULL else rows.keys()
-    header = ["Pair", *map(capitalized, dimensions)]
+    header = ["Pair", *(_compared(title, data) for title, data in dimensions.items())]
     if cells := [[f"{name(a)} and {name(b)}", *rows[a, b]] for a, b in sorted(listed)]:
         yield (
             _by_question(header, cells)
@@ -102,6 +108,13 @@ def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:
         )
     if rest := len(rows) - len(listed):
         yield Paragraph(f"For {rest} of the {len(rows)} pairs, a difference was not shown on any dimension.")
+
+
+def _compared(title: str, data: Dimension) -> str:
+    """Name a question, with the option that its verdicts are about where it has others too."""
+    if data["type"] == "options" and data["n_options_tested"] > 1:
+        return f"{capitalized(title)}: “{data['option']}”"
+    return capitalized(title)
 
 
 def _by_question(header: list[str], cells: list[list[str]]) -> Table:
@@ -115,8 +128,8 @@ def _by_question(header: list[str], cells: list[list[str]]) -> Table:
     )
 
 
-def _figures(result: RatingsResult, name: Names) -> list[Figure]:
-    if not (dimensions := with_standings(result)):
+def _standings_figures(result: RatingsResult, name: Names) -> list[Figure]:
+    if not (dimensions := ranked(result)):
         return []
     means = [
         f"{capitalized(title)}: "
@@ -131,12 +144,15 @@ def _figures(result: RatingsResult, name: Names) -> list[Figure]:
             "Mean rating of each system, best first, adjusted for the raters and items that it met, with 95% "
             f"confidence intervals. {next(iter(meanings)) if len(meanings) == 1 else _SEE_THE_DIMENSIONS}"
         )
-        figures = [Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}.")]
-    else:
-        caption = f"The standings, from first to last, with 95% confidence intervals. {_SEE_THE_DIMENSIONS}"
-        if lower := [title for title, data in dimensions.items() if data["lower_is_better"]]:
-            caption += f" For {listing(lower)}, lower is better."
-        figures = [Figure("means", caption, f"Standings with intervals. {'. '.join(means)}.")]
+        return [Figure("means", caption, f"Mean ratings with intervals. {'. '.join(means)}.")]
+    caption = f"The standings, from first to last, with 95% confidence intervals. {_SEE_THE_DIMENSIONS}"
+    if lower := [title for title, data in dimensions.items() if data["lower_is_better"]]:
+        caption += f" For {listing(lower)}, lower is better."
+    return [Figure("means", caption, f"Standings with intervals. {'. '.join(means)}.")]
+
+
+def _figures(result: RatingsResult, name: Names) -> list[Figure]:
+    dimensions, figures = with_standings(result), _standings_figures(result, name)
     drawn = {(v["a"], v["b"]) for data in dimensions.values() for v in data["verdicts"] if v["general"]}
     if 0 < len(drawn) <= MOST_PAIRS_DRAWN:
         caption = (

@@ -1,5 +1,6 @@
 """Error spans in words. Every sentence with a penalty says that lower is better."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from d2s_eval.stats.blocks import Block, Figure, Paragraph, Table
@@ -13,7 +14,7 @@ from d2s_eval.stats.report.standings import (
 )
 from d2s_eval.stats.report.subsets import model_of
 from d2s_eval.stats.report.wording import Names, count, interval, listing, number, percent
-from d2s_eval.stats.schema import ErrorCount, SpansDimension
+from d2s_eval.stats.schema import ErrorCount, ErrorWeight, SpansDimension
 
 MOST_SYSTEMS_ACROSS = 6
 NO_KIND = "(none given)"
@@ -104,11 +105,29 @@ def spans_details(title: str, data: SpansDimension, name: Names) -> Iterator[Blo
         yield contrast_table(caption, tests, name)
 
 
-def spans_methods(title: str) -> Iterator[str]:
+def spans_methods(title: str, data: SpansDimension) -> Iterator[str]:
     yield (
         f"For {title}, raters marked errors in each output. An output's penalty is the sum of its errors' weights, "
         "so lower is better, and we analysed penalties as ratings."
     )
+    if categories := [f"“{row['name']}”" for row in data["by_category"] if row["name"]]:
+        noun = "categories" if len(categories) > 1 else "category"
+        yield f"The errors that they marked were of the {noun} {listing(categories)}."
+    if weights := list(_weights(data["weights"])):
+        yield f"The weight was {listing(weights)}."
+
+
+def _weights(weights: Sequence[ErrorWeight]) -> Iterator[str]:
+    """Give each severity's usual weight, and the categories in which it has another."""
+    by_severity: dict[str, dict[str, str]] = {}
+    for row in sorted(weights, key=lambda row: row["low"]):
+        text = f"{row['low']:g}" if row["low"] == row["high"] else f"{row['low']:g} to {row['high']:g}"
+        by_severity.setdefault(row["severity"], {})[row["category"] or NO_KIND] = text
+    for severity, own in by_severity.items():
+        ((usual, _),) = Counter(own.values()).most_common(1)
+        errors = f"“{severity}” errors" if severity else "errors without a severity"
+        others = listing(f"{text} in “{category}”" for category, text in own.items() if text != usual)
+        yield f"{usual} for {errors} (but {others})" if others else f"{usual} for {errors}"
 
 
 def spans_results(data: SpansDimension, name: Names) -> Iterator[str]:

@@ -1,29 +1,37 @@
 """The standings in words and tables. Every part of a report takes its order of systems from here."""
 
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import TypeVar
 
 from d2s_eval.stats.blocks import Block, Paragraph, Table
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.report.measures import (
     PENALTY,
-    Measure,
     is_plain_rating,
     measure_of,
+    ranked,
     shown_value,
-    with_standings,
 )
 from d2s_eval.stats.report.subsets import model_of
-from d2s_eval.stats.report.wording import UNDEFINED, Names, capitalized, count, interval, number, source_noun
+from d2s_eval.stats.report.wording import (
+    UNDEFINED,
+    Names,
+    capitalized,
+    count,
+    interval,
+    listing,
+    number,
+    source_noun,
+)
 from d2s_eval.stats.schema import (
     Comparison,
+    Dimension,
     Findings,
     Mean,
     Pair,
     RatingsResult,
     ScoreDimension,
-    Standing,
     Summary,
     SystemErrors,
     SystemRecord,
@@ -61,14 +69,27 @@ def expected_sign(pair: Pair, data: Summary) -> int:
     return -lead(pair, data) if data["lower_is_better"] else lead(pair, data)
 
 
-def standings_at_a_glance(result: RatingsResult, name: Names) -> Iterator[Table]:
-    def cell(row: Standing, measure: Measure) -> str:
-        text = f"{name(row['system'])}: {measure.value(shown_value(row))}"
-        return f"{text} (plain mean {number(row['raw'])})" if measure is PENALTY else text
+def _by_place(data: Dimension, name: Names) -> Iterator[str]:
+    """Say who is in each place. Equal estimates share a place, and the places that they pass over are empty."""
+    measure = measure_of(data)
+    for _, equals in groupby(data["standings"], lambda row: round(shown_value(row), 8)):
+        first, *rest = (
+            f"{name(row['system'])}: {measure.value(shown_value(row))}"
+            + (f" (plain mean {number(row['raw'])})" if measure is PENALTY else "")
+            for row in equals
+        )
+        yield f"{listing([first, *rest])} (tied)" if rest else first
+        yield from ("" for _ in rest)
 
-    dimensions = with_standings(result)
-    columns = [[cell(row, measure_of(data)) for row in data["standings"]] for data in dimensions.values()]
-    rows = [[str(place), *row] for place, row in enumerate(zip_longest(*columns, fillvalue=UNDEFINED), 1)]
+
+def standings_at_a_glance(result: RatingsResult, name: Names) -> Iterator[Table]:
+    dimensions = ranked(result)
+    columns = [list(_by_place(data, name)) for data in dimensions.values()]
+    rows = [
+        [str(place), *(cell or UNDEFINED for cell in row)]
+        for place, row in enumerate(zip_longest(*columns), 1)
+        if any(row)
+    ]
     if is_plain_rating(result):
         caption, titles = (
             "Standings, with mean ratings adjusted for raters and items",
@@ -81,7 +102,7 @@ def standings_at_a_glance(result: RatingsResult, name: Names) -> Iterator[Table]
         yield Table(
             caption,
             ["Question", "From first to last"],
-            [[t, "; ".join(c)] for t, c in zip(titles, columns, strict=True)],
+            [[t, "; ".join(filter(None, c))] for t, c in zip(titles, columns, strict=True)],
             2,
         )
     elif rows:

@@ -1,7 +1,7 @@
 """Verdicts in plain words."""
 
 from d2s_eval.stats.blocks import Verdict
-from d2s_eval.stats.report.measures import RATING, Measure
+from d2s_eval.stats.report.measures import RATING, Measure, measure_of, shown_value
 from d2s_eval.stats.report.wording import (
     Names,
     count,
@@ -96,6 +96,13 @@ def describe_verdict(verdict: PairVerdict, dimension: Dimension, name: Names, me
             sentences.append(still_possible(where.capitalize(), fixed))
         elif round(verdict["estimate"], 2):
             sentences.append(f"In these ratings, {better} is {measure.ahead} by {gap}.")
+    if verdict["outcome"] != "not_shown" and measure == measure_of(dimension):
+        values = {row["system"]: shown_value(row) for row in dimension["standings"]}
+        overall = measure.gap(abs(values[verdict["a"]] - values[verdict["b"]]))
+        if overall != measure.gap(abs(verdict["estimate"])):
+            sentences.append(
+                f"That gap is this test's own estimate; the standings are another, and differ by {overall}."
+            )
     if untested := verdict["untested"]:
         sentences.append(_why_untested(untested, verdict, source))
     if verdict["independent_raters"]:

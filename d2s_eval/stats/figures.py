@@ -34,6 +34,7 @@ from d2s_eval.stats.report.measures import (
     ranked,
     scored,
     shown_value,
+    verdicts_title,
 )
 from d2s_eval.stats.report.standings import best_first, lead, order_of, places
 from d2s_eval.stats.report.wording import Data, Names, capitalized, source_noun, these
@@ -133,7 +134,7 @@ def _differences(result: RatingsResult, name: Names) -> Figure:
         for data in dimensions.values()
     ]
     rows = [[_pair_label(verdict, data, name) for verdict in verdicts] for data, verdicts in tested]
-    figure, panels = row_panels(list(map(capitalized, dimensions)), rows)
+    figure, panels = row_panels([verdicts_title(*each) for each in dimensions.items()], rows)
     for axes, (data, verdicts) in zip(panels, tested, strict=True):
         if result["scale"]["points"] and has_only_scores(result) and axes is not panels[0]:
             axes.sharex(panels[0])

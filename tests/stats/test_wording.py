@@ -90,3 +90,9 @@ def test_the_overview_ranks_systems_on_yes_or_no_and_on_no_other_options():
     overview = build_report(analyze(options=several)).sections[0].blocks
     assert "means" not in [block.name for block in overview if isinstance(block, Figure)]
     assert "Place" not in [block.header[0] for block in overview if isinstance(block, Table)]
+
+
+def test_verdicts_on_one_option_of_several_name_it():
+    result = analyze(**TYPES["several"](1, **DESIGN))
+    assert blocks(result, Table)[1].header == ["Pair", "Faults: “dull”"]
+    assert draw_figure(result, "differences").axes[0].get_title() == "Faults: “dull”"

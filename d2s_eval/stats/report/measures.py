@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import TypeGuard
 
-from d2s_eval.stats.report.wording import UNDEFINED, number
+from d2s_eval.stats.report.wording import UNDEFINED, capitalized, number
 from d2s_eval.stats.schema import Dimension, RatingsResult, ScoreDimension, Standing
 
 
@@ -119,3 +119,10 @@ def is_ranked(data: Dimension) -> bool:
 
 def ranked(result: RatingsResult) -> dict[str, Dimension]:
     return {title: data for title, data in with_standings(result).items() if is_ranked(data)}
+
+
+def verdicts_title(title: str, data: Dimension) -> str:
+    """Name a question, with the option that its verdicts are about where it has others too."""
+    if data["type"] == "options" and data["n_options_tested"] > 1:
+        return f"{capitalized(title)}: “{data['option']}”"
+    return capitalized(title)

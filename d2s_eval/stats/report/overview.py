@@ -11,6 +11,7 @@ from d2s_eval.stats.report.measures import (
     ranked,
     scored,
     shown_value,
+    verdicts_title,
     with_standings,
 )
 from d2s_eval.stats.report.notices import notices
@@ -27,7 +28,7 @@ from d2s_eval.stats.report.wording import (
     source_noun,
     these,
 )
-from d2s_eval.stats.schema import Dimension, RatingsResult
+from d2s_eval.stats.schema import RatingsResult
 
 MOST_PAIRS_DRAWN = 66
 _SEE_THE_DIMENSIONS = "Each dimension's section says what its intervals are over."
@@ -99,7 +100,7 @@ def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:
             if verdict["outcome"] != "not_shown":
                 differing.add((verdict["a"], verdict["b"]))
     listed = differing if len(rows) > MOST_PAIRS_IN_FULL else rows.keys()
-    header = ["Pair", *(_compared(title, data) for title, data in dimensions.items())]
+    header = ["Pair", *(verdicts_title(title, data) for title, data in dimensions.items())]
     if cells := [[f"{name(a)} and {name(b)}", *rows[a, b]] for a, b in sorted(listed)]:
         yield (
             _by_question(header, cells)
@@ -108,13 +109,6 @@ def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:
         )
     if rest := len(rows) - len(listed):
         yield Paragraph(f"For {rest} of the {len(rows)} pairs, a difference was not shown on any dimension.")
-
-
-def _compared(title: str, data: Dimension) -> str:
-    """Name a question, with the option that its verdicts are about where it has others too."""
-    if data["type"] == "options" and data["n_options_tested"] > 1:
-        return f"{capitalized(title)}: “{data['option']}”"
-    return capitalized(title)
 
 
 def _by_question(header: list[str], cells: list[list[str]]) -> Table:

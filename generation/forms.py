@@ -106,13 +106,17 @@ class MappingForm(forms.Form):
         "reference": "What to compare with.",
     }
 
-    def __init__(self, columns: Sequence[str], **kwargs: Any) -> None:
+    def __init__(
+        self, columns: Sequence[str], *, has_plain_outputs: bool, has_records_as_sources: bool, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self.has_columns = bool(columns)
+        self.apart = {"corpus", "system", "text", "system_columns"} if has_plain_outputs else {"corpus"}
         choices = [(column, column) for column in columns]
         for role, help_text in self.HELP.items():
+            no_column = "The whole record" if role == "source" and has_records_as_sources else "None"
             self.fields[role] = forms.ChoiceField(
-                choices=[("", "None"), *choices], required=False, help_text=help_text
+                choices=[("", no_column), *choices], required=False, help_text=help_text
             )
         self.fields["system_columns"] = forms.MultipleChoiceField(
             label="Or, one column for each system",
@@ -126,4 +130,4 @@ class MappingForm(forms.Form):
         )
 
     def column_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name != "corpus" and self.has_columns]
+        return [field for field in self if field.name not in self.apart and self.has_columns]

@@ -1,7 +1,7 @@
 """Importing items together with outputs. An import is stored whole or not at all, and can be repeated."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,14 @@ from django.template.defaultfilters import pluralize
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus
-from d2s_eval.corpus.storing import BATCH, as_stored, open_corpus, store_talks, store_uploaded_items
+from d2s_eval.corpus.storing import (
+    BATCH,
+    as_stored,
+    check_uploaded_items,
+    open_corpus,
+    store_talks,
+    store_uploaded_items,
+)
 from d2s_eval.errors import Refusal
 from d2s_eval.readers.documents import ItemOutputs, Talk
 from generation.models import Output, SystemVersion
@@ -122,14 +129,10 @@ def import_outputs(workspace: Workspace, name: str, rows: Sequence[ItemOutputs],
             )
 
     written = written_versions(corpus)
+    _check_systems(corpus, rows, written)
     versions, replaced, kept = [], 0, 0
     for system, outputs in by_system.items():
         version = written.get(system)
-        if version and version.kind != SystemVersion.Kind.UPLOAD:
-            raise Refusal(
-                f"In the corpus {corpus}, “{system}” already names outputs that were not uploaded, and studies "
-                "would see only one of the two. Rename that system in the file. Nothing was imported."
-            )
         changed = _count_changed(version, corpus, outputs) if version else 0
         if version and changed:
             others = _other_outputs(version, corpus, outputs)
@@ -144,9 +147,23 @@ def import_outputs(workspace: Workspace, name: str, rows: Sequence[ItemOutputs],
 
 
 def foresee(workspace: Workspace, name: str, rows: Sequence[ItemOutputs]) -> Changes | None:
-    """Say what importing would change in an existing corpus, without storing anything."""
+    """Say what importing would change in an existing corpus, or refuse as it would, without storing anything."""
     corpus = workspace.corpora.filter(name=name).first()
-    return _changes(corpus, as_stored(corpus, rows)) if corpus and rows else None
+    if not corpus or not rows:
+        return None
+    rows = as_stored(corpus, rows)
+    check_uploaded_items(corpus, rows)
+    _check_systems(corpus, rows, written_versions(corpus))
+    return _changes(corpus, rows)
+
+
+def _check_systems(corpus: Corpus, rows: Sequence[ItemOutputs], written: Mapping[str, SystemVersion]) -> None:
+    for system in dict.fromkeys(system for row in rows for system in row.outputs):
+        if system in written and written[system].kind != SystemVersion.Kind.UPLOAD:
+            raise Refusal(
+                f"In the corpus {corpus}, “{system}” already names outputs that were not uploaded, and studies "
+                "would see only one of the two. Rename that system in the file. Nothing was imported."
+            )
 
 
 def _changes(corpus: Corpus, rows: Sequence[ItemOutputs]) -> Changes | None:

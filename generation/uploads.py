@@ -1,6 +1,7 @@
 """Reading files of outputs, for a command, a page or the API."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path, PurePath
 
 from django.core.files.uploadedfile import UploadedFile
@@ -70,3 +71,10 @@ def corpus_name(words: str, file: str) -> str:
     if words:
         return make_name(words) or words  # Storing refuses these, and says why.
     return slugify(PurePath(file.removesuffix(".gz")).stem)[:50].strip("-_") or "outputs"
+
+
+def unused_corpus_name(workspace: Workspace, file: str) -> str:
+    """Name a new corpus for the file or the folder: "outputs" or, if that is taken, "outputs-2"."""
+    name, taken = corpus_name("", file), set(workspace.corpora.values_list("name", flat=True))
+    numbered = (f"{name[:45]}-{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)

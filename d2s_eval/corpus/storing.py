@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
+from django.db.models import F
+
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus, Item, Paper, Task
 from d2s_eval.errors import Refusal
@@ -13,6 +15,7 @@ from d2s_eval.readers import documents
 from d2s_eval.readers.documents import ItemOutputs, Talk
 
 ItemIds = dict[tuple[str, str], int]  # By the paper's key, empty where there is none, and the item's.
+Items = dict[tuple[str, str], Item]
 BATCH = 500
 
 
@@ -75,13 +78,22 @@ def _summary_rows(document: documents.Paper, **place: Corpus | Paper) -> list[It
 def store_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> ItemIds:
     _refuse_strays(corpus, rows)
     papers = [Paper(key=key) for key in dict.fromkeys(row.paper for row in rows) if key]
-    items = {
+    return _store_items(corpus, _store_papers(corpus, papers), _uploaded_items(rows))
+
+
+def check_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> None:
+    """Refuse what `store_uploaded_items` would refuse, without storing anything."""
+    _refuse_strays(corpus, rows)
+    _check_items(corpus, _uploaded_items(rows), _stored_items(corpus))
+
+
+def _uploaded_items(rows: Sequence[ItemOutputs]) -> Items:
+    return {
         (row.paper, row.key): Item(
             title=row.title, source=row.source, reference=row.reference, metadata=row.metadata
         )
         for row in rows
     }
-    return _store_items(corpus, _store_papers(corpus, papers), items)
 
 
 def as_stored(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
@@ -166,18 +178,27 @@ def _flat(paper: documents.Paper) -> documents.Paper:
     return replace(paper, sections=tuple(replace(section, level=0) for section in paper.sections))
 
 
-def _store_items(corpus: Corpus, paper_ids: dict[str, int], items: dict[tuple[str, str], Item]) -> ItemIds:
-    paper_keys = {None: ""} | {pk: key for key, pk in paper_ids.items()}
-    stored = {(paper_keys[item.paper_id], item.key): item for item in corpus.items.all()}
+def _stored_items(corpus: Corpus) -> Items:
+    items = corpus.items.annotate(paper_key=F("paper__key"))
+    return {(item.paper_key or "", item.key): item for item in items}
+
+
+def _check_items(corpus: Corpus, items: Items, stored: Items) -> None:
     if stored and items and bool(next(iter(stored))[0]) != bool(next(iter(items))[0]):
         raise Refusal(
             f"Either the items of {corpus} or the new ones have papers, but not both. Choose another name."
         )
     for (paper, key), item in items.items():
-        item.corpus, item.paper_id, item.key = corpus, paper_ids.get(paper), key
         if (paper, key) in stored:
             what = f"item {key} of paper {paper}" if paper else f"item {key}"
             _check_agrees(item, stored[paper, key], what, ("title", "source", "reference"))
+
+
+def _store_items(corpus: Corpus, paper_ids: dict[str, int], items: Items) -> ItemIds:
+    stored = _stored_items(corpus)
+    _check_items(corpus, items, stored)
+    for (paper, key), item in items.items():
+        item.corpus, item.paper_id, item.key = corpus, paper_ids.get(paper), key
     Item.objects.bulk_create([item for keys, item in items.items() if keys not in stored], BATCH)
     # Raters never see metadata, so a stored item may gain more of it.
     enriched = [

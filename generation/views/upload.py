@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
@@ -17,7 +17,7 @@ from generation.importing import PREVIEWED_ITEMS, foresee, import_outputs
 def upload(request: ResearcherRequest) -> HttpResponse:
     # Imported here, since pandas is slow to load.
     from d2s_eval.readers.outputs import ROLES
-    from generation.uploads import corpus_name, uploaded_release
+    from generation.uploads import corpus_name, unused_corpus_name, uploaded_release
 
     form = OutputsForm(**posted(request))
     context: dict[str, Any] = {"form": form}
@@ -47,8 +47,17 @@ def upload(request: ResearcherRequest) -> HttpResponse:
     outputs = release.read(columns if was_previewed else {})
 
     words = request.POST.get("corpus", request.GET.get("corpus", "")).strip()
-    name = corpus_name(words, release.name)
-    choices = MappingForm(release.columns(), data=asdict(outputs.mapping) | {"corpus": name})
+    name = (
+        corpus_name(words, release.name)
+        if words
+        else unused_corpus_name(request.user.workspace, release.name)
+    )
+    choices = MappingForm(
+        release.columns(),
+        has_plain_outputs=release.has_plain_outputs,
+        has_records_as_sources=outputs.has_records_as_sources,
+        data=asdict(outputs.mapping) | {"corpus": name},
+    )
     choices.is_valid()
     with errors_on(choices), form.naming_fields():
         items = outputs.checked()
@@ -58,7 +67,7 @@ def upload(request: ResearcherRequest) -> HttpResponse:
                 request.user.workspace, choices.cleaned_data["corpus"], items, release.name
             )
             messages.success(request, str(imported))
-            return redirect(reverse("new-study", query={"corpus": imported.corpus.name}))
+            return _go_on(request, reverse("new-study", query={"corpus": imported.corpus.name}))
     context |= {
         "encoding": release.encoding,
         "choices": choices,
@@ -68,6 +77,11 @@ def upload(request: ResearcherRequest) -> HttpResponse:
         "systems": outputs.systems,
     }
     return render(request, "generation/upload.html", context)
+
+
+def _go_on(request: ResearcherRequest, address: str) -> HttpResponse:
+    """Redirect, or tell the page's script where to go: by following a redirect, it would use up the message."""
+    return JsonResponse({"next": address}) if "X-Requested-With" in request.headers else redirect(address)
 
 
 def _corrected(guess: dict[str, Any], sent: QueryDict, roles: Sequence[str]) -> dict[str, Any]:

@@ -46,6 +46,7 @@ def test_two_pdf_pairs_become_a_study_with_results(installation, new_page):
     follow(page, "Outputs")
     follow(page, "Upload outputs")
     page.get_by_label("Your files").set_input_files(as_upload("papers.csv", OUTPUTS.encode()))
+    page.get_by_label("Name for these items").fill("papers")
     press(page, "Store these outputs")
     press(page, "Create draft")
     follow(page, "Design")

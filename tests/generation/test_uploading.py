@@ -130,3 +130,67 @@ def test_a_first_upload_is_not_called_a_second_version(workspace):
     assert "with outputs from elm, fir. Where another corpus" in str(
         import_outputs(workspace, "second", items, "")
     )
+
+
+def chosen_columns(response):
+    return {field.name: field.value() for field in response.context["choices"].column_fields()}
+
+
+def test_the_page_suggests_an_unused_name_and_previews_a_refusal(workspace, researcher):
+    import_outputs(workspace, "o", read({"o.csv": "item,system,text,source\n1,a,One.,Ebb."}).items, "")
+    other = {"o.csv": "item,system,text,source\n1,a,Two.,Flood."}
+    page = researcher.post("/upload/", {"file": sent(other)}).text
+    assert 'value="o-2"' in page
+    assert "That corpus exists" not in page
+    page = researcher.post("/upload/?corpus=o", {"file": sent(other)}).text
+    assert "already has item 1, with another source" in page
+    assert "That corpus exists" not in page
+
+
+def two_turns(references):
+    answers = [{"question_id": 1, "choices": [{"turns": ["At six.", "At nine."]}]}]
+    questions = [{"question_id": 1, "turns": ["When is the ferry?", "And back?"], "reference": references}]
+    return {"question.jsonl": questions, "elm.jsonl": answers}
+
+
+@pytest.mark.parametrize(
+    ("references", "shown"),
+    [
+        (["Seven.", "Ten."], "Turn 1:\nSeven.\n\nTurn 2:\nTen."),
+        (["", "Ten."], "Turn 2:\nTen."),
+        (["Ten.", "10", "X"], "Ten.\n10\nX"),
+    ],
+)
+def test_references_that_match_the_turns_are_labelled(references, shown):
+    assert read(two_turns(references)).items[0].reference == shown
+
+
+def test_references_for_the_answer_after_a_history_are_not_labelled():
+    record = {
+        "id": 1,
+        "prompt": chat("When?", "Six.", "And back?"),
+        "output": "9",
+        "reference": ["Ten.", "10"],
+    }
+    assert read({"elm.jsonl": [record]}).items[0].reference == "Ten.\n10"
+
+
+def test_the_page_shows_the_columns_of_a_file_of_questions_and_takes_them_back(researcher):
+    files = two_turns(["Seven.", "Ten."])
+    chosen = chosen_columns(researcher.post("/upload/", {"file": sent(files)}))
+    assert (chosen["title"], chosen["reference"]) == ("turns", "reference")
+    fields = {name: value for name, value in chosen.items() if value} | {"corpus": "ferry", "confirm": ""}
+    researcher.post("/upload/", fields | {"file": sent(files)})
+    assert Item.objects.get().reference.startswith("Turn 1:")
+
+
+def test_plain_outputs_are_offered_only_the_columns_of_their_sources(researcher):
+    def offered(make):
+        source = sent({"in.json": records("", make)})
+        return chosen_columns(
+            researcher.post("/upload/", {"file": sent({"elm.txt": lines("elm")}), "source_file": source})
+        )
+
+    assert offered(lambda n, q, t: {"pier": f"Pier {n}", "boats": [["Gull", n]]}) == {}
+    chosen = offered(lambda n, q, t: {"id": n, "source": q})
+    assert chosen == {"item": "id", "paper": None, "title": None, "source": "source", "reference": None}

@@ -47,6 +47,12 @@ class _Output:
     turns: list[Turn]
     instructions: str  # The system message.
 
+    def answered_turns(self) -> int:
+        """Count the user's turns that the system answered. After a given history, that is only the last."""
+        if any(turn["role"] == "assistant" for turn in self.row.context):
+            return 1
+        return sum(turn["role"] == "user" for turn in self.turns)
+
     def is_one_exchange(self) -> bool:
         return [turn["role"] for turn in self.turns] == ["user", "assistant"]
 
@@ -78,12 +84,21 @@ class _Item:
     def detail(self, role: str) -> str:
         return str(getattr(self.details[role], role)) if role in self.details else ""
 
+    def reference(self) -> str:
+        """Return the reference. A list with an entry for each turn that the systems answered says which is which."""
+        entries = self.details["reference"].reference_entries if "reference" in self.details else ()
+        if len(entries) < 2 or all(each.answered_turns() != len(entries) for each in self.outputs.values()):
+            return self.detail("reference")
+        return "\n\n".join(
+            f"Turn {number}:\n{text}" for number, text in enumerate(entries, 1) if text.strip()
+        )
+
     def varying_metadata(self) -> set[str]:
         first, *others = (each.row.metadata for each in self.outputs.values())
         return {name for other in others if other != first for name, _ in other.items() ^ first.items()}
 
     def finish(self, varying: set[str], hidden: Counter[str]) -> ItemOutputs:
-        title, source, reference = map(self.detail, DETAILS)
+        title, source, reference = self.detail("title"), self.detail("source"), self.reference()
         outputs = self.outputs.values()
         asked = {first_prompt(each.turns) for each in outputs if each.turns}
         if len(asked) == 1 and not title:

@@ -175,6 +175,8 @@ def _attach(detail: Part, parts: Sequence[Part]) -> list[str]:
             own, given = getattr(row, role), getattr(other, role)
             if given and (not own or (detail.is_given and role == detail.role)):
                 setattr(row, role, given)
+                if role == "reference":
+                    row.reference_entries = other.reference_entries
                 is_replaced |= bool(own) and own != given
         row.item_metadata = other.item_metadata | row.item_metadata
     notes = [f"{detail.name} gives the {PLURALS[detail.role]}, matched by {way}."]

@@ -20,9 +20,9 @@ from d2s_eval.readers.outputs.items import gather
 from d2s_eval.readers.outputs.joining import drop_blank_ends, join
 from d2s_eval.readers.outputs.layouts import Layout, lay_out
 from d2s_eval.readers.outputs.names import natural
-from d2s_eval.readers.outputs.parts import PLURALS, Part
+from d2s_eval.readers.outputs.parts import PLURALS, RECORD, Part
 from d2s_eval.readers.outputs.plain_text import is_plain_text, item_folders, read_folder, read_lines
-from d2s_eval.readers.outputs.rows import check_mapping, read_rows
+from d2s_eval.readers.outputs.rows import DETAILS, check_mapping, read_rows
 from d2s_eval.readers.outputs.stacking import stacked
 from d2s_eval.readers.outputs.systems import name_systems, systems_of
 from d2s_eval.readers.tables import Table, parse_table
@@ -43,6 +43,10 @@ class Outputs:
     @property
     def systems(self) -> list[str]:
         return list(dict.fromkeys(system for item in self.items for system in item.outputs))
+
+    @property
+    def has_records_as_sources(self) -> bool:
+        return RECORD in self.reading.used
 
     def checked(self) -> list[ItemOutputs]:
         """Return the items, or raise the problem."""
@@ -86,15 +90,21 @@ class Release:
     def is_one_table(self) -> bool:
         return len(self._tables) == 1 and not self._given
 
+    @property
+    def has_plain_outputs(self) -> bool:
+        return all(part.is_plain_text for part in self._lay_out({}).parts)
+
     def columns(self) -> list[str]:
         """List the columns that can be chosen. Plain text has none."""
         layout = self._lay_out({})
         tables = [part.table for part in [*layout.parts, *layout.details] if not part.is_plain_text]
-        return list(dict.fromkeys(column for table in tables for column in table.rows.columns))
+        return list(
+            dict.fromkeys(column for table in tables for column in table.rows.columns if column != RECORD)
+        )
 
     def mapping(self, columns: Choices = NO_CHOICES) -> ColumnMapping:
-        """Return how the first table of outputs would be read."""
-        return _first_mapping(self._lay_out(columns).parts)
+        """Return the columns that would be used."""
+        return _used_columns(self._lay_out(columns))
 
     def read(self, columns: Choices = NO_CHOICES) -> Outputs:
         """Read the items. `columns` are as for `guess_mapping`, and hold for each file that has the column."""
@@ -110,7 +120,7 @@ class Release:
         files |= {part.name: PLURALS[part.role] for part in details}
         files |= {name: f"left out: {reason}" for name, reason in left_out.items()}
         reading = describe([*parts, *details], left_out, items, notes)
-        return Outputs(items, _first_mapping(parts), reading, files, problem)
+        return Outputs(items, _used_columns(layout), reading, files, problem)
 
     def _parse(self, files: Sequence[File], *, is_alone: bool) -> list[Table]:
         known, encoding = {fold(name) for name in self._expected}, self._encoding
@@ -185,8 +195,17 @@ def _with_its_name(table: Table) -> Table:
     return replace(table, rows=table.rows.assign(item=stem))
 
 
-def _first_mapping(parts: Sequence[Part]) -> ColumnMapping:
-    return next((part.mapping for part in parts if not part.is_plain_text), ColumnMapping())
+def _used_columns(layout: Layout) -> ColumnMapping:
+    """Return the mapping of the first table of outputs, with the roles that the other files' columns fill."""
+    first = next((part.mapping for part in layout.parts if not part.is_plain_text), None)
+    mapping, roles = (first, DETAILS) if first else (ColumnMapping(), ("item", "paper", *DETAILS))
+    for detail in layout.details:
+        for role in () if detail.is_plain_text else roles:
+            column = getattr(detail.mapping, role)
+            is_used = not getattr(mapping, role) or (detail.is_given and role == detail.role)
+            if is_used and column not in (None, RECORD, *mapping.system_columns):
+                mapping = replace(mapping, **{role: column})
+    return mapping
 
 
 def _is_same(file: File, given: File) -> bool:

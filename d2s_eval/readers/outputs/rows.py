@@ -49,6 +49,7 @@ class Row:
     title: str = ""
     source: str = ""
     reference: str = ""
+    reference_entries: Sequence[str] = ()  # The reference, where it is a list.
     context: Sequence[Turn] = ()  # The prompt, where it has turns.
     outputs: dict[str, str | list[Turn]] = field(default_factory=dict)
     metadata: dict[str, str] = field(default_factory=dict)
@@ -117,6 +118,8 @@ def read_rows(table: Table, mapping: ColumnMapping) -> list[Row]:
         if "item" in roles:
             row.key = row.name("item", cells[roles["item"]])
         given = {role: cell for role in DETAILS if role in roles and (cell := cells[roles[role]]).strip()}
+        if "reference" in given and roles["reference"] not in table.nested:
+            row.reference_entries = table.lists.get(roles["reference"], {}).get(number, ())
         _describe(row, {role: said(row, roles[role], cell, "user") for role, cell in given.items()})
         if mapping.text:
             system = row.name("system", cells[mapping.system]) if mapping.system else UNNAMED
@@ -187,7 +190,8 @@ def _describe(row: Row, given: dict[str, str | list[Turn]]) -> None:
         source = source[0]["text"] if len(source) == 1 else transcript(source)
     if isinstance(reference, list):
         answers = [turn for turn in reference if turn["role"] == "assistant"] or reference
-        reference = "\n".join(turn["text"] for turn in answers)
+        row.reference_entries = [turn["text"] for turn in answers]
+        reference = "\n".join(row.reference_entries)
     row.title, row.source, row.reference = map(row.checked, DETAILS, (title.strip(), source, reference))
 
 

@@ -56,4 +56,6 @@ def _analyse_study(analysis: Analysis) -> RatingsResult:
         frames[table.name] = frame.replace({column: {"": NO_GROUP}}) if column else frame
     result = summarise(design.asked, frames, excluded=analysis.exclusions.keys(), seed=design.seed, by=column)
     assert result is not None, "A study of free text alone gets no analysis."
+    if split := result["by"]:
+        split["column"] = by  # The report names the field, whatever its column had to be called.
     return result

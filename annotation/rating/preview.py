@@ -31,7 +31,9 @@ def preview_round(corpus: Corpus, design: Design) -> HttpResponse:
     ]
     # A paper and its pages are served only at a rater's own address.
     round_ = replace(blind(item, 1, panels, None, design), has_source_page=False, has_pdf=False, pages=[])
-    return public_page("rating/round.html", design, Kind.REAL, form=RoundForm(round_, None, {}), step=1)
+    return public_page(
+        "rating/round.html", design, Kind.REAL, form=RoundForm(round_, None, {}), step=1, is_preview=True
+    )
 
 
 def _example_item(corpus: Corpus, design: Design, versions: list[SystemVersion]) -> Item:

@@ -168,3 +168,15 @@ def test_a_split_shows_no_more_than_the_last_look(workspace, researcher, api):
     assert api("GET studies/trial/results/?by=topic")["result"]["n_raters"] == 1
     assert api("GET studies/trial/results/")["result"]["by"] is None
     assert study.events.filter(action="look").count() == 1
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_a_split_is_headed_by_its_field_though_a_table_has_such_a_column(workspace, researcher):
+    study = taken(workspace, question("slider"), places=2)
+    for item in study.workspace.corpora.get().items.all():
+        item.metadata = {"category": item.metadata.get("topic", "law")}
+        item.save()
+    results(researcher, study)
+    page = results(researcher, study, "?by=category")
+    assert "By category" in page
+    assert "item_category" not in page

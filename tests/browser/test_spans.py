@@ -61,6 +61,7 @@ def test_a_mouse_makes_overlapping_marks_changes_and_removes_them(start, site):
     choose(page, "Style", "Minor")
     press(page, "Something is missing")
     choose(page, "Wrong", "Major")
+    expect(page.get_by_text("Marked a missing part as Wrong, Major.")).to_be_attached()
     long = "😀 smiled.\r\nThe 𝒳 cat"
     assert marks(page) == [(long, 1, 1), ("𝒳 cat sat", 2, 2), ("עולם יפה", 3, 1), (None, 1, 2)]
     expect(page.locator("mark.overlap")).to_have_text("𝒳 cat")

@@ -132,3 +132,16 @@ def test_the_style_warning_says_what_raters_will_see_of_the_systems_own_turns(wo
     (warning,) = findings(study, "Style")
     assert "yak usually have bold, headings or blocks of code, unlike those of zebra and xerus." in warning
     assert "as written" not in warning
+
+
+@pytest.mark.parametrize(("shown", "headings"), [(1, ["Output"]), (2, ["Model 1", "Model 2"])])
+def test_only_several_outputs_are_numbered(workspace, shown, headings):
+    study = one_item(workspace, outputs=dict(list({"a": "One.", "b": "Two."}.items())[:shown]))
+    assert round_of(study).xpath("//section[contains(@class, 'panel')]/h3/text()") == headings
+
+
+def test_the_instructions_are_open_for_a_rater_and_closed_in_the_designs_preview(workspace, researcher):
+    study = one_item(workspace, instructions="Read twice.")
+    preview = html.fromstring(researcher.get(f"/studies/{study.name}/design/preview/").json()["page"])
+    pages = [page.xpath("//details[summary='Instructions']")[0] for page in (round_of(study), preview)]
+    assert ["open" in each.attrib for each in pages] == [True, False]

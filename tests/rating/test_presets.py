@@ -1,5 +1,6 @@
 """The presets of published protocols, from each interface to a finished place."""
 
+import re
 from dataclasses import replace
 from typing import get_args
 
@@ -105,6 +106,7 @@ def test_the_check_of_one_output_a_round_counts_ratings_and_not_meetings(workspa
     assert not check_design(study).errors
     assert (f"each output is rated {rated}." in found, "meet" in found) == (True, False)
     assert ("6 would complete them" in found) == (places == 4)
+    assert re.search(r"items, each in [\d to]+ rounds\.", found)
 
 
 @pytest.mark.parametrize(

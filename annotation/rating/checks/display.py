@@ -44,7 +44,7 @@ def _bare_code(draft_plan: DraftPlan) -> Iterator[Finding]:
         yield Finding(
             "note",
             f"Most outputs of {some(coders, 'system')} look like code, whose indents are hard to judge in an "
-            'ordinary font. Set “Draw texts” to code in the design, or display = "code" in its file.',
+            'ordinary font. Set “Draw texts” to “As code” in the design, or display = "code" in its file.',
         )
 
 
@@ -57,7 +57,9 @@ def _undrawn_markdown(draft_plan: DraftPlan) -> Iterator[Finding]:
     if not found:
         return
     names = [name for part, name in PARTS.items() if any(part in parts for parts in found.values())]
-    advice = 'To draw it, set “Draw texts” to Markdown in the design, or display = "markdown" in its file.'
+    advice = (
+        'To draw it, set “Draw texts” to “As Markdown” in the design, or display = "markdown" in its file.'
+    )
     if any(question.type == "spans" for question in draft_plan.design.asked):
         advice = "Error spans are marked on those very characters, so this design cannot draw it."
     yield Finding(

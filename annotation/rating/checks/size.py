@@ -30,7 +30,12 @@ def _size(draft_plan: DraftPlan, ratings: Counter[int]) -> Iterator[Finding]:
     places, items = len(draft_plan.numbers), draft_plan.frame.candidates
     papers = len({item.paper for item in items if item.id in ratings} - {""})
     fewest, most = min(ratings.values()), max(ratings.values())
-    times = _times(ratings.values())
+    # Where a round shows only some outputs, "times" is kept for how often an output is rated.
+    times = (
+        f"in {_times(ratings.values(), 'round')}"
+        if draft_plan.design.shows_subsets
+        else _times(ratings.values())
+    )
     covered = (
         f"{len(ratings):,} of {len(items):,} items"
         if len(ratings) < len(items)
@@ -128,6 +133,6 @@ def _pairs_under(least: int, counts: dict[tuple[str, str], int]) -> list[str]:
     return [f"{a} and {b}" for (a, b), number in counts.items() if number < least]
 
 
-def _times(counts: Collection[int]) -> str:
+def _times(counts: Collection[int], noun: str = "time") -> str:
     fewest, most = min(counts), max(counts)
-    return count(most, "time") if fewest == most else f"{fewest:,} to {most:,} times"
+    return count(most, noun) if fewest == most else f"{fewest:,} to {most:,} {noun}s"

@@ -35,7 +35,8 @@ function setUpSpans(question) {
 
   const isNew = () => edited && !marks.includes(edited);
   const unanswered = () => groups.find((each) => !edited[each.dataset.kind]);
-  const wordsOf = (mark) => (isPlaced(mark) ? `“${passage.quote(mark)}”` : "A missing part");
+  const wordsOf = (mark, unplaced = "a missing part") => (isPlaced(mark) ? `“${passage.quote(mark)}”` : unplaced);
+  const titleOf = (mark) => wordsOf(mark, "A missing part");
   const kindOf = ({ category, severity }) => `${settings.categories[category - 1]}, ${settings.severities[severity - 1]}`;
   const isGrave = ({ severity }) => weights[severity - 1] > Math.min(...weights);
 
@@ -59,7 +60,7 @@ function setUpSpans(question) {
       const row = find("template").content.firstElementChild.cloneNode(true);
       const [change, remove] = row.querySelectorAll("button");
       row.classList.toggle("grave", isGrave(mark));
-      row.querySelector("bdi").textContent = wordsOf(mark);
+      row.querySelector("bdi").textContent = titleOf(mark);
       row.querySelector("small").textContent = kindOf(mark);
       change.ariaLabel = `Change ${wordsOf(mark)}, ${kindOf(mark)}`;
       remove.ariaLabel = `Remove ${wordsOf(mark)}, ${kindOf(mark)}`;
@@ -80,7 +81,7 @@ function setUpSpans(question) {
     else none.setCustomValidity(marks.length || none.checked ? "" : "Mark each error, or else choose “No errors”.");
     if (!none.validity.valid) find(".reminder").textContent = none.validationMessage;
     if (!edited) return;
-    find(".marker bdi").textContent = wordsOf(edited);
+    find(".marker bdi").textContent = titleOf(edited);
     find("[data-discard]").textContent = isNew() ? "Cancel" : "Remove";
     find("[data-done]").hidden = !isWhole(edited);
     for (const each of groups) {

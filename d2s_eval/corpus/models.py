@@ -123,7 +123,9 @@ class Item(models.Model):
     in_deck = models.BooleanField(default=False)  # The reference is a slide of the author's deck.
     pages = models.JSONField(default=list)
     figures = models.JSONField(default=list)
-    metadata = models.JSONField(default=dict)  # Short texts by name, to split results by. Raters never see them.
+    metadata = models.JSONField(
+        default=dict
+    )  # Short texts by name, to split results by. Raters never see them.
 
     objects = ItemQuerySet.as_manager()
 

@@ -23,8 +23,8 @@ from d2s_eval.accounts import access
 from d2s_eval.api.inputs import Input
 from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.protocol import Design
-from d2s_eval.questions import question_types
 from d2s_eval.jobs import runner
+from d2s_eval.questions import question_types
 from generation.importing import import_outputs, import_talks
 from tests.api.bad_requests import bad_requests
 from tests.api.client import LABELS, RATINGS, Api, as_body

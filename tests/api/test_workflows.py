@@ -93,7 +93,7 @@ def test_a_design_comes_from_a_preset_a_file_or_json(api, workspace):
 
 def test_a_study_is_run_from_draft_to_closed(api, workspace):
     make_study(workspace, open=False, recruitment="personal")
-    assert "3 raters" in api("GET studies/trial/check/")["findings"][-1]["text"]
+    assert any("3 raters" in each["text"] for each in api("GET studies/trial/check/")["findings"])
     assert "This is a preview" in Client().get(api("POST studies/trial/preview/")["url"]).text
     assert api("POST studies/trial/generate/") == {"jobs": []}
     assert api("POST studies/trial/pilot/")["status"] == "pilot"

@@ -52,7 +52,8 @@ def _study(workspace: str, name: str) -> Study:
 def create(
     name: str,
     outputs: Annotated[
-        list[Path] | None, typer.Option(help="Outputs to import first: a file, a folder or a zip. Repeatable.")
+        list[Path] | None,
+        typer.Option(help="Outputs to import first: a file, a folder or a zip. Repeatable."),
     ] = None,
     source: SourceOption = None,
     reference: ReferenceOption = None,

@@ -58,7 +58,7 @@ def _role(message: object) -> str:
 
 
 def _text(message: dict[str, Any]) -> str:
-    content = next((message[key] for key in CONTENT_KEYS if message.get(key) is not None), [])
+    content: object = next((message[key] for key in CONTENT_KEYS if message.get(key) is not None), [])
     parts = [_part(each) for each in (content if isinstance(content, list) else [content])]
     calls = message.get("tool_calls")
     # A call's id is left out, since its prefix tells which company's model made it.

@@ -56,7 +56,8 @@ def _find_entries(document: Any, known: Set[str]) -> tuple[list[Any], Record]:
         return ([document] if is_conversation(document) else document), {}
     if not isinstance(document, dict):
         raise ValueError("holds one value, and not a list of records")
-    if _are_all(list, [document.get("columns"), rows := document.get("data")]) and _are_all(list, rows):
+    rows: Any = document.get("data")
+    if _are_all(list, [document.get("columns"), rows]) and _are_all(list, rows):
         if any(len(row) != len(document["columns"]) for row in rows):
             raise ValueError("has rows in “data” that do not match its “columns”")
         records = [dict(zip(map(str, document["columns"]), row, strict=True)) for row in rows]

@@ -17,6 +17,7 @@ from d2s_eval.readers.tables.headers import build_frame, fold
 
 Record = dict[str, Any]
 Values = dict[int, Any]  # A column's values by row, without its nulls.
+Placed = tuple[tuple[int, ...], str, Values]  # A column's place at each depth, its name and its cells.
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 NOT_TEXT = "holds a NUL or half of a surrogate pair, which is not text"
@@ -79,9 +80,9 @@ def unnest(name: str, records: Mapping[int, Record]) -> dict[str, Values]:
     """Split records into columns, opening objects and lists of one, the shallowest first."""
     top = _split(records)
     check_size(name, max(records, default=0), len(top))
-    waiting = deque(((place,), column, cells) for place, (column, cells) in enumerate(top.items()))
+    waiting: deque[Placed] = deque(((place,), *each) for place, each in enumerate(top.items()))
     names = set(map(fold, top))
-    done = []
+    done: list[Placed] = []
     while waiting:
         place, column, cells = waiting.popleft()
         while WRAPPER.search(column) and _are_wrappers(cells):

@@ -16,9 +16,8 @@ endif
 run: .venv/installed
 	$(BIN)/d2s-eval demo $(ARGS)
 
-# Many tests wait on a server, so two cores keep three workers busy.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

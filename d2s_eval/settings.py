@@ -1,5 +1,6 @@
 """Every setting. With none given, the server is private and keeps all its state in one folder."""
 
+import gc
 import re
 import sqlite3
 from datetime import timedelta
@@ -19,6 +20,8 @@ from d2s_eval.storage.data_folder import stored_key, unusable_folder
 from d2s_eval.web.addresses import checked_public_url
 
 django_stubs_ext.monkeypatch()  # This lets annotations such as `ModelForm[User]` be evaluated.
+# By default the collector runs again and again while large libraries load, which slows a start by a sixth.
+gc.set_threshold(50_000)
 env = environ.Env()
 
 # Folders

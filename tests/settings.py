@@ -12,6 +12,7 @@ for name in ("DATABASE_URL", "REDIS_URL", "D2S_PUBLIC_URL", "EMAIL_URL", "SECRET
 # The tests start hundreds of processes. With no bytecode kept, each would compile Django and pandas afresh.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its idle threads spin, on a core that another test needs.
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 os.environ["D2S_DATA_DIR"] = tempfile.mkdtemp(prefix="d2s-eval-tests-")
 atexit.register(shutil.rmtree, os.environ["D2S_DATA_DIR"], ignore_errors=True)

@@ -71,9 +71,17 @@ def test_the_wheel_has_four_top_level_names_and_every_committed_file_of_theirs(w
     assert {name.rpartition(".")[2] for name in packed} >= {"safetensors", "R", "css", "js", "html"}
 
 
-def test_an_install_without_the_models_runs_the_demo_through_to_results(wheel, install, tmp_path):
+def test_an_install_runs_the_demo_and_with_the_models_applies_the_shipped_filter(wheel, install, tmp_path):
+    """One environment serves both, since compiling its libraries is most of the cost."""
     install(wheel)
     assert not list(tmp_path.glob("venv/lib/*/site-packages/torch"))
+    check_demo(tmp_path)
+    # Only torch is pinned, so that its gigabytes come from the cache.
+    install(f"{wheel}[models]", f"torch=={version('torch').partition('+')[0]}")
+    check_filter(tmp_path)
+
+
+def check_demo(tmp_path):
     browser = build_opener(HTTPCookieProcessor(CookieJar()))
 
     def read(url):
@@ -95,10 +103,8 @@ def test_an_install_without_the_models_runs_the_demo_through_to_results(wheel, i
         assert 0 < float(installation.run("shell", "--no-imports", "--command", PREDICT).stdout) < 1
 
 
-def test_an_install_with_the_models_applies_the_shipped_filter(wheel, install, tmp_path):
-    # Only torch is pinned, so that its gigabytes come from the cache.
-    install(f"{wheel}[models]", f"torch=={version('torch').partition('+')[0]}")
-    installation = Installation(tmp_path, empty=True)
+def check_filter(tmp_path):
+    installation = Installation(tmp_path, empty=True, D2S_DATA_DIR=str(tmp_path / "other-data"))
     corpus = shutil.copytree(ROOT / "fixtures" / "demo" / "SciDuet-ACL", tmp_path / "SciDuet-ACL")
     (corpus / "train-test-split" / "train.txt").write_text("demo-1")
     (corpus / "train-test-split" / "test.txt").write_text("demo-2\ndemo-3")

@@ -10,6 +10,7 @@ from annotation.models import Event, Kind, Study
 from annotation.rating.models import Submission
 from annotation.rating.monitoring import is_collecting
 from d2s_eval.accounts.models import User
+from d2s_eval.wording import counted
 
 WHILE_COLLECTING, AFTERWARDS = "look", "results"  # The values of `Event.action` for a look.
 
@@ -24,7 +25,7 @@ def record_look(study: Study, what: str, by: User | None = None, *, log_repeats:
     seen = _real_submissions(study).aggregate(rounds=Count("pk"), last=Max("pk"))
     if not seen["rounds"]:
         return
-    rounds = f"{seen['rounds']:,} round" if seen["rounds"] == 1 else f"{seen['rounds']:,} rounds"
+    rounds = counted(seen["rounds"], "round")
     if is_collecting(study):
         action, text = WHILE_COLLECTING, f"{what} early, after {rounds}."
     else:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
 from analysis.filtering.models import LabelSet
@@ -11,7 +10,8 @@ from annotation.labelling.lookups import labelling_projects
 from annotation.labelling.models import Label
 from annotation.labelling.results import voted_lines
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.corpus.models import Paper, Split
+from d2s_eval.corpus.models import Split
+from d2s_eval.corpus.storing import papers_of
 from d2s_eval.filter.examples import Example
 from d2s_eval.filter.matching import examples_from
 from d2s_eval.identifiers.codes import digest
@@ -45,7 +45,7 @@ def read_label_set(
 
 def import_labels(workspace: Workspace, label_set: LabelSet) -> LabelSet:
     """Store a label set once, and refuse it if it has a line that no training could use."""
-    known = set(_papers(workspace).values_list("key", flat=True))
+    known = set(papers_of(workspace).values_list("key", flat=True))
     for line in LINES.validate_python(label_set.lines):
         if line.majority is not None and not line.sentences and line.paper not in known:
             cause = f"paper {line.paper!r} is not imported; import it, or give the line's 'sentences'"
@@ -59,7 +59,7 @@ def labels_of(workspace: Workspace, label_sets: Sequence[LabelSet]) -> Labels:
     for label_set in label_sets:
         lines = LINES.validate_python(label_set.lines)
         wanted = {line.paper for line in lines if not line.sentences}
-        papers = _papers(workspace).filter(key__in=wanted)
+        papers = papers_of(workspace).filter(key__in=wanted)
         found = examples_from(lines, {paper.key: paper.document for paper in papers})
         examples += found
         by = f", by {label_set.credit}" if label_set.credit else ""
@@ -85,13 +85,11 @@ def all_labels(workspace: Workspace) -> Labels:
         if found:
             sources.append(f"{len(found):,} lines from the project {project}")
     distinct = list({(each.group, each.line): each for each in examples}.values())
-    held_out = set(_papers(workspace).filter(split__in=[Split.VAL, Split.TEST]).values_list("key", flat=True))
+    held_out = set(
+        papers_of(workspace).filter(split__in=[Split.VAL, Split.TEST]).values_list("key", flat=True)
+    )
     if repeats := len(examples) - len(distinct):
         sources.append(f"{repeats:,} of these are repeats, and count once")
     if unseen := sum(each.group in held_out for each in distinct):
         sources.append(f"{unseen:,} are lines of val or test papers")
     return Labels(distinct, sources)
-
-
-def _papers(workspace: Workspace) -> QuerySet[Paper]:
-    return Paper.objects.filter(corpus__workspace=workspace, content__isnull=False)

@@ -19,7 +19,6 @@ from d2s_eval.corpus.models import Split
 from d2s_eval.filter.report import filter_report
 from d2s_eval.filter.shipped import shipped_evaluation
 from d2s_eval.jobs.models import Job
-from d2s_eval.stats.report.wording import count
 from d2s_eval.web.downloads import Format, download
 from d2s_eval.web.pages import (
     ResearcherRequest,
@@ -31,6 +30,7 @@ from d2s_eval.web.pages import (
     uploaded_bytes,
 )
 from d2s_eval.web.table_forms import ACCEPT_TABLES, TableForm
+from d2s_eval.wording import counted
 from generation.training_sets import export_training_set
 
 
@@ -68,7 +68,7 @@ def index(request: ResearcherRequest) -> HttpResponse:
             imported = import_labels(workspace, label_set)
             messages.success(
                 request,
-                " ".join([f"{imported} has {count(imported.size, 'labelled line')}.", *reading.sentences]),
+                " ".join([f"{imported} has {counted(imported.size, 'labelled line')}.", *reading.sentences]),
             )
             return redirect("filters")
 

@@ -17,7 +17,7 @@ from annotation.models import Kind, Plan, Rater
 from annotation.places import release_silent
 from annotation.work import NO_PLACE, SAME_PLACE, Offer, Step
 from d2s_eval.design.labelling import GOLD_A_BATCH, LINES_A_BATCH, Labelling, OpenLine, next_batch
-from d2s_eval.design.wording import count
+from d2s_eval.wording import counted
 
 NEW_LINES = Offer(True, "Others have the lines that you left, so you can carry on with new ones.")
 
@@ -105,7 +105,7 @@ def step(rater: Rater, number: int, data: Any = None) -> Step:
 
 def done(rater: Rater) -> str:
     lines = rater.assignments.exclude(label="").count()
-    return count(lines, "line") if lines else ""
+    return counted(lines, "line") if lines else ""
 
 
 def erase(rater: Rater) -> None:

@@ -13,9 +13,9 @@ from d2s_eval.design.presets import (
 )
 from d2s_eval.design.protocol import MAX_SYSTEMS, Design, Unit
 from d2s_eval.design.published import PROTOCOLS
-from d2s_eval.design.wording import count
 from d2s_eval.errors import Refusal
 from d2s_eval.questions import question_types
+from d2s_eval.wording import counted
 from generation.versions import EXPERTS, written_versions
 
 DEFAULT_ROUNDS = 8
@@ -39,7 +39,7 @@ def _of_outputs(corpus: Corpus, preset: Preset | None) -> Design:
     if len(systems) < (fewest := _fewest_systems(preset)):
         remedy = "Upload more, or let our models write some." if can_generate else "Upload more."
         raise Refusal(
-            f"This study needs {count(fewest, 'system')} or more, and {corpus} has outputs from {len(systems)}. "
+            f"This study needs {counted(fewest, 'system')} or more, and {corpus} has outputs from {len(systems)}. "
             f"{remedy}"
         )
     are_slides = corpus.items.slides().filter(paper__isnull=False).exclude(title="").exists()

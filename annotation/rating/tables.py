@@ -38,11 +38,6 @@ def long_tables() -> dict[str, LongTable]:
     return {each.table.name: each.table for each in question_types().values()}
 
 
-def table_names(design: Design) -> list[str]:
-    """Name the tables that a design's questions fill."""
-    return list(dict.fromkeys(question.table.name for question in design.asked))
-
-
 def long_table(
     cohort: Cohort,
     name: str,

@@ -8,7 +8,7 @@ from annotation.rating import places
 from annotation.rating.answers import RoundForm
 from annotation.rating.rounds import round_at, submit_round
 from annotation.work import NO_PLACE, SAME_PLACE, Offer, Step
-from d2s_eval.design.wording import count
+from d2s_eval.wording import counted
 
 NOTHING_NEW = Offer(
     False,
@@ -38,7 +38,7 @@ def offer(rater: Rater) -> Offer:
     if _keeps_place(rater):
         return SAME_PLACE
     if move := places.best_move(rater):
-        rounds = count(len(move.to_do), "round")
+        rounds = counted(len(move.to_do), "round")
         text = f"Someone else has it now, but another place is free. It has {rounds} for you to do."
         if rater.submissions.exists():
             text += " You will not be asked about anything that you have already rated."
@@ -61,7 +61,7 @@ def step(rater: Rater, number: int, data: Any = None) -> Step:
 
 def done(rater: Rater) -> str:
     rounds = rater.submissions.count()
-    return count(rounds, "round") if rounds else ""
+    return counted(rounds, "round") if rounds else ""
 
 
 def erase(rater: Rater) -> None:

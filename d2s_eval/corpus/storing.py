@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus, Item, Paper, Task
@@ -219,3 +219,8 @@ def _check_agrees(new: Paper | Item, stored: Paper | Item, what: str, fields: Se
                 f"The corpus {stored.corpus} already has {what}, with another {field}. Items never change, so "
                 "nothing was imported. Choose another name, or delete that corpus from its page."
             )
+
+
+def papers_of(workspace: Workspace) -> QuerySet[Paper]:
+    """List a workspace's papers whose whole text is stored."""
+    return Paper.objects.filter(corpus__workspace=workspace, content__isnull=False)

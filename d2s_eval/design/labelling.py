@@ -9,7 +9,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from d2s_eval.design.parts import Line, Lines, Prose
 from d2s_eval.design.protocol import MAX_SYSTEMS, BaseDesign, Split
-from d2s_eval.design.wording import count
+from d2s_eval.wording import counted
 
 LINES_A_BATCH = 20
 GOLD_A_BATCH = 3
@@ -64,7 +64,7 @@ class Labelling(BaseDesign):
 
     @property
     def length(self) -> str:
-        return f"Up to {count(self.lines_per_annotator, 'line')}"
+        return f"Up to {counted(self.lines_per_annotator, 'line')}"
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from pydantic import Field, StringConstraints, ValidationInfo, field_validator, 
 
 from d2s_eval.design.parts import Line, Lines, Name, Note, Part, Prose, distinct
 from d2s_eval.design.scales import scale_values
-from d2s_eval.design.wording import count
 from d2s_eval.questions import AnyQuestion, RoundQuestion, shorthand
+from d2s_eval.wording import counted
 
 MAX_PLACES = 5_000
 MAX_ROUNDS = 200
@@ -245,7 +245,7 @@ class Design(BaseDesign):
 
     @property
     def length(self) -> str:
-        return count(self.rounds, "round")
+        return counted(self.rounds, "round")
 
     @property
     def asked(self) -> tuple[RoundQuestion, ...]:

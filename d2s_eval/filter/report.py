@@ -1,7 +1,8 @@
 """Putting a filter's evaluation into words. This module imports no numerical library."""
 
 from d2s_eval.stats.blocks import Block, Figure, Paragraph, Report, Section, Table
-from d2s_eval.stats.report.wording import Data, count, interval, number, percent
+from d2s_eval.stats.report.wording import Data, interval, number, percent
+from d2s_eval.wording import counted
 
 FEATURE_NAMES = {
     "default": "Default features",
@@ -30,8 +31,8 @@ def measured_sets(evaluation: Data) -> dict[str, Data]:
 def _quality(evaluation: Data) -> list[Block]:
     own, protocol = evaluation["cross_validated"], evaluation["paper_protocol"]
     learned = (
-        f"The filter learned from {count(evaluation['n_lines'], 'line')} of "
-        f"{count(evaluation['n_papers'], 'paper')}, "
+        f"The filter learned from {counted(evaluation['n_lines'], 'line')} of "
+        f"{counted(evaluation['n_papers'], 'paper')}, "
         f"{percent(evaluation['n_derivable'] / evaluation['n_lines'])} of them derivable."
     )
     if evaluation["n_evaluated"] < evaluation["n_lines"]:
@@ -70,7 +71,7 @@ def _quality(evaluation: Data) -> list[Block]:
     else:
         fixed_split = Table(
             f"The D2S paper's protocol: one fit on the first {protocol['n_train']} lines with seed "
-            f"{evaluation['seed']}, tested on {count(protocol['n_test'], 'other line')}.",
+            f"{evaluation['seed']}, tested on {counted(protocol['n_test'], 'other line')}.",
             ["Features", "Accuracy"],
             [
                 *([name, number(results["paper_protocol"]["accuracy"])] for name, results in sets.items()),
@@ -104,7 +105,7 @@ def _curves(evaluation: Data) -> list[Block]:
             "learning",
             "AUC by the number of lines learned from, in one repeat. While it rises, more labels help.",
             "Learning curve: "
-            + "; ".join(f"{number(p['auc'])} with {count(p['lines'], 'line')}" for p in points),
+            + "; ".join(f"{number(p['auc'])} with {counted(p['lines'], 'line')}" for p in points),
         ),
     ]
 

@@ -10,8 +10,8 @@ from typing import ClassVar, Literal, NamedTuple
 from pydantic import Field
 
 from d2s_eval.design.parts import Line, Name, Part
-from d2s_eval.design.wording import count
 from d2s_eval.stats import schema
+from d2s_eval.wording import counted
 
 Entered = Mapping[str, str]  # A form's fields. One that is empty is absent.
 Cell = str | int | float | None
@@ -124,7 +124,7 @@ class RoundQuestion(Part):
         if not self.fits(outputs):
             bound = "exactly" if self.most_outputs == self.fewest_outputs else "at least"
             raise ValueError(
-                f"“{self.name}” needs {bound} {count(self.fewest_outputs, 'output')} in a round, and this design "
+                f"“{self.name}” needs {bound} {counted(self.fewest_outputs, 'output')} in a round, and this design "
                 f"shows {outputs}; change `systems_per_round`, the systems or the question's type"
             )
 

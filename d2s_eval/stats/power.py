@@ -12,10 +12,11 @@ from d2s_eval.stats.frames import MAX_SYSTEMS
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.report.subsets import model_of
 from d2s_eval.stats.report.verdicts import NO_MODEL
-from d2s_eval.stats.report.wording import Data, count, number, percent
+from d2s_eval.stats.report.wording import Data, number, percent
 from d2s_eval.stats.schema import Model
 from d2s_eval.stats.tukey import critical_t
 from d2s_eval.stats.verdicts import own_family
+from d2s_eval.wording import counted
 
 MAX_RATERS = 10_000
 _CURVE_POINTS = 30
@@ -226,9 +227,10 @@ def power_report(plan: PowerPlan) -> Report:
             "Add papers or items, or look for a larger difference."
         )
     assumptions = (
-        f"Each rater does {count(plan.items_per_rater, 'round')} from "
-        f"{count(plan.papers_per_rater, 'paper')}, at {plan.minutes_per_round:g} minutes for a round of "
-        f"{count(plan.systems_per_round, 'system')}, and each output goes to {count(plan.ratings_per_item, 'rater')} "
+        f"Each rater does {counted(plan.items_per_rater, 'round')} from "
+        f"{counted(plan.papers_per_rater, 'paper')}, at {plan.minutes_per_round:g} minutes for a round of "
+        f"{counted(plan.systems_per_round, 'system')}, and each output goes to "
+        f"{counted(plan.ratings_per_item, 'rater')} "
         "while new items last. The plan is only as good "
         "as its variances, and those of a small pilot are rough."
     )

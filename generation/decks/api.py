@@ -12,13 +12,14 @@ from rest_framework import serializers
 
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.api.routes import Routes
+from d2s_eval.corpus.storing import papers_of
 from d2s_eval.engine.presenting.slides import MAX_BULLETS, MAX_SLIDES, Bullet
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.api import JobSerializer
 from d2s_eval.jobs.models import Job
 from d2s_eval.web.pages import ResearcherRequest
 from generation.decks import downloading, editing
-from generation.decks.editing import decks_of, papers_of
+from generation.decks.editing import decks_of
 from generation.decks.models import Deck, Slide
 from generation.decks.systems import DEFAULT_SYSTEM
 

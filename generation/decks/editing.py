@@ -45,11 +45,6 @@ class Wording:
         return replace(self, title=one_line(self.title), bullets=lines)
 
 
-def papers_of(workspace: Workspace) -> QuerySet[Paper]:
-    """List the papers that a deck can be made from: those whose whole text is stored."""
-    return Paper.objects.filter(corpus__workspace=workspace, content__isnull=False)
-
-
 def decks_of(workspace: Workspace) -> QuerySet[Deck]:
     return Deck.objects.filter(paper__corpus__workspace=workspace).select_related("paper")
 

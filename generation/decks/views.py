@@ -7,13 +7,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from d2s_eval.corpus.storing import papers_of
 from d2s_eval.engine.presenting.slides import MAX_BULLET, MAX_TITLE, one_line
 from d2s_eval.errors import USER_ERRORS
 from d2s_eval.readers.documents import Figure
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on, page_of, posted, posted_value
 from generation.decks import editing
 from generation.decks.downloading import download_deck
-from generation.decks.editing import Wording, decks_of, papers_of
+from generation.decks.editing import Wording, decks_of
 from generation.decks.forms import NewDeckForm
 from generation.decks.models import Slide
 from generation.decks.systems import system_names

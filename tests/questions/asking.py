@@ -84,3 +84,8 @@ class Form(HTMLParser):
 
     def handle_endtag(self, tag):
         self.area = None
+
+
+def table_names(design):
+    """Name the tables that a design's questions fill."""
+    return list(dict.fromkeys(question.table.name for question in design.asked))

@@ -8,14 +8,13 @@ from django.db import IntegrityError, connection, transaction
 from django.test.utils import setup_test_environment
 
 from annotation.rating.models import Answer, Submission
-from annotation.rating.tables import table_names
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.questions import question_types
 from d2s_eval.questions.base import Unanswered
 from tests.annotation.visitors import PID, PROLIFIC, withdraw
 from tests.building import SYSTEMS, finish, join, make_rows, make_study, send
 from tests.installation import migrated_postgres
-from tests.questions.asking import exported, post, prompt_of, question, study_asking
+from tests.questions.asking import exported, post, prompt_of, question, study_asking, table_names
 
 MQM = {
     "categories": ["Accuracy", "Punctuation", "Gibberish"],

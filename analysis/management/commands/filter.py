@@ -26,8 +26,8 @@ from d2s_eval.management.common import (
 )
 from d2s_eval.readers.errors import advice_naming
 from d2s_eval.readers.limits import MAX_BYTES
-from d2s_eval.stats.report.wording import count
 from d2s_eval.web.downloads import Format, encode
+from d2s_eval.wording import counted
 from generation.training_sets import export_training_set
 
 app: Typer[..., None] = Typer(help="Train and apply the derivability filter.")
@@ -86,7 +86,7 @@ def import_file(
 
     imported = import_labels(open_workspace(workspace), _read(file, encoding, credit))
     by = f", by {imported.credit}" if imported.credit else ""
-    print(f"{imported} has {count(imported.size, 'labelled line')}{by}.")
+    print(f"{imported} has {counted(imported.size, 'labelled line')}{by}.")
 
 
 @app.command()

@@ -7,7 +7,8 @@ from analysis.scoring.retrieval import TOP
 from analysis.scoring.scope import place
 from d2s_eval.engine.metrics.names import NOVELTY, WORDS
 from d2s_eval.stats.blocks import Paragraph, Section, Table
-from d2s_eval.stats.report.wording import Data, count, number, p_cell
+from d2s_eval.stats.report.wording import Data, number, p_cell
+from d2s_eval.wording import counted
 
 BOUNDS = {"longest": "longest passages", "oracle": "oracle (sees the reference)"}
 PARTS = {"title": "Titles", "content": "Contents"}
@@ -17,7 +18,7 @@ def retrieval_sections(result: Data) -> Iterator[Section]:
     if not (methods := result["methods"]):
         return
     recall = Table(
-        f"On the {count(result['items'], 'slide')} of {place(result)}",
+        f"On the {counted(result['items'], 'slide')} of {place(result)}",
         ["Method", "IDF-recall", "Words retrieved", "Minus bm25", "p"],
         [
             [
@@ -44,7 +45,7 @@ def retrieval_sections(result: Data) -> Iterator[Section]:
                 ("chance", ranking[0], "chance"),
             ]
         ]
-        slides = count(ranking[0]["slides_with_figures"], "slide")
+        slides = counted(ranking[0]["slides_with_figures"], "slide")
         caption = f"Of the {slides} with figures, the share with a right one in the top k"
         yield Section(
             "figures", "Figure recommendation", [Table(caption, ["Method", *(f"p@{k}" for k in TOP)], rows)]

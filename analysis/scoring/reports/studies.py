@@ -6,7 +6,8 @@ from analysis.scoring.reports.cells import INTERVALS, estimate
 from d2s_eval.engine.metrics.names import NOVELTY, WORDS, rouges_of
 from d2s_eval.stats.blocks import Paragraph, Section, Table
 from d2s_eval.stats.report import TRIALS, trial_mark
-from d2s_eval.stats.report.wording import Data, count, number
+from d2s_eval.stats.report.wording import Data, number
+from d2s_eval.wording import counted
 
 
 def correlation_sections(result: Data) -> Iterator[Section]:
@@ -15,8 +16,8 @@ def correlation_sections(result: Data) -> Iterator[Section]:
     if not result["dimensions"]:
         return
     about = (
-        f"Spearman's correlation of each metric with the mean rating of {count(result['outputs'], 'output')}, by "
-        f"{count(result['raters'], 'rater')} (leaving out {result['excluded_raters']:,} excluded). {INTERVALS} "
+        f"Spearman's correlation of each metric with the mean rating of {counted(result['outputs'], 'output')}, by "
+        f"{counted(result['raters'], 'rater')} (leaving out {result['excluded_raters']:,} excluded). {INTERVALS} "
         "Over systems, it compares each one's mean metric with its adjusted mean rating. That needs three "
         "systems, and is rough with so few."
     )

@@ -7,7 +7,8 @@ from analysis.scoring.reports.summaries import published_sections, short_summari
 from analysis.scoring.scope import place
 from d2s_eval.engine.metrics.names import NOVELTY, ROUGE_PARTS, ROUGES, WORDS, RougeKind, rouges_of
 from d2s_eval.stats.blocks import Block, Paragraph, Section, Table
-from d2s_eval.stats.report.wording import Data, count, p_value
+from d2s_eval.stats.report.wording import Data, p_value
+from d2s_eval.wording import counted
 
 MOST_DECKS = 20
 
@@ -15,7 +16,7 @@ MOST_DECKS = 20
 def system_sections(result: Data) -> Iterator[Section]:
     coverage, metrics = result["coverage"], result["metrics"]
     about = (
-        f"Version {result['version']} is scored on {coverage['items']:,} of the {count(result['items'], 'item')} "
+        f"Version {result['version']} is scored on {coverage['items']:,} of the {counted(result['items'], 'item')} "
         f"that have a reference in {place(result)}."
     )
     if coverage["outputs"] > coverage["items"]:
@@ -123,23 +124,23 @@ def _other_parts_table(rows: Sequence[Data], kind: RougeKind) -> Table:
 def _covered(row: Data, board: Data) -> str:
     items, papers = row["coverage"]["items"], row["coverage"]["papers"]
     share = (
-        f"On all {count(items, 'item')}"
+        f"On all {counted(items, 'item')}"
         if items == board["items"]
         else f"On {items:,} of the {board['items']:,} items"
     )
-    return share + (f", from {count(papers, 'paper')}" if papers else "")
+    return share + (f", from {counted(papers, 'paper')}" if papers else "")
 
 
 def _coverage_notes(rows: Sequence[Data]) -> Iterator[Paragraph]:
     for row in rows:
         label, coverage = row["label"], row["coverage"]
         if coverage["empty"]:
-            note = f"{label} has {count(coverage['empty'], 'empty output')}, scored as 0."
+            note = f"{label} has {counted(coverage['empty'], 'empty output')}, scored as 0."
             if coverage["failed"]:
-                note += f" It failed on {count(coverage['failed'], 'item')}: generate again to retry."
+                note += f" It failed on {counted(coverage['failed'], 'item')}: generate again to retry."
             yield Paragraph(note)
         if coverage["unscored"]:
-            yield Paragraph(f"{label} has {count(coverage['unscored'], 'output')} not scored yet.")
+            yield Paragraph(f"{label} has {counted(coverage['unscored'], 'output')} not scored yet.")
     not_run = [
         f"{row['coverage']['not_run']:,} for {row['label']}" for row in rows if row["coverage"]["not_run"]
     ]
@@ -183,7 +184,7 @@ def _comparison_section(label: str, comparison: Data, task: str) -> Section:
         return Section("paired", f"Against {rival}", [Paragraph("The two have no scored item in common.")])
     tables = [
         Table(
-            f"{kind.caption}, on the {count(comparison['items'], 'item')} that both have",
+            f"{kind.caption}, on the {counted(comparison['items'], 'item')} that both have",
             ["", label, rival, "Difference"],
             [
                 [

@@ -22,7 +22,6 @@ from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.design.files import from_toml, revised, to_toml
 from d2s_eval.design.presets import PLURALS, Preset
 from d2s_eval.design.protocol import Design
-from d2s_eval.design.wording import count
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.names import check_name, find
 from d2s_eval.jobs.watching import see_through
@@ -39,6 +38,7 @@ from d2s_eval.management.common import (
 )
 from d2s_eval.web.addresses import absolute_url
 from d2s_eval.web.downloads import Format, encode
+from d2s_eval.wording import counted
 
 app: Typer[..., None] = Typer(help="Create, check, pilot, open and export a study.")
 FormatOption = Annotated[Format, typer.Option("--format")]
@@ -111,7 +111,7 @@ def create(
             raise Refusal(" ".join(checked.errors))
     shown = f", {design.round_size} in each round" if design.shows_subsets else ""
     print(
-        f"Created the draft {study}, with {count(len(design.systems), 'system')}{shown}.",
+        f"Created the draft {study}, with {counted(len(design.systems), 'system')}{shown}.",
         *checked.findings,
         sep="\n",
     )

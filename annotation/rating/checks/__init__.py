@@ -12,8 +12,8 @@ from annotation.rating.checks.size import check_size
 from annotation.rating.checks.style import check_style
 from annotation.rating.planning import DraftPlan
 from d2s_eval.design.protocol import MAX_SYSTEMS, Design
-from d2s_eval.design.wording import count
 from d2s_eval.errors import USER_ERRORS
+from d2s_eval.wording import counted
 from generation.versions import written_versions
 
 
@@ -63,7 +63,8 @@ def _attention(design: Design) -> Iterator[Finding]:
     if 0 < checks <= allowed:
         yield Finding(
             "warning",
-            f"With {count(checks, 'attention check')} and {count(allowed, 'failure')} allowed, the checks can never "
+            f"With {counted(checks, 'attention check')} and {counted(allowed, 'failure')} allowed, "
+            "the checks can never "
             "exclude anyone: a rater who fails is only flagged. Add a check, or allow fewer failures.",
         )
 

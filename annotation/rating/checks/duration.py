@@ -10,7 +10,7 @@ from annotation.rating.checks.findings import Finding
 from annotation.rating.planning import DraftPlan
 from d2s_eval.design.assignment import PlannedRound
 from d2s_eval.design.duration import round_seconds
-from d2s_eval.design.wording import count
+from d2s_eval.wording import counted
 
 LONG_MINUTES = 60
 SKIMMED = 5_000  # Characters. Raters look things up in a longer source, and do not read it through.
@@ -33,7 +33,7 @@ def check_duration(draft_plan: DraftPlan) -> Iterator[Finding]:
 
     minutes = ceil(median(sum(map(seconds, place)) for place in draft_plan.places) / 60)
     estimate = (
-        f"Going by the texts' length and the questions, a rater needs roughly {count(minutes, 'minute')}."
+        f"Going by the texts' length and the questions, a rater needs roughly {counted(minutes, 'minute')}."
     )
     if minutes > LONG_MINUTES:
         yield Finding("warning", f"{estimate} That is long for one sitting: consider fewer rounds a rater.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from d2s_eval.design.sampling import Candidate
-from d2s_eval.design.wording import count
+from d2s_eval.wording import counted
 
 EXAMPLES = 3
 
@@ -22,7 +22,7 @@ class Finding:
 def some(names: Sequence[str], noun: str) -> str:
     """Count the names, and list the first few."""
     shown = names if len(names) <= EXAMPLES else [*names[:EXAMPLES], "…"]
-    return f"{count(len(names), noun)} ({', '.join(shown)})"
+    return f"{counted(len(names), noun)} ({', '.join(shown)})"
 
 
 def some_items(items: Sequence[Candidate]) -> str:

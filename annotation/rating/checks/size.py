@@ -7,8 +7,8 @@ from annotation.rating.checks.findings import Finding, some
 from annotation.rating.planning import DraftPlan
 from d2s_eval.design.coverage import Coverage
 from d2s_eval.design.protocol import PRACTICE
-from d2s_eval.design.wording import count
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE, MAX_EFFECTS
+from d2s_eval.wording import counted
 
 FEW_RATERS = 10
 FEW_PAPERS = 5
@@ -39,14 +39,18 @@ def _size(draft_plan: DraftPlan, ratings: Counter[int]) -> Iterator[Finding]:
     covered = (
         f"{len(ratings):,} of {len(items):,} items"
         if len(ratings) < len(items)
-        else count(len(items), "item")
+        else counted(len(items), "item")
     )
     if papers:
-        covered += f" from {count(papers, 'paper')}"
-    rounds = count(draft_plan.design.rounds, "round")
-    yield Finding("note", f"{count(places, 'rater')}, with {rounds} each, will rate {covered}, each {times}.")
+        covered += f" from {counted(papers, 'paper')}"
+    rounds = counted(draft_plan.design.rounds, "round")
+    yield Finding(
+        "note", f"{counted(places, 'rater')}, with {rounds} each, will rate {covered}, each {times}."
+    )
     if places < FEW_RATERS:
-        yield Finding("warning", f"With {count(places, 'rater')}, only a very large difference can be shown.")
+        yield Finding(
+            "warning", f"With {counted(places, 'rater')}, only a very large difference can be shown."
+        )
     if most >= 3 * fewest and most > fewest + 2 and not draft_plan.design.anchor_system:
         yield Finding(
             "warning",
@@ -58,7 +62,7 @@ def _size(draft_plan: DraftPlan, ratings: Counter[int]) -> Iterator[Finding]:
     if 0 < papers < FEW_PAPERS:
         yield Finding(
             "warning",
-            f"With {count(papers, 'paper')}, the study can show a difference on these items, "
+            f"With {counted(papers, 'paper')}, the study can show a difference on these items, "
             "but hardly that it holds on other papers.",
         )
 
@@ -109,7 +113,7 @@ def _squares(places: int, systems: int) -> Iterator[Finding]:
     if missing := -places % systems:
         yield Finding(
             "warning",
-            f"It takes {systems} raters to rate all the outputs of an item once. With {count(places, 'place')}, "
+            f"It takes {systems} raters to rate all the outputs of an item once. With {counted(places, 'place')}, "
             f"the last items are rated for only some systems; {places + missing:,} would complete them.",
         )
 
@@ -135,4 +139,4 @@ def _pairs_under(least: int, counts: dict[tuple[str, str], int]) -> list[str]:
 
 def _times(counts: Collection[int], noun: str = "time") -> str:
     fewest, most = min(counts), max(counts)
-    return count(most, noun) if fewest == most else f"{fewest:,} to {most:,} {noun}s"
+    return counted(most, noun) if fewest == most else f"{fewest:,} to {most:,} {noun}s"

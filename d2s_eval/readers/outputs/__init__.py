@@ -1,13 +1,8 @@
 """Reading a researcher's own outputs, from one table or from the files of a release."""
 
 from d2s_eval.readers.documents import ItemOutputs
-from d2s_eval.readers.outputs.columns import (
-    EXPECTED_COLUMNS,
-    ROLES,
-    ColumnMapping,
-    guess_mapping,
-    named_system,
-)
+from d2s_eval.readers.outputs.column_names import EXPECTED_COLUMNS, ROLES
+from d2s_eval.readers.outputs.columns import ColumnMapping, guess_mapping, named_system
 from d2s_eval.readers.outputs.files import File, files_at, files_from
 from d2s_eval.readers.outputs.parts import Part
 from d2s_eval.readers.outputs.releases import Outputs, Release, read_parts

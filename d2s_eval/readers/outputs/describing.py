@@ -9,7 +9,8 @@ from d2s_eval.readers.messages import read_conversation
 from d2s_eval.readers.outputs.columns import field_name
 from d2s_eval.readers.outputs.parts import PLURALS, Part
 from d2s_eval.readers.outputs.rows import metadata_columns
-from d2s_eval.readers.tables.reading import Reading, counted, describe_reading
+from d2s_eval.readers.tables.reading import Reading, describe_reading
+from d2s_eval.wording import counted
 
 LISTED_NAMES = 20
 

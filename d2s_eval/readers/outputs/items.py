@@ -10,7 +10,7 @@ from d2s_eval.readers.documents import ItemOutputs, Turn
 from d2s_eval.readers.errors import Advice
 from d2s_eval.readers.messages import first_prompt, transcript
 from d2s_eval.readers.outputs.rows import DETAILS, Row
-from d2s_eval.readers.tables.reading import counted
+from d2s_eval.wording import counted
 
 
 def identity(row: Row) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from d2s_eval.readers.outputs.items import identity
 from d2s_eval.readers.outputs.parts import PLURALS, Part
 from d2s_eval.readers.outputs.rows import DETAILS, Row
 from d2s_eval.readers.outputs.systems import systems_of
-from d2s_eval.readers.tables.reading import counted
+from d2s_eval.wording import counted
 
 
 def join(parts: Sequence[Part], details: Sequence[Part]) -> list[str]:

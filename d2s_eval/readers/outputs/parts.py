@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from d2s_eval.readers.outputs.column_names import PROMPT_NAMES
 from d2s_eval.readers.outputs.columns import (
-    PROMPT_NAMES,
     Choices,
     ColumnMapping,
     field_name,

@@ -6,14 +6,8 @@ from dataclasses import dataclass, replace
 
 from d2s_eval.readers.documents import ItemOutputs
 from d2s_eval.readers.errors import Advice, InputError
-from d2s_eval.readers.outputs.columns import (
-    EXPECTED_COLUMNS,
-    NO_CHOICES,
-    SYNONYMS,
-    Choices,
-    ColumnMapping,
-    listed,
-)
+from d2s_eval.readers.outputs.column_names import EXPECTED_COLUMNS, SYNONYMS
+from d2s_eval.readers.outputs.columns import NO_CHOICES, Choices, ColumnMapping, listed
 from d2s_eval.readers.outputs.describing import describe
 from d2s_eval.readers.outputs.files import File, Files, unpacked
 from d2s_eval.readers.outputs.items import gather

@@ -10,13 +10,8 @@ from dataclasses import asdict, dataclass, field
 from d2s_eval.readers.documents import KeyedBy, Turn
 from d2s_eval.readers.errors import Advice, InputError
 from d2s_eval.readers.messages import first_prompt, read_conversation, transcript
-from d2s_eval.readers.outputs.columns import (
-    CONTENT_NAMES,
-    EXPECTED_COLUMNS,
-    ColumnMapping,
-    field_name,
-    is_named_as_output,
-)
+from d2s_eval.readers.outputs.column_names import CONTENT_NAMES, EXPECTED_COLUMNS
+from d2s_eval.readers.outputs.columns import ColumnMapping, field_name, is_named_as_output
 from d2s_eval.readers.tables import Table
 from d2s_eval.readers.tables.json_fields import NOT_TEXT, UNSTORABLE
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from d2s_eval.readers.outputs.columns import SYNONYMS
+from d2s_eval.readers.outputs.column_names import SYNONYMS
 from d2s_eval.readers.tables import Table
 from d2s_eval.readers.tables.headers import count_known, fold
 from d2s_eval.readers.tables.json_fields import tabulate

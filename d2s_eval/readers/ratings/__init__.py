@@ -22,7 +22,8 @@ from d2s_eval.readers.ratings.spans import FIELDS, holds_spans, read_spans, with
 from d2s_eval.readers.ratings.unpacking import unpack
 from d2s_eval.readers.table_files import name_files
 from d2s_eval.readers.tables import Table
-from d2s_eval.readers.tables.reading import Reading, counted, describe_readings
+from d2s_eval.readers.tables.reading import Reading, describe_readings
+from d2s_eval.wording import counted
 
 __all__ = ["EXPECTED_COLUMNS", "Judgements", "read_ratings"]
 

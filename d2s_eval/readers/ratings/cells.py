@@ -11,7 +11,7 @@ import pandas as pd
 from d2s_eval.readers.errors import Advice
 from d2s_eval.readers.numbers import as_number, plain
 from d2s_eval.readers.ratings.sheet import Sheet, first_row
-from d2s_eval.readers.tables.reading import counted
+from d2s_eval.wording import counted
 
 T = TypeVar("T")
 

@@ -19,7 +19,7 @@ from d2s_eval.readers.ratings.repeats import admit_repeats, drop_copies
 from d2s_eval.readers.ratings.roles import SYNONYMS, answer_columns, short_name, slot_of
 from d2s_eval.readers.ratings.scores import holds_scores
 from d2s_eval.readers.ratings.sheet import Sheet, first_row
-from d2s_eval.readers.tables.reading import counted
+from d2s_eval.wording import counted
 
 _THING = "(system|model|response|output|answer|text|summary|translation|option|assistant)"
 _BETTER = r"( (is |was )?(much |slightly |clearly )?(better|wins?|preferred))?"

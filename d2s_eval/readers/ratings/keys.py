@@ -10,7 +10,7 @@ from d2s_eval.readers.ratings.cells import FLAGS, names_in, numbers_in, optional
 from d2s_eval.readers.ratings.roles import SYNONYMS, short_name
 from d2s_eval.readers.ratings.sheet import ROWS_A_FILE, Sheet
 from d2s_eval.readers.tables.headers import fold
-from d2s_eval.readers.tables.reading import counted
+from d2s_eval.wording import counted
 
 _ANSWER_ROLES = ("score", "label", "choice")  # Each of these may list several columns of answers.
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|avg|median|std ?dev):?", re.IGNORECASE)

@@ -8,7 +8,7 @@ from d2s_eval.readers.ratings.keys import read_keys, require_roles
 from d2s_eval.readers.ratings.repeats import drop_copies, refuse_repeats
 from d2s_eval.readers.ratings.score_columns import NAMES_A_RATER, is_bookkeeping
 from d2s_eval.readers.ratings.sheet import Sheet
-from d2s_eval.readers.tables.reading import counted
+from d2s_eval.wording import counted
 
 _MOST_LABELS = 50
 _LONGEST_LABEL = 60

@@ -7,7 +7,7 @@ import pandas as pd
 
 from d2s_eval.readers.errors import Advice, InputError
 from d2s_eval.readers.ratings.sheet import FILE, ROWS_A_FILE, Sheet, first_row
-from d2s_eval.readers.tables.reading import counted
+from d2s_eval.wording import counted
 
 _KEYS = ("rater", "paper", "item", "system", "system_a", "system_b", "dimension", "option", "round")
 # These differ between two answers to one question, without making them answers to two.

@@ -13,7 +13,8 @@ from d2s_eval.readers.ratings.roles import FILLED_IN, SYNONYMS, answer_columns, 
 from d2s_eval.readers.table_files import name_files
 from d2s_eval.readers.tables import Table
 from d2s_eval.readers.tables.headers import fold
-from d2s_eval.readers.tables.reading import counted, listed_rows
+from d2s_eval.readers.tables.reading import listed_rows
+from d2s_eval.wording import counted
 
 ROWS_A_FILE = 10**9  # A row's label is its number, plus this for each file before its own.
 FILE = "file"  # The column that stands for each row's file, where the files have none of that name.

@@ -16,7 +16,7 @@ from d2s_eval.readers.ratings.sheet import ROWS_A_FILE, Sheet, first_row
 from d2s_eval.readers.ratings.unpacking import parse_json
 from d2s_eval.readers.tables import Table
 from d2s_eval.readers.tables.headers import fold
-from d2s_eval.readers.tables.reading import counted
+from d2s_eval.wording import counted
 
 # MQM's weights (Freitag and colleagues, 2021). A key is a severity, a category, or the start of "severity/category".
 MQM_WEIGHTS = {"major": 5, "minor": 1, "neutral": 0, "minor/fluency/punctuation": 0.1, "non-translation": 25}

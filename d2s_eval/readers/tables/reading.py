@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from d2s_eval.readers.table_files import WORKBOOK
 from d2s_eval.readers.tables import Table
+from d2s_eval.wording import counted
 
 LISTED_ROWS = 10
 LISTED_WORDS = 5
@@ -48,10 +49,6 @@ def describe_readings(
         all_left_out += left_out
     encodings = dict.fromkeys(table.encoding for tables, _, _ in groups for table in tables)
     return Reading(", ".join(encodings), all_used, list(dict.fromkeys(all_left_out)), sentences)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listed_rows(rows: Sequence[int]) -> str:

@@ -12,7 +12,6 @@ from d2s_eval.stats.report.wording import (
     UNDEFINED,
     Names,
     capitalized,
-    count,
     fraction,
     interval,
     listing,
@@ -21,6 +20,7 @@ from d2s_eval.stats.report.wording import (
     percent,
 )
 from d2s_eval.stats.schema import Alpha, Change, Claim, LabelsResult, Rankings, RatingsResult
+from d2s_eval.wording import counted
 
 RANKING_LIMITS = {
     "no_finite_strengths": "There are no Bradley–Terry strengths: some systems never lost to, or never met, "
@@ -37,7 +37,7 @@ def rankings_section(rankings: Rankings, name: Names) -> Section:
     systems = sorted(rankings["systems"], key=lambda row: (row["mean_rank"] or inf, -(row["strength"] or 0)))
     order, wins = [row["system"] for row in systems], rankings["wins"]
     sizes = sorted({row["size"] for row in rankings["by_round_size"]})
-    intro = f"{count(rankings['n_raters'], 'rater')} ranked {count(rankings['n_rounds'], 'round')}."
+    intro = f"{counted(rankings['n_raters'], 'rater')} ranked {counted(rankings['n_rounds'], 'round')}."
     if sizes != [len(order)]:
         intro += (
             f" Rounds showed {listing(map(str, sizes))} of the {len(order)} systems, so the mean rank is "
@@ -237,7 +237,7 @@ def _exclusions(result: RatingsResult, name: Names) -> Iterator[Block]:
     raters, changes = result["exclusions"]["raters"], result["exclusions"]["changes"]
     if not raters:
         return
-    effect = f"changes {count(len(changes), 'verdict')}" if changes else "changes no verdict"
+    effect = f"changes {counted(len(changes), 'verdict')}" if changes else "changes no verdict"
     yield Heading("Excluded raters")
     yield Paragraph(f"Excluded: {listing(raters)}. Putting their ratings back {effect}.")
     if changes:
@@ -262,8 +262,8 @@ def _claim(change: Change, claim: Claim, result: RatingsResult, name: Names) -> 
 def labels_section(result: LabelsResult) -> Section:
     fleiss, alpha = result["fleiss"], result["krippendorff"]
     size = (
-        f"{count(result['n_annotators'], 'annotator')} gave {count(result['n_labels'], 'label')} to "
-        f"{count(result['n_items'], 'item')}."
+        f"{counted(result['n_annotators'], 'annotator')} gave {counted(result['n_labels'], 'label')} to "
+        f"{counted(result['n_items'], 'item')}."
     )
     blocks: list[Block] = [Paragraph(size)]
     if alpha["alpha"] is None:
@@ -274,8 +274,8 @@ def labels_section(result: LabelsResult) -> Section:
         if fleiss["kappa"] is not None:
             kappa = f"κ = {fraction(fleiss['kappa'], 3)}, z = {number(fleiss['z'])}"
         text = (
-            f"{size} Krippendorff's nominal alpha on the {count(alpha['n_units'], 'item')} with two or more "
-            f"labels was {alpha_phrase(alpha)}. Fleiss' kappa on the {count(fleiss['n_items'], 'item')} with "
+            f"{size} Krippendorff's nominal alpha on the {counted(alpha['n_units'], 'item')} with two or more "
+            f"labels was {alpha_phrase(alpha)}. Fleiss' kappa on the {counted(fleiss['n_items'], 'item')} with "
             f"{fleiss['labels_per_item']} labels was {kappa}."
         )
         rows = [

@@ -13,7 +13,6 @@ from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, NO_MODEL, describ
 from d2s_eval.stats.report.wording import (
     Names,
     capitalized,
-    count,
     f_test,
     fraction,
     interval,
@@ -24,6 +23,7 @@ from d2s_eval.stats.report.wording import (
     these,
 )
 from d2s_eval.stats.schema import Anova, Dimension, ScoreDimension, WithinRounds
+from d2s_eval.wording import counted
 
 STRONGEST_FIRST = ["holds", "these_only", "not_shown"]
 
@@ -124,11 +124,11 @@ def _within_rounds(title: str, data: ScoreDimension, within: WithinRounds, name:
     yield Heading(f"On {these(data)}: within rounds")
     text = (
         "The D2S paper's ANOVA does not apply, since a rater's means for two systems come from different "
-        f"rounds. This comparison takes its place, on the {count(within['n_rounds'], 'round')} of all "
-        f"{count(data['n_raters_total'], 'rater')}."
+        f"rounds. This comparison takes its place, on the {counted(within['n_rounds'], 'round')} of all "
+        f"{counted(data['n_raters_total'], 'rater')}."
     )
     if within["n_alone"]:
-        text += f" The {count(within['n_alone'], 'round')} with a single score cannot add to it."
+        text += f" The {counted(within['n_alone'], 'round')} with a single score cannot add to it."
     yield Paragraph(text)
     if tukey := within["tukey"]:
         yield contrast_table(f"{title}: Tukey's HSD within rounds, with errors among raters", tukey, name)
@@ -142,18 +142,18 @@ def _paper_method(title: str, data: ScoreDimension, name: Names) -> Iterator[Blo
     if anova["status"] == "most_raters_dropped":
         yield Paragraph(
             "This method does not apply. It keeps only the raters who rated every system, and would drop "
-            f"{data['n_dropped']:,} of the {count(data['n_raters_total'], 'rater')}. The standings and "
+            f"{data['n_dropped']:,} of the {counted(data['n_raters_total'], 'rater')}. The standings and "
             "verdicts need no complete raters."
         )
         return
     if data["dropped"]:
         yield Paragraph(
             f"Dropped from this method for not having rated every system: {listing(data['dropped'])}. "
-            f"That leaves {count(data['n'], 'rater')}."
+            f"That leaves {counted(data['n'], 'rater')}."
         )
     if data["means"]:
         yield Table(
-            f"{title}: complete-rater means, of the {count(data['n'], 'rater')} who rated every system",
+            f"{title}: complete-rater means, of the {counted(data['n'], 'rater')} who rated every system",
             ["System", "Mean", "SD", "95% CI", "Cousineau–Morey 95% CI"],
             [
                 [

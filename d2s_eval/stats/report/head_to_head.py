@@ -6,8 +6,9 @@ from d2s_eval.stats.blocks import Block, Figure, Paragraph, Table
 from d2s_eval.stats.report.details import usual_errors_table
 from d2s_eval.stats.report.measures import STRENGTH, WINS
 from d2s_eval.stats.report.standings import best_first, clustered_intervals, lead, order_of, places
-from d2s_eval.stats.report.wording import Names, count, listing, number, percent, source_noun
+from d2s_eval.stats.report.wording import Names, listing, number, percent, source_noun
 from d2s_eval.stats.schema import HeadToHeadDimension, PairRecord
+from d2s_eval.wording import counted
 
 NOUNS = {"preference": "choice", "best_worst": "best-and-worst round", "ranking": "ranking"}
 SPLIT = {
@@ -61,7 +62,9 @@ def head_to_head_blocks(slug: str, title: str, data: HeadToHeadDimension, name: 
         )
     header = ["System", *(["Strength", "95% CI"] if has_strengths else []), "Won", "Wins", "Ties", "Losses"]
     header += [*(["Best–worst"] if has_extremes else []), *(["Mean rank"] if is_ranking else [])]
-    yield Table(f"{title}: standings, from all {count(data['n_ratings'], NOUNS[data['type']])}", header, rows)
+    yield Table(
+        f"{title}: standings, from all {counted(data['n_ratings'], NOUNS[data['type']])}", header, rows
+    )
     if has_strengths:
         text = (
             "Strengths are Bradley–Terry log odds that sum to zero, and allow for the rivals that a system met; a "

@@ -23,7 +23,7 @@ from d2s_eval.stats.report.spans import spans_methods, spans_results
 from d2s_eval.stats.report.standings import adjustment, expected_sign
 from d2s_eval.stats.report.subsets import has_subsets, model_of, modelled
 from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, scope
-from d2s_eval.stats.report.wording import Names, count, listing, p_value, source_noun, t_test
+from d2s_eval.stats.report.wording import Names, listing, p_value, source_noun, t_test
 from d2s_eval.stats.schema import (
     Contrast,
     Dimension,
@@ -33,6 +33,7 @@ from d2s_eval.stats.schema import (
     ScoreDimension,
     Standing,
 )
+from d2s_eval.wording import counted
 
 
 def manuscript_section(result: RatingsResult, name: Names) -> Section:
@@ -53,8 +54,8 @@ def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
     if excluded := result["exclusions"]["raters"]:
         changed = len(result["exclusions"]["changes"])
         yield (
-            f"We excluded a further {count(len(excluded), 'rater')}; including them changes "
-            f"{count(changed, 'conclusion') if changed else 'no conclusion'} about a pair of systems."
+            f"We excluded a further {counted(len(excluded), 'rater')}; including them changes "
+            f"{counted(changed, 'conclusion') if changed else 'no conclusion'} about a pair of systems."
         )
     whole = [data for data in dimensions if not data["within_rounds"]]
     for method in dict.fromkeys(map(adjustment, dimensions)):
@@ -74,7 +75,7 @@ def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
             "Mauchly's test rejected sphericity, and Tukey's HSD on the within-subject error term."
         )
         if dropped := {rater for data in anovas if "F" in data["anova"] for rater in data["dropped"]}:
-            yield f"The ANOVA omits {count(len(dropped), 'rater')} who had not rated every system."
+            yield f"The ANOVA omits {counted(len(dropped), 'rater')} who had not rated every system."
     if any(data["anova"]["status"] == "most_raters_dropped" for data in anovas):
         yield "We ran no repeated-measures ANOVA where most raters had not rated every system."
     if models := [model for model in map(model_of, dimensions) if "formula" in model]:
@@ -193,7 +194,7 @@ def _results(data: Dimension, name: Names) -> Iterator[str]:
     if general[True]:
         yield f"A{advantage[1:]} generalised to new raters and {source}s for {listing(general[True])}."
     if rest := general[False]:
-        pairs = listing(rest) if len(data["verdicts"]) <= MOST_PAIRS_IN_FULL else count(len(rest), "pair")
+        pairs = listing(rest) if len(data["verdicts"]) <= MOST_PAIRS_IN_FULL else counted(len(rest), "pair")
         yield f"For new raters and {source}s, {advantage} was not shown for {pairs}."
     if not is_scored(data):
         yield from _narrower_findings(data, measure, name)
@@ -232,7 +233,7 @@ def _score_tests(data: ScoreDimension, name: Names) -> Iterator[str]:
         yield from _placings("Within rounds", within["tukey"], data, name)
     elif "F" in data["anova"]:
         if data["n_dropped"]:
-            yield f"The ANOVA used the {count(data['n'], 'rater')} who had rated every system."
+            yield f"The ANOVA used the {counted(data['n'], 'rater')} who had rated every system."
         yield anova_sentence(data["anova"])
         yield from _placings("On the raters' means", data["anova"]["tukey"], data, name)
     if (model := model_of(data))["status"] == "ok":
@@ -259,6 +260,6 @@ def _placings(basis: str, tukey: list[Contrast], data: ScoreDimension, name: Nam
         yield f"{basis}, Tukey's HSD placed {'; '.join(found)}."
     if against := len(significant) - len(found):
         yield (
-            f"For {count(against, 'pair')}, Tukey's HSD was significant in the direction opposite to the "
+            f"For {counted(against, 'pair')}, Tukey's HSD was significant in the direction opposite to the "
             "adjusted means, and we draw no conclusion from it."
         )

@@ -8,8 +8,9 @@ from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.report.head_to_head import why_no_strengths
 from d2s_eval.stats.report.measures import with_standings
 from d2s_eval.stats.report.verdicts import NO_MODEL
-from d2s_eval.stats.report.wording import Names, count, listing, source_noun
+from d2s_eval.stats.report.wording import Names, listing, source_noun
 from d2s_eval.stats.schema import HeadToHeadDimension, RatingsResult
+from d2s_eval.wording import counted
 
 MOST_PAIRS_NAMED = 3
 _CHECK_FOR_COPIES = "Check that no rater's scores were copied from another's, and add raters."
@@ -122,5 +123,5 @@ def _pairs_with(
     elif len(pairs) <= MOST_PAIRS_NAMED:
         text = "; ".join(f"{name(a)} and {name(b)}" for a, b in pairs)
     else:
-        text = f"{len(pairs)} of the {count(total, 'pair')}"
+        text = f"{len(pairs)} of the {counted(total, 'pair')}"
     return text if len(titles) == len(with_standings(result)) else f"{text} (on {listing(titles)})"

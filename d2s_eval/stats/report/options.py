@@ -6,8 +6,9 @@ from d2s_eval.stats.blocks import Block, Figure, Paragraph, Table
 from d2s_eval.stats.report.details import usual_errors_table
 from d2s_eval.stats.report.measures import Measure, measure_of, share_of
 from d2s_eval.stats.report.standings import clustered_intervals, order_of
-from d2s_eval.stats.report.wording import Names, count, fraction, listing, source_noun
+from d2s_eval.stats.report.wording import Names, fraction, listing, source_noun
 from d2s_eval.stats.schema import OptionsDimension, OptionShare, PairVerdict
+from d2s_eval.wording import counted
 
 
 def other_findings(data: OptionsDimension) -> Iterator[tuple[PairVerdict, Measure]]:
@@ -33,7 +34,7 @@ def shares_at_a_glance(title: str, data: OptionsDimension, name: Names) -> Table
 
 
 def options_blocks(slug: str, title: str, data: OptionsDimension, name: Names) -> Iterator[Block]:
-    measure, answers = measure_of(data), count(data["n_ratings"], "answer")
+    measure, answers = measure_of(data), counted(data["n_ratings"], "answer")
     if data["standings"]:
         yield Table(
             f"{title}: standings by the {measure.name}, from all {answers}",

@@ -19,42 +19,35 @@ from d2s_eval.stats.report.options import shares_at_a_glance
 from d2s_eval.stats.report.standings import MOST_QUESTIONS_ACROSS, interval_meaning, standings_at_a_glance
 from d2s_eval.stats.report.subsets import has_subsets, subsets_note
 from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, NOT_SHOWN, direction, scope, short_verdict
-from d2s_eval.stats.report.wording import (
-    UNDEFINED,
-    Names,
-    capitalized,
-    count,
-    listing,
-    source_noun,
-    these,
-)
+from d2s_eval.stats.report.wording import UNDEFINED, Names, capitalized, listing, source_noun, these
 from d2s_eval.stats.schema import RatingsResult
+from d2s_eval.wording import counted
 
 MOST_PAIRS_DRAWN = 66
 _SEE_THE_DIMENSIONS = "Each dimension's section says what its intervals are over."
 
 
 def study_size(result: RatingsResult) -> str:
-    items = count(result["n_items"], "item")
+    items = counted(result["n_items"], "item")
     if result["n_papers"]:
-        items += f" from {count(result['n_papers'], 'paper')}"
-    answers = count(result["n_ratings"], "rating" if has_only_scores(result) else "answer")
-    systems = f"{'to' if has_only_scores(result) else 'about'} {count(len(result['systems']), 'system')} on"
-    return f"{count(result['n_raters'], 'rater')} gave {answers} {systems if result['systems'] else 'about'} {items}"
+        items += f" from {counted(result['n_papers'], 'paper')}"
+    answers = counted(result["n_ratings"], "rating" if has_only_scores(result) else "answer")
+    systems = f"{'to' if has_only_scores(result) else 'about'} {counted(len(result['systems']), 'system')} on"
+    return f"{counted(result['n_raters'], 'rater')} gave {answers} {systems if result['systems'] else 'about'} {items}"
 
 
 def overview_section(result: RatingsResult, name: Names) -> Section:
     notes = [f"{study_size(result)}."]
     if excluded := result["exclusions"]["raters"]:
-        notes.append(f"That leaves out {count(len(excluded), 'excluded rater')}.")
+        notes.append(f"That leaves out {counted(len(excluded), 'excluded rater')}.")
     if result["n_without_score"]:
         left_out = result["n_without_score"]
         if has_only_scores(result):
-            notes.append(f"It leaves out {count(left_out, 'row')} without a score.")
+            notes.append(f"It leaves out {counted(left_out, 'row')} without a score.")
         else:
             notes.append(f"It leaves out {left_out:,} that were blank or compared nothing.")
     if repeats := [data["repeats"] for data in scored(result).values() if data["repeats"]]:
-        cases = count(sum(each["n_outputs"] for each in repeats), "case")
+        cases = counted(sum(each["n_outputs"] for each in repeats), "case")
         notes.append(
             f"In {cases}, one rater scored an output more than once; those scores count as their mean."
         )

@@ -13,8 +13,9 @@ from d2s_eval.stats.report.standings import (
     order_of,
 )
 from d2s_eval.stats.report.subsets import model_of
-from d2s_eval.stats.report.wording import Names, count, interval, listing, number, percent
+from d2s_eval.stats.report.wording import Names, interval, listing, number, percent
 from d2s_eval.stats.schema import ErrorCount, ErrorWeight, SpansDimension
+from d2s_eval.wording import counted
 
 MOST_SYSTEMS_ACROSS = 6
 NO_KIND = "(none given)"
@@ -22,7 +23,7 @@ NO_KIND = "(none given)"
 
 def spans_blocks(slug: str, title: str, data: SpansDimension, name: Names) -> Iterator[Block]:
     yield Table(
-        f"{title}: standings by penalty (lower is better), from all {count(data['n_ratings'], 'judgement')}",
+        f"{title}: standings by penalty (lower is better), from all {counted(data['n_ratings'], 'judgement')}",
         ["System", "Mean penalty", "Adjusted", "95% CI", "Errors", "With an error"],
         [
             [
@@ -50,7 +51,7 @@ def spans_blocks(slug: str, title: str, data: SpansDimension, name: Names) -> It
         yield _errors(title, "Category", categories, data, name)
     if overlap := data["overlap"]:
         text = (
-            f"On the {count(overlap['n_outputs'], 'output')} with two raters or more, two raters agreed on whether "
+            f"On the {counted(overlap['n_outputs'], 'output')} with two raters or more, two raters agreed on whether "
             f"there is any error in {percent(overlap['any_error'])} of cases."
         )
         if overlap["characters"] is not None:

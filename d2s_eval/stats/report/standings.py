@@ -18,7 +18,6 @@ from d2s_eval.stats.report.wording import (
     UNDEFINED,
     Names,
     capitalized,
-    count,
     interval,
     listing,
     number,
@@ -37,6 +36,7 @@ from d2s_eval.stats.schema import (
     SystemRecord,
     SystemScores,
 )
+from d2s_eval.wording import counted
 
 MOST_QUESTIONS_ACROSS = 4  # With more, the overview's tables give each question a row.
 Row = TypeVar("Row", bound=Mean | SystemScores | SystemRecord | SystemErrors)
@@ -112,7 +112,7 @@ def standings_at_a_glance(result: RatingsResult, name: Names) -> Iterator[Table]
 def standings_in_full(title: str, data: ScoreDimension, name: Names) -> Iterator[Block]:
     direction = " (lower is better)" if data["lower_is_better"] else ""
     yield Table(
-        f"{title}: standings{direction}, from all {count(data['n_ratings'], 'rating')}",
+        f"{title}: standings{direction}, from all {counted(data['n_ratings'], 'rating')}",
         ["System", "Adjusted mean", "95% CI", "Plain mean"],
         [
             [

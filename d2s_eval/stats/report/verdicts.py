@@ -2,15 +2,9 @@
 
 from d2s_eval.stats.blocks import Verdict
 from d2s_eval.stats.report.measures import RATING, Measure, measure_of, shown_value
-from d2s_eval.stats.report.wording import (
-    Names,
-    count,
-    p_value,
-    source_noun,
-    t_test,
-    these,
-)
+from d2s_eval.stats.report.wording import Names, p_value, source_noun, t_test, these
 from d2s_eval.stats.schema import Contrast, Dimension, Estimate, PairVerdict, Size
+from d2s_eval.wording import counted
 
 MOST_PAIRS_IN_FULL = 10  # With more pairs, those whose difference was not shown are summed up.
 NOT_SHOWN = "Not shown"
@@ -108,12 +102,12 @@ def describe_verdict(verdict: PairVerdict, dimension: Dimension, name: Names, me
     if verdict["independent_raters"]:
         sentences.append("No rater judged both, so this is fair only if raters were assigned at random.")
     if verdict["independent_items"]:
-        shared = f"only {count(verdict['n_items'], 'item')}" if verdict["n_items"] else "no item"
+        shared = f"only {counted(verdict['n_items'], 'item')}" if verdict["n_items"] else "no item"
         sentences.append(f"The two share {shared}, so they are compared as independent items.")
     elif not verdict["same_items"] and _uses_shared_items(dimension):
-        shared = count(verdict["n_items"], "shared item")
+        shared = counted(verdict["n_items"], "shared item")
         if source == "paper":
-            shared += f" from {count(verdict['n_sources'], 'paper')}"
+            shared += f" from {counted(verdict['n_sources'], 'paper')}"
         sentences.append(f"The two were rated on different items, so they are compared on the {shared}.")
     return Verdict(verdict["outcome"], headline, " ".join(sentences))
 

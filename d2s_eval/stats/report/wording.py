@@ -72,10 +72,6 @@ def t_test(test: TStatistic, sign: int = 1) -> str:
     return f"t({degrees(test['df'])}) = {number(sign * test['t'], 3)}, {p_value(test['p'])}"
 
 
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
-
-
 def listing(parts: Iterable[str]) -> str:
     words = list(parts)
     if len(words) > MOST_LISTED + 1:

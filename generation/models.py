@@ -2,7 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.corpus.models import Corpus, Item, Task
+from d2s_eval.corpus.models import Corpus, Item, Rendering, Task
 from d2s_eval.jobs.models import Job
 
 
@@ -73,9 +73,18 @@ class Output(models.Model):
     text = models.TextField(blank=True)
     # A conversation, as {"role", "text"} with the user's turns included. `text` then holds all of it, in words.
     turns = models.JSONField(default=list)
+    # The pages of a deck, a poster or an image. `text` then holds their text, which raters must not get.
+    rendering = models.ForeignKey(
+        Rendering, models.RESTRICT, null=True, related_name="outputs", db_index=False
+    )
     provenance = models.JSONField(default=dict)  # An upload's has its "file", and perhaps "metadata".
 
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["rendering"], condition=models.Q(rendering__isnull=False), name="outputs_with_pages"
+            )
+        ]
         constraints = [
             models.UniqueConstraint(fields=["version", "item", "writer"], name="an_output_is_stored_once")
         ]

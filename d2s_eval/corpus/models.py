@@ -1,7 +1,7 @@
 """Papers and items are added but never changed, so a study that points at them cannot shift under its raters."""
 
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from django.core.files.base import ContentFile
 from django.db import models, transaction
@@ -16,6 +16,8 @@ from d2s_eval.readers.documents import AuthorSlide
 from d2s_eval.readers.documents import Paper as PaperContent
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.filenames import Kind
+
+PageSize = Literal["image", "thumbnail", "large"]
 
 
 class Split(models.TextChoices):
@@ -97,6 +99,47 @@ class Paper(models.Model):
         return Picture.objects.filter(document__paper=self, document__kind=Kind.PAPER)
 
 
+class Rendering(models.Model):
+    """A deck, a poster or a paper as pictures of its pages. Nothing points at one until it has them all."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="renderings")
+    checksum = models.CharField(max_length=64)  # Of the files that it was made from.
+    page_count = models.PositiveIntegerField(default=0)  # 0 until the last page is stored.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "checksum"], name="a_file_is_rendered_once")]
+
+    def __str__(self) -> str:
+        return self.checksum
+
+
+class Page(models.Model):
+    """One page of a rendering, as WebP with no metadata. Each of its sizes has one width, whatever the file was."""
+
+    rendering = models.ForeignKey(Rendering, models.CASCADE, related_name="pages", db_index=False)
+    number = models.PositiveIntegerField()  # From 1.
+    width = models.PositiveIntegerField()  # Of `image`, in pixels.
+    height = models.PositiveIntegerField()
+    text = models.TextField(blank=True)  # For the design check and for text judges. Raters never get it.
+    image = models.FileField(upload_to="pages")
+    thumbnail = models.FileField(upload_to="pages")
+    large = models.FileField(upload_to="pages", blank=True)  # Only a poster has one, to zoom into.
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["rendering", "number"], name="page_numbers_are_unique")
+        ]
+
+    def __str__(self) -> str:
+        return f"page {self.number}"
+
+    def read(self, size: PageSize = "image") -> bytes:
+        """Return the picture in one of its sizes. A page with no large size gives its usual one."""
+        with (getattr(self, size) or self.image).open("rb") as file:
+            return bytes(file.read())
+
+
 class ItemQuerySet(models.QuerySet["Item"]):
     def slides(self) -> Self:
         return self.filter(task=Task.SLIDE)
@@ -119,6 +162,8 @@ class Item(models.Model):
     task = models.CharField(max_length=10, choices=Task, default=Task.SLIDE)
     title = models.TextField(blank=True)
     source = models.TextField(blank=True)  # Plain text, for an item whose source is not a whole paper.
+    # The pages of a source that is a PDF. `source` then holds their text.
+    source_rendering = models.ForeignKey(Rendering, models.RESTRICT, null=True, related_name="+")
     reference = models.TextField(blank=True)
     in_deck = models.BooleanField(default=False)  # The reference is a slide of the author's deck.
     pages = models.JSONField(default=list)
@@ -145,6 +190,23 @@ class Item(models.Model):
     def slide(self) -> AuthorSlide:
         lines = tuple(self.reference.split("\n")) if self.reference else ()
         return AuthorSlide(self.key, self.title, lines, tuple(self.pages), tuple(self.figures))
+
+
+class QuizQuestion(models.Model):
+    """A question about an item's source, with its right answer. An item gets its questions once, all together."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="quiz", db_index=False)
+    number = models.PositiveIntegerField()  # From 1.
+    text = models.TextField()
+    options = models.JSONField()  # Two or more different texts.
+    answer = models.PositiveSmallIntegerField()  # The index of the right option, from 0.
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["item", "number"], name="quiz_numbers_are_unique")]
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Status(models.TextChoices):
@@ -258,6 +320,9 @@ class Picture(HasFile):
 
 @receiver(post_delete, sender=Document)
 @receiver(post_delete, sender=Picture)
-def _delete_file(instance: HasFile, **_: Any) -> None:
-    if name := instance.file.name:
-        transaction.on_commit(partial(instance.file.storage.delete, name))
+@receiver(post_delete, sender=Page)
+def delete_files(instance: models.Model, **_: Any) -> None:
+    """Delete the files of a row that was deleted, once that is committed."""
+    for field in instance._meta.fields:
+        if isinstance(field, models.FileField) and (name := getattr(instance, field.name).name):
+            transaction.on_commit(partial(field.storage.delete, name))

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from d2s_eval.stats.frames import Codes, Floats, Scores, cross
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.schema import UsualErrors
 
 
@@ -22,6 +23,40 @@ class Spread:
 
     se: float
     df: float
+
+
+@dataclass(frozen=True)
+class Variances:
+    """An estimate's variance when clustered by rater, by source and by both together, with the first two's df."""
+
+    by_rater: float
+    by_source: float
+    by_both: float
+    rater_df: float
+    source_df: float
+
+    @property
+    def of_raters(self) -> float:
+        """Return the part that only more raters reduce."""
+        return max(0.0, self.by_rater - self.by_both)
+
+    def two_way(self) -> Spread:
+        """Combine the two ways of clustering, of which neither is taken to be below that by both together."""
+        rater, source = max(self.by_rater, self.by_both), max(self.by_source, self.by_both)
+        variance, dfs = rater + source - self.by_both, (self.rater_df, self.source_df)
+        # Satterthwaite's df, so that few raters matter less where nearly all the variance is the sources'.
+        uncertainty = rater**2 / dfs[0] + source**2 / dfs[1]
+        df = variance**2 / uncertainty if uncertainty else 0
+        return Spread(math.sqrt(variance), min(max(df, min(dfs)), max(dfs)))
+
+    def for_panel(self, sources: int) -> Spread | None:
+        if sources < FEWEST_TO_GENERALISE or not self.by_source > 0:
+            return None
+        return Spread(math.sqrt(self.by_source), self.source_df)
+
+    def for_anyone(self, raters: int, sources: int) -> Spread | None:
+        spread = self.two_way()
+        return spread if min(raters, sources) >= FEWEST_TO_GENERALISE and spread.se > 0 else None
 
 
 class Clustered:
@@ -58,13 +93,13 @@ class Clustered:
         return self._spread(self._source.variance(contrast), self._source.df(contrast), contrast)
 
     def over_both(self, contrast: Floats) -> Spread:
-        rater, source, both = (way.variance(contrast) for way in (self._rater, self._source, self._both))
-        rater, source = max(rater, both), max(source, both)
-        variance, dfs = rater + source - both, (self._rater.df(contrast), self._source.df(contrast))
-        # Satterthwaite's df, so that few raters matter less where nearly all the variance is the sources'.
-        uncertainty = rater**2 / dfs[0] + source**2 / dfs[1]
-        df = variance**2 / uncertainty if uncertainty else 0
-        return self._spread(variance, min(max(df, min(dfs)), max(dfs)), contrast)
+        return self.variances(contrast).two_way()
+
+    def variances(self, contrast: Floats) -> Variances:
+        floor, padding = (float(contrast @ each @ contrast) for each in (self.floor, self.padding))
+        ways = self._rater, self._source, self._both
+        rater, source, both = (max(way.variance(contrast), floor, 0) + padding for way in ways)
+        return Variances(rater, source, both, self._rater.df(contrast), self._source.df(contrast))
 
     def usual_errors(self, contrast: Floats) -> UsualErrors:
         """Give the HC0 errors times G / (G - 1) for G clusters. An undefined one is NaN."""

@@ -33,6 +33,40 @@ def contrast(estimate: float, se: float, df: float, systems: int, families: int 
     }
 
 
+def own_error_contrast(estimate: float, se: float, df: float, systems: int, families: int = 1) -> TTest:
+    """Test one of all the pairs, where each has a standard error of its own.
+
+    Tukey's test assumes one error for all, and with few df it would err too often here. So the pair's t is
+    turned into the normal deviate of the same p value, and that is adjusted.
+    """
+    margin = -float(special.stdtrit(df, pair_level(systems, ALPHA / families) / 2)) * se
+    deviate = -float(special.ndtri(special.stdtr(df, -abs(estimate / se))))
+    return {
+        "estimate": estimate,
+        "se": se,
+        "df": df,
+        "t": estimate / se,
+        "p": min(1.0, families * _normal_p_value(deviate, systems)),
+        "ci_low": estimate - margin,
+        "ci_high": estimate + margin,
+    }
+
+
+@lru_cache(maxsize=1024)
+def pair_level(systems: int, alpha: float = ALPHA) -> float:
+    """Return the two-sided level for each pair at which any of all the pairs errs with the chance `alpha`."""
+    if systems == 2:
+        return alpha
+    deviate = optimize.brentq(lambda z: _normal_p_value(z, systems) - alpha, 0, _WIDEST_RANGE / 2)
+    return float(2 * special.ndtr(-deviate))
+
+
+def _normal_p_value(deviate: float, systems: int) -> float:
+    if systems == 2:
+        return float(2 * special.ndtr(-deviate))
+    return min(1.0, math.exp(_log_range_tail(systems)(min(deviate * math.sqrt(2), _WIDEST_RANGE))))
+
+
 def mean_with_interval(system: str, mean: float, se: float, df: float) -> Mean:
     """Give a mean its unadjusted 95% interval, which is undefined where `se` is NaN."""
     margin = se if math.isnan(se) else critical_t(2, df) * se

@@ -19,12 +19,13 @@ def run_worker(name: str, device: str, queue: str) -> None:
     # Celery's remedy for running as root is an option that our command does not have.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
     from d2s_eval.celery import app
+    from d2s_eval.jobs.periodic import Chores
     from d2s_eval.jobs.runner import beat, repeating
     from d2s_eval.jobs.sweeper import sweep
 
     sweeping = partial(sweep, name, queue, device)
     beat(sweeping)
-    with repeating(sweeping):
+    with repeating(sweeping), repeating(Chores(name).run_due):
         options = ["--hostname", name, "--queues", queue, "--without-gossip", "--without-mingle"]
         app.start(["--quiet", "worker", "--without-heartbeat", *options])
 

@@ -1,5 +1,8 @@
 """Turning a path into a link that can be handed to someone."""
 
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -7,6 +10,35 @@ from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpRequest
 
 DEFAULT_PORT = 8000
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+# The pages of raters, annotators and writers start with one of these, and then have their code.
+RATERS_PATHS = ("/join/", "/rate/", "/write/")
+
+
+@dataclass(frozen=True)
+class PublicAddress:
+    url: str  # A scheme and a host, with no slash at the end.
+    is_fixed: bool  # Otherwise it changes whenever its tunnel starts again, and older links stop working.
+
+
+def public_address() -> PublicAddress | None:
+    """Say where raters on other machines reach this server, if they can. Ask each time, since it may change."""
+    if settings.PUBLIC_URL and urlsplit(settings.PUBLIC_URL).hostname not in LOOPBACK_HOSTS:
+        return PublicAddress(settings.PUBLIC_URL, is_fixed=True)
+    try:
+        return PublicAddress(**json.loads(_shared_file().read_text()))
+    except FileNotFoundError:
+        return None
+
+
+def remember_shared(address: PublicAddress | None) -> None:
+    """Tell every process on this data folder the tunnel's address, or that there is none."""
+    if address is None:
+        _shared_file().unlink(missing_ok=True)
+        return
+    unfinished = _shared_file().with_suffix(".new")
+    unfinished.write_text(json.dumps(asdict(address)))
+    unfinished.replace(_shared_file())
 
 
 def checked_public_url(url: str) -> str:
@@ -21,6 +53,8 @@ def checked_public_url(url: str) -> str:
 
 def absolute_url(path: str, request: HttpRequest | None = None) -> str:
     """Make a path absolute. Commands have no request, so they use the address that the server last had."""
+    if path.startswith(RATERS_PATHS) and (address := public_address()):
+        return address.url + path
     if settings.PUBLIC_URL:
         return f"{settings.PUBLIC_URL}{path}"
     if request:
@@ -31,3 +65,7 @@ def absolute_url(path: str, request: HttpRequest | None = None) -> str:
 
 def remember_address(address: str) -> None:
     (settings.DATA_DIR / "address").write_text(address)
+
+
+def _shared_file() -> Path:
+    return settings.DATA_DIR / "shared-address.json"

@@ -1,4 +1,4 @@
-"""The template filters that draw texts. Every template has them."""
+"""The template filters that draw texts, and the tag for the public address. Every template has them."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,7 @@ from django.utils.safestring import SafeString
 
 from d2s_eval.design.protocol import Display
 from d2s_eval.display import texts
+from d2s_eval.web.addresses import public_address
 
 DISPLAYS: dict[Display, Callable[[str], str]] = {
     "written": texts.as_written,
@@ -15,6 +16,7 @@ DISPLAYS: dict[Display, Callable[[str], str]] = {
 }
 
 register = template.Library()
+register.simple_tag(public_address)
 
 
 @register.filter

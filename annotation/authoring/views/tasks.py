@@ -1,6 +1,5 @@
 """The researcher's pages for authoring."""
 
-from django.conf import settings
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -35,7 +34,6 @@ def task(request: ResearcherRequest, pk: int) -> HttpResponse:
         "page": page,
         "rows": [(writer, absolute_url(writer.get_absolute_url(), request)) for writer in page],
         "rival": commissioning.rival_of(found.corpus, found.version.system.name),
-        "is_public": bool(settings.PUBLIC_URL),
     }
     return render(request, "authoring/task.html", context)
 

@@ -83,20 +83,25 @@ def _sum_by_paper(terms: Floats, papers: Sequence[Hashable], seed: int) -> Float
     return sums
 
 
-def _bootstrap(statistic: Callable[..., Floats], sums: Floats, seed: int) -> list[Estimate]:
-    """Compute percentile intervals, widened for few papers, where plain ones are narrow (Hesterberg, 2015)."""
-    papers = sums.shape[1]
-    draws = np.random.default_rng(seed).integers(papers, size=(RESAMPLES, papers))
-    cells = (draws + papers * np.arange(RESAMPLES)[:, None]).ravel()
-    times_drawn = np.bincount(cells, minlength=draws.size).reshape(draws.shape).astype(float)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        values, resampled = statistic(*sums.sum(axis=1)), statistic(*(times_drawn @ sums))
+def times_drawn(papers: int, resamples: int, seed: int) -> Floats:
+    """Draw papers with replacement, and count how often each resample (down) holds each paper (across)."""
+    draws = np.random.default_rng(seed).integers(papers, size=(resamples, papers))
+    cells = (draws + papers * np.arange(resamples)[:, None]).ravel()
+    return np.bincount(cells, minlength=draws.size).reshape(draws.shape).astype(float)
 
-    estimates = []
-    for value, column, n in zip(values, resampled.T, sums.any(axis=0).sum(axis=0), strict=True):
-        estimate = Estimate(value=None if np.isnan(value) else float(value), low=None, high=None)
-        if n >= FEWEST_PAPERS and not np.isnan(value):
-            tail = ndtr(np.sqrt(n / (n - 1)) * stdtrit(n - 1, (1 - LEVEL) / 2))
-            estimate["low"], estimate["high"] = np.nanquantile(column, [tail, 1 - tail]).tolist()
-        estimates.append(estimate)
-    return estimates
+
+def with_interval(value: float, resampled: Floats, papers: int) -> Estimate:
+    """Add a percentile interval, widened for few papers, where plain ones are narrow (Hesterberg, 2015)."""
+    estimate = Estimate(value=None if np.isnan(value) else float(value), low=None, high=None)
+    if papers >= FEWEST_PAPERS and not np.isnan(value):
+        tail = ndtr(np.sqrt(papers / (papers - 1)) * stdtrit(papers - 1, (1 - LEVEL) / 2))
+        estimate["low"], estimate["high"] = np.nanquantile(resampled, [tail, 1 - tail]).tolist()
+    return estimate
+
+
+def _bootstrap(statistic: Callable[..., Floats], sums: Floats, seed: int) -> list[Estimate]:
+    weights = times_drawn(sums.shape[1], RESAMPLES, seed)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        values, resampled = statistic(*sums.sum(axis=1)), statistic(*(weights @ sums))
+    papers = sums.any(axis=0).sum(axis=0)
+    return [with_interval(*each) for each in zip(values, resampled.T, papers, strict=True)]

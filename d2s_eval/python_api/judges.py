@@ -1,0 +1,57 @@
+"""Reading judges' tables beside the raters', and adding what they show to the analysis."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from d2s_eval.python_api.tables import ReadingOptions
+from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.judges import EXPECTED_COLUMNS, Judged, Rated, read_judges
+from d2s_eval.readers.ratings import Judgements
+from d2s_eval.readers.table_files import name_files
+from d2s_eval.readers.tables import read_table
+from d2s_eval.readers.tables.frames import table_from_frame
+from d2s_eval.stats.judges.assessment import add_judges
+
+
+def with_judges(
+    result: Mapping[str, Any],
+    found: Judgements,
+    sources: Sequence[Path | pd.DataFrame],
+    options: ReadingOptions,
+) -> dict[str, Any]:
+    """Add the judges in `sources`, if there are any, to the analysis of the raters' tables in `found`."""
+    if not sources:
+        return dict(result)
+    if "labels" in found.frames:
+        raise InputError(
+            found.name, "holds labels, and judges are set only against ratings of systems' outputs"
+        )
+    rated, judged, names = Rated.in_frames(found.frames.values()), Judged(), []
+    for source in sources:
+        if isinstance(source, Path):
+            table = read_table(source, expected=EXPECTED_COLUMNS, encoding=options.get("encoding"))
+        else:
+            table = table_from_frame(source)
+        own = read_judges(
+            table,
+            rated,
+            columns=options.get("columns") or {},
+            scale=options.get("scale") or (),
+            missing=options.get("missing") or (),
+        )
+        judged.add(own, table.name)
+        names.append(table.name)
+    try:
+        result = add_judges(result, found.frames, judged.frames, lengths=judged.lengths, notes=judged.notes)
+    except ValueError as error:
+        raise InputError(name_files(names), str(error)) from error
+    if not result["judging"]["judges"]:
+        raise InputError(
+            name_files(names),
+            f"has no answer to a question that {found.name} has about the same item and system; "
+            "name all three as that table does",
+        )
+    return dict(result)

@@ -13,6 +13,8 @@ RUN pip install --no-cache-dir --constraint /source/requirements.lock "/source[$
 
 USER d2s
 ENV D2S_DATA_DIR=/data HF_HOME=/data/huggingface PYTHONUNBUFFERED=1
+# This suits `docker run --publish 127.0.0.1:8000:8000`. For any other address, give --env D2S_PUBLIC_URL.
+ENV D2S_PUBLIC_URL=http://127.0.0.1:8000
 WORKDIR /data
 VOLUME /data
 EXPOSE 8000

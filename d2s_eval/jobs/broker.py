@@ -8,9 +8,13 @@ from filelock import FileLock
 from kombu.transport import sqlalchemy
 from sqlalchemy.exc import OperationalError
 
+from d2s_eval.storage.data_folder import is_in_place, moved_away
+
 
 class Channel(sqlalchemy.Channel):  # type: ignore[misc]
     def _get_or_create(self, queue: str) -> Any:
+        if not is_in_place(settings.DATA_DIR):  # Taking the lock would make a new folder.
+            raise ConnectionError(moved_away(settings.DATA_DIR))
         # Two processes that both find a table or a queue missing would both create it.
         with FileLock(settings.DATA_DIR / "broker.lock"):
             return super()._get_or_create(queue)
@@ -21,7 +25,10 @@ class Channel(sqlalchemy.Channel):  # type: ignore[misc]
             # The transport only hides what it has delivered, so the file would grow for ever.
             self.session.query(self.message_cls).filter_by(visible=False).delete()
             self.session.commit()
-        except OperationalError:  # On a full disk, Celery would otherwise reconnect without pause.
+        except (
+            OperationalError,
+            ConnectionError,
+        ):  # On a full disk, Celery would otherwise reconnect without pause.
             self.session.rollback()
             raise Empty from None
         return message

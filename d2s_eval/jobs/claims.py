@@ -31,6 +31,10 @@ class Claim:
         """Record the current parts, so that a crash can be blamed on them."""
         self._update(suspects=[*self._job.suspects, *parts])
 
+    @property
+    def is_held(self) -> bool:
+        return self._row.exists()
+
     def renew(self) -> None:
         self._row.update(due_at=timezone.now() + LEASE)
 

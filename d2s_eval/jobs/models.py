@@ -8,6 +8,7 @@ from d2s_eval.accounts.models import Workspace
 LEASE = settings.JOB_LEASE
 HEARTBEAT = LEASE * 0.15  # Five can be missed before the lease ends.
 MAX_ATTEMPTS = 5  # Attempts count only while the job makes no progress.
+ORPHANED = "What it was for has been deleted."
 
 
 class Queue(models.TextChoices):
@@ -66,7 +67,7 @@ class Job(models.Model):
 
     @property
     def is_retryable(self) -> bool:
-        return self.status in self.RETRYABLE
+        return self.status in self.RETRYABLE and self.message != ORPHANED
 
     @property
     def is_stranded(self) -> bool:
@@ -81,6 +82,7 @@ class Worker(models.Model):
     queue = models.CharField(max_length=10, choices=Queue)
     device = models.CharField(max_length=200)
     seen_at = models.DateTimeField()
+    takes_work = models.BooleanField(default=True)  # It is busy, or messages reach it. See `pulse.py`.
 
     def __str__(self) -> str:
         return self.name
@@ -91,4 +93,4 @@ class Worker(models.Model):
 
     @classmethod
     def served_queues(cls) -> set[str]:
-        return set(cls.alive().values_list("queue", flat=True))
+        return set(cls.alive().filter(takes_work=True).values_list("queue", flat=True))

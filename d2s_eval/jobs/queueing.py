@@ -12,7 +12,7 @@ from django.utils import timezone
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.codes import digest
-from d2s_eval.jobs.models import HEARTBEAT, Job, Queue
+from d2s_eval.jobs.models import HEARTBEAT, ORPHANED, Job, Queue
 from d2s_eval.jobs.registry import task_name
 
 logger = logging.getLogger(__name__)
@@ -79,12 +79,16 @@ def retry(job: Job) -> None:
     """Give a failed or cancelled job a fresh start. What it has stored is kept."""
     try:
         with transaction.atomic():
-            if Job.objects.filter(pk=job.pk, status__in=Job.RETRYABLE).update(
-                status=Job.Status.QUEUED,
-                attempts=0,
-                suspects=[],
-                message="",
-                due_at=timezone.now() + HEARTBEAT,
+            if (
+                Job.objects.filter(pk=job.pk, status__in=Job.RETRYABLE)
+                .exclude(message=ORPHANED)
+                .update(
+                    status=Job.Status.QUEUED,
+                    attempts=0,
+                    suspects=[],
+                    message="",
+                    due_at=timezone.now() + HEARTBEAT,
+                )
             ):
                 transaction.on_commit(partial(send, job.pk, job.queue))
     except IntegrityError:

@@ -32,6 +32,11 @@ def run_job(self: Task, job_id: int) -> None:
         connection.close()  # The database may restart before the next job.
 
 
+@app.task(name="ping")  # type: ignore[untyped-decorator]
+def ping() -> None:
+    """Do nothing. That it was taken from the queue shows that a job would be."""
+
+
 def run(job_id: int, worker: str) -> None:
     lease = new_code()
     claimed = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).update(
@@ -57,6 +62,9 @@ def run(job_id: int, worker: str) -> None:
     except USER_ERRORS as error:
         status, result = Job.Status.FAILED, str(error)
     except Exception as error:
+        if not claim.is_held:  # Most likely, what it worked on was deleted under it.
+            logger.info("Job %s was cancelled, or given to another worker.", job_id)
+            return
         logger.exception("Job %s raised an error.", job_id)
         if isinstance(error, OSError) and error.errno == errno.ENOSPC and job.attempts < MAX_ATTEMPTS:
             return  # There may be room again by the time that its lease ends.

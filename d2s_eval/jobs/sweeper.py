@@ -7,13 +7,13 @@ from d2s_eval.jobs.models import HEARTBEAT, LEASE, MAX_ATTEMPTS, Job, Worker
 from d2s_eval.jobs.queueing import send
 
 
-def sweep(worker: str, queue: str, device: str = "cpu") -> None:
+def sweep(worker: str, queue: str, device: str = "cpu", *, takes_work: bool = True) -> None:
     now = timezone.now()
-    if not Worker.objects.filter(name=worker).update(seen_at=now):
+    if not Worker.objects.filter(name=worker).update(seen_at=now, takes_work=takes_work):
         Worker.objects.filter(
             seen_at__lt=now - LEASE
         ).delete()  # A worker that was only slow registers again.
-        Worker.objects.create(name=worker, queue=queue, device=device, seen_at=now)
+        Worker.objects.create(name=worker, queue=queue, device=device, seen_at=now, takes_work=takes_work)
 
     due = Job.objects.filter(queue=queue, status__in=Job.ACTIVE, due_at__lte=now)
     if not due.exists():

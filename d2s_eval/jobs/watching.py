@@ -32,7 +32,7 @@ def see_through(*jobs: Job) -> None:
                 while job.is_active:
                     done_before = job.done
                     with _outlasting_outages():
-                        if job.queue not in workers and job.queue not in Worker.served_queues():
+                        if job.queue not in workers and not Worker.alive().filter(queue=job.queue).exists():
                             workers[job.queue] = stack.enter_context(worker_process(job.queue, D2S_QUIET="1"))
                         check_alive(workers.values())
                         time.sleep(POLL_SECONDS)

@@ -6,9 +6,10 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
+from typing import Protocol
 
 from django.conf import settings
 from django.db import Error, connection
@@ -16,6 +17,7 @@ from django.db import Error, connection
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.codes import new_code
 from d2s_eval.jobs.sweeper import retire
+from d2s_eval.storage.data_folder import is_in_place
 
 logger = logging.getLogger(__name__)
 
@@ -25,8 +27,8 @@ AUTOMATIC = "automatic"  # This device means a GPU where there is one.
 
 
 @contextmanager
-def web_process(host: str, port: int) -> Iterator[Process]:
-    with _child("web", host, str(port)) as process:
+def web_process(host: str, port: int, module: str = "d2s_eval.wsgi") -> Iterator[Process]:
+    with _child(["web", module, host, str(port)]) as process:
         try:
             yield process
         finally:
@@ -41,7 +43,7 @@ def worker_process(queue: str, device: str = AUTOMATIC, **environment: str) -> I
     name = f"{queue}-{new_code()[:8]}@{socket.gethostname()}"
     has_died = False
     try:
-        with _child("worker", name, device, queue, **environment) as process:
+        with _child(["worker", name, device, queue], environment) as process:
             try:
                 yield process
             finally:
@@ -53,6 +55,16 @@ def worker_process(queue: str, device: str = AUTOMATIC, **environment: str) -> I
                 retire(name)
 
 
+def program_process(command: Sequence[str]) -> AbstractContextManager[Process]:
+    """Run another program during the block. All that it prints goes to its `stdout` pipe."""
+    return _child(["program", *command], output=subprocess.PIPE)
+
+
+class Kept(Protocol):
+    def revive(self) -> None:
+        """Start again whatever has ended. This is called twice a second, and must not wait."""
+
+
 class KeptWorker(ExitStack):
     """A worker that is replaced when it dies."""
 
@@ -62,7 +74,8 @@ class KeptWorker(ExitStack):
         self._process = self.enter_context(self._start())
 
     def revive(self) -> None:
-        if (status := self._process.poll()) is not None:
+        # While the data is away, a new worker could only fail.
+        if (status := self._process.poll()) is not None and is_in_place(settings.DATA_DIR):
             logger.warning("A worker ended with status %s. Starting another.", status)
             self.close()
             self._process = self.enter_context(self._start())
@@ -74,16 +87,18 @@ def check_alive(processes: Iterable[Process]) -> None:
 
 
 @contextmanager
-def _child(*arguments: str, **environment: str) -> Iterator[Process]:
+def _child(
+    arguments: Sequence[str], environment: dict[str, str] | None = None, output: int | None = None
+) -> Iterator[Process]:
     # A user's own analysis.py would shadow our package, so children run in an empty folder, with -P.
     folder = settings.DATA_DIR / "run"
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=settings.SCALED_OUT, exist_ok=True)  # Scaled out, the data folder is only a cache.
     with subprocess.Popen(
         [sys.executable, "-P", "-m", "d2s_eval.server.child", *arguments],
         cwd=folder,
-        env=os.environ | environment | {"D2S_DATA_DIR": str(settings.DATA_DIR)},
+        env=os.environ | (environment or {}) | {"D2S_DATA_DIR": str(settings.DATA_DIR)},
         stdin=subprocess.PIPE,  # Nothing is written to it. The child watches for it to close.
-        stdout=sys.__stderr__,
+        stdout=output or sys.__stderr__,
         process_group=0,  # Linux would give a new session an equal share of the CPU, whatever its `nice`.
     ) as process:
         try:

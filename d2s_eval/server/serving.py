@@ -15,38 +15,55 @@ from django.urls import reverse
 
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Queue
-from d2s_eval.server.processes import KeptWorker, Process, check_alive, web_process
-from d2s_eval.web.addresses import remember_address
+from d2s_eval.server.processes import Kept, KeptWorker, Process, check_alive, web_process
+from d2s_eval.server.routes import Route
+from d2s_eval.server.tunnel import Tunnel
+from d2s_eval.storage.database import pin_data
+from d2s_eval.web.addresses import remember_address, remember_shared
 
 LOOPBACK = "127.0.0.1"
 PortOption = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
 
 
 @contextmanager
-def serving(port: int, host: str = LOOPBACK, queues: Sequence[str] = Queue.values) -> Iterator[None]:
-    """Enter the block once the server answers; then serve until Ctrl-C or SIGTERM."""
+def serving(
+    port: int, host: str = LOOPBACK, queues: Sequence[str] = Queue.values, route: Route | None = None
+) -> Iterator[None]:
+    """Enter the block once the server answers; then serve until Ctrl-C or SIGTERM.
+
+    With a `route`, raters' pages are also served on a port of their own, to which a tunnel leads.
+    """
     _check_free(host, port)
     local = LOOPBACK if host == "0.0.0.0" else host
     os.environ["D2S_PUBLIC_URL"] = settings.PUBLIC_URL
     remember_address(settings.PUBLIC_URL or f"http://{local}:{port}")
+    remember_shared(None)
+    pin_data()
     with ExitStack() as stack:
-        web = stack.enter_context(web_process(host, port))
-        workers = [stack.enter_context(KeptWorker(queue)) for queue in queues]
-        while not _answers(local, port):
-            check_alive([web])
+        listeners = {(local, port): stack.enter_context(web_process(host, port))}
+        if route:
+            raters_port = _free_port(besides=port)
+            listeners[LOOPBACK, raters_port] = stack.enter_context(
+                web_process(LOOPBACK, raters_port, "d2s_eval.server.shared_wsgi")
+            )
+        kept: list[Kept] = [stack.enter_context(KeptWorker(queue)) for queue in queues]
+        while not all(_answers(*address) for address in listeners):
+            check_alive(listeners.values())
             time.sleep(0.05)
+        if route:
+            kept.append(stack.enter_context(Tunnel(route, raters_port)))
         with suppress(KeyboardInterrupt):
             yield
             print("Press Ctrl-C to stop.", flush=True)
-            watch(workers, web)
+            watch(kept, *listeners.values())
 
 
-def watch(workers: Sequence[KeptWorker], *essential: Process) -> None:
+def watch(kept: Sequence[Kept], *essential: Process) -> None:
     connections.close_all()  # This process needs the database again only when it stops.
     while True:
         check_alive(essential)
-        for worker in workers:
-            worker.revive()
+        for each in kept:
+            each.revive()
         time.sleep(0.5)
 
 
@@ -57,6 +74,11 @@ def _check_free(host: str, port: int) -> None:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise Refusal(f"Cannot listen on {host}:{port}: {reason}. Choose another with --port.") from None
+
+
+def _free_port(besides: int) -> int:
+    with socket.create_server((LOOPBACK, 0)) as one, socket.create_server((LOOPBACK, 0)) as other:
+        return int(({one.getsockname()[1], other.getsockname()[1]} - {besides}).pop())
 
 
 def _answers(host: str, port: int) -> bool:

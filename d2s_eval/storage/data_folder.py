@@ -1,11 +1,15 @@
 """The folder that holds the embedded database, the queue and the key. The settings import this module."""
 
+import json
 import os
 import secrets
+from functools import lru_cache
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
+
+PINNED = "D2S_PINNED"  # A running command hands its children the inode of each path that holds its data.
 
 
 def unusable_folder(folder: Path, reason: str | None) -> ImproperlyConfigured:
@@ -13,6 +17,41 @@ def unusable_folder(folder: Path, reason: str | None) -> ImproperlyConfigured:
         f"The data folder {folder} cannot be used: {reason}. "
         "Give this user the right to write in it, or point D2S_DATA_DIR at another folder."
     )
+
+
+def make_folder(folder: Path) -> None:
+    """Create the folder, unless this process belongs to a running command whose folder it was."""
+    if not is_in_place(folder):
+        raise ImproperlyConfigured(moved_away(folder))
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise unusable_folder(folder, error.strerror) from None
+
+
+def pin(*paths: Path) -> None:
+    """From now on, have this process and its children use these very files, and make no others in their place."""
+    os.environ[PINNED] = json.dumps({str(path): path.stat().st_ino for path in paths})
+
+
+def is_in_place(path: Path | str) -> bool:
+    """Tell whether the path still leads to what it did when it was pinned, if it was."""
+    inode = _inodes(os.environ.get(PINNED, "{}")).get(str(path))
+    try:
+        return inode is None or os.stat(path).st_ino == inode  # noqa: PTH116 (Every request comes here.)
+    except OSError:
+        return False
+
+
+def moved_away(path: Path | str) -> str:
+    return (
+        f"{path} has been moved or replaced. Put it back, or start again with D2S_DATA_DIR set to its folder."
+    )
+
+
+@lru_cache(maxsize=1)
+def _inodes(pinned: str) -> dict[str, int]:
+    return dict(json.loads(pinned))
 
 
 def is_writable(folder: Path) -> bool:

@@ -1,8 +1,11 @@
 """Getting the database ready, however many processes start at once."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from shutil import disk_usage
 
 from django.conf import settings
 from django.core.management import call_command
@@ -10,12 +13,13 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from d2s_eval.storage.data_folder import require_writable
+from d2s_eval.storage.data_folder import is_writable, pin, require_writable
 from d2s_eval.storage.keys import check_key
 
 logger = logging.getLogger(__name__)
 
 ADVISORY_LOCK = 0xD25E7A1  # Any number will do, as long as every process uses the same.
+LEAST_FREE_BYTES = 1_000_000
 
 
 def migrate() -> None:
@@ -23,6 +27,26 @@ def migrate() -> None:
     update_schema()
     if settings.SCALED_OUT:
         check_key()
+
+
+def pin_data() -> None:
+    """Tie a command that keeps running to its data folder and its SQLite file, in case they are moved."""
+    folders = [] if settings.SCALED_OUT else [settings.DATA_DIR]
+    pin(*folders, *([_sqlite_file()] if connection.vendor == "sqlite" else []))
+
+
+def can_store() -> bool:
+    """Tell whether the database would take an answer, as far as that can be seen without writing one."""
+    if connection.vendor != "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("SHOW transaction_read_only")
+            return bool(cursor.fetchone()[0] == "off")
+    file = _sqlite_file()
+    return os.access(file, os.W_OK) and is_writable(file.parent) and disk_usage(file).free >= LEAST_FREE_BYTES
+
+
+def _sqlite_file() -> Path:
+    return Path(connection.settings_dict["NAME"])
 
 
 def describe_database() -> str:

@@ -23,12 +23,16 @@ class PublicAddress:
 
 def public_address() -> PublicAddress | None:
     """Say where raters on other machines reach this server, if they can. Ask each time, since it may change."""
-    if settings.PUBLIC_URL and urlsplit(settings.PUBLIC_URL).hostname not in LOOPBACK_HOSTS:
+    if is_public(settings.PUBLIC_URL):
         return PublicAddress(settings.PUBLIC_URL, is_fixed=True)
     try:
         return PublicAddress(**json.loads(_shared_file().read_text()))
     except FileNotFoundError:
         return None
+
+
+def is_public(url: str) -> bool:
+    return bool(url) and urlsplit(url).hostname not in LOOPBACK_HOSTS
 
 
 def remember_shared(address: PublicAddress | None) -> None:

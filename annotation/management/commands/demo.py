@@ -36,8 +36,10 @@ def run_demo(
     with serving(port):
         while jobs := generate_missing(study):
             see_through(*jobs)
-        if study.status != Study.Status.OPEN:
+        if not study.is_frozen:
             lifecycle.open_study(study)
+        elif study.status == Study.Status.PAUSED:
+            print(f"The study {study} is still paused. Open it again from its page to admit raters.")
         sign_in = personal_link(demo.demo_researcher(workspace), AccessLink.Purpose.SIGN_IN)
         print(f"Researcher: {absolute_url(sign_in)}")
         print(f"Rater: {absolute_url(lifecycle.shared_link(study, Kind.REAL).get_absolute_url())}")

@@ -16,7 +16,7 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
-from d2s_eval.storage.data_folder import stored_key, unusable_folder
+from d2s_eval.storage.data_folder import make_folder, stored_key
 from d2s_eval.web.addresses import checked_public_url
 
 django_stubs_ext.monkeypatch()  # This lets annotations such as `ModelForm[User]` be evaluated.
@@ -30,10 +30,7 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates/ and fixtures/ inside the package; a checkout has them beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 DATA_DIR = Path(env.str("D2S_DATA_DIR", "") or user_data_path("d2s-eval")).expanduser().resolve()
-try:
-    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-except OSError as error:
-    raise unusable_folder(DATA_DIR, error.strerror) from None
+make_folder(DATA_DIR)
 MODEL_CACHE_DIR = DATA_DIR / "models"
 
 
@@ -133,6 +130,7 @@ else:
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["ENGINE"] = "d2s_eval.storage.sqlite3"
     # Older releases can lose a commit in WAL mode, when a write meets a checkpoint.
     _sqlite = sqlite3.sqlite_version_info
     _wal_is_safe = _sqlite >= (3, 51, 3) or (3, 50, 7) <= _sqlite < (3, 51) or (3, 44, 6) <= _sqlite < (3, 45)
@@ -186,6 +184,8 @@ if _redis_url:
         "socket_connect_timeout": 5,
         "socket_timeout": 30,
         "socket_keepalive": True,
+        # Jobs are sent again from the database. An acknowledgement that Redis missed would block the worker for ever.
+        "ack_emulation": False,
     }
     SENDING_OPTIONS = {"socket_connect_timeout": 0.3, "socket_timeout": 0.3, "max_retries": 0}
 else:

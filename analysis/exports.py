@@ -17,6 +17,7 @@ from annotation.rating.models import Submission
 from annotation.rating.monitoring import flags, with_quality
 from annotation.rating.shown import AlteredOutput, altered_outputs
 from annotation.rating.tables import RATERS_A_QUERY
+from annotation.rating.viewing_tables import page_times, quiz_answers
 from d2s_eval.accounts.models import User
 from d2s_eval.errors import Refusal
 from d2s_eval.web.downloads import Cell, Export
@@ -51,9 +52,10 @@ def export_table(cohort: Cohort, table: str = "", *, split_by: str = "", by: Use
     if cohort.kind == Kind.REAL and cohort.plan:
         release_silent(cohort.plan)
     if table in OTHER_TABLES:
-        return Export(f"{cohort.slug}-{table}", *OTHER_TABLES[table](cohort))
-    export = Export(f"{cohort.slug}-{table}", *answer_table(cohort, table, by=split_by))
-    if cohort.kind == Kind.REAL:
+        export = Export(f"{cohort.slug}-{table}", *OTHER_TABLES[table](cohort))
+    else:
+        export = Export(f"{cohort.slug}-{table}", *answer_table(cohort, table, by=split_by))
+    if cohort.kind == Kind.REAL and table in (*available, "quiz"):
         record_look(cohort.study, f"Exported the {table}", by)
     return export
 
@@ -106,6 +108,8 @@ OTHER_TABLES: dict[str, Callable[[Cohort], Table]] = {
     "raters": rater_table,
     "payment": payment,
     "altered": altered,
+    "pages": page_times,
+    "quiz": quiz_answers,
 }
 
 

@@ -22,9 +22,11 @@ RATER = """
 """
 ROUND = """
     SELECT slot.id AS slot_id, slot.position, slot.lines, slot.turns, slot.round_id, round.attention_score,
+           output.rendering_id, item.source_rendering_id,
            item.id, item.paper_id, item.title, item.source, item.reference, item.in_deck, item.pages
     FROM annotation_round round
     JOIN annotation_slot slot ON slot.round_id = round.id
+    JOIN generation_output output ON output.id = slot.output_id
     JOIN corpus_item item ON item.id = round.item_id
     WHERE round.place_id = %s AND round.number = %s
     ORDER BY slot.position
@@ -36,6 +38,7 @@ class SlotRow(NamedTuple):
     position: int
     lines: list[str]
     turns: list[dict[str, str]]
+    rendering: int | None
 
 
 class RoundRow(NamedTuple):
@@ -64,7 +67,10 @@ def find_rater(code: str, *, lock: bool = False) -> Rater | None:
 def find_round(place_id: int, number: int) -> RoundRow:
     """Load a place's round with its item and its slots, in one query."""
     rows: list[Any] = list(Item.objects.raw(ROUND, [place_id, number]))
-    slots = [SlotRow(row.slot_id, row.position, json.loads(row.lines), json.loads(row.turns)) for row in rows]
+    slots = [
+        SlotRow(row.slot_id, row.position, json.loads(row.lines), json.loads(row.turns), row.rendering_id)
+        for row in rows
+    ]
     item = rows[0]  # Each row is the item, with the other columns as attributes.
     return RoundRow(item.round_id, item.attention_score, item, slots)
 

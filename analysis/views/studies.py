@@ -22,6 +22,7 @@ from annotation.rating.bots import run_bots, start_bots
 from annotation.rating.cohorts import latest_trial, submissions_of
 from annotation.rating.lookups import get_rating_study
 from annotation.rating.planning import DraftPlan
+from annotation.rating.viewing_tables import has_page_times
 from annotation.views.studies import chosen_kind
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
@@ -35,6 +36,8 @@ DESCRIPTIONS = {
     "raters": "One row for each rater, with their outcome and background answers. No identifiers.",
     "payment": "Whom to pay, partial finishers included. The only table here with Prolific IDs or names.",
     "altered": "One row for each output that raters did not see as written, with both texts.",
+    "pages": "One row for each page that a rater saw, with the seconds that it was on screen.",
+    "quiz": "One row for each answer to an item's own questions, with the right answer.",
 }
 
 
@@ -90,6 +93,10 @@ def exports(request: ResearcherRequest, name: str) -> HttpResponse:
     tables = dict(DESCRIPTIONS)
     if not count_altered(cohort.plan):
         del tables["altered"]
+    if not has_page_times(cohort):
+        del tables["pages"]
+    if not any(each.asks_item_questions for each in design_of(cohort).asked):
+        del tables["quiz"]
     context |= _chosen_split(request, cohort) | {
         "answers": answers,
         "tables": tables.items(),

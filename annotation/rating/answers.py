@@ -3,23 +3,52 @@
 `RoundForm` is no Django form: building dozens of fields and widgets would be most of the cost of a round.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from annotation.forms.survey import drafted
-from annotation.rating.blinding import BlindRound, Panel
+from annotation.rating.blinding import BlindRound, PageShape, Panel
+from annotation.rating.rounds import SOURCE
+from annotation.rating.viewing import PageTimes, seconds_on_pages
+from d2s_eval.corpus.models import PageSize
 from d2s_eval.questions.base import Answered, Answers, Prompt, Unanswered
 
 SHORT_VALUE = 3  # The characters of a choice. What raters type is kept out of the cache.
 TOO_LONG = "That is too long, and has been cut short."
+NOT_SEEN = "Look at every page first."
+
+Addresses = Callable[[int, int, PageSize], str]  # Where to fetch a picture, by position, page and size.
+
+
+class ShownPage(NamedTuple):
+    width: int
+    height: int
+    image: str
+    thumbnail: str
+    large: str  # Empty where the page has no larger picture.
+
+
+class Viewing(NamedTuple):
+    """An output's pages, and what the rater has seen of them."""
+
+    pages: list[ShownPage]
+    entered: str
+    error: str
 
 
 class RoundForm:
-    def __init__(self, round_: BlindRound, data: Mapping[str, str] | None, draft: Mapping[str, str]) -> None:
-        self.round, self.data = round_, data
+    def __init__(
+        self,
+        round_: BlindRound,
+        data: Mapping[str, str] | None,
+        draft: Mapping[str, str],
+        addresses: Addresses,
+    ) -> None:
+        self.round, self.data, self._addresses = round_, data, addresses
         self.entered = drafted(round_.fields, draft if data is None else data)
 
     @cached_property
@@ -36,6 +65,8 @@ class RoundForm:
                     self.entered.get(prompt.name, "")
                 ):
                     errors[prompt.name] = TOO_LONG
+            times = self.page_times()
+            errors |= {each.seen_field: NOT_SEEN for each in self.round.pictured if 0 in times[each.position]}
         return answers, errors
 
     @property
@@ -52,14 +83,39 @@ class RoundForm:
     def answers(self) -> Answers:
         return self._reading[0]
 
+    def page_times(self) -> PageTimes:
+        return {panel.position: seconds_on_pages(panel, self.entered) for panel in self.round.pictured}
+
     @property
     def asks_about_outputs(self) -> bool:
         return any(prompt.position for prompt in self.round.prompts)
 
-    def panels(self) -> Iterator[tuple[Panel, SafeString]]:
-        """Yield each output's panel, with its questions already drawn."""
+    def panels(self) -> Iterator[tuple[Panel, Viewing, SafeString]]:
+        """Yield each output's panel, with its pages if it has any, and its questions already drawn."""
         for panel in self.round.panels:
-            yield panel, self._drawn("output", panel.position)
+            pages, field = self._shown(panel.position, panel.pages), panel.seen_field
+            viewing = Viewing(pages, self.entered.get(field, ""), self.errors.get(field, ""))
+            yield panel, viewing, self._drawn("output", panel.position)
+
+    @property
+    def source_pages(self) -> list[ShownPage]:
+        return self._shown(SOURCE, self.round.source_pages)
+
+    @property
+    def has_several_decks(self) -> bool:
+        return sum(len(panel.pages) > 1 for panel in self.round.pictured) > 1
+
+    def _shown(self, position: int, pages: Iterable[PageShape]) -> list[ShownPage]:
+        return [
+            ShownPage(
+                page.width,
+                page.height,
+                self._addresses(position, page.number, "image"),
+                self._addresses(position, page.number, "thumbnail"),
+                self._addresses(position, page.number, "large") if page.has_large else "",
+            )
+            for page in pages
+        ]
 
     @cached_property
     def item_questions(self) -> SafeString:

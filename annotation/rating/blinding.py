@@ -3,13 +3,23 @@
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from d2s_eval.corpus.models import Document, Item
+from d2s_eval.corpus.models import Document, Item, Page
 from d2s_eval.design.protocol import PRACTICE, Design, Display, Unit
 from d2s_eval.design.slides import SlideLine, lay_out, split_lines
-from d2s_eval.questions.base import Check, Prompt, Shown
+from d2s_eval.questions.base import Check, ItemQuestion, Prompt, Shown
 from d2s_eval.questions.prompts import check_of, prompts_of
 
 INLINE_SOURCE_LIMIT = 20_000  # Characters. A longer source opens on a page of its own.
+
+
+@dataclass(frozen=True)
+class PageShape:
+    """A page of an output or of the source, whose picture is fetched by its number."""
+
+    number: int
+    width: int
+    height: int
+    has_large: bool
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,11 @@ class Panel:
     lines: list[str]
     turns: list[dict[str, str]] = field(default_factory=list)  # Each has only a "role" and a "text".
     written: str = ""  # A slide with its own line breaks, where offsets into it are stored.
+    pages: tuple[PageShape, ...] = ()  # Of a deck or a poster, which then has no text here.
+
+    @property
+    def seen_field(self) -> str:
+        return f"seen-{self.position}"
 
     @cached_property
     def text(self) -> str:
@@ -29,7 +44,7 @@ class Panel:
 
     @property
     def is_empty(self) -> bool:
-        return not self.text.strip()
+        return not (self.pages or self.text.strip())
 
     @property
     def opening(self) -> str:
@@ -69,6 +84,8 @@ class BlindRound:
     source: str  # Empty where there is none, or where it has a page of its own.
     has_source_page: bool
     has_pdf: bool
+    source_pages: tuple[PageShape, ...]  # Of a source that came as a PDF.
+    hides_source: bool  # The round asks the item's own questions, which the source would answer.
     reference: str
     deck: list[AuthorSlide]  # Empty where the reference is not a slide.
     pages: list[DeckPage]  # Empty where the deck has only its text.
@@ -78,7 +95,12 @@ class BlindRound:
 
     @cached_property
     def fields(self) -> list[str]:
-        return [name for prompt in self.prompts for name in prompt.question.fields(prompt)]
+        asked = [name for prompt in self.prompts for name in prompt.question.fields(prompt)]
+        return asked + [panel.seen_field for panel in self.pictured]
+
+    @cached_property
+    def pictured(self) -> list[Panel]:
+        return [panel for panel in self.panels if panel.pages]
 
     @property
     def current_slide(self) -> AuthorSlide | None:
@@ -88,20 +110,27 @@ class BlindRound:
 def blind(
     item: Item, number: int, panels: list[Panel], attention_score: int | None, design: Design
 ) -> BlindRound:
-    is_long = len(item.source) > INLINE_SOURCE_LIMIT
-    deck = _deck(item) if design.unit == "slide" and item.reference else []
-    has_paper = item.in_deck or design.task == "summary"
+    is_hidden = hides_source(design)
+    source, reference = ("", "") if is_hidden else (item.source, item.reference)
+    source_pages = () if is_hidden else page_shapes(item.source_rendering_id)
+    is_long = len(source) > INLINE_SOURCE_LIMIT or bool(source and source_pages)
+    is_pictured = any(panel.pages for panel in panels)
+    deck = _deck(item) if design.unit == "slide" and reference and not is_pictured else []
+    has_paper = (item.in_deck or design.task == "summary") and not is_hidden
     files = list(Document.objects.filter(paper=item.paper_id).defer("slides")) if has_paper else []
     pdfs = [file for file in files if file.is_pdf]
     outputs = [
         Shown(
             each.position,
             each.written or each.text,
-            each.slide_opening if design.unit == "slide" else each.opening,
+            "" if each.pages else each.slide_opening if design.unit == "slide" else each.opening,
         )
         for each in panels
     ]
-    prompts = prompts_of(design.asked_for(has_reference=bool(item.reference)), outputs)
+    quiz = (
+        tuple(ItemQuestion(each.text, tuple(each.options)) for each in item.quiz.all()) if is_hidden else ()
+    )
+    prompts = prompts_of(design.asked_for(has_reference=bool(item.reference)), outputs, quiz)
     check = check_of(design.checked_question, outputs, number, attention_score)
     return BlindRound(
         number=number,
@@ -110,16 +139,27 @@ def blind(
         unit=design.unit,
         display=design.display,
         title=item.title,
-        source="" if is_long else item.source,
+        source="" if is_long else source,
         has_source_page=is_long or has_paper,
         has_pdf=any(not file.is_deck for file in pdfs),
-        reference=item.reference,
+        source_pages=source_pages,
+        hides_source=is_hidden,
+        reference=reference,
         deck=deck,
         pages=[page for file in pdfs if file.is_deck and deck for page in _pages(file.pages or 0, deck)],
         panels=panels,
         prompts=(*prompts, check.prompt) if check else prompts,
         check=check,
     )
+
+
+def hides_source(design: Design) -> bool:
+    return any(question.asks_item_questions for question in design.questions)
+
+
+def page_shapes(rendering: int | None) -> tuple[PageShape, ...]:
+    pages = Page.objects.filter(rendering=rendering).defer("text") if rendering else ()
+    return tuple(PageShape(page.number, page.width, page.height, bool(page.large)) for page in pages)
 
 
 def _deck(item: Item) -> list[AuthorSlide]:

@@ -14,6 +14,7 @@ from annotation.models import Kind, Rater, Study
 from annotation.rating.blinding import BlindRound
 from annotation.rating.lifecycle import start_pilot
 from annotation.rating.rounds import round_at
+from annotation.rating.viewing import seen_for
 from d2s_eval.accounts.models import User
 from d2s_eval.design.protocol import Check, Design, Question
 from d2s_eval.errors import Refusal
@@ -22,6 +23,7 @@ from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
 
 MAX_BOTS = 1_000
+SECONDS_A_PAGE = 0.1
 
 
 def start_bots(study: Study, count: int, *, by: User | None = None) -> Job:
@@ -101,7 +103,7 @@ class Bot:
             overlap = 2 * len(words & wanted) / (len(words) + len(wanted) or 1)
             merits[panel.position] = 0.3 + 0.7 * overlap + self.leniency
 
-        answers: dict[str, str] = {}
+        answers = seen_for(round_.panels, SECONDS_A_PAGE)
         opinions: dict[int, list[float]] = defaultdict(list)
         for prompt in round_.prompts:
             if round_.check and prompt is round_.check.prompt:

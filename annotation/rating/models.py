@@ -153,3 +153,22 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return f"answer to {self.question}"
+
+
+class PageView(models.Model):
+    """How long one page of a deck or a poster was on a rater's screen, as their browser counted it."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="page_views", db_index=False)
+    slot = models.ForeignKey(Slot, models.RESTRICT, related_name="page_views")
+    page = models.PositiveIntegerField()  # From 1.
+    seconds = models.FloatField()
+
+    class Meta:
+        app_label = "annotation"
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "slot", "page"], name="one_time_a_page"),
+            models.CheckConstraint(condition=Q(seconds__gt=0), name="every_page_was_seen"),
+        ]
+
+    def __str__(self) -> str:
+        return f"page {self.page}"

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 from django.db.models import Count, Q
 from django.http import HttpResponse
+from django.urls import reverse
 
 from annotation.models import Kind
 from annotation.rating.answers import RoundForm
-from annotation.rating.blinding import Panel, blind
+from annotation.rating.blinding import Panel, blind, page_shapes
 from annotation.rating.planning import resolve_systems
+from annotation.rating.rounds import SOURCE
 from annotation.rating.shown import lines_to_freeze
 from annotation.views.public import public_page
-from d2s_eval.corpus.models import Corpus, Item
+from d2s_eval.corpus.models import Corpus, Item, PageSize
 from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
 from generation.models import Output, SystemVersion
@@ -23,16 +25,28 @@ def preview_round(corpus: Corpus, design: Design) -> HttpResponse:
     versions = list(resolve_systems(corpus, design).values())
     item = _example_item(corpus, design, versions)
     by_version = {each.version_id: each for each in Output.objects.filter(item=item, version__in=versions)}
-    written = [(output.text, output.turns) for output in by_version.values()]
-    shown = (written + [(UNWRITTEN, [])] * design.round_size)[: design.round_size]
+    outputs = [*by_version.values(), *[Output(text=UNWRITTEN)] * design.round_size][: design.round_size]
+    shown = dict(enumerate(outputs, start=1))
     panels = [
-        Panel(position, lines_to_freeze(text, design.unit), turns, text)
-        for position, (text, turns) in enumerate(shown, start=1)
+        Panel(position, [], pages=page_shapes(each.rendering_id))
+        if each.rendering_id
+        else Panel(position, lines_to_freeze(each.text, design.unit), each.turns, each.text)
+        for position, each in shown.items()
     ]
+
+    def address(position: int, page: int, size: PageSize) -> str:
+        rendering = item.source_rendering_id if position == SOURCE else shown[position].rendering_id
+        return reverse("rendering-page", args=[rendering, page, size])
+
     # A paper and its pages are served only at a rater's own address.
     round_ = replace(blind(item, 1, panels, None, design), has_source_page=False, has_pdf=False, pages=[])
     return public_page(
-        "rating/round.html", design, Kind.REAL, form=RoundForm(round_, None, {}), step=1, is_preview=True
+        "rating/round.html",
+        design,
+        Kind.REAL,
+        form=RoundForm(round_, None, {}, address),
+        step=1,
+        is_preview=True,
     )
 
 

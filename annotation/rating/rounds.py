@@ -4,17 +4,23 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation import survey
 from annotation.models import Plan, Rater
-from annotation.rating.blinding import BlindRound, Panel, blind
+from annotation.rating.blinding import BlindRound, Panel, blind, page_shapes
 from annotation.rating.models import Slot, Submission
 from annotation.rating.storing import comment_in, store_answers
+from annotation.rating.viewing import LEAST_SECONDS, PageTimes, store_page_views
 from annotation.sql import find_round
+from d2s_eval.corpus.models import Page
 from d2s_eval.design import quality
 from d2s_eval.design.protocol import PRACTICE, Design
-from d2s_eval.questions.base import Answers
+from d2s_eval.questions.base import Answered, Answers
+from d2s_eval.questions.quiz import marked
+
+SOURCE = 0  # Stands for the source, where a position says whose pages are meant.
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,19 @@ class LoadedRound:
     id: int
     slot_ids: dict[int, int]  # By position.
     blind: BlindRound
+    renderings: dict[int, int]  # The ids of those that the round shows, by position.
+    right_options: tuple[str, ...]  # Of the item's own questions, if they are asked.
+
+    def pages(self, position: int) -> QuerySet[Page]:
+        """List the pages of the output at a position, or of the `SOURCE`."""
+        return Page.objects.filter(rendering=self.renderings.get(position, 0))
+
+    def marked(self, answers: Answers) -> Answers:
+        """Mark the answers to the item's own questions as right or wrong. Leave an attention check out first."""
+        return [
+            Answered(prompt, marked(rows, self.right_options) if prompt.item_questions else rows)
+            for prompt, rows in answers
+        ]
 
 
 def round_at(rater: Rater, step: int) -> LoadedRound:
@@ -35,10 +54,17 @@ def load_round(plan: Plan, place_id: int, number: int) -> LoadedRound:
     row, design = find_round(place_id, number), plan.design_as(Design)
     written = _written_slides(row.id) if design.unit == "slide" and design.questions else {}
     panels = [
-        Panel(slot.position, slot.lines, slot.turns, written.get(slot.position, "")) for slot in row.slots
+        Panel(slot.position, [], pages=page_shapes(slot.rendering))
+        if slot.rendering
+        else Panel(slot.position, slot.lines, slot.turns, written.get(slot.position, ""))
+        for slot in row.slots
     ]
     shown = blind(row.item, number, panels, row.attention_score, design)
-    return LoadedRound(row.id, {slot.position: slot.id for slot in row.slots}, shown)
+    renderings = {slot.position: slot.rendering for slot in row.slots if slot.rendering}
+    if shown.source_pages and row.item.source_rendering_id:
+        renderings[SOURCE] = row.item.source_rendering_id
+    right = tuple(each.options[each.answer] for each in row.item.quiz.all()) if shown.hides_source else ()
+    return LoadedRound(row.id, {slot.position: slot.id for slot in row.slots}, shown, renderings, right)
 
 
 def _written_slides(round_id: int) -> dict[int, str]:
@@ -46,7 +72,7 @@ def _written_slides(round_id: int) -> dict[int, str]:
     return dict(Slot.objects.filter(round=round_id).values_list("position", "output__text"))
 
 
-def submit_round(rater: Rater, round_: LoadedRound, answers: Answers) -> bool:
+def submit_round(rater: Rater, round_: LoadedRound, answers: Answers, page_times: PageTimes) -> bool:
     """Store the round whole, in one transaction. Return False if it already is, or the place is gone."""
     design = rater.plan.design_as(Design)
     if round_.blind.number == PRACTICE:
@@ -54,7 +80,8 @@ def submit_round(rater: Rater, round_: LoadedRound, answers: Answers) -> bool:
 
     seconds = (timezone.now() - rater.step_started_at).total_seconds()  # Negative if the clock stepped back.
     check = round_.blind.check
-    given = [each for each in answers if not (check and each.prompt is check.prompt)]
+    given = round_.marked([each for each in answers if not (check and each.prompt is check.prompt)])
+    turning = LEAST_SECONDS * sum(map(len, page_times.values()))
     submission = Submission(
         rater=rater,
         round_id=round_.id,
@@ -62,7 +89,7 @@ def submit_round(rater: Rater, round_: LoadedRound, answers: Answers) -> bool:
         comment=comment_in(given),
         failed_attention=check is not None and not check.prompt.question.passes(check, answers[-1].rows),
         straight_line=quality.is_straight_line(given),
-        speeding=seconds >= 0 and quality.is_speeding(given, seconds),
+        speeding=seconds >= 0 and quality.is_speeding(given, seconds - turning),
         contradictory=quality.contradicts(given),
         pattern=quality.pattern(given) if design.questions else "",
     )
@@ -78,6 +105,7 @@ def submit_round(rater: Rater, round_: LoadedRound, answers: Answers) -> bool:
             return False
         submission.save()
         store_answers(submission.pk, round_.slot_ids, given)
+        store_page_views(submission.pk, round_.slot_ids, page_times)
         if submission.pattern:
             _flag_repeats(rater)
     return True

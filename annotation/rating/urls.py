@@ -14,4 +14,9 @@ urlpatterns = [
     path("rate/<code:code>/source/<int:number>/", material.source, name="source"),
     path("rate/<code:code>/source/<int:number>/paper.pdf", material.pdf),
     path("rate/<code:code>/source/<int:number>/pages/<int:page>", material.page),
+    path(
+        "rate/<code:code>/pages/<slug:step>/<int:position>/<int:page>/<slug:size>",
+        material.round_page,
+        name="round-page",
+    ),
 ]

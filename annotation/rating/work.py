@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django.urls import reverse
+
+from annotation import survey
 from annotation.models import Kind, Plan, Rater
 from annotation.places import release_silent, silent_raters
 from annotation.rating import places
@@ -55,8 +58,13 @@ def resume(rater: Rater) -> None:
 
 def step(rater: Rater, number: int, data: Any = None) -> Step:
     round_ = round_at(rater, number)
-    form = RoundForm(round_.blind, data, rater.draft)
-    return Step("rating/round.html", form, lambda: submit_round(rater, round_, form.answers()))
+    here = rater.code, survey.step_key(rater)
+    form = RoundForm(
+        round_.blind, data, rater.draft, lambda *page: reverse("round-page", args=[*here, *page])
+    )
+    return Step(
+        "rating/round.html", form, lambda: submit_round(rater, round_, form.answers(), form.page_times())
+    )
 
 
 def done(rater: Rater) -> str:

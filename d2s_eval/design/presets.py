@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from d2s_eval.design.protocol import MAX_SHOWN, Design, Dimension, Question, Unit, overlaid
-from d2s_eval.design.published import PROTOCOLS
+from d2s_eval.design.published import PROTOCOLS, SHUFFLED
 
 Preset = Literal[
     "default",
@@ -14,11 +14,20 @@ Preset = Literal[
     "esa",
     "mqm",
     "summeval",
+    "decks",
+    "teaching",
     "models",
     "d2s",
     "summary",
 ]
-PLURALS = {"slide": "slides", "text": "texts", "summary": "summaries"}
+PLURALS = {
+    "slide": "slides",
+    "text": "texts",
+    "summary": "summaries",
+    "deck": "decks",
+    "poster": "posters",
+    "picture": "pictures",
+}
 SUBSET_SIZE = 4  # More outputs than this are too much to read and rank at once.
 D2S_MODELS = ("bartkeyword", "bartsumm", "bertsummext")
 SUMMARY_MODELS = (
@@ -90,6 +99,12 @@ STATEMENTS = {
     ),
 }
 
+PICTURE_STATEMENTS = {
+    "content": "This {noun} says what matters, accurately and with nothing needless.",
+    "design": "This {noun} is well designed: its layout, type and pictures make it easy to take in.",
+    "coherence": "The parts of this {noun} fit together, into one story that I can follow.",
+}
+
 D2S_BACKGROUND = (
     Question(
         text="For how long have you worked with machine learning?",
@@ -102,8 +117,33 @@ D2S_BACKGROUND = (
 )
 
 
+def _picture_settings(unit: Unit, *, is_alone: bool) -> dict[str, object]:
+    """Ask about content, design and coherence, where the outputs are decks, posters or other pictures."""
+    plural = PLURALS[unit]
+    purpose = (
+        f"is about the quality of {plural}"
+        if is_alone
+        else f"compares {plural} that were made in different ways"
+    )
+    consent = CONSENT.format(purpose=purpose, shown="one" if is_alone else "several")
+    instructions = f"Look at every page of a {unit}, and then rate it on its own merits."
+    return {
+        "unit": unit,
+        "title": f"Rating {plural}",
+        "consent": consent.replace("take over them,", "take over them and over each page,"),
+        "instructions": instructions if is_alone else f"{instructions}\n\n{SHUFFLED}",
+        "scale": AGREEMENT,
+        "dimensions": tuple(
+            Dimension(name=name, statement=statement.format(noun=unit))
+            for name, statement in PICTURE_STATEMENTS.items()
+        ),
+    }
+
+
 def default_settings(unit: Unit, *, is_alone: bool) -> dict[str, object]:
     """Ask the three questions of the D2S paper, in words that suit the unit, and rounds of one output or several."""
+    if unit not in STATEMENTS:
+        return _picture_settings(unit, is_alone=is_alone)
     readable, informative, consistent = STATEMENTS[unit]
     plural = PLURALS[unit]
     if is_alone:

@@ -40,6 +40,32 @@ SUMMEVAL = {
     "fluency": "How well is each sentence written, in grammar, spelling and wording?",
     "relevance": "How well does this {noun} keep what matters in the source, and leave out the rest?",
 }
+DECK_SCALES = {
+    "content": (
+        "Content: how well does this {noun} say what matters?",
+        "Mostly wrong, empty or beside the point",
+        "Key points are missing, or buried in needless text",
+        "The main points are there, but some are vague or wordy",
+        "Clear and accurate, with small gaps",
+        "All that matters, put briefly, and backed by apt figures or numbers",
+    ),
+    "design": (
+        "Design: how well do the layout, type and pictures serve the reader?",
+        "Parts cannot be read: they overlap, are cut off or are too small",
+        "Readable with effort: crowded, bare or uneven",
+        "Tidy and readable, but nothing guides the eye",
+        "Well arranged and consistent, with small flaws",
+        "Polished: every choice helps me to see the point",
+    ),
+    "coherence": (
+        "Coherence: how well do the parts make one story?",
+        "I cannot tell how the parts belong together",
+        "There is a topic, but the order confuses or repeats",
+        "I can follow it, despite some jumps",
+        "Each part follows from the last, with a rare jump",
+        "One clear line from the question to the conclusion",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -152,5 +178,39 @@ PROTOCOLS = {
             }
             for name, text in SUMMEVAL.items()
         ),
+    ),
+    "decks": Protocol(
+        "Content, design and coherence",
+        "For decks and posters. Raters see every page, then rate each from 1 to 5 on three anchored scales.",
+        shown=4,
+        rounds=4,
+        instructions=(
+            "Look at every page of a {noun} before you rate it. Rate it on its own merits, and keep the three "
+            "questions apart: a handsome {noun} can say little, and a plain one a lot.",
+            SHUFFLED,
+        ),
+        questions=tuple(
+            {
+                "type": "scale",
+                "name": name,
+                "text": text,
+                "points": ("1", "2", "3", "4", "5"),
+                "anchors": anchors,
+            }
+            for name, (text, *anchors) in DECK_SCALES.items()
+        ),
+    ),
+    "teaching": Protocol(
+        "Does the deck teach the paper?",
+        "One output a round, without its source. Raters answer the item's own questions, and accuracy is compared.",
+        shown=1,
+        rounds=6,
+        instructions=(
+            "Each round shows one {noun} about a piece of work, and asks what you learnt from it. You may look back "
+            "at the {noun} as you answer.",
+            "We are testing the {noun}, and not you. Do not look the work up. If the {noun} does not give an "
+            "answer, say so rather than guess.",
+        ),
+        questions=({"type": "quiz", "name": "accuracy", "text": "Answer from this {noun} alone."},),
     ),
 }

@@ -37,6 +37,13 @@ class Shown(NamedTuple):
         return f"Model {self.position}"
 
 
+class ItemQuestion(NamedTuple):
+    """One of an item's own questions, without its right answer."""
+
+    text: str
+    options: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Prompt:
     """A question as one round puts it: about one output, about the item, or about all the outputs."""
@@ -45,6 +52,7 @@ class Prompt:
     name: str  # Its form field. Any others are called NAME.PART.
     text: str
     outputs: tuple[Shown, ...]  # Those that it is about.
+    item_questions: tuple[ItemQuestion, ...] = ()  # Given only to a type that `asks_item_questions`.
 
     @cached_property
     def position(self) -> int | None:
@@ -112,6 +120,8 @@ class RoundQuestion(Part):
     fewest_outputs: ClassVar[int] = 1
     most_outputs: ClassVar[int | None] = None
     quotes_outputs: ClassVar[bool] = False
+    suits_pictures: ClassVar[bool] = True
+    asks_item_questions: ClassVar[bool] = False  # The source then stays hidden, since it holds the answers.
     least_seconds: ClassVar[float] = 1.5  # Faster than anyone reads a question and the text that it is about.
     varies: ClassVar[bool] = False  # Whether the same answer, round after round, is a sign of not reading.
 
@@ -126,6 +136,14 @@ class RoundQuestion(Part):
             raise ValueError(
                 f"“{self.name}” needs {bound} {counted(self.fewest_outputs, 'output')} in a round, and this design "
                 f"shows {outputs}; change `systems_per_round`, the systems or the question's type"
+            )
+
+    def require_pictures(self) -> None:
+        """Refuse a question that cannot be asked about decks, posters or other pictures."""
+        if not self.suits_pictures:
+            raise ValueError(
+                f"“{self.name}” has raters mark words in a text, and these outputs are pictures; "
+                "ask for their faults with a free text or a list of options"
             )
 
     def field_name(self, number: int, position: int | None) -> str:

@@ -4,17 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from d2s_eval.questions.base import Check, Prompt, RoundQuestion, Shown
+from d2s_eval.questions.base import Check, ItemQuestion, Prompt, RoundQuestion, Shown
 
 CHECK_FIELD = "attention"
 
 
-def prompts_of(questions: Sequence[RoundQuestion], outputs: Sequence[Shown]) -> tuple[Prompt, ...]:
+def prompts_of(
+    questions: Sequence[RoundQuestion],
+    outputs: Sequence[Shown],
+    item_questions: tuple[ItemQuestion, ...] = (),
+) -> tuple[Prompt, ...]:
     """List a round's prompts, output by output, and then those about the round or the item."""
     prompts = [
-        prompt
+        replace(prompt, item_questions=item_questions) if question.asks_item_questions else prompt
         for number, question in enumerate(questions, start=1)
         if question.fits(len(outputs))  # An item may lack a system, and so have fewer outputs.
+        and (item_questions or not question.asks_item_questions)
         for prompt in _prompts(question, number, outputs)
     ]
     return tuple(sorted(prompts, key=lambda prompt: prompt.position or len(outputs) + 1))

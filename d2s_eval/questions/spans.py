@@ -79,6 +79,7 @@ class Spans(RoundQuestion):
     title = "Error spans"
     table = LongTable("spans", ("system", "start", "end", "category", "severity", "weight"), "spans")
     quotes_outputs = True
+    suits_pictures = False
     least_seconds = 2
 
     @field_validator("severities")

@@ -162,13 +162,15 @@ function cancelSending() {
 
 function noteChange({ target }) {
   if (!target.name) return;
-  if (isSending) cancelSending();
+  const isAnswer = !target.matches("[data-stamp]"); // A stamp waits for the next save.
+  if (isSending && isAnswer) cancelSending();
   const question = questionOf(target.name);
   const earlier = unsaved.get(question); // A change from before a reload keeps its page id.
   lastMade = Math.max(Date.now(), lastMade + 1, (earlier?.made ?? 0) + 1);
   const change = { values: valuesOf(question), page: earlier?.page ?? pageId, made: lastMade };
   unsaved.set(question, change);
   withKept((changes) => (changes[question] = change));
+  if (!isAnswer) return;
   if (!state.classList.contains("unsaved")) show("Saving…");
   schedule(PAUSE_MS);
 }

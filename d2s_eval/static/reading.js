@@ -24,7 +24,7 @@ function arrange() {
   const docks = own.length ? own : [...document.querySelectorAll(".stage > .asked")];
   const isBeside = outputs.matches(".beside");
   const fit = docks.every((dock) => dock.offsetHeight <= innerHeight * MOST_OF_SCREEN);
-  const canDock = !own.length || isBeside || innerWidth < 992;
+  const canDock = !outputs.matches(".pictured") && (!own.length || isBeside || innerWidth < 992);
   for (const dock of docks) dock.classList.toggle("docked", canDock && fit && !dock.querySelector(".spans"));
   outputs.classList.toggle("pinned", isBeside && !fit);
   document.body.style.setProperty("--top", `${status.offsetHeight}px`);

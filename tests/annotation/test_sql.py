@@ -47,7 +47,9 @@ def finding_a_round(workspace):
     for expected in Round.objects.all():
         found = sql.find_round(expected.place_id, expected.number)
         assert (found.id, found.attention_score) == (expected.pk, expected.attention_score)
-        assert found.slots == list(expected.slots.values_list("pk", "position", "lines", "turns"))
+        assert found.slots == list(
+            expected.slots.values_list("pk", "position", "lines", "turns", "output__rendering")
+        )
         assert values(found.item) == values(expected.item)
 
 

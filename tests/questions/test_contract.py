@@ -45,6 +45,7 @@ VARIANTS = [
     *(
         (kind, {"about": about} | ({"required": True} if kind == "text" else {}))
         for kind, each in question_types().items()
+        if not each.asks_item_questions  # These need items that have questions: see tests/rating/test_quiz.py.
         for about in get_args(each.model_fields["about"].annotation)
     ),
     ("preference", {"ties": False, "strengths": ["a little better", "far better"]}),

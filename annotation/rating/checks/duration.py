@@ -7,13 +7,16 @@ from statistics import median
 from django.db.models.functions import Length
 
 from annotation.rating.checks.findings import Finding
+from annotation.rating.checks.viewing import page_counts
 from annotation.rating.planning import DraftPlan
 from d2s_eval.design.assignment import PlannedRound
-from d2s_eval.design.duration import round_seconds
+from d2s_eval.design.duration import CHARACTERS_A_SECOND, round_seconds
 from d2s_eval.wording import counted
 
 LONG_MINUTES = 60
 SKIMMED = 5_000  # Characters. Raters look things up in a longer source, and do not read it through.
+SECONDS_A_PAGE = 10  # At least, since a picture may hold no text that can be counted.
+SECONDS_A_POSTER = 60
 
 
 def check_duration(draft_plan: DraftPlan) -> Iterator[Finding]:
@@ -25,9 +28,16 @@ def check_duration(draft_plan: DraftPlan) -> Iterator[Finding]:
     }
     asked = {each: draft_plan.design.asked_for(has_reference=each) for each in (False, True)}
 
+    pages = page_counts(draft_plan)
+
+    def length(output: int, text: str) -> int:
+        """Count an output's characters. Looking at pages counts as reading for the same time."""
+        looking = max(SECONDS_A_POSTER, SECONDS_A_PAGE * pages[output]) if output in pages else 0
+        return max(len(text), looking * CHARACTERS_A_SECOND)
+
     def seconds(planned: PlannedRound) -> float:
         title, source, reference = lengths[planned.item]
-        outputs = sum(len(draft_plan.outputs[planned.item, *author][1]) for author in planned.outputs)
+        outputs = sum(length(*draft_plan.outputs[planned.item, *author]) for author in planned.outputs)
         characters = title + min(source, SKIMMED) + reference + outputs
         return round_seconds(characters, len(planned.outputs), asked[reference > 0])
 

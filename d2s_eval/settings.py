@@ -169,6 +169,19 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
+# Prolific
+
+PROLIFIC_TOKEN = env.str("D2S_PROLIFIC_TOKEN", "").strip()
+if not (PROLIFIC_TOKEN.isascii() and PROLIFIC_TOKEN.isprintable()):
+    raise ImproperlyConfigured("D2S_PROLIFIC_TOKEN has a character that no token has.")
+# The token spends the operator's money, so only these workspaces may use it.
+PROLIFIC_WORKSPACES = [name.strip() for name in env.list("D2S_PROLIFIC_WORKSPACES", default=["default"])]
+_prolific_url = env.str("D2S_PROLIFIC_URL", "").rstrip("/")  # A stand-in, for trying things out.
+if _prolific_url and not re.fullmatch(r"https://[^/]+|http://(127\.0\.0\.1|localhost)(:\d+)?", _prolific_url):
+    raise ImproperlyConfigured("D2S_PROLIFIC_URL must look like https://HOST, or http://127.0.0.1:PORT.")
+PROLIFIC_URL = _prolific_url or "https://api.prolific.com"
+PROLIFIC_APP_URL = _prolific_url or "https://app.prolific.com"
+
 # Jobs
 
 # A worker that has been silent for this long is taken for dead.
@@ -222,6 +235,7 @@ INSTALLED_APPS = [
     "generation.decks",
     "annotation",
     "annotation.authoring",
+    "annotation.prolific",
     *STUDY_TYPES,
     "analysis",
     "analysis.filtering",

@@ -4,7 +4,7 @@ from random import Random
 
 from django.test import Client
 
-from annotation import lifecycle, survey
+from annotation import lifecycle, places, survey
 from annotation.models import Kind, Rater
 from annotation.rating.bots import Bot
 from d2s_eval.accounts.models import Role, User
@@ -57,6 +57,9 @@ def link_of(study, kind=Kind.REAL):
 
 
 def join(study, kind=Kind.REAL, **posted):
+    if posted.keys() == {"PROLIFIC_PID"}:  # As an earlier release admitted them: any ID, and no submission.
+        participant = places.Participant(posted["PROLIFIC_PID"])
+        return places.join(lifecycle.shared_link(study, kind), new_code(), participant)
     response = Client().post(link_of(study, kind), {"nonce": new_code()} | posted)
     assert response.status_code == 302, response.text
     return Rater.objects.get(code=response["Location"].split("/")[-2])

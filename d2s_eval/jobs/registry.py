@@ -13,6 +13,7 @@ TASKS = {
     "decks.write": "generation.decks.tasks.write_slides",
     "studies.simulate": "annotation.rating.bots.run_bots",
     "labelling.find_evidence": "annotation.labelling.tasks.find_evidence",
+    "prolific.pay": "annotation.prolific.paying.send_payments",
     "results.analyse": "analysis.tasks.analyse",
     "filter.gather_labels": "analysis.filtering.loop.gather_labels",
     "filter.train": "analysis.filtering.versions.train",

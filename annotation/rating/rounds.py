@@ -96,7 +96,7 @@ def submit_round(rater: Rater, round_: LoadedRound, answers: Answers, page_times
     changes = {}
     if submission.failed_attention:
         failures = rater.submissions.filter(failed_attention=True).count() + 1
-        if failures > design.attention_failures_allowed:
+        if failures > quality.attention_failures_allowed(design):
             met = rater.submissions.exclude(round__attention_score=None).count() + 1  # More, after a move.
             reason = f"Failed {failures} of {max(met, design.attention_checks)} attention checks."
             changes = {"status": Rater.Status.FAILED_ATTENTION, "exclusion": reason}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from d2s_eval.design.consent import STORED
 from d2s_eval.design.protocol import MAX_SHOWN, Design, Dimension, Question, Unit, overlaid
 from d2s_eval.design.published import PROTOCOLS, SHUFFLED
 
@@ -49,15 +50,10 @@ AGREEMENT = (
     "Strongly agree",
 )
 
-CONSENT = """\
-This research study {purpose}. You will read {shown} at a time and say what you think of them.
+CONSENT = f"""\
+This research study {{purpose}}. You will read {{shown}} at a time and say what you think of them.
 
-We store your answers and the time that you take over them, under a number. We do not keep your network \
-address. If you came by a personal link or from Prolific, the researchers can tell which number is yours. Answers \
-may be published, in a form that does not identify you.
-
-Taking part is up to you. You can stop at any time, and a link on every page lets you withdraw, which erases \
-your answers."""
+{STORED}"""
 
 INSTRUCTIONS = {
     "slide": """\
@@ -101,7 +97,7 @@ STATEMENTS = {
 
 PICTURE_STATEMENTS = {
     "content": "This {noun} says what matters, accurately and with nothing needless.",
-    "design": "This {noun} is well designed: its layout, type and pictures make it easy to take in.",
+    "design": "This {noun} is well designed: its layout, type and pictures help me.",
     "coherence": "The parts of this {noun} fit together, into one story that I can follow.",
 }
 

@@ -65,7 +65,7 @@ export class Seen {
       button.ariaLabel = seconds[index] ? pages.name(index) : say("unseen", { name: pages.name(index) });
     });
     const progress = say(unseen ? "someSeen" : "allSeen", { seen: seconds.length - unseen, pages: seconds.length });
-    box.querySelector(".seen").textContent = seconds.length > 1 ? progress : "";
+    box.querySelector(".seen").textContent = seconds.length > 1 ? progress : unseen ? say("offScreen") : "";
     this.field.setCustomValidity(unseen ? say("reminder", { page: seconds.indexOf(0) + 1 }) : "");
     box.classList.toggle("question", unseen > 0);
     if (!unseen) box.classList.remove("missing");

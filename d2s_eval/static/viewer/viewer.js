@@ -54,6 +54,11 @@ const everything = (all) => [
 unlock();
 for (const pages of outputs) pages.draw();
 await Promise.all(outputs.map((pages) => load(pages.images[0])));
+// A ranking has no words to recall each output by, so it gets their first pages.
+for (const row of form.querySelectorAll(".ranking li")) {
+  const { src } = outputs[row.dataset.position - 1]?.images[0] ?? {};
+  if (src) row.querySelector(".grip").after(Object.assign(new Image(), { src, alt: "", draggable: false }));
+}
 if (document.readyState !== "complete") await new Promise((resolve) => addEventListener("load", resolve));
 if (isPreview) await loadInOrder(outputs.flatMap(thumbnails)); // It is drawn anew at every change of the design.
 else await loadInOrder([...everything(outputs), ...everything(papers)]);

@@ -1,20 +1,24 @@
 """The long tables of a cohort's answers, as they are exported, bundled and analysed."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
 from operator import itemgetter
 
 from analysis.groups import groups_of
 from annotation.cohorts import Cohort
-from annotation.rating.tables import ABOUT_OUTPUT, ABOUT_ROUND, long_table, long_tables
+from annotation.rating.tables import ABOUT_OUTPUT, ABOUT_ROUND, is_staged, long_table, long_tables
 from d2s_eval.design.protocol import Design
+from d2s_eval.design.sizing import stopping_rule
 from d2s_eval.questions.base import LongTable
+from d2s_eval.stats.sequential.rule import Rule
 from d2s_eval.web.downloads import Cell
 
 Table = tuple[Sequence[str], Iterator[Sequence[Cell]]]
 Added = dict[str, Callable[[Sequence[Cell]], Cell]]  # More columns, each computed from a row.
 
 FIRST = ("rater", "paper", "item", "system", "dimension")
-LAST = ("position", "round", "writer", "version", "system_note", "excluded", "outcome", "data")
+LAST = ("position", "round", "stage", "writer", "version", "system_note", "excluded", "outcome", "data")
 SHORTHAND_TABLES = ("ratings", "rankings")  # A design in shorthand has both, even if it asks for no ranking.
 
 
@@ -31,6 +35,14 @@ def design_of(cohort: Cohort) -> Design:
     return (cohort.plan or cohort.study).design_as(Design)
 
 
+def rule_of(cohort: Cohort) -> Rule | None:
+    return (
+        stopping_rule(design_of(cohort), tuple(cohort.plan.stages))
+        if cohort.plan and is_staged(cohort)
+        else None
+    )
+
+
 def filled_tables(design: Design) -> dict[str, list[str]]:
     """Map the name of each table that a design fills to the names of its questions."""
     filled: dict[str, list[str]] = {}
@@ -45,7 +57,7 @@ def available_tables(design: Design) -> list[str]:
 
 def group_column(by: str) -> str:
     """Name the column that holds an item's group. The name must not be that of another column."""
-    taken = {*FIRST, *ABOUT_OUTPUT, *ABOUT_ROUND, "lower_is_better"}
+    taken = {*FIRST, *LAST, *ABOUT_OUTPUT, *ABOUT_ROUND, "lower_is_better", "stopping_rule"}
     taken |= {column for table in long_tables().values() for column in table.columns}
     return f"item_{by}" if by in taken else by
 
@@ -55,6 +67,9 @@ def answer_table(cohort: Cohort, name: str, last_submission: int | None = None, 
     table, design = answer_tables()[name], design_of(cohort)
     header, rows = long_table(cohort, table.name, last_submission)
     added = _system_notes(cohort, header) | _directions(design, table, header)
+    if rule := rule_of(cohort):  # With this, the table alone gives the study's verdicts.
+        stated = json.dumps(asdict(rule), ensure_ascii=False)
+        added["stopping_rule"] = lambda row: stated
     if by:
         groups, where = groups_of(cohort.plan, by), itemgetter(header.index("paper"), header.index("item"))
         added[group_column(by)] = lambda row: groups[where(row)]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 
-from annotation.models import Kind, Link, Study
+from annotation.models import Kind, Link, Place, Study
 from annotation.study_types import type_for
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.design.protocol import MAX_PLACES, BaseDesign
@@ -47,7 +47,11 @@ def delete_study(study: Study) -> None:
         lock(study)
         if study.raters.filter(kind=Kind.REAL).exists():
             raise Refusal("People have taken this study, so it cannot be deleted. Close it instead.")
+        Place.objects.filter(plan__study=study).update(
+            plan=None
+        )  # Their rounds are too many for one transaction.
         study.delete()
+    study.type.clear_up()
 
 
 def open_study(study: Study, *, by: User | None = None) -> None:
@@ -56,6 +60,7 @@ def open_study(study: Study, *, by: User | None = None) -> None:
         study.type.open(study, by)
         return
     with changing(study, "opened", Status.PAUSED, Status.CLOSED):
+        study.type.reopen(study)
         study.status = Status.OPEN
         study.log("reopen", "Opened it again.", by)
 
@@ -125,10 +130,14 @@ def changing(study: Study, done: str, *allowed: Status) -> Iterator[None]:
     """Lock a study, refuse unless its status is allowed, and save it after the block. `done` is for the refusal."""
     with transaction.atomic():
         lock(study)
-        if study.status not in allowed:
-            message = f"The study's status is {study.status}, so it cannot be {done}."
-            if Status.DRAFT in allowed and study.is_frozen:
-                message += " Opening froze its design: clone it to change anything."
-            raise Refusal(message)
+        require_status(study, done, *allowed)
         yield
         study.save()
+
+
+def require_status(study: Study, done: str, *allowed: Status) -> None:
+    if study.status not in allowed:
+        message = f"The study's status is {study.status}, so it cannot be {done}."
+        if Status.DRAFT in allowed and study.is_frozen:
+            message += " Opening froze its design: clone it to change anything."
+        raise Refusal(message)

@@ -8,6 +8,7 @@ time-outs, drafts, moderation, withdrawal and payment are shared, and never ask 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from fractions import Fraction
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic
@@ -15,11 +16,11 @@ from typing import TYPE_CHECKING, Any, Generic
 from django.conf import settings
 from django.db.models import FloatField, QuerySet, Value
 
-from d2s_eval.design.protocol import AnyDesign, BaseDesign
+from d2s_eval.design.protocol import PRACTICE, AnyDesign, BaseDesign
 
 if TYPE_CHECKING:  # The models import this module.
     from annotation.cohorts import Cohort
-    from annotation.models import Rater, Study
+    from annotation.models import Plan, Rater, Study
     from annotation.work import Work
     from d2s_eval.accounts.models import User
 
@@ -58,6 +59,12 @@ class StudyType(ABC, Generic[AnyDesign]):
     def progress(self, cohort: Cohort) -> object:
         """Return what the overview shows of how far a cohort has come."""
 
+    def reopen(self, study: Study) -> None:  # noqa: B027  Most types have nothing to do.
+        """Prepare a paused or closed study to be open again, or refuse. The study is locked."""
+
+    def clear_up(self) -> None:  # noqa: B027
+        """Delete the places that a deleted study left over, in short transactions."""
+
     def with_quality(self, raters: QuerySet[Rater]) -> QuerySet[Any]:
         """Annotate raters with `rounds_done`, `mean_seconds` and whatever `flags` reads."""
         return raters.annotate(rounds_done=Value(0), mean_seconds=Value(None, FloatField()))
@@ -65,6 +72,21 @@ class StudyType(ABC, Generic[AnyDesign]):
     def flags(self, rater: Rater) -> list[str]:
         """List the reasons to look at a rater who came from `with_quality`."""
         return rater.general_flags
+
+    def people_wanted(self, study: Study) -> int:
+        """Count the further real people whom the study can use, which is how many places Prolific may offer."""
+        return int(study.plan is not None and self.work.has_room(study.plan))
+
+    def people_planned(self, study: Study) -> int:
+        """Count the most people whom the study may need to finish, for its cost."""
+        return study.raters.filter(kind="real", status__in=study.raters.model.HOLDING).count() + self.people_wanted(study)
+
+    def shares_done(self, plan: Plan, raters: QuerySet[Rater]) -> dict[int, Fraction]:
+        """Return the share of the work that each rater has done, by which someone who left is paid."""
+        done = self.with_quality(raters).values_list("pk", "rounds_done")
+        return {
+            pk: Fraction(rounds, max(1, len(set(plan.design.work_steps) - {PRACTICE}))) for pk, rounds in done
+        }
 
 
 @cache

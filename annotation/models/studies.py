@@ -94,6 +94,7 @@ class Plan(Designed):
     study = models.ForeignKey(Study, models.CASCADE, related_name="plans")
     frame = models.JSONField()  # Rating's `SamplingFrame`, for later places. It is large, so defer it.
     versions = models.ManyToManyField(SystemVersion, related_name="+")
+    stages = models.JSONField(default=list)  # The most places of each stage. Empty if all open at once.
 
     def __str__(self) -> str:
         return f"plan {self.pk} of {self.study}"
@@ -103,6 +104,10 @@ class Plan(Designed):
     def design(self) -> BaseDesign:
         return super().design
 
+    @property
+    def has_stages_to_come(self) -> bool:
+        return bool(self.stages) and self.batches.count() < len(self.stages)
+
     def versions_by_name(self) -> dict[str, SystemVersion]:
         return {version.system.name: version for version in self.versions.select_related("system")}
 
@@ -110,7 +115,9 @@ class Plan(Designed):
 class Place(models.Model):
     """One rater's worth of rounds. If its rater leaves, the next one does it again from the start."""
 
-    plan = models.ForeignKey(Plan, models.CASCADE, related_name="places")
+    # A place is written without a plan, so nothing sees it before its batch opens. With neither, it is left over.
+    plan = models.ForeignKey(Plan, models.CASCADE, null=True, related_name="places")
+    batch = models.ForeignKey("Batch", models.SET_NULL, null=True, related_name="places")
     number = models.PositiveIntegerField()
 
     class Meta:
@@ -119,6 +126,18 @@ class Place(models.Model):
 
     def __str__(self) -> str:
         return f"place {self.number}"
+
+
+class StoredCheck(models.Model):
+    """The last design check of a draft that is too large to be checked on every view."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
+    fingerprint = models.CharField(max_length=64)  # A digest of the design and of the outputs that it had.
+    findings = models.JSONField()  # Each is a level and a text.
+    needs_outputs = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"check of {self.study}"
 
 
 class Link(models.Model):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annotation.models import Kind, Plan, Rater
 from annotation.rating import TYPE_NAME
@@ -14,7 +14,12 @@ from d2s_eval.corpus.signals import Derived
 def trial_plans_of(corpus: Corpus, **_: Any) -> Derived:
     """Find the plans that only previews or bots have used, and that no study is running on."""
     plans = Plan.objects.filter(pk__in=list(_trial_plans(corpus).values_list("pk", flat=True)))
-    rows = [Rater.objects.filter(plan__in=plans), Round.objects.filter(place__plan__in=plans), plans]
+    unopened = Q(place__plan=None, place__batch=None, item__corpus=corpus)  # Left by a killed clean-up.
+    rows = [
+        Rater.objects.filter(plan__in=plans),
+        Round.objects.filter(Q(place__plan__in=plans) | unopened),
+        plans,
+    ]
     return Derived("drafts' previews and simulations", rows)
 
 

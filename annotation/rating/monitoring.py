@@ -1,4 +1,4 @@
-"""A study's progress and its raters' flags. Nothing here is by system, so it cannot bias when a study stops."""
+"""A study's progress and its raters' flags. Nothing here says who leads, so it cannot bias when a study stops."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from django.template.defaultfilters import pluralize
 from annotation.models import Kind, Place, Plan, Rater, Study
 from annotation.places import release_silent
 from annotation.rating.models import Round, Submission
+from annotation.rating.places import free_places
+from annotation.rating.stages import Stages, describe_stages
 from d2s_eval.design.protocol import PRACTICE, Design
 
 Status = Rater.Status
@@ -35,16 +37,16 @@ class Progress:
     items: int
     counted: str  # What `coverage` and `items` count: "items", or "outputs" where rounds show subsets.
     flagged: int
-
-    @property
-    def free(self) -> int:
-        return max(0, self.places - self.finished - self.at_work)
+    free: int
+    stages: Stages | None  # For the real raters of a study in stages.
 
 
 def is_collecting(study: Study) -> bool:
     """Tell whether more real answers are expected."""
     if study.status not in (Study.Status.OPEN, Study.Status.PAUSED):
         return False
+    if study.design_as(Design).budget:  # The rule closes it when no more are needed.
+        return True
     finished = study.raters.filter(kind=Kind.REAL, status=Status.COMPLETE)
     return finished.count() < Place.objects.filter(plan=study.plan_id).count()
 
@@ -79,8 +81,13 @@ def progress(plan: Plan, kind: str) -> Progress:
     rated = dict(submissions.filter(rater__exclusion="").values_list(f"round__{key}").annotate(Count("pk")))
     planned = Round.objects.filter(place__plan=plan).exclude(number=PRACTICE).values_list(key, flat=True)
     coverage = Counter(rated.get(each, 0) for each in planned.distinct())
+    places = plan.places.count()
+    is_staged = kind == Kind.REAL and bool(plan.stages)
+    taken = statuses[Status.COMPLETE] + statuses[Status.ACTIVE]
     return Progress(
-        places=plan.places.count(),
+        places=places,
+        free=free_places(plan).count() if is_staged else max(0, places - taken),
+        stages=describe_stages(plan) if is_staged else None,
         finished=statuses[Status.COMPLETE],
         at_work=statuses[Status.ACTIVE],
         rounds=len(seconds),

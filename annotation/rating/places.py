@@ -28,11 +28,13 @@ def free_places(plan: Plan) -> QuerySet[Place]:
     """List the places that nobody holds, in the order in which they are given out.
 
     First come those that nobody may come back to, and then those whose rater has been away longest.
+    A stage that has been looked at takes no more ratings, so a place of it that a withdrawal frees stays empty.
     """
     holders = plan.raters.filter(kind=Kind.REAL, status__in=Rater.HOLDING)
     may_return = Q(raters__kind=Kind.REAL, raters__status=Rater.Status.TIMED_OUT, raters__is_revoked=False)
     return (
-        plan.places.exclude(pk__in=holders.values("place"))
+        plan.places.filter(batch__look=None)
+        .exclude(pk__in=holders.values("place"))
         .annotate(left_at=Max("raters__seen_at", filter=may_return))
         .order_by(F("left_at").asc(nulls_first=True), "number")
     )

@@ -3,23 +3,26 @@
 Planning comes before generation, so only the outputs that are needed are written.
 """
 
+import json
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from typing import Self
 
-from django.db import transaction
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from pydantic import TypeAdapter
 
-from annotation.models import Place, Plan, Study
-from annotation.rating.models import Round, Slot
-from annotation.rating.shown import frozen_lines, lines_to_freeze, turns_to_freeze
+from annotation.models import Plan, Study
 from d2s_eval.corpus.models import Corpus, Item, Task
-from d2s_eval.corpus.storing import BATCH
-from d2s_eval.design.assignment import PlannedRound, plan_places
+from d2s_eval.design.assignment import PlannedRound, Planner
 from d2s_eval.design.protocol import MAX_PLACES, Design
+from d2s_eval.design.resuming import restored, saved
 from d2s_eval.design.sampling import Candidate, SamplingFrame, build_frame
+from d2s_eval.design.sizing import fixed_places, places_after_retiring, plan_stages, with_repeats
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.names import find
 from d2s_eval.jobs.models import Job
@@ -28,6 +31,7 @@ from generation.runs import start_generation
 from generation.versions import available_versions
 
 MAX_PLANNED_ROUNDS = 100_000
+ROWS_A_READ = 5_000  # On SQLite, one long read would hold up every rater.
 FRAME = TypeAdapter(SamplingFrame)
 
 Outputs = dict[tuple[int, str, str], tuple[int, str]]  # (item, system, writer) -> (id, text)
@@ -40,56 +44,113 @@ class DraftPlan:
     design: Design
     corpus: Corpus
     versions: dict[str, SystemVersion]
-    outputs: Outputs
     frame: SamplingFrame
     numbers: range  # The places' numbers, counted from 0.
+    systems: tuple[str, ...]  # Those that have not been retired.
+    stages: tuple[int, ...] = ()  # The sizes of the stages that `numbers` runs through, if the study has any.
+    follows: Plan | None = None  # The stored plan that these places continue.
+    all_outputs: Outputs | None = None  # Where they have been read already, to make the frame.
 
     @classmethod
     def of(cls, study: Study) -> Self:
+        """Plan a whole study. One in stages is planned to the end of its budget, with no system retired."""
         design = study.design_as(Design)
         corpus = find(study.workspace.corpora.all(), design.corpus)
         versions = resolve_systems(corpus, design)
         outputs = _stored_outputs(corpus, versions)
-        frame = build_frame(design, _candidates(corpus, design, versions, outputs))
-        count = design.places or frame.places_for(design.ratings_per_item, design.round_size)
-        return cls(design, corpus, versions, outputs, frame, range(count))
+        frame = with_repeats(design, build_frame(design, _candidates(corpus, design, versions, outputs)))
+        stages = plan_stages(design, frame) if design.budget else ()
+        numbers = range(sum(stages) or fixed_places(design, frame))
+        return cls(design, corpus, versions, frame, numbers, design.systems, stages, all_outputs=outputs)
 
     @classmethod
     def extending(cls, plan: Plan, count: int) -> Self:
         """Plan the places that follow a stored plan's, from the same frame and the same seed."""
-        corpus = plan.study.workspace.corpora.get(name=plan.design_as(Design).corpus)
-        versions = plan.versions_by_name()
-        first = plan.places.count()
-        frame = FRAME.validate_python(plan.frame)
-        return cls(
-            plan.design_as(Design),
-            corpus,
-            versions,
-            _stored_outputs(corpus, versions),
-            frame,
-            range(first, first + count),
-        )
+        design, first = plan.design_as(Design), plan.places.count()
+        corpus = plan.study.workspace.corpora.get(name=design.corpus)
+        stored = Plan.objects.values_list(Cast("frame", TextField()), flat=True).get(pk=plan.pk)
+        frame, numbers = FRAME.validate_json(stored), range(first, first + count)
+        return cls(design, corpus, plan.versions_by_name(), frame, numbers, design.systems, follows=plan)
+
+    @classmethod
+    def of_stage(cls, plan: Plan, stage: int, systems: Collection[str]) -> Self:
+        """Plan a later stage, for the systems that are still in question."""
+        draft = cls.extending(plan, 0)
+        first, everyone = draft.numbers.start, len(draft.frame.systems)
+        count = places_after_retiring(draft.design, plan.stages[stage - 1], everyone, len(systems))
+        return replace(draft, numbers=range(first, first + count), systems=tuple(systems), stages=(count,))
+
+    @property
+    def most_places(self) -> int:
+        return self.numbers.stop
+
+    def first_stage(self) -> Self:
+        """Return the places that open with the study."""
+        return replace(self, numbers=range(self.stages[0])) if self.stages else self
+
+    @property
+    def places(self) -> list[list[PlannedRound]]:
+        return self._planned[0]
+
+    @property
+    def planner_state(self) -> str:
+        """Return what the places that follow these will be planned from."""
+        return json.dumps({"places": self.numbers.stop, "planner": saved(self._planned[1])})
 
     @cached_property
-    def places(self) -> list[list[PlannedRound]]:
+    def _planned(self) -> tuple[list[list[PlannedRound]], Planner]:
         total = self.numbers.stop
         if total > MAX_PLACES or total * self.design.rounds > MAX_PLANNED_ROUNDS:
             raise Refusal(
                 f"That takes {total:,} places of {self.design.rounds} rounds. A study can have {MAX_PLACES:,} "
                 f"places and {MAX_PLANNED_ROUNDS:,} rounds in all. Give a number of places, or use fewer items."
             )
-        return list(islice(plan_places(self.design, self.frame), self.numbers.start, total))
+        planner = self._resumed_planner()
+        if len(self.systems) < len(self.design.systems):
+            planner.keep_only(self.systems)
+        places = chain(*map(planner.stage, self.stages)) if self.stages else iter(planner.place, None)
+        return list(islice(places, len(self.numbers))), planner
+
+    def _resumed_planner(self) -> Planner:
+        planner, done = Planner(self.design, self.frame), 0
+        if self.follows and (state := self.follows.batches.values_list("planner", flat=True).last()):
+            stored = json.loads(state)
+            planner, done = restored(planner, stored["planner"]), stored["places"]
+        for _ in range(
+            done, self.numbers.start
+        ):  # Earlier releases stored no state, so their plans are replayed.
+            planner.place()
+        return planner
+
+    @cached_property
+    def items(self) -> set[int]:
+        """Return the ids of the items that the places show."""
+        return {planned.item for place in self.places for planned in place}
+
+    @cached_property
+    def outputs(self) -> Outputs:
+        if self.all_outputs is not None:
+            return self.all_outputs
+        return _stored_outputs(self.corpus, self.versions, self.items)
 
     @cached_property
     def unwritten(self) -> dict[str, set[int]]:
         """Map each of our models to the planned items that it has yet to write."""
         missing = defaultdict(set)
-        for place in self.places:
-            for planned in place:
-                for system, writer in planned.outputs:
-                    if (planned.item, system, writer) not in self.outputs:
-                        missing[system].add(planned.item)
+        outputs = self.outputs
+        for item, authors in self._needed():
+            for system, writer in authors:
+                if (item, system, writer) not in outputs:
+                    missing[system].add(item)
         return dict(sorted(missing.items()))
+
+    def _needed(self) -> Iterator[tuple[int, Iterable[tuple[str, str]]]]:
+        if (
+            self.stages and not self.follows
+        ):  # Once systems retire, a round may show any of its item's others.
+            drawn = (item for item in self.frame.candidates if item.id in self.items)
+            return ((item.id, [(name, each[0]) for name, each in item.writers.items()]) for item in drawn)
+        return ((planned.item, planned.outputs) for place in self.places for planned in place)
 
     @property
     def task(self) -> Task:
@@ -106,50 +167,6 @@ class DraftPlan:
 
     def generate(self) -> list[Job]:
         return [start_generation(self.versions[system], items) for system, items in self.unwritten.items()]
-
-    @transaction.atomic
-    def freeze(self, study: Study) -> Plan:
-        frame = FRAME.dump_python(self.frame, mode="json")
-        plan = study.plans.create(task=study.task, settings=self.design.model_dump(mode="json"), frame=frame)
-        plan.versions.set(self.versions.values())
-        self.store_places(plan)
-        return plan
-
-    def store_places(self, plan: Plan) -> None:
-        if self.unwritten:
-            raise Refusal(
-                f"{self.unwritten_count:,} {self.task.plural} have yet to be generated for these places."
-            )
-        places = [Place(plan=plan, number=number + 1) for number in self.numbers]
-        rounds, slots = [], []
-        shown = frozen_lines(plan)  # Added places show an output as the earlier ones did.
-        turns = turns_to_freeze(self.corpus, self.versions.values())
-        for place, planned_rounds in zip(places, self.places, strict=True):
-            for planned in planned_rounds:
-                rounds.append(
-                    Round(
-                        place=place,
-                        number=planned.number,
-                        item_id=planned.item,
-                        attention_score=planned.attention_score,
-                    )
-                )
-                for position, author in enumerate(planned.outputs, start=1):
-                    output, text = self.outputs[planned.item, *author]
-                    if output not in shown:
-                        shown[output] = lines_to_freeze(text, self.design.unit)
-                    slots.append(
-                        Slot(
-                            round=rounds[-1],
-                            position=position,
-                            output_id=output,
-                            lines=shown[output],
-                            turns=turns.get(output, []),
-                        )
-                    )
-        Place.objects.bulk_create(places, BATCH)
-        Round.objects.bulk_create(rounds, BATCH)
-        Slot.objects.bulk_create(slots, BATCH)
 
 
 def resolve_systems(corpus: Corpus, design: Design) -> dict[str, SystemVersion]:
@@ -170,13 +187,23 @@ def count_rateable(corpus: Corpus, design: Design) -> int:
     return sum(len(each.writers) >= min(2, design.round_size) for each in candidates)
 
 
-def _stored_outputs(corpus: Corpus, versions: dict[str, SystemVersion]) -> Outputs:
-    names = {version.pk: name for name, version in versions.items()}
-    rows = Output.objects.filter(item__corpus=corpus, version__in=names).order_by("writer")
-    return {
-        (item, names[version], writer): (pk, text)
-        for pk, item, version, writer, text in rows.values_list("pk", "item", "version", "writer", "text")
-    }
+def in_parts(ids: Collection[int]) -> Iterator[list[int]]:
+    """Split ids into as many as one short query takes."""
+    ordered = sorted(ids)
+    return (ordered[first : first + ROWS_A_READ] for first in range(0, len(ordered), ROWS_A_READ))
+
+
+def _stored_outputs(
+    corpus: Corpus, versions: dict[str, SystemVersion], items: Collection[int] | None = None
+) -> Outputs:
+    """Read the outputs for some items, or for all of a corpus's."""
+    outputs: Outputs = {}
+    for part in in_parts(list(corpus.items.values_list("pk", flat=True)) if items is None else items):
+        for name, version in versions.items():
+            rows = Output.objects.filter(version=version, item__in=part).order_by()
+            for pk, item, writer, text in rows.values_list("pk", "item", "writer", "text"):
+                outputs[item, name, writer] = pk, text
+    return outputs
 
 
 def _candidates(
@@ -184,7 +211,7 @@ def _candidates(
 ) -> list[Candidate]:
     """List every item, with who has an output for it, even an empty one. A model that has yet to write it counts."""
     writers: defaultdict[int, dict[str, tuple[str, ...]]] = defaultdict(dict)
-    for item, system, writer in outputs:
+    for item, system, writer in sorted(outputs, key=itemgetter(2)):
         writers[item][system] = (*writers[item].get(system, ()), writer)
     models = [name for name, version in versions.items() if version.kind == SystemVersion.Kind.MODEL]
     for item in corpus.items.with_document(design.task).values_list("pk", flat=True):

@@ -1,6 +1,5 @@
 """Rating, as the shared code sees it."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,8 +7,8 @@ from django.db.models import QuerySet
 from annotation.cohorts import Cohort
 from annotation.lifecycle import changing
 from annotation.models import Kind, Rater, Study
-from annotation.rating import TYPE_NAME, monitoring, work
-from annotation.rating.lifecycle import freeze, ready_draft_plan
+from annotation.rating import TYPE_NAME, batches, lifecycle, monitoring, stages, work
+from annotation.rating.places import free_places
 from annotation.rating.planning import DraftPlan, resolve_systems
 from annotation.study_types import StudyType
 from d2s_eval.accounts.models import User
@@ -43,15 +42,16 @@ class RatingType(StudyType[Design]):
     def prepare_preview(self, study: Study) -> None:
         """Give a draft a plan of one place."""
         if study.plan_id is None:
-            draft_plan = replace(DraftPlan.of(study), numbers=range(1))
-            with changing(study, "previewed", Status.DRAFT):
-                freeze(study, draft_plan)
+            lifecycle.plan_preview(study)
 
     def open(self, study: Study, by: User | None) -> None:
-        draft_plan = ready_draft_plan(study)
-        with changing(study, "opened", Status.DRAFT, Status.PILOT):
-            study.status, study.plan = Status.OPEN, freeze(study, draft_plan)
-            study.log("open", f"Opened the study, with {len(draft_plan.numbers):,} places.", by)
+        lifecycle.open_first(study, by=by)
+
+    def reopen(self, study: Study) -> None:
+        stages.resume(study)
+
+    def clear_up(self) -> None:
+        batches.clear_leftovers()
 
     def progress(self, cohort: Cohort) -> monitoring.Progress | None:
         can_have_come = cohort.study.is_frozen or cohort.kind != Kind.REAL
@@ -59,6 +59,14 @@ class RatingType(StudyType[Design]):
 
     def with_quality(self, raters: QuerySet[Rater]) -> QuerySet[Any]:
         return monitoring.with_quality(raters)
+
+    def people_wanted(self, study: Study) -> int:
+        return free_places(study.plan).count() if study.plan else 0
+
+    def people_planned(self, study: Study) -> int:
+        if study.is_frozen and study.plan:
+            return max(sum(study.plan.stages or ()), study.plan.places.count())
+        return DraftPlan.of(study).most_places
 
     def flags(self, rater: Rater) -> list[str]:
         return monitoring.flags(rater)

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from annotation.anonymity import Mask, hide_names
 from annotation.cohorts import Cohort
+from annotation.models import Kind
 from annotation.rating.models import Answer, Rank, Rating, Submission
 from d2s_eval.design.protocol import Design
 from d2s_eval.questions import RoundQuestion, question_types
@@ -38,6 +39,11 @@ def long_tables() -> dict[str, LongTable]:
     return {each.table.name: each.table for each in question_types().values()}
 
 
+def is_staged(cohort: Cohort) -> bool:
+    """Tell whether the stopping rule watches these raters. Trial raters only borrow the first stage's places."""
+    return cohort.kind == Kind.REAL and cohort.plan is not None and bool(cohort.plan.stages)
+
+
 def long_table(
     cohort: Cohort,
     name: str,
@@ -48,6 +54,8 @@ def long_table(
     table = long_tables()[name]
     about_output = ABOUT_OUTPUT if "system" in table.columns else ()
     header = ("rater", "paper", "item", "dimension", *table.columns, *about_output, *ABOUT_ROUND)
+    if is_staged(cohort):
+        header += ("stage",)
     if questions is None:
         questions = cohort.plan.design_as(Design).asked if cohort.plan else ()
     asked = {question.name: question for question in questions if question.table == table}
@@ -121,7 +129,8 @@ def _batches(
     everyone = list(
         cohort.raters.only("study", "plan", "kind", "number", "exclusion", "status").order_by("pk")
     )
-    where = ("round__item__paper__key", "round__item__key", "round__number")
+    where = ("round__item__paper__key", "round__item__key", "round__number", "round__place__batch__stage")
+    has_stages = is_staged(cohort)
     slot = (
         "round__slots",
         *(f"round__slots__{each}" for each in ("position", "output__version", "output__writer")),
@@ -135,10 +144,16 @@ def _batches(
         shown = submissions.order_by("rater", "pk", "round__slots__position").values_list(
             "pk", "rater", *where, *slot
         )
-        for pk, rater_id, paper, item, number, slot_id, position, version_id, writer in shown:
+        for pk, rater_id, paper, item, number, stage, slot_id, position, version_id, writer in shown:
             if pk not in submitted:
                 rater = raters[rater_id]
-                after = (number, bool(rater.exclusion), rater.status, rater.kind)
+                after = (
+                    number,
+                    bool(rater.exclusion),
+                    rater.status,
+                    rater.kind,
+                    *([stage] if has_stages else []),
+                )
                 submitted[pk] = Submitted((str(rater), paper or "", item), after, {})
             system, version, note = versions[version_id]
             submitted[pk].slots[slot_id] = Slotted(position, system, (position, writer, version, note))

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from d2s_eval.design.errors import DesignError, explain
 from d2s_eval.design.presets import default_settings
-from d2s_eval.design.protocol import SHORTHAND, AnyDesign, Design, Unit, overlaid
+from d2s_eval.design.protocol import PICTURED, SHORTHAND, AnyDesign, Design, Unit, overlaid
 from d2s_eval.readers.errors import InputError
 
 MAX_BYTES = 2_000_000
@@ -59,7 +59,7 @@ def read_settings(name: str, content: bytes) -> dict[str, Any]:
 
 def from_settings(settings: Mapping[str, object]) -> Design:
     """Make a design from `corpus`, `systems` and any other settings. The default wording and questions fill it in."""
-    unit: Unit = "slide" if settings.get("unit") == "slide" else "text"
+    unit: Unit = next((each for each in (*PICTURED, "slide") if each == settings.get("unit")), "text")
     unit = "summary" if settings.get("task") == "summary" else unit
     systems = settings.get("systems")
     is_alone = settings.get("systems_per_round") == 1 or (

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
+from d2s_eval.design.consent import STORED
 from d2s_eval.design.parts import Line, Lines, Prose
 from d2s_eval.design.protocol import MAX_SYSTEMS, BaseDesign, Split
 from d2s_eval.wording import counted
@@ -14,16 +15,11 @@ from d2s_eval.wording import counted
 LINES_A_BATCH = 20
 GOLD_A_BATCH = 3
 
-CONSENT = """\
+CONSENT = f"""\
 In this research task you read lines from slides, and say whether each can be derived from the paper that the \
 slides present.
 
-We store your answers and the time that you take over them, under a number. We do not keep your network \
-address. If you came by a personal link or from Prolific, the researchers can tell which number is yours. Answers \
-may be published, in a form that does not identify you.
-
-Taking part is up to you. You can stop at any time, and a link on every page lets you withdraw, which erases \
-your answers."""
+{STORED}"""
 
 GUIDELINES = """\
 Derivable: someone with only the paper could have written this line. Other words are fine.

@@ -7,8 +7,10 @@ from typing import Annotated, Literal, Self, TypeVar
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
 from d2s_eval.design.parts import Line, Lines, Name, Note, Part, Prose, distinct
+from d2s_eval.design.pay import Pay
 from d2s_eval.design.scales import scale_values
 from d2s_eval.questions import AnyQuestion, RoundQuestion, shorthand
+from d2s_eval.stats.sequential.rule import MAX_STAGES, STAGES
 from d2s_eval.wording import counted
 
 MAX_PLACES = 5_000
@@ -16,11 +18,13 @@ MAX_ROUNDS = 200
 MAX_SYSTEMS = 30
 MAX_SHOWN = 10  # Systems in one round.
 MAX_QUESTIONS = 20
+SMALLEST_STAGE = 5  # In places. Fewer raters can settle nothing.
 SHORTHAND = {"dimensions": (), "scale": (), "ranking": False, "comment": False}  # As they are when unused.
 PRACTICE = 0  # The practice round's number. The others count from 1.
 
 Task = Literal["slide", "summary"]
-Unit = Literal["slide", "text", "summary"]
+Unit = Literal["slide", "text", "summary", "deck", "poster", "picture"]
+PICTURED: tuple[Unit, ...] = ("deck", "poster", "picture")  # The units whose outputs are shown as pictures.
 Display = Literal["written", "markdown", "code"]
 Recruitment = Literal["open", "personal", "prolific"]
 Split = Literal["", "train", "val", "test"]
@@ -80,6 +84,7 @@ class BaseDesign(Part):
     recruitment: Recruitment = "open"
     place_minutes: int = Field(30, ge=1, le=43_200)  # Of silence, after which a place returns to the pool.
     completion_codes: CompletionCodes = CompletionCodes()
+    pay: Pay | None = None
 
     screening: tuple[Check, ...] = Field((), max_length=20)
     background: tuple[Question, ...] = Field((), max_length=20)
@@ -129,7 +134,8 @@ class Design(BaseDesign):
     rounds: int = Field(8, ge=1, le=MAX_ROUNDS)
     systems_per_round: int | None = Field(None, ge=1, le=MAX_SHOWN, validate_default=True)  # None: all.
     papers_per_rater: int | None = Field(None, ge=0, le=MAX_ROUNDS)  # None: as few as fit. 0: ignore papers.
-    ratings_per_item: int = Field(3, ge=1, le=100)  # Of each of its outputs; on average, with subsets.
+    # Of each of its outputs; on average, with subsets. None: one where there are items to spare, and more for a share.
+    ratings_per_item: int | None = Field(None, ge=1, le=100)
     places: int | None = Field(None, ge=1, le=MAX_PLACES)  # None: as many as `ratings_per_item` needs.
 
     # What raters answer: either `questions`, or the four settings after it, which are a shorthand.
@@ -138,6 +144,14 @@ class Design(BaseDesign):
     scale: Lines = Field((), max_length=11, validate_default=True)  # The points' labels, from 1 up.
     ranking: bool = True  # It applies where a round shows several outputs.
     comment: bool = False
+
+    # When to stop
+    difference: float | None = Field(None, gt=0, allow_inf_nan=False)  # The smallest that matters.
+    primary_questions: Lines = ()  # Those that `difference` is about. Empty: the first, and all like it.
+    budget: int | None = Field(
+        None, ge=2 * SMALLEST_STAGE, le=MAX_PLACES
+    )  # The most places, opened in stages.
+    stages: int = Field(STAGES, ge=2, le=MAX_STAGES)
 
     # Quality
     practice: bool = False
@@ -169,6 +183,9 @@ class Design(BaseDesign):
     def _suit_display(cls, questions: tuple[RoundQuestion, ...], info: ValidationInfo) -> object:
         if info.data.get("display") == "markdown" and any(each.type == "spans" for each in questions):
             raise ValueError('error spans are marked on texts as written, so they need display = "written"')
+        if info.data.get("unit") in PICTURED:
+            for question in questions:
+                question.require_pictures()
         return questions
 
     @field_validator(*SHORTHAND)
@@ -225,6 +242,44 @@ class Design(BaseDesign):
             raise ValueError("there cannot be more checks than rounds")
         return checks
 
+    @field_validator("budget")
+    @classmethod
+    def _can_be_staged(cls, budget: int | None, info: ValidationInfo) -> int | None:
+        if budget and info.data.get("difference", 1) is None:
+            raise ValueError("a study in stages needs `difference`, the smallest difference that matters")
+        if budget and info.data.get("places"):
+            raise ValueError("give either this or `places`, which opens them all at once")
+        if budget and len(info.data.get("systems", "ab")) < 2:
+            raise ValueError("stages stop when the systems can be told apart, so they need two systems")
+        return budget
+
+    @model_validator(mode="after")
+    def _difference_is_about_a_question(self) -> Self:
+        compared = {each.name for each in self.compared}
+        if unknown := [name for name in self.primary_questions if name not in compared]:
+            raise ValueError(f"the primary question “{unknown[0]}” is not one that compares the systems")
+        if self.difference and not compared:
+            raise ValueError("`difference` needs a question that compares the systems")
+        return self
+
+    @property
+    def compared(self) -> list[RoundQuestion]:
+        """List the questions that give a verdict for each pair of systems."""
+        named = (each for each in self.asked if not isinstance(each, shorthand.OverallRanking))
+        return [each for each in named if each.table.analysed_as and each.about != "item"]
+
+    @property
+    def primary(self) -> list[RoundQuestion]:
+        """List the questions that `difference` is about. By default, they are those in the first one's units."""
+        compared = self.compared
+        if self.primary_questions:
+            return [each for each in compared if each.name in self.primary_questions]
+        return [each for each in compared if each.type == compared[0].type]
+
+    @property
+    def differences(self) -> dict[str, float]:
+        return {each.name: self.difference for each in self.primary} if self.difference else {}
+
     @property
     def round_size(self) -> int:
         """Return the most systems that a round shows."""
@@ -277,7 +332,12 @@ class Design(BaseDesign):
 
 
 def overlaid(settings: Mapping[str, object], changes: Mapping[str, object]) -> dict[str, object]:
-    """Apply changes to a design's settings. New `questions` replace the shorthand, and new `dimensions` them."""
+    """Apply changes to a design's settings. New `questions` replace the shorthand, and new `dimensions` them.
+
+    A new `budget` likewise replaces `places`.
+    """
+    if changes.get("budget"):
+        settings = {**settings, "places": None}
     if changes.get("questions"):
         return {**settings, **SHORTHAND, **changes}
     return {**settings, **({"questions": ()} if changes.get("dimensions") else {}), **changes}

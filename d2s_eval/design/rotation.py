@@ -4,29 +4,45 @@ As many raters as there are systems get the same items, and each of them gets an
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import gcd
 from random import Random
 
+from d2s_eval.design.dealing import Hands
+from d2s_eval.design.resuming import Resumable
 from d2s_eval.design.sampling import Candidate
 
-Hands = list[list[Candidate]]  # One rater's items, a list for each paper.
 
+class Rotation(Resumable):
+    """A deal of items serves one square, which rates each of their outputs once."""
 
-def rotate_systems(
-    deals: Iterator[Hands], systems: Sequence[str], random: Random
-) -> Iterator[tuple[list[Candidate], list[tuple[str]]]]:
-    """Yield each rater's items and their systems. A deal of items serves one square, which rates each output once."""
-    rated: Counter[tuple[int, str]] = Counter()
-    for hands in deals:
-        cycle = random.sample(systems, len(systems))
-        column = {item.id: n for n, item in enumerate(item for hand in hands for item in hand)}
-        for shift in _shifts(len(column), len(cycle)):
-            shuffled = [random.sample(hand, len(hand)) for hand in random.sample(hands, len(hands))]
-            due = [
-                (item, cycle[(column[item.id] + shift) % len(cycle)]) for hand in shuffled for item in hand
-            ]
-            yield [item for item, _ in due], _with_substitutes(due, rated)
+    state = ("_hands", "_cycle", "_shifts", "_rated")
+
+    def __init__(self, items: Mapping[int, Candidate], random: Random) -> None:
+        self._items, self._random = items, random
+        self._hands: list[Sequence[int]] = []
+        self._cycle: list[str] = []
+        self._shifts: list[int] = []  # One for each place that the square has yet to get.
+        self._rated: Counter[tuple[int, str]] = Counter()
+
+    def draw(
+        self, deal: Callable[[], Hands], systems: Sequence[str]
+    ) -> tuple[list[Candidate], list[tuple[str]]]:
+        """Return the next rater's items, and the system for each."""
+        random = self._random
+        if not self._shifts:
+            self._hands = [[item.id for item in hand] for hand in deal()]
+            self._cycle = random.sample(systems, len(systems))
+            self._shifts = _shifts(sum(map(len, self._hands)), len(systems))
+        hands, cycle, shift = self._hands, self._cycle, self._shifts.pop(0)
+        column = {item: n for n, item in enumerate(item for hand in hands for item in hand)}
+        shuffled = [random.sample(hand, len(hand)) for hand in random.sample(hands, len(hands))]
+        due = [
+            (self._items[item], cycle[(column[item] + shift) % len(cycle)])
+            for hand in shuffled
+            for item in hand
+        ]
+        return [item for item, _ in due], _with_substitutes(due, self._rated)
 
 
 def _shifts(rounds: int, systems: int) -> list[int]:

@@ -30,9 +30,18 @@ class Pool:
 
 
 @dataclass(frozen=True)
+class Repeats:
+    """This share of the items is rated so many times, by raters who follow one another. The rest are rated once."""
+
+    share: float
+    times: int
+
+
+@dataclass(frozen=True)
 class SamplingFrame:
     pools: tuple[Pool, ...]
     items_per_group: int
+    repeats: Repeats | None = None  # None: all items are rated equally often.
 
     @property
     def candidates(self) -> list[Candidate]:

@@ -5,11 +5,12 @@ place is instead chosen to even out the counts that the places before it left.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import product
 from random import Random
 
+from d2s_eval.design.resuming import Resumable
 from d2s_eval.design.sampling import Candidate
 
 ITEM_WEIGHT = 2  # An item comes up only a few times, while a pair that falls behind soon catches up.
@@ -20,21 +21,27 @@ REACH = 8  # A round trades with this many later ones, so that long places take 
 class _Round:
     item: Candidate
     systems: list[str]
+    weight: int  # Of having been on this item before. Below 0, the same systems are preferred.
 
 
-class Subsets:
+class Subsets(Resumable):
     """Draws that even out a rater's systems first, then the study's, and then each item's and the pairs that meet."""
+
+    state = ("_shown", "_on_item", "_met", "_stood")
 
     def __init__(self, size: int, random: Random, anchor: str = "") -> None:
         self._size, self._random, self._anchor = size, random, anchor
         self._shown: Counter[str] = Counter()
         self._on_item: defaultdict[int, Counter[str]] = defaultdict(Counter)
-        self._met: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._met: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
         self._stood: Counter[tuple[str, int, int]] = Counter()  # By system, size of round and position.
 
-    def draw(self, items: Sequence[Candidate]) -> list[tuple[str, ...]]:
-        """Draw the systems for each of one rater's items, in the order shown."""
-        rounds = [_Round(item, []) for item in items]
+    def draw(self, items: Sequence[Candidate], repeated: Collection[int] = ()) -> list[tuple[str, ...]]:
+        """Draw the systems for each of one rater's items, in the order shown.
+
+        The `repeated` items are there to measure agreement, so they lean towards the outputs that they showed before.
+        """
+        rounds = [_Round(item, [], -ITEM_WEIGHT if item.id in repeated else ITEM_WEIGHT) for item in items]
         seen: Counter[str] = Counter()
         for each in sorted(rounds, key=lambda each: len(each.item.writers)):  # The least choice goes first.
             self._fill(each, seen)
@@ -62,9 +69,11 @@ class Subsets:
             [system for system in a.systems if system not in b.systems and system in b.item.writers]
             for a, b in ((one, other), (other, one))
         )
+        if not (giving and taking):
+            return False
         relief = {s: self._crowding(s, one) - self._crowding(s, other) for s in (*giving, *taking)}
         # What the two would add to the counts themselves, in their new rounds.
-        toll = 2 * (ITEM_WEIGHT + len(set(one.systems) - set(other.systems)) - 1)
+        toll = one.weight + other.weight + 2 * (len(set(one.systems) - set(other.systems)) - 1)
         for given, taken in product(giving, taking):
             if relief[given] - relief[taken] + 2 * self._met[given][taken] > toll:
                 self._replace(given, taken, one)
@@ -74,8 +83,8 @@ class Subsets:
 
     def _crowding(self, system: str, round_: _Round) -> int:
         """Count how often the system has been on this round's item, and beside this round's systems."""
-        met = self._met[system]
-        return ITEM_WEIGHT * self._on_item[round_.item.id][system] + sum(met[s] for s in round_.systems)
+        on_item = self._on_item[round_.item.id].get(system, 0)
+        return round_.weight * on_item + sum(map(self._met[system].__getitem__, round_.systems))
 
     def _replace(self, old: str, new: str, round_: _Round) -> None:
         self._count(old, round_, -1)

@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from d2s_eval.design.assignment import plan_places
-from d2s_eval.design.balancing import williams_orders
+from d2s_eval.design.balancing import WilliamsOrders
 from d2s_eval.design.errors import DesignError
 from d2s_eval.design.presets import d2s_design, default_design
 from d2s_eval.design.protocol import PRACTICE
@@ -106,7 +106,8 @@ def test_no_more_places_than_needed():
 @pytest.mark.parametrize("size", range(2, 11))
 def test_in_a_williams_cycle_each_system_follows_each_other_equally_often(size):
     rows = size * (2 if size % 2 else 1)
-    orders = islice(williams_orders([f"s{n}" for n in range(size)], Random(size)), rows)
+    williams = WilliamsOrders(Random(size))
+    orders = (williams.draw([f"s{n}" for n in range(size)]) for _ in range(rows))
     followers = Counter(pair for order in orders for pair in pairwise(order))
     assert len(followers) == size * (size - 1)
     assert set(followers.values()) == {rows // size}

@@ -16,6 +16,7 @@ from annotation.rating import monitoring
 from annotation.rating.lookups import get_rating_study
 from d2s_eval.api.inputs import OptionalText
 from d2s_eval.api.routes import Routes
+from d2s_eval.jobs.api import JobSerializer
 from d2s_eval.web.pages import ResearcherRequest
 
 api = Routes("Raters")
@@ -32,6 +33,33 @@ class Counts(serializers.DictField):
         return super().to_representation(dict(value))
 
 
+class StageSerializer(serializers.Serializer[Any]):
+    number = serializers.IntegerField()
+    state = serializers.ChoiceField(["to_come", "open", "looked_at", "not_needed"])
+    places = serializers.IntegerField(help_text="The most, for a stage that has not opened.")
+    finished = serializers.IntegerField()
+    systems = serializers.IntegerField(allow_null=True)
+    open_pairs = serializers.IntegerField(allow_null=True, help_text="How many its look left open.")
+    looked_at = serializers.DateTimeField(allow_null=True)
+
+
+class OpenPairSerializer(serializers.Serializer[Any]):
+    question = serializers.CharField()
+    a = serializers.CharField()
+    b = serializers.CharField()
+
+
+class StagesSerializer(serializers.Serializer[Any]):
+    stage = serializers.IntegerField()
+    most_places = serializers.IntegerField()
+    is_stopped = serializers.BooleanField()
+    stages = StageSerializer(many=True)
+    pairs = serializers.IntegerField(allow_null=True, help_text="Null until the first look.")
+    open_pairs = OpenPairSerializer(many=True, help_text="Those that the last look left open.")
+    retired = serializers.ListField(child=serializers.CharField())
+    review = JobSerializer(allow_null=True, help_text="The job that applies the rule, until it has done so.")
+
+
 class ProgressSerializer(serializers.Serializer[monitoring.Progress]):
     places = serializers.IntegerField()
     finished = serializers.IntegerField()
@@ -45,13 +73,14 @@ class ProgressSerializer(serializers.Serializer[monitoring.Progress]):
     counted = serializers.CharField(help_text="“outputs” in place of “items” where rounds show subsets.")
     funnel = Counts()
     departures = Counts()
+    stages = StagesSerializer(allow_null=True, help_text="For the real raters of a study in stages.")
 
 
 @api.get("studies/<slug:name>/progress/", takes=CohortQuery, returns=ProgressSerializer)
 def read_progress(
     request: ResearcherRequest, name: str, kind: str, design: int | None
 ) -> monitoring.Progress:
-    """Get how far the raters have come. Nothing here is by system, so watching it cannot bias the study."""
+    """Get how far the raters have come. Nothing here says who leads, so watching it cannot bias the study."""
     if plan := find_cohort(get_rating_study(request, name), kind, design).plan:
         return monitoring.progress(plan, kind)
     raise Http404("The study is a draft, so it has no places yet.")

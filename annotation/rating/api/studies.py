@@ -1,5 +1,6 @@
 """Creating, designing and opening a rating study."""
 
+import time
 from http import HTTPStatus
 from typing import Any
 
@@ -12,20 +13,26 @@ from annotation import lifecycle
 from annotation.api.studies import PreviewLinkSerializer, StudySerializer
 from annotation.models import Link, Study
 from annotation.rating import lifecycle as rating
+from annotation.rating import tasks
 from annotation.rating.api.designs import DesignFileInput, DesignSerializer, StudyInput, compose_design
 from annotation.rating.bots import MAX_BOTS, start_bots
-from annotation.rating.checks import DesignCheck, check_design
+from annotation.rating.checks import check_design
+from annotation.rating.checks.stored import CheckState, current_check
 from annotation.rating.exports import download_design
 from annotation.rating.lookups import get_rating_study, rating_studies
 from d2s_eval.api.inputs import Input
 from d2s_eval.api.routes import Routes
 from d2s_eval.design import files
 from d2s_eval.design.protocol import MAX_PLACES, Design
+from d2s_eval.errors import Refusal
 from d2s_eval.jobs.api import JobSerializer, JobsSerializer
 from d2s_eval.jobs.models import Job
+from d2s_eval.jobs.queueing import retry
 from d2s_eval.web.pages import ResearcherRequest
 
 api = Routes("Studies")
+PATIENCE = 20  # The seconds for which a request waits for its job, before it answers 202.
+POLL_SECONDS = 0.2
 
 
 class FindingSerializer(serializers.Serializer[Any]):
@@ -33,8 +40,25 @@ class FindingSerializer(serializers.Serializer[Any]):
     text = serializers.CharField()
 
 
-class DesignCheckSerializer(serializers.Serializer[DesignCheck]):
+class DesignCheckSerializer(serializers.Serializer[CheckState]):
     findings = FindingSerializer(many=True)
+    job = JobSerializer(
+        allow_null=True, help_text="With 202, the job that is checking. Ask again when it is done."
+    )
+
+
+class StartedSerializer(StudySerializer):
+    job = JobSerializer(allow_null=True, help_text="With 202, the job that is still storing the places.")
+
+    class Meta(StudySerializer.Meta):
+        fields = [*StudySerializer.Meta.fields, "job"]
+
+
+class AddedSerializer(serializers.Serializer[Any]):
+    jobs = JobSerializer(
+        many=True, help_text="They write outputs that the places need. Ask again afterwards."
+    )
+    job = JobSerializer(allow_null=True, help_text="It is still adding the places. Do not ask again.")
 
 
 class CloneInput(Input):
@@ -89,10 +113,19 @@ def upload_design_file(request: ResearcherRequest, name: str, file: UploadedFile
     return replace_design(request, name, files.from_toml(str(file.name), file.read(files.MAX_BYTES + 1)))
 
 
-@api.get("studies/<slug:name>/check/", returns=DesignCheckSerializer)
-def check_study(request: ResearcherRequest, name: str) -> DesignCheck:
+@api.get(
+    "studies/<slug:name>/check/", returns=DesignCheckSerializer, is_pending=lambda check: bool(check.job)
+)
+def check_study(request: ResearcherRequest, name: str) -> CheckState:
     """Check the design, and say what the study can and cannot show."""
-    return check_design(get_rating_study(request, name))
+    study = get_rating_study(request, name)
+    if not tasks.has_worker():
+        return CheckState(check_design(study).findings)
+    check = current_check(study)
+    if check.job and check.job.is_retryable:
+        retry(check.job)
+        check.job.refresh_from_db()
+    return current_check(study) if check.job and not _still_running(check.job) else check
 
 
 @api.post("studies/<slug:name>/generate/", returns=JobsSerializer, is_pending=bool)
@@ -107,10 +140,9 @@ def make_preview_link(request: ResearcherRequest, name: str) -> Link:
     return lifecycle.prepare_preview(get_rating_study(request, name))
 
 
-@api.post("studies/<slug:name>/pilot/", returns=StudySerializer)
+@api.post("studies/<slug:name>/pilot/", returns=StartedSerializer, is_pending=lambda study: bool(study.job))
 def start_pilot(request: ResearcherRequest, name: str) -> Study:
-    rating.start_pilot(study := get_rating_study(request, name), by=request.user)
-    return study
+    return _start(request, name, "pilot")
 
 
 @api.post("studies/<slug:name>/bots/", takes=BotsInput, returns=JobSerializer, status=HTTPStatus.ACCEPTED)
@@ -119,14 +151,37 @@ def simulate_raters(request: ResearcherRequest, name: str, count: int) -> Job:
     return start_bots(get_rating_study(request, name), count, by=request.user)
 
 
-@api.post("studies/<slug:name>/open/", returns=StudySerializer)
+@api.post("studies/<slug:name>/open/", returns=StartedSerializer, is_pending=lambda study: bool(study.job))
 def open_study(request: ResearcherRequest, name: str) -> Study:
     """Admit raters. The first opening freezes the design and all that raters see."""
-    lifecycle.open_study(study := get_rating_study(request, name), by=request.user)
+    return _start(request, name, "open")
+
+
+@api.post(
+    "studies/<slug:name>/places/",
+    takes=PlacesInput,
+    returns=AddedSerializer,
+    is_pending=lambda added: any(added.values()),
+)
+def add_places(request: ResearcherRequest, name: str, count: int) -> dict[str, Any]:
+    """Add places. An answer of 202 has either `jobs` or `job`."""
+    job, generating = tasks.start_adding(get_rating_study(request, name), count, request.user)
+    return {"jobs": generating, "job": _still_running(job)}
+
+
+def _start(request: ResearcherRequest, name: str, how: tasks.Start) -> Study:
+    job = _still_running(tasks.start(get_rating_study(request, name), how, request.user))
+    study = get_rating_study(request, name)
+    study.job = job  # type: ignore[attr-defined]
     return study
 
 
-@api.post("studies/<slug:name>/places/", takes=PlacesInput, returns=JobsSerializer, is_pending=bool)
-def add_places(request: ResearcherRequest, name: str, count: int) -> list[Job]:
-    """Add places. An answer of 202 means that they need new outputs first: ask again when its jobs are done."""
-    return rating.add_places(get_rating_study(request, name), count, by=request.user)
+def _still_running(job: Job | None) -> Job | None:
+    """Wait a while for a job, and return it unless it is done by then. Its failure refuses the request."""
+    deadline = time.monotonic() + PATIENCE
+    while job and job.is_active and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+        job.refresh_from_db(fields=["status", "done", "total", "message"])
+    if job and job.is_retryable:
+        raise Refusal(job.message or f"The job “{job}” was cancelled.")
+    return job if job and job.is_active else None

@@ -8,10 +8,14 @@ from annotation.rating.checks.display import check_display
 from annotation.rating.checks.duration import check_duration
 from annotation.rating.checks.findings import Finding, some
 from annotation.rating.checks.outputs import check_outputs
+from annotation.rating.checks.pay import check_pay
 from annotation.rating.checks.size import check_size
+from annotation.rating.checks.stages import check_stages
 from annotation.rating.checks.style import check_style
+from annotation.rating.checks.viewing import check_viewing
 from annotation.rating.planning import DraftPlan
 from d2s_eval.design.protocol import MAX_SYSTEMS, Design
+from d2s_eval.design.quality import attention_failures_allowed
 from d2s_eval.errors import USER_ERRORS
 from d2s_eval.wording import counted
 from generation.versions import written_versions
@@ -33,11 +37,14 @@ def check_design(study: Study) -> DesignCheck:
         findings = [
             *_readiness(draft_plan),
             *check_size(draft_plan),
+            *check_stages(draft_plan),
             *check_duration(draft_plan),
+            *check_pay(study, draft_plan),
             *_left_out(draft_plan),
             *check_outputs(draft_plan),
             *check_style(draft_plan),
             *check_display(draft_plan),
+            *check_viewing(draft_plan),
             *_attention(draft_plan.design),
         ]
     except USER_ERRORS as error:
@@ -59,7 +66,7 @@ def _readiness(draft_plan: DraftPlan) -> Iterator[Finding]:
 
 
 def _attention(design: Design) -> Iterator[Finding]:
-    checks, allowed = design.attention_checks, design.attention_failures_allowed
+    checks, allowed = design.attention_checks, attention_failures_allowed(design)
     if 0 < checks <= allowed:
         yield Finding(
             "warning",

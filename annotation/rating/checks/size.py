@@ -44,14 +44,23 @@ def _size(draft_plan: DraftPlan, ratings: Counter[int]) -> Iterator[Finding]:
     if papers:
         covered += f" from {counted(papers, 'paper')}"
     rounds = counted(draft_plan.design.rounds, "round")
-    yield Finding(
-        "note", f"{counted(places, 'rater')}, with {rounds} each, will rate {covered}, each {times}."
-    )
+    raters = f"Up to {counted(places, 'rater')}" if draft_plan.stages else counted(places, "rater")
+    text = f"{raters}, with {rounds} each, will rate {covered}, each {times}."
+    is_spread = draft_plan.frame.repeats is not None and len(ratings) < len(items)
+    if is_spread and fewest < most and not draft_plan.design.ratings_per_item:
+        repeated = counted(sum(count > fewest for count in ratings.values()), "item")
+        text += f" The extra ratings go to {repeated}, to show how far raters agree."
+    yield Finding("note", text)
     if places < FEW_RATERS:
         yield Finding(
             "warning", f"With {counted(places, 'rater')}, only a very large difference can be shown."
         )
-    if most >= 3 * fewest and most > fewest + 2 and not draft_plan.design.anchor_system:
+    if (
+        most >= 3 * fewest
+        and most > fewest + 2
+        and papers
+        and not (draft_plan.design.anchor_system or is_spread)
+    ):
         yield Finding(
             "warning",
             "Every paper gets as many raters, so the items of short papers are rated far more often. To rate all "

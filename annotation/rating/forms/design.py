@@ -19,7 +19,16 @@ from generation.versions import available_versions, written_versions
 
 class DesignForm(BaseDesignForm):
     systems = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
-    unit = forms.ChoiceField(label="Show outputs as", choices=[("text", "Text"), ("slide", "Slides")])
+    unit = forms.ChoiceField(
+        label="Show outputs as",
+        choices=[
+            ("text", "Text"),
+            ("slide", "Slides"),
+            ("deck", "Decks"),
+            ("poster", "Posters"),
+            ("picture", "Pictures"),
+        ],
+    )
     display = forms.TypedChoiceField(
         label="Draw texts",
         choices=[
@@ -48,8 +57,29 @@ class DesignForm(BaseDesignForm):
     papers_per_rater = number(
         "Papers a rater", "Empty means as few as fit. 0 ignores papers.", required=False
     )
-    ratings_per_item = number("Ratings an item", "For each of its systems. The number of places follows.")
+    ratings_per_item = number(
+        "Ratings an item",
+        "Empty means one where there are items to spare, and more for a share. The number of places follows.",
+        required=False,
+    )
     places = number("Places", "Give a number to overrule that.", required=False)
+
+    difference = forms.FloatField(
+        label="Smallest difference that matters",
+        required=False,
+        help_text="In points of a scale or a slider. For a choice, it is a lead in wins: 0.2 is 60% against 40%.",
+    )
+    primary_questions = LinesField(
+        "Primary questions",
+        "Their names, one to a line. Empty means the first question, and all of its type.",
+        rows=2,
+    )
+    budget = number(
+        "Budget, in places",
+        "They open in stages, until every pair is settled. Leave Places empty.",
+        required=False,
+    )
+    stages = number("Stages", "The most that the budget is split into.")
 
     practice = switch("Start with a practice round", "Its answers are not kept.")
     attention_checks = number(

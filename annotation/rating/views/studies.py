@@ -10,11 +10,13 @@ from annotation.lifecycle import clone_study
 from annotation.models import Kind, Place, Rater
 from annotation.payment import with_prolific_id
 from annotation.places import release_silent
-from annotation.rating import monitoring
-from annotation.rating.checks import check_design
-from annotation.rating.lifecycle import add_places, generate_missing, start_pilot
+from annotation.rating import monitoring, tasks
+from annotation.rating.checks.stored import current_check
+from annotation.rating.lifecycle import generate_missing
 from annotation.rating.lookups import get_rating_study, rating_studies
 from annotation.views.studies import chosen_kind, overview_context, shared_action
+from d2s_eval.corpus.models import Task
+from d2s_eval.design.protocol import Design
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, page_of, posted_value
 
@@ -33,9 +35,11 @@ def overview(request: ResearcherRequest, name: str) -> HttpResponse:
     context = chosen_kind(request, study)
     cohort = context["cohort"]
     context |= overview_context(cohort)
+    context |= {"design": study.design, "job": tasks.unfinished_job(study)}
     if not study.is_frozen:
         generating = study.workspace.jobs.filter(queue=Queue.GPU, status__in=Job.ACTIVE)
-        context |= {"check": check_design(study), "generating": generating.defer("arguments")}
+        context["outputs"] = Task(study.design_as(Design).task).plural
+        context |= {"check": current_check(study), "generating": generating.defer("arguments")}
     if context["progress"]:
         context["systems"] = cohort.plan.versions_by_name().values()
     return render(request, "rating/overview.html", context)
@@ -62,13 +66,14 @@ def act(request: ResearcherRequest, name: str, action: str) -> HttpResponse:
         match action:
             case "generate":
                 generate_missing(study)
-            case "pilot":
-                start_pilot(study, by=by)
-                return redirect("recruit", name)
+            case "open" | "pilot":
+                if not tasks.start(study, "open" if action == "open" else "pilot", by):
+                    return redirect("recruit", name)
             case "clone":
                 return redirect(clone_study(study, posted_value(request, "name", str), by=by))
             case "add-places":
-                if add_places(study, posted_value(request, "count", int), by=by):
+                _, generating = tasks.start_adding(study, posted_value(request, "count", int), by)
+                if generating:
                     messages.info(
                         request, "Those places need new outputs. Add them again when these jobs are done."
                     )

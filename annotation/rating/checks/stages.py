@@ -1,0 +1,72 @@
+"""What a study in stages may cost, and what its budget can show."""
+
+from collections.abc import Iterator
+
+from django.utils.text import get_text_list
+
+from annotation.rating.checks.findings import Finding, some
+from annotation.rating.planning import DraftPlan
+from d2s_eval.design.sizing import USUAL_RATINGS
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
+from d2s_eval.wording import counted
+
+
+def check_stages(draft_plan: DraftPlan) -> Iterator[Finding]:
+    design, sizes = draft_plan.design, draft_plan.stages
+    if not sizes:
+        return
+    names = get_text_list([f"“{name}”" for name in design.differences], "and")
+    yield Finding(
+        "note",
+        f"The places open in {len(sizes)} stages, of {get_text_list([f'{size:,}' for size in sizes], 'and')}. The "
+        f"study stops once every pair of systems differs, or is equivalent within {design.difference:g}, on {names}.",
+    )
+    if others := [each.name for each in design.compared if each.name not in design.differences]:
+        yield Finding("note", f"The study does not wait for {some(others, 'other question')} to be settled.")
+    if design.recruitment == "personal":
+        yield Finding(
+            "note",
+            "A stage ends when all its places are finished, and a personal link keeps its place. "
+            "Release the place of anyone who gives up.",
+        )
+    papers = {item.paper for item in draft_plan.frame.candidates}
+    if (len(papers) if all(papers) else len(draft_plan.frame.candidates)) < FEWEST_TO_GENERALISE:
+        yield Finding(
+            "error",
+            f"No pair can be settled on fewer than {FEWEST_TO_GENERALISE} papers (or items), so stages would save "
+            "nothing. Give a number of places instead of a budget.",
+        )
+    else:
+        yield from _cost(draft_plan)
+
+
+def _cost(draft_plan: DraftPlan) -> Iterator[Finding]:
+    from d2s_eval.design.forecast import (
+        expected_cost,
+        places_needed,
+    )  # Imported here, since SciPy is slow to load.
+
+    design, frame, most = draft_plan.design, draft_plan.frame, draft_plan.most_places
+    a_place = design.rounds * design.round_size
+    text = f"At most, {counted(most, 'rater')} read {most * a_place:,} outputs."
+    share = expected_cost(design, frame, draft_plan.stages)
+    if share is None:
+        yield Finding("note", f"{text} The planner cannot predict the cost for this type of question.")
+        return
+    text += f" The expected cost is about {round(share * most) * a_place:,} outputs, or {share:.0%} of that."
+    if fixed := places_needed(design, frame, USUAL_RATINGS):
+        text += (
+            f" A fixed study with {USUAL_RATINGS} ratings an output would need {counted(fixed, 'rater')} and "
+            f"{fixed * a_place:,} outputs for 80% power."
+        )
+    yield Finding(
+        "note", f"{text} These figures assume typical noise, and systems that differ by about that much."
+    )
+    needed = places_needed(design, frame)
+    if needed is None or needed > most:
+        remedy = f"about {needed:,} places would" if needed else "no number of raters would, on these items"
+        yield Finding(
+            "warning",
+            f"The budget may end with pairs still open. It does not give 80% power for a difference of "
+            f"{design.difference:g}; {remedy}.",
+        )

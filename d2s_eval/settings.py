@@ -240,6 +240,7 @@ INSTALLED_APPS = [
     "analysis",
     "analysis.filtering",
     "analysis.scoring",
+    "analysis.judges",
     "axes",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -19,5 +19,6 @@ urlpatterns = [
     path("", include("analysis.urls")),
     path("", include("analysis.filtering.urls")),
     path("", include("analysis.scoring.urls")),
+    path("", include("analysis.judges.urls")),
     path("api/", include("d2s_eval.api.urls")),
 ]

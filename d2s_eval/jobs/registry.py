@@ -23,6 +23,8 @@ TASKS = {
     "filter.train": "analysis.filtering.versions.train",
     "filter.apply": "analysis.filtering.tasks.apply",
     "filter.score": "analysis.filtering.tasks.score",
+    "judges.take_rounds": "analysis.judges.runs.take_rounds",
+    "judges.assess": "analysis.judges.reports.assess",
     "scoring.corpus": "analysis.scoring.corpora.describe",
     "scoring.outputs": "analysis.scoring.storing.score_outputs",
     "scoring.retrieval": "analysis.scoring.retrieval.score_retrieval",

@@ -13,7 +13,9 @@ logger = logging.getLogger(__name__)
 
 # Each function takes no arguments, and is given with the pause between its runs. It must be safe to repeat,
 # and to run beside itself, which can happen while one worker takes over from another.
-CHORES: dict[str, timedelta] = {}
+CHORES: dict[str, timedelta] = {
+    "annotation.prolific.following.follow_due": timedelta(seconds=5),
+}
 
 
 class Chores:

@@ -29,7 +29,7 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
         # Only a table that an earlier release accepted can be refused here, and its page shows the advice.
         with analysis.file.open() as file, RatingsForm().naming_fields():
             table = read_stored(analysis.title, file.read(), analysis.options)
-        result, labels = analyse_table(table), table.labels
+        result, labels = analyse_table(table, difference=analysis.options.get("difference")), table.labels
     Analysis.objects.filter(pk=analysis_id).update(
         result_json=json.dumps(result),
         made_by=analysing_code(),

@@ -7,7 +7,13 @@ from rich.text import Text
 
 from d2s_eval.stats.blocks import Block, Heading, Notice, Paragraph, Quote, Report, Table, Verdicts
 
-VERDICT_STYLES = {"holds": "green", "these_only": "yellow", "not_shown": "default"}
+VERDICT_STYLES = {
+    "holds": "green",
+    "these_raters": "cyan",
+    "equivalent": "blue",
+    "these_only": "yellow",
+    "not_shown": "default",
+}
 FILE_WIDTH = 200
 
 

@@ -70,14 +70,14 @@ def without_anova(scores: Scores, *, subsets: bool) -> PaperMethod:
     return analyze_rater_means(scores, subsets=True)
 
 
-def verdicts_of(kind: str, seed: int, **design: Any) -> list[PairVerdict]:
+def verdicts_of(kind: str, seed: int, *, mixed: bool = True, **design: Any) -> list[PairVerdict]:
     """Simulate and analyse a study of one question, and list its verdicts on every option."""
     # Neither agreement's interval nor the ANOVA bears on "holds", and they take half the time.
     with (
         mock.patch("d2s_eval.stats.agreement.RESAMPLES", 1),
         mock.patch("d2s_eval.stats.comparison.analyze_rater_means", without_anova),
     ):
-        (data,) = analyze(**TYPES[kind](seed, **design))["dimensions"].values()
+        (data,) = analyze(**TYPES[kind](seed, **design), mixed=mixed)["dimensions"].values()
     if data["type"] == "options":
         return [verdict for option in data["options"] for verdict in option["verdicts"]]
     return data["verdicts"]

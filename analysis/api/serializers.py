@@ -12,6 +12,7 @@ from annotation.api.cohorts import CohortQuery
 from annotation.cohorts import KINDS
 from d2s_eval.api.inputs import Input, OptionalText, TableInput, Texts
 from d2s_eval.jobs.api import JobDetailSerializer
+from d2s_eval.stats.differences import Difference, parse_difference
 from d2s_eval.stats.report import TRIALS
 from d2s_eval.web.downloads import Format
 from generation.api.outputs import OutputSerializer
@@ -57,6 +58,17 @@ class RatingsInput(TableInput):
         default=list, help_text="The scale's words, lowest first, the codes of choices, or errors' weights."
     )
     missing = Texts(default=list, help_text="Codes or words that stand for no answer, such as 99 or skip.")
+    difference = Texts(
+        default=list,
+        help_text="The smallest difference that matters, for the verdict “equivalent”: a number, or QUESTION=NUMBER "
+        "for each question.",
+    )
+
+    def validate_difference(self, entries: list[str]) -> Difference | None:
+        try:
+            return parse_difference(entries)
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from None
 
 
 class AnalysisSerializer(serializers.ModelSerializer[Analysis]):

@@ -46,7 +46,8 @@ def _report(report: Report, figures: Mapping[str, bytes], *, unfolded: bool) -> 
     root = Element("div", {"class": CLASSES})
     _add(root, "style", STYLE)
     for section in report.sections:
-        box, title = ("details", "summary") if section.detail and not unfolded else ("section", "h2")
+        is_folded = section.long or (section.detail and not unfolded)
+        box, title = ("details", "summary") if is_folded else ("section", "h2")
         parent = SubElement(root, box)
         _add(parent, title, section.title)
         for block in section.blocks:

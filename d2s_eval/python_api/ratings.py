@@ -2,21 +2,29 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from json import dumps
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
+from d2s_eval.python_api.judges import with_judges
 from d2s_eval.python_api.reports import FilePath, ImageFormat, Reportable
-from d2s_eval.python_api.tables import ReadingOptions, analyse_table, list_files, read_sources
+from d2s_eval.python_api.tables import ReadingOptions, analyse_table, list_files, read_rule, read_sources
 from d2s_eval.readers.errors import PARAMETERS, InputError, advice_naming
 from d2s_eval.readers.ratings import Judgements
 from d2s_eval.stats.report import build_report
+from d2s_eval.stats.schema import PairVerdict, deciding_test
+from d2s_eval.stats.sequential.rule import Rule
+
+Tables = pd.DataFrame | FilePath | Iterable[pd.DataFrame | FilePath]
 
 STANDINGS = ("dimension", "system", "estimate", "raw", "ci_low", "ci_high")
 VERDICTS = ("dimension", "a", "b", "outcome", "estimate", "ci_low", "ci_high", "p", "untested")
-_NUMBERS = ("estimate", "raw", "ci_low", "ci_high", "p")
+EFFECTS_AND_NEEDS = ("d", "superiority", "limit", "more_raters", "more_sources")
+RANKS = ("dimension", "system", "best_rank", "worst_rank", "groups")
+_NUMBERS = ("estimate", "raw", "ci_low", "ci_high", "p", "d", "superiority", "more_raters", "more_sources")
 
 
 class TableAnalysis(Reportable):
@@ -33,9 +41,16 @@ class TableAnalysis(Reportable):
         return self._frame(self._rows("standings"), STANDINGS)
 
     @cached_property
+    def ranks(self) -> pd.DataFrame:
+        """Each system's range of ranks. Systems that share a letter in `groups` were not told apart."""
+        return self._frame(self._rows("ranks"), RANKS)
+
+    @cached_property
     def verdicts(self) -> pd.DataFrame:
         """Each pair's `outcome`. The estimate (a minus b), interval and p are those of the test behind it."""
-        return self._frame([_deciding_test(row) | row for row in self._rows("verdicts")], VERDICTS)
+        return self._frame(
+            [_flat_verdict(row) for row in self._rows("verdicts")], (*VERDICTS, *EFFECTS_AND_NEEDS)
+        )
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -72,13 +87,16 @@ class TableAnalysis(Reportable):
 
 
 def analyze(
-    data: pd.DataFrame | FilePath | Iterable[pd.DataFrame | FilePath],
+    data: Tables,
     *,
     columns: Mapping[str, str | Sequence[str]] | None = None,
     systems: str | Iterable[str] = (),
     scale: str | Iterable[str | float] = (),
     missing: str | float | Iterable[str | float] = (),
     by: str = "",
+    difference: float | Mapping[str, float] | None = None,
+    stopping: Rule | Mapping[str, Any] | FilePath | None = None,
+    judges: Tables = (),
     mixed: bool = True,
     encoding: str | None = None,
 ) -> TableAnalysis:
@@ -95,6 +113,12 @@ def analyze(
             codes, and for errors their weights.
         missing: The codes or words that stand for no answer, such as 99 or "skip".
         by: A column whose groups each get their own standings.
+        difference: The smallest difference that matters, which makes the verdict "equivalent" possible: in points
+            or, for choices and options, as a share. One number is for the questions of the first one's type, and
+            a dictionary gives one for each question.
+        stopping: The rule of a study in stages, its fields, or a JSON file of them. An export that states its
+            rule needs none.
+        judges: Tables of models' or metrics' answers about the same outputs, to hold against the raters'.
         mixed: False skips the mixed model, and then no verdict can be "holds".
         encoding: A file's encoding, if it is refused or misread.
 
@@ -110,16 +134,29 @@ def analyze(
         missing=_texts(missing),
         by=by,
         encoding=encoding,
+        has_rule=stopping is not None,
     )
-    sources: list[Path | pd.DataFrame] = []
-    for each in [data] if isinstance(data, pd.DataFrame | str | PathLike) else data:
-        sources += [each] if isinstance(each, pd.DataFrame) else list_files(Path(each).expanduser())
+    sources, judging = _sources(data), _sources(judges)
     if not sources:
         raise InputError("the data", "is an empty list; give at least one table")
+    if isinstance(stopping, Mapping):
+        stopping = read_rule(dumps(stopping), "stopping")
+    elif isinstance(stopping, str | PathLike):
+        stopping = read_rule(Path(stopping).expanduser().read_text("utf-8", "replace"), stopping)
     with advice_naming({name: f"{name}=" for name in PARAMETERS}):
         found = read_sources(sources, options)
-    paths = [source.resolve() for source in sources if isinstance(source, Path)]
-    return TableAnalysis(found, dict(analyse_table(found, mixed=mixed)), paths)
+        result = analyse_table(found, mixed=mixed, difference=difference, stopping=stopping)
+        json = with_judges(result, found, judging, options)
+    return TableAnalysis(
+        found, json, [each.resolve() for each in (*sources, *judging) if isinstance(each, Path)]
+    )
+
+
+def _sources(tables: Tables) -> list[Path | pd.DataFrame]:
+    sources: list[Path | pd.DataFrame] = []
+    for each in [tables] if isinstance(tables, pd.DataFrame | str | PathLike) else tables:
+        sources += [each] if isinstance(each, pd.DataFrame) else list_files(Path(each).expanduser())
+    return sources
 
 
 def _texts(values: str | float | Iterable[str | float]) -> list[str]:
@@ -135,7 +172,6 @@ def _listed(values: str | Iterable[str | float]) -> list[str]:
     return _texts(values)
 
 
-def _deciding_test(verdict: Mapping[str, Any]) -> dict[str, Any]:
-    if verdict["outcome"] == "these_only":
-        return dict(verdict["these"])
-    return dict(verdict["general"] or verdict["these"] or {})
+def _flat_verdict(row: dict[str, Any]) -> dict[str, Any]:
+    test = deciding_test(cast(PairVerdict, row)) or {}
+    return {**test, **(row["effect"] or {}), **(row["needs"] or {}), **row}

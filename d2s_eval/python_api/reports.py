@@ -62,9 +62,12 @@ class Reportable(ABC):
         """Return what the command prints with `--json`, and write it to `path` if one is given."""
         return self._write(path, dumps(self.json, indent=2, allow_nan=False))
 
-    def to_latex(self, path: FilePath | None = None) -> str:
-        """Return the report's tables for booktabs, and write them to `path` if one is given."""
-        return self._write(path, latex_tables(self.report))
+    def to_latex(self, path: FilePath | None = None, *, details: bool = False) -> str:
+        """Return the report's tables for booktabs, and write them to `path` if one is given.
+
+        With more than eight systems, the tables of single pairs are left out unless `details` is true.
+        """
+        return self._write(path, latex_tables(self.report, details=details))
 
     def to_html(self, path: FilePath | None = None) -> str:
         """Return the report as one page with its figures inside, and write it to `path` if one is given."""

@@ -1,5 +1,6 @@
 """Reading and analysing a user's own tables, for a notebook, a command, a page or the HTTP API."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from d2s_eval.readers.tables.frames import table_from_frame
 from d2s_eval.stats.agreement import analyze_labels
 from d2s_eval.stats.analysis import analyze
 from d2s_eval.stats.schema import Question, Result
+from d2s_eval.stats.sequential.rule import Rule
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -25,6 +27,7 @@ class ReadingOptions(TypedDict, total=False):
     missing: Sequence[str]
     by: str
     encoding: str | None
+    has_rule: bool
 
 
 def list_files(path: Path) -> list[Path]:
@@ -58,15 +61,53 @@ def read_uploads(files: Iterable[tuple[str, bytes]], options: ReadingOptions) ->
     return _read([parse_table(*file, expected=expected, encoding=encoding) for file in files], options)
 
 
-def analyse_table(found: Judgements, *, mixed: bool = True) -> Result:
+def read_rule(text: str, source: object) -> Rule:
+    try:
+        return Rule(**json.loads(text))
+    except (TypeError, RecursionError, json.JSONDecodeError):
+        cause = (
+            "the stopping rule must be a JSON object with difference, and perhaps looks, claim and spending"
+        )
+        raise InputError(source, cause) from None
+    except ValueError as error:
+        raise InputError(source, str(error)) from None
+
+
+def analyse_table(
+    found: Judgements,
+    *,
+    mixed: bool = True,
+    difference: float | Mapping[str, float] | None = None,
+    stopping: Rule | None = None,
+) -> Result:
+    """Analyse what was read. A stopping rule, given or stated in the table, brings its own `difference`."""
     result: Result
+    if found.stopping_rule:
+        stated = read_rule(found.stopping_rule, found.name)
+        if stopping not in (None, stated):
+            raise InputError(found.name, "states another stopping rule than the one given")
+        stopping = stated
+    if stopping:
+        if difference not in (None, stopping.difference):
+            raise InputError(found.name, "its stopping rule has fixed the smallest difference that matters")
+        difference = stopping.difference
     try:
         if "labels" in found.frames:
+            if difference is not None:
+                raise ValueError("labels give agreement only, so a difference between systems does not apply")
             result = analyze_labels(found.frames["labels"])
         else:
             frames: dict[str, Any] = found.frames
             questions = {name: Question(lower_is_better=True) for name in sorted(found.lower_is_better)}
-            result = analyze(**frames, questions=questions, by=found.by, scale=found.scale, mixed=mixed)
+            result = analyze(
+                **frames,
+                questions=questions,
+                by=found.by,
+                scale=found.scale,
+                mixed=mixed,
+                difference=difference,
+                stopping=stopping,
+            )
             result["trial"] = found.trial
     except ValueError as error:
         raise InputError(found.name, str(error)) from error
@@ -86,4 +127,5 @@ def _read(tables: Sequence[Table], options: ReadingOptions) -> Judgements:
         systems=options.get("systems") or (),
         missing=options.get("missing") or (),
         by=options.get("by") or "",
+        has_rule=options.get("has_rule", False),
     )

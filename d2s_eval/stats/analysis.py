@@ -1,7 +1,9 @@
 """The whole analysis of a rating study, from long tables of answers."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -16,9 +18,11 @@ from d2s_eval.stats.bias import dimension_correlations
 from d2s_eval.stats.comparison import count_sources
 from d2s_eval.stats.frames import Factor, Mask, Scores
 from d2s_eval.stats.limits import FORMAT, MAX_GROUPS
+from d2s_eval.stats.pairs import Pairs
 from d2s_eval.stats.rankings import analyze_rankings
 from d2s_eval.stats.results import as_json, library_versions
 from d2s_eval.stats.schema import (
+    DIFFERENT,
     Change,
     Claim,
     Dimension,
@@ -29,6 +33,7 @@ from d2s_eval.stats.schema import (
     Scale,
     Split,
 )
+from d2s_eval.stats.stopping import StoppingRule
 
 
 def analyze(
@@ -45,6 +50,8 @@ def analyze(
     scale: Sequence[str] | None = None,
     seed: int = 0,
     mixed: bool = True,
+    difference: float | Mapping[str, float] | None = None,
+    stopping: StoppingRule | None = None,
 ) -> RatingsResult:
     """Compare systems on each question, from any mix of tables.
 
@@ -70,6 +77,10 @@ def analyze(
             numbers where all the labels are numbers, such as 0 to 6, and otherwise 1, 2 and so on.
         seed: For the bootstrap interval of Krippendorff's alpha; nothing else is random.
         mixed: False skips the mixed model, and then no verdict on ratings or spans can be "holds".
+        difference: The smallest difference that matters, which makes the verdict "equivalent" possible. It is in
+            points for scores and penalties, and otherwise a difference in shares: 0.2 is 60% against 40%. One
+            number is for all the questions of the first one's type, and a mapping names its questions.
+        stopping: The rule of a study in stages, whose verdicts replace the fixed ones. Tables then need `stage`.
 
     Returns:
         Strict JSON data, with None for what is undefined. `d2s_eval.stats.report.build_report` puts it into words.
@@ -77,19 +88,9 @@ def analyze(
     Raises:
         ValueError: A column is missing, or a value is not valid.
     """
-    settings = Settings(questions, seed, mixed)
-    tables: list[Answers] = [] if ratings is None else [Ratings(ratings, settings, scale)]
-    named_ranks, round_ranks = _split_rankings(rankings, tables[0].dimension.names if tables else [])
-    for read, frame in (
-        (Choices, choices),
-        (Picks, picks),
-        (Ranks, named_ranks),
-        (Options, options),
-        (Spans, spans),
-    ):
-        if frame is not None and len(frame):
-            tables.append(read(frame, settings))
-    excluded = {*map(str, excluded), *(rater for table in tables for rater in table.flagged_raters())}
+    settings = Settings(questions, seed, mixed, stopping=stopping)
+    tables, round_ranks = _read_tables(settings, scale, ratings, choices, picks, rankings, options, spans)
+    excluded = _all_excluded(tables, excluded)
     parts = [_Part.of(table, excluded) for table in tables]
     ranks = None if round_ranks is None else _read_rankings(round_ranks, excluded)
     correlations = []
@@ -98,6 +99,7 @@ def analyze(
         correlations = dimension_correlations(scored.scores.where(counted), scored.dimension.where(counted))
 
     asked = _questions_in_order(parts, questions)
+    settings.differences.update(_differences(difference, asked, parts, questions))
     dimensions: dict[str, Dimension] = {}
     changes: list[Change] = []
     for name, part in asked.items():
@@ -135,6 +137,52 @@ def analyze(
     return as_json(result)
 
 
+def looks_of(
+    ratings: pd.DataFrame | None = None,
+    *,
+    choices: pd.DataFrame | None = None,
+    picks: pd.DataFrame | None = None,
+    rankings: pd.DataFrame | None = None,
+    options: pd.DataFrame | None = None,
+    spans: pd.DataFrame | None = None,
+    questions: Mapping[str, Question] = {},
+    excluded: Collection[str] = (),
+    difference: float | Mapping[str, float] | None = None,
+) -> dict[str, tuple[list[Pairs], float | None]]:
+    """Give each question's pairs after each stage, and its margin, as `analyze` hands them to a stopping rule."""
+    tables = _read_tables(Settings(questions), None, ratings, choices, picks, rankings, options, spans)[0]
+    excluded = _all_excluded(tables, excluded)
+    parts = [_Part.of(table, excluded) for table in tables]
+    asked = _questions_in_order(parts, questions)
+    differences = _differences(difference, asked, parts, questions)
+    return {
+        name: (part.table.looks(name, part.counted), part.table.margin(differences.get(name)))
+        for name, part in asked.items()
+    }
+
+
+def _read_tables(
+    settings: Settings,
+    scale: Sequence[str] | None,
+    ratings: pd.DataFrame | None,
+    choices: pd.DataFrame | None,
+    picks: pd.DataFrame | None,
+    rankings: pd.DataFrame | None,
+    options: pd.DataFrame | None,
+    spans: pd.DataFrame | None,
+) -> tuple[list[Answers], pd.DataFrame | None]:
+    """Check the tables, and set aside the rankings that close a round of scores."""
+    tables: list[Answers] = [] if ratings is None else [Ratings(ratings, settings, scale)]
+    named_ranks, round_ranks = _split_rankings(rankings, tables[0].dimension.names if tables else [])
+    others = (Choices, choices), (Picks, picks), (Ranks, named_ranks), (Options, options), (Spans, spans)
+    tables += [read(frame, settings) for read, frame in others if frame is not None and len(frame)]
+    return tables, round_ranks
+
+
+def _all_excluded(tables: Sequence[Answers], excluded: Collection[str]) -> set[str]:
+    return {*map(str, excluded), *(rater for table in tables for rater in table.flagged_raters())}
+
+
 @dataclass(frozen=True)
 class _Part:
     """A table's rows that hold an answer, and those of them whose rater is not excluded."""
@@ -167,6 +215,32 @@ def _questions_in_order(parts: Sequence[_Part], declared: Collection[str]) -> di
                 raise ValueError(f"Both the {tables} have a question named {name!r}; give each its own name.")
             found[name] = own
     return {name: found[name] for name in (*declared, *found) if name in found and found[name].counted.any()}
+
+
+def _differences(
+    difference: float | Mapping[str, float] | None,
+    asked: Mapping[str, _Part],
+    parts: Sequence[_Part],
+    declared: Collection[str],
+) -> dict[str, float]:
+    """Give each question its smallest difference that matters. One number cannot serve several units."""
+    if difference is None:
+        return {}
+    if not isinstance(difference, Mapping):
+        units = {name: part.table.unit(name, part.counted) for name, part in asked.items()}
+        first = next(iter(units.values()), None)
+        difference = {name: difference for name, unit in units.items() if unit == first}
+    known = {*declared, *(name for part in parts for name in part.table.dimension.names)}
+    for name, value in difference.items():
+        if name not in known:
+            raise ValueError(f"A difference is given for {name!r}, but the questions are {', '.join(asked)}.")
+        if not isinstance(value, Real) or not 0 < value < math.inf:
+            raise ValueError(
+                f"The smallest difference that matters must be a number above zero, not {value!r}."
+            )
+        if name in asked and asked[name].table.is_share and value >= 1:
+            raise ValueError(f"For {name!r} the difference is one between shares, so it must be below 1.")
+    return {name: float(value) for name, value in difference.items()}
 
 
 def _split_rankings(
@@ -237,10 +311,8 @@ def _changed_verdicts(
 ) -> list[Change]:
     def claim(verdict: PairVerdict) -> Claim:
         higher = None
-        if verdict["outcome"] != "not_shown":
+        if verdict["outcome"] in DIFFERENT:
             higher = verdict["a"] if verdict["estimate"] > 0 else verdict["b"]
-        if verdict["outcome"] == "these_only" and "fixed" in verdict:
-            return {"outcome": "these_only", "higher": higher, "fixed": "raters"}
         return {"outcome": verdict["outcome"], "higher": higher}
 
     after = {(verdict["a"], verdict["b"]): claim(verdict) for verdict in put_back}

@@ -74,14 +74,19 @@ Block = Heading | Paragraph | Verdicts | Table | Figure | Quote
 
 @dataclass(frozen=True)
 class Section:
-    """A titled part of a report. A page may fold a `detail` section away."""
+    """A titled part of a report. A page may fold a `detail` section away, and always folds a `long` one."""
 
     slug: str
     title: str
     blocks: Sequence[Block]
     detail: bool = False
+    long: bool = False
 
 
 @dataclass(frozen=True)
 class Report:
     sections: Sequence[Section]
+
+    def abridged(self) -> "Report":
+        """Leave out the long sections, for a medium that cannot fold them."""
+        return Report([section for section in self.sections if not section.long])

@@ -9,12 +9,14 @@ from scipy import optimize, special
 from scipy.sparse import csgraph
 
 from d2s_eval.stats.clustered import Clustered, clustered_means
-from d2s_eval.stats.clustered_verdicts import Family, fix_raters, judge_clustered, wants_fixed_raters
+from d2s_eval.stats.clustered_verdicts import clustered_tests, errors_of, no_tests
 from d2s_eval.stats.frames import Codes, Floats, Scores, cross
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
-from d2s_eval.stats.schema import Decision, PairVerdict, Standing, Strength, StrengthsStatus
+from d2s_eval.stats.outcomes import Family, Judging
+from d2s_eval.stats.pairs import PairErrors, Pairs
+from d2s_eval.stats.schema import PairVerdict, Standing, Strength, StrengthsStatus
 from d2s_eval.stats.tukey import critical_t
-from d2s_eval.stats.verdicts import overlap_of, untested_pair
+from d2s_eval.stats.verdicts import overlap_of
 
 _PRIOR_WINS = 0.01  # Each system's imagined wins over each other, only to order systems without strengths.
 
@@ -107,12 +109,31 @@ class BradleyTerry:
             **self.errors.usual_errors(contrast),
         }
 
-    def verdicts(self) -> list[PairVerdict]:
-        rated = self.rows.counts(self.rows.item) > 0
-        return [
-            {**overlap_of(self.names, rated, a, b), **self._judge(a, b)}
+    def pairs(self) -> Pairs:
+        """Estimate each pair's difference in strength. There are none where the strengths are not finite."""
+        return {
+            (self.names[a], self.names[b]): errors
             for a, b in combinations(range(len(self.names)), 2)
-        ]
+            if self.errors and (errors := self._pair_errors(a, b))
+        }
+
+    def verdicts(self, judging: Judging) -> list[PairVerdict]:
+        rated, family = self.rows.counts(self.rows.item) > 0, Family(len(self.names))
+        verdicts = []
+        for a, b in combinations(range(len(self.names)), 2):
+            errors = self._pair_errors(a, b)
+            tests = clustered_tests(errors, family) if errors else no_tests("never_met")
+            overall = float(self.strength[a] - self.strength[b]) if errors else 0
+            verdict = judging.conclude(
+                {**overlap_of(self.names, rated, a, b), **tests}, errors, overall, family
+            )
+            if errors:
+                won = special.expit(errors.estimate) if self.errors else (1 + errors.estimate) / 2
+                verdict["effect"] = {"d": None, "superiority": won}
+                if not self.errors:
+                    verdict["estimate"] = errors.estimate
+            verdicts.append(verdict)
+        return verdicts
 
     def variances(self) -> dict[str, float] | None:
         """Split the variance of a result (1, 0 or -1) into a system's parts, by the method of moments.
@@ -149,19 +170,11 @@ class BradleyTerry:
             spread = self.errors.over_both(self.unit[system])
         return critical_t(2, spread.df) * spread.se if spread.se else math.nan
 
-    def _judge(self, a: int, b: int) -> Decision:
-        overall, family = float(self.strength[a] - self.strength[b]), Family(len(self.names))
+    def _pair_errors(self, a: int, b: int) -> PairErrors | None:
         if self.errors:
-            errors, pair, estimate = self.errors, (a, b), overall
-        elif self.wins[a, b] + self.wins[b, a]:
-            own = np.isin(self.rows.system.codes, [a, b]) & np.isin(self.meetings.rival, [a, b])
-            shares, errors = clustered_means(self.rows.where(own), are_shares=True)
-            pair, estimate = (0, 1), float(shares[0] - shares[1])
-        else:
-            return untested_pair("never_met", 0, 0, 0)
-        decision = judge_clustered(errors, pair, estimate, overall, family)
-        if wants_fixed_raters(decision):
-            unit = np.eye(len(errors.inverse))
-            spread = errors.over_sources(unit[pair[0]] - unit[pair[1]])
-            fix_raters(decision, family.test(estimate, spread), overall)
-        return decision
+            return errors_of(self.errors, (a, b), float(self.strength[a] - self.strength[b]))
+        if not self.wins[a, b] + self.wins[b, a]:
+            return None
+        own = np.isin(self.rows.system.codes, [a, b]) & np.isin(self.meetings.rival, [a, b])
+        shares, errors = clustered_means(self.rows.where(own), are_shares=True)
+        return errors_of(errors, (0, 1), float(shares[0] - shares[1]))

@@ -13,7 +13,6 @@ import numpy as np
 from scipy import sparse
 
 from d2s_eval.stats.frames import Codes, Floats, Scores, cross
-from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.schema import UsualErrors
 
 
@@ -27,18 +26,24 @@ class Spread:
 
 @dataclass(frozen=True)
 class Variances:
-    """An estimate's variance when clustered by rater, by source and by both together, with the first two's df."""
+    """An estimate's variance when clustered by rater, by source and by both together, with the first two's df.
+
+    No variance is taken to be below `floor`, and `padding` is added to each.
+    """
 
     by_rater: float
     by_source: float
     by_both: float
     rater_df: float
     source_df: float
+    floor: float = 0.0
+    padding: float = 0.0
 
-    @property
-    def of_raters(self) -> float:
-        """Return the part that only more raters reduce."""
-        return max(0.0, self.by_rater - self.by_both)
+    def over_raters(self) -> Spread:
+        return self._spread(self.by_rater, self.rater_df)
+
+    def over_sources(self) -> Spread:
+        return self._spread(self.by_source, self.source_df)
 
     def two_way(self) -> Spread:
         """Combine the two ways of clustering, of which neither is taken to be below that by both together."""
@@ -47,16 +52,24 @@ class Variances:
         # Satterthwaite's df, so that few raters matter less where nearly all the variance is the sources'.
         uncertainty = rater**2 / dfs[0] + source**2 / dfs[1]
         df = variance**2 / uncertainty if uncertainty else 0
-        return Spread(math.sqrt(variance), min(max(df, min(dfs)), max(dfs)))
+        return self._spread(variance, min(max(df, min(dfs)), max(dfs)))
 
-    def for_panel(self, sources: int) -> Spread | None:
-        if sources < FEWEST_TO_GENERALISE or not self.by_source > 0:
-            return None
-        return Spread(math.sqrt(self.by_source), self.source_df)
+    def grown(self, raters: float, sources: float) -> "Variances":
+        """Project the variances to a study with these multiples of its raters and of its sources."""
+        both = raters * sources
+        noise = self.by_both / both
+        return Variances(
+            max(0, self.by_rater - self.by_both) / raters + noise,
+            max(0, self.by_source - self.by_both) / sources + noise,
+            noise,
+            (self.rater_df + 1) * raters - 1,
+            (self.source_df + 1) * sources - 1,
+            self.floor / both,
+            self.padding / both**2,
+        )
 
-    def for_anyone(self, raters: int, sources: int) -> Spread | None:
-        spread = self.two_way()
-        return spread if min(raters, sources) >= FEWEST_TO_GENERALISE and spread.se > 0 else None
+    def _spread(self, variance: float, df: float) -> Spread:
+        return Spread(math.sqrt(max(variance, self.floor, 0) + self.padding), df)
 
 
 class Clustered:
@@ -77,6 +90,7 @@ class Clustered:
     ) -> None:
         self.rows, self.residual, self.weight, self.inverse = rows, residual, weight, inverse
         self.floor, self.padding = floor + np.zeros_like(inverse), padding + np.zeros_like(inverse)
+        self.n_rows = np.bincount(rows.system.codes)
         rater, source = rows.rater.codes, rows.source.codes
         self._rater, self._source, self._both = (
             _Way(self, codes) for codes in (rater, source, cross(rater, source))
@@ -86,20 +100,18 @@ class Clustered:
         """Count the raters and the sources of whichever of these systems has fewest."""
         return int(self._rater.counts[list(systems)].min()), int(self._source.counts[list(systems)].min())
 
-    def over_raters(self, contrast: Floats) -> Spread:
-        return self._spread(self._rater.variance(contrast), self._rater.df(contrast), contrast)
-
     def over_sources(self, contrast: Floats) -> Spread:
-        return self._spread(self._source.variance(contrast), self._source.df(contrast), contrast)
+        return self.variances(contrast).over_sources()
 
     def over_both(self, contrast: Floats) -> Spread:
         return self.variances(contrast).two_way()
 
     def variances(self, contrast: Floats) -> Variances:
+        rater, source, both = (way.variance(contrast) for way in (self._rater, self._source, self._both))
         floor, padding = (float(contrast @ each @ contrast) for each in (self.floor, self.padding))
-        ways = self._rater, self._source, self._both
-        rater, source, both = (max(way.variance(contrast), floor, 0) + padding for way in ways)
-        return Variances(rater, source, both, self._rater.df(contrast), self._source.df(contrast))
+        return Variances(
+            rater, source, both, self._rater.df(contrast), self._source.df(contrast), floor, padding
+        )
 
     def usual_errors(self, contrast: Floats) -> UsualErrors:
         """Give the HC0 errors times G / (G - 1) for G clusters. An undefined one is NaN."""
@@ -141,11 +153,6 @@ class Clustered:
             by_rater + by_paper - covariance(cross(rater, paper)),
         ]
 
-    def _spread(self, variance: float, df: float, contrast: Floats) -> Spread:
-        floor, padding = (float(contrast @ each @ contrast) for each in (self.floor, self.padding))
-        variance = max(variance, floor) + padding
-        return Spread(math.sqrt(max(variance, 0)), df)
-
 
 class _Way:
     """One way of grouping the rows into clusters."""
@@ -169,13 +176,15 @@ class _Way:
         return max(1.0, float((pull @ self.totals) ** 2 / (pull @ self.products @ pull)) - 1)
 
 
-def clustered_means(scores: Scores, *, are_shares: bool = False) -> tuple[Floats, Clustered]:
-    """Give each system's plain mean, and its errors.
+def share_padding(answers: Codes) -> Floats:
+    """Give each share the variance of about one more answer, since a share of 0 or 1 has none of its own."""
+    return np.asarray(0.5 / answers**2)
 
-    A share of 0 or 1 has no variance of its own, so shares get that of about one more answer.
-    """
+
+def clustered_means(scores: Scores, *, are_shares: bool = False) -> tuple[Floats, Clustered]:
+    """Give each system's plain mean, and its errors."""
     n = np.bincount(scores.system.codes)
     means = np.bincount(scores.system.codes, scores.value) / n
     residual = scores.value - means[scores.system.codes]
-    padding = np.diag(0.5 / n**2) if are_shares else 0.0
+    padding = np.diag(share_padding(n)) if are_shares else 0.0
     return means, Clustered(scores, residual, np.ones(len(scores)), np.diag(1 / n), padding=padding)

@@ -3,25 +3,35 @@
 from functools import partial
 
 from d2s_eval.stats.anova import analyze_rater_means, has_no_error_variance
+from d2s_eval.stats.effects import add_effect_sizes, add_ordinal_checks
 from d2s_eval.stats.frames import Scores
 from d2s_eval.stats.mixed import fit_mixed_model
+from d2s_eval.stats.outcomes import Family, Judging
+from d2s_eval.stats.pairs import pair_errors
 from d2s_eval.stats.rounds import Rounds, compare_within_rounds
 from d2s_eval.stats.schema import Comparison, Model, Sources, Standing, WithinRounds
 from d2s_eval.stats.standings import rank_systems
-from d2s_eval.stats.verdicts import judge_pairs, judge_within_rounds
+from d2s_eval.stats.verdicts import compare_pairs, compare_pairs_within_rounds
 
 
-def compare_systems(scores: Scores, mixed: bool) -> Comparison:
-    rounds = Rounds(scores)
+def compare_systems(scores: Scores, mixed: bool, judging: Judging) -> Comparison:
+    rounds, pairs = Rounds(scores), pair_errors(scores)
     model, within = _fit_models(rounds, mixed)
     standings = rank_systems(scores, model, within)
     paper_method = analyze_rater_means(scores, subsets=within is not None)
     if within:
-        verdicts = judge_within_rounds(rounds, standings, within)
+        tested = compare_pairs_within_rounds(rounds, pairs, within)
     else:
         # Where the paper's test drops a rater, each pair is tested on all the raters who rated both.
         tukey = [] if paper_method["n_dropped"] else paper_method["anova"].get("tukey", [])
-        verdicts = judge_pairs(scores, standings, tukey, model)
+        tested = compare_pairs(scores, pairs, tukey, model)
+    means, family = {row["system"]: row["estimate"] or 0 for row in standings}, Family(len(standings))
+    verdicts = [
+        judging.conclude(each, pairs[each["a"], each["b"]], means[each["a"]] - means[each["b"]], family)
+        for each in tested
+    ]
+    add_effect_sizes(verdicts, scores)
+    add_ordinal_checks(verdicts, scores, pairs)
     return {
         "n_ratings": len(scores),
         **count_sources(scores),

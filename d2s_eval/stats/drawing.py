@@ -80,8 +80,8 @@ def row_panels(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[Fi
         across = min(len(titles), 2 if len(titles) == 4 else 3)
         width = label_width + max(4.5, 2.4 * across)
     else:
-        across = 2 if label_width < 1.8 else 1
-        width = across * label_width + 4.8
+        across = 1 if label_width >= 1.8 else 3 if len(titles) == 3 else 2
+        width = across * label_width + max(4.8, 2.1 * across)
     down = math.ceil(len(titles) / across)
     figure = Figure(figsize=(width, down * (max(map(len, rows)) * row_height + 1) + 0.45))
     figure.set_layout_engine("constrained", hspace=0.06)

@@ -42,6 +42,8 @@ from d2s_eval.stats.schema import Dimension, PairVerdict, RatingsResult, ScoreDi
 
 _OUTCOME_STYLES = {
     "holds": (BLUE, "o", BLUE),
+    "these_raters": (BLUE, "s", "white"),
+    "equivalent": ("#222222", "s", "#222222"),
     "these_only": (ORANGE, "D", ORANGE),
     "not_shown": (GREY, "o", "white"),
 }
@@ -151,19 +153,22 @@ def _differences(result: RatingsResult, name: Names) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         label = f"Difference in {measure.unit.removeprefix('in ')}"
         axes.set_xlabel(wrap(f"{label} (below 0 is better)" if measure.lower_is_better else label, 34))
-    narrower = [f"on {these(result)}"]
-    if any("fixed" in verdict for _, verdicts in tested for verdict in verdicts):
-        narrower.append("for these raters")
-    meanings = [
-        f"Holds for new raters and {source_noun(result)}s",
-        f"Only {' or '.join(narrower)}",
-        "Not shown",
-    ]
+    meanings = {
+        "holds": f"Holds for new raters and {source_noun(result)}s",
+        "these_raters": "Only for these raters",
+        "equivalent": "Equivalent",
+        "these_only": f"Only on {these(result)}",
+        "not_shown": "Not shown",
+    }
+    drawn = {verdict["outcome"] for _, verdicts in tested for verdict in verdicts}
     handles = [
-        Line2D([], [], color=colour, marker=marker, markerfacecolor=face, markersize=5)
-        for colour, marker, face in _OUTCOME_STYLES.values()
+        Line2D(
+            [], [], color=colour, marker=marker, markerfacecolor=face, markersize=5, label=meanings[outcome]
+        )
+        for outcome, (colour, marker, face) in _OUTCOME_STYLES.items()
+        if outcome in drawn
     ]
-    figure.legend(handles, meanings, loc="outside lower center", ncols=3, fontsize=8)
+    figure.legend(handles=handles, loc="outside lower center", ncols=3, fontsize=8)
     return figure
 
 

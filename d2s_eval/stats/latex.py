@@ -35,7 +35,9 @@ _NEGATIVE = re.compile(r"(?<![\w-])-(?=\.?\d)")
 _LONGEST_CELL = 200  # TeX cannot measure a box wider than about five metres.
 
 
-def latex_tables(report: Report) -> str:
+def latex_tables(report: Report, *, details: bool = False) -> str:
+    """Typeset the tables. Those of many systems' single pairs would overflow a page, and need `details`."""
+    report = report if details else report.abridged()
     tables = [block for section in report.sections for block in section.blocks if isinstance(block, Table)]
     # LaTeX can hold only so many floats that wait for a page.
     batches = ["\n\n".join(map(_table, tables[start : start + 10])) for start in range(0, len(tables), 10)]
@@ -45,7 +47,10 @@ def latex_tables(report: Report) -> str:
 def _table(table: Table) -> str:
     alignment = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
     if "r" not in alignment:  # A table of sentences has to wrap to fit the page.
-        alignment = rf"p{{{0.9 / len(alignment):.3f}\linewidth}}" * len(alignment)
+        lengths = [
+            min(40, max(map(len, column))) + 4 for column in zip(table.header, *table.rows, strict=True)
+        ]
+        alignment = "".join(rf"p{{{0.88 * length / sum(lengths):.3f}\linewidth}}" for length in lengths)
 
     def line(cells: list[str]) -> str:
         return " & ".join(_escape(cell) for cell in cells) + r" \\"

@@ -70,12 +70,7 @@ def _fit(
     )
     effects = sum(map(size, families)) - size(absorbed)
     if len(scores) > MAX_RATINGS or effects > MAX_EFFECTS:
-        return {
-            "status": "too_large",
-            "effects": effects,
-            "max_effects": MAX_EFFECTS,
-            "max_ratings": MAX_RATINGS,
-        }
+        return {"status": "clustered_instead"}
 
     centre = scores.value.mean()
     criterion = Criterion(

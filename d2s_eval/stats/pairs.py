@@ -16,8 +16,9 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import cg
 
-from d2s_eval.stats.clustered import Spread, Variances
+from d2s_eval.stats.clustered import Spread, Variances, share_padding
 from d2s_eval.stats.frames import Codes, Floats, Scores, cross
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.reml import indicator
 
 # The assumed correlation between two ratings of one output. It sets only their weight, and so only the precision.
@@ -31,23 +32,27 @@ class PairErrors:
     estimate: float
     n_raters: int
     n_sources: int
+    n_ratings: int  # Each count is that of whichever system has fewer.
     variances: Variances
+    raters_link: bool = True  # A chain of raters links the two, so their gap is not one between raters.
 
     @property
     def panel(self) -> Spread | None:
         """Return the error for new sources, rated by the same raters."""
-        return self.variances.for_panel(self.n_sources)
+        spread = self.variances.over_sources()
+        return spread if self.raters_link and self.n_sources >= FEWEST_TO_GENERALISE and spread.se else None
 
     @property
     def general(self) -> Spread | None:
         """Return the error for new sources and new raters."""
-        return self.variances.for_anyone(self.n_raters, self.n_sources)
+        spread = self.variances.two_way()
+        return spread if min(self.n_raters, self.n_sources) >= FEWEST_TO_GENERALISE and spread.se else None
 
 
 Pairs = dict[tuple[str, str], PairErrors]
 
 
-def pair_errors(scores: Scores) -> Pairs:
+def pair_errors(scores: Scores, *, are_shares: bool = False) -> Pairs:
     """Estimate every pair, keyed by its two names in sorted order."""
     scores = scores.averaged()
     names = scores.system.names
@@ -57,7 +62,10 @@ def pair_errors(scores: Scores) -> Pairs:
     rounds = scores.rounds
     fit = _within_rounds(scores, weight, rounds) if _rounds_link(scores, rounds) else _crossed(scores, weight)
     clusters = scores.rater.codes, scores.source.codes, cross(scores.rater.codes, scores.source.codes)
-    raters, sources = ((scores.counts(factor) > 0).sum(axis=0) for factor in (scores.rater, scores.source))
+    seen, present = (scores.counts(factor) > 0 for factor in (scores.rater, scores.source))
+    raters, sources, ratings = seen.sum(axis=0), present.sum(axis=0), np.bincount(scores.system.codes)
+    linked = csgraph.connected_components(seen.T @ seen)[1]
+    padding = share_padding(ratings) if are_shares else np.zeros(len(names))
     rounding = (1e-9 * np.abs(scores.value).max()) ** 2
     pairs: Pairs = {}
     for a, b in combinations(range(len(names)), 2):
@@ -71,7 +79,11 @@ def pair_errors(scores: Scores) -> Pairs:
             estimate=float(fit.effects[a] - fit.effects[b]),
             n_raters=int(min(raters[a], raters[b])),
             n_sources=int(min(sources[a], sources[b])),
-            variances=Variances(by_rater, by_source, by_both, rater_df, source_df),
+            n_ratings=int(min(ratings[a], ratings[b])),
+            variances=Variances(
+                by_rater, by_source, by_both, rater_df, source_df, 0, padding[a] + padding[b]
+            ),
+            raters_link=bool(linked[a] == linked[b]),
         )
     return pairs
 
@@ -106,10 +118,17 @@ def _within_rounds(scores: Scores, weight: Floats, rounds: Codes) -> _Fit:
 
 
 def _crossed(scores: Scores, weight: Floats) -> _Fit:
-    """Allow for raters and items by effects under a ridge penalty of 1, which serves unlinked designs too."""
+    """Allow for raters and items by an effect of each, under a ridge penalty that serves unlinked designs too.
+
+    Items go without the penalty where shared ones link all the systems, so that a system gains nothing from easy
+    items of its own.
+    """
     rater, item, system = scores.rater.codes, scores.item.codes, scores.system.codes
     design = sparse.hstack([indicator(rater), indicator(item)], format="csr")
-    normal = (design.T @ (design * weight[:, None]) + sparse.eye_array(design.shape[1])).tocsr()
+    rated = (scores.counts(scores.item) > 0).astype(float)
+    items_link = csgraph.connected_components(rated.T @ rated >= FEWEST_TO_GENERALISE)[0] == 1
+    ridge = np.repeat([1.0, 0.0 if items_link else 1.0], [len(scores.rater), len(scores.item)])
+    normal = (design.T @ (design * weight[:, None]) + sparse.diags_array(ridge)).tocsr()
     preconditioner = sparse.diags_array(1 / normal.diagonal())
 
     def fitted(values: Floats) -> Floats:
@@ -139,7 +158,7 @@ def _crossed(scores: Scores, weight: Floats) -> _Fit:
 
 def _shares(columns: Floats, system: Codes) -> Floats:
     information = np.array([np.bincount(system, column) for column in columns])
-    return np.asarray(np.linalg.pinv(information, rtol=1e-10, hermitian=True) @ columns)
+    return np.asarray(np.linalg.pinv(information, rtol=1e-8, hermitian=True) @ columns)
 
 
 def _sandwich(

@@ -12,8 +12,10 @@
 #   options                     shares, log odds with their errors, and the test for "holds"
 #   spans                       the standings by penalty, the mixed model, and the test for "holds"
 #
-# Left out are the intervals of Krippendorff's alpha, of strengths and of shares, the standings by group, and the
-# reanalysis with excluded raters. Beyond ratings, so are agreement, position and the verdict "these_only".
+# Left out are the intervals of Krippendorff's alpha, of strengths and of shares, the standings by group, the
+# reanalysis with excluded raters, equivalence, effect sizes, the ordinal check and stopping rules. Beyond ratings,
+# so are agreement, position and the verdicts "these_raters" and "these_only". The mixed model is always fitted,
+# even in a study so large that d2s-eval uses clustered errors in its place.
 
 suppressPackageStartupMessages({
   library(afex)
@@ -260,53 +262,151 @@ general_test <- function(fitted, own_ses, counts, fitted_systems, k, own_k) {
 
 row_of <- function(table, pair) table[table$a == pair[1] & table$b == pair[2], ]
 
-# A test counts only if the standings put the pair in the same order.
-decide <- function(pair, ranked, here, model, own_ses, counts, fitted_systems, k, own_k = if (k > 4) k else 2) {
-  overall <- -diff(ranked$estimate[match(pair, ranked$system)])
-  significant <- function(test) isTRUE(test[["p"]] < 0.05)
-  agrees <- function(test) significant(test) && test[["estimate"]] * overall > 0
-  result <- list(a = pair[1], b = pair[2], outcome = if (agrees(here)) "these_only" else "not_shown")
-  if (!is.null(model) && min(counts) >= 3) {
-    general <- general_test(row_of(model$contrasts, pair), own_ses, counts, fitted_systems, k, own_k)
-    if (significant(general)) result$outcome <- if (agrees(general)) "holds" else "not_shown"
-    if (agrees(general) || !significant(general)) result$general <- general else result$untested <- "contradicted"
+links_all <- function(met) all(reachable(met))
+
+reachable <- function(met) {
+  for (step in seq_len(nrow(met))) met <- (met + diag(nrow(met))) %*% met > 0
+  met
+}
+
+# Each rating's weight in each system's effect, and its residuals for clustering by rater, by source and by both.
+linear_fit <- function(d) {
+  w <- 2 / (1 + ave(d$score, d$item, d$system, FUN = length))
+  marks <- function(by) Matrix::t(Matrix::fac2sparse(by))
+  x <- as.matrix(marks(d$system))
+  shown <- table(round_of(d), d$system)
+  in_rounds <- mean(rowSums(shown) > 1) > 0.5 && links_all(crossprod(shown) > 0)
+  z <- if (in_rounds) marks(round_of(d)) else cbind(marks(d$rater), marks(d$item))
+  items_link <- links_all(crossprod(table(d$item, d$system) > 0) >= 3)
+  ridge <- if (in_rounds) rep(0, ncol(z)) else rep(c(1, !items_link), c(nlevels(d$rater), nlevels(d$item)))
+  normal <- Matrix::crossprod(z, z * w) + Matrix::Diagonal(x = ridge)
+  fitted <- function(y) as.matrix(Matrix::solve(normal, Matrix::crossprod(z, w * y)))
+  left <- function(y) y - as.matrix(z %*% fitted(y))
+  shares <- (w * left(x)) %*% MASS::ginv(crossprod(x, w * left(x)))
+  y <- d$score - mean(d$score)
+  e <- c(y - x %*% crossprod(shares, y))
+  if (in_rounds) return(list(w = w, shares = shares, residuals = matrix(left(e), nrow(d), 3)))
+  from_others <- function(own, left_out, y) {
+    total <- function(v) ave(v, own, FUN = sum) - ave(v, paste(as.integer(own), as.integer(left_out)), FUN = sum)
+    total(w * y) / (total(w) + 1)
+  }
+  effects <- fitted(e)
+  harshness <- from_others(d$rater, d[[clusters(d)[2]]], e - effects[nlevels(d$rater) + as.integer(d$item)])
+  difficulty <- from_others(d$item, d$rater, e - effects[as.integer(d$rater)])
+  list(w = w, shares = shares, residuals = e - cbind(difficulty, harshness, difficulty + harshness))
+}
+
+# A pair's tests on its own clustered errors: for these raters, for these items, and for new ones of both.
+clustered_tests <- function(pair, d, fit, padding = 0, families = 1) {
+  k <- nlevels(d$system)
+  share <- c(fit$shares %*% ((levels(d$system) == pair[1]) - (levels(d$system) == pair[2])))
+  estimate <- sum(share * d$score)
+  source <- d[[clusters(d)[2]]]
+  each <- mapply(function(by, way) {
+    leverage <- rowsum(share^2 / fit$w, by) / sum(share^2 / fit$w)
+    variance <- sum(rowsum(share * fit$residuals[, way], by)^2 / pmax(1 - leverage, 1e-6))
+    c(variance = variance * (variance > 1e-16), df = max(1, 1 / sum(leverage^2) - 1))
+  }, list(d$rater, source, paste(as.integer(d$rater), as.integer(source))), 1:3)
+  counts <- sapply(list(d$rater, source), function(by) min(colSums(table(by, d$system)[, pair, drop = FALSE] > 0)))
+  test <- function(variance, df) {
+    if (variance + padding == 0) return(NULL)
+    se <- sqrt(variance + padding)
+    list(estimate = estimate, df = df, t = estimate / se, p = min(1, families * adjusted_test(estimate, se, df, k)[["p"]]))
+  }
+  result <- list(estimate = estimate)
+  if (counts[1] >= 3) result$these <- test(each[["variance", 1]], each[["df", 1]])
+  if (min(counts) >= 3) result$general <- do.call(test, two_way(each[, 1:2], each[["variance", 3]]))
+  raters_link <- all(reachable(crossprod(table(d$rater, d$system)) > 0)[levels(d$system) %in% pair, pair])
+  if (counts[2] >= 3 && raters_link && !is.null(panel <- test(each[["variance", 2]], each[["df", 2]]))) {
+    panel$p <- ptukey(-qnorm(pt(-abs(panel$t), panel$df)) * sqrt(2), k, Inf, lower.tail = FALSE)
+    result$panel <- panel
   }
   result
 }
 
-verdict_within_rounds <- function(pair, d, ranked, within) {
-  present <- function(by) table(d[[by]], d$system)[, pair] > 0
-  shared <- function(by) sum(rowSums(present(by)) == 2)
-  if (!shared("item")) return(list(a = pair[1], b = pair[2], outcome = "not_shown"))
-  fit <- intra_block(d)
-  gap <- fit$inverse %*% ((levels(d$system) == pair[1]) - (levels(d$system) == pair[2]))
-  counts <- c(min(colSums(present("rater"))), shared(clusters(d)[2]))
-  own_ses <- sqrt(sapply(clusters(d), function(by) sum((fit$left_over(by) %*% gap)^2)) * counts / (counts - 1))
-  k <- nlevels(d$system)
-  decide(pair, ranked, row_of(within[["tukey"]], pair), within[["model"]], unname(own_ses), counts, k, k, own_k = k)
+two_way <- function(each, both) {
+  parts <- pmax(each["variance", ], both)
+  variance <- sum(parts) - both
+  df <- min(max(variance^2 / sum(parts^2 / each["df", ]), min(each["df", ]), na.rm = TRUE), max(each["df", ]))
+  list(variance = variance, df = df)
 }
 
-verdict <- function(pair, d, ranked, tukey, model) {
+significant <- function(test) isTRUE(test[["p"]] < 0.05)
+contradicted <- function(pair) list(a = pair[1], b = pair[2], outcome = "not_shown", untested = "contradicted")
+
+# A test counts only if the standings put the pair in the same order.
+decide <- function(pair, ranked, general, panel, here) {
+  overall <- -diff(ranked$estimate[match(pair, ranked$system)])
+  agrees <- function(test) significant(test) && test[["estimate"]] * overall > 0
+  if (significant(general) && !agrees(general)) return(contradicted(pair))
+  shown <- c(holds = agrees(general), these_raters = agrees(panel), these_only = agrees(here), not_shown = TRUE)
+  if (significant(panel) && !agrees(panel)) panel <- NULL
+  Filter(length, list(a = pair[1], b = pair[2], outcome = names(which(shown))[1], general = general, panel = panel))
+}
+
+model_test <- function(pair, model, own_ses, counts, fitted_systems, k, own_k = if (k > 4) k else 2) {
+  if (is.null(model) || min(counts) < 3) return(NULL)
+  general_test(row_of(model$contrasts, pair), own_ses, counts, fitted_systems, k, own_k)
+}
+
+paired_test <- function(means, k) {
+  gaps <- na.omit(means[, 1] - means[, 2])
+  if (length(gaps) < 2 || sd(gaps) < 1e-12) return(NULL)
+  c(estimate = mean(gaps), adjusted_test(mean(gaps), sd(gaps) / sqrt(length(gaps)), length(gaps) - 1, k))
+}
+
+verdict_within_rounds <- function(pair, d, ranked, within, linear) {
+  present <- function(by) table(d[[by]], d$system)[, pair, drop = FALSE] > 0
+  shared <- function(by) sum(rowSums(present(by)) == 2)
+  counts <- c(min(colSums(present("rater"))), shared(clusters(d)[2]))
+  clustered <- clustered_tests(pair, d, linear)
+  if (!shared("item") || (counts[2] < 3 && min(colSums(present(clusters(d)[2]))) >= 3)) {
+    general <- if (!is.null(within[["model"]])) clustered$general
+    return(decide(pair, ranked, general, clustered$panel, clustered$these))
+  }
+  fit <- intra_block(d)
+  gap <- fit$inverse %*% ((levels(d$system) == pair[1]) - (levels(d$system) == pair[2]))
+  own_ses <- sqrt(sapply(clusters(d), function(by) sum((fit$left_over(by) %*% gap)^2)) * counts / (counts - 1))
   k <- nlevels(d$system)
-  rated <- table(d$item, d$system) > 0
-  shared <- rated[, pair[1]] & rated[, pair[2]]
-  in_common <- length(unique(d[[clusters(d)[2]]][shared[d$item]]))
-  own_sources <- fewest_rated(cell_means(d, clusters(d)[2])[, pair, drop = FALSE])
-  independent_items <- in_common == 0 || (in_common < 3 && own_sources >= 3)
-  if (!independent_items && any(rated[, pair[1]] != rated[, pair[2]])) {
-    on_all <- apply(rated[shared, , drop = FALSE], 2, all)
-    d <- droplevels(d[shared[d$item] & on_all[d$system], ])
+  general <- model_test(pair, within[["model"]], unname(own_ses), counts, k, k, own_k = k)
+  decide(pair, ranked, general, clustered$panel, row_of(within[["tukey"]], pair))
+}
+
+# How a pair's items compare: "same", "independent", or shared for "most" or "few" of one system's.
+overlap <- function(pair, d) {
+  rated <- table(d$item, d$system)[, pair, drop = FALSE] > 0
+  shared <- rated[, 1] & rated[, 2]
+  source <- d[[clusters(d)[2]]]
+  in_common <- length(unique(source[shared[d$item]]))
+  own_sources <- min(colSums(table(source, d$system)[, pair, drop = FALSE] > 0))
+  kinds <- c(independent = in_common == 0 || (in_common < 3 && own_sources >= 3), same = all(rated[, 1] == rated[, 2]),
+             most = 2 * sum(shared) >= min(colSums(rated)), few = TRUE)
+  list(kind = names(which(kinds))[1], shared = shared)
+}
+
+can_refit <- function(d) {
+  parts <- Filter(function(each) each$kind == "most", combn(levels(d$system), 2, overlap, simplify = FALSE, d = d))
+  length(unique(parts)) <= 12 && nrow(d) <= 20000
+}
+
+verdict <- function(pair, d, ranked, tukey, model, linear, refits) {
+  k <- nlevels(d$system)
+  clustered <- clustered_tests(pair, d, linear)
+  items <- overlap(pair, d)
+  if (items$kind == "few" || (items$kind == "most" && !refits)) {
+    on_shared <- paired_test(cell_means(d, "item")[, pair, drop = FALSE], k)
+    if (significant(on_shared) && on_shared[["estimate"]] * clustered$estimate <= 0) return(contradicted(pair))
+    return(decide(pair, ranked, if (!is.null(model)) clustered$general, clustered$panel, clustered$these))
+  }
+  if (items$kind == "most") {
+    on_all <- apply(table(d$item, d$system)[items$shared, , drop = FALSE] > 0, 2, all)
+    d <- droplevels(d[items$shared[d$item] & on_all[d$system], ])
     tukey <- NULL
     if (!is.null(model)) model <- mixed_model(d)
   }
   own <- lapply(clusters(d), function(by) cell_means(d, by)[, pair, drop = FALSE])
-  gaps <- na.omit(own[[1]][, 1] - own[[1]][, 2])
-  here <- if (!is.null(tukey)) {
-    row_of(tukey, pair)
-  } else if (length(gaps) > 1 && sd(gaps) > 1e-12) {
-    c(estimate = mean(gaps), adjusted_test(mean(gaps), sd(gaps) / sqrt(length(gaps)), length(gaps) - 1, k))
-  }
-  decide(pair, ranked, here, model, sapply(own, own_se), sapply(own, fewest_rated), nlevels(d$system), k)
+  general <- model_test(pair, model, sapply(own, own_se), sapply(own, fewest_rated), nlevels(d$system), k)
+  decide(pair, ranked, general, clustered$panel, if (is.null(tukey)) paired_test(own[[1]], k) else row_of(tukey, pair))
 }
 
 # Reliability, bias and rankings ----------------------------------------------------------------------------
@@ -379,11 +479,9 @@ cautious_test <- function(d, inverse, gap, estimate, k, floor = 0, padding = 0, 
   }
   each <- sapply(clusters(d), way)
   if (min(each["fewest", ]) < 3) return(NULL)
-  both <- way(clusters(d))[["variance"]]
-  parts <- pmax(each["variance", ], both)
-  variance <- sum(parts) - both
-  df <- min(max(variance^2 / sum(parts^2 / each["df", ]), min(each["df", ]), na.rm = TRUE), max(each["df", ]))
-  se <- sqrt(max(variance, floor) + padding)
+  both <- two_way(each, way(clusters(d))[["variance"]])
+  df <- both$df
+  se <- sqrt(max(both$variance, floor) + padding)
   if (se == 0) return(NULL)
   list(estimate = estimate, df = df, t = estimate / se, p = min(1, families * adjusted_test(estimate, se, df, k)[["p"]]))
 }
@@ -447,11 +545,13 @@ bradley_terry <- function(d) {
 share_test <- function(gap, d, families) {
   pair <- levels(d$system)[gap != 0]
   k <- nlevels(d$system)
-  d <- droplevels(d[d$system %in% pair, ])
-  source <- d[[clusters(d)[2]]]
-  shared <- (rowSums(table(d$item, d$system) > 0) == 2)[d$item]
-  in_common <- length(unique(source[shared]))
-  if (in_common >= 3 || (in_common > 0 && min(colSums(table(source, d$system) > 0)) < 3)) d <- d[shared, ]
+  items <- overlap(pair, d)
+  if (items$kind == "few") {
+    d$score <- d$chosen
+    padding <- sum(0.5 / table(d$system)[pair]^2)
+    return(Filter(length, list(general = clustered_tests(pair, d, linear_fit(d), padding, families)$general)))
+  }
+  d <- droplevels(d[d$system %in% pair & (items$kind != "most" | items$shared[d$item]), ])
   n <- tabulate(d$system)
   shares <- tapply(d$chosen, d$system, mean)
   d <- cbind(d, residual = as.numeric(d$chosen - shares[d$system]), weight = 1)
@@ -523,14 +623,15 @@ analyze_dimension <- function(d) {
     result$within_rounds <- within <- compare_within_rounds(d)
     result$standings <- standings(d, if (is.null(within[["model"]])) within$means else within$model$means)
     result$verdicts <- combn(levels(d$system), 2, verdict_within_rounds, simplify = FALSE,
-                             d = d, ranked = result$standings, within = within)
+                             d = d, ranked = result$standings, within = within, linear = linear_fit(d))
   } else {
     if (!no_error) result$lmm_interactions <- mixed_model(d)
     result$standings <- standings(d, result$lmm_interactions$means)
     tukey <- if (nrow(means) == nlevels(d$rater)) result$anova[["tukey"]]
     if (nlevels(d$system) > 1) {
       result$verdicts <- combn(levels(d$system), 2, verdict, simplify = FALSE,
-                               d = d, ranked = result$standings, tukey = tukey, model = result$lmm_interactions)
+                               d = d, ranked = result$standings, tukey = tukey, model = result$lmm_interactions,
+                               linear = linear_fit(d), refits = can_refit(d))
     }
   }
   if (any(tolower(d[["lowerisbetter"]]) == "true")) result$standings <- lowest_first(result$standings)

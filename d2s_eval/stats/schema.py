@@ -6,7 +6,11 @@ None stands for an undefined number. A part that has a `status` has its other ke
 from collections.abc import Mapping, Sequence
 from typing import Literal, NotRequired, Required, TypedDict
 
-Outcome = Literal["holds", "these_only", "not_shown"]
+from d2s_eval.stats.judges.schema import AltRates, Judge, Judging
+
+Outcome = Literal["holds", "these_raters", "equivalent", "these_only", "not_shown"]  # The strongest first.
+FOR_NEW_ITEMS = ("holds", "these_raters")
+DIFFERENT = (*FOR_NEW_ITEMS, "these_only")
 StrengthsStatus = Literal["ok", "no_finite_estimate", "disconnected"]
 
 
@@ -150,10 +154,6 @@ class Model(TypedDict, total=False):
     means: list[Mean]
     reference: str
     fixed: list[Coefficient]
-    # Only with the status "too_large".
-    effects: int
-    max_effects: int
-    max_ratings: int
 
 
 class WithinRounds(TypedDict):
@@ -171,33 +171,88 @@ class WithinRounds(TypedDict):
 class Overlap(Pair):
     same_items: bool
     n_items: int  # The items on which both were rated.
+    on_shared_items: bool  # The two have different items, and `general` and `these` use only the shared ones.
     independent_items: bool
     independent_raters: (
         bool  # No rater judged both, and they are not compared through other systems in a round.
     )
 
 
-class Decision(TypedDict):
-    outcome: Outcome
-    untested: str | None
-    estimate: float
+class Tests(TypedDict):
+    method: Literal["mixed_model", "clustered", "stopping_rule"]  # What `general` rests on.
+    untested: str | None  # Why there is no `general`.
     n_raters: int
     n_sources: int
-    general: Estimate | None
-    these: TStatistic | None
-    fixed: NotRequired[
-        Literal["raters"]
-    ]  # `these` is for these raters on new sources, not the other way round.
+    general: Estimate | None  # For new raters and new sources.
+    these: TStatistic | None  # For new raters, on these items.
 
 
-class PairVerdict(Overlap, Decision):
+class Tested(Overlap, Tests):
+    """A pair with the tests that depend on its type of question."""
+
+
+class Equivalence(Estimate):
+    """Two one-sided tests on new sources. `p` is below .05 where the interval lies within the margin."""
+
+    raters: Literal["new", "these"]
+
+
+class Needs(TypedDict):
+    """What would probably settle a pair. A count is None where twenty times as many would not."""
+
+    limit: Literal["raters", "items", "both"]
+    more_raters: int | None
+    more_sources: int | None  # Papers, or else items.
+    is_minimum: bool  # There are too few to estimate their variance, so the counts only make a test possible.
+
+
+class Effect(TypedDict):
+    d: float | None  # Cohen's d or, for shares, Cohen's h.
+    superiority: float | None  # How often `a` lies above `b` on one item, or wins; a tie counts half.
+
+
+class OrdinalCheck(TypedDict):
+    """The difference in mean ridits, and whether its interval leads to the verdict's conclusion."""
+
+    estimate: float
+    ci_low: float
+    ci_high: float
+    agrees: bool
+
+
+class PairVerdict(Tested):
     """The verdict on system `a` minus system `b`."""
+
+    outcome: Outcome
+    estimate: float
+    panel: Estimate | None  # For new sources, with these raters.
+    equivalence: Equivalence | None
+    stage: int | None  # The stage at which a stopping rule settled the pair.
+    needs: Needs | None
+    effect: Effect | None
+    ordinal: OrdinalCheck | None
+
+
+def deciding_test(verdict: PairVerdict) -> Estimate | None:
+    """Return the test behind a verdict's outcome or, where nothing was shown, the widest in scope."""
+    own: dict[Outcome, Estimate | None] = {
+        "these_raters": verdict["panel"],
+        "equivalent": verdict["equivalence"],
+        "these_only": verdict["these"],
+    }
+    return own.get(verdict["outcome"]) or verdict["general"] or verdict["panel"] or verdict["these"]
+
+
+class Rank(TypedDict):
+    system: str
+    best_rank: int
+    worst_rank: int
+    groups: str  # A letter for each group. Systems that share one were not told apart on new items.
 
 
 class Claim(TypedDict):
     outcome: Outcome
     higher: str | None
-    fixed: NotRequired[Literal["raters"]]
 
 
 Change = TypedDict("Change", {"dimension": str, "a": str, "b": str, "without": Claim, "with": Claim})
@@ -311,12 +366,19 @@ class Findings(Size):
     verdicts: list[PairVerdict]
 
 
-class Summary(Findings):
+class Conclusions(TypedDict):
+    ranks: list[Rank]  # In the order of the standings.
+    difference: float | None  # The smallest difference that matters, as given.
+    stopping: Mapping[str, object] | None  # The stopping rule's own account, with its `claim`.
+
+
+class Summary(Findings, Conclusions):
     """What a question of any type has."""
 
     lower_is_better: bool
     krippendorff: Alpha
     position: Position | None
+    judges: NotRequired[dict[str, Judge]]
 
 
 class Comparison(Findings, PaperMethod):
@@ -500,6 +562,8 @@ class RatingsResult(Sources, Provenance):
     correlations: list[Correlation]
     rankings: Rankings | None
     exclusions: Exclusions
+    judging: NotRequired[Judging]
+    alt_test_all_dimensions: NotRequired[dict[str, AltRates]]
 
 
 # Agreement about labels

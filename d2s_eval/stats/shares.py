@@ -7,16 +7,12 @@ import numpy as np
 from scipy import special
 
 from d2s_eval.stats.clustered import clustered_means
-from d2s_eval.stats.clustered_verdicts import (
-    Family,
-    WithinRaters,
-    fix_raters,
-    judge_clustered,
-    wants_fixed_raters,
-)
+from d2s_eval.stats.clustered_verdicts import clustered_tests, errors_of
 from d2s_eval.stats.frames import Scores
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
-from d2s_eval.stats.schema import Decision, Interval, LogOdds, PairVerdict, Standing
+from d2s_eval.stats.outcomes import Family, Judging
+from d2s_eval.stats.pairs import PairErrors, pair_errors
+from d2s_eval.stats.schema import Interval, LogOdds, PairVerdict, Standing
 from d2s_eval.stats.tukey import critical_t
 from d2s_eval.stats.verdicts import Overlaps
 
@@ -73,26 +69,28 @@ class Shares:
             for a, b in combinations(finite, 2)
         ]
 
-    def verdicts(self, family: Family) -> list[PairVerdict]:
-        """Judge each pair on the items that it shares, or else as rated on independent items."""
-        overlaps, within = Overlaps(self.scores), WithinRaters(self.scores, are_shares=True)
+    def verdicts(self, family: Family, judging: Judging) -> list[PairVerdict]:
+        """Judge each pair. One with different items is tested on those that it shares, if they are most."""
+        overlaps, adjusted = Overlaps(self.scores), pair_errors(self.scores, are_shares=True)
+        angles = 2 * np.arcsin(np.sqrt(self.shares))
         verdicts: list[PairVerdict] = []
         for a, b in combinations(range(len(self.names)), 2):
-            overlap, shared = overlaps.of(a, b)
-            overall = float(self.shares[a] - self.shares[b])
+            (overlap, shared), errors = overlaps.of(a, b), adjusted[self.names[a], self.names[b]]
             if overlap["same_items"] or overlap["independent_items"]:
-                decision = self._judge((a, b), within, overall, family)
+                tested = self._plain_errors(a, b)
+            elif overlaps.shares_most(a, b):
+                rows = shared[self.scores.item.codes] & np.isin(self.scores.system.codes, [a, b])
+                tested = Shares(self.scores.where(rows))._plain_errors(0, 1)
+                overlap["on_shared_items"] = True
             else:
-                part = self.scores.where(
-                    shared[self.scores.item.codes] & np.isin(self.scores.system.codes, [a, b])
-                )
-                decision = Shares(part)._judge((0, 1), WithinRaters(part, are_shares=True), overall, family)
-            verdicts.append({**overlap, **decision})
+                tested = errors
+            overall = float(self.shares[a] - self.shares[b])
+            verdict = judging.conclude(
+                {**overlap, **clustered_tests(tested, family)}, errors, overall, family
+            )
+            verdict["effect"] = {"d": angles[a] - angles[b], "superiority": (1 + overall) / 2}
+            verdicts.append(verdict)
         return verdicts
 
-    def _judge(self, pair: tuple[int, int], within: WithinRaters, overall: float, family: Family) -> Decision:
-        estimate = float(self.shares[pair[0]] - self.shares[pair[1]])
-        decision = judge_clustered(self.errors, pair, estimate, overall, family)
-        if wants_fixed_raters(decision):
-            fix_raters(decision, within.test(pair, decision["n_sources"], family), overall)
-        return decision
+    def _plain_errors(self, a: int, b: int) -> PairErrors:
+        return errors_of(self.errors, (a, b), float(self.shares[a] - self.shares[b]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from d2s_eval.stats.pairs import Pairs
 from d2s_eval.stats.schema import Estimate, Outcome
@@ -23,6 +23,7 @@ class StoppedPair:
 class Stopped:
     pairs: Mapping[tuple[str, str], StoppedPair]
     summary: Mapping[str, object]  # JSON data, which becomes the dimension's `stopping`.
+    claim: Literal["holds", "these_raters"] = "holds"  # The test by which pairs were settled.
 
 
 class StoppingRule(Protocol):

@@ -61,6 +61,14 @@ def pair_level(systems: int, alpha: float = ALPHA) -> float:
     return float(2 * special.ndtr(-deviate))
 
 
+def equivalence_level(systems: int) -> float:
+    """Return the level of each one-sided test of equivalence.
+
+    The most pairs lie at the margin when half the systems are that far above the others, so those share the level.
+    """
+    return ALPHA / (systems * systems // 4)
+
+
 def _normal_p_value(deviate: float, systems: int) -> float:
     if systems == 2:
         return float(2 * special.ndtr(-deviate))

@@ -1,4 +1,4 @@
-"""One verdict for each pair of systems: the difference holds, holds only on these items, or was not shown.
+"""The tests of each pair of systems on scores, from which `outcomes.py` names its verdict.
 
 A wrong "holds" is the worst mistake, so the mixed model's contrast has to pass three further checks:
 
@@ -8,37 +8,29 @@ A wrong "holds" is the worst mistake, so the mixed model's contrast has to pass 
 - The pair's own differences, paper by paper and rater by rater, support it. The model pools variances over
   systems, which flatters a pair that varies more than the others.
 
-No verdict goes against the standings. A test on part of the ratings, such as a pair's shared items, counts only
-if all the ratings put the pair in the same order.
+Where the model is too slow to fit, or a pair shares few of its items, errors clustered both ways take its place.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from d2s_eval.stats.anova import paired_contrast
+from d2s_eval.stats.clustered_verdicts import clustered_tests, too_few
 from d2s_eval.stats.frames import Floats, Mask, Scores
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.mixed import fit_mixed_model
+from d2s_eval.stats.outcomes import Family, without_se
+from d2s_eval.stats.pairs import PairErrors, Pairs
 from d2s_eval.stats.rounds import Rounds
-from d2s_eval.stats.schema import (
-    Contrast,
-    Decision,
-    Estimate,
-    Model,
-    Outcome,
-    Overlap,
-    PairVerdict,
-    Standing,
-    TStatistic,
-    TTest,
-    WithinRounds,
-)
+from d2s_eval.stats.schema import Contrast, Estimate, Model, Overlap, Tested, Tests, TTest, WithinRounds
 from d2s_eval.stats.tukey import ALPHA, contrast
 
+MOST_REFITS = 12  # The most sets of shared items that each get a model of their own.
+MOST_RATINGS_REFITTED = 20_000
 FEW_SYSTEMS = 4
 
 
@@ -46,7 +38,8 @@ class Overlaps:
     """Finds the items and raters that two systems share."""
 
     def __init__(self, scores: Scores) -> None:
-        self.names, self.rated = scores.system.names, scores.counts(scores.item) > 0
+        self.names, self.means = scores.system.names, scores.means(scores.item)
+        self.rated = ~np.isnan(self.means)
         self.seen = scores.counts(scores.rater) > 0
         self.own_sources = (scores.counts(scores.source) > 0).sum(axis=0)
         self.source_of_item = np.zeros(len(scores.item), np.intp)
@@ -61,61 +54,80 @@ class Overlaps:
         overlap["independent_raters"] = not (self.seen[:, a] & self.seen[:, b]).any()
         return overlap, shared
 
+    def shares_most(self, a: int, b: int) -> bool:
+        """Say whether at least half of one system's items were rated for the other too."""
+        pair = self.rated[:, [a, b]]
+        return bool(2 * pair.all(axis=1).sum() >= pair.sum(axis=0).min())
 
-def judge_pairs(
-    scores: Scores, standings: Sequence[Standing], tukey: Sequence[Contrast], model: Model
-) -> list[PairVerdict]:
-    """Judge each pair on the items that it shares, or else as rated on independent items.
+    def contradict(self, a: int, b: int, estimate: float) -> bool:
+        """Say whether a pair's shared items show the opposite of an estimate from all the ratings."""
+        both = self.means[self.rated[:, a] & self.rated[:, b]]
+        test = paired_contrast(both[:, a], both[:, b], len(self.names))
+        return bool(test and test["p"] < ALPHA and test["estimate"] * estimate <= 0)
 
-    `standings`, `tukey` and `model` come from all of `scores`. `tukey` may be empty.
+
+def compare_pairs(scores: Scores, pairs: Pairs, tukey: Sequence[Contrast], model: Model) -> list[Tested]:
+    """Test each pair. One with different items is tested on those that it shares, if they are most.
+
+    `pairs`, `tukey` and `model` come from all of `scores`. `tukey` may be empty.
     """
-    names, means = scores.system.names, _means(standings)
-    overlaps = Overlaps(scores)
+    names, overlaps = scores.system.names, Overlaps(scores)
+    found = {pair: overlaps.of(*pair) for pair in combinations(range(len(names)), 2)}
+    apart = {
+        pair for pair, (each, _) in found.items() if not each["same_items"] and not each["independent_items"]
+    }
+    parts = {pair: found[pair][1].tobytes() for pair in apart if overlaps.shares_most(*pair)}
+    if len(set(parts.values())) > MOST_REFITS or len(scores) > MOST_RATINGS_REFITTED:
+        parts = {}
     everything = _Evidence(scores, tukey, model, len(names))
     refits: dict[bytes, _Evidence] = {}
-    # A model that was skipped for the whole is skipped for its parts.
-    refit: Callable[[Scores], Model] = fit_mixed_model if model["status"] == "ok" else lambda _: model
-    verdicts: list[PairVerdict] = []
-    for a, b in combinations(range(len(names)), 2):
-        (overlap, shared), evidence = overlaps.of(a, b), everything
-        if not overlap["same_items"] and not overlap["independent_items"]:
-            if shared.tobytes() not in refits:
+    tested: list[Tested] = []
+    for (a, b), (overlap, shared) in found.items():
+        errors = pairs[names[a], names[b]]
+        if key := parts.get((a, b)):
+            if key not in refits:
                 on_all_of_them: Mask = np.asarray(overlaps.rated[shared].all(axis=0))
                 part = scores.where(shared[scores.item.codes] & on_all_of_them[scores.system.codes])
-                refits[shared.tobytes()] = _Evidence(part, [], refit(part), len(names))
-            evidence = refits[shared.tobytes()]
-        verdicts.append({**overlap, **evidence.judge(names[a], names[b], means[names[a]] - means[names[b]])})
-    return verdicts
+                # A model that was skipped for the whole is skipped for its parts.
+                refit = fit_mixed_model(part) if model["status"] == "ok" else model
+                refits[key] = _Evidence(part, [], refit, len(names))
+            tests, overlap["on_shared_items"] = refits[key].test(names[a], names[b], errors), True
+        elif (a, b) in apart:
+            tests = _without_model(errors, model, len(names))
+            if overlaps.contradict(a, b, errors.estimate):
+                tests |= {"general": None, "these": None, "untested": "contradicted"}
+        else:
+            tests = everything.test(names[a], names[b], errors)
+        tested.append({**overlap, **tests})
+    return tested
 
 
-def judge_within_rounds(
-    rounds: Rounds, standings: Sequence[Standing], within: WithinRounds
-) -> list[PairVerdict]:
-    """Judge each pair where rounds show subsets. Every round helps, through the rivals that both systems met."""
+def compare_pairs_within_rounds(rounds: Rounds, pairs: Pairs, within: WithinRounds) -> list[Tested]:
+    """Test each pair where rounds show subsets. Every round helps, through the rivals that both systems met."""
     scores, names, model = rounds.scores, rounds.scores.system.names, within["model"]
-    clusters, means = (scores.rater, scores.source), _means(standings)
-    rated, seen, present = (scores.counts(factor) > 0 for factor in (scores.item, *clusters))
+    clusters = scores.rater, scores.source
+    rated, present = (scores.counts(factor) > 0 for factor in (scores.item, scores.source))
     influences = [rounds.left_over(factor) @ rounds.inverse for factor in clusters]
     tukey, contrasts = _by_pair(within["tukey"]), _by_pair(model.get("contrasts", []))
-    verdicts: list[PairVerdict] = []
+    tested: list[Tested] = []
     for a, b in combinations(range(len(names)), 2):
-        overlap, overall = overlap_of(names, rated, a, b), means[names[a]] - means[names[b]]
-        if not overlap["n_items"]:
-            verdicts.append({**overlap, **untested_pair("no_shared_items", overall, 0, 0)})
+        overlap, errors = overlap_of(names, rated, a, b), pairs[names[a], names[b]]
+        sources = int(present[:, [a, b]].all(axis=1).sum())
+        if not overlap["n_items"] or sources < FEWEST_TO_GENERALISE <= errors.n_sources:
+            overlap["independent_items"] = True
+            tested.append({**overlap, **_without_model(errors, model, len(names))})
             continue
-        raters, sources = int(seen[:, [a, b]].sum(axis=0).min()), int(present[:, [a, b]].all(axis=1).sum())
         by_rater, by_source = (influence[:, a] - influence[:, b] for influence in influences)
         case = _Case(
-            overall=overall,
             these=tukey.get((names[a], names[b])),
             fitted=contrasts.get((names[a], names[b])),
-            raters=raters,
+            raters=errors.n_raters,
             sources=sources,
-            own_ses=(_clustered_se(by_rater, raters), _clustered_se(by_source, sources)),
+            own_ses=(_clustered_se(by_rater, errors.n_raters), _clustered_se(by_source, sources)),
             own_family=own_family(len(names), subsets=True),
         )
-        verdicts.append({**overlap, **_decide(case, model["status"], len(names), len(names))})
-    return verdicts
+        tested.append({**overlap, **_tests(case, errors, model["status"], len(names), len(names))})
+    return tested
 
 
 def own_family(systems: int, *, subsets: bool = False) -> int:
@@ -126,16 +138,13 @@ def own_family(systems: int, *, subsets: bool = False) -> int:
     return systems if subsets or systems > FEW_SYSTEMS else 2
 
 
-def _means(standings: Sequence[Standing]) -> dict[str, float]:
-    return {row["system"]: row["estimate"] or 0 for row in standings}
-
-
 def overlap_of(names: Sequence[str], rated: Mask, a: int, b: int) -> Overlap:
     return {
         "a": names[a],
         "b": names[b],
         "same_items": np.array_equal(rated[:, a], rated[:, b]),
         "n_items": int((rated[:, a] & rated[:, b]).sum()),
+        "on_shared_items": False,
         "independent_items": False,
         "independent_raters": False,
     }
@@ -153,12 +162,11 @@ class _Evidence:
         self.by_rater, self.by_source = scores.means(scores.rater), scores.means(scores.source)
         self.tukey, self.contrasts = _by_pair(tukey), _by_pair(model.get("contrasts", []))
 
-    def judge(self, a: str, b: str, overall: float) -> Decision:
+    def test(self, a: str, b: str, errors: PairErrors) -> Tests:
         pair = [self.systems.index(a), self.systems.index(b)]
         by_rater, by_source = self.by_rater[:, pair], self.by_source[:, pair]
         both = by_rater[~np.isnan(by_rater).any(axis=1)]
         case = _Case(
-            overall=overall,
             these=self.tukey.get((a, b)) or paired_contrast(both[:, 0], both[:, 1], self.family),
             fitted=self.contrasts.get((a, b)),
             raters=_fewest_rated(by_rater),
@@ -166,14 +174,13 @@ class _Evidence:
             own_ses=(_own_se(by_rater), _own_se(by_source)),
             own_family=own_family(self.family),
         )
-        return _decide(case, self.status, len(self.systems), self.family)
+        return _tests(case, errors, self.status, len(self.systems), self.family)
 
 
 @dataclass(frozen=True)
 class _Case:
     """The tests and counts from which one pair's verdict is decided."""
 
-    overall: float  # The difference in the standings.
     these: TTest | None
     fitted: TTest | None  # The mixed model's contrast.
     raters: int
@@ -181,53 +188,31 @@ class _Case:
     own_ses: tuple[float, float]  # By rater and by source; zero where there is none.
     own_family: int
 
-    def contradicts(self, test: Estimate | None) -> bool:
-        """Say whether a test finds a difference that the standings do not show."""
-        return test is not None and test["p"] < ALPHA and test["estimate"] * self.overall <= 0
 
-
-def _decide(case: _Case, status: str, fitted_systems: int, family: int) -> Decision:
-    these, general, untested = None if case.contradicts(case.these) else case.these, None, None
-    if case.raters < FEWEST_TO_GENERALISE:
-        untested = "too_few_raters"
-    elif case.sources < FEWEST_TO_GENERALISE:
-        untested = "too_few_sources"
-    elif case.fitted:
-        general = _general_test(case, case.fitted, fitted_systems, family)
-    else:
-        untested = status
-    if case.contradicts(general):
-        return untested_pair("contradicted", case.overall, case.raters, case.sources)
-
-    outcome: Outcome
-    if general and general["p"] < ALPHA:
-        outcome, estimate = "holds", general["estimate"]
-    elif these and these["p"] < ALPHA:
-        outcome, estimate = "these_only", these["estimate"]
-    else:
-        tested = general or these
-        outcome, estimate = "not_shown", tested["estimate"] if tested else case.overall
+def _tests(case: _Case, errors: PairErrors, status: str, fitted_systems: int, family: int) -> Tests:
+    these = without_se(case.these) if case.these else None
+    untested = too_few(case.raters, case.sources)
+    if status == "clustered_instead" and not untested:
+        return {**clustered_tests(errors, Family(family)), "these": these}
+    general = (
+        _general_test(case, case.fitted, fitted_systems, family) if case.fitted and not untested else None
+    )
     return {
-        "outcome": outcome,
-        "untested": untested,
-        "estimate": estimate,
+        "method": "mixed_model",
+        "untested": untested or (None if general else status),
         "n_raters": case.raters,
         "n_sources": case.sources,
         "general": general,
-        "these": _without_se(these) if these else None,
+        "these": these,
     }
 
 
-def untested_pair(reason: str, estimate: float, raters: int, sources: int) -> Decision:
-    return {
-        "outcome": "not_shown",
-        "untested": reason,
-        "estimate": estimate,
-        "n_raters": raters,
-        "n_sources": sources,
-        "general": None,
-        "these": None,
-    }
+def _without_model(errors: PairErrors, model: Model, family: int) -> Tests:
+    """Test a pair on all the ratings. Whatever kept the model from being fitted, but for size, rules out "holds"."""
+    tests = clustered_tests(errors, Family(family))
+    if tests["general"] and model["status"] not in ("ok", "clustered_instead"):
+        tests["general"], tests["untested"] = None, model["status"]
+    return tests
 
 
 def _general_test(case: _Case, fitted: TTest, fitted_systems: int, family: int) -> Estimate:
@@ -242,17 +227,6 @@ def _general_test(case: _Case, fitted: TTest, fitted_systems: int, family: int) 
         "p": max(test["p"] for test in tests),
         "ci_low": min(test["ci_low"] for test in tests),
         "ci_high": max(test["ci_high"] for test in tests),
-    }
-
-
-def _without_se(test: TTest) -> TStatistic:
-    return {
-        "estimate": test["estimate"],
-        "df": test["df"],
-        "t": test["t"],
-        "p": test["p"],
-        "ci_low": test["ci_low"],
-        "ci_high": test["ci_high"],
     }
 
 

@@ -100,19 +100,15 @@ def test_one_output_at_a_time_gives_verdicts(kind):
     assert "Effect of position" not in repr(build_report(result))
 
 
-@pytest.mark.parametrize("kind", ["preference", "yes-no", "spans"])
+@pytest.mark.parametrize("kind", TYPES)
 def test_one_rater_gives_a_verdict_for_that_rater_only(kind):
     design = {"raters": 1, "papers": 60, "papers_per_rater": 60, "items_per_rater": 60, "means": (2, 0)}
     result = analyze(**TYPES[kind](1, **design))
     (verdict,) = only(result)["verdicts"]
 
-    assert (verdict["outcome"], verdict["fixed"], verdict["untested"]) == (
-        "these_only",
-        "raters",
-        "too_few_raters",
-    )
+    assert (verdict["outcome"], verdict["untested"]) == ("these_raters", "too_few_raters")
     assert only(result)["standings"][0]["ci_low"] is not None
-    assert "for this rater; new raters could not be tested" in repr(build_report(result))
+    assert "holds on new papers, for this rater" in repr(build_report(result))
 
 
 @each_type
@@ -269,5 +265,5 @@ def test_a_pilot_of_preferences_shows_where_its_variance_lies():
     assert variances.rater_system > 5 * (variances.paper_system + variances.item_system)
     assert plan.needed.raters > plan_power(0.3, question="preference").needed.raters
     assert "65% against 35%" in repr(power_report(plan))
-    with pytest.raises(ValueError, match="Only scales, sliders and preferences"):
+    with pytest.raises(ValueError, match="Only scales, sliders, preferences"):
         Variances.from_result(analyze(**TYPES["yes-no"](1)), "faithful")

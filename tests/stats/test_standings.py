@@ -198,15 +198,14 @@ def test_the_overview_opens_with_what_stood_in_the_way(name, opening, advice):
     assert (first.kind, first.text.startswith(opening), advice in first.text) == ("notice", True, True)
 
 
-def test_a_study_too_large_for_the_model_says_so_and_is_still_adjusted(monkeypatch):
+def test_a_study_too_large_for_the_model_is_still_adjusted(monkeypatch):
     ratings = simulate(0, raters=40, means=(1, 0), last_system_papers=4, likert=False)
     ratings.loc[ratings.paper < "p04", "score"] += 3
-    assert blocks_of(analyze(ratings))[0].kind == "paragraph"
     monkeypatch.setattr(mixed, "MAX_EFFECTS", 10)
 
     result = analyze(ratings)
 
-    assert "size limit. Analyse a random sample" in blocks_of(result)[0].text
+    assert blocks_of(result)[0].kind == "table"
     better, worse = result["dimensions"]["quality"]["standings"]
     assert (better["system"], better["raw"] < worse["raw"]) == ("s00", True)
 

@@ -86,7 +86,7 @@ def test_the_report_counts_every_rater_and_gives_no_anova_or_plain_ranking():
     assert found["anova"] == found["lmm_interactions"] == {"status": "rounds_show_subsets"}
 
 
-def test_of_many_pairs_those_that_differ_stay_in_view_and_the_details_have_the_rest():
+def test_many_pairs_are_one_table_and_the_details_have_each_method():
     overview, main, details = build_report(result := analyze(study())).sections[:3]
     differing = sum(each["outcome"] != "not_shown" for each in result["dimensions"]["quality"]["verdicts"])
 
@@ -98,8 +98,8 @@ def test_of_many_pairs_those_that_differ_stay_in_view_and_the_details_have_the_r
         ]
 
     assert 0 < differing < 28
-    assert (sizes(overview), sizes(main)) == ([8, differing], [differing, 8])
-    assert sizes(details)[:3] == [28 - differing, 28, 28]
+    assert (sizes(overview), sizes(main)) == ([8], [8, 28])
+    assert sizes(details)[:2] == [28, 28]
 
 
 @pytest.mark.parametrize("raters", [1, 2, 3])

@@ -57,7 +57,7 @@ def test_a_variance_estimated_as_zero_does_not_lend_three_papers_many_degrees_of
     ratings.loc[ratings.system == "s00", "score"] += 0.5
     result = quality(ratings)
     assert result["lmm_interactions"]["contrasts"][0]["p"] < 0.01
-    assert result["verdicts"][0]["outcome"] == "these_only"
+    assert result["verdicts"][0]["general"]["p"] > 0.05
 
 
 def test_an_erratic_system_does_not_borrow_the_others_steadiness():
@@ -124,13 +124,18 @@ def test_one_rater_a_system_proves_nothing():
     assert first_pair(ratings.assign(rater=ratings.system))["outcome"] == "not_shown"
 
 
-def test_nothing_holds_without_the_mixed_model(monkeypatch):
-    ratings = simulate(0, means=CLEAR)
-    skipped = first_pair(ratings, mixed=False)
+def test_nothing_holds_where_the_mixed_model_is_skipped():
+    skipped = first_pair(simulate(0, means=CLEAR), mixed=False)
+    assert (skipped["outcome"], skipped["untested"]) == ("these_raters", "skipped")
+
+
+def test_clustered_errors_take_the_place_of_a_model_that_would_be_too_slow(monkeypatch):
+    ratings = simulate(0, raters=40, papers=40, means=CLEAR)
+    fitted = first_pair(ratings)["general"]
     monkeypatch.setattr(mixed, "MAX_EFFECTS", 10)
-    too_large = first_pair(ratings)
-    assert (skipped["outcome"], skipped["untested"]) == ("these_only", "skipped")
-    assert (too_large["outcome"], too_large["untested"]) == ("these_only", "too_large")
+    first, _, equal = quality(ratings)["verdicts"]
+    assert (first["outcome"], first["method"], equal["outcome"]) == ("holds", "clustered", "not_shown")
+    assert first["general"]["ci_low"] == pytest.approx(fitted["ci_low"], abs=0.1)
 
 
 def test_excluded_raters_are_left_out_and_tried_again():

@@ -30,8 +30,12 @@ def test_an_early_look_says_that_too_few_raters_have_finished(raters, added, is_
 
 def test_equal_estimates_share_a_place():
     rows = [(r, i, s, r + i + (s != "c")) for r in range(3) for i in range(2) for s in "abc"]
-    table = blocks(analyze(scores(rows), mixed=False), Table)[0]
-    assert table.rows == [["1", "a: 2.50 and b: 2.50 (tied)"], ["3", "c: 1.50"]]
+    both = pd.concat([scores(rows), scores(rows).assign(dimension="other")])
+    table = blocks(analyze(both, mixed=False), Table)[0]
+    assert [row[:2] for row in table.rows] == [
+        ["1", "a: 2.50 [1–3] a and b: 2.50 [1–3] a (tied)"],
+        ["3", "c: 1.50 [1–3] a"],
+    ]
 
 
 @pytest.mark.parametrize("is_balanced", [True, False])
@@ -40,7 +44,7 @@ def test_a_gap_that_is_not_the_standings_says_so(is_balanced):
     result = analyze(scores(rows if is_balanced else rows[:8] + rows[14:]), mixed=False)
     first, second = (row["estimate"] for row in only(result)["standings"])
     (verdict,) = blocks(result, Verdicts)[0].items
-    assert verdict.outcome == "these_only"
+    assert verdict.outcome == "these_raters"
     assert (
         f"the standings are another, and differ by {first - second:.2f}." in verdict.detail
     ) != is_balanced
@@ -81,8 +85,8 @@ def test_the_overview_ranks_systems_on_yes_or_no_and_on_no_other_options():
     several, yes_no = (TYPES[kind](1, **DESIGN)["options"] for kind in ("several", "yes-no"))
     result = analyze(options=pd.concat([several, yes_no], ignore_index=True))
     places, shares, *_ = blocks(result, Table)
-    assert len(places.header) == 2
-    assert "yes" in places.header[1].lower()
+    assert places.caption == "Standings on faithful, by the share of “yes”"
+    assert "the standings were" not in blocks(result, Quote)[1].text
     assert shares.header == ["System", "dull", "long", "vague", "rude"]
     assert [row[0] for row in shares.rows] == ["s00", "s01", "s02"]
     assert len(draw_figure(result, "means").axes) == 1

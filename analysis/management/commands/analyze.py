@@ -20,6 +20,7 @@ from d2s_eval.management.common import (
     write_file,
 )
 from d2s_eval.readers.errors import advice_naming
+from d2s_eval.stats.differences import parse_difference
 
 app: Typer[..., None] = Typer()
 
@@ -39,10 +40,38 @@ def analyze(
     by: Annotated[
         str, typer.Option(metavar="COLUMN", help="Also give standings for each value of this column.")
     ] = "",
-    mixed: Annotated[bool, typer.Option(help="Fit the mixed model, which verdicts need.")] = True,
+    difference: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[QUESTION=]NUMBER",
+            help="The smallest difference that matters, for the verdict “equivalent”. Repeatable.",
+        ),
+    ] = None,
+    stopping: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, help="A staged study's rule as JSON, if the table lacks it."
+        ),
+    ] = None,
+    judges: Annotated[
+        list[Path] | None,
+        typer.Option(
+            exists=True,
+            metavar="FILE",
+            help="Judges' or metrics' answers, to hold against the raters'. Repeatable.",
+        ),
+    ] = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Print and typeset every pair, even of more than eight systems.")
+    ] = False,
+    mixed: Annotated[bool, typer.Option(help="Fit the mixed model, which “holds” needs.")] = True,
     encoding: EncodingOption = None,
 ) -> None:
     """Analyse scores, choices, ranks, error spans or labels that were collected anywhere."""
+    try:
+        smallest = parse_difference(difference or ())
+    except ValueError as error:
+        raise Refusal(str(error)) from None
     with advice_naming(OPTION_NAMES):
         result = d2s_eval.analyze(
             files,
@@ -51,6 +80,9 @@ def analyze(
             scale=scale,
             missing=missing or (),
             by=by,
+            difference=smallest,
+            stopping=stopping,
+            judges=judges or (),
             mixed=mixed,
             encoding=encoding,
         )
@@ -61,8 +93,10 @@ def analyze(
         figures = {name: plot.render("svg").decode() for name, plot in result.figures.items()}
         write_file(report, html_report(result.title, result.report, figures))
     if latex:
-        write_file(latex, result.to_latex())
+        write_file(latex, result.to_latex(details=details))
     if as_json:
         print_json(result.json)
     else:
-        print_report(result.report)
+        print_report(result.report if details else result.report.abridged())
+        if not details and result.report.abridged() != result.report:
+            print("For every pair's verdict and each question's details, add --details, or write a --report.")

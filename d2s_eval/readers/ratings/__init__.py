@@ -19,6 +19,7 @@ from d2s_eval.readers.ratings.scores import holds_scores
 from d2s_eval.readers.ratings.selections import read_options, read_ranks
 from d2s_eval.readers.ratings.sheet import ROWS_A_FILE, Options, Sheet, stack_tables
 from d2s_eval.readers.ratings.spans import FIELDS, holds_spans, read_spans, with_empty_lists
+from d2s_eval.readers.ratings.stages import read_stages, stated_rule
 from d2s_eval.readers.ratings.unpacking import unpack
 from d2s_eval.readers.table_files import name_files
 from d2s_eval.readers.tables import Table
@@ -65,6 +66,7 @@ class Judgements:
     labels: dict[str, str]  # The display names of systems.
     trial: str | None
     lower_is_better: set[str]  # The dimensions on which a lower score or share is the better one.
+    stopping_rule: str = ""  # As JSON, where the table states one.
 
 
 def read_ratings(
@@ -74,12 +76,14 @@ def read_ratings(
     systems: Sequence[str] = (),
     missing: Sequence[str] = (),
     by: str = "",
+    has_rule: bool = False,
 ) -> Judgements:
     """Read the answers in one or several tables, or raise `InputError`.
 
     `columns` maps roles to the files' columns. `scale` gives the words for the scores 1, 2, ..., a numeric scale's
     points or its two ends, the codes of choices, or the weights of errors. `systems` names the columns that each hold
     one system, `missing` lists what stands for no answer, and `by` names a column to split the results by.
+    `has_rule` says that the caller has a stopping rule, which needs the column “stage”.
     """
     chosen = {"rater" if role == "annotator" else role: theirs for role, theirs in columns.items()}
     sheets = stack_tables(
@@ -90,11 +94,13 @@ def read_ratings(
     parts: dict[str, list[pd.DataFrame]] = {}
     scales: set[tuple[str, ...] | None] = set()
     lower: set[str] = set()
+    rule = stated_rule(name, sheets)
     for sheet in sheets:
         unpack(sheet)
         choose_columns(sheet)
         refuse_totals(sheet)
         groups = _groups(sheet, by) if by else None
+        stages = read_stages(sheet, has_rule or bool(rule))
         layout = _layout(sheet)
         if layout == "ratings":
             scored = read_scored(sheet)
@@ -106,6 +112,8 @@ def read_ratings(
             lower |= lower_is_better(sheet, frame)
             if group and groups is not None:
                 frame = frame.assign(**{group: groups.loc[frame.index].to_numpy()})
+            if stages is not None:
+                frame = frame.assign(stage=stages.loc[frame.index].to_numpy())
             if len(frame):
                 parts.setdefault(kind, []).append(drop_excluded_rows(sheet, frame))
         _refuse_unused_choices(sheet, layout)
@@ -125,7 +133,7 @@ def read_ratings(
     labels = {system: label for sheet in sheets for system, label in system_notes(sheet)}
     trial = trial_kind(name, sheets)
     reading = describe_readings([(sheet.tables, sheet.uses, sheet.notes) for sheet in sheets])
-    return Judgements(name, frames, reading, next(iter(scales), None), group, labels, trial, lower)
+    return Judgements(name, frames, reading, next(iter(scales), None), group, labels, trial, lower, rule)
 
 
 def _layout(sheet: Sheet) -> str:

@@ -19,7 +19,7 @@ NAMES_A_RATER = re.compile(
     r"(rater|annotator|coder|judge|worker|expert|participant|evaluator)[ _.-]?(\d+|[a-z])", re.IGNORECASE
 )
 _BOOKKEEPING = (
-    "(id|index|row|round|trial|order|rank|ranking|age|year|date|time|timestamp|duration|second|minute|ms|rt"
+    "(id|index|row|round|stage|trial|order|rank|ranking|age|year|date|time|timestamp|duration|second|minute|ms|rt"
     r"|version|count|batch|block|session|seed|total|sum|mean|average|note|comment)s?( ?\(.*\))?"
 )
 # Survey tools add these to every export.

@@ -1,5 +1,6 @@
 """Preferences, best-and-worst picks and rankings, which all come down to head-to-head results."""
 
+import math
 from dataclasses import replace
 from itertools import combinations
 from typing import Literal
@@ -13,6 +14,8 @@ from d2s_eval.stats.answers.table import Answers, Settings
 from d2s_eval.stats.bias import earlier_advantage
 from d2s_eval.stats.bradley_terry import BradleyTerry, Meetings
 from d2s_eval.stats.frames import Codes, Floats, Mask, cross
+from d2s_eval.stats.outcomes import Judging
+from d2s_eval.stats.pairs import Pairs
 from d2s_eval.stats.schema import HeadToHeadDimension, PairRecord, StrengthCount, SystemRecord
 
 
@@ -21,14 +24,15 @@ class HeadToHead(Answers):
 
     type: Literal["preference", "best_worst", "ranking"]
     has_ties = True  # Whether equal values in a round are a tie, or say nothing about the two.
+    is_share = True
     position: Floats
 
     def summarise(self, name: str, rows: Mask) -> HeadToHeadDimension:
-        first, second = self._meet(rows)
-        sides = np.concatenate([first, second])
-        won = (np.sign(self.scores.value[first] - self.scores.value[second]) + 1) / 2
-        meetings = Meetings(replace(self.scores.where(sides), value=np.concatenate([won, 1 - won])))
+        meetings, sides = self._meetings(rows)
         model = BradleyTerry(meetings)
+        # Without strengths, pairs are judged by their lead in wins, of which a stopping rule says nothing.
+        judging = self.judging(name, rows) if model.errors else Judging(self.settings.differences.get(name))
+        standings, verdicts = model.standings(), model.verdicts(judging)
         wins, ties = (
             meetings.tally((meetings.rows.value == share).astype(float)).astype(int) for share in (1, 0.5)
         )
@@ -69,8 +73,9 @@ class HeadToHead(Answers):
             **self.size(rows),
             "status": model.status,
             "groups": model.groups(),
-            "standings": model.standings(),
-            "verdicts": model.verdicts(),
+            "standings": standings,
+            "verdicts": verdicts,
+            **self.conclusions(name, judging, standings, verdicts),
             "by_system": by_system,
             "pairs": pairs,
             "variances": model.variances() if self.type == "preference" else None,
@@ -78,6 +83,20 @@ class HeadToHead(Answers):
             **nominal_agreement(seen, unit, (2 * seen.value).astype(np.intp), self.settings.seed),
             "position": earlier_advantage(meetings, self.position[sides]),
         }
+
+    def pairs(self, name: str, rows: Mask) -> Pairs:
+        return BradleyTerry(self._meetings(rows)[0]).pairs()
+
+    def margin(self, difference: float | None) -> float | None:
+        """Turn a lead in the share of wins, where 0.2 is 60% against 40%, into log odds."""
+        return difference and 2 * math.atanh(difference)
+
+    def _meetings(self, rows: Mask) -> tuple[Meetings, Codes]:
+        """Return the head-to-head results, and the table's row behind each of their sides."""
+        first, second = self._meet(rows)
+        sides = np.concatenate([first, second])
+        won = (np.sign(self.scores.value[first] - self.scores.value[second]) + 1) / 2
+        return Meetings(replace(self.scores.where(sides), value=np.concatenate([won, 1 - won]))), sides
 
     def _meet(self, rows: Mask) -> tuple[Codes, Codes]:
         """Return the two rows of each meeting."""

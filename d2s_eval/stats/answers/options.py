@@ -9,8 +9,9 @@ from d2s_eval.stats import frames
 from d2s_eval.stats.agreement import nominal_agreement
 from d2s_eval.stats.answers.table import Answers, Settings
 from d2s_eval.stats.bias import position_effect
-from d2s_eval.stats.clustered_verdicts import Family
 from d2s_eval.stats.frames import Codes, Factor, Mask, Scores, cross
+from d2s_eval.stats.outcomes import Family, Judging
+from d2s_eval.stats.pairs import Pairs, pair_errors
 from d2s_eval.stats.schema import OptionsDimension, OptionShare, PairVerdict
 from d2s_eval.stats.shares import Shares
 
@@ -20,7 +21,7 @@ MAX_OPTIONS = 100
 class Options(Answers):
     """An answer is one rater's choice for one output, or for the item where the system is empty."""
 
-    what = "options"
+    what, is_share = "options", True
 
     def __init__(self, frame: pd.DataFrame, settings: Settings) -> None:
         super().__init__(frame, settings, ["option", "chosen"])
@@ -56,17 +57,21 @@ class Options(Answers):
         # Of two options that exclude each other, one says everything.
         is_binary = is_single and len(offered) == 2 and leading in offered
         family = Family(len(size["systems"]), 1 if is_binary else len(offered))
+        judging = self.judging(name, rows)
+        # A stopping rule watches only the leading option, and the others' tests would not allow for it.
+        tests_others = not is_binary and not judging.stopped
         options = [
             self._share(
                 option,
                 rows,
                 family,
                 lower_is_better and option == leading,
-                not is_binary or option == leading,
+                judging if tests_others or option == leading else None,
             )
             for option in offered
         ]
         main = next((each for each in options if each["option"] == leading), None)
+        standings, verdicts = (main["standings"], main["verdicts"]) if main else ([], [])
         own = rows & self.option.among([leading])
         answers, labels = self._chosen_sets(rows)
         return {
@@ -77,14 +82,20 @@ class Options(Answers):
             "option": leading,
             "is_single": is_single,
             "n_options_tested": family.options,
-            "standings": main["standings"] if main else [],
-            "verdicts": main["verdicts"] if main else [],
+            "standings": standings,
+            "verdicts": verdicts,
+            **self.conclusions(name, judging, standings, verdicts),
             "options": options,
             **nominal_agreement(answers, answers.outputs, labels, self.settings.seed),
             "position": position_effect(self.scores.where(own), self.position[own])
             if size["systems"]
             else None,
         }
+
+    def pairs(self, name: str, rows: Mask) -> Pairs:
+        return pair_errors(
+            self.scores.where(rows & self.option.among([self._leading(name)])), are_shares=True
+        )
 
     def _offered(self, rows: Mask) -> list[str]:
         """List the options in the table's order."""
@@ -97,12 +108,12 @@ class Options(Answers):
         return self.settings.of(name).get("option", usual)
 
     def _share(
-        self, option: str, rows: Mask, family: Family, lower_is_better: bool, is_tested: bool
+        self, option: str, rows: Mask, family: Family, lower_is_better: bool, judging: Judging | None
     ) -> OptionShare:
         scores = self.scores.where(rows & self.option.among([option]))
         pooled = Shares(replace(scores, system=Factor(np.zeros(len(scores), np.intp), [""])))
         by_system = Shares(scores) if family.systems else None
-        verdicts: list[PairVerdict] = by_system.verdicts(family) if by_system and is_tested else []
+        verdicts: list[PairVerdict] = by_system.verdicts(family, judging) if by_system and judging else []
         agreement = nominal_agreement(
             scores, scores.outputs, scores.value.astype(np.intp), self.settings.seed
         )

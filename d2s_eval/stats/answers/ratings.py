@@ -12,6 +12,7 @@ from d2s_eval.stats.answers.table import Answers, Settings
 from d2s_eval.stats.bias import position_effect
 from d2s_eval.stats.comparison import compare_systems, standings_of
 from d2s_eval.stats.frames import Floats, Mask, Scores
+from d2s_eval.stats.pairs import Pairs, pair_errors
 from d2s_eval.stats.schema import PairVerdict, Repeats, Scale, ScoreDimension, Standing, SystemScores
 from d2s_eval.stats.standings import lowest_first
 
@@ -44,14 +45,17 @@ class Ratings(Answers):
     def summarise(self, name: str, rows: Mask) -> ScoreDimension:
         scores, question = self.scores.where(rows), self.settings.of(name)
         averaged, scale = scores.averaged(), self._scale_of(name, scores.value)
-        is_slider = "range" in question or (not scale["points"] and np.ptp(scores.value) > 0)
+        is_slider = self.unit(name, rows) == "slider"
         ends = self._ends(name, scores.value) if is_slider else None
-        comparison = compare_systems(averaged, self.settings.mixed)
+        judging = self.judging(name, rows)
+        comparison = compare_systems(averaged, self.settings.mixed, judging)
+        standings = self._best_first(name, comparison["standings"])
         return {
             "type": "slider" if is_slider else "scale",
             "lower_is_better": question.get("lower_is_better", False),
             **comparison,
-            "standings": self._best_first(name, comparison["standings"]),
+            "standings": standings,
+            **self.conclusions(name, judging, standings, comparison["verdicts"]),
             "n_ratings": len(scores),
             **scale,
             "range": ends,
@@ -66,7 +70,16 @@ class Ratings(Answers):
         return self._best_first(name, standings_of(self.scores.where(rows), self.settings.mixed))
 
     def verdicts(self, name: str, rows: Mask) -> list[PairVerdict]:
-        return compare_systems(self.scores.where(rows).averaged(), self.settings.mixed)["verdicts"]
+        judging = self.judging(name, rows)
+        return compare_systems(self.scores.where(rows).averaged(), self.settings.mixed, judging)["verdicts"]
+
+    def unit(self, name: str, rows: Mask) -> str:
+        values = self.scores.value[rows]
+        is_fine = not self._scale_of(name, values)["points"] and np.ptp(values) > 0
+        return "slider" if is_fine or "range" in self.settings.of(name) else "scale"
+
+    def pairs(self, name: str, rows: Mask) -> Pairs:
+        return pair_errors(self.scores.where(rows))
 
     def _best_first(self, name: str, standings: list[Standing]) -> list[Standing]:
         return lowest_first(standings) if self.settings.of(name).get("lower_is_better") else standings

@@ -12,12 +12,11 @@ from d2s_eval.stats.anova import paired_contrast
 from d2s_eval.stats.answers.table import Answers, Settings
 from d2s_eval.stats.bias import position_effect
 from d2s_eval.stats.clustered import clustered_means
-from d2s_eval.stats.clustered_verdicts import Family, WithinRaters, fix_raters, wants_fixed_raters
 from d2s_eval.stats.comparison import compare_systems, standings_of
 from d2s_eval.stats.frames import Codes, Factor, Floats, Mask, Scores, cross
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
+from d2s_eval.stats.pairs import Pairs, pair_errors
 from d2s_eval.stats.schema import (
-    Comparison,
     Contrast,
     ErrorCount,
     ErrorWeight,
@@ -58,13 +57,14 @@ class Spans(Answers):
     def summarise(self, name: str, rows: Mask) -> SpansDimension:
         penalties, first = self._penalties(rows)
         averaged = penalties.averaged()
-        comparison = compare_systems(averaged, self.settings.mixed)
+        judging = self.judging(name, rows)
+        comparison = compare_systems(averaged, self.settings.mixed, judging)
         comparison["standings"] = _rank_penalties(comparison["standings"], averaged)
-        _judge_for_these_raters(comparison, averaged)
         return {
             "type": "spans",
             "lower_is_better": True,
             **comparison,
+            **self.conclusions(name, judging, comparison["standings"], comparison["verdicts"]),
             "n_ratings": len(penalties),
             "by_system": self._by_system(rows),
             "by_category": self._count_errors(rows, self.category),
@@ -79,6 +79,9 @@ class Spans(Answers):
     def standings(self, name: str, rows: Mask) -> list[Standing]:
         averaged = self._penalties(rows)[0].averaged()
         return _rank_penalties(standings_of(averaged, self.settings.mixed), averaged)
+
+    def pairs(self, name: str, rows: Mask) -> Pairs:
+        return pair_errors(self._penalties(rows)[0])
 
     def _penalties(self, rows: Mask) -> tuple[Scores, Codes]:
         """Return each answer's penalty, and the number of its first row."""
@@ -183,17 +186,6 @@ def _rank_penalties(standings: list[Standing], penalties: Scores) -> list[Standi
             )
             row["ci_low"], row["ci_high"] = estimate - margin, estimate + margin
     return lowest_first(standings)
-
-
-def _judge_for_these_raters(comparison: Comparison, penalties: Scores) -> None:
-    names, within = list(penalties.system.names), WithinRaters(penalties)
-    means = {row["system"]: row["estimate"] or 0 for row in comparison["standings"]}
-    for verdict in comparison["verdicts"]:
-        # Items differ in their penalties, which this test allows for only where the two have the same ones.
-        if verdict["same_items"] and wants_fixed_raters(verdict):
-            a, b = verdict["a"], verdict["b"]
-            test = within.test((names.index(a), names.index(b)), verdict["n_sources"], Family(len(names)))
-            fix_raters(verdict, test, means[a] - means[b])
 
 
 def _paired_by_item(penalties: Scores) -> list[Contrast]:

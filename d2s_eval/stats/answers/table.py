@@ -10,7 +10,12 @@ import pandas as pd
 from d2s_eval.stats import frames
 from d2s_eval.stats.comparison import count_sources
 from d2s_eval.stats.frames import Codes, Factor, Floats, Mask, Scores, cross
-from d2s_eval.stats.schema import Dimension, PairVerdict, Question, Size, Standing
+from d2s_eval.stats.outcomes import Judging
+from d2s_eval.stats.pairs import Pairs
+from d2s_eval.stats.ranks import rank_ranges
+from d2s_eval.stats.schema import Conclusions, Dimension, PairVerdict, Question, Size, Standing
+from d2s_eval.stats.sequential.rule import MAX_STAGES
+from d2s_eval.stats.stopping import StoppingRule
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,8 @@ class Settings:
     questions: Mapping[str, Question] = field(default_factory=dict)
     seed: int = 0
     mixed: bool = True
+    differences: dict[str, float] = field(default_factory=dict)  # The smallest that matters, by question.
+    stopping: StoppingRule | None = None
 
     def of(self, name: str) -> Question:
         return self.questions.get(name, {})
@@ -30,6 +37,7 @@ class Answers(ABC):
     """
 
     what: str  # The table's name in messages.
+    is_share = False  # Whether a difference is one between shares, and so below 1.
     scores: Scores
     answer: Codes
 
@@ -40,6 +48,43 @@ class Answers(ABC):
 
     @abstractmethod
     def summarise(self, name: str, rows: Mask) -> Dimension: ...
+
+    @abstractmethod
+    def pairs(self, name: str, rows: Mask) -> Pairs:
+        """Estimate each pair with its clustered errors."""
+
+    def unit(self, name: str, rows: Mask) -> str:
+        """Name the kind of unit that a question's differences are in."""
+        return self.what
+
+    def looks(self, name: str, rows: Mask) -> list[Pairs]:
+        """Estimate the pairs from the first stage, from the first two, and so on to the last that has answers."""
+        frames.require_columns(self.frame, ["stage"], self.what)
+        stage = self.optional_numbers("stage")
+        self.refuse(
+            rows & ~np.isin(stage, range(1, MAX_STAGES + 1)),
+            f"the stage is not a whole number from 1 to {MAX_STAGES}",
+        )
+        so_far = (rows & (stage <= last) for last in range(1, int(stage[rows].max()) + 1))
+        return [self.pairs(name, own) if own.any() else {} for own in so_far]
+
+    def margin(self, difference: float | None) -> float | None:
+        """Turn the smallest difference that matters into the unit of the pairs' estimates."""
+        return difference
+
+    def judging(self, name: str, rows: Mask) -> Judging:
+        rule, margin = self.settings.stopping, self.margin(self.settings.differences.get(name))
+        return Judging(margin, rule.judge(name, self.looks(name, rows), margin) if rule else None)
+
+    def conclusions(
+        self, name: str, judging: Judging, standings: Sequence[Standing], verdicts: Sequence[PairVerdict]
+    ) -> Conclusions:
+        stopped = judging.stopped
+        return {
+            "ranks": rank_ranges(standings, verdicts),
+            "difference": self.settings.differences.get(name),
+            "stopping": {"claim": stopped.claim, **stopped.summary} if stopped else None,
+        }
 
     def standings(self, name: str, rows: Mask) -> list[Standing]:
         return self.summarise(name, rows)["standings"]

@@ -8,6 +8,7 @@ from d2s_eval.stats.blocks import Block, Paragraph, Quote, Report, Section, Tabl
 from d2s_eval.stats.report.checks import checks_section, labels_section, rankings_section
 from d2s_eval.stats.report.dimensions import dimension_sections
 from d2s_eval.stats.report.groups import groups_section
+from d2s_eval.stats.report.judges import judges_sections
 from d2s_eval.stats.report.manuscript import manuscript_section
 from d2s_eval.stats.report.overview import overview_section
 from d2s_eval.stats.report.wording import Names
@@ -62,6 +63,7 @@ def _describe(result: Result, labels: Mapping[str, str]) -> Report:
     sections = [overview_section(result, name)]
     for number, (title, dimension) in enumerate(result["dimensions"].items(), 1):
         sections += dimension_sections(f"dimension-{number}", title, dimension, name)
+    sections += judges_sections(result, name)
     if result["by"] and result["systems"]:
         sections.append(groups_section(result, result["by"], name))
     return Report([*sections, *rankings, checks_section(result, name), manuscript_section(result, name)])

@@ -7,7 +7,7 @@ from typing import cast
 from d2s_eval.stats.blocks import Block, Figure, Heading, Paragraph, Quote, Section, Table
 from d2s_eval.stats.report.measures import STRENGTH, WINS, has_only_scores, measure_of, scored
 from d2s_eval.stats.report.subsets import has_subsets
-from d2s_eval.stats.report.verdicts import scope, short_verdict
+from d2s_eval.stats.report.verdicts import short_verdict
 from d2s_eval.stats.report.wording import (
     UNDEFINED,
     Names,
@@ -256,7 +256,7 @@ def _claim(change: Change, claim: Claim, result: RatingsResult, name: Names) -> 
     data = result["dimensions"][change["dimension"]]
     measure = measure_of(data)
     better = change["a"] if (claim["higher"] == change["a"]) != measure.lower_is_better else change["b"]
-    return short_verdict(claim["outcome"], name(better), measure, scope(data, claim.get("fixed")))
+    return short_verdict(claim["outcome"], name(better), measure, data)
 
 
 def labels_section(result: LabelsResult) -> Section:

@@ -155,15 +155,7 @@ def omnibus_sentence(model: Model) -> str:
 def mixed_model_blocks(title: str, data: Comparison, name: Names) -> Iterator[Block]:
     model = model_of(data)
     if model["status"] != "ok":
-        text = f"There is no result: {NO_MODEL[model['status']]}."
-        if model["status"] == "too_large":
-            besides = "" if data["within_rounds"] else " besides those of the largest factor"
-            text += (
-                f" It takes up to {model['max_ratings']:,} ratings a dimension and {model['max_effects']:,} "
-                f"random effects{besides}; this has {data['n_ratings']:,} and "
-                f"{model['effects']:,}. A random sample of the raters or items will fit."
-            )
-        yield Paragraph(text)
+        yield Paragraph(f"There is no model: {NO_MODEL[model['status']]}.")
         return
     yield Paragraph(" ".join([omnibus_sentence(model), *dropped_terms(model)]))
     yield contrast_table(f"{title}: mixed-model contrasts, Tukey-adjusted", model["contrasts"], name)

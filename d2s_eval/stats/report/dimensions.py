@@ -1,15 +1,16 @@
 """Each dimension's sections: the verdicts, above the standings and analyses of its type."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from d2s_eval.stats.blocks import Block, Figure, Heading, Paragraph, Section, Table, Verdict, Verdicts
+from d2s_eval.stats.blocks import Block, Figure, Heading, Paragraph, Section, Table, Verdicts
 from d2s_eval.stats.report.details import contrast_table, mixed_model_blocks, supporting_details
 from d2s_eval.stats.report.head_to_head import head_to_head_blocks, head_to_head_details
-from d2s_eval.stats.report.measures import is_scored, measure_of
+from d2s_eval.stats.report.measures import measure_of
 from d2s_eval.stats.report.options import options_blocks, options_details, other_findings
+from d2s_eval.stats.report.pairs import MOST_PAIRS_IN_VIEW, ordinal_summary, pairs_blocks, strongest_first
 from d2s_eval.stats.report.spans import spans_blocks, spans_details
-from d2s_eval.stats.report.standings import best_first, expected_sign, places, standings_in_full
-from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, NO_MODEL, describe_verdict
+from d2s_eval.stats.report.standings import best_first, expected_sign, standings_in_full
+from d2s_eval.stats.report.verdicts import MOST_PAIRS_DRAWN, MOST_PAIRS_IN_FULL, NO_MODEL, describe_verdict
 from d2s_eval.stats.report.wording import (
     Names,
     capitalized,
@@ -25,28 +26,44 @@ from d2s_eval.stats.report.wording import (
 from d2s_eval.stats.schema import Anova, Dimension, ScoreDimension, WithinRounds
 from d2s_eval.wording import counted
 
-STRONGEST_FIRST = ["holds", "these_only", "not_shown"]
-
 
 def dimension_sections(slug: str, title: str, data: Dimension, name: Names) -> list[Section]:
-    title = capitalized(title)
-    verdicts = sorted(data["verdicts"], key=lambda v: (STRONGEST_FIRST.index(v["outcome"]), places(v, data)))
-    described = [describe_verdict(verdict, data, name, measure_of(data)) for verdict in verdicts]
+    title, pairs = capitalized(title), len(data["verdicts"])
     analyses, details = map(list, _analyses(slug, title, data, name))
+    ordinal = [Paragraph(text)] if (text := ordinal_summary(data)) else []
     blocks: list[Block]
-    if len(described) > MOST_PAIRS_IN_FULL:
-        blocks, folded = _abridge(described, analyses)
-        details = [*folded, *details]
-        if not is_scored(data):  # The standings would be lost below so many verdicts.
-            blocks.sort(key=lambda block: block is not analyses[0])
+    if pairs > MOST_PAIRS_IN_FULL:
+        # The standings and their notes stay in view, and the methods that follow them move to the details.
+        end = next((place for place, each in enumerate(analyses) if _is_about_pairs(each)), len(analyses))
+        blocks, details = [*analyses[:end], *ordinal], [*analyses[end:], *details]
+        if pairs > MOST_PAIRS_DRAWN:
+            details = [each for each in details if not isinstance(each, Table) or not _is_about_pairs(each)]
+            details.append(Paragraph("The JSON has each method's own test of every pair."))
+        if pairs > MOST_PAIRS_IN_VIEW:
+            details = [*pairs_blocks(title, data, name), *details]
+        else:
+            blocks += pairs_blocks(title, data, name)
     elif len(data["systems"]) == 1:
         blocks = [Paragraph("Only one system was rated, so there is nothing to compare."), *analyses]
+    elif pairs:
+        described = [describe_verdict(each, data, name, measure_of(data)) for each in strongest_first(data)]
+        blocks = [Verdicts(described), *ordinal, *analyses]
+        details = [*pairs_blocks(title, data, name), *details]
     else:
-        blocks = [*_listed(described), *analyses]
+        blocks = analyses
+    is_long = pairs > MOST_PAIRS_IN_VIEW
     if data["type"] == "options" and (others := list(other_findings(data))):
         described = [describe_verdict(verdict, data, name, measure) for verdict, measure in others]
-        blocks += [Heading("Differences on the other options"), Verdicts(described)]
-    return [Section(slug, title, blocks), Section(f"{slug}-details", f"{title}: details", details, True)]
+        (details if is_long else blocks).extend(
+            [Heading("Differences on the other options"), Verdicts(described)]
+        )
+    heading = f"{title}: every pair, and details" if is_long else f"{title}: details"
+    return [Section(slug, title, blocks), Section(f"{slug}-details", heading, details, True, is_long)]
+
+
+def _is_about_pairs(block: Block) -> bool:
+    """Say whether a block is a table of pairs, or the heading of a method that tests them."""
+    return isinstance(block, Heading) or (isinstance(block, Table) and block.header[0] == "Pair")
 
 
 def _analyses(slug: str, title: str, data: Dimension, name: Names) -> tuple[Iterator[Block], Iterator[Block]]:
@@ -74,25 +91,6 @@ def _score_blocks(slug: str, title: str, data: ScoreDimension, name: Names) -> I
         yield from _within_rounds(title, data, within, name) if within else _paper_method(title, data, name)
         yield Heading(f"On new {source_noun(data)}s: the mixed model")
         yield from mixed_model_blocks(title, data, name)
-
-
-def _abridge(verdicts: Sequence[Verdict], analyses: Sequence[Block]) -> tuple[list[Block], list[Block]]:
-    """Split the blocks about many pairs into those that stay in view and those that move to the details."""
-    shown = [verdict for verdict in verdicts if verdict.outcome != "not_shown"]
-    rest = verdicts[len(shown) :]
-    tables = [block for block in analyses if isinstance(block, Table) and block.header[0] == "Pair"]
-    note = Paragraph(
-        f"A difference was shown for {len(shown) or 'none'} of the {len(verdicts)} pairs. The details give "
-        "every pair's tests, and the differences that are still possible."
-    )
-    return (
-        [note, *_listed(shown), *(block for block in analyses if block not in tables)],
-        [*_listed(rest), *tables],
-    )
-
-
-def _listed(verdicts: Sequence[Verdict]) -> list[Verdicts]:
-    return [Verdicts(verdicts)] if verdicts else []
 
 
 def anova_sentence(anova: Anova) -> str:

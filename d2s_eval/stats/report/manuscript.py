@@ -11,6 +11,7 @@ from d2s_eval.stats.report.measures import (
     RATING,
     Measure,
     has_only_scores,
+    is_ranked,
     is_scored,
     measure_of,
     scored,
@@ -19,11 +20,18 @@ from d2s_eval.stats.report.measures import (
 )
 from d2s_eval.stats.report.options import options_methods, options_results, other_findings
 from d2s_eval.stats.report.overview import study_size
+from d2s_eval.stats.report.pairs import ordinal_summary
 from d2s_eval.stats.report.spans import spans_methods, spans_results
 from d2s_eval.stats.report.standings import adjustment, expected_sign
 from d2s_eval.stats.report.subsets import has_subsets, model_of, modelled
-from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, direction, scope
-from d2s_eval.stats.report.wording import Names, listing, p_value, source_noun, t_test
+from d2s_eval.stats.report.verdicts import (
+    MOST_PAIRS_IN_FULL,
+    direction,
+    equivalent_for,
+    margin_phrase,
+    panel_of,
+)
+from d2s_eval.stats.report.wording import Names, listing, p_value, source_noun, t_test, these
 from d2s_eval.stats.schema import (
     Contrast,
     Dimension,
@@ -32,6 +40,7 @@ from d2s_eval.stats.schema import (
     RatingsResult,
     ScoreDimension,
     Standing,
+    deciding_test,
 )
 from d2s_eval.wording import counted
 
@@ -98,23 +107,27 @@ def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
             "the widest interval."
         )
     everything = result["dimensions"].values()
-    if any(data["verdicts"] for data in everything if data not in dimensions):
+    verdicts = [verdict for data in everything for verdict in data["verdicts"]]
+    if any(verdict["method"] == "clustered" for verdict in verdicts):
         yield (
-            "For tests on clustered errors, we scaled each cluster's residuals by its leverage, took no variance "
-            "below that of either clustering alone, took the degrees of freedom from the effective numbers of raters "
-            f"and {source}s, and adjusted for all pairs by Tukey's method."
+            f"For tests on errors clustered by rater and by {source}, we scaled each cluster's residuals by its "
+            "leverage, took no variance below that of either clustering alone, took the degrees of freedom from the "
+            f"effective numbers of raters and {source}s, and adjusted for all pairs by Tukey's method."
         )
-    if any("fixed" in verdict for data in everything for verdict in data["verdicts"]):
+    if any(verdict["outcome"] == "these_raters" for verdict in verdicts):
         yield (
-            f"Where a difference was not shown for new raters, and {source}s outnumbered raters, we also tested it "
-            f"for these raters alone, with errors clustered by {source}."
+            "Where a difference was not shown for new raters, we also tested it for these raters alone, with errors "
+            f"clustered by {source} and adjusted for all pairs."
         )
-    on_items = [*whole, *(data for data in everything if data["type"] == "options")]
-    apart = {v["independent_items"] for data in on_items for v in data["verdicts"] if not v["same_items"]}
-    if False in apart:
+    for title, data in result["dimensions"].items():
+        if any(verdict["equivalence"] for verdict in data["verdicts"]):
+            yield f"For {title}, we tested equivalence within {margin_phrase(data)} by two one-sided tests."
+    if any(verdict["on_shared_items"] for verdict in verdicts):
         yield "Systems that were rated on different items were compared on the items that they share."
-    if True in apart:
+    if any(verdict["independent_items"] for verdict in verdicts):
         yield "Systems that share few or no items were compared on all their ratings, as independent items."
+    if any(verdict["ordinal"] for verdict in verdicts):
+        yield "To check that no conclusion rests on equal spacing, we repeated the comparisons on ridits."
     if result["rankings"] and result["rankings"]["status"] == "ok":
         yield (
             "We split rankings into pairwise results and fitted a Bradley–Terry model, with standard errors "
@@ -176,7 +189,7 @@ def _results(data: Dimension, name: Names) -> Iterator[str]:
         order = "lowest (best) to highest" if data["lower_is_better"] else "highest to lowest"
         yield f"From {order}, the adjusted mean ratings were those of {standings}."
         yield from _score_tests(data, name)
-    elif standings:
+    elif standings and is_ranked(data):
         yield f"By {measure.name}, the standings were {standings}."
     others = []
     if data["type"] == "spans":
@@ -192,12 +205,12 @@ def _results(data: Dimension, name: Names) -> Iterator[str]:
         "an advantage" if measure.name == RATING.name else f"a lead ({measure.short}, {_in_units(measure)})"
     )
     if general[True]:
-        yield f"A{advantage[1:]} generalised to new raters and {source}s for {listing(general[True])}."
+        yield f"A{advantage[1:]} generalised to new raters and {source}s for {_some(general[True], data)}."
     if rest := general[False]:
-        pairs = listing(rest) if len(data["verdicts"]) <= MOST_PAIRS_IN_FULL else counted(len(rest), "pair")
-        yield f"For new raters and {source}s, {advantage} was not shown for {pairs}."
-    if not is_scored(data):
-        yield from _narrower_findings(data, measure, name)
+        yield f"For new raters and {source}s, {advantage} was not shown for {_some(rest, data)}."
+    yield from _narrower_findings(data, measure, name)
+    if ordinal := ordinal_summary(data):
+        yield ordinal
     for verdict, own in others:
         if verdict["outcome"] == "holds" and (test := verdict["general"]):
             yield f"A lead in the {own.name} also generalised for {_advantage(verdict, test, own, name)}."
@@ -209,15 +222,35 @@ def _in_units(measure: Measure) -> str:
     return measure.unit if measure.unit.startswith("in ") else f"in {measure.unit}"
 
 
+def _some(pairs: list[str], data: Dimension) -> str:
+    """List the pairs, or count them where there are too many to read."""
+    if len(pairs) <= MOST_PAIRS_IN_FULL // 2 or len(data["verdicts"]) <= MOST_PAIRS_IN_FULL:
+        return listing(pairs)
+    return f"{len(pairs)} of the {len(data['verdicts'])} pairs"
+
+
 def _narrower_findings(data: Dimension, measure: Measure, name: Names) -> Iterator[str]:
     found: dict[str, list[str]] = {}
+    lead = f"a lead ({measure.short}) was shown for"
     for verdict in data["verdicts"]:
-        if verdict["outcome"] == "these_only" and (test := verdict["these"]):
-            found.setdefault(scope(data, verdict.get("fixed")), []).append(
-                _advantage(verdict, test, measure, name)
+        if verdict["outcome"] == "equivalent":
+            opening = (
+                f"Equivalence within {margin_phrase(data)} was shown, {equivalent_for(verdict, data)}, for"
             )
-    for where, pairs in found.items():
-        yield f"Only {where}, a lead ({measure.short}) was shown for {listing(pairs)}."
+            found.setdefault(opening, []).append(f"{name(verdict['a'])} with {name(verdict['b'])}")
+            continue
+        if verdict["outcome"] == "these_raters":
+            opening = f"On new {source_noun(data)}s, but only for {panel_of(data)}, {lead}"
+        elif verdict["outcome"] == "these_only" and not is_scored(
+            data
+        ):  # For scores, Tukey's HSD has said it.
+            opening = f"Only on {these(data)}, {lead}"
+        else:
+            continue
+        if test := deciding_test(verdict):
+            found.setdefault(opening, []).append(_advantage(verdict, test, measure, name))
+    for opening, pairs in found.items():
+        yield f"{opening} {_some(pairs, data)}."
 
 
 def _advantage(verdict: PairVerdict, test: Estimate, measure: Measure, name: Names) -> str:
@@ -256,7 +289,9 @@ def _placings(basis: str, tukey: list[Contrast], data: ScoreDimension, name: Nam
         if sign == expected_sign(test, data):
             caveat = " (the two were not rated on the same items)" if (test["a"], test["b"]) in apart else ""
             found.append(f"{higher} above {lower}, {t_test(test, sign)}{caveat}")
-    if found:
+    if len(found) > MOST_PAIRS_IN_FULL:
+        yield f"{basis}, Tukey's HSD separated {len(found)} of the {len(tukey)} pairs."
+    elif found:
         yield f"{basis}, Tukey's HSD placed {'; '.join(found)}."
     if against := len(significant) - len(found):
         yield (

@@ -16,7 +16,6 @@ MOST_PAIRS_NAMED = 3
 _CHECK_FOR_COPIES = "Check that no rater's scores were copied from another's, and add raters."
 # Each reason for an untested pair has a cause and a remedy. {source} is "paper" or "item".
 UNTESTED = {
-    "no_shared_items": ("no item was rated for both systems", "Have both rated on the same items."),
     "too_few_raters": ("each system needs at least 3 raters", "Add raters."),
     "too_few_sources": ("a pair needs ratings on at least 3 {source}s", "Have more {source}s rated."),
     "never_met": ("the two never met", "Have them compared with each other."),
@@ -25,7 +24,6 @@ UNTESTED = {
         "the items that the two share put them in one order, and all the ratings in the other",
         "Have both rated on the same items.",
     ),
-    "too_large": (NO_MODEL["too_large"], "Analyse a random sample of the raters or items, or fewer systems."),
     "skipped": (NO_MODEL["skipped"], "Analyse again with it."),
     "too_few_ratings": (NO_MODEL["too_few_ratings"], "Collect more ratings."),
     "skipped_zero_error_variance": (NO_MODEL["skipped_zero_error_variance"], _CHECK_FOR_COPIES),

@@ -7,7 +7,7 @@ from d2s_eval.stats.report.details import usual_errors_table
 from d2s_eval.stats.report.measures import Measure, measure_of, share_of
 from d2s_eval.stats.report.standings import clustered_intervals, order_of
 from d2s_eval.stats.report.wording import Names, fraction, listing, source_noun
-from d2s_eval.stats.schema import OptionsDimension, OptionShare, PairVerdict
+from d2s_eval.stats.schema import DIFFERENT, OptionsDimension, OptionShare, PairVerdict
 from d2s_eval.wording import counted
 
 
@@ -16,7 +16,7 @@ def other_findings(data: OptionsDimension) -> Iterator[tuple[PairVerdict, Measur
     for option in data["options"]:
         if option["option"] != data["option"]:
             yield from (
-                (v, share_of(option["option"])) for v in option["verdicts"] if v["outcome"] != "not_shown"
+                (v, share_of(option["option"])) for v in option["verdicts"] if v["outcome"] in DIFFERENT
             )
 
 
@@ -51,6 +51,10 @@ def options_blocks(slug: str, title: str, data: OptionsDimension, name: Names) -
     notes = ["A share is of the answers in which the option was offered.", clustered_intervals(data)]
     if data["about"] == "item":
         notes.insert(0, "This question is about the item, so it compares no systems.")
+    elif data["n_options_tested"] > 1 and data["stopping"]:
+        notes.append(
+            f"The stopping rule watched only “{data['option']}”, so the other options have no verdicts."
+        )
     elif data["n_options_tested"] > 1 and len(data["systems"]) > 1:
         notes.append(
             f"Verdicts are adjusted for all pairs on all {data['n_options_tested']} options. Beyond "

@@ -16,14 +16,21 @@ from d2s_eval.stats.report.measures import (
 )
 from d2s_eval.stats.report.notices import notices
 from d2s_eval.stats.report.options import shares_at_a_glance
+from d2s_eval.stats.report.pairs import tally
 from d2s_eval.stats.report.standings import MOST_QUESTIONS_ACROSS, interval_meaning, standings_at_a_glance
 from d2s_eval.stats.report.subsets import has_subsets, subsets_note
-from d2s_eval.stats.report.verdicts import MOST_PAIRS_IN_FULL, NOT_SHOWN, direction, scope, short_verdict
+from d2s_eval.stats.report.verdicts import (
+    MOST_PAIRS_DRAWN,
+    MOST_PAIRS_IN_FULL,
+    NOT_SHOWN,
+    direction,
+    short_verdict,
+)
 from d2s_eval.stats.report.wording import UNDEFINED, Names, capitalized, listing, source_noun, these
 from d2s_eval.stats.schema import RatingsResult
+from d2s_eval.stats.sequential.report import stopping_sentence
 from d2s_eval.wording import counted
 
-MOST_PAIRS_DRAWN = 66
 _SEE_THE_DIMENSIONS = "Each dimension's section says what its intervals are over."
 
 
@@ -57,51 +64,62 @@ def overview_section(result: RatingsResult, name: Names) -> Section:
         notes.append("The items without a paper count as one paper.")
     if result["n_papers"] is None:
         notes.append("Items count as independent, which overstates the evidence if several share a source.")
-    blocks: list[Block] = [
-        *notices(result, name),
-        Paragraph(" ".join(notes)),
-        *standings_at_a_glance(result, name),
-    ]
+    blocks: list[Block] = [*notices(result, name), *standings_at_a_glance(result, name)]
     for title, data in with_standings(result).items():
         if data["type"] == "options" and not is_ranked(data):
             blocks.append(shares_at_a_glance(capitalized(title), data, name))
-    if glance := list(_glance(result, name)):
-        fixed_raters = ""
-        if any("fixed" in verdict for data in result["dimensions"].values() for verdict in data["verdicts"]):
-            fixed_raters = f"“For these raters” means that they would agree on new {source_noun(result)}s. "
+    if judged := {title: data for title, data in with_standings(result).items() if data["verdicts"]}:
         blocks += [
-            *glance,
-            Paragraph(
-                f"“Holds” means that the difference is expected with new raters and new "
-                f"{source_noun(result)}s. “On {these(result)}” means that other raters would agree about "
-                f"{these(result)}, and no more. {fixed_raters}“Not shown” does not mean that the systems are equal."
-            ),
+            Paragraph(f"{verdicts_title(title, data)}: {tally(data)}") for title, data in judged.items()
         ]
-    return Section("overview", "Overview", [*blocks, *_figures(result, name)])
+        blocks += [*_glance(result, name), Paragraph(" ".join(_key(result)))]
+    return Section("overview", "Overview", [*blocks, Paragraph(" ".join(notes)), *_figures(result, name)])
+
+
+def _key(result: RatingsResult) -> Iterator[str]:
+    """Explain the ranks, and the outcomes that occur."""
+    source, dimensions = source_noun(result), with_standings(result)
+    outcomes = {verdict["outcome"] for data in dimensions.values() for verdict in data["verdicts"]}
+    if ranked(result):
+        yield (
+            f"Ranks and groups count the differences shown for new {source}s: systems that share a letter were not "
+            "told apart."
+        )
+    yield f"“Holds” means that the difference is expected with new raters and new {source}s."
+    if "these_raters" in outcomes:
+        panel = "this rater" if result["n_raters"] == 1 else "these raters"
+        yield f"“For {panel}” means that it is expected on new {source}s, from the same panel only."
+    if "these_only" in outcomes:
+        yield f"“On {these(result)}” means that other raters would agree about {these(result)}, and no more."
+    yield "“Not shown” does not mean that the systems are equal."
+    without = [title for title, data in dimensions.items() if data["difference"] is None]
+    if len(without) < len(dimensions) and without:
+        yield f"No smallest difference that matters applies to {listing(without)}, so no pair is “equivalent” there."
+    elif without and "not_shown" in outcomes:
+        yield "To test that, give the smallest difference that matters."
+    if stopping := next((data["stopping"] for data in dimensions.values() if data["stopping"]), None):
+        yield f"{stopping_sentence(stopping)} The standings' intervals do not allow for the stopping."
 
 
 def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:
+    """Tabulate the verdicts, where the pairs are few enough to read."""
     rows: dict[tuple[str, str], list[str]] = {}
-    differing = set()
     dimensions = with_standings(result)
-    for column, dimension in enumerate(dimensions.values()):
-        measure = measure_of(dimension)
-        for verdict in dimension["verdicts"]:
+    for column, data in enumerate(dimensions.values()):
+        measure = measure_of(data)
+        for verdict in data["verdicts"]:
             row = rows.setdefault((verdict["a"], verdict["b"]), [UNDEFINED] * len(dimensions))
-            better, where = direction(verdict, name, measure)[0], scope(dimension, verdict.get("fixed"))
-            row[column] = short_verdict(verdict["outcome"], better, measure, where)
-            if verdict["outcome"] != "not_shown":
-                differing.add((verdict["a"], verdict["b"]))
-    listed = differing if len(rows) > MOST_PAIRS_IN_FULL else rows.keys()
+            row[column] = short_verdict(
+                verdict["outcome"], direction(verdict, name, measure)[0], measure, data
+            )
+    if len(rows) > MOST_PAIRS_IN_FULL:
+        return
     header = ["Pair", *(verdicts_title(title, data) for title, data in dimensions.items())]
-    if cells := [[f"{name(a)} and {name(b)}", *rows[a, b]] for a, b in sorted(listed)]:
-        yield (
-            _by_question(header, cells)
-            if len(dimensions) > MOST_QUESTIONS_ACROSS
-            else Table("Verdicts at a glance", header, cells, len(header))
-        )
-    if rest := len(rows) - len(listed):
-        yield Paragraph(f"For {rest} of the {len(rows)} pairs, a difference was not shown on any dimension.")
+    cells = [[f"{name(a)} and {name(b)}", *rows[a, b]] for a, b in sorted(rows)]
+    if len(dimensions) > MOST_QUESTIONS_ACROSS:
+        yield _by_question(header, cells)
+    else:
+        yield Table("Verdicts at a glance", header, cells, len(header))
 
 
 def _by_question(header: list[str], cells: list[list[str]]) -> Table:

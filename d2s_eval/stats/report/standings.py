@@ -29,8 +29,10 @@ from d2s_eval.stats.schema import (
     Findings,
     Mean,
     Pair,
+    Rank,
     RatingsResult,
     ScoreDimension,
+    Standing,
     Summary,
     SystemErrors,
     SystemRecord,
@@ -38,7 +40,8 @@ from d2s_eval.stats.schema import (
 )
 from d2s_eval.wording import counted
 
-MOST_QUESTIONS_ACROSS = 4  # With more, the overview's tables give each question a row.
+MOST_QUESTIONS_ACROSS = 4  # With more, the overview's tables give each question a row, or are split.
+MOST_SYSTEMS_IN_A_CELL = 5
 Row = TypeVar("Row", bound=Mean | SystemScores | SystemRecord | SystemErrors)
 
 
@@ -69,44 +72,82 @@ def expected_sign(pair: Pair, data: Summary) -> int:
     return -lead(pair, data) if data["lower_is_better"] else lead(pair, data)
 
 
+def rank_range(rank: Rank) -> str:
+    best, worst = rank["best_rank"], rank["worst_rank"]
+    return str(best) if best == worst else f"{best}–{worst}"
+
+
 def _by_place(data: Dimension, name: Names) -> Iterator[str]:
     """Say who is in each place. Equal estimates share a place, and the places that they pass over are empty."""
-    measure = measure_of(data)
+    measure, ranks = measure_of(data), {rank["system"]: rank for rank in data["ranks"]}
+
+    def entry(row: Standing) -> str:
+        text = f"{name(row['system'])}: {measure.value(shown_value(row))}"
+        if measure is PENALTY:
+            text += f" (plain mean {number(row['raw'])})"
+        rank = ranks[row["system"]]
+        return f"{text} [{rank_range(rank)}] {rank['groups']}" if data["verdicts"] else text
+
+    if len(data["standings"]) > MOST_SYSTEMS_IN_A_CELL:  # The ranges of ranks show any tie.
+        yield from map(entry, data["standings"])
+        return
     for _, equals in groupby(data["standings"], lambda row: round(shown_value(row), 8)):
-        first, *rest = (
-            f"{name(row['system'])}: {measure.value(shown_value(row))}"
-            + (f" (plain mean {number(row['raw'])})" if measure is PENALTY else "")
-            for row in equals
-        )
+        first, *rest = map(entry, equals)
         yield f"{listing([first, *rest])} (tied)" if rest else first
         yield from ("" for _ in rest)
 
 
 def standings_at_a_glance(result: RatingsResult, name: Names) -> Iterator[Table]:
+    """Lead with the standings, each system's range of ranks, and the groups that cannot be told apart."""
     dimensions = ranked(result)
+    if len(dimensions) == 1 and len(result["systems"]) > 1:
+        yield _one_question(*next(iter(dimensions.items())), name)
+        return
     columns = [list(_by_place(data, name)) for data in dimensions.values()]
-    rows = [
-        [str(place), *(cell or UNDEFINED for cell in row)]
-        for place, row in enumerate(zip_longest(*columns), 1)
-        if any(row)
-    ]
     if is_plain_rating(result):
-        caption, titles = (
-            "Standings, with mean ratings adjusted for raters and items",
-            list(map(capitalized, dimensions)),
-        )
+        caption = "Standings, with mean ratings adjusted for raters and items"
+        titles = list(map(capitalized, dimensions))
     else:
         caption = "Standings"
         titles = [f"{capitalized(title)}: {measure_of(data).name}" for title, data in dimensions.items()]
-    if len(dimensions) > MOST_QUESTIONS_ACROSS:
-        yield Table(
-            caption,
-            ["Question", "From first to last"],
-            [[t, "; ".join(filter(None, c))] for t, c in zip(titles, columns, strict=True)],
-            2,
-        )
-    elif rows:
-        yield Table(caption, ["Place", *titles], rows, len(titles) + 1)
+    if len(result["systems"]) > 1:
+        caption += ", then [the range of ranks] and groups"
+    if len(dimensions) > MOST_QUESTIONS_ACROSS and len(result["systems"]) <= MOST_SYSTEMS_IN_A_CELL:
+        rows = [[title, "; ".join(filter(None, cells))] for title, cells in zip(titles, columns, strict=True)]
+        yield Table(caption, ["Question", "From first to last"], rows, 2)
+        return
+    for first in range(0, len(titles), MOST_QUESTIONS_ACROSS):
+        part = slice(first, first + MOST_QUESTIONS_ACROSS)
+        rows = [
+            [str(place), *(cell or UNDEFINED for cell in row)]
+            for place, row in enumerate(zip_longest(*columns[part]), 1)
+            if any(row)
+        ]
+        yield Table(caption, ["Place", *titles[part]], rows, len(titles[part]) + 1)
+
+
+def _one_question(title: str, data: Dimension, name: Names) -> Table:
+    measure = measure_of(data)
+    rows = [
+        [
+            name(row["system"]),
+            rank_range(rank),
+            rank["groups"],
+            measure.value(shown_value(row)),
+            measure.bounds(row["ci_low"], row["ci_high"]),
+            *([number(row["raw"])] if measure is PENALTY else []),
+        ]
+        for row, rank in zip(data["standings"], data["ranks"], strict=True)
+    ]
+    header = [
+        "System",
+        "Ranks",
+        "Groups",
+        "Estimate",
+        "95% CI",
+        *(["Plain mean"] if measure is PENALTY else []),
+    ]
+    return Table(f"Standings on {title}, by the {measure.name}", header, rows, 3)
 
 
 def standings_in_full(title: str, data: ScoreDimension, name: Names) -> Iterator[Block]:

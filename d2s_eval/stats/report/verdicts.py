@@ -1,12 +1,25 @@
 """Verdicts in plain words."""
 
+from collections.abc import Iterator
+
 from d2s_eval.stats.blocks import Verdict
 from d2s_eval.stats.report.measures import RATING, Measure, measure_of, shown_value
-from d2s_eval.stats.report.wording import Names, p_value, source_noun, t_test, these
-from d2s_eval.stats.schema import Contrast, Dimension, Estimate, PairVerdict, Size
+from d2s_eval.stats.report.needs import needs_sentence
+from d2s_eval.stats.report.wording import Names, number, p_value, percent, source_noun, t_test, these
+from d2s_eval.stats.schema import (
+    DIFFERENT,
+    Contrast,
+    Dimension,
+    Estimate,
+    Outcome,
+    PairVerdict,
+    Size,
+    deciding_test,
+)
 from d2s_eval.wording import counted
 
-MOST_PAIRS_IN_FULL = 10  # With more pairs, those whose difference was not shown are summed up.
+MOST_PAIRS_IN_FULL = 10  # With more pairs, a table takes the place of each verdict's sentences.
+MOST_PAIRS_DRAWN = 66  # With more, no figure or method's table lists every pair.
 NOT_SHOWN = "Not shown"
 NO_MODEL = {
     "skipped": "the mixed model was not run",
@@ -15,7 +28,7 @@ NO_MODEL = {
     "no_error_among_raters": "too few raters have compared the same systems, or they agree exactly",
     "too_few_raters_or_systems": "the mixed model needs at least two raters and two systems",
     "too_few_ratings": "there are too few ratings to fit the mixed model",
-    "too_large": "the data are beyond the mixed model's size limit",
+    "clustered_instead": "in a study of this size, errors clustered both ways take the mixed model's place",
     "failed": "the mixed model did not converge, as happens when raters agree almost exactly",
 }
 
@@ -29,104 +42,161 @@ def direction(
     return (a, b, sign) if (sign > 0) != measure.lower_is_better else (b, a, sign)
 
 
-def scope(data: Size, fixed: str | None = None) -> str:
-    """Say where a difference that is `these_only` was found."""
-    if not fixed:
-        return f"on {these(data)}"
-    return "for this rater" if data["n_raters_total"] == 1 else "for these raters"
+def panel_of(data: Size) -> str:
+    return "this rater" if data["n_raters_total"] == 1 else "these raters"
 
 
-def short_verdict(outcome: str, better: str, measure: Measure, where: str) -> str:
-    if outcome == "not_shown":
-        return NOT_SHOWN
-    return f"{better} {measure.short}: {'holds' if outcome == 'holds' else where}"
+def scope(data: Size, outcome: Outcome) -> str:
+    """Say in a few words how far a difference was shown."""
+    if outcome == "holds":
+        return "holds"
+    return f"for {panel_of(data)}" if outcome == "these_raters" else f"on {these(data)}"
+
+
+def short_verdict(outcome: Outcome, better: str, measure: Measure, data: Size) -> str:
+    if outcome in DIFFERENT:
+        return f"{better} {measure.short}: {scope(data, outcome)}"
+    return "Equivalent" if outcome == "equivalent" else NOT_SHOWN
+
+
+def margin_phrase(data: Dimension) -> str:
+    """Give the smallest difference that matters, with its unit."""
+    difference, measure = data["difference"] or 0, measure_of(data)
+    if data["type"] in ("scale", "slider", "spans"):
+        return f"{difference:g} {measure.unit}"
+    return f"{100 * difference:g} percentage points{'' if data['type'] == 'options' else ' of wins'}"
+
+
+def equivalent_for(verdict: PairVerdict, data: Dimension) -> str:
+    """Say for whom a pair is equivalent."""
+    if test := verdict["equivalence"]:
+        is_general = test["raters"] == "new"
+    else:
+        is_general = bool(data["stopping"] and data["stopping"]["claim"] == "holds")
+    source = source_noun(data)
+    return f"for new raters and new {source}s" if is_general else f"on new {source}s, for {panel_of(data)}"
 
 
 def describe_verdict(verdict: PairVerdict, dimension: Dimension, name: Names, measure: Measure) -> Verdict:
-    better, worse, sign = direction(verdict, name, measure)
-    source, general, fixed = source_noun(dimension), verdict["general"], verdict["these"]
-    gap = f"{measure.gap(abs(verdict['estimate']))} {measure.unit}"
-    finding, where = (
-        measure.finding.format(better=better, worse=worse),
-        scope(dimension, verdict.get("fixed")),
-    )
-    new = "raters" if "fixed" in verdict else f"{source}s"
-    sentences = []
+    headline, *sentences = _finding(verdict, dimension, name, measure)
+    if verdict["outcome"] in DIFFERENT:
+        sentences += _size(verdict, dimension, name, measure)
+    if verdict["stage"]:
+        sentences.append(f"The stopping rule settled this after stage {verdict['stage']}.")
+    if needs := verdict["needs"]:
+        sentences.append(needs_sentence(needs, dimension))
+    return Verdict(verdict["outcome"], headline, " ".join([*sentences, *_caveats(verdict, dimension)]))
 
-    def still_possible(opening: str, test: Estimate) -> str:
-        leads = (
-            (-test["ci_low"], test["ci_high"])
-            if measure.lower_is_better
-            else (test["ci_high"], -test["ci_low"])
-        )
+
+def _finding(verdict: PairVerdict, data: Dimension, name: Names, measure: Measure) -> Iterator[str]:
+    """Yield the headline, and then the tests behind it."""
+    better, worse, sign = direction(verdict, name, measure)
+    outcome, source, test = verdict["outcome"], source_noun(data), deciding_test(verdict)
+    general, on_these = verdict["general"], verdict["these"]
+    gap = f"{measure.gap(abs(verdict['estimate']))} {measure.unit}"
+    finding = measure.finding.format(better=better, worse=worse)
+    pair = f"{name(verdict['a'])} and {name(verdict['b'])}"
+
+    def still_possible(opening: str, test: Estimate, level: str = "95% CI") -> str:
+        low, high = test["ci_low"], test["ci_high"]
+        leads = (-low, high) if measure.lower_is_better else (high, -low)
         return (
             f"{opening}, anything from {name(verdict['a'])} {measure.ahead} by {measure.gap(leads[0])} "
             f"{measure.unit} to {name(verdict['b'])} {measure.ahead} by {measure.gap(leads[1])} is still possible "
-            f"(95% CI, {p_value(test['p'])})."
+            f"({level}, {p_value(test['p'])})."
         )
 
-    if general and verdict["outcome"] == "holds":
-        headline = f"{finding}: the difference holds for new raters and new {source}s."
-        bounds = measure.gap_bounds(sign * general["ci_low"], sign * general["ci_high"])
-        sentences.append(f"By {gap}, 95% CI {bounds}, {p_value(general['p'])}.")
-        if fixed and fixed["p"] >= 0.05:
-            sentences.append(
-                f"The narrower test {where} gives {p_value(fixed['p'])}; it is a separate test, "
+    def lead(test: Estimate) -> str:
+        bounds = measure.gap_bounds(sign * test["ci_low"], sign * test["ci_high"])
+        return f"By {gap}, 95% CI {bounds}, {p_value(test['p'])}."
+
+    if test and outcome == "holds":
+        yield f"{finding}: the difference holds for new raters and new {source}s."
+        yield lead(test)
+        if on_these and on_these["p"] >= 0.05:
+            yield (
+                f"The narrower test on {these(data)} gives {p_value(on_these['p'])}; it is a separate test, "
                 "on the spread among raters alone, and the verdict does not rest on it."
             )
-    elif fixed and verdict["outcome"] == "these_only":
-        headline = f"{finding}: the difference holds only {where}."
-        if not general:
-            headline = f"{finding} {where}; new {new} could not be tested."
-        over = f", over new {source}s" if "fixed" in verdict else ""
-        sentences.append(f"By {gap} {where}{over}, {t_test(fixed, sign)}.")
+    elif test and outcome == "these_raters":
+        yield f"{finding}: the difference holds on new {source}s, for {panel_of(data)}."
+        yield lead(test)
         if general:
-            sentences.append(still_possible(f"{'For' if 'fixed' in verdict else 'On'} new {new}", general))
+            yield still_possible("For new raters", general)
+    elif outcome == "equivalent":
+        yield f"{pair} are equivalent: they differ by less than {margin_phrase(data)}, {equivalent_for(verdict, data)}."
+        if test:
+            level = "two one-sided tests" if verdict["equivalence"] else "95% CI"
+            yield still_possible("Within that", test, level)
+    elif on_these and outcome == "these_only":
+        where = f"on {these(data)}"
+        yield (
+            f"{finding}: the difference holds only {where}."
+            if general
+            else (f"{finding} {where}; new {source}s could not be tested.")
+        )
+        yield f"By {gap} {where}, {t_test(on_these, sign)}."
+        if general:
+            yield still_possible(f"On new {source}s", general)
     else:
-        headline = f"A difference between {name(verdict['a'])} and {name(verdict['b'])} was not shown."
+        yield f"A difference between {pair} was not shown."
         if general:
-            sentences.append(still_possible(f"For new raters and new {source}s", general))
-        elif fixed:
-            sentences.append(still_possible(where.capitalize(), fixed))
+            yield still_possible(f"For new raters and new {source}s", general)
+        elif panel := verdict["panel"]:
+            yield still_possible(f"On new {source}s, for {panel_of(data)}", panel)
+        elif on_these:
+            yield still_possible(f"On {these(data)}", on_these)
         elif round(verdict["estimate"], 2):
-            sentences.append(f"In these ratings, {better} is {measure.ahead} by {gap}.")
-    if verdict["outcome"] != "not_shown" and measure == measure_of(dimension):
-        values = {row["system"]: shown_value(row) for row in dimension["standings"]}
+            yield f"In these ratings, {better} is {measure.ahead} by {gap}."
+
+
+def _size(verdict: PairVerdict, data: Dimension, name: Names, measure: Measure) -> Iterator[str]:
+    """Say how large a difference that was shown is, and whether it survives on ranks."""
+    better, _, sign = direction(verdict, name, measure)
+    if measure == measure_of(data):
+        values = {row["system"]: shown_value(row) for row in data["standings"]}
         overall = measure.gap(abs(values[verdict["a"]] - values[verdict["b"]]))
         if overall != measure.gap(abs(verdict["estimate"])):
-            sentences.append(
-                f"That gap is this test's own estimate; the standings are another, and differ by {overall}."
-            )
+            yield f"That gap is this test's own estimate; the standings are another, and differ by {overall}."
+    if effect := verdict["effect"]:
+        if effect["d"] is not None:
+            yield f"Cohen's {effect_symbol(data)} = {number(abs(effect['d']))}."
+        if (above := effect["superiority"]) is not None and data["type"] != "options":
+            share = percent(above if sign > 0 else 1 - above)
+            if data["type"] in ("scale", "slider", "spans"):
+                yield f"On {share} of the items, {better} is {measure.ahead} (ties count half)."
+            else:
+                yield f"That is {share} of their meetings won."
+    if (test := verdict["equivalence"]) and test["p"] < 0.05:
+        yield f"The difference is also shown to be less than {margin_phrase(data)}, the smallest that matters."
+    if verdict["ordinal"] and not verdict["ordinal"]["agrees"]:
+        yield "It is not shown when the scores are treated as ordinal."
+
+
+def effect_symbol(data: Dimension) -> str:
+    return "h" if data["type"] == "options" else "d"
+
+
+def _caveats(verdict: PairVerdict, data: Dimension) -> Iterator[str]:
+    source = source_noun(data)
     if untested := verdict["untested"]:
-        sentences.append(_why_untested(untested, verdict, source))
+        yield _why_untested(untested, verdict, source)
     if verdict["independent_raters"]:
-        sentences.append("No rater judged both, so this is fair only if raters were assigned at random.")
+        yield "No rater judged both, so this is fair only if raters were assigned at random."
     if verdict["independent_items"]:
         shared = f"only {counted(verdict['n_items'], 'item')}" if verdict["n_items"] else "no item"
-        sentences.append(f"The two share {shared}, so they are compared as independent items.")
-    elif not verdict["same_items"] and _uses_shared_items(dimension):
+        yield f"The two share {shared}, so they are compared as independent items."
+    elif verdict["on_shared_items"]:
         shared = counted(verdict["n_items"], "shared item")
         if source == "paper":
             shared += f" from {counted(verdict['n_sources'], 'paper')}"
-        sentences.append(f"The two were rated on different items, so they are compared on the {shared}.")
-    return Verdict(verdict["outcome"], headline, " ".join(sentences))
-
-
-def _uses_shared_items(data: Dimension) -> bool:
-    """Say whether two systems with different items are compared on those they share, and not within rounds."""
-    if data["type"] == "scale" or data["type"] == "slider" or data["type"] == "spans":
-        return not data["within_rounds"]
-    return data["type"] == "options"
+        yield f"The two were rated on different items, so they are compared on the {shared}."
 
 
 def _why_untested(untested: str, verdict: PairVerdict, source: str) -> str:
     match untested:
         case "contradicted":
             return "The items that the two share put them in the other order, so neither order is claimed."
-        case "no_shared_items":
-            return (
-                "No item was rated for both, so a gap between the systems could be a gap between their items."
-            )
         case "never_met":
             return "The two never met, and without strengths they cannot be compared through others."
         case "no_variation":

@@ -1,0 +1,64 @@
+"""Which of raters and items is the limit, and how many more would settle a pair, in words."""
+
+from collections.abc import Sequence
+
+from d2s_eval.stats.limits import MOST_GROWTH
+from d2s_eval.stats.report.wording import UNDEFINED, source_noun
+from d2s_eval.stats.schema import Dimension, Needs, PairVerdict, Sources
+from d2s_eval.wording import counted
+
+
+def more_phrase(needs: Needs, data: Sources) -> str:
+    """List what is needed, as in "4 more raters and 20 more items". Empty means that no study within reach would do."""
+    counts = {"rater": needs["more_raters"], source_noun(data): needs["more_sources"]}
+    return " and ".join(counted(count, f"more {noun}") for noun, count in counts.items() if count)
+
+
+def needs_cell(needs: Needs | None, data: Sources) -> str:
+    if not needs:
+        return UNDEFINED
+    if needs["more_sources"] is None:
+        return f"over {MOST_GROWTH} times the study"
+    more = more_phrase(needs, data).replace(" more", "")
+    return f"at least {more}" if needs["is_minimum"] else more
+
+
+def needs_sentence(needs: Needs, data: Sources) -> str:
+    if needs["more_sources"] is None:
+        return f"A gap this small would not be settled by {MOST_GROWTH} times the raters and {source_noun(data)}s."
+    if needs["is_minimum"]:
+        return f"{_limit(needs, data)}: it takes at least {more_phrase(needs, data)}."
+    return f"{_limit(needs, data)}: about {more_phrase(needs, data)} would probably settle it."
+
+
+def needs_summary(data: Dimension) -> str:
+    """Say what limits a question, from the middle one of the pairs that were shown in part, or else of those open."""
+    nearest: Sequence[PairVerdict] = [v for v in data["verdicts"] if v["needs"]]
+    shown = [v for v in nearest if v["outcome"] != "not_shown"]
+    found = [needs for verdict in shown or nearest if (needs := verdict["needs"])]
+    if not found:
+        return ""
+    sources = data["n_papers"] or data["n_items"]
+
+    def growth(needs: Needs) -> float:
+        if needs["more_raters"] is None or needs["more_sources"] is None:
+            return MOST_GROWTH**2
+        return (1 + needs["more_raters"] / data["n_raters_total"]) * (1 + needs["more_sources"] / sources)
+
+    middle = sorted(found, key=growth)[(len(found) - 1) // 2]
+    if len(found) == 1 or middle["is_minimum"]:
+        return needs_sentence(middle, data)
+    pairs = f"the {len(found)} {'that do not hold yet' if shown else 'open pairs'}"
+    if middle["more_sources"] is None:
+        return f"Most of {pairs} are too close for {MOST_GROWTH} times the study to settle."
+    return f"{_limit(middle, data)}: about {more_phrase(middle, data)} would settle half of {pairs}."
+
+
+def _limit(needs: Needs, data: Sources) -> str:
+    sources = f"{source_noun(data)}s"
+    short = {
+        "raters": "Raters are",
+        "items": f"{sources.capitalize()} are",
+        "both": f"Raters and {sources} are both",
+    }
+    return f"{short[needs['limit']]} the limit"

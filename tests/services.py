@@ -10,6 +10,9 @@ import time
 import uuid
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
 
 import psycopg
 import pytest
@@ -54,6 +57,17 @@ def wait_until(condition, seconds=60):
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def fetch(url, data=None, **headers):
+    """Return the status, the text, and the address after any redirects."""
+    body = urlencode(data).encode() if isinstance(data, dict) else data
+    try:
+        response = urlopen(Request(url, body, headers), timeout=60)
+    except HTTPError as error:
+        response = error
+    with response:
+        return response.status, response.read().decode(), response.url
 
 
 class Postgres:

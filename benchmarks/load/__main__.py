@@ -6,11 +6,19 @@ import signal
 import time
 from pathlib import Path
 
-from benchmarks.load import busy, crowd, cycle, export, full, pages
+from benchmarks.load import busy, crowd, cycle, export, full, pages, slow
 from benchmarks.load.run import Run
 from benchmarks.load.tools.ours import DATABASES
 
-MEASURES = {"cycle": cycle, "crowd": crowd, "busy": busy, "export": export, "full": full, "pages": pages}
+MEASURES = {
+    "cycle": cycle,
+    "crowd": crowd,
+    "busy": busy,
+    "slow": slow,
+    "export": export,
+    "full": full,
+    "pages": pages,
+}
 
 parser = argparse.ArgumentParser("python -m benchmarks.load", description=__doc__)
 parser.add_argument("measures", nargs="+", choices=MEASURES)

@@ -13,6 +13,7 @@ import pytest
 
 from tests.faults.checks import violations
 from tests.faults.deployment import MODES
+from tests.faults.schedule import KINDS, kinds_for
 from tests.faults.summary import summary
 from tests.faults.trial import MIN_ROUNDS_A_FAULT, trials
 
@@ -25,8 +26,12 @@ def main():
     parser.add_argument("--faults", type=int, default=50, help="in all, split between the modes")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--mode", choices=MODES, help="only this one")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, metavar="KIND", help=f"of {', '.join(KINDS)}")
+    parser.add_argument("--lease", type=int, default=20, help="a job's, in seconds")
     options = parser.parse_args()
-    modes = [options.mode] if options.mode else MODES
+    modes = [mode for mode in MODES if options.mode in (None, mode) and kinds_for(mode, options.kinds)]
+    if not modes:
+        parser.error("none of those kinds applies to that mode")
     rounds, faults = (math.ceil(total / len(modes)) for total in (options.rounds, options.faults))
     if not 0 < faults * MIN_ROUNDS_A_FAULT <= rounds <= MAX_ROUNDS:
         parser.error(f"give {MIN_ROUNDS_A_FAULT} rounds or more a fault, and {MAX_ROUNDS:,} or fewer a mode")
@@ -35,7 +40,9 @@ def main():
     logs, started = Path(tempfile.mkdtemp(prefix="d2s-faults-")), time.monotonic()
     print(f"Logs are in {logs}, and are kept if anything fails.", flush=True)
     try:
-        with trials(modes, rounds, faults, options.seed, logs) as futures:
+        with trials(
+            modes, rounds, faults, options.seed, logs, options.lease, dict.fromkeys(modes, options.kinds)
+        ) as futures:
             outcomes = [future.result() for future in futures.values()]
     except pytest.skip.Exception as absent:
         sys.exit(f"The shared mode {absent}. --mode embedded runs without it.")

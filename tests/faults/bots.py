@@ -86,19 +86,25 @@ class Bot:
         except Exception as error:
             self.crowd.surprises.append(f"A bot gave up: {error!r}")
         finally:
-            self.connection.close()
-            self.spare.close()
+            self.close()
+
+    def close(self):
+        self.connection.close()
+        self.spare.close()
 
     def take_a_place(self):
         self.crowd.turns.acquire()
-        nonce = re.search(r'name="nonce" value="([^"]+)"', self.get(self.crowd.link))[1]
-        address = self.post(self.crowd.link, {"nonce": nonce}, DUPLICATED_CONSENTS)
+        address = self.consent()
         self.crowd.consents.append(address.split("/")[-2])
         for number in range(1, ROUNDS_A_PLACE + 1):
             if number > 1:
                 self.crowd.turns.acquire()
             self.rate(address, number)
         self.get(address)
+
+    def consent(self):
+        nonce = re.search(r'name="nonce" value="([^"]+)"', self.get(self.crowd.link))[1]
+        return self.post(self.crowd.link, {"nonce": nonce}, DUPLICATED_CONSENTS)
 
     def rate(self, address, number):
         page = self.get(address)
@@ -107,10 +113,10 @@ class Bot:
         systems, items = zip(*dict.fromkeys(re.findall(r"(\w+) wrote (item\d+)", page)), strict=True)
 
         if self.random.random() < DRAFTED:  # A draft has other answers, so that storing it would show.
-            self.send(self.connection, f"{address}draft/", _form(step, *self.opinions(systems)), 204)
+            self.send(self.connection, f"{address}draft/", round_form(step, *self.opinions(systems)), 204)
         scores, ranking = self.opinions(systems)
         sent_at = time.monotonic()
-        self.post(address, _form(step, scores, ranking), DUPLICATED_SUBMITS)
+        self.post(address, round_form(step, scores, ranking), DUPLICATED_SUBMITS)
         code = address.split("/")[-2]
         self.crowd.acknowledged.append(
             Acknowledged(code, number, items[0], systems, scores, ranking, sent_at, time.monotonic())
@@ -142,7 +148,7 @@ class Bot:
             time.sleep(RETRY_SECONDS)
         return answer
 
-    def send(self, connection, path, form, expected):
+    def send(self, connection, path, form, *expected):
         """Return the page or the address redirected to, or None if the script would send the request again."""
         if self.crowd.dismissed.is_set():
             raise Dismissed
@@ -159,10 +165,10 @@ class Bot:
         if response is None or response.status >= 500 or response.status == 429:
             self.crowd.failed_requests.append(path)
             return None
-        assert response.status == expected, f"{path} answered {response.status}, not {expected}"
+        assert response.status in expected, f"{path} answered {response.status}, not {expected}"
         return response.getheader("Location", "").partition("?")[0] or body
 
 
-def _form(step, scores, ranking):
+def round_form(step, scores, ranking):
     fields = {f"model-{at}-{DIMENSIONS.index(name) + 1}": score for (at, name), score in scores.items()}
     return {"step": step, **fields, "ranking": ",".join(map(str, ranking)), "ranked": "on"}

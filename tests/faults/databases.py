@@ -18,6 +18,10 @@ class SqliteDatabase:
         with closing(sqlite3.connect(self.path, timeout=30)) as connection:
             return connection.execute(sql).fetchall()
 
+    def change(self, sql):
+        with closing(sqlite3.connect(self.path, timeout=30)) as connection, connection:
+            connection.execute(sql)
+
     def damage(self):
         found = self.query("PRAGMA integrity_check") + self.query("PRAGMA foreign_key_check")
         return [str(row) for row in found if row != ("ok",)]
@@ -31,6 +35,10 @@ class PostgresDatabase:
     def query(self, sql):
         with psycopg.connect(self.url) as connection:
             return connection.execute(sql).fetchall()
+
+    def change(self, sql):
+        with psycopg.connect(self.url) as connection:
+            connection.execute(sql)
 
     def damage(self):
         command = [self.amcheck, "--install-missing", "--heapallindexed", self.url]

@@ -1,16 +1,18 @@
 """The product's processes in each mode, and the servers that they need."""
 
+import json
 import os
 import secrets
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from http.client import HTTPException
 from pathlib import Path
 
 import psutil
 
 from tests.faults.databases import PostgresDatabase, SqliteDatabase
 from tests.installation import ROOT, Installation
-from tests.services import Postgres, Redis, free_port, running
+from tests.services import Postgres, Redis, fetch, free_port, running
 
 MODES = ("embedded", "shared")
 WORKER = ("worker", "--queue", "gpu", "--device", "cpu")
@@ -21,18 +23,21 @@ class Service:
 
     def __init__(self, installation, *arguments):
         self.installation, self.arguments = installation, arguments
+        self.is_killed = False
 
     def start(self):
         self.running = self.installation.start(*self.arguments)
+        self.is_killed = False
 
     def processes(self):
-        if self.has_stopped:
+        if self.running.process.poll() is not None:
             return []
         command = psutil.Process(self.running.process.pid)
         return [command, *command.children(recursive=True)]
 
     def stop(self):
         """Kill every process, so that nothing can tidy up."""
+        self.is_killed = True
         for process in self.processes():
             with suppress(psutil.NoSuchProcess):
                 process.kill()
@@ -40,7 +45,8 @@ class Service:
 
     @property
     def has_stopped(self):
-        return self.running.process.poll() is not None
+        """Tell whether it has stopped by itself."""
+        return not self.is_killed and self.running.process.poll() is not None
 
 
 @dataclass
@@ -70,6 +76,14 @@ class Deployment:
     def forget_writers(self):
         for path in self.signals.glob("*.writing"):
             path.unlink()
+
+    def health(self):
+        """Return the status of `/health/`, and the queues that it says take work."""
+        try:
+            status, text, _ = fetch(f"http://127.0.0.1:{self.port}/health/")
+        except (OSError, HTTPException):
+            return None, set()
+        return status, {queue for queue, is_served in (json.loads(text)["queues"] or {}).items() if is_served}
 
     def hurry(self):
         (self.signals / "hurry").touch()

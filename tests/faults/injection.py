@@ -36,7 +36,7 @@ def kill_a_web_process(trial):
 
 def kill_the_web_server(trial):
     trial.rush()
-    _restart(trial.deployment.web)
+    restart(trial.deployment.web)
 
 
 def kill_a_workers_child(trial):
@@ -47,7 +47,7 @@ def kill_a_workers_child(trial):
 
 def kill_a_worker(trial):
     trial.rush()
-    _restart(trial.random.choice(trial.deployment.workers))
+    restart(trial.random.choice(trial.deployment.workers))
 
 
 def duplicate_messages(trial):
@@ -77,22 +77,9 @@ def restart_redis_empty(trial):
 
 def restart_postgres(trial):
     trial.rush()
-    _restart(trial.deployment.database.server)
+    restart(trial.deployment.database.server)
 
 
-def _restart(server):
+def restart(server):
     server.stop()
     server.start()
-
-
-def schedule(mode, count, random, *, has_volume):
-    """List the faults. Every kind has its turn, in a random order, before any has another."""
-    kinds = [kill_a_web_process, kill_the_web_server, kill_a_workers_child, kill_a_worker, duplicate_messages]
-    if has_volume:
-        kinds.append(fill_the_volume)
-    if mode == "shared":
-        kinds += [restart_redis_empty, restart_postgres]
-    faults = []
-    while len(faults) < count:
-        faults += random.sample(kinds, len(kinds))
-    return faults[:count]

@@ -24,7 +24,7 @@ for system in {GENERATING_SYSTEMS}:
 """
 
 
-def open_study(installation, places):
+def open_study(installation, places, name="trial"):
     """Open a study, and return the path of the raters' link."""
     outputs, design = installation.folder / "outputs.csv", installation.folder / "design.toml"
     items = [f"item{number}" for number in range(RATED_ITEMS)]
@@ -37,8 +37,8 @@ def open_study(installation, places):
         csv.writer(file).writerows([("item", "source", "system", "text"), *rows])
     dimensions = [f'[[dimensions]]\nname = "{name}"\nstatement = "It is {name}."' for name in DIMENSIONS]
     design.write_text("\n".join([f"rounds = {ROUNDS_A_PLACE}", f"places = {places}", *dimensions]))
-    installation.run("study", "create", "trial", "--outputs", outputs, "--config", design)
-    return "/join/" + installation.run("study", "open", "trial").stdout.split("/join/")[1].strip()
+    installation.run("study", "create", name, "--outputs", outputs, "--config", design)
+    return "/join/" + installation.run("study", "open", name).stdout.split("/join/")[1].strip()
 
 
 def start_generation(installation, slides):

@@ -7,10 +7,13 @@ from typing import NamedTuple
 from tests.faults.bots import Acknowledged
 from tests.faults.material import GENERATING_SYSTEMS
 
-RATERS = "SELECT code, number, place_id FROM annotation_rater"
-ROUNDS = """
+IN_TRIAL = (
+    "study_id = (SELECT id FROM annotation_study WHERE name = 'trial')"  # Some faults make other studies.
+)
+RATERS = f"SELECT code, number, place_id FROM annotation_rater WHERE {IN_TRIAL}"
+ROUNDS = f"""
     FROM annotation_submission submission
-    JOIN annotation_rater rater ON rater.id = submission.rater_id
+    JOIN annotation_rater rater ON rater.id = submission.rater_id AND rater.{IN_TRIAL}
     JOIN annotation_round round ON round.id = submission.round_id
 """
 ANSWERS = f"""
@@ -29,7 +32,7 @@ SLIDES = f"""
     JOIN generation_system system ON system.id = version.system_id
     WHERE system.name IN {GENERATING_SYSTEMS}
 """
-JOBS = "SELECT title, status, message FROM jobs_job"
+JOBS = "SELECT title, status, message FROM jobs_job WHERE task = 'systems.generate'"
 RANK = "rank"
 
 
@@ -54,7 +57,9 @@ class Outcome:
     notes: list[str]
     faults: list[Fault]
     redis_outages: list[tuple[float, float]]
-    mishaps: list[str]  # Stalls, processes that stopped by themselves, and answers that no rater should get.
+    mishaps: list[
+        str
+    ]  # Stalls, processes that stopped by themselves, and whatever else a fault did not expect.
 
     acknowledged: list[Acknowledged]
     consents: list[str]  # The raters' codes.

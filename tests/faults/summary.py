@@ -12,7 +12,7 @@ def summary(outcome, violations):
     )
     for kind in sorted({fault.kind for fault in outcome.faults}):
         failed = [fault.failed_requests for fault in outcome.faults if fault.kind == kind]
-        yield f"  {len(failed):3} x {kind:22} {sum(failed):7,} requests failed"
+        yield f"  {len(failed):3} x {kind:56} {sum(failed):7,} requests failed"
     if outcome.redis_outages:
         rounds = sum(rounds_during(outcome, outage) for outage in outcome.redis_outages)
         yield f"  {rounds:,} rounds were acknowledged while Redis was down"

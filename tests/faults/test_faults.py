@@ -11,17 +11,24 @@ from tests.faults import checks
 from tests.faults.databases import PostgresDatabase, SqliteDatabase
 from tests.faults.deployment import MODES
 from tests.faults.outcome import RANK
+from tests.faults.schedule import SINGLE_BLOWS
 from tests.faults.summary import summary
 from tests.faults.trial import trials
 from tests.faults.volume import keep_full
 
-ROUNDS = 800
-FAULTS = 8  # This gives at least one of each kind.
+ROUNDS = 810
+FAULTS = 9  # This gives each mode one of each of its kinds below.
+BLOWS = [fault.__name__ for fault in SINGLE_BLOWS]
+KINDS = {
+    "embedded": [*BLOWS, "move_the_data_folder", "pass_a_place_on", "kill_the_web_server_and_kill_a_worker"],
+    "shared": [*BLOWS, "restart_redis_between_jobs"],
+}
 
 
 @pytest.fixture(scope="module")
 def futures(tmp_path_factory):
-    with trials(MODES, ROUNDS, FAULTS, seed=0, logs=tmp_path_factory.mktemp("faults"), lease=8) as started:
+    logs = tmp_path_factory.mktemp("faults")
+    with trials(MODES, ROUNDS, FAULTS, seed=0, logs=logs, lease=8, kinds=KINDS) as started:
         yield started
 
 

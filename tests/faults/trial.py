@@ -12,8 +12,8 @@ from random import Random
 from tests.faults import material
 from tests.faults.bots import BOTS, Crowd
 from tests.faults.deployment import deployed
-from tests.faults.injection import schedule
 from tests.faults.outcome import JOBS, Fault, Outcome, read_stored
+from tests.faults.schedule import schedule
 from tests.faults.volume import capped_volume
 from tests.services import running
 
@@ -26,8 +26,9 @@ class Stalled(Exception):
 
 
 class Trial:
-    def __init__(self, mode, rounds, faults, seed, logs, lease, interrupted):
+    def __init__(self, mode, rounds, faults, seed, logs, lease, kinds, interrupted):
         self.mode, self.count, self.seed, self.lease = mode, faults, seed, lease
+        self.kinds, self.together = kinds, None
         self.folder, self.interrupted = logs / mode, interrupted
         self.share = math.ceil(rounds / faults)
         self.random = Random(f"{seed}-{mode}")
@@ -52,7 +53,9 @@ class Trial:
                     services.enter_context(running(service))
                 self.crowd = services.enter_context(Crowd(self.deployment.port, link, self.seed))
                 try:
-                    self._endure(schedule(self.mode, self.count, self.random, has_volume=not refusal))
+                    self._endure(
+                        schedule(self.mode, self.count, self.random, self.kinds, has_volume=not refusal)
+                    )
                 except Stalled as stall:
                     self.mishaps.append(str(stall))
 
@@ -85,6 +88,33 @@ class Trial:
 
     def rush(self):
         """Let the next share of rounds through, and return early in it, when every bot is busy."""
+        if self.together:
+            self.together.wait()
+        else:
+            self._rush()
+
+    def at_once(self, *faults):
+        """Have several faults strike in one rush."""
+
+        def strike(fault):
+            try:
+                fault(self)
+            except threading.BrokenBarrierError:
+                pass  # The other fault's error says why.
+            except BaseException:
+                self.together.abort()
+                raise
+
+        self.together = threading.Barrier(len(faults), self._rush)
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(strike, faults))
+        self.together = None
+
+    def expect(self, is_true, otherwise):
+        if not is_true:
+            self.mishaps.append(otherwise)
+
+    def _rush(self):
         self.crowd.allow(self.share)
         self.wait_for_rounds(left=self.random.randint(max(BOTS, self.share // 2), self.share - 1))
 
@@ -111,13 +141,15 @@ class Trial:
 
 
 @contextmanager
-def trials(modes, rounds, faults, seed, logs, lease=20):
+def trials(modes, rounds, faults, seed, logs, lease, kinds):
     """Give a future of each mode's outcome. The modes run side by side, as each spends long waiting to recover."""
     interrupted = threading.Event()
     with ThreadPoolExecutor() as pool:
         try:
             yield {
-                mode: pool.submit(Trial(mode, rounds, faults, seed, logs, lease, interrupted).run)
+                mode: pool.submit(
+                    Trial(mode, rounds, faults, seed, logs, lease, kinds[mode], interrupted).run
+                )
                 for mode in modes
             }
         finally:

@@ -2,24 +2,10 @@
 
 import json
 import re
-from urllib.error import HTTPError
-from urllib.parse import urlencode
-from urllib.request import Request, urlopen
 
 from tests.api.client import as_body
 from tests.building import PASSWORD
-from tests.services import wait_until
-
-
-def fetch(url, data=None, **headers):
-    """Return the status, the text, and the address after any redirects."""
-    body = urlencode(data).encode() if isinstance(data, dict) else data
-    try:
-        response = urlopen(Request(url, body, headers), timeout=60)
-    except HTTPError as error:
-        response = error
-    with response:
-        return response.status, response.read().decode(), response.url
+from tests.services import fetch, wait_until
 
 
 def first_token(installation):

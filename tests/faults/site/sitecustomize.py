@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import d2s_eval.engine.systems
+import d2s_eval.jobs.registry
 
 SIGNALS = Path(os.environ["FAULT_SIGNALS"])
 SECONDS_A_SLIDE = 0.4
@@ -25,3 +26,4 @@ class StandIn:
 
 
 d2s_eval.engine.systems.load_writer = StandIn
+d2s_eval.jobs.registry.TASKS["faults.hold"] = "tests.faults.holding.hold"

@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation import survey
-from annotation.models import Plan, Rater
+from annotation.models import Kind, Plan, Rater
 from annotation.rating.blinding import BlindRound, Panel, blind, page_shapes
 from annotation.rating.models import Slot, Submission
+from annotation.rating.stages import notice_finish
 from annotation.rating.storing import comment_in, store_answers
 from annotation.rating.viewing import LEAST_SECONDS, PageTimes, store_page_views
 from annotation.sql import find_round
@@ -108,6 +109,8 @@ def submit_round(rater: Rater, round_: LoadedRound, answers: Answers, page_times
         store_page_views(submission.pk, round_.slot_ids, page_times)
         if submission.pattern:
             _flag_repeats(rater)
+        if design.budget and rater.kind == Kind.REAL and survey.current_step(rater) == design.rounds:
+            notice_finish(rater.plan)
     return True
 
 

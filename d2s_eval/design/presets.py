@@ -198,6 +198,7 @@ def d2s_design(corpus: str, experts: str = "human", **changes: Any) -> Design:
         "min_items_per_paper": 8,
         "rounds": 8,
         "papers_per_rater": 2,
+        "ratings_per_item": 3,
         "places": 23,
         "background": D2S_BACKGROUND,
     }

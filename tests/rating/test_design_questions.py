@@ -28,7 +28,9 @@ SETTINGS = {
     "preference": {"ties": False, "strengths": ["a bit better", "far better"]},
 }
 EVERY_TYPE = [
-    {"type": name, "name": name, "text": f"{name}?"} | SETTINGS.get(name, {}) for name in question_types()
+    {"type": name, "name": name, "text": f"{name}?"} | SETTINGS.get(name, {})
+    for name, each in question_types().items()
+    if each.most_outputs != 1
 ]
 ADDED = {"q9-type": "yes_no", "q9-name": "true", "q9-text": "Is it true?", "q9-about": "output"}
 

@@ -23,7 +23,15 @@ from tests.analysis.reading import command
 from tests.building import finish, join, make_rows, make_study
 from tests.rating.test_designing import findings, toml
 
-SHOWN = {"pairwise": 2, "best-worst": 4, "direct-assessment": 1, "esa": 1, "mqm": 1, "summeval": 4}
+SHOWN = {
+    "pairwise": 2,
+    "best-worst": 4,
+    "direct-assessment": 1,
+    "esa": 1,
+    "mqm": 1,
+    "summeval": 4,
+    "decks": 4,
+}
 
 
 @pytest.fixture
@@ -36,7 +44,7 @@ def test_the_page_offers_every_preset():
     assert tuple(PRESETS) == get_args(Preset)
 
 
-@pytest.mark.parametrize("preset", PROTOCOLS)
+@pytest.mark.parametrize("preset", [name for name in PROTOCOLS if name != "teaching"])  # See test_quiz.py.
 def test_a_preset_is_the_same_by_page_command_and_api_and_can_be_taken(
     corpus, owner, researcher, capsys, preset
 ):

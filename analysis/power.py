@@ -14,14 +14,29 @@ DEFAULTS = {
     for name, parameter in inspect.signature(plan_power).parameters.items()
     if name not in ("pilot", "dimension")
 }
-QUESTIONS = {"scale": "A scale", "slider": "A slider from 0 to 100", "preference": "A preference between two"}
+QUESTIONS = {
+    "scale": "A scale",
+    "slider": "A slider from 0 to 100",
+    "preference": "A preference between two",
+    "ranking": "A ranking",
+    "options": "Yes or no, or an option",
+}
 SLIDER_SHARE = 0.1  # Of its range: the default difference on a slider.
-LEAD = 0.2  # The default difference of a preference.
-NOT_PLANNABLE = "The planner covers scales, sliders and preferences, and this pilot has answers to none."
-DIFFERENCE_HELP = (
-    "In the question's points; for a preference, 0.2 is 60% of the wins against 40%. "
-    f"Empty means {DEFAULTS['difference']:g} on a scale, a tenth of a slider, or {LEAD:g} for a preference."
+LEAD = 0.2  # The default difference of a preference or a ranking.
+SHARE_GAP = 0.15  # The default difference of an option.
+NOT_PLANNABLE = (
+    "Scales, sliders, preferences and error spans give variances, and this pilot has answers to none."
 )
+DIFFERENCE_HELP = (
+    "In the question's points, or as a share: a lead of 0.2 is 60% of the wins against 40%. "
+    f"Empty means {DEFAULTS['difference']:g} points, a tenth of a slider, a lead of {LEAD:g}, "
+    f"or {SHARE_GAP:g} for an option."
+)
+PANEL_HELP = (
+    "How many raters do all the work, if it is a small panel. The result then holds for those raters."
+)
+STAGES_HELP = "The most stages. A small study gets fewer."
+REPEATED_HELP = "In stages, this share of the items is rated twice, for agreement, and the rest once."
 
 
 class PowerForm(forms.Form):
@@ -36,7 +51,9 @@ class PowerForm(forms.Form):
     papers_per_rater = forms.IntegerField(
         label="Papers a rater", help_text="With no papers, give the number of rounds."
     )
-    ratings_per_item = forms.IntegerField(label="Ratings an item", help_text="For each of its systems.")
+    ratings_per_item = forms.IntegerField(
+        label="Ratings an item", help_text="For each of its systems, in the fixed design."
+    )
     minutes_per_round = forms.FloatField(label="Minutes a round")
     max_papers = forms.IntegerField(
         label="Papers that you have", required=False, help_text="Empty means enough."
@@ -44,12 +61,17 @@ class PowerForm(forms.Form):
     max_items = forms.IntegerField(
         label="Items that you have", required=False, help_text="Empty means enough."
     )
+    panel = forms.IntegerField(required=False, help_text=PANEL_HELP)
+    stages = forms.IntegerField(required=False, help_text=STAGES_HELP)
+    repeated_share = forms.FloatField(label="Share rated twice", required=False, help_text=REPEATED_HELP)
 
 
 def plannable(pilot: dict[str, Any]) -> dict[str, Any]:
-    """Return a pilot's dimensions that are scales, sliders or preferences. An older result has only scales."""
+    """Return a pilot's dimensions that give variances. An older result has only scales."""
+    from d2s_eval.stats.power import PILOTED  # Imported here, since it loads pandas.
+
     dimensions = pilot.get("dimensions", {})
-    return {name: each for name, each in dimensions.items() if each.get("type", "scale") in QUESTIONS}
+    return {name: each for name, each in dimensions.items() if each.get("type", "scale") in PILOTED}
 
 
 def shape_of(pilot: dict[str, Any], design: Design | None) -> dict[str, int | None]:
@@ -75,7 +97,8 @@ def plan_study(
     if pilot and not (dimension or dimensions):
         raise Refusal(NOT_PLANNABLE)
     dimension = dimension or next(iter(dimensions), "")
-    if options.get("difference") is None:
+    options = {name: value for name, value in options.items() if value is not None}
+    if "difference" not in options:
         piloted = dimensions.get(dimension) or {"type": options.get("question")}
         options = options | {"difference": _usual_difference(piloted)}
     try:
@@ -88,4 +111,5 @@ def _usual_difference(dimension: dict[str, Any]) -> float:
     if dimension.get("type") == "slider":
         low, high = dimension.get("range") or (0, 100)
         return float(round(SLIDER_SHARE * (high - low), 6))
-    return LEAD if dimension.get("type") == "preference" else float(DEFAULTS["difference"])
+    shares = {"preference": LEAD, "ranking": LEAD, "options": SHARE_GAP}
+    return shares.get(dimension.get("type") or "", float(DEFAULTS["difference"]))

@@ -3,7 +3,15 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from analysis.power import DEFAULTS, DIFFERENCE_HELP, QUESTIONS, plan_study
+from analysis.power import (
+    DEFAULTS,
+    DIFFERENCE_HELP,
+    PANEL_HELP,
+    QUESTIONS,
+    REPEATED_HELP,
+    STAGES_HELP,
+    plan_study,
+)
 from d2s_eval.api.fields import DataSerializer
 from d2s_eval.api.inputs import Input, OptionalText
 from d2s_eval.api.routes import Routes
@@ -30,6 +38,9 @@ class PowerQuery(Input):
     minutes_per_round = serializers.FloatField(default=DEFAULTS["minutes_per_round"])
     max_papers = serializers.IntegerField(required=False)
     max_items = serializers.IntegerField(required=False)
+    panel = serializers.IntegerField(required=False, help_text=PANEL_HELP)
+    stages = serializers.IntegerField(default=DEFAULTS["stages"], help_text=STAGES_HELP)
+    repeated_share = serializers.FloatField(default=DEFAULTS["repeated_share"], help_text=REPEATED_HELP)
     pilot = serializers.IntegerField(default=0, help_text="The id of an analysis whose variances to use.")
     dimension = OptionalText(
         help_text="The pilot's dimension to use. The default is the first that can be planned."
@@ -38,7 +49,10 @@ class PowerQuery(Input):
 
 @api.get("power/", takes=PowerQuery, returns=DataSerializer)
 def plan_power(request: ResearcherRequest, pilot: int, dimension: str, **options: Any) -> dict[str, Any]:
-    """Estimate the raters, items and hours that show a difference (`needed`), and other sizes' power (`curve`)."""
+    """Estimate the raters, items and hours that show a difference, at once (`needed`) and in stages (`staged`).
+
+    `curve` gives the power of fixed designs of other sizes.
+    """
     finished = request.user.workspace.analyses.exclude(result_json="")
     result = get_object_or_404(finished, pk=pilot).result if pilot else None
     return plan_study(options, result, dimension).json

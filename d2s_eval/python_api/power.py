@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from d2s_eval.python_api.reports import FilePath, ImageFormat, Reportable
+from d2s_eval.stats.sequential.rule import REPEATED_SHARE, STAGES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,15 +16,18 @@ if TYPE_CHECKING:
     from d2s_eval.python_api.ratings import TableAnalysis
     from d2s_eval.stats.power import PowerPlan
 
+_NOUNS = {"options": "a choice of options", "spans": "a marking of errors"}
+
 
 class PowerAnalysis(Reportable):
-    """The size of study that a difference needs. `needed` is None where no number of raters is enough."""
+    """The study that a difference needs: `needed` at once, and `staged` in stages. None means that none is enough."""
 
     def __init__(self, plan: "PowerPlan", pilot: Mapping[str, Any]) -> None:
         from d2s_eval.stats.power import power_report
 
         self.plan = plan
         self.needed = plan.needed
+        self.staged = plan.staged
         reading = {"reading": pilot["reading"]} if "reading" in pilot else {}
         super().__init__("Power", asdict(plan) | reading, power_report(plan))
 
@@ -56,15 +60,20 @@ def plan_power(
     minutes_per_round: float = 4,
     max_papers: int | None = None,
     max_items: int | None = None,
+    panel: int | None = None,
+    stages: int = STAGES,
+    repeated_share: float = REPEATED_SHARE,
     pilot: "TableAnalysis | Mapping[str, Any] | pd.DataFrame | FilePath | None" = None,
     dimension: str = "",
 ) -> PowerAnalysis:
-    """Find the smallest study in which a true difference probably gets the verdict "holds".
+    """Find the smallest study in which a true difference is probably shown, at once and in stages.
 
     Args:
         difference: The difference to detect, in points of the scale or of a slider from 0 to 100. For a preference
-            it is the lead in the share of wins: 0.2 is 60% against 40%.
-        question: "scale", "slider" or "preference". The default is the pilot's, or else a scale.
+            or a ranking it is the lead in the share of wins: 0.2 is 60% against 40%. For options, such as yes or
+            no, it is the gap between two shares, and for error spans it is in points of penalty.
+        question: "scale", "slider", "preference", "ranking", "options" or, with a pilot, "spans". The default is
+            the pilot's, or else a scale.
         power: The chance of detecting it.
         systems: How many systems are compared.
         systems_per_round: How many of them a round shows. The default is all.
@@ -74,6 +83,9 @@ def plan_power(
         minutes_per_round: How long a round takes.
         max_papers: The papers that you have. The default is enough.
         max_items: The items that you have. The default is enough.
+        panel: The size of a fixed panel of raters. The plan is then for the verdict `these_raters`, not `holds`.
+        stages: The most stages that the staged plan may have.
+        repeated_share: The share of the staged plan's items that are rated twice, for agreement.
         pilot: Ratings whose variances replace the assumed ones: a table, its analysis, or that analysis's JSON.
         dimension: The pilot's dimension to use. The default is its first.
 
@@ -87,8 +99,9 @@ def plan_power(
     dimension = dimension or next(iter(dimensions), "")
     variances = planning.Variances.from_result(result, dimension) if result else None
     piloted = dimensions.get(dimension, {}).get("type", "scale")
-    if result and question and (question == "preference") != (piloted == "preference"):
-        raise ValueError(f"The pilot's {dimension!r} is a {piloted}, so it says nothing about a {question}.")
+    if result and question and question != piloted and {question, piloted} != {"scale", "slider"}:
+        asked, had = (_NOUNS.get(kind, f"a {kind}") for kind in (question, piloted))
+        raise ValueError(f"The pilot's {dimension!r} is {had}, so it says nothing about {asked}.")
     plan = planning.plan_power(
         difference,
         question=question or piloted,
@@ -102,6 +115,9 @@ def plan_power(
         minutes_per_round=minutes_per_round,
         max_papers=max_papers,
         max_items=max_items,
+        panel=panel,
+        stages=stages,
+        repeated_share=repeated_share,
     )
     return PowerAnalysis(plan, result)
 

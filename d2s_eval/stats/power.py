@@ -1,4 +1,4 @@
-"""How many raters, items and hours it takes for a true difference to get the verdict "holds"."""
+"""How many raters, items and hours it takes for a true difference to be shown, at once or in stages."""
 
 import math
 from bisect import bisect_left
@@ -14,13 +14,16 @@ from d2s_eval.stats.report.subsets import model_of
 from d2s_eval.stats.report.verdicts import NO_MODEL
 from d2s_eval.stats.report.wording import Data, number, percent
 from d2s_eval.stats.schema import Model
-from d2s_eval.stats.tukey import critical_t
+from d2s_eval.stats.sequential.costs import StagedPlan, mostly_once, plan_stages
+from d2s_eval.stats.sequential.layout import LEADS, MAX_RATERS, Layout, StudySize
+from d2s_eval.stats.sequential.report import stages_section
+from d2s_eval.stats.sequential.rule import MAX_STAGES, REPEATED_SHARE, SPENDING, STAGES
+from d2s_eval.stats.tukey import critical_t, pair_level
 from d2s_eval.stats.verdicts import own_family
 from d2s_eval.wording import counted
 
-MAX_RATERS = 10_000
+PILOTED = ("scale", "slider", "preference", "spans")  # The types whose analysis gives variances.
 _CURVE_POINTS = 30
-_CAUTION = 1.2  # In simulations, the cautious errors of a preference's verdict cost this factor of variance.
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,9 @@ class Variances:
         if dimension not in result.get("dimensions", {}):
             raise ValueError(f"The pilot has no ratings on {dimension!r}.")
         data = result["dimensions"][dimension]
-        if (kind := data.get("type", "scale")) not in PLANNED:
+        if (kind := data.get("type", "scale")) not in PILOTED:
             raise ValueError(
-                f"Only scales, sliders and preferences can be planned, and {dimension!r} is {kind}."
+                f"Only scales, sliders, preferences and error spans give variances, and {dimension!r} is {kind}."
             )
         model: Model = {"status": "ok", "dropped_terms": []}
         if kind != "preference":
@@ -57,10 +60,15 @@ class Variances:
             model["variances"] = data["variances"]
         else:
             raise ValueError("The pilot gives no variances: it has no finite Bradley–Terry strengths.")
-        if model["status"] != "ok":
-            raise ValueError(f"The pilot gives no variances: {NO_MODEL[model['status']]}.")
+        variances = cls.from_model(model)
         if min(data["n_raters_total"], data["n_papers"] or data["n_items"]) < FEWEST_TO_GENERALISE:
             raise ValueError("A pilot needs at least 3 raters and 3 papers (or items) to give variances.")
+        return variances
+
+    @classmethod
+    def from_model(cls, model: Model) -> "Variances":
+        if model["status"] != "ok":
+            raise ValueError(f"The pilot gives no variances: {NO_MODEL[model['status']]}.")
         found = dict(model["variances"])
         # What the pilot could not tell from noise may belong to the item, where more raters do not help.
         for row in model["dropped_terms"]:
@@ -74,39 +82,27 @@ class Variances:
 
 
 # The assumed variances for each type of question. A slider's are the scale's, stretched to run from 0 to 100. A
-# preference's are for a result of 1, 0 or -1, with about one tie in ten.
+# preference's are for a result of 1, 0 or -1, with about one tie in ten, and a ranking's are the same without
+# ties. An option's are for a share near a half. Penalties for errors have no usual size, so spans need a pilot.
 PLANNED = {
     "scale": Variances(),
     "slider": Variances(24, 24, 64, 228),
     "preference": Variances(0.02, 0.02, 0.06, 0.35),
+    "ranking": Variances(0.03, 0.03, 0.08, 0.36),
+    "options": Variances(0.01, 0.01, 0.03, 0.2),
+    "spans": None,
 }
 
 
-@dataclass(frozen=True)
-class StudySize:
-    raters: int
-    papers: int
-    items: int
-    rater_hours: float
-    power: float
-
-
-@dataclass(frozen=True)
-class PowerPlan:
-    """A question and its answer. `needed` is None where even `MAX_RATERS` raters fall short of the target."""
+@dataclass(frozen=True, kw_only=True)
+class PowerPlan(Layout):
+    """A question and its answers: `needed` for a fixed design, and `staged`. None means that no size is enough."""
 
     difference: float
     target: float
-    variances: Variances
-    systems: int
-    systems_per_round: int
-    papers_per_rater: int
-    items_per_rater: int
-    ratings_per_item: int
-    minutes_per_round: float
     needed: StudySize | None
     curve: tuple[StudySize, ...]
-    question: str = "scale"
+    staged: StagedPlan | None
 
 
 def plan_power(
@@ -123,22 +119,28 @@ def plan_power(
     power: float = 0.8,
     max_papers: int | None = None,
     max_items: int | None = None,
+    panel: int | None = None,
+    stages: int = STAGES,
+    repeated_share: float = REPEATED_SHARE,
 ) -> PowerPlan:
     """Find the smallest study in which a pair that differs by `difference` points probably "holds".
 
-    The `question` is "scale", "slider" (from 0 to 100) or "preference". A preference's rounds show two systems,
-    and its `difference` is the lead in the share of wins: 0.2 is 60% against 40%.
+    The `question` is a type in `PLANNED`. For a preference or a ranking, the `difference` is the lead in the share
+    of wins: 0.2 is 60% against 40%. For options it is the gap between two shares. With a `panel` of so many raters,
+    the plan is for the verdict `these_raters`.
 
     A round shows one item, with every system or a balanced subset of `systems_per_round`. Each rater does
     `items_per_rater` rounds in all, from `papers_per_rater` papers. Once each output has `ratings_per_item`
     ratings, raters get new papers and items, until `max_papers` or `max_items` is reached; after that those
-    are reused evenly. Impossible values raise ValueError.
+    are reused evenly. The plan in at most `stages` stages rates `repeated_share` of its items twice, and the rest
+    once. Impossible values raise ValueError.
     """
     if question not in PLANNED:
-        raise ValueError(f"Only scales, sliders and preferences can be planned, not {question!r}.")
+        raise ValueError(f"The planner covers {', '.join(PLANNED)}, and not {question!r}.")
+    if (noise := variances or PLANNED[question]) is None:
+        raise ValueError("Penalties for errors have no usual size, so planning them needs a pilot.")
     is_choice = question == "preference"
     shown = min(systems, (2 if is_choice else systems) if systems_per_round is None else systems_per_round)
-    noise = variances or PLANNED[question]
     paper_limit, item_limit = (math.inf if limit is None else limit for limit in (max_papers, max_items))
     for valid, rule in (
         (0 < difference < math.inf, "The difference must be above zero."),
@@ -146,9 +148,14 @@ def plan_power(
         (2 <= systems <= MAX_SYSTEMS, f"There must be from 2 to {MAX_SYSTEMS} systems."),
         (shown >= 1, "A round must show a system."),
         (not is_choice or shown == 2, "A round of preferences shows two systems."),
+        (question != "ranking" or shown >= 2, "A ranking needs two systems a round."),
         (
-            not is_choice or difference < 1,
+            question not in LEADS or difference < 1,
             "A lead in the share of wins must be below 1: 0.2 is 60% against 40%.",
+        ),
+        (
+            question != "options" or difference < 1,
+            "A gap between two shares must be below 1: 0.1 is ten points.",
         ),
         (1 <= papers_per_rater <= items_per_rater, "A rater needs a paper, and an item from each paper."),
         (items_per_rater <= 10_000, "A rater can do at most 10,000 items."),
@@ -156,34 +163,18 @@ def plan_power(
         (0 < minutes_per_round <= 24 * 60, "A round must take some time, and at most a day."),
         (paper_limit >= papers_per_rater, "There are fewer papers than one rater needs."),
         (item_limit >= items_per_rater, "There are fewer items than one rater needs."),
+        (
+            panel is None or ratings_per_item <= panel <= MAX_RATERS,
+            "A panel needs a rater for each rating of an item.",
+        ),
+        (1 <= stages <= MAX_STAGES, f"There must be from 1 to {MAX_STAGES} stages."),
+        (0 <= repeated_share <= 1, "The share of items that are rated twice must be from 0 to 1."),
     ):
         if not valid:
             raise ValueError(rule)
 
-    team = math.ceil(ratings_per_item * systems / shown)  # The raters who share their items.
-    family = own_family(systems, subsets=is_choice or 1 < shown < systems)
-
-    def size(raters: int) -> StudySize:
-        teams, rounds = max(1, raters // team), raters * items_per_rater
-        items = int(min(teams * items_per_rater, item_limit))
-        papers = int(min(teams * papers_per_rater, paper_limit, items))
-        # In a balanced incomplete block design, a round is worth this share of one that shows every system.
-        worth = rounds * (shown - 1) / (systems - 1) if shown > 1 else rounds / systems
-        variance = 2 * float(np.dot(astuple(noise), 1 / np.minimum([raters, papers, items, rounds], worth)))
-        variance *= _CAUTION if is_choice else 1
-        chance = _chance_of_holding(difference / math.sqrt(variance), min(raters, papers), systems, family)
-        return StudySize(raters, papers, items, rounds * minutes_per_round / 60, chance)
-
-    choices = range(FEWEST_TO_GENERALISE, MAX_RATERS + 1)
-    place = bisect_left(choices, power, key=lambda raters: size(raters).power)
-    needed = size(choices[place]) if place < len(choices) else None
-    # Whole teams only, so that the curve has no steps.
-    last = min(2 * needed.raters + 4, MAX_RATERS) if needed else 200
-    step = team * math.ceil(last / _CURVE_POINTS / team)
-    drawn = {choices[0], last, *range(step, last, step), needed.raters if needed else last}
-    return PowerPlan(
-        difference=difference,
-        target=power,
+    layout = Layout(
+        question=question,
         variances=noise,
         systems=systems,
         systems_per_round=shown,
@@ -191,29 +182,64 @@ def plan_power(
         items_per_rater=items_per_rater,
         ratings_per_item=ratings_per_item,
         minutes_per_round=minutes_per_round,
-        needed=needed,
-        curve=tuple(size(raters) for raters in sorted(drawn) if raters in choices),
-        question=question,
+        max_papers=max_papers,
+        max_items=max_items,
+        panel=panel,
+    )
+
+    def size(places: int) -> StudySize:
+        return layout.size(places, _chance_of_showing(layout, difference, places))
+
+    choices, team = range(FEWEST_TO_GENERALISE, MAX_RATERS + 1), int(layout.team)
+    found = bisect_left(choices, power, key=lambda places: size(places).power)
+    enough = choices[found] if found < len(choices) else None
+    # Whole teams only, so that the curve has no steps.
+    last = min(2 * enough + 4, MAX_RATERS) if enough else 200
+    step = team * math.ceil(last / _CURVE_POINTS / team)
+    drawn = {choices[0], last, *range(step, last, step), enough or last}
+    return PowerPlan(
+        **vars(layout),
+        difference=difference,
+        target=power,
+        needed=size(enough) if enough else None,
+        curve=tuple(size(places) for places in sorted(drawn) if places in choices),
+        staged=plan_stages(mostly_once(layout, repeated_share), difference, power, stages, SPENDING),
     )
 
 
-def _chance_of_holding(expected_t: float, fewest: int, systems: int, own: int) -> float:
-    """Return the noncentral t's tail, for the stricter of the pooled test and the pair's own."""
-    if fewest < FEWEST_TO_GENERALISE:
+def _chance_of_showing(layout: Layout, difference: float, places: int) -> float:
+    """Return the noncentral t's tail: for a panel's test, or the stricter of the pooled test and the pair's own."""
+    spread, systems = layout.spread(places), layout.systems
+    if spread.df < FEWEST_TO_GENERALISE - 1:
         return 0.0
+    if layout.panel:
+        tests = [(spread.df, critical_t(2, spread.df, pair_level(systems)))]
+    else:
+        is_clustered = layout.question in (*LEADS, "options")
+        own = own_family(systems, subsets=is_clustered or 1 < layout.systems_per_round < systems)
+        tests = [
+            (df, critical_t(family, df))
+            for df, family in ((spread.df * (systems - 1), systems), (spread.df, own))
+        ]
     quantiles = (np.arange(200) + 0.5) / 200
-    chances = []
-    for df, family in (((fewest - 1) * (systems - 1), systems), (fewest - 1, own)):
-        estimated_sd = np.sqrt(special.chdtri(df, quantiles) / df)
-        chances.append(special.ndtr(expected_t - critical_t(family, df) * estimated_sd).mean())
-    return float(min(chances))
+    return min(
+        float(
+            special.ndtr(
+                difference / spread.se - critical * np.sqrt(special.chdtri(df, quantiles) / df)
+            ).mean()
+        )
+        for df, critical in tests
+    )
 
 
 def power_report(plan: PowerPlan) -> Report:
     gap = f"difference of {plan.difference:g} points"
-    if plan.question == "preference":
+    if plan.question in LEADS:
         gap = f"preference of {50 + 50 * plan.difference:.3g}% against {50 - 50 * plan.difference:.3g}%"
-    goal = f"a true {gap} between two of {plan.systems} systems gets the verdict “holds”"
+    elif plan.question == "options":
+        gap = f"difference of {100 * plan.difference:g} percentage points"
+    verdict = "is shown for this panel on new items" if plan.panel else "gets the verdict “holds”"
+    goal = f"a true {gap} between two of {plan.systems} systems {verdict}"
     if needed := plan.needed:
         papers = f" from {needed.papers:,} papers" if needed.papers < needed.items else ""
         answer = (
@@ -222,15 +248,17 @@ def power_report(plan: PowerPlan) -> Report:
             "of studies."
         )
     else:
+        most = f"{MAX_RATERS * plan.items_per_rater:,} rounds" if plan.panel else f"{MAX_RATERS:,} raters"
         answer = (
-            f"Even with {MAX_RATERS:,} raters, {goal} in fewer than {percent(plan.target)} of studies. "
+            f"Even with {most}, {goal} in fewer than {percent(plan.target)} of studies. "
             "Add papers or items, or look for a larger difference."
         )
+    doing = "The panel works in sittings of" if plan.panel else "Each rater does"
     assumptions = (
-        f"Each rater does {counted(plan.items_per_rater, 'round')} from "
+        f"{doing} {counted(plan.items_per_rater, 'round')} from "
         f"{counted(plan.papers_per_rater, 'paper')}, at {plan.minutes_per_round:g} minutes for a round of "
         f"{counted(plan.systems_per_round, 'system')}, and each output goes to "
-        f"{counted(plan.ratings_per_item, 'rater')} "
+        f"{counted(int(plan.ratings_per_item), 'rater')} "
         "while new items last. The plan is only as good "
         "as its variances, and those of a small pilot are rough."
     )
@@ -240,9 +268,8 @@ def power_report(plan: PowerPlan) -> Report:
     ]
     sources = ("Rater × system", "Paper × system", "Item × system", "Residual")
     variances = [[source, number(v, 3)] for source, v in zip(sources, astuple(plan.variances), strict=True)]
-    curve = Figure(
-        "power", "Power by number of raters; the dashed line is the target.", f"A power curve. {answer}"
-    )
+    caption = f"Power by number of {'items' if plan.panel else 'raters'}; the dashed line is the target."
+    curve = Figure("power", caption, f"A power curve. {answer}")
     summary = (
         Paragraph(answer),
         curve,
@@ -250,4 +277,10 @@ def power_report(plan: PowerPlan) -> Report:
         Table("Variances", ["Source", "Variance"], variances),
     )
     table = Table("Power by size of study", ["Raters", "Papers", "Items", "Rater-hours", "Power"], sizes, 0)
-    return Report([Section("plan", "Plan", summary), Section("curve", "Other sizes", [table], detail=True)])
+    sections = [
+        Section("plan", "Fixed design", summary),
+        Section("curve", "Other sizes", [table], detail=True),
+    ]
+    if plan.staged:
+        sections.insert(1, stages_section(plan.staged, plan.needed))
+    return Report(sections)

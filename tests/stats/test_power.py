@@ -9,9 +9,9 @@ from d2s_eval.stats.analysis import analyze
 from d2s_eval.stats.figures import render_power_figure
 from d2s_eval.stats.frames import read_scores
 from d2s_eval.stats.mixed import fit_mixed_model
+from d2s_eval.stats.pairs import pair_errors
 from d2s_eval.stats.power import Variances, plan_power, power_report
-from d2s_eval.stats.standings import rank_systems
-from d2s_eval.stats.verdicts import judge_pairs
+from d2s_eval.stats.verdicts import compare_pairs
 
 
 def test_with_two_systems_and_only_raters_varying_it_is_the_paired_t_test():
@@ -35,7 +35,7 @@ def test_the_real_analysis_has_the_planned_power():
         """Judge the first pair as `analyze` does, without the paper's method, which "holds" does not use."""
         scores = read_scores(simulate(seed, **design), "score", "ratings")
         model = fit_mixed_model(scores)
-        return judge_pairs(scores, rank_systems(scores, model, None), [], model)[0]["outcome"] == "holds"
+        return compare_pairs(scores, pair_errors(scores), [], model)[0]["general"]["p"] < 0.05
 
     found = np.mean([holds(seed) for seed in range(120)])
     assert found == pytest.approx(needed.power, abs=0.12)

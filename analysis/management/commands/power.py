@@ -6,7 +6,15 @@ import typer
 from django_typer.management import Typer
 
 import d2s_eval
-from analysis.power import DEFAULTS, DIFFERENCE_HELP, plan_study
+from analysis.power import (
+    DEFAULTS,
+    DIFFERENCE_HELP,
+    PANEL_HELP,
+    QUESTIONS,
+    REPEATED_HELP,
+    STAGES_HELP,
+    plan_study,
+)
 from analysis.terminal import print_report
 from d2s_eval.management.common import (
     OPTION_NAMES,
@@ -27,7 +35,7 @@ app: Typer[..., None] = Typer()
 def power(
     difference: Annotated[float | None, typer.Option(help=DIFFERENCE_HELP)] = None,
     question: Annotated[
-        str, typer.Option(help="scale, slider or preference. The default is the pilot's, or else a scale.")
+        str, typer.Option(help=f"One of {', '.join(QUESTIONS)}. The default is the pilot's, or else a scale.")
     ] = "",
     power: Annotated[float, typer.Option(help="The chance of detecting it.")] = DEFAULTS["power"],
     systems: int = DEFAULTS["systems"],
@@ -38,6 +46,9 @@ def power(
     minutes: Annotated[float, typer.Option(help="For each round.")] = DEFAULTS["minutes_per_round"],
     max_papers: Annotated[int | None, typer.Option(help="The papers that you have.")] = None,
     max_items: Annotated[int | None, typer.Option(help="The items that you have.")] = None,
+    panel: Annotated[int | None, typer.Option(help=PANEL_HELP)] = None,
+    stages: Annotated[int, typer.Option(help=STAGES_HELP)] = DEFAULTS["stages"],
+    repeated_share: Annotated[float, typer.Option(help=REPEATED_HELP)] = DEFAULTS["repeated_share"],
     pilot: Annotated[
         Path | None,
         typer.Option(exists=True, dir_okay=False, help="A pilot's ratings, read as by `analyze`."),
@@ -49,7 +60,7 @@ def power(
     encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Plan how many raters, items and hours it takes to show a difference."""
+    """Plan how many raters, items and hours it takes to show a difference, at once and in stages."""
     options = {
         "difference": difference,
         "question": question,
@@ -62,6 +73,9 @@ def power(
         "minutes_per_round": minutes,
         "max_papers": max_papers,
         "max_items": max_items,
+        "panel": panel,
+        "stages": stages,
+        "repeated_share": repeated_share,
     }
     result = None
     if pilot:

@@ -1,18 +1,24 @@
 """A stopping rule's settings, and what it says after a stage. This module loads no numerical library."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
+
+if TYPE_CHECKING:
+    from d2s_eval.stats.pairs import Pairs
+    from d2s_eval.stats.stopping import Stopped
 
 Claim = Literal["holds", "these_raters"]
-Spending = Literal["pocock", "obrien_fleming"]
+Spending = Literal["linear", "pocock", "obrien_fleming"]
 
-STAGES = 5
+SPENDING: Spending = "linear"
+STAGES = 10
 MAX_STAGES = 20
 SMALLEST_STAGE = 0.01  # As a share of the whole study.
 REPEATED_SHARE = 0.1  # Of the items: those rated several times, for agreement.
+REPEATED_RATINGS = 2  # How often each of those is rated.
 
 
 def equal_looks(stages: int = STAGES) -> tuple[float, ...]:
@@ -29,17 +35,20 @@ class Rule:
             question that a mapping leaves out has no say in when the study stops.
         looks: The share of the whole study that is done at the end of each stage. The last is 1.
         claim: "holds" settles a pair for new raters and items, and "these_raters" for this panel on new items.
-        spending: How the error rate is spread over the looks. Both are Lan and DeMets's functions.
+        spending: How the error rate is spread over the looks: in step with the study, or by one of Lan and DeMets's
+            two functions.
     """
 
     difference: float | Mapping[str, float]
     looks: tuple[float, ...] = equal_looks()
     claim: Claim = "holds"
-    spending: Spending = "pocock"
+    spending: Spending = SPENDING
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "looks", tuple(self.looks))  # JSON gives a list.
-        margins = list(self.difference.values()) if isinstance(self.difference, Mapping) else [self.difference]
+        margins = (
+            list(self.difference.values()) if isinstance(self.difference, Mapping) else [self.difference]
+        )
         steps = [after - before for before, after in pairwise((0, *self.looks))]
         if not margins or not all(0 < margin < math.inf for margin in margins):
             raise ValueError("The smallest difference that matters must be above zero.")
@@ -51,9 +60,11 @@ class Rule:
             if getattr(self, name) not in allowed:
                 raise ValueError(f"The {name} must be {' or '.join(map(repr, allowed))}.")
 
-    def decides(self, question: str) -> bool:
-        """Say whether the study waits for this question's pairs."""
-        return not isinstance(self.difference, Mapping) or question in self.difference
+    def judge(self, question: str, looks: "Sequence[Pairs]", margin: float | None) -> "Stopped":
+        """Give a question's final verdicts, as `analyze` asks of its `stopping`."""
+        from d2s_eval.stats.sequential.verdicts import final_verdicts
+
+        return final_verdicts(self, looks, margin)
 
 
 @dataclass(frozen=True)

@@ -37,13 +37,17 @@ def add_checkpoint(workspace: Workspace, name: str, model: str, prompt: str = ""
 
 
 def add_chat(workspace: Workspace, name: str, endpoint: str, model: str, prompt: str = "") -> SystemVersion:
+    return _add(workspace, name, "chat", {"endpoint": endpoint_name(endpoint), "model": model}, prompt)
+
+
+def endpoint_name(endpoint: str) -> str:
     try:
         check_name(endpoint)
     except Refusal:  # Its text would repeat what was typed, which may be an address with a key in it.
         raise Refusal(
             "Give the endpoint a short name, such as local, and its address in D2S_CHAT_LOCAL_URL."
         ) from None
-    return _add(workspace, name, "chat", {"endpoint": endpoint.lower(), "model": model}, prompt)
+    return endpoint.lower()
 
 
 def remove_system(workspace: Workspace, name: str) -> None:

@@ -3,7 +3,7 @@
 import json
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -34,7 +34,9 @@ class Handler(BaseHTTPRequestHandler):
         for option, message in self.server.rejects.items():
             if option in question:
                 return 400, {"error": {"message": message}}, 0
-        return self.server.script.pop(0) if self.server.script else (200, ANSWER, 0)
+        with suppress(IndexError):
+            return self.server.script.pop(0)
+        return self.server.reply(question)
 
     def log_message(self, *_):
         pass
@@ -44,10 +46,12 @@ class Handler(BaseHTTPRequestHandler):
 def chat_server():
     """Put (status, answer, seconds to wait, and perhaps headers) in its `script`; what it was `asked` is kept.
 
-    It refuses a question with any option that it `rejects`, with the message given there.
+    It refuses a question with any option that it `rejects`, with the message given there. Once the script is used
+    up, its function `reply` answers.
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.script, server.asked, server.rejects = [], [], {}
+        server.reply = lambda question: (200, ANSWER, 0)
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

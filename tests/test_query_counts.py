@@ -71,7 +71,7 @@ QUERIES = {
     "/analyses/{analysis}/power/": 5,
     "/corpora/{talks}/leaderboard/?split=train": 34,
     "/corpora/{talks}/statistics/": 10,
-    "/studies/{closed}/metrics/": 16,
+    "/studies/{closed}/judges/": 16,
     "/labelling/": 8,
     "/labelling/{project}/": 8,
     "/labelling/{project}/annotators/": 10,

@@ -6,11 +6,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from analysis.scoring import corpora, correlation, retrieval, systems
+from analysis.scoring import corpora, retrieval, systems
 from analysis.scoring.scope import Scope
 from analysis.scoring.storing import start_scoring
-from annotation.api.cohorts import CohortQuery
-from annotation.rating.lookups import get_rating_study
 from d2s_eval.api.inputs import Input, OptionalText, Texts
 from d2s_eval.api.routes import Routes
 from d2s_eval.corpus.api import get_corpus
@@ -128,23 +126,6 @@ def read_corpus_statistics(request: ResearcherRequest, name: str) -> dict[str, A
 def measure_corpus(request: ResearcherRequest, name: str) -> list[Job]:
     """Measure the lengths and novel n-grams of the authors' slides."""
     return _listed(corpora.start_statistics(get_corpus(request, name)))
-
-
-@api.get("studies/<slug:name>/metrics/", takes=CohortQuery, returns=ScoresSerializer)
-def read_metric_correlations(
-    request: ResearcherRequest, name: str, kind: str, design: int | None
-) -> dict[str, Any]:
-    """Correlate each metric with a study's ratings.
-
-    This is refused while real answers are coming in. `dimensions` is empty while any output is `unscored`.
-    """
-    return correlation.study_correlations(get_rating_study(request, name), kind, design)
-
-
-@api.post("studies/<slug:name>/metrics/", takes=CohortQuery, returns=JobsSerializer, is_pending=bool)
-def score_rated_outputs(request: ResearcherRequest, name: str, kind: str, design: int | None) -> list[Job]:
-    """Score the outputs of a study's systems that have no scores yet."""
-    return _listed(correlation.start_scoring_study(get_rating_study(request, name), kind, design))
 
 
 def _listed(job: Job | None) -> list[Job]:

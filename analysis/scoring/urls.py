@@ -5,5 +5,4 @@ from analysis.scoring import views
 urlpatterns = [
     path("corpora/<slug:name>/leaderboard/", views.leaderboard, name="leaderboard"),
     path("corpora/<slug:name>/statistics/", views.statistics, name="corpus-statistics"),
-    path("studies/<slug:name>/metrics/", views.study_metrics, name="study-metrics"),
 ]

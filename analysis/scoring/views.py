@@ -1,4 +1,4 @@
-"""The leaderboard, a corpus's statistics, and a study's metrics."""
+"""The leaderboard, and a corpus's statistics."""
 
 from typing import Any
 
@@ -6,17 +6,13 @@ from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from analysis.scoring import corpora, correlation, retrieval, systems
+from analysis.scoring import corpora, retrieval, systems
 from analysis.scoring.reports.corpora import retrieval_sections, statistics_sections
-from analysis.scoring.reports.studies import correlation_sections
 from analysis.scoring.reports.systems import leaderboard_sections
 from analysis.scoring.scope import Scope, splits_of, written_split
 from analysis.scoring.storing import start_scoring, unfinished_jobs
-from annotation.rating.lookups import get_rating_study
-from annotation.views.studies import chosen_kind
 from d2s_eval.corpus.models import Corpus, Split, Task
 from d2s_eval.engine.metrics.names import rouges_of
-from d2s_eval.errors import Refusal
 from d2s_eval.stats.blocks import Report
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages
 
@@ -85,24 +81,6 @@ def statistics(request: ResearcherRequest, name: str) -> HttpResponse:
     report = Report(list(statistics_sections(result)))
     context = {"corpus": corpus, "unmeasured": result["unmeasured"], "report": report, **_jobs(corpus)}
     return render(request, "scoring/statistics.html", context)
-
-
-def study_metrics(request: ResearcherRequest, name: str) -> HttpResponse:
-    study = get_rating_study(request, name)
-    context = chosen_kind(request, study)
-    if request.method == "POST":
-        with errors_as_messages(request):
-            correlation.start_scoring_study(study, context["kind"], context["cohort"].design)
-        return redirect(request.get_full_path())
-    try:
-        result = correlation.study_correlations(study, context["kind"], context["cohort"].design)
-    except Refusal as refusal:
-        context["refusal"] = refusal
-    else:
-        context |= {"unscored": result["unscored"], "report": Report(list(correlation_sections(result)))}
-        if result["unscored"]:
-            context |= _jobs(study.workspace.corpora.get(name=result["corpus"]))
-    return render(request, "scoring/study.html", context)
 
 
 def _jobs(corpus: Corpus) -> dict[str, Any]:

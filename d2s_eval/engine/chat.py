@@ -13,8 +13,6 @@ from d2s_eval.engine.settings import ChatSettings
 from d2s_eval.engine.systems import Draft, Refused, Request
 
 MORE_ROOM = (8, 64)  # An answer that was cut off is asked for again, with these multiples of max_tokens.
-_OUT_OF_TOKENS = ("length", "max_tokens", "model_length")
-_FILTERED = ("content_filter", "safety", "recitation", "refusal")
 
 
 class ChatWriter:
@@ -49,7 +47,7 @@ class ChatWriter:
         for factor in MORE_ROOM:
             # Only reasoning needs the most room. A slide that has overrun twice would never end.
             is_rambling = factor > MORE_ROOM[0] and without_reasoning(completion.content).strip()
-            if not _ended_by(_OUT_OF_TOKENS, completion) or is_rambling:
+            if not completion.is_cut_off or is_rambling:
                 break
             try:
                 completion = self._endpoint.complete(
@@ -60,14 +58,10 @@ class ChatWriter:
         return completion
 
 
-def _ended_by(reasons: Sequence[str], completion: Completion) -> bool:
-    return str(completion.finish_reason).lower() in reasons
-
-
 def _failure(completion: Completion, text: str) -> str:
-    if _ended_by(_OUT_OF_TOKENS, completion):
+    if completion.is_cut_off:
         return "The answer was cut off by its length, even with more room."
-    if _ended_by(_FILTERED, completion):
+    if completion.is_filtered:
         return "The answer was cut off by the endpoint's filter."
     if completion.refusal:
         return f"The model refused: {completion.refusal}"

@@ -24,8 +24,10 @@ BACKOFF = (1, 2, 4, 8)  # Seconds before each further attempt, where the endpoin
 LONGEST_WAIT = 120
 
 _TRANSIENT = {408, 409, 425, 429, *range(500, 600)} - {HTTPStatus.NOT_IMPLEMENTED}
-# These concern one slide's prompt. Any other would be the same for every slide.
+# These concern one prompt. Any other would be the same for every prompt.
 _BAD_PROMPT = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
+_OUT_OF_TOKENS = ("length", "max_tokens", "model_length")
+_FILTERED = ("content_filter", "safety", "recitation", "refusal")
 _SUCCESSORS = {"max_tokens": "max_completion_tokens"}
 _ABOUT_SIZE = re.compile(r"too (?:large|long|many)|exceed|at most|less than|context (?:length|window)", re.I)
 
@@ -37,6 +39,14 @@ class Completion:
     refusal: str | None
     model: str | None
     options: Fields  # The options that were sent.
+
+    @property
+    def is_cut_off(self) -> bool:
+        return str(self.finish_reason).lower() in _OUT_OF_TOKENS
+
+    @property
+    def is_filtered(self) -> bool:
+        return str(self.finish_reason).lower() in _FILTERED
 
 
 @dataclass(frozen=True)
@@ -71,7 +81,7 @@ class Endpoint:
         )
         self._rejected: set[str] = set()  # The options that this endpoint does not take.
 
-    def complete(self, prompt: str, options: Fields) -> Completion:
+    def complete(self, prompt: str | list[Fields], options: Fields) -> Completion:
         """Get a completion. Raise `Refused` if this prompt is rejected, and `Unavailable` if any would be."""
         rejected = set(self._rejected)
         while True:
@@ -115,7 +125,7 @@ class Endpoint:
             response = self._http.request("POST", self._url, json=question, redirect=False)
         except HTTPError as error:
             raise Unavailable(
-                f"{self._prefix}_URL did not answer ({type(error).__name__}). Check it, and generate again."
+                f"{self._prefix}_URL did not answer ({type(error).__name__}). Check it, and try again."
             ) from None
         body = None
         with suppress(ValueError):

@@ -37,12 +37,12 @@ class Judged:
     lengths: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: list[str] = field(default_factory=list)
 
-    def add(self, other: "Judged", where: str) -> None:
-        """Take in more answers. Two sources for one judge's answers to one question would be counted twice."""
-        if both := self._answered() & other._answered():
+    def add(self, other: "Judged", name: str, earlier: str = "an earlier table") -> None:
+        """Take in the answers of the table `name`. An answer that is here already would count twice."""
+        if self.frames and (both := self._answered() & other._answered()):
             judge, _, item, *_ = min(both)
             raise InputError(
-                where, f"the judge {judge!r} has already answered about the item {item!r} elsewhere"
+                name, f"the judge {judge!r} has already answered about the item {item!r} in {earlier}"
             )
         for kind, frame in other.frames.items():
             self.frames[kind] = pd.concat([self.frames[kind], frame]) if kind in self.frames else frame
@@ -87,7 +87,11 @@ def read_judges(
 
     The options are those of the raters' tables. A choice of columns applies where this table has those columns.
     """
-    chosen = {role: names for role, names in columns.items() if role != "rater" and _has(table, names)}
+    chosen = {
+        role: names
+        for role, names in columns.items()
+        if role not in ("rater", "judge") and _has(table, names)
+    }
     lengths = {
         side: name for side, end in _SIDES.items() if (name := _find(table, *(n + end for n in _LENGTH)))
     }
@@ -95,7 +99,7 @@ def read_judges(
     if asked := _find(table, *SYNONYMS["dimension"]):
         rows[asked] = rows[asked].mask(rows[asked].str.strip().eq(""), EVERY_QUESTION)
     notes = [f"“{name}” was read as the length of an output." for name in lengths.values()]
-    if not (judge := _find(table, *_JUDGE)):
+    if not (judge := columns.get("judge") or _find(table, *_JUDGE)):
         rows["judge"] = PurePath(table.name).stem
         if not _find(table, *(name for role in FILLED_IN for name in SYNONYMS[role])):
             chosen.setdefault("score", ",".join(_numeric_columns(rows, chosen.values())))

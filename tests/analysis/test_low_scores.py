@@ -114,8 +114,6 @@ def test_each_scale_and_slider_has_its_own_low_end(workspace, researcher, api):
     assert "different scales" in researcher.get(address_of(study), {"under": 3}).text
 
 
-def test_a_study_without_scores_says_that_neither_low_scores_nor_metrics_apply(workspace, researcher, api):
+def test_a_study_without_scores_says_that_low_scores_do_not_apply(workspace, researcher):
     study = taken(workspace, question("best_worst"), places=1)
-    for address in (address_of(study), reverse("study-metrics", args=[study.name])):
-        assert "has no scale or slider" in researcher.get(address).text
-    assert "has no scale or slider" in api("GET studies/trial/metrics/", 400)["detail"]
+    assert "has no scale or slider" in researcher.get(address_of(study)).text

@@ -49,13 +49,15 @@ def test_only_the_real_raters_who_are_kept_are_correlated(workspace, score, rese
     study.raters.filter(pk=excluded.pk).update(exclusion="Too fast")
 
     result = score("--study", "trial")
-    assert (result["trial"], result["raters"], result["excluded_raters"]) == (None, 2, 1)
+    assert (result["trial"], result["n_raters"]) == (None, 2)
     assert result["dimensions"]
-    for dimension in result["dimensions"]:
-        expected = expected_correlation(study, kept, dimension["name"])
-        assert dimension["metrics"]["google_rouge1_f"]["outputs"]["value"] == pytest.approx(expected)
-    assert f"{expected:.2f}" in researcher.get("/studies/trial/metrics/").text
-    assert "Simulated data" in researcher.get("/studies/trial/metrics/?data=simulated").text
+    for name, dimension in result["dimensions"].items():
+        expected = expected_correlation(study, kept, name)
+        assert dimension["judges"]["google_rouge1_f"]["output_level"]["spearman"] == pytest.approx(expected)
+    assert f"{expected:.2f}" in researcher.get("/studies/trial/judges/").text
+    researcher.get("/studies/trial/judges/?data=simulated")
+    work()
+    assert "Simulated data. " in researcher.get("/studies/trial/judges/?data=simulated").text
 
 
 def test_systems_are_correlated_by_their_standings_whatever_rivals_they_met(workspace, score):
@@ -82,9 +84,9 @@ def test_systems_are_correlated_by_their_standings_whatever_rivals_they_met(work
     plain = Rating.objects.values("slot__output__version__system__name").annotate(mean=Avg("score"))
     assert plain.order_by("mean")[0]["slot__output__version__system__name"] != "system1"
 
-    dimension = score("--study", "trial")["dimensions"][0]
+    dimension, *_ = score("--study", "trial")["dimensions"].values()
 
-    assert dimension["metrics"]["google_rouge1_f"]["systems"] == pytest.approx(1)
+    assert dimension["judges"]["google_rouge1_f"]["system_level"]["spearman"] == pytest.approx(1)
 
 
 def test_ratings_of_summaries_meet_the_metrics_of_summaries(workspace, score, researcher):
@@ -93,10 +95,12 @@ def test_ratings_of_summaries_meet_the_metrics_of_summaries(workspace, score, re
         finish(join(study))
     Item.objects.update(task=Task.SUMMARY)
 
-    dimension = score("--study", "trial")["dimensions"][0]
-    expected = expected_correlation(study, study.raters.all(), dimension["name"], lambda rouges: rouges[1][0])
-    assert dimension["metrics"]["summary_rouge2_precision"]["outputs"]["value"] == pytest.approx(expected)
-    page = researcher.get("/studies/trial/metrics/").text
+    (name, dimension), *_ = score("--study", "trial")["dimensions"].items()
+    expected = expected_correlation(study, study.raters.all(), name, lambda rouges: rouges[1][0])
+    assert dimension["judges"]["summary_rouge2_precision"]["output_level"]["spearman"] == pytest.approx(
+        expected
+    )
+    page = researcher.get("/studies/trial/judges/").text
     assert "ROUGE-4 P (125 words)" in page
     assert "(D2S)" not in page
 
@@ -104,17 +108,19 @@ def test_ratings_of_summaries_meet_the_metrics_of_summaries(workspace, score, re
 def test_nothing_is_shown_while_answers_are_coming_in(workspace, score, owner, researcher):
     study, api = make_study(workspace, rows=ROWS), Api(owner)
     finish(join(study))
+    assert "Score now" in researcher.get("/studies/trial/judges/").text
+    api("POST studies/trial/metrics/", 202)
     with pytest.raises(Refusal, match="still coming in"):
         score("--study", "trial")
-    assert "still coming in" in api("GET studies/trial/metrics/", 400)["detail"]
-    assert "ROUGE" not in researcher.get("/studies/trial/metrics/").text
+    assert "still coming in" in api("GET studies/trial/judges/report/", 400)["detail"]
+    assert "ROUGE" not in researcher.get("/studies/trial/judges/").text
 
     lifecycle.close_study(study)
-    assert api("GET studies/trial/metrics/")["result"]["dimensions"] == []
-    api("POST studies/trial/metrics/", 202)
+    assert api("GET studies/trial/judges/report/", 202)["result"] is None
     work()
-    assert api("GET studies/trial/metrics/")["result"] == score("--study", "trial")
-    assert "ROUGE-1 F (D2S)" in researcher.get("/studies/trial/metrics/").text
+    assert api("GET studies/trial/judges/report/")["result"] == score("--study", "trial")
+    for page in ("judges", "results"):
+        assert "ROUGE-1 F (D2S), a metric" in researcher.get(f"/studies/trial/{page}/").text
 
 
 @pytest.mark.parametrize("shown", [{}, {"systems_per_round": 1}, {"systems": ["yak"]}], ids=str)
@@ -127,8 +133,10 @@ def test_a_slider_is_correlated_and_a_scale_of_faults_is_reversed_first(workspac
 
     result = score("--study", "trial")
     found = {
-        each["name"]: each["metrics"]["google_rouge1_f"]["outputs"]["value"] for each in result["dimensions"]
+        name: each["judges"]["google_rouge1_f"]["output_level"]["spearman"]
+        for name, each in result["dimensions"].items()
     }
     expected = {name: expected_correlation(study, raters, name) for name in ("slider", "faults")}
+    assert found.pop("yes_no") is not None
     assert found == pytest.approx(expected | {"faults": -expected["faults"]})
-    assert "which leaves out “yes_no”" in researcher.get("/studies/trial/metrics/").text
+    assert "the metrics are reversed" in researcher.get("/studies/trial/judges/").text

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from d2s_eval.engine.metrics.intervals import differences, means, spearman
+from d2s_eval.engine.metrics.intervals import differences, means
 from d2s_eval.engine.metrics.measuring import measure
 from d2s_eval.engine.metrics.names import metrics_of
 from d2s_eval.engine.metrics.novelty import Source
@@ -78,18 +78,3 @@ def test_one_paper_gets_no_p_however_many_slides_it_has():
 def test_missing_values_are_left_out_and_not_taken_for_zero():
     found = means([[1, np.nan], [np.nan, np.nan], [3, np.nan]], "aab")
     assert [each["value"] for each in found] == [2, None]
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_spearman_equals_scipys_with_ties_and_gaps(seed):
-    rng = np.random.default_rng(seed)
-    ratings = rng.integers(1, 7, 90).astype(float)
-    metric = np.where(rng.random(90) < 0.1, np.nan, ratings + 2 * rng.normal(size=90))
-    found = spearman(ratings, metric, [number // 9 for number in range(90)])
-    assert found["value"] == pytest.approx(stats.spearmanr(ratings, metric, nan_policy="omit").statistic)
-    assert found["low"] < found["value"] < found["high"]
-
-
-def test_a_constant_or_absent_metric_has_no_correlation():
-    for metric in ([0.3] * 6, [np.nan] * 6):
-        assert spearman(range(6), metric, "abcdef") == {"value": None, "low": None, "high": None}

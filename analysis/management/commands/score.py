@@ -4,13 +4,15 @@ from typing import Annotated, Any
 import typer
 from django_typer.management import Typer
 
-from analysis.scoring import corpora, correlation, retrieval, systems
+from analysis.judges.printing import print_comparison
+from analysis.judges.reports import start_metrics
+from analysis.scoring import corpora, retrieval, systems
 from analysis.scoring.reports.corpora import retrieval_sections, statistics_sections
-from analysis.scoring.reports.studies import correlation_sections
 from analysis.scoring.reports.systems import leaderboard_sections, system_sections
 from analysis.scoring.scope import Scope, choose_scope, usual_split
 from analysis.scoring.storing import start_scoring
 from analysis.terminal import print_report
+from annotation.cohorts import find_cohort
 from annotation.rating.lookups import rating_studies
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.corpus.models import Split, Task
@@ -39,7 +41,7 @@ def score(
         bool, typer.Option("--statistics", help="Describe the corpus's splits.")
     ] = False,
     study: Annotated[
-        str, typer.Option(help="Correlate the metrics with this finished study's ratings.")
+        str, typer.Option(help="Hold the metrics, and any judges, against this study's raters.")
     ] = "",
     corpus: Annotated[str, typer.Option(help="The corpus, where several fit.")] = "",
     split: Annotated[Split | None, typer.Option(help="Only this split.")] = None,
@@ -63,10 +65,9 @@ def score(
 
     space = open_workspace(workspace)
     if study:
-        found = find(rating_studies(space), study)
-        _wait_for(correlation.start_scoring_study(found))
-        result = correlation.study_correlations(found)
-        return _show(result, correlation_sections(result), as_json)
+        cohort = find_cohort(find(rating_studies(space), study))
+        _wait_for(start_metrics(cohort))
+        return print_comparison(cohort, as_json=as_json)
 
     if task is None:
         task = (

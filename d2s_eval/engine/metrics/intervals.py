@@ -7,7 +7,6 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, stdtrit
-from scipy.stats import rankdata
 
 Floats = NDArray[np.float64]
 
@@ -49,20 +48,6 @@ def differences(
         Difference(**estimate, p=float(p) if n > 1 else None)
         for estimate, (p, n) in zip(means(table, papers, seed), tests, strict=True)
     ]
-
-
-def spearman(first: ArrayLike, second: ArrayLike, papers: Sequence[Hashable], seed: int = SEED) -> Estimate:
-    """Estimate Spearman's correlation over pairs with no NaN, by resampling ranks that are computed once."""
-    pairs = np.array([first, second], dtype=float)
-    pairs[:, np.isnan(pairs).any(axis=0)] = np.nan
-    x, y = rankdata(pairs, axis=1, nan_policy="omit")
-    terms = np.nan_to_num(np.stack([~np.isnan(x), x, y, x * x, y * y, x * y]))[..., None]
-
-    def correlation(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Floats) -> Floats:
-        spread = np.sqrt((n * xx - x * x) * (n * yy - y * y))
-        return np.where(spread > 0, np.clip((n * xy - x * y) / spread, -1, 1), np.nan)
-
-    return _bootstrap(correlation, _sum_by_paper(terms, papers, seed), seed)[0]
 
 
 def _swaps(papers: int, seed: int) -> Floats:

@@ -7,12 +7,11 @@ import pandas as pd
 
 from d2s_eval.stats.judges.alternative import rates
 from d2s_eval.stats.judges.panels import Panel
-from d2s_eval.stats.judges.schema import EVERY_QUESTION, Judging
+from d2s_eval.stats.judges.schema import EVERY_QUESTION, MAX_JUDGES, Judging
 from d2s_eval.stats.judges.units import OUTPUT
 from d2s_eval.stats.report.wording import listing
 from d2s_eval.stats.results import as_json
 
-MAX_JUDGES = 100
 _NAMES = ("rater", "paper", "item", "system", "system_a", "system_b", "dimension")
 
 Frames = Mapping[str, pd.DataFrame]

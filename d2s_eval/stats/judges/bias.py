@@ -27,6 +27,8 @@ def position_bias(table: Answers, own: Dimension, answers: pd.DataFrame) -> Posi
         orders = answers.groupby(UNIT).agg(orders=("order", "nunique"), choices=("value", "nunique"))
         swapped = orders["choices"][orders["orders"] > 1]
         same = float(swapped.eq(1).mean()) if len(swapped) else None
+    if same is None and "estimate" not in found:  # Each system always stood in the same place.
+        return None
     return {
         "of": "wins" if compares else "score",
         "value": found.get("estimate"),

@@ -72,7 +72,8 @@ class Panel:
         summary = table.summarise(self.name, ~np.isnan(table.scores.value))
         by_label = bool(paired["label"].ne("").any() and paired["judge_label"].ne("").any())
         n_off_scale = 0 if by_label else self._count_off_scale(shared["judge"])
-        if by_label or not (is_reversed or self._has_own_scale(shared["judge"], n_off_scale)):
+        is_on_scale = self._are_points(shared["judge"]) if is_metric else self._fits_scale(shared["judge"])
+        if by_label or (is_on_scale and not is_reversed):
             contest = Contest(paired, by_label)
             alt_test, self.leads[judge] = contest.test(self.seed), contest.leads
         else:
@@ -141,12 +142,16 @@ class Panel:
     def _count_off_scale(self, scores: "pd.Series[float]") -> int:
         return int((~scores.between(*self._ends)).sum())
 
-    def _has_own_scale(self, scores: "pd.Series[float]", n_off_scale: int) -> bool:
-        """Tell whether scores lie beyond the raters' ends, or in a tenth of the range that the raters hardly use."""
+    def _fits_scale(self, scores: "pd.Series[float]") -> bool:
+        """Tell whether scores lie between the raters' ends, and not all in a tenth that the raters hardly use."""
         low, high = self._ends
         tenth = low + (high - low) / 10
         is_squeezed = scores.nunique() > 1 and scores.max() <= tenth < self.people["value"].median()
-        return n_off_scale > MOST_OFF_SCALE * len(scores) or is_squeezed
+        return self._count_off_scale(scores) <= MOST_OFF_SCALE * len(scores) and not is_squeezed
+
+    def _are_points(self, scores: "pd.Series[float]") -> bool:
+        """Tell whether scores that name no question are points of this one's scale, as a metric's hardly are."""
+        return self.found["type"] == "scale" and bool(scores.isin(self.found["points"] or ()).all())
 
     def _votes_matched(self, paired: pd.DataFrame) -> dict[str, Any]:
         resamples = Resamples(paired, self.seed)

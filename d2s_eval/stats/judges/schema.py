@@ -4,6 +4,7 @@ from typing import Literal, NotRequired, TypedDict
 
 EVERY_QUESTION = "*"  # The dimension of a metric, which is set against every question. Higher is better.
 
+MAX_JUDGES = 100
 EPSILON = 0.2  # The handicap that a judge gets for being cheaper than an expert.
 CROWD_EPSILON = 0.1
 FEWEST_OUTPUTS = 30  # Of one rater, for the alternative-annotator test.
@@ -137,3 +138,6 @@ class Judging(TypedDict):
 
     judges: list[str]
     notes: list[str]  # What was read, and what was left out.
+    # A study's result adds these two.
+    labels: NotRequired[dict[str, str]]  # The display names of metrics.
+    sources: NotRequired[str]  # A digest of the judges' answers, which tells when they have changed.

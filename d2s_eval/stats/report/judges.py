@@ -44,11 +44,11 @@ _METHOD = (
     "Intervals are 95%, from resampling papers or items."
 )
 _ALT_TEST = (
-    "The alternative-annotator test (Calderon, Reichart and Dror, 2025) sets each rater aside, and asks who is nearer "
-    f"to the other raters: that rater, or the judge with a handicap of {fraction(EPSILON, 1)} for its lower cost. The "
-    "judge passes if it wins against half of the raters. Its authors advise "
-    f"{fraction(CROWD_EPSILON, 1)} where raters are crowd workers. Where always giving one answer passes too, the judge "
-    "must also be nearer to the raters than that answer is. The advantage is how often it is at least as near as a rater."
+    "The alternative-annotator test (Calderon, Reichart and Dror, 2025) sets each rater aside, and asks who is "
+    f"nearer to the other raters: that rater, or the judge with a handicap of {EPSILON} for its lower cost. The "
+    f"judge passes if it wins against half of the raters. Its authors advise {CROWD_EPSILON} for crowd workers. "
+    "Where always giving one answer passes too, the judge must also be nearer to the raters than that answer is. "
+    "The advantage is how often it is at least as near as a rater."
 )
 _BIAS = (
     "Longer outputs may well be better, so a bias toward length is the judge's correlation with it less a rater's. "
@@ -61,8 +61,11 @@ def judges_sections(result: Data, name: Names) -> list[Section]:
     """Give the answer and its details, or nothing where the result has no judges."""
     if "judging" not in result:
         return []
+    label = Names(result["judging"].get("labels", {}))
     asked: dict[str, Judges] = {
-        title: each["judges"] for title, each in result["dimensions"].items() if each["judges"]
+        title: {label(judge): found for judge, found in each["judges"].items()}
+        for title, each in result["dimensions"].items()
+        if each["judges"]
     }
     notes = [Paragraph(note) for note in result["judging"]["notes"]]
     title = "Could a judge have replaced the raters?"
@@ -79,7 +82,7 @@ def judges_sections(result: Data, name: Names) -> list[Section]:
 
 
 def _marked(judge: str, found: Judge) -> str:
-    return f"{judge} ({found['by']})"
+    return f"{judge}, a {found['by']}" if judge.endswith(")") else f"{judge} ({found['by']})"
 
 
 def _answers(judges: Judges, name: Names) -> Iterator[Block]:

@@ -1,0 +1,1 @@
+"""Model judges and automatic metrics, held against a study's raters and never mixed with them."""

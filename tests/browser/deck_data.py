@@ -12,7 +12,7 @@ from d2s_eval.corpus.models import Page
 from d2s_eval.design.files import revised
 from d2s_eval.readers.pictures.encoding import encode_page
 from generation.uploads import import_paths
-from tests.building import SYSTEMS, link_of, work
+from tests.building import SYSTEMS, link_of
 from tests.picturing import make_decks
 
 NAMED = ("narwhal", "ocelot", "pangolin")
@@ -56,6 +56,5 @@ def named_files(workspace):
     Image.new("RGBA", (300, 60), "red").save(png / "paper.png", pnginfo=text)
     Image.new("L", (500, 100), "grey").save(jpg / "paper.jpg", exif=exif, comment=jpg.name)
     Image.new("RGB", (400, 80), "blue").save(pdf / "paper.pdf", author=pdf.name, title=pdf.name)
-    import_paths(workspace, [Path("named")], "named")
-    work()
+    import_paths(workspace, [Path("named")], "named", columns={}, encoding=None, source=None, reference=None)
     return workspace.corpora.get(name="named")

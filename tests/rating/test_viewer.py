@@ -23,10 +23,10 @@ from tests.picturing import make_decks
 from tests.questions.asking import Form, question
 
 
-def deck_study(workspace, preset="decks", *, open=True, decks=None, **settings):
-    corpus = make_decks(workspace, **decks or {})
+def deck_study(workspace, preset="decks", *, name="decks", open=True, decks=None, **settings):
+    corpus = make_decks(workspace, name, **decks or {})
     design = revised(suggest_design(corpus, preset), {"rounds": 2, "places": 3} | settings)
-    study = lifecycle.create_study(workspace, "decks", design)
+    study = lifecycle.create_study(workspace, name, design)
     if open:
         lifecycle.open_study(study)
     return study

@@ -10,6 +10,8 @@ TASKS = {
     "documents.read": "d2s_eval.corpus.reading.read_documents",
     "systems.generate": "generation.tasks.generate",
     "systems.train": "generation.training.train",
+    "outputs.import": "generation.imports.background.import_upload",
+    "outputs.make_decks": "generation.imports.own_decks.make_decks",
     "decks.write": "generation.decks.tasks.write_slides",
     "studies.check": "annotation.rating.checks.stored.store_check",
     "studies.start": "annotation.rating.tasks.start_study",

@@ -17,6 +17,9 @@ class Briefing:
     length: str
     place_minutes: int
     keeps_place: bool  # True where no silence loses the rater their place.
+    on_prolific: bool
+    pay: str  # Empty if the design has none, and for a pilot, whose raters the design does not promise it to.
+    minutes: int | None
     trial: str  # "pilot", "simulated" or "preview"; empty for a real rater.
 
 
@@ -30,5 +33,8 @@ def brief(design: BaseDesign, kind: str) -> Briefing:
         length=design.length,
         place_minutes=design.place_minutes,
         keeps_place=design.recruitment == "personal" or kind in (Kind.PILOT, Kind.SIMULATED),
+        on_prolific=design.recruitment == "prolific" and kind == Kind.REAL,
+        pay=str(design.pay) if design.pay and kind != Kind.PILOT else "",
+        minutes=design.pay.minutes if design.pay else None,
         trial=trial,
     )

@@ -21,8 +21,11 @@ def exclude(rater: Rater, reason: str, *, by: User | None = None) -> None:
 
 
 def include(rater: Rater, *, by: User | None = None) -> None:
-    if Rater.objects.filter(pk=rater.pk).exclude(exclusion="").update(exclusion=""):
+    row = Rater.objects.filter(pk=rater.pk)
+    if row.exclude(exclusion="").exclude(status=Status.RETURNED).update(exclusion=""):
         rater.study.log("include", f"Put {rater} back.", by)
+    elif row.filter(status=Status.RETURNED).exists():
+        raise Refusal(f"The submission of {rater} was returned or rejected, so their answers cannot be used.")
 
 
 @transaction.atomic

@@ -7,20 +7,23 @@ from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
+from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.translation import gettext
 
 from annotation.anonymity import erase_name, withdrawal_mark
 from annotation.lifecycle import lock
 from annotation.models import Identity, Kind, Link, Plan, Rater, Study
+from annotation.prolific.service import is_connected
 from annotation.work import Offer
 from d2s_eval.storage.database import erase_from_log
 
 Status = Rater.Status
+QUIET = timedelta(minutes=2)  # Someone at work on a page is heard from about once a minute.
 answers_erased = Signal()  # Sent with `rater`, so that anything derived from the answers can go too.
 
 
 class NoPlace(Exception):
-    """Nobody can join just now. The reason is `full`, `not_open`, `paused` or `closed`."""
+    """Someone cannot join just now. `survey/no_place.html` has a text for each reason."""
 
     def __init__(self, reason: str) -> None:
         self.reason = reason
@@ -54,10 +57,17 @@ def plan_behind(link: Link) -> Plan:
 
 
 def returning_rater(link: Link, participant: Participant | None) -> Rater | None:
-    """Find whoever has already taken this personal link, or has already come with this Prolific ID."""
-    if participant:
-        return _with_id(link.study, participant.id)
-    return Rater.objects.filter(link=link).first() if link.is_personal else None
+    """Find whoever has already taken this personal link, or has already come with this Prolific ID.
+
+    Others may know an ID, so its submission's id must match too, unless an earlier release stored none.
+    """
+    if not participant:
+        return Rater.objects.filter(link=link).first() if link.is_personal else None
+    rater = _with_id(link.study, participant.id)
+    identity = Identity.objects.filter(rater=rater).exclude(prolific_session="").first() if rater else None
+    if identity and not constant_time_compare(identity.prolific_session.lower(), participant.session.lower()):
+        raise NoPlace("other_submission")
+    return rater
 
 
 def _with_id(study: Study, typed: str) -> Rater | None:
@@ -82,6 +92,8 @@ def join(link: Link, nonce: str, participant: Participant | None = None) -> Rate
     plan = plan_behind(link)
     number = (study.raters.filter(kind=link.kind).aggregate(last=Max("number"))["last"] or 0) + 1
     rater = Rater(study=study, plan=plan, kind=link.kind, number=number, code=code)
+    if link.kind == Kind.REAL:
+        _make_room(plan)
     if not plan.type.work.admit(rater):
         raise NoPlace("full")
     if participant:
@@ -109,12 +121,39 @@ def release_silent(plan: Plan) -> None:
     silent_raters(plan).update(status=Status.TIMED_OUT)
 
 
+def has_room(plan: Plan) -> bool:
+    return plan.type.work.has_room(plan) or _replaceable(plan).exists()
+
+
+def _replaceable(plan: Plan) -> QuerySet[Rater]:
+    """List those who may have left, the likeliest first, where only a replacement's arrival can tell us.
+
+    Prolific sends no more people than it has places, so one who finds the study full replaces someone.
+    """
+    if plan.design.recruitment != "prolific" or is_connected(plan.study):
+        return plan.raters.none()
+    quiet = plan.raters.filter(kind=Kind.REAL, status=Status.ACTIVE, seen_at__lt=timezone.now() - QUIET)
+    return quiet.order_by("seen_at")
+
+
+def _make_room(plan: Plan) -> None:
+    if (gone := _replaceable(plan).first()) and not plan.type.work.has_room(plan):
+        _replaceable(plan).filter(pk=gone.pk).update(status=Status.TIMED_OUT)
+
+
 def offer_for(rater: Rater) -> Offer | None:
     """Say what a rater who lost their place can come back to. It is None if they cannot ask to."""
     if rater.status != Status.TIMED_OUT or rater.is_revoked or rater.study.status == Study.Status.CLOSED:
         return None
     release_silent(rater.plan)
-    return rater.plan.type.work.offer(rater)
+    offer = rater.plan.type.work.offer(rater)
+    # Someone who is back this soon was mistaken for the one who left.
+    is_prompt = timezone.now() - rater.seen_at < timedelta(minutes=rater.plan.design.place_minutes)
+    if not offer.is_open and is_prompt and _replaceable(rater.plan).exists():
+        return Offer(
+            True, gettext("Someone else has it now, but you can carry on in the place of someone who left.")
+        )
+    return offer
 
 
 @transaction.atomic
@@ -122,9 +161,14 @@ def come_back(rater: Rater) -> None:
     """Give a rater their own place again or, if someone else has it by now, another that is free."""
     lock(rater.study)
     _lock_rater(rater)
-    if (offer := offer_for(rater)) and offer.is_open:
+    if not ((offer := offer_for(rater)) and offer.is_open):
+        return
+    work = rater.plan.type.work
+    if not work.offer(rater).is_open:
+        _make_room(rater.plan)
+    if work.offer(rater).is_open:
         rater.status, rater.seen_at = Status.ACTIVE, timezone.now()
-        rater.plan.type.work.resume(rater)
+        work.resume(rater)
 
 
 @transaction.atomic

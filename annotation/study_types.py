@@ -59,10 +59,10 @@ class StudyType(ABC, Generic[AnyDesign]):
     def progress(self, cohort: Cohort) -> object:
         """Return what the overview shows of how far a cohort has come."""
 
-    def reopen(self, study: Study) -> None:  # noqa: B027  Most types have nothing to do.
+    def reopen(self, study: Study) -> None:
         """Prepare a paused or closed study to be open again, or refuse. The study is locked."""
 
-    def clear_up(self) -> None:  # noqa: B027
+    def clear_up(self) -> None:
         """Delete the places that a deleted study left over, in short transactions."""
 
     def with_quality(self, raters: QuerySet[Rater]) -> QuerySet[Any]:
@@ -79,7 +79,9 @@ class StudyType(ABC, Generic[AnyDesign]):
 
     def people_planned(self, study: Study) -> int:
         """Count the most people whom the study may need to finish, for its cost."""
-        return study.raters.filter(kind="real", status__in=study.raters.model.HOLDING).count() + self.people_wanted(study)
+        return study.raters.filter(
+            kind="real", status__in=study.raters.model.HOLDING
+        ).count() + self.people_wanted(study)
 
     def shares_done(self, plan: Plan, raters: QuerySet[Rater]) -> dict[int, Fraction]:
         """Return the share of the work that each rater has done, by which someone who left is paid."""

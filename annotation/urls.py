@@ -1,5 +1,6 @@
 from django.urls import path
 
+from annotation.prolific import views as prolific
 from annotation.views import entry, raters, recruiting, studies, work
 
 urlpatterns = [
@@ -10,6 +11,8 @@ urlpatterns = [
     path("studies/<slug:name>/links/<int:pk>/replace/", recruiting.replace_links, name="replace-links"),
     path("studies/<slug:name>/raters/<int:pk>/withdraw/", raters.withdraw, name="withdraw-rater"),
     path("studies/<slug:name>/raters/<int:pk>/<slug:action>/", raters.act, name="rater-action"),
+    path("studies/<slug:name>/prolific/<slug:kind>.txt", prolific.paste, name="prolific-paste"),
+    path("studies/<slug:name>/prolific/<slug:action>/", prolific.act, name="prolific-action"),
     path("join/<code:code>/", entry.join, name="join"),
     path("join/<code:code>/no/", entry.decline, name="decline"),
     path("rate/<code:code>/", work.step, name="survey"),

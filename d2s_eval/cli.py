@@ -39,6 +39,8 @@ Get outputs
 Score, rate and analyse
   score       ROUGE and other automatic metrics, for systems and retrievers
   study       Create, check, pilot, open and export a study
+  prolific    Publish a study on Prolific, and pay its raters
+  judges      Have models judge a study, and hold them against its raters
   analyze     Analyse a table of ratings
   power       Plan how many raters and items a study needs
 

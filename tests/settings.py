@@ -13,6 +13,9 @@ for name in ("DATABASE_URL", "REDIS_URL", "D2S_PUBLIC_URL", "EMAIL_URL", "SECRET
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its idle threads spin, on a core that another test needs.
+# No test may reach Prolific, or hold a real token. Those that need either start a stand-in.
+os.environ |= {"D2S_PROLIFIC_TOKEN": "", "D2S_PROLIFIC_URL": "http://127.0.0.1:0"}
+os.environ.pop("D2S_PROLIFIC_WORKSPACES", None)
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 os.environ["D2S_DATA_DIR"] = tempfile.mkdtemp(prefix="d2s-eval-tests-")
 atexit.register(shutil.rmtree, os.environ["D2S_DATA_DIR"], ignore_errors=True)

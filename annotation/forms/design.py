@@ -78,6 +78,17 @@ class CodesForm(forms.Form):
     failed_attention = text("Failed attention checks")
 
 
+class PayForm(forms.Form):
+    reward = forms.DecimalField(required=False, help_text="For someone who finishes, such as 4.50.")
+    currency = text("Currency", "Such as GBP or USD.")
+    minutes = number("Minutes", "How long you expect it to take.", required=False)
+
+    def pay(self) -> dict[str, Any] | None:
+        return (
+            self.cleaned_data if any(each not in (None, "") for each in self.cleaned_data.values()) else None
+        )
+
+
 LISTS: dict[str, type[forms.Form]] = {
     "screening": CheckForm,
     "background": QuestionForm,
@@ -100,6 +111,7 @@ class Editor(Generic[AnyDesign]):
         initial = self.values | {"loaded": fingerprints(original)}
         self.settings = form(data and data.copy(), initial=initial, use_required_attribute=False)
         self.codes = CodesForm(data, initial=self.values["completion_codes"], prefix="code")
+        self.pay = PayForm(data, initial=self.values["pay"], prefix="pay")
         self.lists: dict[str, BaseFormSet[Any]] = {
             name: forms.formset_factory(entry, extra=0, can_delete=True, max_num=100, absolute_max=100)(
                 data, initial=self.values[name] if data is None else None, prefix=name
@@ -132,10 +144,11 @@ class Editor(Generic[AnyDesign]):
         return self._validated(self._entered())
 
     def parts(self) -> list[forms.Form]:
-        return [self.settings, self.codes]
+        return [self.settings, self.codes, self.pay]
 
     def _entered(self) -> dict[str, Any]:
         values = self.values | self.settings.cleaned_data | {"completion_codes": self.codes.cleaned_data}
+        values["pay"] = self.pay.pay()
         del values["loaded"]
         for name, formset in self.lists.items():
             self._entries[name] = kept = list(_kept(formset))
@@ -171,6 +184,8 @@ class Editor(Generic[AnyDesign]):
                 self.lists[name].non_form_errors().append(what)
             case ("completion_codes", str(field)):
                 self.codes.add_error(field, what)
+            case ("pay", str(field)):
+                self.pay.add_error(field, what if self.pay[field].data else "Fill in all three, or none.")
             case (str(field), *_) if field in self.settings.fields:
                 self.settings.add_error(field, what)
             case ("completion_codes",):

@@ -8,7 +8,6 @@ from django import forms
 from d2s_eval.design.protocol import Question
 
 MAX_TEXT = 2_000
-PROLIFIC_ID = r"^[A-Za-z0-9_-]{1,64}$"
 
 
 def drafted(names: Iterable[str], data: Mapping[str, str]) -> dict[str, str]:
@@ -26,14 +25,9 @@ class StepForm(forms.Form):
 
 
 class ProlificForm(forms.Form):
-    PROLIFIC_PID = forms.RegexField(
-        PROLIFIC_ID,
-        strip=True,
-        label="Your Prolific ID",
-        error_messages={
-            "invalid": "This is not a Prolific ID. You can copy yours from your Prolific account."
-        },
-    )
+    """The IDs in a link from Prolific. They can be anything here, since an earlier release stored anything."""
+
+    PROLIFIC_PID = forms.CharField(max_length=64, widget=forms.HiddenInput)
     STUDY_ID = forms.CharField(required=False, max_length=64, widget=forms.HiddenInput)
     SESSION_ID = forms.CharField(required=False, max_length=64, widget=forms.HiddenInput)
 

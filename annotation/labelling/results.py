@@ -84,21 +84,21 @@ def progress(study: Study) -> Progress:
 
 
 def annotators(study: Study) -> QuerySet[Any]:
-    """List the annotators, with `lines`, `unsure`, and `gold_right` of `gold_answered`, where unsure is no answer."""
     if study.plan:
         release_silent(study.plan)
+    return with_labels(study.raters.filter(kind=Kind.REAL))
+
+
+def with_labels(raters: QuerySet[Any]) -> QuerySet[Any]:
+    """Annotate annotators with `lines`, `unsure`, and `gold_right` of `gold_answered`, where unsure is no answer."""
     took_a_side = Q(assignments__label__in=[Label.DERIVABLE, Label.NOT_DERIVABLE])
     gold = Q(assignments__line__is_gold=True)
-    return (
-        study.raters.filter(kind=Kind.REAL)
-        .annotate(
-            lines=Count("assignments", ~Q(assignments__label="")),
-            unsure=Count("assignments", Q(assignments__label=Label.UNSURE)),
-            gold_answered=Count("assignments", gold & took_a_side),
-            gold_right=Count("assignments", gold & Q(assignments__label=F("assignments__line__verdict"))),
-        )
-        .order_by("number")
-    )
+    return raters.annotate(
+        lines=Count("assignments", ~Q(assignments__label="")),
+        unsure=Count("assignments", Q(assignments__label=Label.UNSURE)),
+        gold_answered=Count("assignments", gold & took_a_side),
+        gold_right=Count("assignments", gold & Q(assignments__label=F("assignments__line__verdict"))),
+    ).order_by("number")
 
 
 def seconds_a_line(annotator: Any) -> float | None:

@@ -1,10 +1,15 @@
 """Labelling, as the shared code sees it."""
 
+from fractions import Fraction
+from typing import Any
+
+from django.db.models import QuerySet
+
 from annotation.cohorts import Cohort
 from annotation.labelling import TYPE_NAME, results, work
 from annotation.labelling.projects import lines_of, plan_lines
 from annotation.lifecycle import changing
-from annotation.models import Study
+from annotation.models import Plan, Rater, Study
 from annotation.study_types import StudyType
 from d2s_eval.accounts.models import User
 from d2s_eval.design.labelling import Labelling
@@ -51,6 +56,21 @@ class LabellingType(StudyType[Labelling]):
 
     def progress(self, cohort: Cohort) -> results.Progress:
         return results.progress(cohort.study)
+
+    def with_quality(self, raters: QuerySet[Rater]) -> QuerySet[Any]:
+        return results.with_labels(super().with_quality(raters))
+
+    def flags(self, rater: Rater) -> list[str]:
+        return results.flags(rater)
+
+    def people_wanted(self, study: Study) -> int:
+        return work.people_wanted(study.plan) if study.plan else 0
+
+    def shares_done(self, plan: Plan, raters: QuerySet[Rater]) -> dict[int, Fraction]:
+        whole = work.lines_each(plan)
+        return {
+            pk: Fraction(lines, whole) for pk, lines in results.with_labels(raters).values_list("pk", "lines")
+        }
 
 
 def _require_evidence(study: Study) -> None:

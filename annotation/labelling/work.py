@@ -1,6 +1,7 @@
 """An annotator's work, implementing `annotation.work.Work`. A step is a batch of one paper's lines."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 from django import forms
@@ -47,6 +48,20 @@ class BatchForm(StepForm):
 def has_room(plan: Plan) -> bool:
     release_silent(plan)
     return _wanting_labels(plan).exists()
+
+
+def lines_each(plan: Plan) -> int:
+    """Count the lines that an annotator does, if others do not use them up first."""
+    return max(1, min(plan.design_as(Labelling).lines_per_annotator, plan.lines.count()))
+
+
+def people_wanted(plan: Plan) -> int:
+    """Count the fewest further annotators who can give every line its labels, besides those at work."""
+    design, most = plan.design_as(Labelling), lines_each(plan)
+    lines = _wanting_labels(plan, plan.lines.filter(verdict=""))
+    missing = [design.labels_per_line - holders for _, holders in lines.values_list("pk", "holders")]
+    at_work = plan.raters.filter(kind=Kind.REAL, status=Rater.Status.ACTIVE).count()
+    return max(0, max(ceil(sum(missing) / most), *missing, 0) - at_work)
 
 
 def admit(rater: Rater) -> bool:
@@ -128,9 +143,10 @@ def _offered(plan: Plan) -> QuerySet[Line]:
     return plan.lines.filter(verdict="", evidence__isnull=False)
 
 
-def _wanting_labels(plan: Plan) -> QuerySet[Any]:
+def _wanting_labels(plan: Plan, among: QuerySet[Line] | None = None) -> QuerySet[Any]:
+    among = _offered(plan) if among is None else among
     is_held = ~Q(assignments__label="") | Q(assignments__rater__status=Rater.Status.ACTIVE)
-    lines = _offered(plan).values("pk").annotate(holders=Count("assignments", COUNTED & is_held))
+    lines = among.values("pk").annotate(holders=Count("assignments", COUNTED & is_held))
     return lines.filter(holders__lt=plan.design_as(Labelling).labels_per_line)
 
 

@@ -1,18 +1,21 @@
 """The pages by which a rater joins a study, leaves it and comes back."""
 
 from typing import Any
+from urllib.parse import urlencode
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotation import places, survey
+from annotation import lifecycle, places, survey
 from annotation.activity import record_reading
 from annotation.forms.survey import ProlificForm
-from annotation.models import Kind, Link, Rater, Study
+from annotation.models import Identity, Kind, Link, Rater, Study
+from annotation.prolific import arrivals
+from annotation.prolific.models import Submission
 from annotation.views.public import get_rater, public, public_page, rater_page
-from d2s_eval.design.protocol import BaseDesign
 from d2s_eval.identifiers.codes import digest, new_code
 from d2s_eval.storage.turns import in_turn
 
@@ -25,50 +28,61 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     """Show the consent page. Only consenting takes a place, so a mail scanner or a chat preview takes none."""
     link = get_object_or_404(Link.objects.select_related("study"), code=code)
     is_consent = request.method == "POST" and "nonce" in request.POST
-    prolific = participant = None
+    prolific = None
     if link.study.is_on_prolific(link.kind):
-        sent = request.POST if is_consent else request.GET
-        prolific = ProlificForm(sent if is_consent or "PROLIFIC_PID" in sent else None)
-        if prolific.is_valid():
-            participant = places.Participant(*prolific.cleaned_data.values())
+        if "preview" in request.GET:  # Prolific's own preview opens this link too.
+            link = lifecycle.shared_link(link.study, Kind.PREVIEW)
+        else:
+            prolific = ProlificForm(request.POST if is_consent else request.GET)
+    try:
+        return _admit(request, link, code, prolific, is_consent=is_consent)
+    except places.NoPlace as refusal:
+        return _no_place(link, refusal.reason, prolific)
 
+
+def _admit(
+    request: HttpRequest, link: Link, code: str, prolific: ProlificForm | None, *, is_consent: bool
+) -> HttpResponse:
+    participant = (
+        places.Participant(*prolific.cleaned_data.values()) if prolific and prolific.is_valid() else None
+    )
     # Participants may share a browser.
     cookie = f"{COOKIE}-{digest(participant.id.lower())[:8]}" if participant else COOKIE
     remembers = not (link.is_personal or link.kind == Kind.PREVIEW)
-    rater = places.returning_rater(link, participant)
-    if not rater and remembers:
-        rater = _remembered(request, link, cookie)
-    if rater:
+    rater = _remembered(request, link, cookie) if remembers else None
+    if rater := rater or places.returning_rater(link, participant):
         return redirect(rater)
 
-    try:
-        if is_consent and (participant or not prolific):
-            rater = places.join(link, request.POST["nonce"] or new_code(), participant)
-            response = redirect(rater)
-            if remembers:
-                response.set_signed_cookie(
-                    cookie,
-                    rater.code,
-                    max_age=COOKIE_SECONDS,
-                    path=request.path,
-                    httponly=True,
-                    samesite="Lax",
-                )
-            return response
-        plan = places.plan_behind(link)
-        if link.kind == Kind.REAL and not plan.type.work.has_room(plan):
-            raise places.NoPlace("full")
-    except places.NoPlace as refusal:
-        return public_page(
-            "survey/no_place.html",
-            link.study.design,
-            link.kind,
-            reason=refusal.reason,
-            on_prolific=bool(prolific),
-        )
+    listing = None
+    if prolific:
+        listing = arrivals.verify(link, participant)
+        arrivals.look_for_room(link.study)
+    if is_consent:
+        rater = arrivals.join(link, request.POST["nonce"] or new_code(), participant, listing)
+        response = redirect(rater)
+        if remembers:
+            response.set_signed_cookie(
+                cookie, rater.code, max_age=COOKIE_SECONDS, path=request.path, httponly=True, samesite="Lax"
+            )
+        return response
+    plan = places.plan_behind(link)
+    if link.kind == Kind.REAL and not places.has_room(plan):
+        raise places.NoPlace("full")
     return public_page(
         "survey/consent.html", plan.design, link.kind, link_code=code, nonce=new_code(), prolific=prolific
     )
+
+
+def _no_place(link: Link, reason: str, prolific: ProlificForm | None) -> HttpResponse:
+    study, context = link.study, dict[str, Any]()
+    if prolific:
+        if reason == "full" and study.raters.filter(kind=Kind.REAL, status=Rater.Status.ACTIVE).exists():
+            reason = "replacing"
+        context["again"] = f"{link.get_absolute_url()}?{urlencode(prolific.cleaned_data)}"
+        context["takes_typed_id"] = Identity.objects.filter(study=study, prolific_session="").exists()
+    if reason == "full" and study.plans.defer("frame").get(pk=study.plan_id or 0).has_stages_to_come:
+        reason = "between_stages"
+    return public_page("survey/no_place.html", study.design, link.kind, reason=reason, **context)
 
 
 def _remembered(request: HttpRequest, link: Link, cookie: str) -> Rater | None:
@@ -87,7 +101,7 @@ def decline(request: HttpRequest, code: str) -> HttpResponse:
         design,
         link.kind,
         outcome="no_consent",
-        **_prolific(design, link.kind, "no_consent"),
+        **_completion(link.study, link.kind, "no_consent"),
     )
 
 
@@ -132,18 +146,24 @@ def ended(rater: Rater) -> HttpResponse:
         fresh_start=reverse("join", args=[link.code], query={"new": 1})
         if link and not rater.bars_browser
         else "",
-        **_prolific(design, rater.kind, outcome),
+        **_completion(rater.study, rater.kind, outcome),
     )
 
 
 def _outcome(rater: Rater) -> str:
+    if rater.is_revoked or rater.status == Rater.Status.RETURNED:
+        ended_there = (Submission.TIMED_OUT, Submission.SCREENED_OUT, Submission.REJECTED)
+        if Submission.objects.filter(pk=rater.pk, status__in=ended_there).exists():
+            return "submission_ended"
     if rater.is_revoked and rater.status != Rater.Status.WITHDRAWN:
         return "revoked"
     is_unfinished = rater.status in (Rater.Status.ACTIVE, Rater.Status.TIMED_OUT)
     return "closed" if is_unfinished and rater.study.status == Study.Status.CLOSED else rater.status
 
 
-def _prolific(design: BaseDesign, kind: str, outcome: str) -> dict[str, Any]:
-    if design.recruitment != "prolific" or kind != Kind.REAL:
-        return {}
-    return {"on_prolific": True, "completion_code": getattr(design.completion_codes, outcome, "")}
+def _completion(study: Study, kind: str, outcome: str) -> dict[str, str]:
+    code = arrivals.completion_code(study, outcome) if study.is_on_prolific(kind) else ""
+    return {
+        "completion_code": code,
+        "completion_url": f"{settings.PROLIFIC_APP_URL}/submissions/complete?cc={code}",
+    }

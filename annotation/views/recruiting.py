@@ -1,6 +1,5 @@
 """The page that hands out a study's links."""
 
-from django.conf import settings
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -10,6 +9,7 @@ from annotation.forms.recruiting import PersonalLinksForm
 from annotation.lookups import get_any_study
 from annotation.models import Kind
 from annotation.personal_links import export_links, personal_links
+from annotation.prolific.views import steps_context
 from d2s_eval.web.addresses import absolute_url
 from d2s_eval.web.downloads import Format, download
 from d2s_eval.web.pages import ResearcherRequest, errors_on, page_of, posted
@@ -31,9 +31,8 @@ def recruit(request: ResearcherRequest, name: str) -> HttpResponse:
         "personal": [(link, absolute_url(link.get_absolute_url(), request)) for link in page],
         "url": lifecycle.recruiting_url(study, request),
         "pilot_url": absolute_url(lifecycle.shared_link(study, Kind.PILOT).get_absolute_url(), request),
-        "is_public": bool(settings.PUBLIC_URL),
     }
-    return render(request, "studies/recruit.html", context)
+    return render(request, "studies/recruit.html", context | steps_context(request, study))
 
 
 def download_links(request: ResearcherRequest, name: str, suffix: str) -> HttpResponseBase:

@@ -15,10 +15,12 @@ urlpatterns = [
     *(path("", include(f"{package}.api")) for package in settings.STUDY_TYPES),
     path("", include("annotation.api.studies")),
     path("", include("annotation.api.raters")),
+    path("", include("annotation.prolific.api")),
     path("", include("analysis.api.results")),
     path("", include("analysis.api.power")),
     path("", include("analysis.filtering.api")),
     path("", include("analysis.scoring.api")),
+    path("", include("analysis.judges.api")),
     path("", include("d2s_eval.jobs.api")),
     path("", include("d2s_eval.accounts.api")),
 ]

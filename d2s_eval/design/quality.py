@@ -4,10 +4,21 @@ from collections import defaultdict
 from hashlib import sha256
 from statistics import fmean
 
+from d2s_eval.design.protocol import Design
 from d2s_eval.questions.base import Answers
 
 LINE = 4  # So many equal ratings in one round are unlikely.
 RUN = 8  # So many short rounds in a row with equal answers are unlikely.
+SHORT_STUDY = (
+    5  # Minutes. From this length, Prolific lets nobody be turned out for one missed attention check.
+)
+
+
+def attention_failures_allowed(design: Design) -> int:
+    """Return the design's number, unless Prolific's policy asks for more. A study of unstated length counts as long."""
+    is_short = design.pay is not None and design.pay.minutes < SHORT_STUDY
+    least = 1 if design.recruitment == "prolific" and not is_short else 0
+    return max(least, design.attention_failures_allowed)
 
 
 def is_straight_line(answers: Answers) -> bool:

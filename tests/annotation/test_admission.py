@@ -15,7 +15,7 @@ from annotation import lifecycle, moderation
 from annotation.cohorts import find_cohort
 from annotation.models import Identity, Rater
 from annotation.rating.models import Submission
-from tests.annotation.visitors import PID, PROLIFIC, come_back, join_by, page_of, withdraw
+from tests.annotation.visitors import PID, PROLIFIC, come_back, ids_of, join_by, page_of, withdraw
 from tests.api.client import Api
 from tests.building import answers, finish, join, link_of, make_study, send
 
@@ -35,14 +35,14 @@ def test_a_revoked_rater_is_locked_out_by_every_door_and_can_withdraw(
     door = link_of(study)
     if recruitment == "personal":
         door = lifecycle.make_personal_links(study, ["Ada"])[0].get_absolute_url()
-    client.post(door, {"nonce": "1", "PROLIFIC_PID": PID})
+    client.post(door, {"nonce": "1"} | ids_of())
     rater = Rater.objects.get()
     send(rater)
     act(researcher, rater, "revoke")
 
     for response in (
-        client.get(door, {"PROLIFIC_PID": PID}, follow=True),
-        client.post(f"{door}?new=1", {"nonce": "2", "PROLIFIC_PID": PID}, follow=True),
+        client.get(door, ids_of(), follow=True),
+        client.post(f"{door}?new=1", {"nonce": "2"} | ids_of(), follow=True),
         client.post(reverse("come-back", args=[rater.code]), follow=True),
         client.post(rater.get_absolute_url(), answers(rater), follow=True),
     ):

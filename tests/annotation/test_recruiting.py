@@ -1,5 +1,6 @@
 from collections import Counter
 from random import Random
+from urllib.parse import urlencode
 
 import pytest
 from django.test import Client
@@ -11,7 +12,7 @@ from annotation import lifecycle
 from annotation.models import Identity, Kind, Rater
 from annotation.rating.lifecycle import add_places
 from annotation.rating.models import Rating, Submission
-from tests.annotation.visitors import CODES, PID, PROLIFIC, fall_silent
+from tests.annotation.visitors import CODES, OTHER_PID, PID, PROLIFIC, fall_silent, ids_of
 from tests.building import finish, join, link_of, make_rows, make_study, send, work
 
 
@@ -111,22 +112,15 @@ def test_a_personal_link_admits_one_person_and_the_open_link_none(workspace, cli
 
 def test_a_prolific_participant_is_bound_on_arrival_and_gets_one_place(workspace, client):
     study = make_study(workspace, places=2, **PROLIFIC)
-    arrival = f"{link_of(study)}?PROLIFIC_PID={PID}&STUDY_ID=s&SESSION_ID=1"
+    arrival = f"{link_of(study)}?{urlencode(ids_of())}"
     assert f'value="{PID}"' in client.get(arrival).text
     assert not Identity.objects.exists()
 
-    rater = join(study, PROLIFIC_PID=PID, STUDY_ID="s", SESSION_ID="1")
-    assert join(study, PROLIFIC_PID=PID, SESSION_ID="2") == rater
+    rater = join(study, **ids_of())
+    assert join(study, **ids_of()) == rater
     assert client.get(arrival)["Location"] == rater.get_absolute_url()
     page = client.get(finish(rater).get_absolute_url()).text
-    assert "https://app.prolific.com/submissions/complete?cc=C0MPLETE" in page
-
-
-@pytest.mark.parametrize("pid", ["", "{{%PROLIFIC_PID%}}", "x" * 65])
-def test_prolific_needs_a_real_id(workspace, client, pid):
-    response = client.post(link_of(make_study(workspace, **PROLIFIC)), {"nonce": "n", "PROLIFIC_PID": pid})
-    assert "errorlist" in response.text
-    assert not Rater.objects.exists()
+    assert "/submissions/complete?cc=C0MPLETE" in page
 
 
 def test_each_outcome_shows_its_own_code_and_no_other(workspace, client):
@@ -177,10 +171,10 @@ def test_trial_raters_take_no_places_and_studies_do_not_share_them(workspace):
 
 def test_withdrawing_buys_no_second_try_in_any_browser_and_another_participant_can_use_it(workspace, client):
     study = make_study(workspace, **PROLIFIC)
-    page = client.post(link_of(study), {"nonce": "1", "PROLIFIC_PID": PID})["Location"]
+    page = client.post(link_of(study), {"nonce": "1"} | ids_of())["Location"]
     client.post(f"{page}withdraw/")
-    assert "You have withdrawn" in client.get(link_of(study), {"PROLIFIC_PID": PID}, follow=True).text
-    assert "I agree" in client.get(link_of(study), {"PROLIFIC_PID": "next"}).text
+    assert "You have withdrawn" in client.get(link_of(study), ids_of(), follow=True).text
+    assert "I agree" in client.get(link_of(study), ids_of(OTHER_PID)).text
     assert join(study, PROLIFIC_PID=PID).status == Rater.Status.WITHDRAWN
     assert PID not in str(list(Rater.objects.values()))
     assert join(make_study(workspace, "other", **PROLIFIC), PROLIFIC_PID=PID).status == Rater.Status.ACTIVE

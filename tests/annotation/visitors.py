@@ -10,7 +10,12 @@ from annotation.models import Rater
 
 CODES = {"complete": "C0MPLETE", "no_consent": "N0PE", "screened_out": "SCR33N"}
 PROLIFIC = {"recruitment": "prolific", "completion_codes": CODES}
-PID = "5f8a1b2c3d4e5f6a7b8c9d0e"
+PID, OTHER_PID = "5f8a1b2c3d4e5f6a7b8c9d0e", "6a9b2c3d4e5f6a7b8c9d0e1f"
+
+
+def ids_of(participant=PID):
+    """The query of a link from Prolific. A participant has one submission."""
+    return {"PROLIFIC_PID": participant, "SESSION_ID": participant.lower()[::-1]}
 
 
 def join_by(link):

@@ -167,7 +167,7 @@ def test_all_the_types_that_fit_a_round_work_together(workspace, systems, shown)
     fitting = [
         kind
         for kind, each in question_types().items()
-        if each.fewest_outputs <= shown <= (each.most_outputs or shown)
+        if each.fewest_outputs <= shown <= (each.most_outputs or shown) and not each.asks_item_questions
     ]
     study = study_asking(
         workspace,

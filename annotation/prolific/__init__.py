@@ -1,0 +1,1 @@
+"""Recruiting and paying through Prolific's API, for every type of study."""

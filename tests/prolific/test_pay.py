@@ -1,0 +1,75 @@
+"""A design's pay, and the payment sheet. None of this needs a token."""
+
+import pytest
+from django.urls import reverse
+
+from analysis.exports import export_table
+from annotation import lifecycle, moderation
+from annotation.cohorts import find_cohort
+from annotation.models import Kind, Rater
+from annotation.rating.checks import check_design
+from annotation.rating.lifecycle import start_pilot
+from d2s_eval.design.files import from_toml, revised, to_toml
+from d2s_eval.readers.errors import InputError
+from tests.annotation.visitors import ids_of
+from tests.building import finish, join, link_of, make_study, send
+from tests.prolific.people import FLUENT, PAID
+
+FILE = b'corpus = "c"\nsystems = ["a", "b"]\n[pay]\ncurrency = "usd"\nminutes = 9\nreward = '
+
+
+def findings(study):
+    return " ".join(map(str, check_design(study).findings))
+
+
+@pytest.mark.parametrize(("written", "cents"), [(b"1.15", 115), (b"4.35", 435), (b"3", 300), (b'"0.29"', 29)])
+def test_a_reward_is_exact_in_cents_and_survives_a_file(written, cents):
+    design = from_toml("design.toml", FILE + written)
+    assert (design.pay.cents, design.pay.currency) == (cents, "USD")
+    assert from_toml("again.toml", to_toml(design).encode()) == design
+
+
+@pytest.mark.parametrize("written", [b"1.155", b"0", b"-1", b"nan", b"true"])
+def test_a_reward_that_cannot_be_paid_is_refused(written):
+    with pytest.raises(InputError, match="reward"):
+        from_toml("design.toml", FILE + written)
+
+
+def test_the_check_gives_the_cost_and_the_rate_by_the_pilots_times(workspace):
+    study = make_study(workspace, open=False, **PAID)
+    assert "7.50 GBP in all" in findings(study)
+    assert ("12.50 GBP an hour" in findings(study), "minimum" in findings(study)) == (True, False)
+
+    start_pilot(study)
+    for minutes in (20, 30, 90):
+        Rater.objects.filter(pk=finish(join(study, Kind.PILOT)).pk).update(seconds_worked=60 * minutes)
+    assert "5.00 GBP an hour, under Prolific's minimum of 6.00 GBP. A reward of 3.00 GBP" in findings(study)
+    lifecycle.redesign(study, revised(study.design, {"rounds": 1}))
+    assert "10.00 GBP an hour, by the median time of 3 pilot raters, 15 minutes" in findings(study)
+
+
+def test_the_sheet_and_its_two_forms_pay_each_outcome(workspace, researcher, client):
+    study = make_study(workspace, places=6, rounds=3, screening=[FLUENT], **PAID)
+    consent = " ".join(client.get(link_of(study), ids_of()).text.split())
+    assert ("pays 2.50 GBP" in consent, "store your Prolific ID" in consent) == (True, True)
+    first, second, screened, left, returned, idle = (
+        join(study, **ids_of(each * 23 + "0")) for each in "abcdef"
+    )
+    for rater in (first, second, returned):
+        finish(rater)
+    moderation.exclude(second, "Careless")
+    moderation.release(returned)
+    send(screened, **{"question-1": "No"})
+    for _ in range(2):
+        send(left)
+    Rater.objects.filter(pk__in=[left.pk, idle.pk]).update(status="timed_out")
+
+    sheet = export_table(find_cohort(study), "payment")
+    rows = [dict(zip(sheet.header, row, strict=True)) for row in sheet.rows]
+    assert [row["amount"] for row in rows] == [2.5, 2.5, 0.21, 0.84, 0, 0]
+    assert (rows[0]["currency"], rows[0]["submission_id"]) == ("GBP", "0" + "a" * 23)
+    pasted = [
+        researcher.get(reverse("prolific-paste", args=[study.name, kind])).getvalue().decode()
+        for kind in ("approvals", "bonuses")
+    ]
+    assert pasted == [f"{'a' * 23}0,{'b' * 23}0", f"{'c' * 23}0,0.21\n{'d' * 23}0,0.84"]

@@ -8,6 +8,7 @@ from d2s_eval.corpus.models import Corpus
 from d2s_eval.corpus.storing import open_corpus
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
+from generation.imports.staging import forget_uploads
 from generation.models import Output, SystemVersion
 
 
@@ -25,6 +26,7 @@ def delete_corpus(corpus: Corpus) -> None:
     if made_here.exists() or corpus.authoring_tasks.exists():
         raise Refusal("This corpus has work by people or models that would be lost, so it cannot be deleted.")
     _release_trainings(corpus)
+    forget_uploads(workspace, corpus.name)
     discard_derived(corpus, corpus.items.all())
     try:
         outputs.delete()

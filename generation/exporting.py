@@ -17,11 +17,21 @@ def output_records(
         if (version := written_versions(corpus).get(system.name)) is None:
             continue
         outputs = version.outputs.filter(item__corpus=corpus)
-        fields = ["item__paper__key", "item__key", "writer", "text", "turns", "provenance"]
-        for paper, slide, writer, text, turns, origin in in_batches(outputs, *fields):
+        fields = [
+            "item__paper__key",
+            "item__key",
+            "writer",
+            "text",
+            "turns",
+            "rendering__page_count",
+            "provenance",
+        ]
+        for paper, slide, writer, text, turns, pages, origin in in_batches(outputs, *fields):
             record = {"paper": paper or "", "slide": slide, "system": system.name, "text": text}
             if turns:
                 record["turns"] = turns
+            if pages:
+                record["pages"] = pages
             if writer:
                 record["writer"] = writer
             if version.fine_tuned is not None:

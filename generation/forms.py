@@ -11,6 +11,7 @@ from d2s_eval.engine.training.recipes import MAX_SEED, TRAINABLE
 from d2s_eval.identifiers.names import NameField
 from d2s_eval.readers.errors import advice_naming
 from d2s_eval.web.table_forms import FilesField, FilesInput, TableForm
+from generation.imports.own_decks import decks_corpus_name
 from generation.models import SystemVersion
 
 
@@ -34,7 +35,7 @@ class RunForm(forms.Form):
         self.fields["corpus"].queryset = self.corpora  # type: ignore[attr-defined]
 
     def clean_papers(self) -> list[str]:
-        return str(self.cleaned_data["papers"]).replace(",", " ").split()
+        return _keys_in(self.cleaned_data["papers"])
 
 
 class TrainingForm(forms.Form):
@@ -63,7 +64,7 @@ class OutputsForm(TableForm):
         required=False,
         allow_empty_file=True,  # The reader refuses an empty file by its name.
         widget=FilesInput,
-        help_text="CSV, XLSX, JSON or text with a line for each item. Choose one, several, or a zip.",
+        help_text="CSV, XLSX, JSON, text with a line for each item, decks or images. Choose one, several, or a zip.",
     )
     folder = FilesField(
         label="Or, a folder",
@@ -73,10 +74,17 @@ class OutputsForm(TableForm):
         help_text="Up to 100 files. Zip a larger one.",
     )
     source = forms.FileField(
-        label="Sources or prompts", required=False, help_text="Optional, if they are in a separate file."
+        label="Sources or prompts",
+        required=False,
+        help_text="Optional: a separate file, or a zip of papers as ITEM.pdf.",
     )
     reference = forms.FileField(
         label="References", required=False, help_text="Optional, if they are in a separate file."
+    )
+    questions = forms.FileField(
+        label="Questions with right answers",
+        required=False,
+        help_text="Optional: a table of item, question, options and answer.",
     )
 
     def add_prefix(self, field_name: str) -> str:
@@ -107,10 +115,16 @@ class MappingForm(forms.Form):
     }
 
     def __init__(
-        self, columns: Sequence[str], *, has_plain_outputs: bool, has_records_as_sources: bool, **kwargs: Any
+        self,
+        columns: Sequence[str],
+        *,
+        has_plain_outputs: bool,
+        has_records_as_sources: bool,
+        is_for_paths: bool,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        self.has_columns = bool(columns)
+        self.has_columns, self.is_for_paths = bool(columns), is_for_paths
         self.apart = {"corpus", "system", "text", "system_columns"} if has_plain_outputs else {"corpus"}
         choices = [(column, column) for column in columns]
         for role, help_text in self.HELP.items():
@@ -128,6 +142,30 @@ class MappingForm(forms.Form):
             label="Name for these items",
             help_text="To add to a corpus, such as sciduet or an earlier upload, give its name.",
         )
+        if is_for_paths:
+            parts = [(column, f"The {column}'s name") for column in sorted(columns, reverse=True)]
+            self.fields = {"system": forms.ChoiceField(choices=parts), "corpus": self.fields["corpus"]}
 
     def column_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in self.apart and self.has_columns]
+
+
+class WholeDecksForm(forms.Form):
+    systems = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    author = forms.BooleanField(label="Enter the authors' own decks as one more system", required=False)
+    papers = forms.CharField(required=False, help_text="Their ids, with spaces between. Empty means all.")
+    into = NameField(label="Name for the decks' corpus")
+
+    def __init__(self, corpus: Corpus, systems: Sequence[str], **kwargs: Any) -> None:
+        has_decks = corpus.documents.decks().exists()
+        initial = {"systems": systems[:1], "author": has_decks, "into": decks_corpus_name(corpus)}
+        super().__init__(initial=initial, **kwargs)
+        self.fields["systems"].choices = [(name, name) for name in systems]  # type: ignore[attr-defined]
+        self.fields["author"].disabled = not has_decks
+
+    def clean_papers(self) -> list[str]:
+        return _keys_in(self.cleaned_data["papers"])
+
+
+def _keys_in(words: str) -> list[str]:
+    return words.replace(",", " ").split()

@@ -1,8 +1,10 @@
 from django.db import models
+from django.db.models.signals import post_delete
 from django.urls import reverse
+from django.utils import timezone
 
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.corpus.models import Corpus, Item, Rendering, Task
+from d2s_eval.corpus.models import Corpus, HasFile, Item, Rendering, Task, delete_files
 from d2s_eval.jobs.models import Job
 
 
@@ -91,6 +93,58 @@ class Output(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class Upload(models.Model):
+    """An import that is too long for one transaction. Until it is whole, its rows are in a workspace of its own."""
+
+    class State(models.TextChoices):
+        UNFINISHED = "unfinished"
+        IMPORTED = "imported"
+        DISCARDED = "discarded"
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="uploads")
+    corpus = models.SlugField()  # The name of a corpus that may not exist yet.
+    file = models.TextField()
+    staging = models.OneToOneField(Workspace, models.SET_NULL, null=True, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.UNFINISHED)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    failures = models.JSONField(default=list)  # The files that could not be used, before any was rendered.
+    report = models.JSONField(null=True)  # What was imported.
+    touched_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.file
+
+    def get_absolute_url(self) -> str:
+        return reverse("uploaded", args=[self.pk])
+
+    def staged_corpus(self) -> Corpus:
+        return Corpus.objects.get(workspace=self.staging_id)
+
+
+class UploadPart(HasFile):
+    """A piece of a file that waits for an upload's job."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts", db_index=False)
+    name = models.CharField(max_length=100)
+    number = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["upload", "name", "number"], name="an_uploads_part_is_stored_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"part {self.number} of {self.name}"
+
+
+post_delete.connect(delete_files, UploadPart)
 
 
 class TrainingSet(models.Model):

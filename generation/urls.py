@@ -1,9 +1,11 @@
 from django.urls import path
 
-from generation.views import outputs, systems, training, upload
+from generation.views import outputs, systems, training, upload, uploads
 
 urlpatterns = [
     path("upload/", upload.upload, name="upload"),
+    path("upload/<int:pk>/", uploads.uploaded, name="uploaded"),
+    path("corpora/<slug:name>/whole-decks/", uploads.whole_decks, name="whole-decks"),
     path("corpora/", outputs.corpora, name="corpora"),
     path("corpora/<slug:name>/", outputs.corpus, name="corpus"),
     path("items/<int:pk>/", outputs.item, name="item"),

@@ -1,10 +1,12 @@
 """Finding and creating the versions of systems."""
 
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, partial
 from typing import Any, cast
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, F, Max, OuterRef
 
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.corpus.models import Corpus, Task
@@ -143,14 +145,35 @@ def written_versions(corpus: Corpus, task: str = "") -> dict[str, SystemVersion]
     outputs = outputs.filter(item__task=task) if task else outputs
     versions = SystemVersion.objects.filter(Exists(outputs), system__workspace=corpus.workspace_id)
     written = list(versions.select_related("system").order_by("system", "number"))
+    return _current(written, lambda: Models(corpus.workspace))
+
+
+def written_versions_by_corpus(
+    workspace: Workspace, corpora: Iterable[Corpus]
+) -> dict[Corpus, list[SystemVersion]]:
+    """List the current versions of each of a workspace's corpora, with one query for them all."""
+    outputs = Output.objects.filter(version=OuterRef("pk"), item__corpus=OuterRef("written_in"))
+    pairs = SystemVersion.objects.annotate(written_in=F("system__workspace__corpora"))
+    written = defaultdict(list)
+    for version in (
+        pairs.filter(Exists(outputs), system__workspace=workspace)
+        .select_related("system")
+        .order_by("system", "number")
+    ):
+        written[version.written_in].append(version)
+    models = cache(partial(Models, workspace))
+    return {corpus: list(_current(written[corpus.pk], models).values()) for corpus in corpora}
+
+
+def _current(written: Sequence[SystemVersion], models: Callable[[], Models]) -> dict[str, SystemVersion]:
     current = {each.system.name: each for each in written}
     if earlier := [
         each
         for each in written
         if each.kind == SystemVersion.Kind.MODEL and each != current[each.system.name]
     ]:
-        models = Models(corpus.workspace)
-        current |= {each.system.name: each for each in earlier if models.would_write_as(each)}
+        in_use = models()
+        current |= {each.system.name: each for each in earlier if in_use.would_write_as(each)}
     return current
 
 

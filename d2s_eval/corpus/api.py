@@ -46,7 +46,7 @@ class ItemSerializer(serializers.ModelSerializer[Item]):
 
 class ItemDetailSerializer(ItemSerializer):
     class Meta(ItemSerializer.Meta):
-        fields = [*ItemSerializer.Meta.fields, "source", "pages", "figures", "metadata"]
+        fields = [*ItemSerializer.Meta.fields, "source", "source_rendering", "pages", "figures", "metadata"]
 
 
 def get_corpus(request: ResearcherRequest, name: str) -> Corpus:

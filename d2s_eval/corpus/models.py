@@ -1,7 +1,7 @@
 """Papers and items are added but never changed, so a study that points at them cannot shift under its raters."""
 
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from django.core.files.base import ContentFile
 from django.db import models, transaction
@@ -18,6 +18,7 @@ from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.filenames import Kind
 
 PageSize = Literal["image", "thumbnail", "large"]
+PAGE_SIZES = get_args(PageSize)
 
 
 class Split(models.TextChoices):
@@ -53,6 +54,8 @@ class CorpusQuerySet(models.QuerySet["Corpus"]):
 class Corpus(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="corpora")
     name = models.SlugField()
+    # Each import of outputs raises it, so that another that was planned meanwhile can tell.
+    revision = models.PositiveIntegerField(default=0)
 
     objects = CorpusQuerySet.as_manager()
 
@@ -105,6 +108,7 @@ class Rendering(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="renderings")
     checksum = models.CharField(max_length=64)  # Of the files that it was made from.
     page_count = models.PositiveIntegerField(default=0)  # 0 until the last page is stored.
+    notes = models.JSONField(default=list)  # What the pictures lack, such as hidden slides.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "checksum"], name="a_file_is_rendered_once")]

@@ -1,8 +1,7 @@
 """Adding papers and items to a corpus. What is already there is left as it is, and must not be contradicted."""
 
 import json
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 
 from django.db.models import F, QuerySet
@@ -12,7 +11,7 @@ from d2s_eval.corpus.models import Corpus, Item, Paper, Task
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.names import check_name
 from d2s_eval.readers import documents
-from d2s_eval.readers.documents import ItemOutputs, Talk
+from d2s_eval.readers.documents import Talk
 
 ItemIds = dict[tuple[str, str], int]  # By the paper's key, empty where there is none, and the item's.
 Items = dict[tuple[str, str], Item]
@@ -75,93 +74,6 @@ def _summary_rows(document: documents.Paper, **place: Corpus | Paper) -> list[It
     return [row] if reference else []
 
 
-def store_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> ItemIds:
-    _refuse_strays(corpus, rows)
-    papers = [Paper(key=key) for key in dict.fromkeys(row.paper for row in rows) if key]
-    return _store_items(corpus, _store_papers(corpus, papers), _uploaded_items(rows))
-
-
-def check_uploaded_items(corpus: Corpus, rows: Sequence[ItemOutputs]) -> None:
-    """Refuse what `store_uploaded_items` would refuse, without storing anything."""
-    _refuse_strays(corpus, rows)
-    _check_items(corpus, _uploaded_items(rows), _stored_items(corpus))
-
-
-def _uploaded_items(rows: Sequence[ItemOutputs]) -> Items:
-    return {
-        (row.paper, row.key): Item(
-            title=row.title, source=row.source, reference=row.reference, metadata=row.metadata
-        )
-        for row in rows
-    }
-
-
-def as_stored(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
-    """Give rows the keys that the corpus knows them by: "summary" for "Summary", and an item's id for its prompt."""
-    rows = _matched_by_prompt(corpus, _matched_by_position(corpus, rows))
-    papers = set(corpus.items.to_write(Task.SUMMARY).values_list("paper__key", flat=True))
-    return [
-        replace(row, key=Task.SUMMARY.value)
-        if row.paper in papers and row.key.casefold() == Task.SUMMARY
-        else row
-        for row in rows
-    ]
-
-
-def _matched_by_position(corpus: Corpus, rows: Sequence[ItemOutputs]) -> Sequence[ItemOutputs]:
-    """Match bare lines to the stored items in their order, since a line's number need not be an item's id."""
-    if not rows or any(row.keyed_by != "position" or row.title or row.source for row in rows):
-        return rows
-    stored = list(corpus.items.slides().values_list("paper__key", "key"))
-    if not stored:
-        return rows
-    if len(stored) != len(rows):
-        raise Refusal(
-            f"The corpus {corpus} has {len(stored):,} items, and these files have {len(rows):,} with no id or prompt "
-            "to match them by. Give a line for each item, or choose another name. Nothing was imported."
-        )
-    return [replace(row, paper=paper or "", key=key) for row, (paper, key) in zip(rows, stored, strict=True)]
-
-
-def _matched_by_prompt(corpus: Corpus, rows: Sequence[ItemOutputs]) -> list[ItemOutputs]:
-    """Match rows to the stored items with the same words, whichever of title and source holds them."""
-    stored = {
-        (paper or "", key): texts
-        for paper, key, *texts in corpus.items.values_list("paper__key", "key", "title", "source")
-    }
-    by_words = defaultdict(list)
-    for (paper, key), texts in stored.items():
-        by_words[paper, _words(*texts)].append(key)
-    matched, taken = [], {(row.paper, row.key) for row in rows}
-    for row in rows:
-        same = by_words.get((row.paper, _words(row.title, row.source)), []) if stored else []
-        if row.keyed_by == "prompt" and len(same) == 1 and (row.paper, same[0]) not in taken:
-            taken.add((row.paper, same[0]))
-            row = replace(row, key=same[0])
-        if row.key in same:
-            title, source = stored[row.paper, row.key]
-            row = replace(row, title=title, source=source)
-        matched.append(row)
-    return matched
-
-
-def _words(*texts: str) -> str:
-    return " ".join(" ".join(texts).split())
-
-
-def _refuse_strays(corpus: Corpus, rows: Sequence[ItemOutputs]) -> None:
-    """Refuse a new item with no title, source or reference among whole papers: its name must be mistyped."""
-    if not corpus.papers.filter(content__isnull=False).exists():
-        return
-    known = set(corpus.items.values_list("paper__key", "key"))
-    for row in rows:
-        if row.paper and (row.paper, row.key) not in known and not (row.title or row.source or row.reference):
-            raise Refusal(
-                f"The corpus {corpus} has no item “{row.key}” of paper “{row.paper}”, and nothing was imported. "
-                "Correct the name or, to add a new item, give it a title."
-            )
-
-
 def _store_papers(corpus: Corpus, papers: Sequence[Paper]) -> dict[str, int]:
     stored = {paper.key: paper for paper in corpus.papers.all()}
     for paper in papers:
@@ -183,11 +95,17 @@ def _stored_items(corpus: Corpus) -> Items:
     return {(item.paper_key or "", item.key): item for item in items}
 
 
-def _check_items(corpus: Corpus, items: Items, stored: Items) -> None:
-    if stored and items and bool(next(iter(stored))[0]) != bool(next(iter(items))[0]):
+def check_papers_alike(
+    corpus: Corpus, new: Collection[tuple[str, str]], stored: Collection[tuple[str, str]]
+) -> None:
+    if stored and new and bool(next(iter(stored))[0]) != bool(next(iter(new))[0]):
         raise Refusal(
             f"Either the items of {corpus} or the new ones have papers, but not both. Choose another name."
         )
+
+
+def _check_items(corpus: Corpus, items: Items, stored: Items) -> None:
+    check_papers_alike(corpus, items, stored)
     for (paper, key), item in items.items():
         if (paper, key) in stored:
             what = f"item {key} of paper {paper}" if paper else f"item {key}"
@@ -200,25 +118,20 @@ def _store_items(corpus: Corpus, paper_ids: dict[str, int], items: Items) -> Ite
     for (paper, key), item in items.items():
         item.corpus, item.paper_id, item.key = corpus, paper_ids.get(paper), key
     Item.objects.bulk_create([item for keys, item in items.items() if keys not in stored], BATCH)
-    # Raters never see metadata, so a stored item may gain more of it.
-    enriched = [
-        keys
-        for keys in items.keys() & stored.keys()
-        if items[keys].metadata.keys() - stored[keys].metadata.keys()
-    ]
-    for keys in enriched:
-        stored[keys].metadata = items[keys].metadata | stored[keys].metadata
-    Item.objects.bulk_update([stored[keys] for keys in enriched], ["metadata"], BATCH)
     return {keys: item.pk for keys, item in (items | stored).items()}
 
 
 def _check_agrees(new: Paper | Item, stored: Paper | Item, what: str, fields: Sequence[str]) -> None:
     for field in fields:
         if getattr(new, field) and getattr(new, field) != getattr(stored, field):
-            raise Refusal(
-                f"The corpus {stored.corpus} already has {what}, with another {field}. Items never change, so "
-                "nothing was imported. Choose another name, or delete that corpus from its page."
-            )
+            raise contradiction(stored.corpus, what, field)
+
+
+def contradiction(corpus: Corpus, what: str, field: str) -> Refusal:
+    return Refusal(
+        f"The corpus {corpus} already has {what}, with another {field}. Items never change, so "
+        "nothing was imported. Choose another name, or delete that corpus from its page."
+    )
 
 
 def papers_of(workspace: Workspace) -> QuerySet[Paper]:

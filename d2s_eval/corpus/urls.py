@@ -12,4 +12,5 @@ urlpatterns = [
     path("documents/<int:pk>/pair/", views.pair, name="pair-document"),
     path("documents/<int:pk>/remove/", views.remove, name="remove-document"),
     path("pictures/<int:pk>/", views.picture, name="picture"),
+    path("renderings/<int:pk>/<int:number>/<slug:size>/", views.rendering_page, name="rendering-page"),
 ]

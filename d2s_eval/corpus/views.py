@@ -7,9 +7,9 @@ from django.views.decorators.http import require_POST
 from d2s_eval.corpus import correcting
 from d2s_eval.corpus.dependents import derived_from, users_of
 from d2s_eval.corpus.exporting import download_corpus
-from d2s_eval.corpus.files import send_document, send_picture
+from d2s_eval.corpus.files import send_document, send_page, send_picture
 from d2s_eval.corpus.forms import CorrectionForm, UploadForm, revision_of
-from d2s_eval.corpus.models import Document, Paper, Picture, Status
+from d2s_eval.corpus.models import Document, PageSize, Paper, Picture, Status
 from d2s_eval.corpus.uploading import pair_deck, upload_documents
 from d2s_eval.jobs.models import Job
 from d2s_eval.web.pages import (
@@ -23,8 +23,8 @@ from d2s_eval.web.pages import (
 )
 
 
-def _get_document(request: ResearcherRequest, pk: int, **filters: object) -> Document:
-    return get_object_or_404(Document.objects.in_workspace(request.user.workspace), pk=pk, **filters)
+def _get_document(request: ResearcherRequest, pk: int) -> Document:
+    return get_object_or_404(Document.objects.in_workspace(request.user.workspace), pk=pk)
 
 
 def paper(request: ResearcherRequest, pk: int) -> HttpResponse:
@@ -74,10 +74,13 @@ def export(request: ResearcherRequest, name: str) -> HttpResponseBase:
 
 def check(request: ResearcherRequest, pk: int) -> HttpResponse:
     """Show what was read from a paper and its deck, as a form for corrections. Either file's address leads here."""
-    document = _get_document(request, pk, status=Status.ADDED)
+    documents = Document.objects.in_workspace(request.user.workspace).select_related("paper")
+    document = get_object_or_404(documents, pk=pk, status=Status.ADDED)
     found = document.paper
     assert found
-    talk, users = correcting.editable(found), users_of(found)
+    found.corpus = document.corpus
+    derived = derived_from(document.corpus, found.items.all())
+    talk, users = correcting.editable(found), users_of(found, derived)
     if request.POST and request.POST.get("revision") != revision_of(talk):
         messages.error(
             request, "This paper changed after you opened it, so nothing was saved. Here it is now."
@@ -98,7 +101,7 @@ def check(request: ResearcherRequest, pk: int) -> HttpResponse:
         "files": found.documents.defer("slides"),
         "form": form,
         "users": users,
-        "derived": [each.name for each in derived_from(found.corpus, found.items.all())],
+        "derived": [each.name for each in derived],
         "figures": [(each, ids.get(each.figure.name)) for each in form.figures],
         "slides": [(each, ids.get(str(each.slide.pages[-1]))) for each in form.slides],
     }
@@ -124,6 +127,10 @@ def remove(request: ResearcherRequest, pk: int) -> HttpResponse:
 def file(request: ResearcherRequest, pk: int) -> HttpResponseBase:
     document = _get_document(request, pk)
     return send_document(document, document.name)
+
+
+def rendering_page(request: ResearcherRequest, pk: int, number: int, size: PageSize) -> HttpResponseBase:
+    return send_page(request.user.workspace, pk, number, size)
 
 
 def picture(request: ResearcherRequest, pk: int) -> HttpResponseBase:

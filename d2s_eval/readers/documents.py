@@ -1,7 +1,12 @@
 """Papers, decks and outputs as plain values, whatever file they came from."""
 
+import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self, TypedDict
+from pathlib import PurePath
+from typing import Any, Literal, Self
+
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 
 @dataclass(frozen=True)
@@ -109,6 +114,33 @@ class Turn(TypedDict):
 
 
 @dataclass(frozen=True)
+class Pictures:
+    """The files of a deck, a poster or a paper, which have yet to be rendered."""
+
+    path: str  # The file or the folder, as the user knows it.
+    files: tuple[str, ...]  # One file, or one for each page.
+    checksum: str
+
+    @classmethod
+    def of(cls, path: str, contents: Iterable[tuple[str, bytes]]) -> Self:
+        """Describe files, each given with its name. Of the name, only the suffix counts for the checksum."""
+        names, checksum = [], hashlib.sha256()
+        for name, content in contents:
+            names.append(name)
+            checksum.update(PurePath(name).suffix.lower().encode() + hashlib.sha256(content).digest())
+        return cls(path, tuple(names), checksum.hexdigest())
+
+
+@dataclass(frozen=True)
+class Quiz:
+    """A question about an item's source."""
+
+    text: str
+    options: tuple[str, ...]
+    answer: int  # The index of the right option.
+
+
+@dataclass(frozen=True)
 class ItemOutputs:
     """An item, identified by its paper and key, with each system's text. What is not given is empty."""
 
@@ -124,6 +156,15 @@ class ItemOutputs:
     output_metadata: dict[str, dict[str, str]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict, compare=False)
     keyed_by: KeyedBy = field(default="id", compare=False)
+    pictures: dict[str, Pictures] = field(
+        default_factory=dict
+    )  # By system. Until rendered, its text is a path.
+    source_pictures: Pictures | None = None
+    quiz: tuple[Quiz, ...] = ()
+
+    def source_failure(self, error: Exception) -> str:
+        """Word the failure of the source. The item waits, since a stored item cannot be given a source later."""
+        return f"{error}. Its item, {self.key}, is left out."
 
     def last_answers(self) -> dict[str, str]:
         """Return each system's text or, of a conversation, its last turn."""

@@ -2,12 +2,15 @@
 
 import os
 import resource
+import signal
 import subprocess
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, with_config
 
@@ -21,6 +24,21 @@ AS_JSON = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
 
 
+class Limited(Protocol):
+    """Work on a user's file, with its limits."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def seconds(self) -> int: ...
+    @property
+    def memory(self) -> int: ...
+
+
+Asked = TypeVar("Asked", bound=Limited)
+Result = TypeVar("Result")
+
+
 @with_config(AS_JSON)
 @dataclass(frozen=True)
 class Request:
@@ -30,6 +48,10 @@ class Request:
     with_page_images: bool = False
     seconds: int = MAX_SECONDS
     memory: int = MAX_MEMORY
+
+    @property
+    def name(self) -> str:
+        return self.path.name
 
 
 @with_config(AS_JSON)
@@ -47,27 +69,37 @@ ANSWER: TypeAdapter[Reading | str] = TypeAdapter(Reading | str)  # A string is t
 
 
 def read_isolated(request: Request) -> Reading:
-    name = request.path.name
-    check_suffix(name)
+    check_suffix(request.path.name)
+    return run_isolated(__name__, REQUEST.dump_json(request), ANSWER, request)
+
+
+def run_isolated(module: str, sent: bytes, answers: TypeAdapter[Result | str], request: Limited) -> Result:
+    """Run a module that calls `answer_parent`, and return its result, or raise `InputError`."""
     with TemporaryDirectory(prefix="d2s-reading-") as folder:
         answer = Path(folder) / "answer.json"
-        try:
-            child = subprocess.run(
-                [sys.executable, "-P", "-m", __name__, answer],
-                input=REQUEST.dump_json(request),
-                env=os.environ | ONE_THREAD,
-                capture_output=True,
-                timeout=request.seconds,
-            )
-        except subprocess.TimeoutExpired:
-            raise InputError(name, f"took more than the limit of {request.seconds} seconds to read") from None
+        with subprocess.Popen(
+            [sys.executable, "-P", "-m", module, answer],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            env=os.environ | ONE_THREAD,
+            process_group=0,
+        ) as child:
+            try:
+                _, errors = child.communicate(sent, request.seconds)
+            except subprocess.TimeoutExpired:
+                cause = f"took more than the limit of {request.seconds} seconds to read"
+                raise InputError(request.name, cause) from None
+            finally:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(child.pid, signal.SIGKILL)  # Whatever the child started ends with it.
         if child.returncode:
-            last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
+            last_words = errors.decode(errors="replace").strip().rpartition("\n")[2][:200]
             cause = f"is broken, or needs more than {request.memory / 1e9:g} GB of memory: reading it crashed"
-            raise InputError(name, f"{cause} ({last_words or f'status {child.returncode}'})")
-        result = ANSWER.validate_json(answer.read_bytes())
+            raise InputError(request.name, f"{cause} ({last_words or f'status {child.returncode}'})")
+        result = answers.validate_json(answer.read_bytes())
     if isinstance(result, str):
-        raise InputError(name, result)
+        raise InputError(request.name, result)
     return result
 
 
@@ -86,20 +118,25 @@ def read_document(request: Request) -> Reading:
     return Reading(Kind.PAPER, paper.summary(), paper.images, paper=paper.paper)
 
 
-def _answer(request: Request) -> Reading | str:
+def answer_parent(
+    requests: TypeAdapter[Asked], work: Callable[[Asked], Result], answers: TypeAdapter[Result | str]
+) -> None:
+    """Be the child of `run_isolated`: take on the request's limits, do the work, and write the answer."""
+    request = requests.validate_json(sys.stdin.buffer.read())
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(
-        resource.RLIMIT_CPU, (request.seconds + 5,) * 2
-    )  # The child stops itself, in case its parent is gone.
+    # The child stops itself, in case its parent is gone.
+    resource.setrlimit(resource.RLIMIT_CPU, (request.seconds + 5,) * 2)
     if sys.platform == "linux":  # macOS does not enforce this limit.
         resource.setrlimit(resource.RLIMIT_DATA, (request.memory,) * 2)
+    answer: Result | str
     try:
-        return read_document(request)
+        answer = work(request)
     except InputError as error:
-        return str(error).removeprefix(f"{request.path.name}: ")
+        answer = str(error).removeprefix(f"{PurePath(request.name).name}: ")
     except MemoryError:
-        return f"needs more than the limit of {request.memory / 1e9:g} GB of memory to read"
+        answer = f"needs more than the limit of {request.memory / 1e9:g} GB of memory to read"
+    Path(sys.argv[1]).write_bytes(answers.dump_json(answer))
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_bytes(ANSWER.dump_json(_answer(REQUEST.validate_json(sys.stdin.buffer.read()))))
+    answer_parent(REQUEST, read_document, ANSWER)

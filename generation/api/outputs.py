@@ -14,7 +14,9 @@ from d2s_eval.corpus.api import get_corpus
 from d2s_eval.identifiers.names import find
 from d2s_eval.web.downloads import attachment
 from d2s_eval.web.pages import ResearcherRequest
+from generation.api import uploads
 from generation.api.systems import VersionSerializer
+from generation.api.uploads import ChangesSerializer, QueuedUploadSerializer
 from generation.exporting import output_records
 from generation.models import Output
 
@@ -25,18 +27,31 @@ class UploadInput(TableInput):
     file = serializers.ListField(  # type: ignore[assignment]
         child=serializers.FileField(max_length=255, allow_empty_file=True),
         allow_empty=False,
-        help_text="A table, JSON, line-aligned text or a zip. Repeat it for several files.",
+        help_text="A table, JSON, line-aligned text, a deck, an image or a zip. Repeat it for several files.",
+    )
+    path = serializers.ListField(
+        child=serializers.CharField(max_length=1000),
+        default=list,
+        help_text="Each file's place in its folder, such as ours/tupa.pptx. Give one for each file, or none.",
+    )
+    questions = serializers.FileField(
+        required=False, max_length=255, help_text="The items' own questions, with their right answers."
     )
     source = serializers.FileField(  # type: ignore[assignment]
-        source="source_file", required=False, max_length=255, help_text="The items' sources or prompts."
+        source="source_file",
+        required=False,
+        max_length=255,
+        help_text="The items' sources or prompts, or a zip of PDFs.",
     )
     reference = serializers.FileField(required=False, max_length=255, help_text="The items' references.")
     corpus = OptionalText(help_text="New or existing. The default is the file's name.")
 
 
-class ChangesSerializer(serializers.Serializer[Any]):
-    replaced = serializers.IntegerField(help_text="Earlier outputs that the upload has another text for.")
-    added = serializers.IntegerField(help_text="Items that are new to the corpus.")
+class ImportInput(UploadInput):
+    background = serializers.BooleanField(
+        default=False,
+        help_text="Answer 202 at once, and leave the import to a worker. Decks always go to one.",
+    )
 
 
 class PreviewItemSerializer(serializers.Serializer[Any]):
@@ -65,6 +80,9 @@ class UploadSerializer(serializers.Serializer[Any]):
     systems = serializers.ListField(child=serializers.CharField())
     reading = TableReadingSerializer()
     files = serializers.DictField(child=serializers.CharField(), help_text="What became of each file.")
+    failures = serializers.ListField(
+        child=serializers.CharField(), help_text="Each deck that was not found, or cannot be used."
+    )
     changes = ChangesSerializer(allow_null=True, help_text="Null for a new corpus.")
 
 
@@ -84,6 +102,7 @@ class ImportSerializer(UploadSerializer):
     kept = serializers.IntegerField(
         help_text="Earlier outputs that the file lacks, and the new versions keep."
     )
+    upload = QueuedUploadSerializer(allow_null=True, help_text="With a 202: follow it for the final report.")
 
 
 class OutputQuery(Input):
@@ -111,6 +130,7 @@ class OutputSerializer(serializers.ModelSerializer[Output]):
             "writer",
             "text",
             "turns",
+            "rendering",
             "provenance",
         ]
 
@@ -133,9 +153,18 @@ def preview_upload(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
     return uploading.preview(request.user.workspace, **upload)
 
 
-@api.post("uploads/", takes=UploadInput, returns=ImportSerializer, status=HTTPStatus.CREATED)
+@api.post(
+    "uploads/",
+    takes=ImportInput,
+    returns=ImportSerializer,
+    status=HTTPStatus.CREATED,
+    is_pending=lambda result: result["upload"] is not None,
+)
 def upload_outputs(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
-    """Import files of outputs, whole or not at all. It takes the same fields as the preview."""
+    """Import files of outputs, which appear all at once. It takes the same fields as the preview.
+
+    Texts are imported whole or not at all. Decks, posters and images go to a worker, and the status is 202.
+    """
     from generation.api import uploading  # Imported here, since pandas is slow to load.
 
     return uploading.store(request.user.workspace, **upload)
@@ -144,7 +173,8 @@ def upload_outputs(request: ResearcherRequest, **upload: Any) -> dict[str, Any]:
 @api.get("corpora/<slug:name>/outputs/", takes=OutputQuery, lists=OutputSerializer)
 def list_outputs(request: ResearcherRequest, name: str, **filters: str) -> QuerySet[Output]:
     """List a corpus's outputs, from every version."""
-    outputs = Output.objects.filter(item__corpus=get_corpus(request, name), **filters).order_by("pk")
+    published = Output.objects.filter(version__system__workspace=request.user.workspace)
+    outputs = published.filter(item__corpus=get_corpus(request, name), **filters).order_by("pk")
     return outputs.select_related("item__paper", "version__system").defer(
         "item__source", "item__paper__content"
     )
@@ -163,4 +193,4 @@ def export_outputs(
     )
 
 
-urlpatterns = api.urlpatterns()
+urlpatterns = [*api.urlpatterns(), *uploads.urlpatterns]

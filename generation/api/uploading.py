@@ -8,47 +8,70 @@ from d2s_eval.errors import Refusal
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.outputs import Outputs, Release
 from generation.importing import PREVIEWED_ITEMS, foresee, import_outputs
-from generation.uploads import Upload, corpus_name, uploaded_release
+from generation.uploads import Sent, corpus_name, known_items, queue_import, uploaded_release
 
 
 def preview(workspace: Workspace, corpus: str, **upload: Any) -> dict[str, Any]:
     """Describe what the files would import. A mapping that does not fit is reported, so that it can be corrected."""
-    release, outputs = _read(**upload)
+    release, outputs = _read(workspace, corpus, **upload)
     name = corpus_name(corpus, release.name)
     try:
         changes, problem = foresee(workspace, name, outputs.checked()), ""
     except (InputError, Refusal) as error:
         changes, problem = None, str(error)
-    return {
+    return _described(outputs) | {
         "corpus": name,
         "encoding": release.encoding,
         "columns": release.columns(),
         "mapping": asdict(outputs.mapping),
-        "reading": outputs.reading,
-        "files": outputs.files,
         "problem": problem,
-        "systems": outputs.systems,
-        "items": len(outputs.items),
         "first_items": outputs.items[:PREVIEWED_ITEMS],
         "changes": changes,
     }
 
 
-def store(workspace: Workspace, corpus: str, **upload: Any) -> dict[str, Any]:
-    release, outputs = _read(**upload)
-    imported = import_outputs(workspace, corpus_name(corpus, release.name), outputs.checked(), release.name)
-    return vars(imported) | {"systems": outputs.systems, "reading": outputs.reading, "files": outputs.files}
+def store(workspace: Workspace, corpus: str, background: bool, **upload: Any) -> dict[str, Any]:
+    release, outputs = _read(workspace, corpus, **upload)
+    name, rows = corpus_name(corpus, release.name), outputs.checked()
+    if not (background or outputs.attachments):
+        return (
+            _described(outputs) | vars(import_outputs(workspace, name, rows, release.name)) | {"upload": None}
+        )
+    pending = {"corpus": name, "versions": [], "replaced": 0, "kept": 0, "changes": None}
+    return _described(outputs) | pending | {"upload": queue_import(workspace, name, release, outputs)}
+
+
+def _described(outputs: Outputs) -> dict[str, Any]:
+    return {
+        "items": len(outputs.items),
+        "systems": outputs.systems,
+        "reading": outputs.reading,
+        "files": outputs.files,
+        "failures": outputs.failures,
+    }
 
 
 def _read(
-    file: list[Upload],
+    workspace: Workspace,
+    corpus: str,
+    file: list[Sent],
     columns: dict[str, str],
     encoding: str,
-    source_file: Upload | None = None,
-    reference: Upload | None = None,
+    path: list[str],
+    source_file: Sent | None = None,
+    reference: Sent | None = None,
+    questions: Sent | None = None,
 ) -> tuple[Release, Outputs]:
-    expected = list(columns.values())
+    if path and len(path) != len(file):
+        raise Refusal(f"Give a path for each file, or none: there are {len(path)} for {len(file)}.")
     release = uploaded_release(
-        file, source=source_file, reference=reference, encoding=encoding, expected=expected
+        file,
+        source=source_file,
+        reference=reference,
+        questions=questions,
+        encoding=encoding,
+        paths=path,
+        expected=list(columns.values()),
+        known=known_items(workspace, corpus),
     )
     return release, release.read(columns)

@@ -10,13 +10,12 @@ from d2s_eval.corpus.models import Item, Task
 from d2s_eval.web.pages import ResearcherRequest, page_of
 from generation.attention_shades import shaded
 from generation.models import Output, SystemVersion
-from generation.versions import written_versions
+from generation.versions import written_versions, written_versions_by_corpus
 
 
 def corpora(request: ResearcherRequest) -> HttpResponse:
-    rows = [
-        (corpus, written_versions(corpus).values()) for corpus in request.user.workspace.corpora.counted()
-    ]
+    workspace = request.user.workspace
+    rows = written_versions_by_corpus(workspace, workspace.corpora.counted()).items()
     return render(request, "generation/corpora.html", {"rows": rows})
 
 
@@ -35,7 +34,10 @@ def corpus(request: ResearcherRequest, name: str) -> HttpResponse:
     shown = _version_named(request)
     if shown:
         written_by = shown.outputs.filter(item=OuterRef("pk"))
-        items = items.filter(Exists(written_by)).annotate(output=Subquery(written_by.values("text")[:1]))
+        items = items.filter(Exists(written_by)).annotate(
+            output=Subquery(written_by.values("text")[:1]),
+            rendering=Subquery(written_by.values("rendering")[:1]),
+        )
     context = {
         "corpus": found,
         "shown": shown,
@@ -61,11 +63,23 @@ def _version_named(request: ResearcherRequest) -> SystemVersion | None:
 def item(request: ResearcherRequest, pk: int) -> HttpResponse:
     items = Item.objects.filter(corpus__workspace=request.user.workspace).select_related("corpus", "paper")
     found = get_object_or_404(items, pk=pk)
-    outputs = found.outputs.select_related("version__system").order_by("version__system", "version", "writer")
+    outputs = found.outputs.filter(
+        version__system__workspace=request.user.workspace
+    )  # Not an unfinished upload's.
+    outputs = (
+        outputs.select_related("version__system", "rendering")
+        .prefetch_related("rendering__pages")
+        .order_by("version__system", "version", "writer")
+    )
     if found.task == Task.SUMMARY:
         extracts = sorted(
             ((output, shaded(output)) for output in outputs), key=lambda extract: not extract[1]
         )
         return render(request, "generation/summary.html", {"item": found, "extracts": extracts})
-    context = {"item": found, "outputs": outputs, "metadata": found.metadata.items()}
+    context = {
+        "item": found,
+        "outputs": outputs,
+        "metadata": found.metadata.items(),
+        "quiz": found.quiz.all(),
+    }
     return render(request, "generation/item.html", context)

@@ -12,15 +12,23 @@ from django.urls import reverse
 from d2s_eval.web.pages import ResearcherRequest, errors_on, posted
 from generation.forms import MappingForm, OutputsForm
 from generation.importing import PREVIEWED_ITEMS, foresee, import_outputs
+from generation.imports.batches import BATCH_ROWS
 
 
 def upload(request: ResearcherRequest) -> HttpResponse:
     # Imported here, since pandas is slow to load.
     from d2s_eval.readers.outputs import ROLES
-    from generation.uploads import corpus_name, unused_corpus_name, uploaded_release
+    from generation.uploads import (
+        corpus_name,
+        known_items,
+        queue_import,
+        unused_corpus_name,
+        uploaded_release,
+    )
 
     form = OutputsForm(**posted(request))
     context: dict[str, Any] = {"form": form}
+    words = request.POST.get("corpus", request.GET.get("corpus", "")).strip()
     release = None
     if form.is_valid():
         sent = form.cleaned_data
@@ -30,7 +38,9 @@ def upload(request: ResearcherRequest) -> HttpResponse:
                 paths=request.POST.getlist("path"),
                 source=sent["source"],
                 reference=sent["reference"],
+                questions=sent["questions"],
                 encoding=sent["encoding"],
+                known=known_items(request.user.workspace, words),
             )
             release, guess = parsed, asdict(parsed.mapping())
     if release is None:
@@ -44,9 +54,10 @@ def upload(request: ResearcherRequest) -> HttpResponse:
     columns = {role: data[role] or "" for role in ROLES if data[role] != guess[role] or release.is_one_table}
     if set(data["system_columns"]) != set(guess["system_columns"]) or release.is_one_table:
         columns["systems"] = data["system_columns"]
+    if release.is_picture_folder:
+        columns = {"system": request.POST.get("system", "")}
     outputs = release.read(columns if was_previewed else {})
 
-    words = request.POST.get("corpus", request.GET.get("corpus", "")).strip()
     name = (
         corpus_name(words, release.name)
         if words
@@ -56,6 +67,7 @@ def upload(request: ResearcherRequest) -> HttpResponse:
         release.columns(),
         has_plain_outputs=release.has_plain_outputs,
         has_records_as_sources=outputs.has_records_as_sources,
+        is_for_paths=release.is_picture_folder,
         data=asdict(outputs.mapping) | {"corpus": name},
     )
     choices.is_valid()
@@ -63,15 +75,19 @@ def upload(request: ResearcherRequest) -> HttpResponse:
         items = outputs.checked()
         context["changes"] = foresee(request.user.workspace, name, items)
         if was_previewed and "confirm" in request.POST and choices.is_valid():
-            imported = import_outputs(
-                request.user.workspace, choices.cleaned_data["corpus"], items, release.name
-            )
+            name = choices.cleaned_data["corpus"]
+            if outputs.attachments or sum(len(item.outputs) for item in items) > BATCH_ROWS:
+                return _go_on(
+                    request, queue_import(request.user.workspace, name, release, outputs).get_absolute_url()
+                )
+            imported = import_outputs(request.user.workspace, name, items, release.name)
             messages.success(request, str(imported))
             return _go_on(request, reverse("new-study", query={"corpus": imported.corpus.name}))
     context |= {
         "encoding": release.encoding,
         "choices": choices,
         "reading": outputs.reading,
+        "failures": outputs.failures,
         "items": outputs.items[:PREVIEWED_ITEMS],
         "item_count": len(outputs.items),
         "systems": outputs.systems,

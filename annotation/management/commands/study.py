@@ -1,15 +1,16 @@
 import sys
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
-from django.db import transaction
 from django_typer.management import Typer
 
 from analysis.exports import export_table, exported_cohort, table_names
 from annotation import lifecycle
 from annotation.cohorts import Cohort, find_cohort, list_cohorts
+from annotation.corpora import delete_corpus
 from annotation.models import Kind, Study
 from annotation.personal_links import export_links
 from annotation.rating.bots import prepare_bots, run_bots
@@ -39,6 +40,8 @@ from d2s_eval.management.common import (
 from d2s_eval.web.addresses import absolute_url
 from d2s_eval.web.downloads import Format, encode
 from d2s_eval.wording import counted
+from generation.imports.reports import sentences_of
+from generation.management.commands.outputs import QuestionsOption
 
 app: Typer[..., None] = Typer(help="Create, check, pilot, open and export a study.")
 FormatOption = Annotated[Format, typer.Option("--format")]
@@ -57,6 +60,7 @@ def create(
     ] = None,
     source: SourceOption = None,
     reference: ReferenceOption = None,
+    questions: QuestionsOption = None,
     corpus: Annotated[str, typer.Option(help="A corpus that is already imported.")] = "",
     config: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A design, as TOML.")
@@ -75,7 +79,7 @@ def create(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Create a draft from the default questions, a preset or a design file, and check it."""
-    from generation.uploads import import_paths  # Imported here, since pandas is slow to load.
+    from generation.uploads import corpus_name, import_paths  # Imported here, since pandas is slow to load.
 
     if not (outputs or corpus or config):
         raise Refusal("Say what to rate, with --outputs FILE, --corpus NAME or --config FILE.")
@@ -84,31 +88,39 @@ def create(
     preset = "d2s" if d2s else "summary" if summary else preset
     if preset and not (outputs or corpus):
         raise Refusal("A preset needs a corpus to be applied to: add --corpus NAME.")
-    if (source or reference) and not outputs:
-        raise Refusal("--source and --reference go with --outputs.")
+    if (source or reference or questions) and not outputs:
+        raise Refusal("--source, --reference and --questions go with --outputs.")
     space = open_workspace(workspace)
-    with transaction.atomic():  # A study that cannot be made leaves no corpus behind.
-        if outputs:
-            read, imported = import_paths(
-                space,
-                outputs,
-                corpus or check_name(name),
-                columns=parse_columns(columns),
-                encoding=encoding,
-                source=source,
-                reference=reference,
-            )
-            print(*read.reading.sentences, imported, sep="\n")
-            corpus = imported.corpus.name
+    is_disposable = False
+    if outputs:
+        corpus = corpus or check_name(name)
+        is_new = not space.corpora.filter(name=corpus_name(corpus, "")).exists()
+        read, report = import_paths(
+            space,
+            outputs,
+            corpus,
+            columns=parse_columns(columns),
+            encoding=encoding,
+            source=source,
+            reference=reference,
+            questions=questions,
+        )
+        print(*read.reading.sentences, *sentences_of(report), sep="\n")
+        corpus, is_disposable = report["corpus"], is_new and not read.attachments
+    with ExitStack() as on_failure:
+        if is_disposable:  # A study that cannot be made leaves no corpus behind, unless it took rendering.
+            on_failure.callback(delete_corpus, find(space.corpora.all(), corpus))
         suggested = suggest_design(find(space.corpora.all(), corpus), preset) if corpus else None
         design = from_toml(config.name, config.read_bytes(), suggested) if config else suggested
         assert design is not None
         changes: dict[str, Any] = {"places": raters, "rounds": rounds}
         design = revised(design, {key: value for key, value in changes.items() if value is not None})
         study = lifecycle.create_study(space, name, design)
+        on_failure.callback(study.delete)
         checked = check_design(study)
         if checked.draft_plan is None:
             raise Refusal(" ".join(checked.errors))
+        on_failure.pop_all()
     shown = f", {design.round_size} in each round" if design.shows_subsets else ""
     print(
         f"Created the draft {study}, with {counted(len(design.systems), 'system')}{shown}.",

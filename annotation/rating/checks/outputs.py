@@ -3,15 +3,28 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from annotation.rating.checks.findings import EXAMPLES, Finding, some, some_items
+from annotation.rating.checks.pictures import check_pictures, renderings_of
 from annotation.rating.planning import DraftPlan
 from d2s_eval.design.sampling import Candidate
 from d2s_eval.design.slides import lay_out, split_lines
 
 
 def check_outputs(draft_plan: DraftPlan) -> Iterator[Finding]:
+    renderings = renderings_of(draft_plan)
+    yield from check_pictures(draft_plan, renderings)
+    if renderings:  # Decks are alike if their pages are, and are not empty for having no text.
+        outputs = {
+            (item, system, writer): (
+                pk,
+                f"#{renderings[item, system]}" if (item, system) in renderings else text,
+            )
+            for (item, system, writer), (pk, text) in draft_plan.outputs.items()
+        }
+        draft_plan = replace(draft_plan, outputs=outputs)
     for check in (_absences, _identical_outputs, _giveaways, _context, _references):
         yield from check(draft_plan, draft_plan.frame.candidates)
 
@@ -89,7 +102,7 @@ def _giveaways(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Fi
 
 def _context(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Finding]:
     stored = draft_plan.corpus.items.to_write(draft_plan.task)
-    if not stored.exclude(title="", source="", reference="").exists():
+    if not stored.exclude(title="", source="", source_rendering=None, reference="").exists():
         yield Finding(
             "note",
             "No item has a prompt, a source or a reference, so raters have nothing to judge an output against.",

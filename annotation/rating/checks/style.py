@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.utils.text import get_text_list
 
 from annotation.rating.checks.findings import EXAMPLES, Finding, some
+from annotation.rating.checks.pictures import renderings_of
 from annotation.rating.planning import DraftPlan
 from annotation.rating.shown import turns_to_freeze
 from d2s_eval.design.style import find_giveaways
@@ -13,6 +14,8 @@ SAMPLED_ITEMS = 200  # Enough to tell "usually" from "rarely".
 
 
 def check_style(draft_plan: DraftPlan) -> Iterator[Finding]:
+    if renderings_of(draft_plan):  # Raters see pages, and not the text whose habits are counted here.
+        return
     design, replies = draft_plan.design, _replies(draft_plan)
     texts = {}
     for system in draft_plan.versions:
@@ -37,7 +40,7 @@ def check_style(draft_plan: DraftPlan) -> Iterator[Finding]:
 
 def _replies(draft_plan: DraftPlan) -> dict[str, str]:
     """Map each conversation's text to the system's own part of it."""
-    turns = turns_to_freeze(draft_plan.corpus, draft_plan.versions.values())
+    turns = turns_to_freeze([item.id for item in draft_plan.frame.candidates], draft_plan.versions.values())
     return {
         text: "\n".join(turn["text"] for turn in turns[output] if turn["role"] == "assistant")
         for output, text in draft_plan.outputs.values()

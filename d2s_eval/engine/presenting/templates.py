@@ -15,8 +15,9 @@ from pptx.oxml.ns import nsdecls, qn
 
 from d2s_eval.engine.presenting.libreoffice import mend_master
 from d2s_eval.engine.presenting.placeholders import BODIES, TITLES, Placeholder, placeholders_of
-from d2s_eval.readers.decks.powerpoint import EMU_A_POINT, open_archive
+from d2s_eval.readers.decks.powerpoint import EMU_A_POINT
 from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.presentations import open_archive
 
 MAX_BYTES, MAX_UNPACKED_BYTES, MAX_XML_BYTES, MAX_PARTS = 50_000_000, 200_000_000, 30_000_000, 5_000
 MIN_BODY = 0.15  # Of the slide's area.

@@ -2,7 +2,6 @@
 
 import io
 import math
-import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,15 +19,15 @@ from d2s_eval.readers.decks.cleaning import clean_lines, tidy, without_furniture
 from d2s_eval.readers.decks.pages import DeckPage
 from d2s_eval.readers.decks.titles import HEAD, Style, find_style, find_title
 from d2s_eval.readers.errors import InputError
-from d2s_eval.readers.limits import MAX_BYTES, MAX_UNPACKED_BYTES
-from d2s_eval.readers.pdfs import MAX_PAGES, read_bytes
+from d2s_eval.readers.limits import MAX_BYTES
+from d2s_eval.readers.pdfs import read_bytes
+from d2s_eval.readers.presentations import check_archive, check_slide_count
 
 TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.VERTICAL_TITLE)
 BODIES = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT, PP_PLACEHOLDER.VERTICAL_BODY)
 FURNITURE = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.SLIDE_NUMBER)
 TITLE_POINTS, TEXT_POINTS, EMU_A_POINT = 40, 18, 12_700  # The sizes stand for those that a slide inherits.
 COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
-OLD_OFFICE_FILE = b"\xd0\xcf\x11\xe0"  # An encrypted PPTX is wrapped in one.
 
 
 @dataclass(frozen=True)
@@ -48,10 +47,9 @@ class PowerPoint:
     def __init__(self, path: Path) -> None:
         content = read_bytes(path, MAX_BYTES)
         try:
-            _check_archive(path.name, content)
+            check_archive(path.name, content)
             deck: Any = Presentation(io.BytesIO(content))
-            if len(deck.slides) > MAX_PAGES:
-                raise InputError(path.name, f"has more than the limit of {MAX_PAGES} slides")
+            check_slide_count(path.name, len(deck.slides))
             self._height, self._aspect = deck.slide_height, deck.slide_width / deck.slide_height
             self._hidden = [slide.element.get("show") in ("0", "false") for slide in deck.slides]
             self._shapes = [self._shapes_of(slide) for slide in deck.slides]
@@ -137,19 +135,6 @@ class PowerPoint:
 
     def _size(self, points: float) -> float:
         return float(points * EMU_A_POINT / self._height)
-
-
-def open_archive(name: str, content: bytes) -> zipfile.ZipFile:
-    if content.startswith(OLD_OFFICE_FILE):
-        raise InputError(name, "is encrypted, or is an old .ppt file; save it as PPTX without a password")
-    return zipfile.ZipFile(io.BytesIO(content))
-
-
-def _check_archive(name: str, content: bytes) -> None:
-    with open_archive(name, content) as archive:
-        if sum(member.file_size for member in archive.infolist()) > 2 * MAX_UNPACKED_BYTES:
-            limit = 2 * MAX_UNPACKED_BYTES // 10**6
-            raise InputError(name, f"unpacks to more than the limit of {limit} MB; save it as PDF")
 
 
 def _placed(shapes: Any, origin: complex, scale: complex) -> Iterator[Placed]:

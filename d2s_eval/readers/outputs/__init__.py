@@ -3,7 +3,7 @@
 from d2s_eval.readers.documents import ItemOutputs
 from d2s_eval.readers.outputs.column_names import EXPECTED_COLUMNS, ROLES
 from d2s_eval.readers.outputs.columns import ColumnMapping, guess_mapping, named_system
-from d2s_eval.readers.outputs.files import File, files_at, files_from
+from d2s_eval.readers.outputs.files import File, Files, files_at, files_from
 from d2s_eval.readers.outputs.parts import Part
 from d2s_eval.readers.outputs.releases import Outputs, Release, read_parts
 from d2s_eval.readers.tables import Table
@@ -13,6 +13,7 @@ __all__ = [
     "ROLES",
     "ColumnMapping",
     "File",
+    "Files",
     "ItemOutputs",
     "Outputs",
     "Release",

@@ -45,8 +45,19 @@ def describe(
     gaps = _gaps(
         items, is_wide=any(part.mapping.system_columns for part in parts), is_one_file=len(parts) == 1
     )
-    encoding = parts[0].table.encoding
+    encoding = parts[0].table.encoding if parts else ""
     return Reading(encoding, used, [each for each in unused if each not in used], [*sentences, *notes, *gaps])
+
+
+def uses_of_pictures(items: Sequence[ItemOutputs]) -> dict[str, str]:
+    """Say what becomes of each deck's and each paper's files."""
+    uses: dict[str, str] = {}
+    for item in items:
+        for system, pictures in item.pictures.items():
+            uses |= dict.fromkeys(pictures.files, f"output of {system} for {item.key}")
+        if item.source_pictures:
+            uses |= dict.fromkeys(item.source_pictures.files, f"source of {item.paper or item.key}")
+    return uses
 
 
 def _describe_part(part: Part) -> Reading:
@@ -89,6 +100,10 @@ def _gaps(items: Sequence[ItemOutputs], *, is_wide: bool, is_one_file: bool) -> 
     empty = Counter(system for item in items for system, text in item.outputs.items() if not text.strip())
     not_run = Counter({system: len(items) - count for system, count in written.items() if count < len(items)})
     notes = []
+    if decks := Counter(system for item in items for system in item.pictures):
+        notes.append(f"To be shown as pictures: {counted(decks.total(), 'output')} ({_by_system(decks)}).")
+    if papers := sum(item.source_pictures is not None for item in items):
+        notes.append(f"The source is shown as pictures for {counted(papers, 'item')}.")
     if conversations := [turns for item in items for turns in item.turns.values()]:
         notes.append(f"Kept as conversations, turn by turn: {counted(len(conversations), 'output')}.")
         if not any(turn["role"] == "user" for turns in conversations for turn in turns):
@@ -104,8 +119,11 @@ def _gaps(items: Sequence[ItemOutputs], *, is_wide: bool, is_one_file: bool) -> 
             "No item has outputs from two systems. Check that their ids or prompts are written alike."
         )
     if not_run:
+        lack = (
+            "There is no deck" if decks else "The file has no row" if is_one_file else "The files have no row"
+        )
         notes.append(
-            f"{'The file has' if is_one_file else 'The files have'} no row for {counted(not_run.total(), 'output')} "
+            f"{lack} for {counted(not_run.total(), 'output')} "
             f"({_by_system(not_run)}). A system that has no output for an item sits that round out."
         )
     return notes

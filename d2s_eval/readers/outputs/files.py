@@ -35,6 +35,9 @@ NOT_OUTPUTS = re.compile(
     re.IGNORECASE,
 )
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, NotImplementedError, ValueError)
+PICTURE_SUFFIXES = (".pptx", ".pdf", ".png", ".jpg", ".jpeg", ".webp")
+
+Opener = Callable[[], IO[bytes]]
 
 
 @dataclass(frozen=True)
@@ -54,9 +57,12 @@ class Files:
     name: str
     found: dict[str, File] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    # Decks and images are read only if they turn out to be outputs. Until then, they count as left out.
+    pictures: dict[str, Opener] = field(default_factory=dict)
     size: int = 0
+    root: Path | None = None  # The folder that a table's paths start from. An upload or a zip has none.
 
-    def add(self, name: str, opener: Callable[[], IO[bytes]]) -> None:
+    def add(self, name: str, opener: Opener) -> None:
         name = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
         parts = PurePosixPath(name).parts
         if len(self.found) + len(self.left_out) >= MAX_FILES:
@@ -65,13 +71,17 @@ class Files:
             self.left_out["/".join(parts[:hidden])] = "hidden"
         elif reason := _why_not(PurePosixPath(name.removesuffix(".gz"))):
             self.left_out[name] = reason
+            if is_picture(name):
+                self.left_out[name] = "a deck or a picture that no table names"
+                if self.pictures.setdefault(name, opener) is not opener:
+                    raise _twice(name)
         else:
             self.keep(File(name, _read(name, opener)))
 
     def keep(self, file: File) -> None:
         file = unpacked(file)
         if file.name in self.found:
-            raise InputError(file.name, "is there twice; put each system's files in a folder, and zip them")
+            raise _twice(file.name)
         if file.name.count("/") > MAX_DEPTH:
             raise InputError(file.name, f"is deeper than the limit of {MAX_DEPTH} folders")
         self.size += len(file.content)
@@ -80,6 +90,7 @@ class Files:
         self.found[file.name] = file
 
     def add_zip(self, file: File, folder: str) -> None:
+        _check_size(file)
         try:
             archive = zipfile.ZipFile(io.BytesIO(file.content))
         except DAMAGE as error:
@@ -100,10 +111,12 @@ class Files:
 def files_at(paths: Sequence[Path]) -> Files:
     """Gather files, zips and folders from disk."""
     if len(paths) == 1 and not paths[0].is_dir():
-        return files_from([File.at(paths[0])])
+        files = files_from([File.at(paths[0])])
+        files.root = None if _is_zip(paths[0].name) else paths[0].parent
+        return files
     whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100, since a link keeps its own name.
     root = Path(os.path.commonpath(whole))
-    files = Files(root.name)
+    files = Files(root.name, root=None if any(_is_zip(path.name) for path in whole) else root)
     for path in dict.fromkeys(whole):
         name = path.relative_to(root).as_posix()
         if not path.exists():
@@ -134,9 +147,25 @@ def unpacked(file: File) -> File:
     if file.name.endswith(".gz"):
         opener = partial(gzip.GzipFile, fileobj=io.BytesIO(file.content))
         file = File(file.name.removesuffix(".gz"), _read(file.name, opener))
+    return _check_size(file)
+
+
+def is_picture(name: str) -> bool:
+    return name.lower().endswith(PICTURE_SUFFIXES)
+
+
+def read_file(name: str, opener: Opener) -> bytes:
+    return _check_size(File(name, _read(name, opener))).content
+
+
+def _check_size(file: File) -> File:
     if len(file.content) > MAX_BYTES:
         raise InputError(file.name, f"is larger than the limit of {MAX_BYTES // 10**6} MB")
     return file
+
+
+def _twice(name: str) -> InputError:
+    return InputError(name, "is there twice; put each system's files in a folder, and zip them")
 
 
 def _walk(files: Files, root: Path, path: Path) -> None:

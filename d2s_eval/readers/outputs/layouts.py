@@ -19,9 +19,13 @@ class Layout:
     left_out: dict[str, str]  # Why each other file is left out.
 
 
-def lay_out(tables: Sequence[Table], given: Mapping[str, Table], choices: Choices) -> Layout:
+def lay_out(
+    tables: Sequence[Table], given: Mapping[str, Table], choices: Choices, *, is_first_outputs: bool = False
+) -> Layout:
     """Sort the tables by their names and columns. Those that are `given` have the role that the user gave them."""
     roles = roles_of([table.name for table in tables]) if len(tables) > 1 else ["text"]
+    if is_first_outputs:
+        roles = ["text", *roles[1:]]
     named = list(zip(tables, roles, strict=True))
     texts = [table for table, role in named if role == "text"]
     if not texts:

@@ -20,17 +20,23 @@ from d2s_eval.management.common import (
     print_json,
 )
 from generation.exporting import output_records
+from generation.imports.own_decks import enter_decks
+from generation.imports.reports import sentences_of
 
 app: Typer[..., None] = Typer(help="Import or export outputs.")
+QuestionsOption = Annotated[
+    Path | None, typer.Option(help="A table of the items' own questions, with right answers.")
+]
 
 
 @app.command(name="import")
 def import_files(
     paths: Annotated[
-        list[Path], typer.Argument(help="Tables, JSON or line-aligned text: files, a folder or a zip.")
+        list[Path], typer.Argument(help="Tables, JSON, text, decks or images: files, a folder or a zip.")
     ],
     source: SourceOption = None,
     reference: ReferenceOption = None,
+    questions: QuestionsOption = None,
     corpus: Annotated[
         str, typer.Option(help="A new or existing corpus. The default is the file's or the folder's name.")
     ] = "",
@@ -42,7 +48,7 @@ def import_files(
     """Import your own systems' outputs."""
     from generation.uploads import import_paths  # Imported here, since pandas is slow to load.
 
-    outputs, imported = import_paths(
+    outputs, report = import_paths(
         open_workspace(workspace),
         paths,
         corpus,
@@ -50,22 +56,35 @@ def import_files(
         encoding=encoding,
         source=source,
         reference=reference,
+        questions=questions,
     )
-    if not as_json:
-        print(*outputs.reading.sentences, imported, sep="\n")
-        return
-    changes = imported.changes
-    print_json(
-        {
-            "corpus": imported.corpus.name,
-            "items": imported.items,
-            "systems": sorted(outputs.systems),
-            "outputs": sum(len(item.outputs) for item in outputs.items),
-            "changes": {"replaced": changes.replaced, "added": changes.added} if changes else None,
-            "files": outputs.files,
-            "reading": asdict(outputs.reading),
-        }
-    )
+    if as_json:
+        print_json(report | {"files": outputs.files, "reading": asdict(outputs.reading)})
+    else:
+        print(*outputs.reading.sentences, *sentences_of(report), sep="\n")
+
+
+@app.command()
+def decks(
+    corpus: Annotated[str, typer.Argument(help="A corpus of whole papers.")],
+    systems: Annotated[
+        list[str] | None, typer.Option("--system", help="A system that writes slides. Repeatable.")
+    ] = None,
+    author: Annotated[bool, typer.Option("--author", help="Enter the authors' real decks too.")] = False,
+    papers: Annotated[list[str] | None, typer.Option("--paper", help="Only this paper. Repeatable.")] = None,
+    into: Annotated[str, typer.Option(help="The corpus for the decks. The default is CORPUS-decks.")] = "",
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Enter our systems with whole decks, which raters see as pictures."""
+    from generation.uploads import seen_through  # Imported here, since pandas is slow to load.
+
+    found = find(open_workspace(workspace).corpora.all(), corpus)
+    report = seen_through(enter_decks(found, systems or (), author=author, papers=papers or (), into=into))
+    if as_json:
+        print_json(report)
+    else:
+        print(*sentences_of(report), sep="\n")
 
 
 @app.command()

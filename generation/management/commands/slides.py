@@ -9,9 +9,7 @@ from rich.progress import track
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE, Workspace
 from d2s_eval.corpus.models import Paper
 from d2s_eval.engine.files import written_whole
-from d2s_eval.engine.presenting.illustrating import choose_figures
 from d2s_eval.engine.presenting.powerpoint import write_pptx
-from d2s_eval.engine.presenting.slides import SlideContent
 from d2s_eval.engine.presenting.templates import MAX_BYTES, Template
 from d2s_eval.errors import Refusal
 from d2s_eval.management.common import WorkspaceOption, open_workspace
@@ -21,6 +19,7 @@ from d2s_eval.readers.filenames import Kind
 from d2s_eval.readers.pdfs import read_bytes
 from d2s_eval.readers.titles import read_titles
 from generation.decks.editing import checked_byline, checked_titles, proposed_titles
+from generation.decks.making import illustrated
 from generation.decks.systems import DEFAULT_SYSTEM, deck_version, load_drafter
 
 app: Typer[..., None] = Typer()
@@ -48,12 +47,8 @@ def slides(
 
     drafting = load_drafter(version).write(document, outline, range(len(outline)))
     console = Console(stderr=True)
-    drafts = dict(track(drafting, "Writing", len(outline), console=console, disable=not console.is_terminal))
-    written = [drafts[place] for place in range(len(outline))]
-    deck = [
-        SlideContent(each.title, each.bullets, figure, str(version))
-        for each, figure in zip(written, choose_figures(document, written, images), strict=True)
-    ]
+    drafts = track(drafting, "Writing", len(outline), console=console, disable=not console.is_terminal)
+    deck = illustrated(document, drafts, images, version)
     content = write_pptx(document.title or document.key, deck, images, byline=byline, template=look)
     try:
         with written_whole(output) as unfinished:

@@ -1,0 +1,1 @@
+"""The steps of importing outputs: planning, writing out of sight, rendering decks, and publishing all at once."""

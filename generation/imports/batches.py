@@ -1,0 +1,53 @@
+"""Writing many rows in short transactions, so that SQLite's other writers get their turns."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from django.db import connection, transaction
+from django.db.models import Model, QuerySet
+
+Row = TypeVar("Row")
+
+BATCH_ROWS = 3_000
+BATCH_CHARACTERS = 2_000_000
+DELETED_AT_ONCE = 500
+PAUSE_SECONDS = 0.03  # A writer that has waited for a tenth of a second asks again every 25 ms.
+
+
+@contextmanager
+def short_transaction() -> Iterator[None]:
+    """Commit the block, then stand back long enough for a waiting writer to notice."""
+    with transaction.atomic():
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(PAUSE_SECONDS)
+
+
+def batched(sized_rows: Iterable[tuple[Row, int]]) -> Iterator[list[Row]]:
+    """Group rows, each given with its number of characters, so that no group is slow to write."""
+    batch: list[Row] = []
+    characters = 0
+    for row, size in sized_rows:
+        batch.append(row)
+        characters += size
+        if len(batch) >= BATCH_ROWS or characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def insert(model: type[Model], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Insert plain values, with JSON as text. `bulk_create` spends far longer on each row than the database does."""
+    names = ", ".join(map(connection.ops.quote_name, fields))
+    places = ", ".join(["%s"] * len(fields))
+    with connection.cursor() as cursor:
+        cursor.executemany(f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({places})", rows)
+
+
+def delete_in_batches(rows: QuerySet[Any], size: int = DELETED_AT_ONCE) -> None:
+    while ids := list(rows.order_by().values_list("pk", flat=True)[:size]):
+        with short_transaction():
+            rows.model.objects.filter(pk__in=ids).delete()

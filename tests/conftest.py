@@ -9,6 +9,7 @@ from d2s_eval.accounts.models import Role, Workspace
 from tests import services, word_vectors
 from tests.building import make_researcher
 from tests.installation import Installation
+from tests.prolific import stand_in
 from tests.tiny_systems import use_tiny_systems
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -84,6 +85,16 @@ def small_filter(monkeypatch):
     monkeypatch.setattr("d2s_eval.engine.embedder.Embedder.embed", word_vectors.embed)
     monkeypatch.setattr("d2s_eval.filter.forest.TREES", 20)
     monkeypatch.setattr("d2s_eval.filter.forest.REPEATS", 2)
+
+
+@pytest.fixture
+def prolific(settings, monkeypatch):
+    """The stand-in for Prolific, with a token for it and no waiting between attempts."""
+    monkeypatch.setattr("annotation.prolific.service.sleep", lambda seconds: None)
+    with stand_in.running() as started:
+        settings.PROLIFIC_URL = settings.PROLIFIC_APP_URL = started.url
+        settings.PROLIFIC_TOKEN = stand_in.TOKEN
+        yield started
 
 
 @pytest.fixture(autouse=True)

@@ -15,6 +15,7 @@ from d2s_eval.engine.systems import RETRIEVERS
 from d2s_eval.identifiers.codes import new_code
 from tests.api.client import LABELS, NOTES, OUTPUTS, RATINGS, as_body, as_form
 from tests.api.world import MARK, World, undone
+from tests.prolific.people import add_to_world
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 OK, INVALID, SIGN_IN, DENIED, HIDDEN, NO_SUCH_METHOD, GONE = 200, 400, 401, 403, 404, 405, 410
@@ -123,6 +124,16 @@ TABLE = [
         for each in ("include", "release", "revoke", "restore")
     ),
     (TEAM, "GET POST /studies/{open}/raters/{rater}/withdraw/"),
+    # Prolific
+    (TEAM, "GET /studies/{paid}/recruit/"),
+    (TEAM, "GET /studies/{paid}/prolific/bonuses.txt"),
+    (TEAM, "POST /studies/{paid}/prolific/pay/", {"raters": "r001"}),
+    (TEAM, "GET POST /api/studies/{paid}/prolific/"),
+    *((TEAM, f"GET /api/studies/{{paid}}/prolific/{each}/") for each in ("review", "paste")),
+    *(
+        (TEAM, f"POST /api/studies/{{paid}}/prolific/{each}/")
+        for each in ("publish", "places", "pause", "resume", "refresh", "pay", "payouts/{payout}/give-up")
+    ),
     # Rating
     (ANYONE, "GET POST /join/{link_code}/", {"nonce": "1"}),
     (ANYONE, "GET POST /join/{link_code}/no/"),
@@ -130,6 +141,7 @@ TABLE = [
     (ANYONE, "POST /rate/{rater_code}/draft/", {"step": "{step}"}),
     *((ANYONE, f"POST /rate/{{rater_code}}/{each}/") for each in ("back", "heartbeat")),
     (ANYONE, "GET /rate/{rater_code}/source/1/"),
+    (ANYONE, "GET /rate/{viewer_code}/pages/0-0/1/1/image"),
     *((ANYONE, f"GET /rate/{{reader_code}}/source/1/{each}") for each in ("paper.pdf", "pages/1")),
     (ANYONE, "GET POST /rate/{rater_code}/withdraw/"),
     # Results
@@ -356,9 +368,12 @@ def all_rows():
     return rows
 
 
-def test_each_role_can_do_what_the_table_says_and_no_more(db, small_filter, subtests, monkeypatch):
+def test_each_role_can_do_what_the_table_says_and_no_more(
+    db, small_filter, subtests, monkeypatch, prolific, settings
+):
     monkeypatch.setattr("d2s_eval.web.guards.MISSES_A_MINUTE", 10**6)  # These visitors try many wrong codes.
     world = World()
+    add_to_world(world, prolific, settings)
     visitors = {role: Visitor(world, role) for role in ROLES}
     before = all_rows()
 

@@ -31,6 +31,7 @@ from tests.api.client import LABELS, RATINGS, Api, as_body
 from tests.api.world import World, undone
 from tests.building import join, make_rows
 from tests.installation import ROOT
+from tests.prolific.people import add_to_world
 from tests.test_permissions import addresses, resolved
 
 
@@ -68,9 +69,10 @@ def test_web_processes_do_not_load_the_scientific_stack():
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"
 
 
-def test_every_endpoint(db, small_filter, schema, subtests):
+def test_every_endpoint(db, small_filter, schema, subtests, prolific, settings):
     """All endpoints share one test, since the world is slow to build."""
     world = World()
+    add_to_world(world, prolific, settings)
     client = Api(world.owner).client
     fill_lists(world)
     for method, address, body, operation in operations(schema):

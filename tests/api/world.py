@@ -24,6 +24,7 @@ from generation.models import Output
 from generation.training import start_training
 from tests.api.client import LABELS, NOTES, RATINGS
 from tests.building import finish, join, make_researcher, make_rows, make_study, work
+from tests.rating.test_viewer import deck_study
 from tests.tiny_documents import deck_pdf, import_files, pair
 
 MARK = "qqq"  # In every name and text of the workspace, so that a leak can be searched for.
@@ -81,6 +82,9 @@ class World:
         uploaded = import_files(workspace, files, f"{MARK}-papers").corpus
         slides = [ItemOutputs("1", f"{MARK}-pair", "", "", "", rows[0].outputs)]
         reader = join(make_study(workspace, uploaded.name, rows=slides, rounds=1))
+        pictured = deck_study(
+            workspace, name=f"{MARK}-pictured", decks={"items": 2, "pages": 2, "width": 160}
+        )
         for _ in range(2):
             deck = create_deck(talks.papers.first(), [MARK], "bartsumm-untrained")
             cancel(deck.jobs.get())
@@ -105,6 +109,7 @@ class World:
             "lone_deck": uploaded.documents.get(paper=None).pk,
             "picture": Picture.objects.first().pk,
             "reader_code": reader.code,
+            "viewer_code": join(pictured).code,
             "deck": deck.pk,
             "slide": deck.slides.get().pk,
             "rater": self.rater.pk,

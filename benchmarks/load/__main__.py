@@ -6,7 +6,7 @@ import signal
 import time
 from pathlib import Path
 
-from benchmarks.load import busy, crowd, cycle, export, full, pages, slow
+from benchmarks.load import busy, crowd, cycle, export, full, opening, pages, slow
 from benchmarks.load.run import Run
 from benchmarks.load.tools.ours import DATABASES
 
@@ -14,6 +14,7 @@ MEASURES = {
     "cycle": cycle,
     "crowd": crowd,
     "busy": busy,
+    "opening": opening,
     "slow": slow,
     "export": export,
     "full": full,

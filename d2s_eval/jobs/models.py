@@ -91,6 +91,10 @@ class Worker(models.Model):
     def alive(cls) -> models.QuerySet["Worker"]:
         return cls.objects.filter(seen_at__gt=timezone.now() - LEASE)
 
+    @staticmethod
+    def is_busy(name: str) -> bool:
+        return Job.objects.filter(worker=name, status=Job.Status.RUNNING).exists()
+
     @classmethod
     def served_queues(cls) -> set[str]:
         return set(cls.alive().filter(takes_work=True).values_list("queue", flat=True))

@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 # and to run beside itself, which can happen while one worker takes over from another.
 CHORES: dict[str, timedelta] = {
     "annotation.prolific.following.follow_due": timedelta(seconds=5),
+    "generation.imports.staging.clean_up_abandoned": timedelta(minutes=10),
 }
 
 

@@ -6,7 +6,7 @@ from celery.worker import state
 from django.conf import settings
 
 from d2s_eval.celery import app
-from d2s_eval.jobs.models import HEARTBEAT, LEASE
+from d2s_eval.jobs.models import HEARTBEAT, LEASE, Worker
 
 logger = logging.getLogger(__name__)
 
@@ -14,8 +14,8 @@ logger = logging.getLogger(__name__)
 class Pulse:
     """Taken on each heartbeat, in a worker's main process. An idle worker puts a ping in its own queue."""
 
-    def __init__(self, queue: str) -> None:
-        self._queue = queue
+    def __init__(self, worker: str, queue: str) -> None:
+        self._worker, self._queue = worker, queue
         self._accepted = 0
         self._has_pinged = self._has_broker = False
         self._ignored = 0  # Heartbeats in a row at which a message waited, and this worker took none.
@@ -23,7 +23,8 @@ class Pulse:
     def take(self) -> bool:
         """Tell whether this worker is busy, or its queue has been served since the last heartbeat."""
         accepted, self._accepted = self._accepted, state.all_total_count[0]
-        if state.active_requests:
+        # Celery's own list of running tasks goes stale while it waits for the broker.
+        if Worker.is_busy(self._worker):
             self._ignored = 0
             return True
         has_worked, had_pinged = self._accepted > accepted, self._has_pinged

@@ -26,7 +26,7 @@ def sweep(worker: str, queue: str, device: str = "cpu", *, takes_work: bool = Tr
     abandoned.update(status=Job.Status.QUEUED)
 
     # A busy worker sends nothing, or messages would pile up behind a long job.
-    if not Job.objects.filter(worker=worker, status=Job.Status.RUNNING).exists():
+    if not Worker.is_busy(worker):
         for job_id in list(due.order_by("pk").values_list("pk", flat=True)):
             if due.filter(pk=job_id).update(due_at=now + HEARTBEAT) and not send(job_id, queue):
                 return  # Waiting for a dead broker once for each job would hold up the heartbeat.

@@ -27,7 +27,7 @@ def run_worker(name: str, device: str, queue: str) -> None:
     from d2s_eval.jobs.runner import beat, repeating
     from d2s_eval.jobs.sweeper import sweep
 
-    pulse = Pulse(queue)
+    pulse = Pulse(name, queue)
 
     def heartbeat() -> None:
         takes_work = pulse.take()

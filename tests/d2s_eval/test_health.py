@@ -10,6 +10,7 @@ from celery.worker import state
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import OperationalError, connection
+from django.utils import timezone
 
 from annotation import lifecycle
 from annotation.models import Study
@@ -27,10 +28,9 @@ chores_done = []
 
 
 @pytest.fixture
-def worker(monkeypatch):
+def worker(db, monkeypatch):
     """Give the pulse of a worker on the real embedded broker, and a way to have it take a message."""
     monkeypatch.setattr(state, "all_total_count", [0])
-    monkeypatch.setattr(state, "active_requests", set())
     name = new_code()
     with app.connection_for_write() as broker, closing(broker.SimpleQueue(name)) as queue:
 
@@ -38,7 +38,7 @@ def worker(monkeypatch):
             queue.get_nowait().ack()
             state.all_total_count[0] += 1
 
-        yield SimpleNamespace(pulse=pulse.Pulse(name), accept=accept, waiting=queue.qsize)
+        yield SimpleNamespace(pulse=pulse.Pulse("worker", name), accept=accept, waiting=queue.qsize)
 
 
 def test_a_worker_that_ignores_its_queue_is_unhealthy_at_once_and_stuck_after_a_lease(worker):
@@ -50,10 +50,12 @@ def test_a_worker_that_ignores_its_queue_is_unhealthy_at_once_and_stuck_after_a_
     assert worker.waiting() == 1
 
 
-def test_a_busy_worker_is_healthy_and_an_idle_one_needs_the_broker(worker, monkeypatch):
+def test_a_busy_worker_is_healthy_and_an_idle_one_needs_the_broker(worker, workspace, monkeypatch):
     monkeypatch.setattr(app, "connection_for_write", lambda **_: 1 / 0)
     assert not any(worker.pulse.take() or worker.pulse.is_stuck for _ in range(20))
-    state.active_requests.add("a job")
+    Job.objects.create(
+        workspace=workspace, arguments={}, due_at=timezone.now(), status="running", worker="worker"
+    )
     assert worker.pulse.take()
 
 

@@ -1,7 +1,7 @@
 """Verdicts that allow for the looks, from repeated confidence intervals (Jennison and Turnbull, 1989).
 
-All the looks' intervals hold the truth at once, and so does their intersection, whatever made the study stop.
-A pair is different once that excludes zero, and equivalent once the one-sided limits lie inside the margin.
+All the looks' intervals hold the truth at once, whatever made the study stop. A pair is different once one of them
+excludes zero, and equivalent once a look's one-sided limits lie inside the margin.
 """
 
 from collections.abc import Sequence
@@ -21,6 +21,9 @@ from d2s_eval.stats.sequential.rule import Claim, Rule, Spending
 from d2s_eval.stats.stopping import Stopped, StoppedPair
 from d2s_eval.stats.tukey import ALPHA, equivalence_level, pair_level
 
+# Equivalence waits for this many ratings of each system, or for the last look. Fewer can miss a system's rare
+# failures altogether, and then both its difference and its error seem small.
+FEWEST_FOR_EQUIVALENCE = 50
 # The levels at which bounds are tabulated, for p values. A smaller p is given as the first.
 _LEVELS = (
     1e-12,
@@ -58,6 +61,9 @@ class Bounds:
     @property
     def equivalent(self) -> tuple[float, ...]:
         return critical_values(self.looks, 2 * equivalence_level(self.systems), self.spending)
+
+    def allows_equivalence(self, stage: int, ratings: float) -> bool:
+        return ratings >= FEWEST_FOR_EQUIVALENCE or stage == len(self.looks)
 
     def p_value(self, deviate: float, stage: int) -> float:
         """Return the smallest error rate at which `deviate` would have crossed this stage's bound."""
@@ -112,12 +118,11 @@ class Course:
 
     def settled(self, claim: Claim) -> tuple[Literal["open", "different", "equivalent"], int | None]:
         """Say what settled the pair first, and at which stage."""
-        looks = self._looks(claim)
-        for count, look in enumerate(looks, 1):
+        for look in self._looks(claim):
             low, high = look.limits(self.bounds.different)
             if low > 0 or high < 0:
                 return "different", look.stage
-            if self._is_within_margin(looks[:count]):
+            if self._is_equivalent(look):
                 return "equivalent", look.stage
         return "open", None
 
@@ -128,7 +133,7 @@ class Course:
             outcome = "holds"
         elif panel and panel["p"] < ALPHA:
             outcome = "these_raters"
-        elif self._is_within_margin(self._looks(claim)):
+        elif any(map(self._is_equivalent, self._looks(claim))) and abs(self.estimate) < (self.margin or 0):
             outcome = "equivalent"
         return StoppedPair(outcome, self.estimate, general, panel, self.settled(claim)[1])
 
@@ -140,25 +145,28 @@ class Course:
         ]
 
     def _test(self, claim: Claim) -> Estimate | None:
-        """Test the latest estimate. A look that pointed the other way is no evidence for it."""
+        """Give the latest look's interval, whose limit nearer zero is raised by any earlier look that excluded zero.
+
+        Other limits of the early looks would be valid too, but their few ratings make them the least reliable.
+        """
         if not (looks := self._looks(claim)):
             return None
-        low, high = _interval(looks, self.bounds.different, self.estimate)
-        agreeing = (look for look in looks if look.estimate * self.estimate > 0)
+        estimate, (low, high) = self.estimate, looks[-1].limits(self.bounds.different)
+        agreeing = [look for look in looks if look.estimate * estimate > 0]
+        for earlier_low, earlier_high in (look.limits(self.bounds.different) for look in agreeing):
+            if earlier_low > 0:
+                low = max(low, earlier_low)
+            elif earlier_high < 0:
+                high = min(high, earlier_high)
         p = min((self.bounds.p_value(look.deviate, look.stage) for look in agreeing), default=1.0)
-        return {"estimate": self.estimate, "p": p, "ci_low": low, "ci_high": high}
+        return {"estimate": estimate, "p": p, "ci_low": min(low, estimate), "ci_high": max(high, estimate)}
 
-    def _is_within_margin(self, looks: Sequence[_Look]) -> bool:
-        if self.margin is None or not looks:
+    def _is_equivalent(self, look: _Look) -> bool:
+        if self.margin is None or not self.bounds.allows_equivalence(
+            look.stage, self.errors[look.stage].n_ratings
+        ):
             return False
-        low, high = _interval(looks, self.bounds.equivalent, looks[-1].estimate)
-        return -self.margin < low and high < self.margin
-
-
-def _interval(looks: Sequence[_Look], bounds: Sequence[float], latest: float) -> tuple[float, float]:
-    """Intersect the looks' intervals. In the rare case that this leaves out the latest estimate, reach it."""
-    lows, highs = zip(*(look.limits(bounds) for look in looks), strict=True)
-    return min(max(lows), latest), max(min(highs), latest)
+        return max(map(abs, look.limits(self.bounds.equivalent))) < self.margin
 
 
 def final_verdicts(rule: Rule, looks: Sequence[Pairs], margin: float | None) -> Stopped:

@@ -138,8 +138,11 @@ def _numeric_columns(rows: pd.DataFrame, taken: Collection[str]) -> list[str]:
 
 
 def _are_numbers(cells: "pd.Series[str]") -> bool:
-    filled = [cell for cell in cells.unique() if not is_missing(cell)]
-    return bool(filled) and all(as_number(cell) is not None for cell in filled)
+    """Tell whether most cells are numbers. The reader then refuses any other, and names its row."""
+    counts = {str(cell): count for cell, count in cells.value_counts().items() if not is_missing(str(cell))}
+    return 2 * sum(count for cell, count in counts.items() if as_number(cell) is not None) > sum(
+        counts.values()
+    )
 
 
 def _holds_numbers(rows: pd.DataFrame) -> bool:

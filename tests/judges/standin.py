@@ -16,7 +16,8 @@ def first_allowed(schema):
 
 def answers_to(question):
     properties = question["response_format"]["json_schema"]["schema"]["properties"]
-    return {key: first_allowed(schema) for key, schema in properties.items()}
+    worst = dict.fromkeys(re.findall(r"(q\d+): .*\nName the worst", text_of(question)), "Model 2")
+    return {key: first_allowed(schema) for key, schema in properties.items()} | worst
 
 
 def text_of(question):

@@ -86,8 +86,6 @@ def test_a_judge_takes_the_raters_rounds_blind_and_in_both_orders(workspace, ser
     assert list(export_table(find_cohort(study)).rows) == before
     assert api("POST studies/trial/judges/", judge="robot", requests=0) == {"jobs": []}
 
-    api("GET studies/trial/judges/report/", 202)
-    work()
     result = api("GET studies/trial/results/")["result"]
     assert (result["n_raters"], list(result["dimensions"]["scale"]["judges"])) == (2, ["robot"])
     assert "robot (model)" in researcher.get("/studies/trial/judges/").text
@@ -251,7 +249,10 @@ def test_uploaded_scores_join_the_report_and_leave_it(workspace, owner, research
     stored = api(f"POST {tables}", 201, file=file)
     assert api(f"POST {tables}", 201, file=file) == stored
     assert "in gpt.csv" in api(f"POST {tables}", 400, file=("again.csv", text.getvalue() + "\n"))["detail"]
-    assert "no row about" in api(f"POST {tables}", 400, file=("x.csv", file[1].replace(",i", ",x")))["detail"]
+    assert (
+        "no row about"
+        in api(f"POST {tables}", 400, file=("x.csv", file[1].replace("gpt,i", "gpt,x")))["detail"]
+    )
     assert judges()["gpt"]["n_units"] == len(rows)
     researcher.post("/studies/trial/judges/", {"remove": stored["id"]})
     assert judges() == {}
@@ -265,7 +266,7 @@ def test_numeric_columns_of_an_outputs_upload_are_judges(workspace, owner, tmp_p
         for n, name in enumerate(PAIR)
     ]
     (tmp_path / "o.csv").write_text("\n".join(["item,system,text,gpt-4o.scale,bleu,run_id,tag", *lines]))
-    call_command("outputs", "import", str(tmp_path / "o.csv"), "--name", "trial")
+    call_command("outputs", "import", str(tmp_path / "o.csv"), "--corpus", "trial")
     lifecycle.open_study(
         study := lifecycle.create_study(
             workspace, "trial", design_asking(question("scale"), systems=PAIR, rounds=3, places=1)

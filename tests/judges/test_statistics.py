@@ -9,6 +9,7 @@ from scipy import stats
 import d2s_eval
 from d2s_eval.readers.errors import InputError
 from d2s_eval.stats.analysis import analyze
+from d2s_eval.stats.judges.agreement import correlate
 from d2s_eval.stats.judges.assessment import add_judges
 from d2s_eval.stats.report import build_report
 
@@ -148,8 +149,6 @@ def test_a_constant_answer_passes_the_published_test_and_not_ours():
 
 def test_the_interval_covers_the_true_correlation_though_outputs_of_an_item_go_together():
     rng, covered = np.random.default_rng(0), 0
-    from d2s_eval.stats.judges.agreement import correlate
-
     rows = pd.DataFrame({"paper": "", "item": np.repeat(np.arange(25), 6).astype(str), "rival": ""})
     for _ in range(100):
         x, y = (np.repeat(rng.normal(size=25), 6) + rng.normal(0, 0.5, 150) for _ in range(2))
@@ -183,7 +182,7 @@ def test_a_lean_toward_the_first_or_the_longer_is_named_and_a_fair_judge_is_not_
 def test_a_wide_table_of_metrics_meets_scores_and_choices_by_any_spelling(tmp_path):
     truth = outputs()
     metrics = truth.drop(columns=["dimension", "truth"]).assign(
-        bleu=truth["truth"] / 9, perplexity=1e4 / truth["truth"] ** 8
+        bleu=truth["truth"] / 9, perplexity=1e4 / 3 ** truth["truth"]
     )
     metrics.assign(system=metrics["system"].str.upper()).to_csv(tmp_path / "metrics.csv", index=False)
     votes = pd.concat([chosen(truth, n, rater=f"r{n}") for n in range(3)])

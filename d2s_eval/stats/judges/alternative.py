@@ -79,9 +79,7 @@ class Contest:
     def _constants(self) -> Iterator[tuple[str, pd.Series]]:
         rows = self._rows
         if are_comparisons(rows):
-            first = rows["order"].groupby(self._unit).transform("first").astype(int)
-            for name, sign in (("a tie", 0), ("the first", 1), ("the second", -1)):
-                yield name, (sign * first).astype(str)
+            yield "a tie", pd.Series("0", rows.index)
         elif self._by_label:
             for label in rows["label"].value_counts().index[:MOST_CONSTANTS]:
                 yield f"“{label}”", pd.Series(label, rows.index)

@@ -40,7 +40,7 @@ def answers_of(table: Answers, leading: str) -> pd.DataFrame:
     if isinstance(table, Options):
         option = pd.Series(_names(table.option)).str.casefold()
         chosen = option[scores.value == 1].sort_values().groupby(rows["answer"]).agg(", ".join)
-        rows["label"] = rows["answer"].map(chosen).fillna("none of these")
+        rows["label"] = rows["answer"].map(chosen).astype(object).fillna("none of these")
         rows["value"] *= option.eq(leading.casefold())
     rows = rows.dropna(subset="value")
     rows["value"] = rows.groupby("answer")["value"].transform("sum")
@@ -51,7 +51,7 @@ def answers_of(table: Answers, leading: str) -> pd.DataFrame:
 def merge_repeats(answers: pd.DataFrame) -> pd.DataFrame:
     """Leave one row for each rater and unit. Scores are averaged, and opposite choices make a tie."""
     merged = answers.groupby(["rater", *UNIT], as_index=False).agg(
-        value=("value", "mean"), label=("label", "first"), order=("order", "first")
+        value=("value", "mean"), label=("label", "first")
     )
     if are_comparisons(merged):
         merged["value"] = np.sign(merged["value"])

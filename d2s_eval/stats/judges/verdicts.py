@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from d2s_eval.stats.judges.schema import LEAST_SHARE, AltTest, Fault, PairOutcome, VerdictCounts
-from d2s_eval.stats.schema import HeadToHeadDimension, PairVerdict, Record
+from d2s_eval.stats.schema import DIFFERENT, HeadToHeadDimension, PairVerdict, Record
 
-_NO_DIFFERENCE = ("not_shown", "equivalent")
 _GRAVE: set[Fault] = {"reversed", "chance", "failed", "constant_passes"}
 
 
@@ -81,7 +80,7 @@ def strengths_of(own: HeadToHeadDimension) -> dict[str, Any]:
 
 
 def _higher(verdict: PairVerdict) -> str | None:
-    if verdict["outcome"] in _NO_DIFFERENCE:
+    if verdict["outcome"] not in DIFFERENT:
         return None
     return verdict["a"] if verdict["estimate"] > 0 else verdict["b"]
 

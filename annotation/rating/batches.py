@@ -102,7 +102,7 @@ def _in_writes(draft: DraftPlan) -> Iterator[Written]:
     outputs, unit = draft.outputs, draft.design.unit
     turns = {
         output: json.dumps(each)
-        for output, each in turns_to_freeze(draft.corpus, draft.versions.values()).items()
+        for output, each in turns_to_freeze(draft.items, draft.versions.values()).items()
     }
     lines = _frozen_lines(draft.follows, [pk for pk, _ in outputs.values()]) if draft.follows else {}
 

@@ -1,13 +1,11 @@
 """Finding outputs that raters saw otherwise than as written. Release 0.1.0 evened out the style of what it froze."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-
-from django.db.models import Min
 
 from annotation.models import Plan
 from annotation.rating.models import Slot
-from d2s_eval.corpus.models import Corpus
+from annotation.rating.planning import in_parts
 from d2s_eval.design.protocol import Design, Unit
 from d2s_eval.design.slides import lay_out, split_lines
 from generation.models import Output, SystemVersion
@@ -28,19 +26,16 @@ def lines_to_freeze(text: str, unit: Unit) -> list[str]:
     return split_lines(text) if unit == "slide" else [text]
 
 
-def turns_to_freeze(corpus: Corpus, versions: Iterable[SystemVersion]) -> dict[int, list[dict[str, str]]]:
-    """Return what a slot stores of each conversation, by the output's id: who spoke, and what they said."""
-    conversations = Output.objects.filter(item__corpus=corpus, version__in=versions).exclude(turns=[])
+def turns_to_freeze(
+    items: Collection[int], versions: Iterable[SystemVersion]
+) -> dict[int, list[dict[str, str]]]:
+    """Return what a slot stores of these items' conversations, by the output's id: who spoke, and what they said."""
+    conversations = Output.objects.filter(version__in=list(versions)).exclude(turns=[]).order_by()
     return {
         output: [{"role": turn["role"], "text": turn["text"]} for turn in turns]
-        for output, turns in conversations.values_list("pk", "turns")
+        for part in in_parts(items)
+        for output, turns in conversations.filter(item__in=part).values_list("pk", "turns")
     }
-
-
-def frozen_lines(plan: Plan) -> dict[int, list[str]]:
-    """Return the lines that a plan first froze for each of its outputs, by the output's id."""
-    firsts = Slot.objects.filter(round__place__plan=plan).values("output").annotate(first=Min("pk"))
-    return dict(Slot.objects.filter(pk__in=firsts.values("first")).values_list("output", "lines"))
 
 
 def altered_outputs(plan: Plan) -> Iterator[AlteredOutput]:

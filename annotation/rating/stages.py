@@ -119,16 +119,14 @@ def conclude(batch: Batch, review: Review, answers: str, progress: Progress | No
 
 def resume(study: Study) -> None:
     """Let a study that the rule has stopped be opened again only where the rule may now say otherwise."""
-    look = StageLook.objects.filter(
-        batch=Batch.objects.filter(plan=study.plan_id or 0).values("pk").order_by("-pk")[:1]
-    )
-    if study.plan is None or study.status != Study.Status.CLOSED or not look.exists():
+    last = study.batches.filter(plan__isnull=False).defer("planner").select_related("look").last()
+    if study.plan is None or last is None or not hasattr(last, "look"):
         return
     if not study.plan.has_stages_to_come:
         raise Refusal("The study has had all its stages. To collect more, clone it.")
-    if look.filter(answers=counted_answers(study.plan)).exists():
+    if last.look.answers == counted_answers(study.plan):
         raise Refusal("The study stopped because every pair was settled, and its answers are still the same.")
-    transaction.on_commit(partial(ask_for_look, study.plan))
+    stage_finished.send(Batch, batch=last)
 
 
 def describe_stages(plan: Plan) -> Stages:

@@ -37,12 +37,6 @@ class Coverage:
         return {(a, b): len(self._sources[a] & self._sources[b]) for a, b in combinations(self.systems, 2)}
 
     @property
-    def crossed_effects(self) -> int:
-        """Return the most effects of paper and item by system that a mixed model would need."""
-        sources, outputs = sum(map(len, self._sources.values())), len(+self.ratings)
-        return sources if outputs == sources else sources + outputs
-
-    @property
     def groups(self) -> list[list[str]]:
         """Group the systems that chains of meetings link. Only within such a group can systems be compared."""
         group_of = {system: {system} for system in self.systems}

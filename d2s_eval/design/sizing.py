@@ -34,13 +34,17 @@ def with_repeats(design: Design, frame: SamplingFrame) -> SamplingFrame:
 
 
 def plan_stages(design: Design, frame: SamplingFrame) -> tuple[int, ...]:
-    from d2s_eval.design.forecast import places_needed  # Imported here, since SciPy is slow to load.
+    from d2s_eval.design.forecast import (  # Imported here, since SciPy is slow to load.
+        places_needed,
+        power_plan,
+    )
 
-    return stage_sizes(design, frame, places_needed(design, frame))
+    plan = power_plan(design, frame)
+    return stage_sizes(design, frame, places_needed(design, plan) if plan else None)
 
 
 def stage_sizes(design: Design, frame: SamplingFrame, needed: int | None) -> tuple[int, ...]:
-    """Split the budget into stages. `needed` is the planner's estimate of the places that a fixed study would take.
+    """Split the budget into stages. `needed` is the planner's estimate of the places that it takes.
 
     The stages are equal, unless the budget is above that. Then they start as those of a study of that size, and grow.
     """

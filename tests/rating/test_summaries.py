@@ -171,13 +171,6 @@ def test_the_check_says_when_subsets_are_too_thin(workspace, places, rounds, sai
     assert {finding.level for finding in check_design(study).findings} == {"note"}
 
 
-def test_the_check_counts_the_effects_that_the_mixed_model_will_need(workspace, monkeypatch):
-    monkeypatch.setattr("annotation.rating.checks.size.MAX_EFFECTS", 20)
-    rows = make_rows(4, "abc", papers=2)
-    study = make_study(workspace, rows=rows, open=False, systems_per_round=2, rounds=4, places=6)
-    assert f"would need up to {3 * (6 + 2 + 4)} random effects" in findings(study)
-
-
 def test_many_identical_outputs_make_few_warnings(workspace):
     rows = [replace(row, outputs=dict.fromkeys(row.outputs, "The same.")) for row in make_rows(4, "abcdefgh")]
     said = findings(make_study(workspace, rows=rows, open=False, systems_per_round=4))

@@ -7,13 +7,12 @@ from annotation.rating.checks.findings import Finding, some
 from annotation.rating.planning import DraftPlan
 from d2s_eval.design.coverage import Coverage
 from d2s_eval.design.protocol import PRACTICE
-from d2s_eval.stats.limits import FEWEST_TO_GENERALISE, MAX_EFFECTS
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.wording import counted
 
 FEW_RATERS = 10
 FEW_PAPERS = 5
 FEW_MEETINGS = 3
-MODELLED = ("scores", "spans")  # The long tables whose verdicts come from the mixed model.
 
 
 def check_size(draft_plan: DraftPlan) -> Iterator[Finding]:
@@ -99,15 +98,7 @@ def _subsets(draft_plan: DraftPlan, coverage: Coverage) -> Iterator[Finding]:
         yield Finding(
             "warning",
             f"For {some(apart, 'pair')}, both are rated on fewer than {FEWEST_TO_GENERALISE} of the same papers "
-            "(or items), so no difference can be said to hold on others.",
-        )
-    by_rater = len(draft_plan.numbers) * min(len(design.systems), design.rounds * design.round_size)
-    is_modelled = any(question.table.name in MODELLED for question in design.asked)
-    if is_modelled and (effects := by_rater + coverage.crossed_effects) > MAX_EFFECTS:
-        yield Finding(
-            "warning",
-            f"The mixed model would need up to {effects:,} random effects, and takes {MAX_EFFECTS:,}. Without it, "
-            "no difference can be said to hold. Use fewer items or places.",
+            "(or items), so they can be compared only through other systems, if at all.",
         )
     if max(coverage.ratings.values()) == 1:
         yield Finding("warning", "No output is rated twice, so the study cannot show how far raters agree.")

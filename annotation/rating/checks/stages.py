@@ -6,7 +6,6 @@ from django.utils.text import get_text_list
 
 from annotation.rating.checks.findings import Finding, some
 from annotation.rating.planning import DraftPlan
-from d2s_eval.design.sizing import USUAL_RATINGS
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.wording import counted
 
@@ -41,32 +40,29 @@ def check_stages(draft_plan: DraftPlan) -> Iterator[Finding]:
 
 
 def _cost(draft_plan: DraftPlan) -> Iterator[Finding]:
-    from d2s_eval.design.forecast import (
-        expected_cost,
-        places_needed,
-    )  # Imported here, since SciPy is slow to load.
+    from d2s_eval.design import forecast  # Imported here, since SciPy is slow to load.
 
-    design, frame, most = draft_plan.design, draft_plan.frame, draft_plan.most_places
+    design, most = draft_plan.design, draft_plan.most_places
     a_place = design.rounds * design.round_size
     text = f"At most, {counted(most, 'rater')} read {most * a_place:,} outputs."
-    share = expected_cost(design, frame, draft_plan.stages)
-    if share is None:
+    if (plan := forecast.power_plan(design, draft_plan.frame)) is None:
         yield Finding("note", f"{text} The planner cannot predict the cost for this type of question.")
         return
+    share = forecast.expected_cost(design, plan, draft_plan.stages)
     text += f" The expected cost is about {round(share * most) * a_place:,} outputs, or {share:.0%} of that."
-    if fixed := places_needed(design, frame, USUAL_RATINGS):
+    if fixed := plan.needed:
         text += (
-            f" A fixed study with {USUAL_RATINGS} ratings an output would need {counted(fixed, 'rater')} and "
-            f"{fixed * a_place:,} outputs for 80% power."
+            f" A fixed study with {counted(int(plan.ratings_per_item), 'rating')} an output would need "
+            f"{counted(fixed.raters, 'rater')} and {fixed.raters * a_place:,} outputs for 80% power."
         )
     yield Finding(
-        "note", f"{text} These figures assume typical noise, and systems that differ by about that much."
+        "note", f"{text} This assumes typical noise, and systems that lie about {design.difference:g} apart."
     )
-    needed = places_needed(design, frame)
+    needed = forecast.places_needed(design, plan)
     if needed is None or needed > most:
         remedy = f"about {needed:,} places would" if needed else "no number of raters would, on these items"
         yield Finding(
             "warning",
-            f"The budget may end with pairs still open. It does not give 80% power for a difference of "
+            "The budget may end with pairs still open. It does not give 80% power for a difference of "
             f"{design.difference:g}; {remedy}.",
         )

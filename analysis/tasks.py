@@ -4,8 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from analysis.answer_tables import answer_table, export_name, group_column
+from analysis.answer_tables import group_column, rule_of
 from analysis.forms import RatingsForm
+from analysis.judges.reports import update_report
 from analysis.models import Analysis, analysing_code
 from analysis.uploads import read_stored
 from annotation.models import Kind
@@ -37,24 +38,25 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
         labels=labels,
         figures=draw_figures(result, labels),
     )
+    if stored := Analysis.objects.filter(pk=analysis_id).first():
+        update_report(stored)
     return Outcome("", analysis.get_absolute_url(), "See the report")
 
 
 def _analyse_study(analysis: Analysis) -> RatingsResult:
-    import pandas as pd
-
+    from analysis.answer_frames import answer_frames
     from d2s_eval.questions.summaries import summarise
-    from d2s_eval.readers.ratings import NO_GROUP
 
     design, by = analysis.design, analysis.split_by
-    column = group_column(by) if by else None
-    frames = {}
-    for table in {each.table for each in design.asked if each.table.analysed_as}:
-        header, rows = answer_table(analysis.cohort, export_name(table), analysis.last_submission, by)
-        # Only the exclusions of the analysis's own moment count.
-        frame = pd.DataFrame(rows, columns=list(header)).drop(columns="excluded")
-        frames[table.name] = frame.replace({column: {"": NO_GROUP}}) if column else frame
-    result = summarise(design.asked, frames, excluded=analysis.exclusions.keys(), seed=design.seed, by=column)
+    result = summarise(
+        design.asked,
+        answer_frames(analysis.cohort, analysis.last_submission, by),
+        excluded=analysis.exclusions.keys(),
+        seed=design.seed,
+        by=group_column(by) if by else None,
+        difference=design.differences or None,
+        stopping=rule_of(analysis.cohort),
+    )
     assert result is not None, "A study of free text alone gets no analysis."
     if split := result["by"]:
         split["column"] = by  # The report names the field, whatever its column had to be called.

@@ -2,7 +2,7 @@
 
 python -m benchmarks.analysis_speed small    beside R, at the size of the D2S study
 python -m benchmarks.analysis_speed large    beside R, at ten times that size (R takes minutes)
-python -m benchmarks.analysis_speed million  the paper's method on up to a million ratings
+python -m benchmarks.analysis_speed million  up to a million ratings of 20 systems: singly, in arenas and as votes
 
 R does the ANOVA, Tukey's HSD and the mixed model. We do those, and everything else in the report.
 """
@@ -14,9 +14,13 @@ import sys
 import tempfile
 import time
 import timeit
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import product
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.simulated_studies import simulate
@@ -52,15 +56,41 @@ def large() -> None:
     beside_r("230 raters, 300 items at random", ratings.drop(columns="paper"), 1)
 
 
+def crowd(ratings: int, shown: int) -> pd.DataFrame:
+    """Simulate 20 systems, with 3,000 raters and 5,000 items for each 100,000 ratings."""
+    rng, rounds = np.random.default_rng(0), ratings // shown
+    rater, item = (rng.integers(ratings * share // 100, size=rounds).repeat(shown) for share in (3, 5))
+    system = rng.random((rounds, 20), np.float32).argsort()[:, :shown].ravel()
+    effects = sum(rng.normal(0, 0.5, codes.max() + 1)[codes] for codes in (rater, item))
+    score = (2.5 + system / 20 + effects + rng.normal(0, 0.8, ratings)).round().clip(1, 5)
+    return pd.DataFrame({"rater": rater, "item": item, "system": system, "dimension": "q", "score": score})
+
+
+def votes(count: int) -> pd.DataFrame:
+    ratings = crowd(2 * count, 2)
+    first, second = (ratings[start::2].reset_index(drop=True) for start in (0, 1))
+    choice = np.sign(first.score - second.score).map({1: "a", -1: "b", 0: "tie"})
+    return first[["rater", "item", "dimension"]].assign(
+        system_a=first.system, system_b=second.system, choice=choice
+    )
+
+
+def measure(shape: str, size: int) -> str:
+    tables: dict[str, Any] = (
+        {"choices": votes(size)}
+        if shape == "votes"
+        else {"ratings": crowd(size, 1 if shape == "singly" else 2)}
+    )
+    seconds = timeit.timeit(partial(analyze, **tables), timer=time.process_time, number=1)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return f"{size:,} {shape}: {seconds:.1f} s, {peak:.0f} MB"
+
+
 def million() -> None:
-    analyze(study())  # Loads pingouin.
-    for raters in (1042, 3126, 10420):
-        ratings = study(raters=raters, papers=raters // 2, items_per_paper=10)
-        seconds = timeit.timeit(partial(analyze, ratings, mixed=False), timer=time.process_time, number=1)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-            2**20 if sys.platform == "darwin" else 2**10
-        )
-        print(f"{len(ratings):,} ratings: {seconds:.2f} s; the process has peaked at {peak:.0f} MB")
+    # Each size has a process of its own, so that its peak of memory is its own.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for shape, size in product(("singly", "in pairs", "votes"), (100_000, 1_000_000)):
+            print(pool.submit(measure, shape, size).result(), flush=True)
 
 
 if __name__ == "__main__":

@@ -99,7 +99,9 @@ def analyze(
         correlations = dimension_correlations(scored.scores.where(counted), scored.dimension.where(counted))
 
     asked = _questions_in_order(parts, questions)
-    settings.differences.update(_differences(difference, asked, parts, questions))
+    if not stopping:  # A study's rule may name questions that are in another of its tables.
+        _refuse_unknown_questions(difference, parts, questions)
+    settings.differences.update(_differences(difference, asked))
     dimensions: dict[str, Dimension] = {}
     changes: list[Change] = []
     for name, part in asked.items():
@@ -154,7 +156,7 @@ def looks_of(
     excluded = _all_excluded(tables, excluded)
     parts = [_Part.of(table, excluded) for table in tables]
     asked = _questions_in_order(parts, questions)
-    differences = _differences(difference, asked, parts, questions)
+    differences = _differences(difference, asked)
     return {
         name: (part.table.looks(name, part.counted), part.table.margin(differences.get(name)))
         for name, part in asked.items()
@@ -218,10 +220,7 @@ def _questions_in_order(parts: Sequence[_Part], declared: Collection[str]) -> di
 
 
 def _differences(
-    difference: float | Mapping[str, float] | None,
-    asked: Mapping[str, _Part],
-    parts: Sequence[_Part],
-    declared: Collection[str],
+    difference: float | Mapping[str, float] | None, asked: Mapping[str, _Part]
 ) -> dict[str, float]:
     """Give each question its smallest difference that matters. One number cannot serve several units."""
     if difference is None:
@@ -230,10 +229,7 @@ def _differences(
         units = {name: part.table.unit(name, part.counted) for name, part in asked.items()}
         first = next(iter(units.values()), None)
         difference = {name: difference for name, unit in units.items() if unit == first}
-    known = {*declared, *(name for part in parts for name in part.table.dimension.names)}
     for name, value in difference.items():
-        if name not in known:
-            raise ValueError(f"A difference is given for {name!r}, but the questions are {', '.join(asked)}.")
         if not isinstance(value, Real) or not 0 < value < math.inf:
             raise ValueError(
                 f"The smallest difference that matters must be a number above zero, not {value!r}."
@@ -241,6 +237,15 @@ def _differences(
         if name in asked and asked[name].table.is_share and value >= 1:
             raise ValueError(f"For {name!r} the difference is one between shares, so it must be below 1.")
     return {name: float(value) for name, value in difference.items()}
+
+
+def _refuse_unknown_questions(
+    difference: float | Mapping[str, float] | None, parts: Sequence[_Part], declared: Collection[str]
+) -> None:
+    known = {*declared, *(name for part in parts for name in part.table.dimension.names)}
+    if isinstance(difference, Mapping) and (unknown := difference.keys() - known):
+        listed = ", ".join(sorted(known))
+        raise ValueError(f"A difference is given for {min(unknown)!r}, but the questions are {listed}.")
 
 
 def _split_rankings(

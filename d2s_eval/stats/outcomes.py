@@ -14,7 +14,7 @@ from d2s_eval.stats.needs import what_would_settle
 from d2s_eval.stats.pairs import PairErrors
 from d2s_eval.stats.schema import Equivalence, Estimate, Outcome, PairVerdict, Tested, TStatistic, TTest
 from d2s_eval.stats.stopping import Stopped, StoppedPair
-from d2s_eval.stats.tukey import ALPHA, contrast, equivalence_level, own_error_contrast, pair_level
+from d2s_eval.stats.tukey import ALPHA, equivalence_level, own_error_contrast, pair_level
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Family:
     def test(self, estimate: float, spread: Spread | None) -> TStatistic | None:
         if spread is None or not spread.se > 0:
             return None
-        return without_se(contrast(estimate, spread.se, spread.df, self.systems, self.options))
+        return without_se(own_error_contrast(estimate, spread.se, spread.df, self.systems, self.options))
 
     def test_panel(self, errors: PairErrors) -> TTest | None:
         if (spread := errors.panel) is None:
@@ -67,6 +67,7 @@ class Judging:
             "outcome": "not_shown",
             "estimate": overall,
             "panel": None,
+            "in_these_papers": None,
             "equivalence": None,
             "stage": None,
             "needs": None,

@@ -262,6 +262,12 @@ general_test <- function(fitted, own_ses, counts, fitted_systems, k, own_k) {
 
 row_of <- function(table, pair) table[table$a == pair[1] & table$b == pair[2], ]
 
+# Each pair has an error of its own, so its t becomes the normal deviate of the same p value, which is adjusted.
+own_error_test <- function(estimate, se, df, k, families) {
+  p <- ptukey(-qnorm(pt(-abs(estimate / se), df)) * sqrt(2), k, Inf, lower.tail = FALSE)
+  list(estimate = estimate, df = df, t = estimate / se, p = min(1, families * p))
+}
+
 links_all <- function(met) all(reachable(met))
 
 reachable <- function(met) {
@@ -309,18 +315,13 @@ clustered_tests <- function(pair, d, fit, padding = 0, families = 1) {
   }, list(d$rater, source, paste(as.integer(d$rater), as.integer(source))), 1:3)
   counts <- sapply(list(d$rater, source), function(by) min(colSums(table(by, d$system)[, pair, drop = FALSE] > 0)))
   test <- function(variance, df) {
-    if (variance + padding == 0) return(NULL)
-    se <- sqrt(variance + padding)
-    list(estimate = estimate, df = df, t = estimate / se, p = min(1, families * adjusted_test(estimate, se, df, k)[["p"]]))
+    if (variance + padding > 0) own_error_test(estimate, sqrt(variance + padding), df, k, families)
   }
   result <- list(estimate = estimate)
   if (counts[1] >= 3) result$these <- test(each[["variance", 1]], each[["df", 1]])
   if (min(counts) >= 3) result$general <- do.call(test, two_way(each[, 1:2], each[["variance", 3]]))
   raters_link <- all(reachable(crossprod(table(d$rater, d$system)) > 0)[levels(d$system) %in% pair, pair])
-  if (counts[2] >= 3 && raters_link && !is.null(panel <- test(each[["variance", 2]], each[["df", 2]]))) {
-    panel$p <- ptukey(-qnorm(pt(-abs(panel$t), panel$df)) * sqrt(2), k, Inf, lower.tail = FALSE)
-    result$panel <- panel
-  }
+  if (counts[2] >= 3 && raters_link) result$panel <- test(each[["variance", 2]], each[["df", 2]])
   result
 }
 
@@ -483,7 +484,7 @@ cautious_test <- function(d, inverse, gap, estimate, k, floor = 0, padding = 0, 
   df <- both$df
   se <- sqrt(max(both$variance, floor) + padding)
   if (se == 0) return(NULL)
-  list(estimate = estimate, df = df, t = estimate / se, p = min(1, families * adjusted_test(estimate, se, df, k)[["p"]]))
+  own_error_test(estimate, se, df, k, families)
 }
 
 each_pair <- function(systems, f) {

@@ -19,6 +19,7 @@ class Question(TypedDict, total=False):
 
     labels: Sequence[str]  # A scale's points, lowest first.
     range: Sequence[float]  # A slider's two ends.
+    is_accuracy: bool  # Each score is the percentage of an item's own questions that a rater got right.
     option: str  # The option whose share the standings give.
     lower_is_better: bool  # The lowest mean, or the lowest share of that option, stands first.
 
@@ -226,6 +227,7 @@ class PairVerdict(Tested):
     outcome: Outcome
     estimate: float
     panel: Estimate | None  # For new sources, with these raters.
+    in_these_papers: Estimate | None  # For new items of these papers, with these raters. Only for few papers.
     equivalence: Equivalence | None
     stage: int | None  # The stage at which a stopping rule settled the pair.
     needs: Needs | None
@@ -403,6 +405,7 @@ class Repeats(TypedDict):
 class ScoreDimension(Summary, Comparison, Scale):
     type: Literal["scale", "slider"]
     range: list[float] | None
+    is_accuracy: bool
     by_system: list[SystemScores]
     repeats: Repeats | None
     krippendorff_interval: Alpha | None

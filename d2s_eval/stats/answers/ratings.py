@@ -59,6 +59,7 @@ class Ratings(Answers):
             "n_ratings": len(scores),
             **scale,
             "range": ends,
+            "is_accuracy": question.get("is_accuracy", False),
             "by_system": _by_system(scores, scale["points"], ends),
             "repeats": _repeats(scores) if len(averaged) < len(scores) else None,
             "krippendorff": ordinal_alpha(averaged, self.settings.seed),

@@ -148,6 +148,12 @@ def _tasks(result: RatingsResult, name: Names) -> Iterator[str]:
     """Say what raters were asked, and how the answers of each type were summarised."""
     scales: dict[str, list[str]] = {}
     for title, each in scored(result).items():
+        if each.get("is_accuracy"):
+            yield (
+                "They saw one output for an item, without its source, and answered the item's multiple-choice "
+                f"questions; {title} is the percentage that a rater got right in a round."
+            )
+            continue
         scale = ""
         if labels := each["labels"]:
             scale = f" on a {len(labels)}-point scale from “{labels[0]}” to “{labels[-1]}”"

@@ -35,6 +35,13 @@ class Measure:
 
 
 RATING = Measure("adjusted mean rating", "{better} is rated higher than {worse}", "higher", "points")
+ACCURACY = Measure(
+    "adjusted percentage of right answers",
+    "{better} leads to more right answers than {worse}",
+    "more right answers",
+    "percentage points",
+    widest=100,
+)
 LOW_RATING = Measure(
     "adjusted mean rating (lower is better)",
     "{better} is rated lower (better) than {worse}",
@@ -75,6 +82,8 @@ def measure_of(data: Dimension) -> Measure:
     if data["type"] == "options":
         return share_of(data["option"], data["lower_is_better"])
     if data["type"] == "scale" or data["type"] == "slider":
+        if data.get("is_accuracy"):
+            return ACCURACY
         ends = data["points"] or data["range"] or [0, math.inf]
         return replace(LOW_RATING if data["lower_is_better"] else RATING, widest=ends[-1] - ends[0])
     return STRENGTH if data["status"] == "ok" else WINS

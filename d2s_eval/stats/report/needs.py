@@ -46,12 +46,15 @@ def needs_summary(data: Dimension) -> str:
         return (1 + needs["more_raters"] / data["n_raters_total"]) * (1 + needs["more_sources"] / sources)
 
     middle = sorted(found, key=growth)[(len(found) - 1) // 2]
-    if len(found) == 1 or middle["is_minimum"]:
+    if len(data["verdicts"]) == 1 or middle["is_minimum"]:
         return needs_sentence(middle, data)
-    pairs = f"the {len(found)} {'that do not hold yet' if shown else 'open pairs'}"
+    if len(found) == 1:
+        pairs = "the one that does not hold yet" if shown else "the open pair"
+    else:
+        pairs = f"half of the {len(found)} {'that do not hold yet' if shown else 'open pairs'}"
     if middle["more_sources"] is None:
-        return f"Most of {pairs} are too close for {MOST_GROWTH} times the study to settle."
-    return f"{_limit(middle, data)}: about {more_phrase(middle, data)} would settle half of {pairs}."
+        return f"Even {MOST_GROWTH} times the study would not settle {pairs}."
+    return f"{_limit(middle, data)}: about {more_phrase(middle, data)} would settle {pairs}."
 
 
 def _limit(needs: Needs, data: Sources) -> str:

@@ -49,7 +49,18 @@ def tally(data: Dimension) -> str:
         "not_shown": ("was not shown", "were not shown"),
     }
     parts = (f"{n} {words[n > 1]}" for outcome, words in phrases.items() if (n := counts[outcome]))
-    return f"of {counted(counts.total(), 'pair')}, {listing(parts)}. {needs_summary(data)}".strip()
+    sentences = [f"of {counted(counts.total(), 'pair')}, {listing(parts)}.", needs_summary(data)]
+    narrower = sum(map(_differs_in_these_papers, data["verdicts"]))
+    if narrower > counts["holds"] + counts["these_raters"]:
+        sentences.append(
+            f"On new items from the same {counted(data['n_papers'] or 0, 'paper')}, {panel_of(data)} would tell "
+            f"{counted(narrower, 'pair')} apart."
+        )
+    return " ".join(filter(None, sentences))
+
+
+def _differs_in_these_papers(verdict: PairVerdict) -> bool:
+    return (test := verdict["in_these_papers"]) is not None and test["p"] < 0.05
 
 
 def ordinal_summary(data: Dimension) -> str:
@@ -92,7 +103,10 @@ def pairs_blocks(title: str, data: Dimension, name: Names) -> Iterator[Block]:
         effect, check = verdict["effect"] or {"d": None, "superiority": None}, verdict["ordinal"]
         d, above = effect["d"], effect["superiority"]
         label = scope(data, outcome).capitalize() if outcome in DIFFERENT else NOT_SHOWN
-        label = "Equivalent" if outcome == "equivalent" else label
+        if outcome == "equivalent":
+            label = "Equivalent"
+        elif outcome == "not_shown" and _differs_in_these_papers(verdict):
+            label += ", except within these papers"
         rows.append(
             [
                 f"{name(better)} − {name(worse)}",

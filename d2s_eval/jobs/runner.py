@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 @app.task(name="run_job", bind=True)  # type: ignore[untyped-decorator]
 def run_job(self: Task, job_id: int) -> None:
+    # An error in a page that a job visits reaches the job, and is logged only if the job is still wanted.
+    logging.getLogger("django.request").disabled = True
     try:
         run(job_id, worker=self.request.hostname)
     except (InterfaceError, OperationalError) as error:

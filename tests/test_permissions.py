@@ -84,6 +84,9 @@ TABLE = [
     (TEAM, "POST /documents/{lone_deck}/pair/", {"paper": f"{MARK}-notes"}),
     (TEAM, "POST /documents/{notes}/remove/"),
     (TEAM, "GET /pictures/{picture}/"),
+    (TEAM, "GET /renderings/{rendering}/1/image/"),
+    (TEAM, "GET /upload/{upload}/"),
+    (TEAM, "GET POST /corpora/{uploaded}/whole-decks/", {"author": "on", "into": "new"}),
     # Making slides
     *((RESEARCHERS, f"GET /slides/{each}") for each in ("", "new/")),
     (TEAM, "GET POST /slides/new/{paper}/", {"titles": "Aim", "system": "bartsumm-untrained"}),
@@ -195,6 +198,9 @@ TABLE = [
     # The API: corpora and systems
     (RESEARCHERS, "POST /api/uploads/preview/", {"file": ("new.csv", OUTPUTS)}),
     (RESEARCHERS, "POST /api/uploads/", {"file": ("new.csv", OUTPUTS)}),
+    (TEAM, "GET /api/uploads/{upload}/"),
+    (TEAM, "POST /api/corpora/{uploaded}/whole-decks/", {"author": True}),
+    *((TEAM, f"GET /api/renderings/{{rendering}}/pages/{each}") for each in ("", "1/")),
     (RESEARCHERS, "GET /api/corpora/"),
     (TEAM, "GET /api/corpora/{talks}/"),
     (TEAM, "GET /api/corpora/{talks}/papers/"),

@@ -20,10 +20,12 @@ from d2s_eval.jobs.queueing import cancel
 from d2s_eval.readers.documents import AuthorSlide, ItemOutputs, Paper, Section, Talk
 from generation.decks.editing import create_deck
 from generation.importing import import_outputs, import_talks
+from generation.imports.background import start_import
 from generation.models import Output
 from generation.training import start_training
 from tests.api.client import LABELS, NOTES, RATINGS
 from tests.building import finish, join, make_researcher, make_rows, make_study, work
+from tests.picturing import make_rendering
 from tests.rating.test_viewer import deck_study
 from tests.tiny_documents import deck_pdf, import_files, pair
 
@@ -108,6 +110,8 @@ class World:
             "notes": uploaded.documents.without_deck().get().pk,
             "lone_deck": uploaded.documents.get(paper=None).pk,
             "picture": Picture.objects.first().pk,
+            "rendering": make_rendering(uploaded, MARK).pk,
+            "upload": start_import(workspace, f"{MARK}-queued", rows, f"{MARK}.csv", {}).pk,
             "reader_code": reader.code,
             "viewer_code": join(pictured).code,
             "deck": deck.pk,

@@ -13,16 +13,17 @@ Row = TypeVar("Row")
 BATCH_ROWS = 3_000
 BATCH_CHARACTERS = 2_000_000
 DELETED_AT_ONCE = 500
-PAUSE_SECONDS = 0.03  # A writer that has waited for a tenth of a second asks again every 25 ms.
+LONGEST_PAUSE = 0.12  # A waiting writer asks again after about as long as it has waited, and at most 0.1 s.
 
 
 @contextmanager
 def short_transaction() -> Iterator[None]:
     """Commit the block, then stand back long enough for a waiting writer to notice."""
     with transaction.atomic():
+        began = time.monotonic()
         yield
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(PAUSE_SECONDS)
+        time.sleep(min(time.monotonic() - began, LONGEST_PAUSE))
 
 
 def batched(sized_rows: Iterable[tuple[Row, int]]) -> Iterator[list[Row]]:

@@ -24,7 +24,7 @@ def check_outputs(draft_plan: DraftPlan) -> Iterator[Finding]:
             )
             for (item, system, writer), (pk, text) in draft_plan.outputs.items()
         }
-        draft_plan = replace(draft_plan, outputs=outputs)
+        draft_plan = replace(draft_plan, all_outputs=outputs)
     for check in (_absences, _identical_outputs, _giveaways, _context, _references):
         yield from check(draft_plan, draft_plan.frame.candidates)
 

@@ -148,7 +148,8 @@ def _system_column(places: Sequence[tuple[str, str]], known_items: Collection[st
     folders, files = Counter(folder for folder, _ in places), {file for _, file in places}
     if any(file in known_items for file in files):
         return FOLDER
-    if any(folder in known_items for folder in folders) or any(map(SOURCE_NAME.fullmatch, files)):
+    sources = {file for file in files if SOURCE_NAME.fullmatch(file)}
+    if any(folder in known_items for folder in folders) or (sources and sources != files):
         return FILE
     is_numbered = len({re.sub(r"\d+", "", file) for file in files}) == 1
     is_a_collection = len(folders) == 1 and COLLECTION.fullmatch(next(iter(folders)))

@@ -6,14 +6,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import PurePosixPath
 
 from d2s_eval.readers.documents import Pictures
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.outputs.columns import Choices, guess_mapping, is_named_as_output
-from d2s_eval.readers.outputs.files import HIDDEN, Files, Opener, is_picture, read_file
+from d2s_eval.readers.outputs.files import HIDDEN, MAX_DEPTH, Files, Opener, is_picture, read_file
 from d2s_eval.readers.outputs.picture_folders import SOURCE_NAME, check_pages, deck_among
 from d2s_eval.readers.tables import Table
 
@@ -33,7 +33,7 @@ class PictureFinder:
             self._places[name].append(name)
             self._places[posixpath.dirname(name)].append(name)
         self._places.pop("", None)
-        self._asked_as: dict[str, str] = {}
+        self._expected: defaultdict[str, set[str]] = defaultdict(set)  # The paths that have each end.
         self._known: dict[tuple[str, ...], Pictures] = {}
         self.opened: dict[str, Opener] = {}
 
@@ -41,6 +41,12 @@ class PictureFinder:
         """Tell whether most of the first cells name a picture's file, or a folder that holds some."""
         sample = [cell.strip() for cell in islice(filter(str.strip, cells), SAMPLED_CELLS)]
         return 2 * sum(self._is_path(cell, table) for cell in sample) > len(sample)
+
+    def expect(self, cells: Iterable[str]) -> None:
+        """Note all the paths that will be asked for, so that none is given a file that another may mean."""
+        for path in (line.strip() for cell in cells for line in cell.splitlines()):
+            for end in _ends(path):
+                self._expected[end].add(path)
 
     def find(self, cell: str, table: str) -> Pictures:
         """Return the files that a cell names, with a line for each, or raise `InputError`."""
@@ -104,14 +110,22 @@ class PictureFinder:
         return list(found)
 
     def _moved(self, path: str) -> list[str]:
-        """Find a path from another machine by its end, where that fits one place and no other path took it."""
-        parts = _plain(path).strip("/").split("/")
-        for end in ("/".join(parts[start:]) for start in range(len(parts))):
-            if places := [place for place in self._places if f"/{place}".endswith(f"/{end}")]:
-                is_whole = len(places) == 1 and (places[0] == end or "/" in end)
-                is_free = is_whole and self._asked_as.setdefault(places[0], path) == path
-                return self._places[places[0]] if is_free else []
+        """Find a path from another machine by its longest end that fits, if that fits one place and one path."""
+        for end in _ends(path):
+            if places := self._by_end.get(end):
+                is_sure = len(places) == len(self._expected[end] | {path}) == 1 and (
+                    end in places or "/" in end
+                )
+                return self._places[places[0]] if is_sure else []
         return []
+
+    @cached_property
+    def _by_end(self) -> dict[str, list[str]]:
+        by_end = defaultdict(list)
+        for place in self._places:
+            for end in _ends(place):
+                by_end[end].append(place)
+        return by_end
 
 
 def path_choices(table: Table, chosen: Choices, finder: PictureFinder) -> Choices:
@@ -131,6 +145,11 @@ def path_choices(table: Table, chosen: Choices, finder: PictureFinder) -> Choice
     if is_text or set(guess.system_columns) - set(paths) or not paths or chosen.keys() & {"text", "systems"}:
         return choices
     return choices | ({"text": paths[0]} if guess.system or len(paths) == 1 else {"systems": paths})
+
+
+def _ends(path: str) -> list[str]:
+    parts = _plain(path).strip("/").split("/")[-MAX_DEPTH - 1 :]
+    return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 def _plain(path: str) -> str:

@@ -35,7 +35,10 @@ def with_pictures(items: list[ItemOutputs], finder: PictureFinder, sources: File
         items = [_reference_as_system(item, first_table) for item in items]
         systems.add(REFERENCE)
         result.notes.append(f"The references are decks, so they enter as one more system, “{REFERENCE}”.")
+    has_source_paths = finder.are_paths((item.source for item in items), first_table)
+    finder.expect(item.source for item in items if has_source_paths)
     if systems:
+        finder.expect(item.outputs.get(system, "") for item in items for system in systems)
         blank = sum(not item.outputs.get(each, "-").strip() for item in items for each in systems)
         if blank:
             result.notes.append(f"{counted(blank, 'path')} left blank: those systems sit those items out.")

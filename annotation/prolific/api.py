@@ -1,4 +1,4 @@
-"""Publishing on Prolific, and paying there. A call that would spend money answers with the amount, until it is confirmed."""
+"""Publishing and paying on Prolific. A call that would spend money answers with the amount, until it is confirmed."""
 
 from collections.abc import Callable
 from decimal import Decimal
@@ -93,6 +93,9 @@ class ProlificPlacesInput(ConfirmInput):
 
 class PaymentInput(ConfirmInput):
     raters = Texts(required=False, help_text="Such as r001. By default, all who need no look.")
+    flagged = serializers.BooleanField(
+        default=False, help_text="With no `raters`, pay those who need a look too."
+    )
     extra = serializers.DecimalField(
         6,
         2,

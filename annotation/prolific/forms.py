@@ -53,7 +53,8 @@ class NamesField(forms.Field):
 
 
 class PaymentForm(SpendingForm):
-    raters = NamesField(error_messages={"required": "Tick those whom you want to pay."})
+    raters = NamesField(required=False)
+    flagged = forms.BooleanField(required=False)  # The button that pays everyone sends this.
     extra = forms.DecimalField(
         label="Extra bonus for each",
         required=False,
@@ -63,3 +64,10 @@ class PaymentForm(SpendingForm):
         help_text="Optional. Each person can have one.",
     )
     in_full = forms.BooleanField(label="Approve in full those who sent in unfinished work", required=False)
+
+    def clean(self) -> dict[str, Any]:
+        if self.cleaned_data["flagged"]:
+            return self.cleaned_data | {"raters": None}
+        if not self.cleaned_data["raters"]:
+            raise forms.ValidationError("Tick those whom you want to pay.")
+        return self.cleaned_data

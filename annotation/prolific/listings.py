@@ -20,6 +20,7 @@ from d2s_eval.errors import Refusal
 from d2s_eval.web.addresses import LOOPBACK_HOSTS, public_address
 from d2s_eval.wording import counted
 
+WITH_FEE = "The amount includes Prolific's fee and any tax."
 MAY_CHANGE = (
     "The public address changes whenever its tunnel restarts. Prolific is then given the new link, and the study "
     "is paused there if it will not take it. A fixed address avoids that."
@@ -44,6 +45,7 @@ def publish(study: Study, *, confirm: Decimal | None = None, by: User | None = N
         lines.append(
             f"Set aside {money(each, pay.currency)} each for up to {listing.screen_outs:,} who are screened out."
         )
+    lines.append(WITH_FEE)
     if (address := public_address()) and not address.is_fixed:
         lines.append(MAY_CHANGE)
     require_confirmation(confirm, cost, pay.currency, lines)
@@ -93,7 +95,7 @@ def raise_places(
     _require_ready(listing)
     pay, added = _pay(listing), counted(total - listing.places, "place")
     cost = _cost(pay.cents, total - listing.places)
-    lines = [f"Add {added} on Prolific at {pay} each, making {total:,}."]
+    lines = [f"Add {added} on Prolific at {pay} each, making {total:,}.", WITH_FEE]
     if listing.status == Listing.PAUSED:
         lines.append("Resume the study there.")
     require_confirmation(confirm, cost, pay.currency, lines)
@@ -231,7 +233,8 @@ def _pay(listing: Listing) -> Pay:
 def _cost(reward: int, places: int) -> int:
     """Ask what places cost, with Prolific's fee and tax."""
     asked = {"reward": reward, "total_available_places": places}
-    return int(round(PROMPT.call("POST", "study-cost-calculator/", asked, is_repeatable=True)["total_cost"]))
+    cost: float = PROMPT.call("POST", "study-cost-calculator/", asked, is_repeatable=True)["total_cost"]
+    return round(cost)
 
 
 def _is_filled(study: Study) -> bool:

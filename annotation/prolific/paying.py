@@ -46,13 +46,19 @@ def pay(
     study: Study,
     raters: Collection[str] | None = None,
     *,
+    flagged: bool = False,
     extra: Decimal | None = None,
     in_full: bool = False,
     confirm: Decimal | None = None,
     by: User | None = None,
 ) -> Job:
-    """Pay what is due to the named raters, or to all who need no look. `in_full` approves unfinished work too."""
+    """Pay what is due to the named raters, or else to all who need no look, or with `flagged` to everyone.
+
+    `in_full` approves unfinished work, in place of paying for its part.
+    """
     follow_study(study)
+    if raters is None:
+        raters = [str(row.rater) for row in review(study) if flagged or not row.needs_a_look]
     extra_cents = to_cents(extra or Decimal(0))
     payments = _payments(study, raters, extra_cents, in_full)
     if not payments:
@@ -78,9 +84,7 @@ def pay(
                 for is_extra, cents in ((False, each.for_work), (True, each.extra))
                 if cents
             )
-        approved, returning = (
-            [each.rater for each in payments if getattr(each, to)] for to in ("approve", "ask_return")
-        )
+        approved = [each.rater for each in payments if each.approve]
         Submission.objects.filter(pk__in=approved).update(approved_at=timezone.now())
         study.log("pay", f"Confirmed payments of {money(total, currency)} on Prolific.", by)
         return enqueue(
@@ -91,7 +95,7 @@ def pay(
             study_id=study.pk,
             payout_ids=[payout.pk for payout, _ in batches],
             approve=approved,
-            ask_return=returning,
+            ask_return=[each.rater for each in payments if each.ask_return],
         )
 
 
@@ -143,15 +147,11 @@ def _outcome(study: Study, message: str) -> Outcome:
     return Outcome(message, reverse("recruit", args=[study.name]), "See the payments")
 
 
-def _payments(study: Study, names: Collection[str] | None, extra: int, in_full: bool) -> list[Payment]:
-    rows = review(study)
-    if names is None:
-        chosen = [row for row in rows if not row.needs_a_look]
-    else:
-        by_name = {str(row.rater): row for row in rows}
-        if unknown := sorted(set(names) - by_name.keys()):
-            raise Refusal(f"{unknown[0]} is not among the study's raters from Prolific, or has withdrawn.")
-        chosen = [by_name[name] for name in sorted(set(names))]
+def _payments(study: Study, names: Collection[str], extra: int, in_full: bool) -> list[Payment]:
+    by_name = {str(row.rater): row for row in review(study)}
+    if unknown := sorted(set(names) - by_name.keys()):
+        raise Refusal(f"{unknown[0]} is not among the study's raters from Prolific, or has withdrawn.")
+    chosen = [by_name[name] for name in sorted(set(names))]
     planned = (_payment(row, row.submission, extra, in_full) for row in chosen if row.submission)
     return [each for each in planned if each.approve or each.for_work or each.extra or each.ask_return]
 

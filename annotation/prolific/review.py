@@ -8,7 +8,9 @@ from django.utils import timezone
 
 from annotation.models import Identity, Kind, Rater, Study
 from annotation.payment import earnings
+from annotation.places import release_silent
 from annotation.prolific.models import Bonus, Payout, Submission
+from annotation.survey import is_at_work
 from d2s_eval.design.pay import in_units
 
 Status = Rater.Status
@@ -64,7 +66,8 @@ class Row:
     def bonus_due(self) -> int:
         """Return the earnings that no approval will cover, less any bonus that was paid on Prolific's pages."""
         if self.submission is None:
-            return 0 if self.rater.status in Rater.HOLDING else self.earned or 0
+            is_covered = self.rater.status == Status.COMPLETE or is_at_work(self.rater)
+            return 0 if is_covered else self.earned or 0
         is_uncovered = self.status == Submission.TIMED_OUT or self.is_sent_in_unfinished
         if (
             not is_uncovered
@@ -113,12 +116,15 @@ class Row:
 
 def review(study: Study) -> list[Row]:
     """List everyone who came from Prolific and has not withdrawn, by number."""
+    if study.plan is None:
+        return []
+    release_silent(study.plan)
     raters = study.raters.filter(kind=Kind.REAL, identity__isnull=False)
     identities = Identity.objects.filter(study=study).select_related("submission__listing").in_bulk()
     bonuses: defaultdict[int, list[Bonus]] = defaultdict(list)
     for bonus in Bonus.objects.filter(rater__study=study).select_related("payout"):
         bonuses[bonus.rater_id].append(bonus)
-    earned = earnings(study.plan, raters) if study.plan else {}
+    earned = earnings(study.plan, raters)
     return [
         Row(
             rater,

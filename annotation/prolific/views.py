@@ -19,6 +19,7 @@ from annotation.prolific.models import Payout
 from annotation.prolific.pasting import Paste, download_paste
 from annotation.prolific.review import review
 from annotation.prolific.standing import standing
+from d2s_eval.design.pay import in_units
 from d2s_eval.errors import USER_ERRORS, Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.jobs.registry import task_name
@@ -29,7 +30,10 @@ ROWS_A_PAGE = 200
 
 def steps_context(request: ResearcherRequest, study: Study) -> dict[str, Any]:
     pay = study.design.pay
-    context: dict[str, Any] = {"set_up_form": forms.SetUpForm(initial=pay.model_dump() if pay else None)}
+    context: dict[str, Any] = {
+        "set_up_form": forms.SetUpForm(initial=dict(pay, reward=in_units(pay.cents)) if pay else None),
+        "pay_check": _pay_check(study) if pay or study.is_on_prolific() else None,
+    }
     if not study.is_on_prolific():
         return context
     now, rows = standing(study), review(study)
@@ -43,7 +47,6 @@ def steps_context(request: ResearcherRequest, study: Study) -> dict[str, Any]:
             (CodesForm.base_fields[name].label, code) for name, code in study.design.completion_codes if code
         ],
         "currency": pay.currency if pay else "",
-        "pay_check": _pay_check(study),
         "review": page_of(request, sorted(rows, key=lambda row: not row.is_due), ROWS_A_PAGE),
         "due": sum(row.is_due for row in rows),
         "has_unfinished": any(row.is_sent_in_unfinished and row.can_approve for row in rows),
@@ -129,7 +132,8 @@ def _act(request: ResearcherRequest, study: Study, action: str) -> None:
 def _entered(request: ResearcherRequest, form_class: type[Form]) -> dict[str, Any]:
     form = form_class(request.POST)
     if not form.is_valid():
-        raise Refusal(" ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors))
+        problems = [f"{field.label}: {field.errors[0]}" for field in form if field.errors]
+        raise Refusal(" ".join([*problems, *map(str, form.non_field_errors())]))
     return form.cleaned_data
 
 

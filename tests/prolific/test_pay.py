@@ -73,3 +73,14 @@ def test_the_sheet_and_its_two_forms_pay_each_outcome(workspace, researcher, cli
         for kind in ("approvals", "bonuses")
     ]
     assert pasted == [f"{'a' * 23}0,{'b' * 23}0", f"{'c' * 23}0,0.21\n{'d' * 23}0,0.84"]
+
+
+def test_the_recruit_page_sets_a_draft_up_and_says_what_is_wrong(workspace, researcher):
+    study = make_study(workspace, open=False)
+    action = reverse("prolific-action", args=[study.name, "set-up"])
+    assert "greater than 0" in researcher.post(action, PAID["pay"] | {"reward": "0"}, follow=True).text
+    page = researcher.post(action, PAID["pay"], follow=True).text
+    study.refresh_from_db()
+    codes = set(study.design.completion_codes.model_dump().values())
+    assert (study.design.pay.cents, study.design.obstacles, len(codes)) == (250, [], 5)
+    assert all(code in page for code in codes)

@@ -1,13 +1,15 @@
 import json
 from datetime import timedelta
 from decimal import Decimal
+from math import ceil
 
 import pytest
 from django.core.management import call_command
 from django.db.models import F
+from django.urls import reverse
 
 from annotation.models import Rater
-from annotation.prolific import paying
+from annotation.prolific import drafting, listings, paying
 from annotation.prolific.models import Payout
 from annotation.prolific.review import review
 from d2s_eval.errors import Refusal
@@ -16,7 +18,18 @@ from d2s_eval.jobs.models import Job
 from tests.annotation.visitors import withdraw
 from tests.api.client import Api
 from tests.building import answers, finish, send, work
-from tests.prolific.people import confirmed, consent, enter_code, finisher, leaver, poll, published, quote
+from tests.labelling.projects import label, label_all, make_project
+from tests.prolific.people import (
+    PAID,
+    confirmed,
+    consent,
+    enter_code,
+    finisher,
+    leaver,
+    poll,
+    published,
+    quote,
+)
 
 BOTH = ["r001", "r002"]
 
@@ -75,7 +88,7 @@ def test_bonuses_that_prolific_reads_as_another_amount_are_not_paid(study, proli
     prolific.bonus_scale = 10_000
     with pytest.raises(Refusal, match="125 cents, but Prolific read them as 12500"):
         paying.pay(study, BOTH, confirm=Decimal("169.16"))
-    assert not (prolific.paid or Job.objects.exists())
+    assert (prolific.paid, Job.objects.count()) == ([], 0)
 
 
 def test_a_batch_whose_reply_was_lost_is_neither_sent_again_nor_given_up(study, prolific):
@@ -147,3 +160,18 @@ def test_a_program_is_told_the_amount_and_then_pays(study, prolific, owner, caps
     work()
     call_command("prolific", "status", "trial", "--json")
     assert json.loads(capsys.readouterr().out)["payouts"][0]["state"] == "paid"
+
+
+def test_annotators_are_recruited_and_paid_by_their_lines(workspace, prolific, researcher):
+    project = make_project(workspace, lines_per_annotator=10, labels_per_line=1, **PAID)
+    drafting.create(project)
+    confirmed(listings.publish, project)
+    assert project.listings.get().places == ceil(project.plan.lines.count() / 10)
+    whole, part = prolific.start(), prolific.start()
+    enter_code(prolific, whole, label_all(consent(whole)))
+    label(consent(part), count=3)
+    prolific.set_status(part, "TIMED-OUT")
+    confirmed(paying.pay, project)
+    work()
+    assert transfers(prolific) == [("bonus", 75), ("reward", 250)]
+    assert "Bonus 0.75 GBP" in researcher.get(reverse("recruit", args=[project.name])).text

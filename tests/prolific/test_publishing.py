@@ -13,7 +13,7 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
 from d2s_eval.web.addresses import PublicAddress, remember_shared
 from tests.annotation.visitors import withdraw
-from tests.building import finish, link_of, make_study
+from tests.building import finish, link_of, make_study, work
 from tests.prolific.people import (
     FLUENT,
     PAID,
@@ -155,3 +155,17 @@ def test_a_link_that_only_this_machine_can_open_is_never_given_to_prolific(works
     settings.PROLIFIC_URL = "https://prolific.invalid"  # Nothing is called.
     with pytest.raises(Refusal, match="--share"):
         listings.public_url(make_study(workspace, **PAID))
+
+
+def test_a_study_in_stages_is_offered_stage_by_stage(workspace, prolific):
+    study = published(workspace, places=None, difference=0.05, budget=10, stages=2)
+    first = remote(prolific)["total_available_places"]
+    while prolific.has_place(remote(prolific)):
+        finisher(prolific)
+    work()
+    poll()
+    study.refresh_from_db()
+    assert remote(prolific)["total_available_places"] == first == study.plan.stages[0]
+    confirmed(listings.raise_places, study)
+    assert remote(prolific)["total_available_places"] == sum(study.plan.stages[:2])
+    assert consent(prolific.start())

@@ -49,7 +49,7 @@ def _spend(study: Study, action: Callable[..., Job | None], confirm: str) -> Non
         if confirm or not sys.stdin.isatty():
             raise Refusal(f"{asked} Nothing was spent. To go ahead, add --confirm {asked.amount}") from None
         typer.confirm(f"{asked} Go ahead?", abort=True)
-        return _spend(study, action, str(asked.amount))
+        job = action(confirm=asked.amount)
     if job:
         see_through(job)
         print(job.message)
@@ -153,6 +153,7 @@ def pay(
         list[str] | None,
         typer.Option("--rater", help="Such as r001. Repeatable. By default, all who need no look."),
     ] = None,
+    flagged: Annotated[bool, typer.Option("--flagged", help="Pay those who need a look too.")] = False,
     extra: Annotated[str, typer.Option(metavar="AMOUNT", help="A further bonus for each.")] = "",
     in_full: Annotated[bool, typer.Option("--in-full", help="Approve unfinished work too.")] = False,
     confirm: ConfirmOption = "",
@@ -162,7 +163,9 @@ def pay(
     study = _study(workspace, name)
     _spend(
         study,
-        partial(paying.pay, study, raters or None, extra=_amount("extra", extra), in_full=in_full),
+        partial(
+            paying.pay, study, raters or None, flagged=flagged, extra=_amount("extra", extra), in_full=in_full
+        ),
         confirm,
     )
 

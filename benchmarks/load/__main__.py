@@ -6,7 +6,7 @@ import signal
 import time
 from pathlib import Path
 
-from benchmarks.load import busy, crowd, cycle, export, full, opening, pages, slow
+from benchmarks.load import busy, crowd, cycle, export, full, opening, pages, slow, uploading
 from benchmarks.load.run import Run
 from benchmarks.load.tools.ours import DATABASES
 
@@ -15,6 +15,7 @@ MEASURES = {
     "crowd": crowd,
     "busy": busy,
     "opening": opening,
+    "uploading": uploading,
     "slow": slow,
     "export": export,
     "full": full,

@@ -7,7 +7,7 @@ Only a researcher's upload is read as it comes, since Django must first say whet
 import asyncio
 import io
 import sys
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -117,14 +117,14 @@ class Exchange:
         try:
             response: Any = self.application(self.environ, self._start_response)
             try:
-                chunks = iter(response)
-                start, is_all = _beginning(chunks)
-                if is_all:
+                blocks = _blocks(response)
+                start = next(blocks)
+                if len(start) <= RESPONSE_IN_MEMORY_BYTES:
                     self.protocol.write_bytes(self.status, self.headers, start)
                 else:
                     spool = Spool(self.loop)
                     self.loop.call_soon_threadsafe(self._spooled.set_result, spool)
-                    spool.fill(chain([start], chunks))
+                    spool.fill(chain([start], blocks))
             finally:
                 response.close()
         except BaseException as error:
@@ -173,15 +173,16 @@ async def _in_time(reading: Awaitable[Read]) -> Read:
         raise Refused(HTTPStatus.BAD_REQUEST) from None
 
 
-def _beginning(chunks: Iterator[bytes]) -> tuple[bytes, bool]:
-    """Take as much of a response as may wait in memory, and tell whether that is all of it."""
+def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Join chunks into blocks. Only the last, which may be empty, is short enough to wait in memory."""
     taken, length = [], 0
     for chunk in chunks:
         taken.append(chunk)
         length += len(chunk)
         if length > RESPONSE_IN_MEMORY_BYTES:
-            return b"".join(taken), False
-    return b"".join(taken), True
+            yield b"".join(taken)
+            taken, length = [], 0
+    yield b"".join(taken)
 
 
 def _environ(scope: Scope) -> WSGIEnvironment:

@@ -5,7 +5,7 @@ import os
 from collections.abc import AsyncIterator, Iterable
 from tempfile import TemporaryFile
 
-BLOCK_BYTES = 256 * 1024
+BLOCK_BYTES = 64 * 1024
 
 
 class Spool:

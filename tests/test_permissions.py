@@ -135,8 +135,9 @@ TABLE = [
     *((TEAM, f"GET /api/studies/{{paid}}/prolific/{each}/") for each in ("review", "paste")),
     *(
         (TEAM, f"POST /api/studies/{{paid}}/prolific/{each}/")
-        for each in ("publish", "places", "pause", "resume", "refresh", "pay", "payouts/{payout}/give-up")
+        for each in ("publish", "places", "pause", "resume", "refresh", "payouts/{payout}/give-up")
     ),
+    (TEAM, "POST /api/studies/{paid}/prolific/pay/", {"raters": ["r001"]}),
     # Rating
     (ANYONE, "GET POST /join/{link_code}/", {"nonce": "1"}),
     (ANYONE, "GET POST /join/{link_code}/no/"),

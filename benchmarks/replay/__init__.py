@@ -1,0 +1,1 @@
+"""Replays studies by resampling a real table of ratings."""

@@ -7,6 +7,7 @@ from annotation.models import Study
 from generation.importing import import_outputs
 from tests.api.world import World, undone
 from tests.building import finish, join, make_rows
+from tests.prolific.people import add_to_world, finisher
 from tests.test_permissions import Visitor, addresses
 
 QUERIES = {
@@ -50,6 +51,8 @@ QUERIES = {
     "/studies/{draft}/design.toml": 4,
     "/studies/{draft}/links.csv": 5,
     "/studies/{draft}/recruit/": 8,
+    "/studies/{paid}/recruit/": 25,
+    "/studies/{paid}/prolific/bonuses.txt": 11,
     "/studies/{open}/raters/": 9,
     "/studies/{open}/raters/{rater}/withdraw/": 11,
     "/join/{link_code}/": 6,
@@ -62,7 +65,7 @@ QUERIES = {
     "/studies/{open}/results/": 18,
     "/studies/{marked}/spans/": 19,
     "/studies/{open}/export/": 10,
-    "/studies/{open}/export/payment.csv": 10,
+    "/studies/{open}/export/payment.csv": 11,
     "/analyses/": 5,
     "/analyses/{table}/": 4,
     "/analyses/{analysis}/errors/": 10,
@@ -103,13 +106,15 @@ def differences(counts):
     return "; ".join(f"{each} makes {counts.get(each)}, not {QUERIES.get(each)}" for each in changed)
 
 
-def test_every_page_has_its_pinned_number_of_queries(db, small_filter):
+def test_every_page_has_its_pinned_number_of_queries(db, small_filter, prolific, settings):
     world = World()
+    add_to_world(world, prolific, settings)
     client = Visitor(world, "owner").client
     import_outputs(world.workspace, world.names["talks"], make_rows(1, papers=3), "outputs.csv")
     assert not (found := differences(count_queries(world, client))), found
 
     finish(join(Study.objects.get(name=world.names["open"])))
+    finisher(prolific)
     join(Study.objects.get(name=world.names["project"]))
     import_outputs(world.workspace, world.names["talks"], make_rows(9, papers=3), "outputs.csv")
     assert not (found := differences(count_queries(world, client))), found

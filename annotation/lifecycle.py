@@ -50,6 +50,8 @@ def delete_study(study: Study) -> None:
         Place.objects.filter(plan__study=study).update(
             plan=None
         )  # Their rounds are too many for one transaction.
+        # On PostgreSQL, a simulated rater could otherwise store a round between the cascade's steps.
+        list(study.raters.select_for_update().values_list("pk"))
         study.delete()
     study.type.clear_up()
 

@@ -13,7 +13,7 @@ class Batch(models.Model):
     plan = models.ForeignKey(Plan, models.CASCADE, null=True, related_name="batches")  # None until it opens.
     stage = models.PositiveSmallIntegerField(null=True)  # From 1, in a study that has stages.
     systems = models.JSONField()  # Those that have not been retired.
-    size = models.PositiveIntegerField(default=0)  # The places written so far.
+    size = models.PositiveIntegerField(default=0)  # In places.
     request = models.CharField(
         max_length=32, blank=True
     )  # A job that is run again finds its own batch by this.

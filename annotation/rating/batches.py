@@ -5,12 +5,11 @@ and researchers see nothing of it, and the next batch clears it away.
 """
 
 import json
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import connection, transaction
-from django.db.models import F, Min, QuerySet
+from django.db.models import Max, Min, Model, QuerySet
 
 from annotation.models import Batch, Place, Plan, Study
 from annotation.rating.models import Round, Slot
@@ -20,13 +19,14 @@ from annotation.sql import insert_rows
 from d2s_eval.design.assignment import PlannedRound
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.queueing import Progress
+from generation.imports.batches import short_transaction
 
-SLOTS_A_WRITE = 2_000
+SLOTS_A_WRITE = 3_000
 CHARACTERS_A_WRITE = 2_000_000
-PLACES_A_DELETE = 10
+ROWS_A_WRITE = 500  # Of places, and of rounds to delete with their slots.
 
 Shown = tuple[int, str, str]  # An output's id, and its lines and turns as JSON.
-Written = list[tuple[int, list[tuple[PlannedRound, list[Shown]]]]]  # Places, each with its number and rounds.
+Rounds = list[tuple[int, PlannedRound, list[Shown]]]  # Each with its place's id, and what its slots store.
 
 
 class Overtaken(Refusal):
@@ -43,14 +43,25 @@ def written(
         raise Refusal(
             f"{draft.unwritten_count:,} {draft.task.plural} have yet to be generated for these places."
         )
-    batch = study.batches.create(systems=draft.systems, planner=draft.planner_state, request=request)
+    size, state = len(draft.numbers), draft.planner_state
+    batch = study.batches.create(systems=draft.systems, size=size, planner=state, request=request)
     try:
-        for places in _in_writes(draft):
-            with _short_write(then_pause=places[-1][0] < draft.numbers.stop):
-                _write(batch, places)
+        places: list[Place] = []
+        for numbers in in_parts(draft.numbers, ROWS_A_WRITE):
+            with _writing(batch):
+                places += Place.objects.bulk_create(
+                    Place(batch=batch, number=number + 1) for number in numbers
+                )
+        done, total = 0, sum(map(len, draft.places))
+        for rounds in _in_writes(draft, places):
+            with _writing(batch):
+                _write(rounds)
+            done += len(rounds)
             if progress:
-                progress(places[-1][0] - draft.numbers.start, len(draft.numbers))
+                progress(done, total)
         yield batch
+        if study.plan_id:  # Any batch begun earlier was killed, or is out of date. A preview outdates none.
+            _abandon(study.batches.filter(pk__lt=batch.pk))
     finally:
         _abandon(Batch.objects.filter(pk=batch.pk))
         clear_leftovers()
@@ -64,20 +75,30 @@ def publish(batch: Batch, plan: Plan, draft: DraftPlan, stage: int | None = None
     if not Batch.objects.filter(pk=batch.pk).update(plan=plan, stage=stage):
         raise Overtaken
     batch.places.update(plan=plan)
-    _abandon(batch.study.batches.all())  # The rest were killed, or were planned from what is now out of date.
 
 
 def clear_leftovers() -> None:
     """Delete the places that belong to no plan and no batch. Nobody has rated them."""
-    leftovers = Place.objects.filter(plan=None, batch=None).order_by().values_list("pk", flat=True)
-    while places := list(leftovers[:PLACES_A_DELETE]):
-        among = f"({', '.join(['%s'] * len(places))})"
-        # The ORM would load every round and slot, to look for answers that point at them.
-        with _short_write(then_pause=len(places) == PLACES_A_DELETE), connection.cursor() as cursor:
-            rounds = f"annotation_round WHERE place_id IN {among}"
-            cursor.execute(f"DELETE FROM annotation_slot WHERE round_id IN (SELECT id FROM {rounds})", places)
-            cursor.execute(f"DELETE FROM {rounds}", places)
-            cursor.execute(f"DELETE FROM annotation_place WHERE id IN {among}", places)
+    places = list(Place.objects.filter(plan=None, batch=None).values_list("pk", flat=True))
+    rounds = [
+        pk
+        for part in in_parts(places, ROWS_A_WRITE)
+        for pk in Round.objects.filter(place__in=part).values_list("pk", flat=True)
+    ]
+    for part in in_parts(rounds, ROWS_A_WRITE):
+        with short_transaction():
+            _delete(Slot, "round_id", part)
+            _delete(Round, "id", part)
+    for part in in_parts(places, ROWS_A_WRITE):
+        with short_transaction():
+            _delete(Place, "id", part)
+
+
+def _delete(model: type[Model], column: str, values: list[int]) -> None:
+    """Delete rows unread. The ORM would load each, to look for answers that point at it."""
+    with connection.cursor() as cursor:
+        among = ", ".join(["%s"] * len(values))
+        cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE {column} IN ({among})", values)
 
 
 @transaction.atomic
@@ -88,17 +109,19 @@ def _abandon(batches: QuerySet[Batch]) -> None:
 
 
 @contextmanager
-def _short_write(*, then_pause: bool) -> Iterator[None]:
-    """Hold a transaction. SQLite's waiting writers only poll for the lock, so it is then left free for as long."""
-    with transaction.atomic():
-        began = time.monotonic()
+def _writing(batch: Batch) -> Iterator[None]:
+    """Hold a short transaction, during which nobody can abandon the batch."""
+    with short_transaction():
+        if not Batch.objects.filter(pk=batch.pk).select_for_update().exists():
+            raise Overtaken
         yield
-    if then_pause and connection.vendor == "sqlite":
-        time.sleep(time.monotonic() - began)
 
 
-def _in_writes(draft: DraftPlan) -> Iterator[Written]:
-    """Yield the places a few at a time, with what their slots store."""
+def _in_writes(draft: DraftPlan, places: Sequence[Place]) -> Iterator[Rounds]:
+    """Yield the rounds, a transaction's worth at a time.
+
+    They come by item, since each transaction then touches only a few pages of the indexes of items and outputs.
+    """
     outputs, unit = draft.outputs, draft.design.unit
     turns = {
         output: json.dumps(each)
@@ -112,16 +135,21 @@ def _in_writes(draft: DraftPlan) -> Iterator[Written]:
             lines[output] = json.dumps(lines_to_freeze(text, unit))
         return output, lines[output], turns.get(output, "[]")
 
-    places: Written = []
+    planned = [
+        (place.pk, each) for place, rounds in zip(places, draft.places, strict=True) for each in rounds
+    ]
+    rounds: Rounds = []
     slots = characters = 0
-    for number, place in zip(draft.numbers, draft.places, strict=True):
-        rounds = [(each, [shown(each.item, *author) for author in each.outputs]) for each in place]
-        places.append((number + 1, rounds))
-        slots += sum(len(each.outputs) for each in place)
-        characters += sum(len(text) + len(said) for _, row in rounds for _, text, said in row)
-        if slots >= SLOTS_A_WRITE or characters >= CHARACTERS_A_WRITE or number + 1 == draft.numbers.stop:
-            yield places
-            places, slots, characters = [], 0, 0
+    for place, each in sorted(planned, key=lambda pair: pair[1].item):
+        row = [shown(each.item, *author) for author in each.outputs]
+        rounds.append((place, each, row))
+        slots += len(row)
+        characters += sum(len(text) + len(said) for _, text, said in row)
+        if slots >= SLOTS_A_WRITE or characters >= CHARACTERS_A_WRITE:
+            yield rounds
+            rounds, slots, characters = [], 0, 0
+    if rounds:
+        yield rounds
 
 
 def _frozen_lines(plan: Plan, outputs: Sequence[int]) -> dict[int, str]:
@@ -137,17 +165,14 @@ def _frozen_lines(plan: Plan, outputs: Sequence[int]) -> dict[int, str]:
     return lines
 
 
-def _write(batch: Batch, places: Written) -> None:
-    if not Batch.objects.filter(pk=batch.pk).update(size=F("size") + len(places)):
-        raise Overtaken
-    stored = Place.objects.bulk_create(Place(batch=batch, number=number) for number, _ in places)
-    rounds = [(place.pk, *each) for place, (_, rest) in zip(stored, places, strict=True) for each in rest]
+def _write(rounds: Rounds) -> None:
+    last = Round.objects.aggregate(last=Max("pk", default=0))["last"]
     insert_rows(
         Round,
         ("place_id", "number", "item_id", "attention_score"),
         [(place, each.number, each.item, each.attention_score) for place, each, _ in rounds],
     )
-    found = Round.objects.filter(place__in=stored).values_list("place", "number", "pk")
+    found = Round.objects.filter(pk__gt=last).values_list("place", "number", "pk")
     ids = {(place, number): pk for place, number, pk in found}
     insert_rows(
         Slot,

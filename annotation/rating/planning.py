@@ -187,10 +187,10 @@ def count_rateable(corpus: Corpus, design: Design) -> int:
     return sum(len(each.writers) >= min(2, design.round_size) for each in candidates)
 
 
-def in_parts(ids: Collection[int]) -> Iterator[list[int]]:
+def in_parts(ids: Collection[int], size: int = ROWS_A_READ) -> Iterator[list[int]]:
     """Split ids into as many as one short query takes."""
     ordered = sorted(ids)
-    return (ordered[first : first + ROWS_A_READ] for first in range(0, len(ordered), ROWS_A_READ))
+    return (ordered[first : first + size] for first in range(0, len(ordered), size))
 
 
 def _stored_outputs(

@@ -43,13 +43,13 @@ class Bench:
         opened, stored = OPENED * scale, STORED * scale
         whole, subsets = self._drafts(scale)
         rows = [
-            await self._row(f"Open {opened:,} places, 4 systems", self._command("study", "open", whole)),
-            await self._row(f"Check a draft of {stored:,} places, 4 of 10 systems", self._checked(subsets)),
-            await self._row("Its overview", self._overview(subsets)),
-            await self._row("Open it", self._command("study", "open", subsets)),
+            await self.row(f"Open {opened:,} places, 4 systems", self.command("study", "open", whole)),
+            await self.row(f"Check a draft of {stored:,} places, 4 of 10 systems", self._checked(subsets)),
+            await self.row("Its overview", self._overview(subsets)),
+            await self.row("Open it", self.command("study", "open", subsets)),
         ]
         await self._add_place(subsets)  # A web process loads SciPy once.
-        return [*rows, await self._row("Add one place to it", self._add_place(subsets))]
+        return [*rows, await self.row("Add one place to it", self._add_place(subsets))]
 
     def _drafts(self, scale: int) -> tuple[str, str]:
         installation, random, corpus = self.server.installation, Random(scale), f"corpus{scale}"
@@ -72,7 +72,7 @@ class Bench:
             installation.run("study", "design", name, "--config", design)
         return whole, subsets
 
-    async def _row(self, name: str, action: Awaitable[Cost]) -> list[str]:
+    async def row(self, name: str, action: Awaitable[Cost]) -> list[str]:
         """Take an action, while a rater submits one round after another. An error of theirs ends the benchmark."""
         (rater,), waits = await self.server.admit(1), []
         settle(self.server.pids)
@@ -94,7 +94,7 @@ class Bench:
         ]
         return [name, *figures, str(len(waits)), f"{1000 * max(waits):.0f}"]
 
-    async def _command(self, *arguments: str) -> Cost:
+    async def command(self, *arguments: str) -> Cost:
         """Run a command, whose cost includes starting it. On PostgreSQL, the database's own work is not in it."""
         began, running = time.perf_counter(), self.server.installation.start(*arguments)
         _, status, usage = await asyncio.to_thread(os.wait4, running.process.pid, 0)

@@ -125,7 +125,8 @@ def test_stages_fill_the_budget_and_make_a_valid_rule(kind):
             for needed in (None, 3, 40, 9000):
                 sizes = stage_sizes(design, frame, needed)
                 assert sum(sizes) == budget - budget % block
-                assert min(sizes) >= 5 and not any(size % block for size in sizes)
+                assert min(sizes) >= 5
+                assert not any(size % block for size in sizes)
                 assert 2 <= len(stopping_rule(design, sizes).looks) <= stages
 
 

@@ -18,7 +18,7 @@ from tests.building import make_rows, make_study, work
 
 
 @pytest.fixture
-def one_place_a_write(monkeypatch):
+def one_round_a_write(monkeypatch):
     monkeypatch.setattr(batches, "SLOTS_A_WRITE", 1)
 
 
@@ -36,28 +36,29 @@ def layout(study):
     return list(slots.order_by(*fields[:3]).values_list(*fields))
 
 
-def test_no_place_is_seen_until_all_are_written(workspace, one_place_a_write):
+def test_no_place_is_seen_until_all_are_written(workspace, one_round_a_write):
     study, seen = make_study(workspace, open=False), []
     open_first(
         study,
         progress=lambda done, total: seen.append((done, total, Place.objects.exclude(plan=None).count())),
     )
-    assert seen == [(1, 3, 0), (2, 3, 0), (3, 3, 0)]
+    assert seen == [(done, 6, 0) for done in range(1, 7)]
     assert study.plan.places.count() == 3
 
 
 def test_a_killed_opening_shows_nothing_and_the_next_clears_it_away(
-    workspace, one_place_a_write, monkeypatch
+    workspace, one_round_a_write, monkeypatch
 ):
     study = make_study(workspace, open=False)
 
     def die(done, total):
         raise SystemExit
 
-    with monkeypatch.context() as killed, pytest.raises(SystemExit):
+    with monkeypatch.context() as killed:
         killed.setattr(batches, "_abandon", lambda _: None)  # A killed process cleans nothing up.
-        open_first(study, progress=die)
-    assert Place.objects.count() == 1
+        with pytest.raises(SystemExit):
+            open_first(study, progress=die)
+    assert Round.objects.count() == 1
     assert (Study.objects.get().status, Plan.objects.count()) == ("draft", 0)
     lifecycle.open_study(study)
     assert (Batch.objects.count(), Place.objects.count(), Round.objects.count()) == (1, 3, 6)
@@ -73,7 +74,7 @@ def test_a_design_that_changes_during_the_opening_is_not_opened(workspace):
     assert not Place.objects.exists()
 
 
-def test_two_people_who_add_places_at_once_both_get_them(workspace, one_place_a_write):
+def test_two_people_who_add_places_at_once_both_get_them(workspace, one_round_a_write):
     study, whole = make_study(workspace), make_study(workspace, "whole", places=7)
     others = [lambda: add_places(Study.objects.get(pk=study.pk), 1)]
     add_places(study, 3, progress=lambda *_: others and others.pop()())
@@ -100,7 +101,8 @@ def test_a_pilots_places_and_a_deleted_studys_are_cleared_away(workspace):
     lifecycle.open_study(study)
     assert Place.objects.count() == 25
     lifecycle.delete_study(study)
-    assert not Place.objects.exists() and not Slot.objects.exists()
+    assert not Place.objects.exists()
+    assert not Slot.objects.exists()
 
 
 def test_a_large_drafts_check_is_a_job_that_is_kept_until_something_changes(workspace, researcher, large):
@@ -109,7 +111,8 @@ def test_a_large_drafts_check_is_a_job_that_is_kept_until_something_changes(work
     def page():
         return researcher.get(study.get_absolute_url()).text
 
-    assert "Check the design of trial" in page() and "Open the study" not in page()
+    assert "Check the design of trial" in page()
+    assert "Open the study" not in page()
     work()
     with CaptureQueriesContext(connection) as queries:
         assert "will rate 6 items" in page()

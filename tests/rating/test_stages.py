@@ -39,7 +39,8 @@ def stops_by_itself(workspace):
     study = staged_study(workspace)
     run_until_stopped(study)
     state = stages.describe_stages(study.plan)
-    assert state.is_stopped and 1 < state.stage < 5
+    assert state.is_stopped
+    assert 1 < state.stage < 5
     assert (state.open_pairs, state.retired) == ([], ["zebra"])
     assert study.raters.count() == study.plan.places.count() < 30
     last = shown(study, state.stage)
@@ -104,9 +105,10 @@ def test_a_look_that_is_killed_leaves_nothing_and_one_that_is_repeated_does_noth
     def die(done, total):
         raise SystemExit
 
-    with monkeypatch.context() as killed, pytest.raises(SystemExit):
+    with monkeypatch.context() as killed:
         killed.setattr(batches, "_abandon", lambda _: None)  # A killed process cleans nothing up.
-        review_stage(die, **arguments)
+        with pytest.raises(SystemExit):
+            review_stage(die, **arguments)
     assert Place.objects.count() > study.plan.places.count() == first
     assert not StageLook.objects.exists()
 

@@ -14,7 +14,7 @@ from d2s_eval.engine.presenting.theme import default_template
 from d2s_eval.engine.systems import RETRIEVERS
 from d2s_eval.identifiers.codes import new_code
 from tests.api.client import LABELS, NOTES, OUTPUTS, RATINGS, as_body, as_form
-from tests.api.world import MARK, World, undone
+from tests.api.world import MARK, World, scores_of, undone
 from tests.prolific.people import add_to_world
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
@@ -164,7 +164,9 @@ TABLE = [
     (TEAM, "GET /analyses/{analysis}/power/"),
     (TEAM, "GET POST /corpora/{talks}/leaderboard/?split=train"),
     (TEAM, "GET POST /corpora/{talks}/statistics/"),
-    (TEAM, "GET POST /studies/{closed}/metrics/"),
+    (TEAM, "GET POST /studies/{closed}/judges/", {"judge": "{judge}", "requests": 1000}),
+    (TEAM, "GET /studies/{closed}/judges/replies/{judge}/"),
+    (TEAM, "GET /studies/{closed}/judges/export/replies.csv"),
     # Labelling and the filter
     (RESEARCHERS, "GET POST /labelling/", {"name": "new", "corpus": "{talks}"}),
     *((TEAM, f"GET /labelling/{{project}}/{each}") for each in ("", "annotators/", "export/labels.csv")),
@@ -281,7 +283,11 @@ TABLE = [
         for each in ("leaderboard", "retrieval", "statistics")
     ),
     (TEAM, "GET /api/corpora/{open}/scores/?system={system}"),
-    (TEAM, "GET POST /api/studies/{closed}/metrics/"),
+    (TEAM, "POST /api/studies/{closed}/metrics/"),
+    (TEAM, "GET POST /api/studies/{closed}/judges/", {"judge": "{judge}", "requests": 1000}),
+    *((TEAM, f"GET /api/studies/{{closed}}/judges/{each}/") for each in ("report", "export")),
+    (TEAM, "GET POST /api/studies/{closed}/judges/tables/", {"file": ("new.csv", scores_of("new"))}),
+    (TEAM, "DELETE /api/studies/{closed}/judges/tables/{scores}/"),
     # The API: labelling and the filter
     (RESEARCHERS, "GET /api/labelling/"),
     (TEAM_BY_FIELD, "POST /api/labelling/", {"name": "new", "design": {"corpus": "{talks}"}}),

@@ -8,8 +8,11 @@ from django.utils import timezone
 
 from analysis import analyses
 from analysis.filtering import labels, versions
+from analysis.judges.endpoints import add_judge
+from analysis.judges.uploads import upload_scores
 from annotation import lifecycle, survey
 from annotation.authoring import commissioning
+from annotation.cohorts import find_cohort
 from annotation.labelling import projects
 from annotation.models import Kind
 from d2s_eval.accounts import access
@@ -30,6 +33,10 @@ from tests.rating.test_viewer import deck_study
 from tests.tiny_documents import deck_pdf, import_files, pair
 
 MARK = "qqq"  # In every name and text of the workspace, so that a leak can be searched for.
+
+
+def scores_of(judge):
+    return "judge,item,system,score\n" + "".join(f"{judge},i{item},{MARK}-a,{item}\n" for item in range(6))
 
 
 class World:
@@ -55,6 +62,9 @@ class World:
         lifecycle.open_study(closed)
         finish(join(closed))
         lifecycle.close_study(closed)
+        for name in (f"{MARK}-judge", f"{MARK}-second"):
+            add_judge(workspace, name, "local", MARK)
+            scores = upload_scores(find_cohort(closed), f"{name}.csv", scores_of(f"{name}-table").encode())
         spans = {"type": "spans", "name": MARK, "text": MARK}
         marked = make_study(workspace, f"{MARK}-marked", rows=rows, places=1, questions=[spans])
         finish(join(marked))
@@ -97,6 +107,8 @@ class World:
             "draft": draft.name,
             "closed": closed.name,
             "marked": marked.name,
+            "judge": f"{MARK}-judge",
+            "scores": scores.pk,
             "talks": talks.name,
             "system": f"{MARK}-a",
             "rival": f"{MARK}-b",

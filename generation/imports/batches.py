@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
@@ -12,6 +13,7 @@ Row = TypeVar("Row")
 
 BATCH_ROWS = 3_000
 BATCH_CHARACTERS = 2_000_000
+ROWS_A_QUERY = 200  # A database takes only so many parameters.
 DELETED_AT_ONCE = 500
 LONGEST_PAUSE = 0.12  # A waiting writer asks again after about as long as it has waited, and at most 0.1 s.
 
@@ -43,9 +45,14 @@ def batched(sized_rows: Iterable[tuple[Row, int]]) -> Iterator[list[Row]]:
 def insert(model: type[Model], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     """Insert plain values, with JSON as text. `bulk_create` spends far longer on each row than the database does."""
     names = ", ".join(map(connection.ops.quote_name, fields))
-    places = ", ".join(["%s"] * len(fields))
+    places = f"({', '.join(['%s'] * len(fields))})"
     with connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({places})", rows)
+        for first in range(0, len(rows), ROWS_A_QUERY):
+            some = rows[first : first + ROWS_A_QUERY]
+            values = ", ".join([places] * len(some))
+            cursor.execute(
+                f"INSERT INTO {model._meta.db_table} ({names}) VALUES {values}", list(chain(*some))
+            )
 
 
 def delete_in_batches(rows: QuerySet[Any], size: int = DELETED_AT_ONCE) -> None:

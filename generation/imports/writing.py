@@ -100,7 +100,7 @@ class Writer:
         by_file: dict[str, str] = {}
         for row in rows:
             file, own = row.files.get(system, self.plan.file), row.output_metadata.get(system, {})
-            if stored := self.plan.stored.get((row.paper, row.key)):
+            if row.metadata and (stored := self.plan.stored.get((row.paper, row.key))):
                 # A value that the stored item has otherwise must belong to these outputs.
                 held = stored.metadata
                 own = {

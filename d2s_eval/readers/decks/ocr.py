@@ -33,7 +33,7 @@ def recognise(image: Image) -> list[Block]:
     if result.returncode:
         return []
     rows = []
-    for line in etree.fromstring(result.stdout).iterfind(".//*[@class='ocrx_word']/.."):
+    for line in dict.fromkeys(etree.fromstring(result.stdout).iterfind(".//*[@class='ocrx_word']/..")):
         confidences = [_numbers(word, "x_wconf")[0] for word in line]
         text = " ".join("".join(map(str, line.itertext())).split())
         if text and sum(confidences) / len(confidences) >= LEAST_CONFIDENCE:

@@ -1,6 +1,5 @@
 """Gathering rows into items. Rows that contradict each other are refused."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,7 +14,8 @@ from d2s_eval.wording import counted
 
 def identity(row: Row) -> tuple[str, str]:
     """Identify a row's item. Its number may have been saved as 1 on one row and as 1.0 on another."""
-    return row.paper, row.key[:-2] if re.fullmatch(r"\d+\.0", row.key) else row.key
+    is_float = row.key.endswith(".0") and row.key[:-2].isdecimal()
+    return row.paper, row.key[:-2] if is_float else row.key
 
 
 def gather(rows: Iterable[Row]) -> tuple[list[ItemOutputs], list[str]]:
@@ -25,7 +25,8 @@ def gather(rows: Iterable[Row]) -> tuple[list[ItemOutputs], list[str]]:
     systems: dict[str, str] = {}
     for row in rows:
         item = items.get(key := identity(row)) or items.setdefault(key, _Item(row))
-        item.describe(row)
+        if row.title or row.source or row.reference:
+            item.describe(row)
         for name, output in row.outputs.items():
             if name not in systems:
                 plain = unicodedata.normalize("NFKC", name).replace(" ", "").rstrip(".").casefold()
@@ -74,7 +75,7 @@ class _Item:
     def add_output(self, system: str, said: str | list[Turn], row: Row) -> None:
         output = _compose(row, said)
         earlier = self.outputs.setdefault(system, output)
-        if (earlier.text, earlier.turns) != (output.text, output.turns):
+        if earlier is not output and (earlier.text, earlier.turns) != (output.text, output.turns):
             advice = Advice(
                 "if another column tells them apart, name it", "columns", "system=NAME or item=NAME"
             )
@@ -109,13 +110,17 @@ class _Item:
         if any(instructions):
             hidden["the system message, since it differs between systems or there is a source"] += 1
         # A single exchange is a plain output, once the item shows what was asked.
-        plain = {name for name, each in self.outputs.items() if each.is_one_exchange() and (title or source)}
+        plain = {
+            name
+            for name, each in self.outputs.items()
+            if each.turns and each.is_one_exchange() and (title or source)
+        }
         if any(first_prompt(self.outputs[name].turns) != title for name in plain):
             hidden["each system's own wording of the prompt"] += 1
         turns = {name: each.turns for name, each in self.outputs.items() if each.turns and name not in plain}
         metadata = {name: value for name, value in self.first.metadata.items() if name not in varying}
         for each in outputs:
-            metadata = metadata | each.row.item_metadata
+            metadata |= each.row.item_metadata
         return ItemOutputs(
             *(self.first.key, self.first.paper, title, source, reference),
             {
@@ -127,7 +132,8 @@ class _Item:
             output_metadata={
                 name: own
                 for name, each in self.outputs.items()
-                if (
+                if each.row.metadata
+                and (
                     own := {
                         key: value for key, value in each.row.metadata.items() if metadata.get(key) != value
                     }

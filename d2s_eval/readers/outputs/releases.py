@@ -74,7 +74,8 @@ class Release:
     ) -> None:
         """`source` may be several papers. `known_items` help to tell items' names from systems' in decks' paths."""
         self.name, self._encoding, self._expected = files.name, encoding, (*EXPECTED_COLUMNS, *expected)
-        self._files, self._papers = files, source if isinstance(source, Files) else None
+        self._files = replace(files, found={})  # The tables' bytes are not needed once they are parsed.
+        self._papers = source if isinstance(source, Files) else None
         named = {"source": None if isinstance(source, Files) else source, "reference": reference}
         given = {role: unpacked(file) for role, file in named.items() if file}
         found = [

@@ -102,6 +102,12 @@ def read_rows(table: Table, mapping: ColumnMapping) -> list[Row]:
             )
         return turns or cell
 
+    names: dict[tuple[str, str], str] = {}
+
+    def named(row: Row, role: str, cell: str) -> str:
+        return names.get((role, cell)) or names.setdefault((role, cell), row.name(role, cell))
+
+    details = {role: roles[role] for role in DETAILS if role in roles}
     rows = []
     for number, *values in zip(
         table.rows.index.tolist(), *(table.rows[each].tolist() for each in columns), strict=True
@@ -109,20 +115,22 @@ def read_rows(table: Table, mapping: ColumnMapping) -> list[Row]:
         cells = dict(zip(columns, values, strict=True))
         row = Row(table.name, number)
         if "paper" in roles:
-            row.paper = row.name("paper", cells[roles["paper"]])
+            row.paper = named(row, "paper", cells[roles["paper"]])
         if "item" in roles:
-            row.key = row.name("item", cells[roles["item"]])
-        given = {role: cell for role in DETAILS if role in roles and (cell := cells[roles[role]]).strip()}
+            row.key = named(row, "item", cells[roles["item"]])
+        given = {role: cell for role, column in details.items() if (cell := cells[column]).strip()}
         if "reference" in given and roles["reference"] not in table.nested:
             row.reference_entries = table.lists.get(roles["reference"], {}).get(number, ())
-        _describe(row, {role: said(row, roles[role], cell, "user") for role, cell in given.items()})
+        if given:
+            _describe(row, {role: said(row, roles[role], cell, "user") for role, cell in given.items()})
         if mapping.text:
-            system = row.name("system", cells[mapping.system]) if mapping.system else UNNAMED
+            system = named(row, "system", cells[mapping.system]) if mapping.system else UNNAMED
             row.outputs[system] = said(row, mapping.text, cells[mapping.text], "assistant")
         for column, system in systems.items():
-            row.outputs[row.name("system", system)] = said(row, column, cells[column], "assistant")
-        values_by_name = {column: cell for column in extra if (cell := cells[column].strip())}
-        (row.metadata if mapping.text else row.item_metadata).update(values_by_name)
+            row.outputs[named(row, "system", system)] = said(row, column, cells[column], "assistant")
+        if extra:
+            values_by_name = {column: cell for column in extra if (cell := cells[column].strip())}
+            (row.metadata if mapping.text else row.item_metadata).update(values_by_name)
         rows.append(row)
     return rows
 

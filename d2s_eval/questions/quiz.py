@@ -80,7 +80,7 @@ class Quiz(RoundQuestion):
         yield outputs[0], 100 * fmean(row.value or 0 for row in rows)
 
     def summary(self) -> schema.Question:
-        return {"range": (0, 100)}
+        return {"range": (0, 100), "is_accuracy": True}
 
 
 def marked(rows: Sequence[Row], right_options: Sequence[str]) -> list[Row]:

@@ -53,8 +53,8 @@ def named_files(workspace):
     text, exif = PngImagePlugin.PngInfo(), Image.Exif()
     text.add_text("Software", png.name)
     exif[0x0131] = jpg.name
-    Image.new("RGBA", (300, 60), "red").save(png / "paper.png", pnginfo=text)
-    Image.new("L", (500, 100), "grey").save(jpg / "paper.jpg", exif=exif, comment=jpg.name)
-    Image.new("RGB", (400, 80), "blue").save(pdf / "paper.pdf", author=pdf.name, title=pdf.name)
+    Image.new("RGBA", (300, 60), "red").save(png / "one.png", pnginfo=text)
+    Image.new("L", (500, 100), "grey").save(jpg / "one.jpg", exif=exif, comment=jpg.name)
+    Image.new("RGB", (400, 80), "blue").save(pdf / "one.pdf", author=pdf.name, title=pdf.name)
     import_paths(workspace, [Path("named")], "named", columns={}, encoding=None, source=None, reference=None)
     return workspace.corpora.get(name="named")

@@ -17,6 +17,7 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.engine.embedder import Embedder
 from generation.decks.models import Deck
 from tests import word_vectors
+from tests.browser.deck_data import deck_studies
 from tests.browser.question_data import asking_studies
 from tests.building import finish, join, link_of, make_researcher, make_study
 from tests.installation import ROOT
@@ -43,6 +44,7 @@ def build():
     workspace, _ = Workspace.objects.get_or_create(name="default")
     _, token = create_token(make_researcher(workspace, EMAIL), "Tests")
     paths = forms_that_save(workspace) | uploaded_studies(workspace) | asking_studies(workspace)
+    paths |= deck_studies(workspace)
     print(json.dumps({"token": token, "paths": paths}))
 
 

@@ -98,8 +98,10 @@ def test_questions_open_once_pages_are_seen_and_a_reload_forgets_none(site, new_
     assert float(times["1", "3"]) >= 0.7
 
 
-def test_a_phone_swipes_and_pinches(site, new_page):
+def test_a_phone_with_a_poor_connection_swipes_and_pinches(site, new_page):
     page = new_page(**PHONE)
+    for lost in ("1/1", "1/2"):
+        page.route(f"**/{lost}/image", lambda route: route.abort(), times=1)
     panel = start(page, site["decks"]).first
     assert_usable(page)
     look_at(panel)

@@ -1,5 +1,6 @@
 """Rounds whose outputs are pictures: who can fetch them, what they tell, and the pages that must be seen."""
 
+import math
 import re
 from html import unescape
 
@@ -140,6 +141,9 @@ def test_the_preset_suits_what_was_uploaded(workspace, pages, unit, shown):
     assert [each.name for each in design.asked] == ["content", "design", "coherence"]
     assert all(len(set(each.anchors)) == 5 for each in design.asked)
     assert "each page" in design.consent
+    findings = check_design(lifecycle.create_study(workspace, "decks", design)).findings
+    minutes = math.ceil(shown * (90 + 3 * 6) / 60)  # For each output, a look and three answers.
+    assert any(f"roughly {minutes} minutes" in each.text for each in findings)
 
 
 def test_the_design_pages_preview_shows_the_pictures(workspace, researcher):

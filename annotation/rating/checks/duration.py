@@ -15,8 +15,8 @@ from d2s_eval.wording import counted
 
 LONG_MINUTES = 60
 SKIMMED = 5_000  # Characters. Raters look things up in a longer source, and do not read it through.
-SECONDS_A_PAGE = 10  # At least, since a picture may hold no text that can be counted.
-SECONDS_A_POSTER = 60
+SECONDS_A_PAGE = 15  # A picture's text is no guide, since it may be missing or misread.
+SECONDS_A_POSTER = 90
 
 
 def check_duration(draft_plan: DraftPlan) -> Iterator[Finding]:
@@ -32,8 +32,9 @@ def check_duration(draft_plan: DraftPlan) -> Iterator[Finding]:
 
     def length(output: int, text: str) -> int:
         """Count an output's characters. Looking at pages counts as reading for the same time."""
-        looking = max(SECONDS_A_POSTER, SECONDS_A_PAGE * pages[output]) if output in pages else 0
-        return max(len(text), looking * CHARACTERS_A_SECOND)
+        if output not in pages:
+            return len(text)
+        return max(SECONDS_A_POSTER, SECONDS_A_PAGE * pages[output]) * CHARACTERS_A_SECOND
 
     def seconds(planned: PlannedRound) -> float:
         title, source, reference = lengths[planned.item]
@@ -42,9 +43,8 @@ def check_duration(draft_plan: DraftPlan) -> Iterator[Finding]:
         return round_seconds(characters, len(planned.outputs), asked[reference > 0])
 
     minutes = ceil(median(sum(map(seconds, place)) for place in draft_plan.places) / 60)
-    estimate = (
-        f"Going by the texts' length and the questions, a rater needs roughly {counted(minutes, 'minute')}."
-    )
+    basis = "pages" if pages else "texts' length"
+    estimate = f"Going by the {basis} and the questions, a rater needs roughly {counted(minutes, 'minute')}."
     if minutes > LONG_MINUTES:
         yield Finding("warning", f"{estimate} That is long for one sitting: consider fewer rounds a rater.")
     else:

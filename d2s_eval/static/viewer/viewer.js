@@ -4,6 +4,8 @@ import { load, loadInOrder } from "./loading.js";
 import { Pages } from "./pages.js";
 import { Seen } from "./seen.js";
 
+const TURNING_KEYS = ["ArrowLeft", "ArrowRight", "PageUp", "PageDown"];
+
 const form = document.getElementById("round");
 const together = document.getElementById("together");
 const boxes = [...form.querySelectorAll(".viewing")];
@@ -30,8 +32,10 @@ function addressed({ key, target }) {
 
 addEventListener("keydown", (event) => {
   if (event.altKey || event.ctrlKey || event.metaKey) return;
+  const pages = addressed(event);
   // A key that is held down must not run through a whole deck.
-  if (event.repeat ? addressed(event)?.zoom.level === 1 && /^(Arrow[LR]|Page)/.test(event.key) : addressed(event)?.press(event.key)) event.preventDefault();
+  const isHeldTurn = event.repeat && pages?.zoom.level === 1 && TURNING_KEYS.includes(event.key);
+  if (isHeldTurn || (!event.repeat && pages?.press(event.key))) event.preventDefault();
 }, true);
 
 form.addEventListener("turning", (event) => {

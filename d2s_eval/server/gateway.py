@@ -8,8 +8,8 @@ import asyncio
 import io
 import sys
 from collections.abc import Awaitable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from itertools import chain
@@ -23,7 +23,7 @@ from granian.rsgi import RSGIProtocolClosed, RSGIReadError, Scope
 from d2s_eval.server.spool import Spool
 from d2s_eval.web.addresses import RATERS_PATHS
 
-THREADS = 4  # For each of raters' requests, researchers' and uploads, so that no kind holds up another.
+THREADS = 4  # For each kind of request, so that none holds up another.
 PATIENCE_SECONDS = 60  # For a whole body that is gathered, and for each block of an upload or a response.
 BODY_IN_MEMORY_BYTES = 64 * 1024
 RESPONSE_IN_MEMORY_BYTES = 512 * 1024
@@ -45,14 +45,15 @@ class Gateway:
 
     def __init__(self, application: WSGIApplication) -> None:
         self._application = application
-        self._raters, self._researchers, self._uploads = (ThreadPoolExecutor(THREADS) for _ in range(3))
-        self._raters_paths = (*RATERS_PATHS, settings.STATIC_URL)
+        self._raters, self._files, self._researchers, self._uploads = (
+            ThreadPoolExecutor(THREADS) for _ in range(4)
+        )
         self._gathered_bytes: int = settings.DATA_UPLOAD_MAX_MEMORY_SIZE  # A stranger may send no more.
 
     async def __call__(self, scope: Scope, protocol: Protocol) -> None:
         environ, loop = _environ(scope), asyncio.get_running_loop()
         length = int(environ.get("CONTENT_LENGTH", 0))
-        threads = self._raters if scope.path.startswith(self._raters_paths) else self._researchers
+        threads = self._threads_for(scope.path)
         body: IO[bytes] = io.BytesIO()
         try:
             if length > self._gathered_bytes:
@@ -68,6 +69,11 @@ class Gateway:
             protocol.write_str(refusal.status.value, [("connection", "close")], refusal.status.phrase)
         finally:
             body.close()
+
+    def _threads_for(self, path: str) -> ThreadPoolExecutor:
+        if path.startswith(RATERS_PATHS):
+            return self._raters
+        return self._files if path.startswith(settings.STATIC_URL) else self._researchers
 
     async def _gather(self, protocol: Protocol, body: IO[bytes]) -> int:
         """Read a whole body into the file, and return its length."""
@@ -90,13 +96,16 @@ class Exchange:
     loop: asyncio.AbstractEventLoop
     status: int = 0
     headers: list[tuple[str, str]] = field(default_factory=list)
+    _spool: Spool | None = None
 
     async def carry_out(self, threads: ThreadPoolExecutor) -> None:
-        self._spooled: asyncio.Future[Spool | None] = self.loop.create_future()
+        self._begun: asyncio.Future[None] = self.loop.create_future()
         made = threads.submit(self._respond)
-        spool = await self._spooled
-        if spool is None:
-            return
+        await self._begun
+        if self._spool:
+            await self._send(self._spool, made)
+
+    async def _send(self, spool: Spool, made: Future[None]) -> None:
         writer = self.protocol.writer(self.status, self.headers)
         is_whole = False
         try:
@@ -113,27 +122,36 @@ class Exchange:
             made.add_done_callback(lambda _: spool.close())
 
     def _respond(self) -> None:
-        spool = None
         try:
             response: Any = self.application(self.environ, self._start_response)
-            try:
-                blocks = _blocks(response)
-                start = next(blocks)
-                if len(start) <= RESPONSE_IN_MEMORY_BYTES:
-                    self.protocol.write_bytes(self.status, self.headers, start)
-                else:
-                    spool = Spool(self.loop)
-                    self.loop.call_soon_threadsafe(self._spooled.set_result, spool)
-                    spool.fill(chain([start], blocks))
-            finally:
-                response.close()
+            with closing(response):
+                self._hand_over(response)
         except BaseException as error:
-            if spool is not None:
+            if self._spool:
                 raise
-            self.loop.call_soon_threadsafe(self._spooled.set_exception, error)
+            self.loop.call_soon_threadsafe(self._begun.set_exception, error)
         else:
-            if spool is None:
-                self.loop.call_soon_threadsafe(self._spooled.set_result, None)
+            if not self._spool:
+                self.loop.call_soon_threadsafe(self._begun.set_result, None)
+
+    def _hand_over(self, response: Any) -> None:
+        """Give the response to granian if it is short or a static file, and otherwise to a spool."""
+        file = getattr(response, "file_to_stream", None)
+        if (
+            file
+            and self.status == HTTPStatus.OK
+            and self.environ["PATH_INFO"].startswith(settings.STATIC_URL)
+        ):
+            self.protocol.write_file(self.status, self.headers, file.name)
+            return
+        blocks = _blocks(response)
+        start = next(blocks)
+        if len(start) <= RESPONSE_IN_MEMORY_BYTES:
+            self.protocol.write_bytes(self.status, self.headers, start)
+            return
+        self._spool = Spool(self.loop)
+        self.loop.call_soon_threadsafe(self._begun.set_result, None)
+        self._spool.fill(chain([start], blocks))
 
     def _start_response(self, status: str, headers: list[tuple[str, str]], *_: Any) -> Any:
         self.status, self.headers = int(status[:3]), headers

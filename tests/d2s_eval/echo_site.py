@@ -2,10 +2,11 @@
 
 import hashlib
 import sys
+from pathlib import Path
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http import FileResponse, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.urls import path
 
 from d2s_eval.server import gateway
@@ -33,6 +34,7 @@ def stream(request, blocks):
 urlpatterns = [
     path("rate/echo/<path:rest>", echo),
     path("rate/stream/<int:blocks>", stream),
+    path("static/site.py", lambda request: FileResponse(Path(__file__).open("rb"))),  # noqa: SIM115
     path("unread", lambda request: HttpResponse(status=413)),
 ]
 

@@ -97,6 +97,10 @@ def test_half_a_body_never_passes_for_the_whole(port, size):
         assert not client.recv(100).startswith(b"HTTP/1.1 200")
 
 
+def test_a_static_file_is_sent_from_the_disk(port):
+    assert ask(port, "/static/site.py") == (200, (ROOT / "tests/d2s_eval/echo_site.py").read_bytes())
+
+
 def test_a_large_body_can_be_refused_unread(port):
     with begin(port, "POST /unread", "Content-Length: 100000000") as client:
         assert answer(client).status == 413

@@ -15,6 +15,13 @@ class RatingsForm(TableForm):
         max_length=255,
         help_text="CSV, TSV, XLSX or JSON. Choose several files to analyse them together.",
     )
+    judges = FilesField(
+        label="Judges' table",
+        required=False,
+        max_length=255,
+        help_text="A model's or a metric's answers about the same outputs, as judge, item, system, dimension, score. "
+        "The report says whether it could have replaced the raters.",
+    )
     by = forms.CharField(
         label="Split the results by",
         required=False,

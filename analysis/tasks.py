@@ -8,7 +8,7 @@ from analysis.answer_tables import group_column, rule_of
 from analysis.forms import RatingsForm
 from analysis.judges.reports import update_report
 from analysis.models import Analysis, analysing_code
-from analysis.uploads import read_stored
+from analysis.uploads import read_stored, unpack
 from annotation.models import Kind
 from d2s_eval.jobs.queueing import Outcome, Progress
 from d2s_eval.stats.schema import RatingsResult
@@ -17,6 +17,7 @@ from d2s_eval.stats.schema import RatingsResult
 def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
     # Imported here, since only a worker should pay for loading the scientific stack.
     from analysis.documents import draw_figures
+    from d2s_eval.python_api.judges import with_judges
     from d2s_eval.python_api.tables import analyse_table
 
     analysis = Analysis.objects.filter(pk=analysis_id).first()
@@ -29,8 +30,10 @@ def analyse(progress: Progress, analysis_id: int) -> Outcome | None:
     else:
         # Only a table that an earlier release accepted can be refused here, and its page shows the advice.
         with analysis.file.open() as file, RatingsForm().naming_fields():
-            table = read_stored(analysis.title, file.read(), analysis.options)
-        result, labels = analyse_table(table, difference=analysis.options.get("difference")), table.labels
+            upload = analysis.title, file.read(), analysis.options
+            table = read_stored(*upload)
+            result, labels = analyse_table(table, difference=analysis.options.get("difference")), table.labels
+            result = with_judges(result, table, unpack(*upload)[1], analysis.options)
     Analysis.objects.filter(pk=analysis_id).update(
         result_json=json.dumps(result),
         made_by=analysing_code(),

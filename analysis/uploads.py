@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from d2s_eval.readers.ratings import Judgements
 
 _NAMES = "files"  # The option that lists an archive's files.
+JUDGES = "judges"  # The option that says how many of the last files are judges' tables.
 _LONGEST_TITLE = 255
 
 
@@ -29,8 +30,16 @@ def pack(files: Sequence[tuple[str, bytes]], options: dict[str, Any]) -> tuple[s
 def read_stored(title: str, content: bytes, options: dict[str, Any]) -> "Judgements":
     from d2s_eval.python_api.tables import read_uploads  # Imported here, since pandas is slow to load.
 
+    return read_uploads(unpack(title, content, options)[0], cast(Any, options))
+
+
+def unpack(
+    title: str, content: bytes, options: dict[str, Any]
+) -> tuple[list[tuple[str, bytes]], list[tuple[str, bytes]]]:
+    """Return the raters' files and the judges', each with its name."""
     files = [(title, content)]
     if _NAMES in options:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             files = [(name, archive.read(str(number))) for number, name in enumerate(options[_NAMES])]
-    return read_uploads(files, cast(Any, options))
+    raters = len(files) - options.get(JUDGES, 0)
+    return files[:raters], files[raters:]

@@ -38,6 +38,12 @@ DESIGNS: dict[str, dict[str, Any]] = {
     "4 papers": {"raters": 24, "papers": 4},
     "2 systems": separate_items(5, 40, 30)
     | {"means": (0, 0), "variances": Variances(0.25, 0.06, 0.16, 0.57)},
+    "3 decisive papers": {
+        "raters": 24,
+        "papers": 3,
+        "means": (0, 0),
+        "variances": Variances(paper_system=5.7),
+    },
     "erratic": separate_items(12, 40, 15) | {"means": (0,) * 6, "erratic": 3, "shown": 4},
     "one at a time": separate_items(20, 60, 25) | {"shown": 1},
 }

@@ -94,6 +94,7 @@ def print_false_positives(design: str, studies: Iterable[ScoreDimension]) -> Non
                 any(pair["p"] < 0.05 for pair in (study["within_rounds"] or study["anova"]).get("tukey", [])),
                 any(pair["p"] < 0.05 for pair in model_of(study).get("contrasts", [])),
                 any(verdict["outcome"] == "holds" for verdict in study["verdicts"]),
+                any(verdict["outcome"] == "these_raters" for verdict in study["verdicts"]),
                 model_of(study)["status"] != "ok",
             )
             for study in studies
@@ -101,7 +102,9 @@ def print_false_positives(design: str, studies: Iterable[ScoreDimension]) -> Non
         axis=0,
     )
     print(
-        "{}: Tukey {:.1%}, mixed model {:.1%}, holds {:.1%} (no fit {:.1%})".format(design, *rates),
+        "{}: Tukey {:.1%}, model {:.1%}, holds {:.1%}, these_raters {:.1%} (no fit {:.1%})".format(
+            design, *rates
+        ),
         flush=True,
     )
 

@@ -52,6 +52,11 @@ class RatingsInput(TableInput):
         allow_empty=False,
         help_text="A table. Repeat it for several.",
     )
+    judges = serializers.ListField(
+        child=serializers.FileField(max_length=255),
+        default=list,
+        help_text="A table of judges' or metrics' answers, to hold against the raters'. Repeat it for several.",
+    )
     by = OptionalText(max_length=500, help_text="A column whose groups each get their own standings.")
     systems = Texts(default=list, help_text="The systems' columns, if each system has one.")
     scale = Texts(

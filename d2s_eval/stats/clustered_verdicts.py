@@ -1,5 +1,7 @@
 """A pair's tests from clustered errors: for shares, strengths, and scores that no mixed model is fitted to."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from d2s_eval.stats.clustered import Clustered
@@ -12,7 +14,11 @@ from d2s_eval.stats.schema import Tests
 def errors_of(errors: Clustered, pair: tuple[int, int], estimate: float) -> PairErrors:
     unit, (raters, sources) = np.eye(len(errors.inverse)), errors.counts(*pair)
     ratings = int(errors.n_rows[list(pair)].min())
-    return PairErrors(estimate, raters, sources, ratings, errors.variances(unit[pair[0]] - unit[pair[1]]))
+    variances = errors.variances(unit[pair[0]] - unit[pair[1]])
+    if variances.padding and abs(estimate) >= 1:
+        # Shares of all and none hide how sources differ, so the error is as if one more had gone the other way.
+        variances = replace(variances, floor=(2 / (sources + 1)) ** 2)
+    return PairErrors(estimate, raters, sources, ratings, variances)
 
 
 def clustered_tests(errors: PairErrors, family: Family) -> Tests:

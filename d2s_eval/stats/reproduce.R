@@ -635,6 +635,7 @@ analyze_dimension <- function(d) {
                                linear = linear_fit(d), refits = can_refit(d))
     }
   }
+  if (nlevels(d$rater) == 1) result$standings[c("ci_low", "ci_high")] <- NULL
   if (any(tolower(d[["lowerisbetter"]]) == "true")) result$standings <- lowest_first(result$standings)
   result$position <- position_effect(single)
   result

@@ -6,11 +6,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import cg
 
+from d2s_eval.stats.clustered import clustered_means
 from d2s_eval.stats.frames import Floats, Scores, cross
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.reml import indicator
 from d2s_eval.stats.schema import Mean, Model, Standing, WithinRounds
-from d2s_eval.stats.tukey import mean_with_interval
+from d2s_eval.stats.tukey import critical_t, mean_with_interval
 
 
 def rank_systems(scores: Scores, model: Model, within: WithinRounds | None) -> list[Standing]:
@@ -27,9 +28,24 @@ def rank_systems(scores: Scores, model: Model, within: WithinRounds | None) -> l
         }
         for row, raw in zip(means, np.nanmean(scores.means(scores.item), axis=0), strict=True)
     ]
+    if len(scores.rater) == 1:
+        standings = over_sources_alone(standings, scores)
     spread = float(np.ptp(scores.value)) or math.inf
     # Rounding keeps tied systems in the order of their names, whatever the last digits of the arithmetic.
     return sorted(standings, key=lambda row: -round((row["estimate"] or 0) / spread, 8))
+
+
+def over_sources_alone(standings: list[Standing], scores: Scores) -> list[Standing]:
+    """Give the standings intervals that take the raters as fixed, for a study with too few of them."""
+    errors, unit = clustered_means(scores)[1], np.eye(len(scores.system))
+    rows: list[Standing] = []
+    for row in standings:
+        system = scores.system.names.index(row["system"])
+        spread, estimate = errors.over_sources(unit[system]), row["estimate"] or 0
+        has_sources = errors.counts(system)[1] >= FEWEST_TO_GENERALISE
+        margin = critical_t(2, spread.df) * spread.se if has_sources else math.nan
+        rows.append({**row, "ci_low": estimate - margin, "ci_high": estimate + margin})
+    return rows
 
 
 def lowest_first(standings: list[Standing]) -> list[Standing]:

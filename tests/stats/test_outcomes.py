@@ -52,6 +52,12 @@ def test_a_difference_on_few_papers_lacks_papers_and_is_tested_within_them():
     )
 
 
+@pytest.mark.parametrize(("papers", "holds"), [(3, False), (12, True)])
+def test_winning_every_time_on_three_papers_does_not_hold(papers, holds):
+    choices = TYPES["preference"](0, raters=24, papers=papers, means=(20, 0))
+    assert (first(analyze(**choices))["outcome"] == "holds") == holds
+
+
 def test_one_rater_needs_at_least_two_more():
     verdict = first(analyze(simulate(0, **separate_items(1, 40, 40), means=(1.5, 0))))
     assert verdict["outcome"] == "these_raters"

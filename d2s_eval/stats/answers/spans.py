@@ -11,7 +11,6 @@ from d2s_eval.stats.agreement import ordinal_alpha
 from d2s_eval.stats.anova import paired_contrast
 from d2s_eval.stats.answers.table import Answers, Settings
 from d2s_eval.stats.bias import position_effect
-from d2s_eval.stats.clustered import clustered_means
 from d2s_eval.stats.comparison import compare_systems, standings_of
 from d2s_eval.stats.frames import Codes, Factor, Floats, Mask, Scores, cross
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
@@ -25,8 +24,7 @@ from d2s_eval.stats.schema import (
     Standing,
     SystemErrors,
 )
-from d2s_eval.stats.standings import lowest_first
-from d2s_eval.stats.tukey import critical_t
+from d2s_eval.stats.standings import lowest_first, over_sources_alone
 
 MAX_CATEGORIES = 500
 
@@ -175,16 +173,7 @@ def _dice(text: Codes, rater: Codes, start: Floats, end: Floats, others: Codes) 
 def _rank_penalties(standings: list[Standing], penalties: Scores) -> list[Standing]:
     """Put the lowest penalty first. With too few raters for the usual intervals, give them over sources alone."""
     if len(penalties.rater) < FEWEST_TO_GENERALISE:
-        errors, unit = clustered_means(penalties)[1], np.eye(len(penalties.system))
-        for row in standings:
-            system = penalties.system.names.index(row["system"])
-            spread, estimate = errors.over_sources(unit[system]), row["estimate"] or 0
-            margin = (
-                critical_t(2, spread.df) * spread.se
-                if errors.counts(system)[1] >= FEWEST_TO_GENERALISE
-                else np.nan
-            )
-            row["ci_low"], row["ci_high"] = estimate - margin, estimate + margin
+        standings = over_sources_alone(standings, penalties)
     return lowest_first(standings)
 
 

@@ -183,6 +183,8 @@ def adjustment(data: Comparison) -> str:
 def interval_meaning(data: Comparison) -> str:
     if all(row["ci_low"] is None for row in data["standings"]):
         return "There are too few ratings for intervals."
+    if data["n_raters_total"] == 1:
+        return clustered_intervals(data)
     over = f"raters and {source_noun(data)}s"
     if not data["within_rounds"]:
         return f"Intervals are over {over}."

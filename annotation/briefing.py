@@ -18,7 +18,7 @@ class Briefing:
     place_minutes: int
     keeps_place: bool  # True where no silence loses the rater their place.
     on_prolific: bool
-    pay: str  # Empty if the design has none, and for a pilot, whose raters the design does not promise it to.
+    pay: str  # Empty if the design has none, and for trial raters, to whom it is not promised.
     minutes: int | None
     trial: str  # "pilot", "simulated" or "preview"; empty for a real rater.
 
@@ -34,7 +34,7 @@ def brief(design: BaseDesign, kind: str) -> Briefing:
         place_minutes=design.place_minutes,
         keeps_place=design.recruitment == "personal" or kind in (Kind.PILOT, Kind.SIMULATED),
         on_prolific=design.recruitment == "prolific" and kind == Kind.REAL,
-        pay=str(design.pay) if design.pay and kind != Kind.PILOT else "",
+        pay=str(design.pay) if design.pay and kind == Kind.REAL else "",
         minutes=design.pay.minutes if design.pay else None,
         trial=trial,
     )

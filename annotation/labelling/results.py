@@ -93,12 +93,13 @@ def with_labels(raters: QuerySet[Any]) -> QuerySet[Any]:
     """Annotate annotators with `lines`, `unsure`, and `gold_right` of `gold_answered`, where unsure is no answer."""
     took_a_side = Q(assignments__label__in=[Label.DERIVABLE, Label.NOT_DERIVABLE])
     gold = Q(assignments__line__is_gold=True)
-    return raters.annotate(
+    labelled: QuerySet[Any] = raters.annotate(
         lines=Count("assignments", ~Q(assignments__label="")),
         unsure=Count("assignments", Q(assignments__label=Label.UNSURE)),
         gold_answered=Count("assignments", gold & took_a_side),
         gold_right=Count("assignments", gold & Q(assignments__label=F("assignments__line__verdict"))),
-    ).order_by("number")
+    )
+    return labelled.order_by("number")
 
 
 def seconds_a_line(annotator: Any) -> float | None:

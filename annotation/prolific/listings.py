@@ -253,6 +253,7 @@ def _move(listing: Listing, action: str, *, away_from: Collection[str], service:
             if listing.status not in away_from:
                 return
         else:
-            read(listing, service)
+            with suppress(Refusal):  # It is done, and the next poll shows that.
+                read(listing, service)
             return
     raise NoAnswer("Prolific did not answer. Try again: nothing is done twice.")

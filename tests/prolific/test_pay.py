@@ -14,6 +14,7 @@ from d2s_eval.readers.errors import InputError
 from tests.annotation.visitors import ids_of
 from tests.building import finish, join, link_of, make_study, send
 from tests.prolific.people import FLUENT, PAID
+from tests.rating.test_designing import DESIGN, fields
 
 FILE = b'corpus = "c"\nsystems = ["a", "b"]\n[pay]\ncurrency = "usd"\nminutes = 9\nreward = '
 
@@ -84,3 +85,17 @@ def test_the_recruit_page_sets_a_draft_up_and_says_what_is_wrong(workspace, rese
     codes = set(study.design.completion_codes.model_dump().values())
     assert (study.design.pay.cents, study.design.obstacles, len(codes)) == (250, [], 5)
     assert all(code in page for code in codes)
+
+
+def test_the_design_page_keeps_changes_and_removes_the_pay(workspace, researcher):
+    study = make_study(workspace, open=False, **PAID)
+
+    def save(**changes):
+        sent = fields(researcher.get(DESIGN)) | {f"pay-{name}": value for name, value in changes.items()}
+        response = researcher.post(DESIGN, sent)
+        study.refresh_from_db()
+        return response.text, study.design.pay and study.design.pay.cents
+
+    assert [save()[1], save(reward="1.15")[1]] == [250, 115]
+    assert "Fill in all three, or none." in save(minutes="")[0]
+    assert save(reward="", currency="", minutes="")[1] is None

@@ -136,7 +136,7 @@ def review(name: str, json: JsonOption = False, workspace: WorkspaceOption = DEF
     """List what each rater has earned, and what is due."""
     rows = review_rows(_study(workspace, name))
     if json:
-        print_json(ReviewRowSerializer(rows, many=True).data)
+        print_json([ReviewRowSerializer(row).data for row in rows])
         return
     table = Table("Rater", "Here", "On Prolific", "Flags", "Earned", "Due")
     for row in rows:

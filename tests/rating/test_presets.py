@@ -109,7 +109,7 @@ def test_one_system_alone_can_be_rated_but_not_compared(workspace):
 
 @pytest.mark.parametrize(("places", "rated"), [(None, "3 times"), (4, "0 to 1 times")])
 def test_the_check_of_one_output_a_round_counts_ratings_and_not_meetings(workspace, places, rated):
-    study = make_study(workspace, open=False, systems_per_round=1, places=places)
+    study = make_study(workspace, open=False, systems_per_round=1, places=places, ratings_per_item=3)
     found = findings(study)
     assert not check_design(study).errors
     assert (f"each output is rated {rated}." in found, "meet" in found) == (True, False)

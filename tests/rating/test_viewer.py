@@ -142,7 +142,9 @@ def test_the_preset_suits_what_was_uploaded(workspace, pages, unit, shown):
     assert all(len(set(each.anchors)) == 5 for each in design.asked)
     assert "each page" in design.consent
     findings = check_design(lifecycle.create_study(workspace, "decks", design)).findings
-    minutes = math.ceil(shown * (90 + 3 * 6) / 60)  # For each output, a look and three answers.
+    minutes = math.ceil(
+        (1 + shown * (90 + 3 * 6)) / 60
+    )  # The short source, then a look and three answers for each.
     assert any(f"roughly {minutes} minutes" in each.text for each in findings)
 
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from d2s_eval.accounts import access
 from d2s_eval.accounts.forms import ForgottenPasswordForm, InviteForm, JoinForm, TokenForm
 from d2s_eval.accounts.models import AccessLink, User
-from d2s_eval.web.addresses import absolute_url
+from d2s_eval.web.addresses import absolute_url, is_public
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, errors_on, posted
 
 
@@ -123,5 +123,9 @@ def remove(request: ResearcherRequest, pk: int) -> HttpResponse:
 
 
 def _show_link(request: ResearcherRequest, title: str, path: str) -> HttpResponse:
-    context = {"title": title, "url": absolute_url(path, request), "is_public": bool(settings.PUBLIC_URL)}
+    context = {
+        "title": title,
+        "url": absolute_url(path, request),
+        "is_public": is_public(settings.PUBLIC_URL),
+    }
     return render(request, "accounts/new_link.html", context)

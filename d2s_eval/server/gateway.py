@@ -6,6 +6,7 @@ Only a researcher's upload is read as it comes, since Django must first say whet
 
 import asyncio
 import io
+import os
 import sys
 from collections.abc import Awaitable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -69,6 +70,12 @@ class Gateway:
             protocol.write_str(refusal.status.value, [("connection", "close")], refusal.status.phrase)
         finally:
             body.close()
+
+    def __rsgi_del__(self) -> None:
+        """End the process. Were Python to finalise, a thread of granian's might still call it, and abort noisily."""
+        for threads in (self._raters, self._files, self._researchers, self._uploads):
+            threads.shutdown()
+        os._exit(0)
 
     def _threads_for(self, path: str) -> ThreadPoolExecutor:
         if path.startswith(RATERS_PATHS):

@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import time
 from pathlib import Path
 
 from django.conf import settings
@@ -22,6 +23,12 @@ def echo(request, **_):
     return JsonResponse({"path": request.path, "sha256": hashlib.sha256(body).hexdigest(), **headers})
 
 
+def slow(request):
+    print("begun", flush=True)
+    time.sleep(1)
+    return HttpResponse("finished")
+
+
 def stream(request, blocks):
     def content():
         yield from (BLOCK for _ in range(blocks))
@@ -35,6 +42,7 @@ urlpatterns = [
     path("rate/echo/<path:rest>", echo),
     path("rate/stream/<int:blocks>", stream),
     path("static/site.py", lambda request: FileResponse(Path(__file__).open("rb"))),  # noqa: SIM115
+    path("slow", slow),
     path("unread", lambda request: HttpResponse(status=413)),
 ]
 

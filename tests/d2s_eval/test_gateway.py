@@ -5,7 +5,7 @@ import json
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection, HTTPResponse, IncompleteRead
 
 import pytest
@@ -16,15 +16,22 @@ from tests.services import free_port, is_listening, wait_until
 BLOCK = bytes(range(256)) * 1024
 
 
-@pytest.fixture(scope="module")
-def port():
+@contextmanager
+def site(**pipes):
     port = free_port()
-    with subprocess.Popen([sys.executable, "-m", "tests.d2s_eval.echo_site", str(port)], cwd=ROOT) as server:
+    command = [sys.executable, "-m", "tests.d2s_eval.echo_site", str(port)]
+    with subprocess.Popen(command, cwd=ROOT, text=True, **pipes) as server:
         try:
             wait_until(lambda: is_listening(port))
-            yield port
+            yield server, port
         finally:
             server.terminate()
+
+
+@pytest.fixture(scope="module")
+def port():
+    with site() as (_, port):
+        yield port
 
 
 def ask(port, path, body=None):
@@ -110,3 +117,12 @@ def test_a_download_that_breaks_does_not_look_whole(port):
     assert ask(port, "/rate/stream/1?fail")[0] == 500
     with pytest.raises((IncompleteRead, ConnectionError)):
         ask(port, "/rate/stream/8?fail")
+
+
+def test_stopping_lets_a_request_finish_and_prints_nothing():
+    with site(stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as (server, port):
+        with begin(port, "GET /slow") as client:
+            assert server.stdout.readline() == "begun\n"
+            server.terminate()
+            assert answer(client).read() == b"finished"
+        assert (server.stdout.read(), server.wait()) == ("", 0)

@@ -13,6 +13,7 @@ from analysis import analyses, downloads, low_scores, marks
 from analysis.api import serializers
 from analysis.api.serializers import ResultsSerializer
 from analysis.exports import export_table, exported_cohort
+from analysis.judges.overview import analyse_with_judges
 from analysis.models import Analysis
 from annotation.api.cohorts import TrialSerializer
 from annotation.cohorts import Cohort, find_cohort, list_cohorts
@@ -110,7 +111,7 @@ def analyse_table(request: ResearcherRequest, file: list[UploadedFile[bytes]], *
 
     They hold scores, choices, picks, ranks, options or error spans, or else labels (annotator, item, label).
     """
-    return analyses.analyse_uploads(request.user.workspace, file, options)
+    return analyse_with_judges(request.user.workspace, file, options.pop("judges", ()), options)
 
 
 @api.get("analyses/<int:pk>/", returns=ResultsSerializer, is_pending=is_running)

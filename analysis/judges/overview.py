@@ -1,13 +1,17 @@
 """What the page, the API and the commands say of a study's judges."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from analysis.analyses import needs_a_look, visible_analysis
+from django.core.files.uploadedfile import UploadedFile
+
+from analysis.analyses import analyse_uploads, needs_a_look, visible_analysis
 from analysis.judges.reports import frozen_plan, update_report
 from analysis.models import Analysis
+from analysis.uploads import JUDGES
 from annotation.cohorts import Cohort
-from d2s_eval.accounts.models import User
+from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.stats.blocks import Report
@@ -49,3 +53,15 @@ def compare_judges(cohort: Cohort, *, by: User | None = None) -> Comparison:
             f"Answers to {cohort.study} are still coming in. Judges are set against them once the study has results."
         )
     raise Refusal(f"{cohort.study} has no answers from {cohort.kind} raters to set judges against.")
+
+
+def analyse_with_judges(
+    workspace: Workspace,
+    files: Sequence[UploadedFile[bytes]],
+    judges: Sequence[UploadedFile[bytes]],
+    options: dict[str, Any],
+) -> Analysis:
+    """Analyse uploaded tables of raters' answers, and hold any judges' tables against them."""
+    return analyse_uploads(
+        workspace, [*files, *judges], options | {JUDGES: len(judges)} if judges else options
+    )

@@ -201,7 +201,7 @@ def _ask_together(
 def _store(
     judge: Judge, plan: Plan, showing: Showing, loaded: LoadedRound, message: Message, heard: Heard
 ) -> None:
-    rows = defaultdict(list)
+    rows: dict[str, list[dict[str, object]]] = defaultdict(list)
     for answer in loaded.marked(heard.answers):
         rows[answer.prompt.question.table.analysed_as] += showing.rows(answer)
     plan.judge_replies.filter(judge=judge, shown=showing.key, is_rejected=True).delete()

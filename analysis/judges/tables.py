@@ -71,7 +71,8 @@ def _metrics(plan: Plan) -> tuple[pd.DataFrame, dict[str, str]]:
     """Give the metrics that a paper would report, with their display names."""
     fields = [f"output__{field}" for field in _OUTPUT.values()]
     scored = Score.objects.filter(output__in=shown_outputs(plan)).order_by("pk")
-    rows, labels = [], {}
+    rows = []
+    labels: dict[str, str] = {}
     for *output, task, values in scored.values_list(*fields, "output__item__task", "values"):
         own = {
             name: f"{label} ({kind.source})"

@@ -1,8 +1,8 @@
 """Tables of scores that judges or metrics gave elsewhere. One is stored whole or not at all."""
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 
@@ -15,6 +15,9 @@ from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
 from d2s_eval.readers.errors import InputError
 from d2s_eval.stats.judges.schema import EVERY_QUESTION, MAX_JUDGES
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 OPTIONS = ("columns", "missing", "encoding")
 MOST_UPLOADED_JUDGES = (
@@ -55,13 +58,10 @@ def upload_scores(
         raise InputError(name, f"has no row about an output of {study}. {_names_to_use(plan, min(shown))}")
 
     judges = sorted({judge for frame in judged.frames.values() for judge in frame["rater"].unique()})
-    stored = {
-        kind: {
-            column: json.loads(frame[column].to_json(orient="values", double_precision=15))
-            for column in frame
-        }
-        for kind, frame in judged.frames.items()
-    }
+    try:
+        stored = {kind: _as_columns(kind, frame) for kind, frame in judged.frames.items()}
+    except ValueError as error:
+        raise InputError(name, str(error)) from error
     with transaction.atomic():
         lock(study)
         if known := study.score_tables.filter(checksum=checksum).first():
@@ -84,10 +84,20 @@ def remove_scores(table: ScoreTable) -> None:
         update_reports(plan)
 
 
+def _as_columns(kind: str, frame: "pd.DataFrame") -> dict[str, list[Any]]:
+    """Turn a long table into JSON, having checked it as the statistics will."""
+    from d2s_eval.stats.answers.table import Settings
+    from d2s_eval.stats.judges.units import read_answers
+    from d2s_eval.stats.results import as_json
+
+    read_answers(kind, frame, Settings())
+    return as_json({column: frame[column].tolist() for column in frame.columns})
+
+
 def _names_to_use(plan: Plan, example: tuple[str, str, str]) -> str:
     _, item, system = example
     questions = ", ".join(each.name for each in plan.design_as(Design).asked if each.table.analysed_as)
-    return f"Name items and systems as the study does, such as {item} and {system}. Its dimensions are: {questions}"
+    return f"Name items and systems as the study does, such as {item} and {system}. Its dimensions are {questions}."
 
 
 def _check_names(study: Study, judges: list[str]) -> None:

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from analysis import analyses, downloads
 from analysis.forms import RatingsForm
+from analysis.judges.overview import analyse_with_judges
 from analysis.models import Analysis
 from d2s_eval.web.pages import (
     ResearcherRequest,
@@ -33,7 +34,8 @@ def upload(request: ResearcherRequest) -> HttpResponse:
     form = RatingsForm(**posted(request))
     if form.is_valid():
         with errors_on(form, "file"), form.naming_fields():
-            return redirect(analyses.analyse_uploads(workspace, form.cleaned_data["file"], form.options()))
+            files, judges = form.cleaned_data["file"], [*filter(None, form.cleaned_data.get("judges", ()))]
+            return redirect(analyse_with_judges(workspace, files, judges, form.options()))
     earlier = workspace.analyses.filter(plan=None).only("workspace", "title", "created_at").reverse()
     return render(request, "analysis/upload.html", {"form": form, "page": page_of(request, earlier)})
 

@@ -11,15 +11,17 @@ from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.judges import EXPECTED_COLUMNS, Judged, Rated, read_judges
 from d2s_eval.readers.ratings import Judgements
 from d2s_eval.readers.table_files import name_files
-from d2s_eval.readers.tables import read_table
+from d2s_eval.readers.tables import Table, parse_table, read_table
 from d2s_eval.readers.tables.frames import table_from_frame
 from d2s_eval.stats.judges.assessment import add_judges
+
+Source = Path | pd.DataFrame | tuple[str, bytes]  # The last is an upload's name and content.
 
 
 def with_judges(
     result: Mapping[str, Any],
     found: Judgements,
-    sources: Sequence[Path | pd.DataFrame],
+    sources: Sequence[Source],
     options: ReadingOptions,
 ) -> dict[str, Any]:
     """Add the judges in `sources`, if there are any, to the analysis of the raters' tables in `found`."""
@@ -31,10 +33,7 @@ def with_judges(
         )
     rated, judged, names = Rated.in_frames(found.frames.values()), Judged(), []
     for source in sources:
-        if isinstance(source, Path):
-            table = read_table(source, expected=EXPECTED_COLUMNS, encoding=options.get("encoding"))
-        else:
-            table = table_from_frame(source)
+        table = _table(source, options.get("encoding"))
         own = read_judges(
             table,
             rated,
@@ -55,3 +54,11 @@ def with_judges(
             "name all three as that table does",
         )
     return dict(result)
+
+
+def _table(source: Source, encoding: str | None) -> Table:
+    if isinstance(source, Path):
+        return read_table(source, expected=EXPECTED_COLUMNS, encoding=encoding)
+    if isinstance(source, tuple):
+        return parse_table(*source, expected=EXPECTED_COLUMNS, encoding=encoding)
+    return table_from_frame(source)

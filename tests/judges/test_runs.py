@@ -22,7 +22,7 @@ from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
 from d2s_eval.questions import question_types
 from d2s_eval.web.downloads import Format, encode
-from tests.api.client import Api
+from tests.api.client import RATINGS, Api, as_form
 from tests.building import SYSTEMS, finish, join, make_rows, work
 from tests.chat_server import completion
 from tests.judges.standin import by_the_text, said, text_of
@@ -281,3 +281,14 @@ def test_numeric_columns_of_an_outputs_upload_are_judges(workspace, owner, tmp_p
         "bleu": ("metric", 6),
         "gpt-4o": ("model", 6),
     }
+
+
+def test_a_judges_table_goes_beside_an_uploaded_one_and_is_no_rater(owner, researcher):
+    own = RATINGS.replace("rater", "judge").replace("r0,", "gpt,").split("r1,")[0]
+    files = {"file": ("people.csv", RATINGS), "judges": ("judges.csv", own)}
+    started = Api(owner)("POST analyses/", 202, **files)
+    page = researcher.generic("POST", "/analyses/", *as_form(files))["Location"]
+    work()
+    result = Api(owner)(f"GET analyses/{started['id']}/")["result"]
+    assert (result["n_raters"], result["judging"]["judges"]) == (4, ["gpt"])
+    assert "gpt (model)" in researcher.get(page).text

@@ -179,6 +179,17 @@ def test_a_lean_toward_the_first_or_the_longer_is_named_and_a_fair_judge_is_not_
     assert (text.count("more wins to what is shown earlier"), text.count("favours longer")) == (1, 1)
 
 
+def test_scores_that_follow_the_position_alone_show_it():
+    truth = outputs(8)
+    own = scored(truth, 0, judge="j", position=np.tile([1, 2, 3, 4], 8))
+    own = pd.concat([own, own.assign(position=5 - own["position"])]).assign(
+        score=lambda rows: rows["position"]
+    )
+    found, text = judged(people(truth), own)
+    assert (found["j"]["position_bias"]["ci_low"], found["j"]["faults"][0]) == (1, "constant")
+    assert "higher scores to what is shown later" in text
+
+
 def test_a_wide_table_of_metrics_meets_scores_and_choices_by_any_spelling(tmp_path):
     truth = outputs()
     metrics = truth.drop(columns=["dimension", "truth"]).assign(

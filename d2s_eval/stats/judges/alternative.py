@@ -71,7 +71,7 @@ class Contest:
         if not self._by_label:
             return -(answers - self._rows["others"]).abs()
         alike = self._votes.reindex(pd.MultiIndex.from_arrays([self._unit, answers]), fill_value=0)
-        return alike.to_numpy() - answers.eq(self._rows["label"]).astype(float)
+        return -answers.eq(self._rows["label"]).astype(float) + alike.to_numpy(float)
 
     def _leads(self, closeness: "pd.Series[float]") -> pd.DataFrame:
         return self._rows[["rater"]].assign(lead=np.sign((self._own - closeness).round(DIGITS)))

@@ -1,41 +1,53 @@
 """A judge's leaning toward the place where an output is shown, and toward long outputs."""
 
-from dataclasses import replace
-
+import numpy as np
 import pandas as pd
 
 from d2s_eval.stats.answers.ratings import Ratings
 from d2s_eval.stats.answers.table import Answers
-from d2s_eval.stats.bias import position_effect
+from d2s_eval.stats.frames import Floats, Scores
 from d2s_eval.stats.judges.agreement import both_ways
-from d2s_eval.stats.judges.resampling import Resamples
+from d2s_eval.stats.judges.resampling import DIGITS, Resamples, ratio
 from d2s_eval.stats.judges.schema import LengthBias, PositionBias
-from d2s_eval.stats.judges.units import OUTPUT, UNIT, are_comparisons
+from d2s_eval.stats.judges.units import OUTPUT, UNIT, are_comparisons, names_of
+from d2s_eval.stats.rounds import Rounds
 from d2s_eval.stats.schema import Dimension
 
 
-def position_bias(table: Answers, own: Dimension, answers: pd.DataFrame) -> PositionBias | None:
-    """Give the effect of position that the judge's `own` analysis finds, or None where no position is known."""
-    found, compares = own["position"], are_comparisons(answers)
+def position_bias(table: Answers, own: Dimension, answers: pd.DataFrame, seed: int) -> PositionBias | None:
+    """Estimate the effect of position, or give None where it is not known or each system kept its place."""
     if isinstance(table, Ratings):
-        # One judge is one rater, so its errors are clustered by source instead.
-        found = position_effect(replace(table.scores, rater=table.scores.source), table.position)
-    if found is None or len(found["means"]) < 2:
+        return _on_scores(table.scores, table.position, seed)
+    if not are_comparisons(answers) or (found := own["position"]) is None:
         return None
-    same = None
-    if compares:
-        orders = answers.groupby(UNIT).agg(orders=("order", "nunique"), choices=("value", "nunique"))
-        swapped = orders["choices"][orders["orders"] > 1]
-        same = float(swapped.eq(1).mean()) if len(swapped) else None
-    if same is None and "estimate" not in found:  # Each system always stood in the same place.
+    orders = answers.groupby(UNIT).agg(orders=("order", "nunique"), choices=("value", "nunique"))
+    swapped = orders["choices"][orders["orders"] > 1]
+    if swapped.empty and "estimate" not in found:
         return None
     return {
-        "of": "wins" if compares else "score",
+        "of": "wins",
         "value": found.get("estimate"),
         "ci_low": found.get("ci_low"),
         "ci_high": found.get("ci_high"),
-        "same_in_both_orders": same,
+        "same_in_both_orders": float(swapped.eq(1).mean()) if len(swapped) else None,
     }
+
+
+def _on_scores(scores: Scores, position: Floats, seed: int) -> PositionBias | None:
+    """Regress scores on position, with item and system held fixed.
+
+    The raters' test clusters by rater and needs some noise, and a judge is one rater who may have none.
+    """
+    known = ~np.isnan(position)
+    if not known.any():
+        return None
+    scores = scores.where(known)
+    place, score = Rounds(scores).residuals(np.column_stack([position[known], scores.value])).T
+    if not round(place @ place, DIGITS):
+        return None
+    resamples = Resamples(names_of(scores), seed)
+    slopes = ratio(resamples.mean(place * score), resamples.mean(place * place).round(DIGITS))
+    return {"of": "score", **resamples.bounded(slopes.round(DIGITS)), "same_in_both_orders": None}
 
 
 def length_bias(paired: pd.DataFrame, lengths: pd.DataFrame, sign: int, seed: int) -> LengthBias | None:

@@ -79,12 +79,9 @@ class Panel:
         else:
             alt_test, n_off_scale = on_another_scale(), 0
         output_level = correlate(shared, "mean", "judge", self.seed)
-        low = output_level["ci_low"]
-        is_chance = shared["judge"].nunique() == 1 < shared["mean"].nunique() or (
-            low is not None and low <= 0
-        )
+        is_constant = shared["judge"].nunique() == 1 < shared["mean"].nunique()
         verdicts = compare_verdicts(self.found["verdicts"], summary["verdicts"])
-        faults = faults_of(verdicts, alt_test, is_chance, len(shared) / len(self.means))
+        faults = faults_of(verdicts, alt_test, output_level, is_constant, len(shared) / len(self.means))
         standings = _standings(self.found), _standings(summary)
         sign = -1 if self.found["lower_is_better"] else 1
         assessed: Judge = {
@@ -103,7 +100,7 @@ class Panel:
             "people": self._agreement,
             "verdicts": verdicts,
             "alt_test": alt_test,
-            "position_bias": None if is_metric else position_bias(table, summary, answers),
+            "position_bias": None if is_metric else position_bias(table, summary, answers, self.seed),
             "length_bias": length_bias(paired, lengths, sign, self.seed),
         }
         more: dict[str, Any] = self._votes_matched(paired) if by_label else {}

@@ -39,9 +39,7 @@ class Resamples:
 
     def spearman(self, first: ArrayLike, second: ArrayLike) -> Floats:
         """Correlate ranks that are computed once."""
-        x, y = (
-            stats.rankdata(np.round(each, DIGITS)) - (len(self._group) + 1) / 2 for each in (first, second)
-        )
+        x, y = (stats.rankdata(_rounded(each)) - (len(self._group) + 1) / 2 for each in (first, second))
         mean_x, mean_y = self.mean(x), self.mean(y)
         spread = (self.mean(x * x) - mean_x**2).round(DIGITS) * (self.mean(y * y) - mean_y**2).round(DIGITS)
         return ratio(self.mean(x * y) - mean_x * mean_y, np.sqrt(np.maximum(spread, 0))).clip(-1, 1)
@@ -55,7 +53,7 @@ class Resamples:
 
     def correlation(self, first: ArrayLike, second: ArrayLike, rhos: Floats, n: int) -> RankCorrelation:
         """Describe how two lists of values agree, given Spearman's rho between them in each resample."""
-        rho, rounded = self.bounded(rhos), (np.round(each, DIGITS) for each in (first, second))
+        rho, rounded = self.bounded(rhos), (_rounded(each) for each in (first, second))
         tau = None if rho["value"] is None else float(stats.kendalltau(*rounded).statistic)
         return {
             "n": n,
@@ -68,3 +66,7 @@ class Resamples:
 
 def ratio(numerator: Floats, denominator: Floats) -> Floats:
     return numerator / np.where(denominator > 0, denominator, np.nan)
+
+
+def _rounded(values: ArrayLike) -> Floats:
+    return np.asarray(values, float).round(DIGITS)

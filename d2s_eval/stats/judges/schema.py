@@ -11,7 +11,9 @@ FEWEST_OUTPUTS = 30  # Of one rater, for the alternative-annotator test.
 LEAST_SHARE = 0.8  # A judge must answer, find the raters' differences and be borne out this often.
 
 AltStatus = Literal["passed", "failed", "constant_passes", "too_few", "other_scale"]
-Fault = Literal["reversed", "chance", "failed", "constant_passes", "missed", "unsupported", "unanswered"]
+Fault = Literal[
+    "reversed", "constant", "chance", "failed", "constant_passes", "missed", "unsupported", "unanswered"
+]
 
 
 class Bounded(TypedDict):

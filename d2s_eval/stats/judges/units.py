@@ -12,7 +12,7 @@ from d2s_eval.stats.answers.options import Options
 from d2s_eval.stats.answers.ratings import Ratings
 from d2s_eval.stats.answers.spans import Spans
 from d2s_eval.stats.answers.table import Answers, Settings
-from d2s_eval.stats.frames import Factor
+from d2s_eval.stats.frames import Factor, Scores
 
 OUTPUT = ["paper", "item", "system"]
 UNIT = [*OUTPUT, "rival"]
@@ -33,8 +33,7 @@ def read_answers(kind: str, frame: pd.DataFrame, settings: Settings) -> Answers:
 def answers_of(table: Answers, leading: str) -> pd.DataFrame:
     """List the answers to a table's one question, repeats included. `order` is 1 where `system` was shown first."""
     scores = table.scores
-    rows = pd.DataFrame({role: _names(getattr(scores, role)) for role in ("rater", *OUTPUT)}, dtype=str)
-    rows = rows.assign(answer=table.answer, value=scores.value)
+    rows = names_of(scores).assign(answer=table.answer, value=scores.value)
     if isinstance(table, HeadToHead):
         return _meetings(rows.assign(position=table.position).dropna(subset="value"), table.has_ties)
     if isinstance(table, Options):
@@ -46,6 +45,10 @@ def answers_of(table: Answers, leading: str) -> pd.DataFrame:
     rows["value"] = rows.groupby("answer")["value"].transform("sum")
     rows = rows.drop_duplicates("answer").assign(rival="", order=0)
     return rows if "label" in rows else rows.assign(label="")
+
+
+def names_of(scores: Scores) -> pd.DataFrame:
+    return pd.DataFrame({role: _names(getattr(scores, role)) for role in ("rater", *OUTPUT)}, dtype=str)
 
 
 def merge_repeats(answers: pd.DataFrame) -> pd.DataFrame:

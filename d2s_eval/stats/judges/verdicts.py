@@ -4,10 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from d2s_eval.stats.judges.schema import LEAST_SHARE, AltTest, Fault, PairOutcome, VerdictCounts
+from d2s_eval.stats.judges.schema import (
+    LEAST_SHARE,
+    AltTest,
+    Fault,
+    PairOutcome,
+    RankCorrelation,
+    VerdictCounts,
+)
 from d2s_eval.stats.schema import DIFFERENT, HeadToHeadDimension, PairVerdict, Record
 
-_GRAVE: set[Fault] = {"reversed", "chance", "failed", "constant_passes"}
+_WEAK = 0.3  # A correlation below this is of no use.
+_GRAVE: set[Fault] = {"reversed", "constant", "chance", "failed", "constant_passes"}
 
 
 def compare_verdicts(people: Sequence[PairVerdict], judge: Sequence[PairVerdict]) -> VerdictCounts:
@@ -30,11 +38,16 @@ def compare_verdicts(people: Sequence[PairVerdict], judge: Sequence[PairVerdict]
     }
 
 
-def faults_of(verdicts: VerdictCounts, alt_test: AltTest, is_chance: bool, answered: float) -> list[Fault]:
+def faults_of(
+    verdicts: VerdictCounts, alt_test: AltTest, agreement: RankCorrelation, is_constant: bool, answered: float
+) -> list[Fault]:
     """List what speaks against a judge, the gravest first. `answered` is its share of what the raters answered."""
-    right = verdicts["right"]
+    right, low, high = verdicts["right"], agreement["ci_low"], agreement["ci_high"]
+    # A wide interval from few answers says nothing against a judge, though it must stop a yes.
+    is_chance = low is not None and low <= 0 and (alt_test["status"] == "passed" or (high or 0) < _WEAK)
     found: dict[Fault, bool] = {
         "reversed": verdicts["reversed"] > 0,
+        "constant": is_constant,
         "chance": is_chance,
         "failed": alt_test["status"] == "failed",
         "constant_passes": alt_test["status"] == "constant_passes",

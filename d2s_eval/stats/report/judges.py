@@ -33,7 +33,7 @@ _TESTS = {
     "other_scale": "another scale",
 }
 _UNTESTED = {
-    "too_few": f"No rater shares {FEWEST_OUTPUTS} answers with it and another rater, which the test of that needs.",
+    "too_few": f"To test it as one more rater, a rater must share {FEWEST_OUTPUTS} answers with it and with others.",
     "other_scale": "Its scores are on a scale of its own, so it cannot be tested as one more rater.",
 }
 _METHOD = (
@@ -71,11 +71,12 @@ def judges_sections(result: Data, name: Names) -> list[Section]:
     title = "Could a judge have replaced the raters?"
     if not asked:
         return [Section("judges", title, notes)] if notes else []
-    answers: list[Block] = [Paragraph(_METHOD)]
+    answers: list[Block] = []
     details: list[Block] = [Paragraph(_ALT_TEST), Paragraph(_BIAS)]
     for question, judges in asked.items():
         answers += [Heading(question), *_answers(judges, name), _agreement(question, judges)]
         details += [Heading(question), *_details(question, judges, name)]
+    answers.append(Paragraph(_METHOD))
     if notes:
         details += [Heading("What was read"), *notes]
     return [Section("judges", title, answers), Section("judges-details", "Judges in detail", details, True)]
@@ -86,34 +87,35 @@ def _marked(judge: str, found: Judge) -> str:
 
 
 def _answers(judges: Judges, name: Names) -> Iterator[Block]:
-    items = []
+    """Answer for each judge. Metrics are many, so those that fall short share one paragraph."""
+    items, metrics = [], {}
     for judge, found in judges.items():
-        if found["by"] == "model" or found["alt_test"]["status"] != "other_scale":
+        if found["by"] == "metric" and found["could_replace"] in ("no", "cannot_tell"):
+            metrics[judge] = found
+        else:
             outcome, headline = _ANSWERS[found["could_replace"]]
             items.append(Verdict(outcome, headline.format(_marked(judge, found)), _reasons(found, name)))
     if items:
         yield Verdicts(items)
-    metrics = {
-        judge: found
-        for judge, found in judges.items()
-        if found["by"] == "metric" and found["alt_test"]["status"] == "other_scale"
-    }
     if metrics:
         yield Paragraph(_about_metrics(metrics))
 
 
 def _about_metrics(metrics: Judges) -> str:
-    text = "A metric has a scale of its own, so it cannot be tested as one more rater."
+    sentences = []
     if failed := [judge for judge, found in metrics.items() if found["could_replace"] == "no"]:
-        text += (
-            f" {listing(failed)} could not have replaced the raters, for agreeing with them no better than chance, "
-            "or for missing or reversing their verdicts."
-        )
+        sentences.append(f"Of the metrics, {listing(failed)} could not have replaced the raters.")
     if others := [judge for judge in metrics if judge not in failed]:
-        text += f" These answers do not rule out {listing(others)}."
+        sentences.append(
+            f"These answers cannot tell whether {listing(others)} could have replaced the raters."
+        )
+    if any(found["alt_test"]["status"] == "other_scale" for found in metrics.values()):
+        sentences.append(
+            "A metric has a scale of its own, so only its agreement and its verdicts are tested."
+        )
     if any(found["is_reversed"] for found in metrics.values()):
-        text += " Lower is better on this question, so the metrics are reversed, and positive is agreement."
-    return text
+        sentences.append("Lower is better here, so the metrics are reversed, and positive is agreement.")
+    return " ".join(sentences)
 
 
 def _reasons(found: Judge, name: Names) -> str:
@@ -137,8 +139,12 @@ def _reasons(found: Judge, name: Names) -> str:
         liked = "higher scores to" if position["of"] == "score" else "more wins to"
         sentences.append(f"It gives {liked} what is shown {'earlier' if is_earlier else 'later'}.")
     if (length := found["length_bias"]) and _excludes_zero(length["excess"]):
-        longer = "longer" if (length["excess"]["value"] or 0) > 0 else "shorter"
-        sentences.append(f"It favours {longer} outputs more than the raters do.")
+        # A judge that is merely noisy falls short of the raters' liking for length, and favours nothing.
+        own, excess = length["judge"] or 0, length["excess"]["value"] or 0
+        if own * excess > 0 and abs(own) > abs(length["people"] or 0):
+            sentences.append(
+                f"It favours {'longer' if own > 0 else 'shorter'} outputs more than the raters do."
+            )
     if found["n_off_scale"]:
         sentences.append(
             f"Off the raters' scale, and counted as given: {counted(found['n_off_scale'], 'score')}."
@@ -153,6 +159,10 @@ def _fault(fault: Fault, found: Judge, name: Names) -> str:
             pair = next(each for each in verdicts["pairs"] if each["outcome"] == "reversed")
             return (
                 f"It puts {name(pair['judge'] or '')} above {name(pair['people'] or '')}, against the raters."
+            )
+        case "constant":
+            return (
+                f"With any repeats and orders taken together, it gives every {found['unit']} the same answer."
             )
         case "chance":
             return "Its agreement with the raters is not shown to be better than chance."

@@ -33,7 +33,7 @@ class RatingsForm(TableForm):
         required=False,
         max_length=5000,
         help_text="Makes the verdict “equivalent” possible. In points, such as 0.3; for choices and options a share, "
-        "such as 0.1. For one a question: fluency=0.3; overall=0.1.",
+        "such as 0.1. Or by question: fluency=0.3; overall=0.1.",
     )
     columns = LinesField("Other column names", "One to a line, such as rater=WorkerId.")
     systems = LinesField("Systems' columns", "Where each system has a column: their names, one to a line.")

@@ -113,7 +113,7 @@ def needs(seeds: range) -> None:
     """Take the advice of a pilot of 5 raters, and repeat the study at that size with the pilot's gap as the truth."""
     family, held = Family(2), []
     for seed in seeds:
-        design = {"systems": 2, "likert": False, "variances": Variances(rater_system=0.15)}
+        design: dict[str, Any] = {"systems": 2, "likert": False, "variances": Variances(rater_system=0.15)}
         (pilot,) = errors_in(study(seed, gap=0.5, **design, **separate_items(5, 60, 60))).values()
         if any_passes([clustered_tests(pilot, family)["general"]]):
             continue

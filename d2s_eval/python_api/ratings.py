@@ -173,5 +173,5 @@ def _listed(values: str | Iterable[str | float]) -> list[str]:
 
 
 def _flat_verdict(row: dict[str, Any]) -> dict[str, Any]:
-    test = deciding_test(cast(PairVerdict, row)) or {}
+    test: Mapping[str, object] = deciding_test(cast(PairVerdict, row)) or {}
     return {**test, **(row["effect"] or {}), **(row["needs"] or {}), **row}

@@ -80,7 +80,8 @@ def row_panels(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[Fi
         across = min(len(titles), 2 if len(titles) == 4 else 3)
         width = label_width + max(4.5, 2.4 * across)
     else:
-        across = 1 if label_width >= 1.8 else 3 if len(titles) == 3 else 2
+        across, widest_label = (3, 1.3) if len(titles) == 3 else (2, 1.8)  # Three never wrap as two and one.
+        across = across if label_width < widest_label else 1
         width = across * label_width + max(4.8, 2.1 * across)
     down = math.ceil(len(titles) / across)
     figure = Figure(figsize=(width, down * (max(map(len, rows)) * row_height + 1) + 0.45))

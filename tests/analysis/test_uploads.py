@@ -72,6 +72,17 @@ def test_the_page_and_the_api_store_several_files_as_one_analysis(researcher, ap
     assert shares(api(f"GET analyses/{started['id']}/")["result"]) == SHARES
 
 
+def test_the_page_and_the_api_take_the_smallest_difference_that_matters(researcher, api, no_figures):
+    assert "above zero" in researcher.post(reverse("analyse"), {"file": uploads(), "difference": "much"}).text
+    researcher.post(reverse("analyse"), {"file": uploads(), "difference": "0.2"})
+    api("POST analyses/", 202, file=uploads(), difference=["preference=0.4"])
+    work()
+    assert [each.result["dimensions"]["preference"]["difference"] for each in Analysis.objects.all()] == [
+        0.2,
+        0.4,
+    ]
+
+
 def test_one_bad_file_is_named_and_nothing_is_stored(researcher):
     bad = SimpleUploadedFile("late.csv", f"{HEADER}r9,x,news,elm,oak,dunno".encode())
     page = researcher.post(reverse("analyse"), {"file": [*uploads(), bad]}).text

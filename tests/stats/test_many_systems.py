@@ -9,8 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import d2s_eval
-from analysis.api.serializers import RatingsInput
-from analysis.forms import RatingsForm
 from benchmarks.question_rates import separate_items
 from benchmarks.simulated_studies import simulate
 from d2s_eval.stats.ranks import rank_ranges
@@ -75,12 +73,7 @@ def test_latex_leaves_the_pairs_out_and_html_folds_them(table):
     assert page.index("Ranks") < page.index("<details>") < page.index("s11 − s00")
 
 
-def test_the_difference_reaches_the_command_the_form_and_the_api(table, capsys):
+def test_the_difference_reaches_the_command(table, capsys):
     call_command("analyze", str(table), "--json", "--difference", "quality=1.2")
     verdicts = json.loads(capsys.readouterr().out)["dimensions"]["quality"]["verdicts"]
     assert "equivalent" in {verdict["outcome"] for verdict in verdicts}
-    form = RatingsForm({"difference": "quality=1.2; other=2"})
-    form.is_valid()
-    assert form.cleaned_data["difference"] == {"quality": 1.2, "other": 2}
-    assert "above zero" in RatingsForm({"difference": "-1"}).errors["difference"][0]
-    assert RatingsInput().validate_difference(["0.3"]) == 0.3

@@ -119,9 +119,12 @@ def _methods(result: RatingsResult, name: Names) -> Iterator[str]:
             "Where a difference was not shown for new raters, we also tested it for these raters alone, with errors "
             f"clustered by {source} and adjusted for all pairs."
         )
+    margins: dict[str, list[str]] = {}
     for title, data in result["dimensions"].items():
         if any(verdict["equivalence"] for verdict in data["verdicts"]):
-            yield f"For {title}, we tested equivalence within {margin_phrase(data)} by two one-sided tests."
+            margins.setdefault(margin_phrase(data), []).append(title)
+    for margin, titles in margins.items():
+        yield f"For {listing(titles)}, we tested equivalence within {margin} by two one-sided tests."
     if any(verdict["on_shared_items"] for verdict in verdicts):
         yield "Systems that were rated on different items were compared on the items that they share."
     if any(verdict["independent_items"] for verdict in verdicts):

@@ -7,7 +7,7 @@ from pathlib import PurePath
 import pandas as pd
 
 from d2s_eval.readers.errors import InputError
-from d2s_eval.readers.numbers import as_number, plain
+from d2s_eval.readers.numbers import as_number, doubtful_mark, plain
 from d2s_eval.readers.ratings import Judgements, read_ratings
 from d2s_eval.readers.ratings.cells import is_missing
 from d2s_eval.readers.ratings.roles import EXPECTED_COLUMNS as RATERS_COLUMNS
@@ -119,7 +119,8 @@ def read_judges(
     if not judge:
         names = sorted({name for frame in frames.values() for name in frame["rater"].unique()})
         notes.append(f"No column names a judge, so the answers go by the names {', '.join(names)}.")
-    return Judged(frames, _lengths(table, frames.values(), lengths), [*found.reading.sentences, *notes])
+    sentences = [each.replace("” as rater", "” as judge") for each in found.reading.sentences]
+    return Judged(frames, _lengths(table, frames.values(), lengths), [*sentences, *notes])
 
 
 def _find(table: Table, *names: str) -> str | None:
@@ -198,7 +199,7 @@ def _lengths(table: Table, frames: Collection[pd.DataFrame], columns: Mapping[st
     found = [pd.DataFrame(columns=["paper", "item", "system", "length"])]
     for side, column in columns.items():
         cells = table.rows[column]
-        numbers = cells.map({cell: as_number(cell) for cell in cells.unique()}).astype(float)
+        numbers = cells.map({cell: _count(cell) for cell in cells.unique()}).astype(float)
         if (bad := numbers.isna() & ~cells.map(is_missing)).any():
             row = cells.index[bad][0]
             raise InputError(f"{table.name}, row {row}", f"the length {cells[row]!r} is not a number")
@@ -206,3 +207,8 @@ def _lengths(table: Table, frames: Collection[pd.DataFrame], columns: Mapping[st
             own = frame[["paper", "item", side]].rename(columns={side: "system"})
             found.append(own.assign(length=numbers.loc[frame.index].to_numpy()))
     return pd.concat(found)
+
+
+def _count(cell: str) -> float | None:
+    """Read a length, in which "1,250" and "1.250" can only mean 1250."""
+    return as_number(cell.replace(doubtful_mark(cell), ""))

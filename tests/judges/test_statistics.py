@@ -163,7 +163,7 @@ def test_a_lean_toward_the_first_or_the_longer_is_named_and_a_fair_judge_is_not_
     votes = pd.concat([chosen(truth, n, rater=f"r{n}").query("system_a < system_b") for n in range(3)])
     wordy = truth.assign(truth=truth["truth"] + length / 60)
     judges = [
-        chosen(truth.assign(length=length), 7, 0.3, judge="fair"),
+        chosen(truth.assign(length=[f"{10 * each:,}" for each in length]), 7, 0.3, judge="fair"),
         chosen(truth, 8, lean=1.5, judge="first"),
         chosen(wordy, 9, judge="wordy"),
     ]
@@ -243,6 +243,7 @@ def test_what_matches_nothing_is_named_or_refused():
     truth = outputs(6)
     ratings, own = people(truth), scored(truth, 7, judge="j")
     assert "k on “style”" in judged(ratings, pd.concat([own, own.assign(judge="k", dimension="style")]))[1]
+    assert "nobody rated: ant.." in judged(ratings, own.replace("ant", "ant."))[1]
     with pytest.raises(InputError, match="no answer to a question"):
         judged(ratings, own.assign(item=own["item"] + "x"))
     with pytest.raises(InputError, match="already answered"):

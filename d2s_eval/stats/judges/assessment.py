@@ -53,7 +53,10 @@ def add_judges(
                 dimensions[panel.name]["judges"][judge] = assessed
                 unused -= _askings(frame)
     assessed_names = [name for name in names if any(name in each["judges"] for each in dimensions.values())]
-    judging: Judging = {"judges": assessed_names, "notes": [*notes, *_left_out(unused)]}
+    judging: Judging = {
+        "judges": assessed_names,
+        "notes": [*notes, *_left_out(unused), *_unrated(result["systems"], judges)],
+    }
     together = {
         name: rates(pd.concat(leads))
         for name in names
@@ -99,3 +102,18 @@ def _left_out(unused: set[tuple[str, str]]) -> list[str]:
     if not named:
         return []
     return [f"Left out, since no rater answered such a question about the same outputs: {listing(named)}."]
+
+
+def _unrated(systems: Sequence[str], judges: Frames) -> list[str]:
+    sides = (
+        frame[side]
+        for frame in judges.values()
+        for side in frame
+        if side in ("system", "system_a", "system_b")
+    )
+    others = sorted({name for side in sides for name in side.unique()} - {"", *systems})
+    return (
+        [f"Left out of the judges' answers, as systems that nobody rated: {listing(others)}."]
+        if others
+        else []
+    )

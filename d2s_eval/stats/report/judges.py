@@ -122,9 +122,7 @@ def _reasons(found: Judge, name: Names) -> str:
     verdicts, test = found["verdicts"], found["alt_test"]
     sentences = [_fault(fault, found, name) for fault in found["faults"] if fault != "missed"]
     if test["status"] == "passed":
-        sentences.insert(
-            0, "It is as near to the raters as they are to each other, allowing for its lower cost."
-        )
+        sentences.append("It passes the test as one more rater, with a handicap for its lower cost.")
     elif test["status"] in _UNTESTED:
         sentences.append(_UNTESTED[test["status"]])
     if total := verdicts["right"] + verdicts["missed"] + verdicts["reversed"]:

@@ -43,7 +43,8 @@ def review_stage(progress: Progress, plan_id: int, last_submission: int | None) 
     while plan and (batch := stages.due_for_look(plan)):
         answers, cohort = stages.counted_answers(plan), cohort_of(plan, Kind.REAL)
         rule, excluded = rule_of(cohort), [str(rater) for rater in cohort.raters.exclude(exclusion="")]
-        assert rule is not None and batch.stage is not None
+        assert rule is not None
+        assert batch.stage is not None
         design = plan.design_as(Design)
         tables = analysis_arguments(design.asked, answer_frames(cohort))
         found = review(rule, systems=design.systems, stage=batch.stage, excluded=excluded, **tables)

@@ -5,8 +5,7 @@ withdrawal can open a settled pair again, and bring its systems back.
 """
 
 from dataclasses import dataclass
-from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 from django.db import transaction
@@ -34,7 +33,6 @@ class StageState:
     finished: int = 0
     systems: int | None = None
     open_pairs: int | None = None
-    looked_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,11 @@ class Stages:
     pairs: int | None  # This and the next two are known from the first look on.
     open_pairs: list[OpenPair]
     retired: list[str]
-    review: Job | None  # The job that applies the rule, until it has done so.
+    review_id: int | None  # Of the job that applies the rule, until it has done so.
+
+    @cached_property
+    def review(self) -> Job | None:
+        return Job.objects.filter(pk=self.review_id).first() if self.review_id else None
 
 
 def notice_finish(plan: Plan) -> None:
@@ -136,7 +138,6 @@ def describe_stages(plan: Plan) -> Stages:
     finishers = plan.raters.filter(kind=Kind.REAL, status=Rater.Status.COMPLETE).order_by()
     finished = dict(finishers.values_list("place__batch").annotate(Count("pk")))
     review = batches[-1].review
-    waits = review is not None and review.status != Job.Status.DONE
     is_stopped = len(looks) == len(batches) and plan.study.status == Study.Status.CLOSED
     states = [_state(number, each, finished.get(each.pk, 0)) for number, each in enumerate(batches, start=1)]
     states += [
@@ -151,17 +152,15 @@ def describe_stages(plan: Plan) -> Stages:
         pairs=looks[-1].pairs if looks else None,
         open_pairs=[OpenPair(*each) for each in looks[-1].open_pairs] if looks else [],
         retired=[name for name in batches[0].systems if name not in batches[-1].systems],
-        review=review if waits else None,
+        review_id=review.pk if review and review.status != Job.Status.DONE else None,
     )
 
 
 def _state(number: int, batch: Batch, finished: int) -> StageState:
     if not hasattr(batch, "look"):
         return StageState(number, "open", batch.size, finished, len(batch.systems))
-    look = batch.look
-    return StageState(
-        number, "looked_at", batch.size, finished, len(batch.systems), len(look.open_pairs), look.at
-    )
+    still_open = len(batch.look.open_pairs)
+    return StageState(number, "looked_at", batch.size, finished, len(batch.systems), still_open)
 
 
 def _record_look(batch: Batch, plan: Plan, review: Review, answers: str) -> str:

@@ -274,7 +274,9 @@ class Design(BaseDesign):
         compared = self.compared
         if self.primary_questions:
             return [each for each in compared if each.name in self.primary_questions]
-        return [each for each in compared if each.type == compared[0].type]
+        # The study could never stop on a question that no item has the reference for.
+        certain = [each for each in compared if not each.needs_reference] or compared
+        return [each for each in certain if each.type == certain[0].type]
 
     @property
     def differences(self) -> dict[str, float]:

@@ -1,6 +1,7 @@
 import io
 import json
 from collections import Counter, defaultdict
+from random import Random
 
 import pandas as pd
 import pytest
@@ -15,6 +16,7 @@ from analysis.stages import review_stage
 from annotation import lifecycle, moderation
 from annotation.models import Kind, Place, StageLook, Study
 from annotation.rating import batches, monitoring, stages
+from annotation.rating.bots import Bot
 from annotation.rating.checks import check_design
 from annotation.rating.lifecycle import add_places
 from annotation.rating.models import Slot
@@ -25,7 +27,7 @@ from d2s_eval.errors import Refusal
 from d2s_eval.jobs.models import Job
 from tests.building import join, link_of, send, work
 from tests.installation import migrated_postgres
-from tests.rating.staged import fill_stage, run_until_stopped, send_bot, staged_study
+from tests.rating.staged import QUESTION, fill_stage, run_until_stopped, send_bot, staged_study
 
 FAR_APART = {"zebra": 1.0, "yak": 4.0, "xerus": 7.0}
 
@@ -221,3 +223,25 @@ def test_the_check_gives_the_costs_and_warns_of_a_small_budget(workspace):
 def test_a_design_that_cannot_be_staged_is_refused(settings, message):
     with pytest.raises(DesignError, match=message):
         from_settings({"corpus": "c", "systems": ["a", "b"]} | settings)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"questions": (), "systems_per_round": 2},
+        {"questions": [{"type": "preference", "name": "better", "text": "Which?"}], "systems_per_round": 2},
+        {"questions": [{"type": "yes_no", "name": "true", "text": "Is it?"}, QUESTION]},
+    ],
+)
+def test_other_questions_are_looked_at_and_an_early_look_is_counted(workspace, design):
+    study = staged_study(workspace, difference=0.2, budget=10, rounds=2, **design)
+    for _ in range(5):
+        Bot(Random(study.raters.count())).take(link_of(study))
+    work()
+    assert stages.describe_stages(study.plan).pairs == 3 * len(study.design.primary)
+    send(join(study))
+    analysis = analyses.analyse_study(study, Kind.REAL)
+    work()
+    analysis.refresh_from_db()
+    assert analysis.result["stopping"]
+    assert early_looks(study).count() == 1

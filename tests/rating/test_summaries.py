@@ -159,7 +159,7 @@ def test_raters_get_prose_beside_the_abstract_and_no_page_says_slide(corpus, res
         (1, 1, "Error: No round shows 4 systems"),
         (1, 2, "Error: The systems fall into 2 groups that never meet"),
         (3, 2, "Warning: The design is thin"),
-        (3, 2, "no difference can be said to hold"),
+        (3, 2, "compared only through other systems"),
         (3, 2, "No output is rated twice"),
     ],
 )

@@ -40,7 +40,6 @@ class StageSerializer(serializers.Serializer[Any]):
     finished = serializers.IntegerField()
     systems = serializers.IntegerField(allow_null=True)
     open_pairs = serializers.IntegerField(allow_null=True, help_text="How many its look left open.")
-    looked_at = serializers.DateTimeField(allow_null=True)
 
 
 class OpenPairSerializer(serializers.Serializer[Any]):

@@ -9,6 +9,8 @@ from annotation.rating.planning import DraftPlan
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.wording import counted
 
+GENEROUS = 1.5  # A budget this many times the need is worth a remark.
+
 
 def check_stages(draft_plan: DraftPlan) -> Iterator[Finding]:
     design, sizes = draft_plan.design, draft_plan.stages
@@ -22,6 +24,13 @@ def check_stages(draft_plan: DraftPlan) -> Iterator[Finding]:
     )
     if others := [each.name for each in design.compared if each.name not in design.differences]:
         yield Finding("note", f"The study does not wait for {some(others, 'other question')} to be settled.")
+    stored = draft_plan.corpus.items.to_write(draft_plan.task)
+    if (unasked := [each.name for each in design.primary if each.needs_reference]) and (
+        not stored.exclude(reference="").exists()
+    ):
+        yield Finding(
+            "error", f"No item has a reference, so {some(unasked, 'primary question')} cannot be settled."
+        )
     if design.recruitment == "personal":
         yield Finding(
             "note",
@@ -65,4 +74,10 @@ def _cost(draft_plan: DraftPlan) -> Iterator[Finding]:
             "warning",
             "The budget may end with pairs still open. It does not give 80% power for a difference of "
             f"{design.difference:g}; {remedy}.",
+        )
+    elif most > GENEROUS * needed:
+        yield Finding(
+            "note",
+            f"A budget of about {needed:,} places would give 80% power. This larger one goes on with close pairs "
+            "that would otherwise stay open, and is stricter at its early looks, so it is likely to cost more.",
         )

@@ -71,7 +71,7 @@ class DesignForm(BaseDesignForm):
     )
     primary_questions = LinesField(
         "Primary questions",
-        "Their names, one to a line. Empty means the first question, and all of its type.",
+        "Their names, one to a line. Empty means all of the first one's type that need no reference.",
         rows=2,
     )
     budget = number(

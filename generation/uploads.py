@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path, PurePath
+from typing import cast
 
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import slugify
@@ -64,8 +65,7 @@ def seen_through(upload: Upload) -> Report:
     while upload.job and upload.report is None:
         see_through(upload.job)
         upload = Upload.objects.get(pk=upload.pk)
-    report: Report = upload.report
-    return report
+    return cast(Report, upload.report)
 
 
 def uploaded_release(

@@ -35,10 +35,12 @@ async def _rows(bench: Bench, items: int) -> list[list[str]]:
     more = write_outputs(folder / "more.csv", range(items, 2 * items))
     return [
         await bench.row(
-            f"{items:,} items, by the command", bench.command("outputs", "import", first, "--corpus", corpus)
+            f"{items:,} items, by the command",
+            bench.command("outputs", "import", str(first), "--corpus", corpus),
         ),
         await bench.row(
-            "As many more, into that corpus", bench.command("outputs", "import", more, "--corpus", corpus)
+            "As many more, into that corpus",
+            bench.command("outputs", "import", str(more), "--corpus", corpus),
         ),
         await bench.row(f"{items:,} items, by the page", _through_the_page(bench, first, f"page{items}")),
     ]

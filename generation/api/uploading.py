@@ -8,9 +8,11 @@ from d2s_eval.errors import Refusal
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.outputs import Outputs, Release
 from generation.importing import PREVIEWED_ITEMS, foresee, import_outputs
+from generation.imports.threads import giving_way
 from generation.uploads import Sent, corpus_name, known_items, queue_import, uploaded_release
 
 
+@giving_way()
 def preview(workspace: Workspace, corpus: str, **upload: Any) -> dict[str, Any]:
     """Describe what the files would import. A mapping that does not fit is reported, so that it can be corrected."""
     release, outputs = _read(workspace, corpus, **upload)
@@ -30,6 +32,7 @@ def preview(workspace: Workspace, corpus: str, **upload: Any) -> dict[str, Any]:
     }
 
 
+@giving_way()
 def store(workspace: Workspace, corpus: str, background: bool, **upload: Any) -> dict[str, Any]:
     release, outputs = _read(workspace, corpus, **upload)
     name, rows = corpus_name(corpus, release.name), outputs.checked()

@@ -86,6 +86,7 @@ def import_upload(progress: Progress, upload_id: int) -> Outcome:
         clear_rows(upload)
         _import(upload, progress)
     clean_up(upload)
+    assert upload.report is not None
     failed = len(upload.report["failures"])
     warning = f" {counted(failed, 'file')} could not be used." if failed else ""
     return Outcome(upload.report["message"] + warning, upload.get_absolute_url(), "See what was imported")

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
@@ -13,7 +13,7 @@ Row = TypeVar("Row")
 
 BATCH_ROWS = 3_000
 BATCH_CHARACTERS = 2_000_000
-ROWS_A_QUERY = 200  # A database takes only so many parameters.
+ROWS_A_QUERY = 100  # A database takes only so many parameters.
 DELETED_AT_ONCE = 500
 LONGEST_PAUSE = 0.12  # A waiting writer asks again after about as long as it has waited, and at most 0.1 s.
 
@@ -46,13 +46,11 @@ def insert(model: type[Model], fields: Sequence[str], rows: Sequence[Sequence[An
     """Insert plain values, with JSON as text. `bulk_create` spends far longer on each row than the database does."""
     names = ", ".join(map(connection.ops.quote_name, fields))
     places = f"({', '.join(['%s'] * len(fields))})"
+    groups = (rows[first : first + ROWS_A_QUERY] for first in range(0, len(rows), ROWS_A_QUERY))
     with connection.cursor() as cursor:
-        for first in range(0, len(rows), ROWS_A_QUERY):
-            some = rows[first : first + ROWS_A_QUERY]
-            values = ", ".join([places] * len(some))
-            cursor.execute(
-                f"INSERT INTO {model._meta.db_table} ({names}) VALUES {values}", list(chain(*some))
-            )
+        for size, alike in groupby(groups, len):
+            query = f"INSERT INTO {model._meta.db_table} ({names}) VALUES {', '.join([places] * size)}"
+            cursor.executemany(query, [list(chain(*group)) for group in alike])
 
 
 def delete_in_batches(rows: QuerySet[Any], size: int = DELETED_AT_ONCE) -> None:

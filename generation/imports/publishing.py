@@ -15,7 +15,7 @@ from d2s_eval.jobs.queueing import Progress
 from generation.imports.batches import BATCH_CHARACTERS, BATCH_ROWS
 from generation.imports.planning import Changes, ImportPlan, SystemPlan, check_systems
 from generation.imports.staging import working_on
-from generation.imports.writing import Writer, enrich_stored_items
+from generation.imports.writing import Share, Writer, enrich_stored_items
 from generation.models import System, SystemVersion, Upload
 from generation.versions import version_of, written_versions
 
@@ -71,7 +71,7 @@ def store_at_once(plan: ImportPlan) -> Imported:
     enrich_stored_items(plan)
     versions = [_version(plan, system) for system in plan.systems]
     for system, version in zip(plan.systems, versions, strict=True):
-        writer.write_outputs(system, version, system.rows)
+        writer.write_outputs([(system.name, version, system.rows)])
         writer.copy_kept(system, version)
     return _imported(plan, corpus, versions)
 
@@ -91,7 +91,7 @@ def store_staged(
     staged = upload.staged_corpus()
     writer = Writer(plan, staged, batch)
     writer.write_items()
-    drafts = [_write_system(writer, system) for system in plan.systems]
+    drafts = _write_outputs(writer)
     with working_on(upload):
         progress(total, total)
         corpus = _publish_items(plan, staged)
@@ -102,20 +102,24 @@ def store_staged(
     return imported
 
 
-def _write_system(writer: Writer, system: SystemPlan) -> SystemVersion:
-    """Write a system's outputs so that a hidden version or a hidden item keeps each one out of sight."""
-    hidden = System.objects.create(workspace_id=writer.corpus.workspace_id, name=new_code())
-    draft = hidden.versions.create(number=1, kind=UPLOAD, settings={}, fingerprint="")
-    if system.extended is None:
-        writer.write_outputs(system, draft, system.rows)
+def _write_outputs(writer: Writer) -> list[SystemVersion]:
+    """Write the outputs so that a hidden version or a hidden item keeps each out of sight, and return the versions."""
+    drafts, stored = [], writer.plan.stored
+    shares: list[Share] = []
+    for system in writer.plan.systems:
+        with writer.batch(0):
+            hidden = System.objects.create(workspace_id=writer.corpus.workspace_id, name=new_code())
+            drafts.append(hidden.versions.create(number=1, kind=UPLOAD, settings={}, fingerprint=""))
+        if system.extended is None:
+            shares.append((system.name, drafts[-1], system.rows))
+        else:
+            known = [row for row in system.rows if (row.paper, row.key) in stored]
+            new = [row for row in system.rows if (row.paper, row.key) not in stored]
+            shares += [(system.name, drafts[-1], known), (system.name, system.extended, new)]
+    writer.write_outputs(shares)
+    for system, draft in zip(writer.plan.systems, drafts, strict=True):
         writer.copy_kept(system, draft)
-        return draft
-    stored = writer.plan.stored
-    writer.write_outputs(system, draft, (row for row in system.rows if (row.paper, row.key) in stored))
-    writer.write_outputs(
-        system, system.extended, (row for row in system.rows if (row.paper, row.key) not in stored)
-    )
-    return draft
+    return drafts
 
 
 def _locked_corpus(plan: ImportPlan) -> Corpus:

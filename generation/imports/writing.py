@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from itertools import chain, zip_longest
 from typing import Any
 
 from django.db import connection
@@ -26,6 +27,7 @@ ITEM_FIELDS = (
 OUTPUT_FIELDS = ("version_id", "item_id", "writer", "text", "turns", "rendering_id", "provenance")
 QUIZ_FIELDS = ("item_id", "number", "text", "options", "answer")
 
+Share = tuple[str, SystemVersion, Sequence[ItemOutputs]]  # A system's outputs that go into one version.
 SizedRow = tuple[tuple[Any, ...], int]  # A row's values, and about how many characters they hold.
 
 
@@ -56,8 +58,10 @@ class Writer:
         quizzes = (each for row in rows for each in _quiz(row, self._item_ids[row.paper, row.key]))
         self._insert(QuizQuestion, QUIZ_FIELDS, quizzes)
 
-    def write_outputs(self, system: SystemPlan, version: SystemVersion, rows: Iterable[ItemOutputs]) -> None:
-        self._insert(Output, OUTPUT_FIELDS, self._outputs(system.name, version.pk, rows))
+    def write_outputs(self, shares: Sequence[Share]) -> None:
+        """Write the systems in step, so that the database looks at each item once and not for each system."""
+        in_step = zip_longest(*(self._outputs(system, version.pk, rows) for system, version, rows in shares))
+        self._insert(Output, OUTPUT_FIELDS, filter(None, chain.from_iterable(in_step)))
 
     def copy_kept(self, system: SystemPlan, version: SystemVersion) -> None:
         """Copy the earlier outputs that the import lacks. Each still names the file that it came from."""

@@ -13,8 +13,10 @@ from d2s_eval.web.pages import ResearcherRequest, errors_on, posted
 from generation.forms import MappingForm, OutputsForm
 from generation.importing import PREVIEWED_ITEMS, foresee, import_outputs
 from generation.imports.batches import BATCH_ROWS
+from generation.imports.threads import giving_way
 
 
+@giving_way()
 def upload(request: ResearcherRequest) -> HttpResponse:
     # Imported here, since pandas is slow to load.
     from d2s_eval.readers.outputs import ROLES

@@ -251,14 +251,14 @@ def test_a_killed_import_shows_nothing_and_is_retried_or_swept_away(workspace, s
 
 def test_an_import_that_another_overtakes_starts_again(workspace, small_batches, monkeypatch):
     rows, rivals = make_rows(4), [[replace(make_rows(1)[0], outputs={"yak": "First."})]]
-    stage = publishing._write_system
+    stage = publishing._write_outputs
 
     def overtaken(*arguments):
         if rivals:
             import_outputs(workspace, "news", rivals.pop(), "other.csv")
         return stage(*arguments)
 
-    monkeypatch.setattr(publishing, "_write_system", overtaken)
+    monkeypatch.setattr(publishing, "_write_outputs", overtaken)
     imported = import_outputs(workspace, "news", rows, "f.csv")
     assert (imported.replaced, Item.objects.count(), Corpus.objects.count()) == (1, 4, 1)
     assert written_versions(imported.corpus)["yak"].outputs.count() == 4

@@ -249,7 +249,11 @@ class _Guess:
         if not key or column in key:
             return False
         filled = self.table.rows[self.table.rows[column] != ""]
-        return len(filled.drop_duplicates([*key, column])) > len(filled.drop_duplicates(key))
+        # The first rows often show it, which saves hashing every text.
+        return any(
+            len(rows.drop_duplicates([*key, column])) > len(rows.drop_duplicates(key))
+            for rows in (filled.head(SAMPLED_ROWS), filled)
+        )
 
     def is_long(self) -> bool:
         if self.chosen.get("system") or self.chosen.get("text") or not self.written:

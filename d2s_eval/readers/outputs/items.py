@@ -11,6 +11,10 @@ from d2s_eval.readers.messages import first_prompt, transcript
 from d2s_eval.readers.outputs.rows import DETAILS, Row
 from d2s_eval.wording import counted
 
+NO_TURNS: list[
+    Turn
+] = []  # Shared by every plain output: a list for each would keep the garbage collector busy.
+
 
 def identity(row: Row) -> tuple[str, str]:
     """Identify a row's item. Its number may have been saved as 1 on one row and as 1.0 on another."""
@@ -147,7 +151,7 @@ class _Item:
 def _compose(row: Row, said: str | list[Turn]) -> _Output:
     """Put an output's turns together with those of its prompt."""
     if isinstance(said, str) and not row.context:
-        return _Output(row, row.checked("text", said), [], "")
+        return _Output(row, row.checked("text", said), NO_TURNS, "")
     own = [Turn(role="assistant", text=said)] if isinstance(said, str) else said
     instructions = dict.fromkeys(turn["text"] for turn in [*row.context, *own] if turn["role"] == "system")
     context, turns = ([turn for turn in each if turn["role"] != "system"] for each in (row.context, own))

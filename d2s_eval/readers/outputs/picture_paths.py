@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
+from io import FileIO
 from itertools import islice
 from pathlib import PurePosixPath
 
@@ -106,7 +107,7 @@ class PictureFinder:
                 for name, each in (found or {place: path}).items()
                 if is_picture(name) and each.is_file()
             }
-        self._openers |= {name: partial(each.open, "rb") for name, each in found.items()}
+        self._openers |= {name: partial(FileIO, each) for name, each in found.items()}
         return list(found)
 
     def _moved(self, path: str) -> list[str]:

@@ -109,10 +109,9 @@ def read_rows(table: Table, mapping: ColumnMapping) -> list[Row]:
 
     details = {role: roles[role] for role in DETAILS if role in roles}
     rows = []
-    for number, *values in zip(
-        table.rows.index.tolist(), *(table.rows[each].tolist() for each in columns), strict=True
-    ):
-        cells = dict(zip(columns, values, strict=True))
+    records = zip(*(table.rows[each].tolist() for each in columns), strict=True)
+    for number, values in zip(table.rows.index.tolist(), records, strict=True):
+        cells = dict(zip(columns, values, strict=False))  # They are equally long, and checking is slow.
         row = Row(table.name, number)
         if "paper" in roles:
             row.paper = named(row, "paper", cells[roles["paper"]])

@@ -51,7 +51,7 @@ def _harmless(file: str, name: str, part: bytes, lacks: Counter[str]) -> bytes |
         if name.startswith("ppt/") and not name.endswith(".vml"):
             raise
         return None
-    if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
+    if root.getroottree().docinfo.doctype:
         raise InputError(file, "has XML with a document type, which no PPTX file has")
     etree.strip_elements(root, "{*}svg", "{*}svgBlip")
     if etree.QName(root).localname == "svg":
@@ -61,7 +61,7 @@ def _harmless(file: str, name: str, part: bytes, lacks: Counter[str]) -> bytes |
     if name.startswith("ppt/slides/") and root.get("show") in ("0", "false"):
         lacks["hidden slide"] += 1
     _cut_links(root, lacks)
-    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+    return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
 
 
 def _cut_links(root: etree._Element, lacks: Counter[str]) -> None:
@@ -72,6 +72,6 @@ def _cut_links(root: etree._Element, lacks: Counter[str]) -> None:
         if kind == "hyperlink":
             link.set("Target", HYPERLINK_TARGET)
         else:
-            link.getparent().remove(link)  # type: ignore[union-attr]
+            link.getparent().remove(link)
         if kind == "image":
             lacks["linked picture"] += 1

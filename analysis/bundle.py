@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from analysis.answer_tables import Table, answer_table, answer_tables, available_tables
 from analysis.datasheet import write_datasheet
+from analysis.judges.exports import export_judges, judged_tables
 from analysis.models import Analysis
 from annotation.anonymity import hide_names, hide_names_in_reason
 from annotation.models import Plan
@@ -35,6 +36,10 @@ def build_bundle(analysis: Analysis, plan: Plan) -> bytes:
     provenance = {"data": analysis.kind, "seed": design.seed, "software": software, "systems": systems}
     datasheet = write_datasheet(analysis, plan, design, list(tables), exclusions, software)
     tables["exclusions"] = (("rater", "reason"), iter(exclusions.items()))
+    if plan.judge_replies.exists():  # In a folder of their own, so that nothing reads them as raters'.
+        for name in judged_tables(plan):
+            judged = export_judges(cohort, name)
+            tables[f"judges/{name}"] = judged.header, iter(judged.rows)
 
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as bundle:

@@ -42,7 +42,7 @@ class Reply(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        verbose_name_plural = "replies"
+        verbose_name_plural = "judges' replies"
         constraints = [
             models.UniqueConstraint(fields=["plan", "judge", "shown"], name="a_judge_replies_once")
         ]

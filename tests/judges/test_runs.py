@@ -4,6 +4,7 @@ import io
 import json
 import re
 from dataclasses import replace
+from zipfile import ZipFile
 
 import pytest
 from django.core.management import call_command
@@ -17,14 +18,20 @@ from analysis.judges.exports import export_judges
 from analysis.judges.models import Reply
 from annotation import lifecycle
 from annotation.cohorts import find_cohort
+from d2s_eval.corpus.models import Item
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
 from d2s_eval.questions import question_types
+from d2s_eval.questions.base import READING
+from d2s_eval.readers.documents import ItemOutputs
+from d2s_eval.readers.sciduet import read_sciduet
 from d2s_eval.web.downloads import Format, encode
+from generation.importing import import_talks
 from tests.api.client import RATINGS, Api, as_form
-from tests.building import SYSTEMS, finish, join, make_rows, work
+from tests.building import SYSTEMS, finish, join, make_rows, make_study, work
 from tests.chat_server import completion
+from tests.installation import ROOT
 from tests.judges.standin import by_the_text, said, text_of
 from tests.picturing import make_decks
 from tests.questions.asking import design_asking, question, study_asking
@@ -292,3 +299,26 @@ def test_a_judges_table_goes_beside_an_uploaded_one_and_is_no_rater(owner, resea
     result = Api(owner)(f"GET analyses/{started['id']}/")["result"]
     assert (result["n_raters"], result["judging"]["judges"]) == (4, ["gpt"])
     assert "gpt (model)" in researcher.get(page).text
+
+
+def test_a_study_of_slides_gives_the_judge_the_paper_and_no_attention_check(workspace, server, owner):
+    import_talks(workspace, "demo", list(read_sciduet(ROOT / "fixtures" / "demo")))
+    slides = Item.objects.slides().filter(in_deck=True).select_related("paper")[:2]
+    rows = [
+        ItemOutputs(each.key, each.paper.key, "", "", "", dict.fromkeys(PAIR, "One\nTwo")) for each in slides
+    ]
+    rows = [replace(row, outputs=row.outputs | {PAIR[0]: "Three\nFour"}) for row in rows]
+    study = make_study(workspace, "demo", rows=rows, unit="slide", ranking=True, attention_checks=1, places=1)
+    finish(join(study))
+    assert run(study).message == "robot answered 4 of 4 rounds in full."
+    sent = [text_of(question) for *_, question in server.asked]
+    assert all(slides[0].paper.document.sections[-1].sentences[-1] in text for text in sent)
+    assert not any(READING in text for text in sent)
+
+    api = Api(owner)
+    number = api("GET studies/demo/results/", 202)["id"]
+    work()
+    assert api("GET studies/demo/judges/report/")["result"]["judging"]["judges"] == ["robot"]
+    bundle = ZipFile(io.BytesIO(api.client.get(f"/api/analyses/{number}/files/bundle.zip").getvalue()))
+    assert b"robot,model,tiny-1" in bundle.read("judges/ratings.csv")
+    assert b"robot" not in bundle.read("ratings.csv")

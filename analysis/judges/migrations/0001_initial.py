@@ -81,7 +81,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "verbose_name_plural": "replies",
+                "verbose_name_plural": "judges' replies",
                 "ordering": ["pk"],
             },
         ),

@@ -32,7 +32,7 @@ def draw(table: Scores, places: int, rng: np.random.Generator) -> Draw:
     paper = _numbered(place) if table.has_papers else drawn.paper
     scores = Scores(drawn.rater, paper, _numbered(item), drawn.system, drawn.value)
     order = pd.Series(rng.random(len(scores))[scores.rounds])
-    return Draw(scores, place, order.groupby(scores.outputs).rank().to_numpy(np.intp) - 1)
+    return Draw(scores, place, order.groupby(scores.outputs).rank().to_numpy().astype(np.intp) - 1)
 
 
 def _numbered(codes: Codes) -> Factor:

@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from benchmarks.replay.resampling import draw
 from benchmarks.replay.staging import run_stages
 from d2s_eval.stats.comparison import compare_systems
-from d2s_eval.stats.frames import Scores
+from d2s_eval.stats.frames import Mask, Scores
 from d2s_eval.stats.mixed import fit_mixed_model
 from d2s_eval.stats.outcomes import Judging
-from d2s_eval.stats.pairs import pair_errors
+from d2s_eval.stats.pairs import Pairs, pair_errors
 from d2s_eval.stats.power import PowerPlan, Variances, plan_power
 from d2s_eval.stats.sequential.rule import Rule
 
@@ -47,7 +48,7 @@ def _variances(table: Scores) -> Variances:
         raise ValueError("The scores are too few or too alike to plan a study from.")
     outputs, sizes = table.outputs, np.bincount(table.outputs)
     deviations = table.value - (np.bincount(outputs, table.value) / sizes)[outputs]
-    residual = deviations @ deviations / max(1, len(table) - len(sizes))
+    residual = float(deviations @ deviations) / max(1, len(table) - len(sizes))
     items_a_source = len(table.item) / len(table.source)
     return Variances(0, max(0, np.mean(spreads) / 2 - residual / sizes.mean() / items_a_source), 0, residual)
 
@@ -86,11 +87,13 @@ def replay(table: Scores, plan: PowerPlan, studies: int, rng: np.random.Generato
 
         rows = drawn.rated(staged.greatest.papers, staged.ratings_per_repeated_item, staged.repeated_share)
         scores, stage = drawn.scores.where(rows), np.searchsorted(ends, drawn.place[rows], "right") + 1
-        run = run_stages(
-            rule, plan.difference, scores.system, stage, lambda read, of=scores: pair_errors(of.where(read))
-        )
+        run = run_stages(rule, plan.difference, scores.system, stage, partial(_pairs_of, scores))
         findings = ((pair, each.outcome, each.estimate) for pair, each in run.verdicts.pairs.items())
         into.staged.update(_count(findings, due), studies=1, outputs_read=int(run.read.sum()))
+
+
+def _pairs_of(scores: Scores, rows: Mask) -> Pairs:
+    return pair_errors(scores.where(rows))
 
 
 def _count(findings: Iterable[Finding], due: dict[tuple[str, str], float]) -> dict[str, int]:

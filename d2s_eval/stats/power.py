@@ -89,7 +89,7 @@ PLANNED = {
     "slider": Variances(24, 24, 64, 228),
     "preference": Variances(0.02, 0.02, 0.06, 0.35),
     "ranking": Variances(0.03, 0.03, 0.08, 0.36),
-    "options": Variances(0.01, 0.01, 0.03, 0.2),
+    "options": Variances(0.006, 0.006, 0.02, 0.16),
     "spans": None,
 }
 

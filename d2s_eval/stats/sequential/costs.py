@@ -92,7 +92,7 @@ def plan_stages(
         greatest=greatest,
         expected=cost(study.typical_means()),
         if_equal=cost(np.zeros(layout.systems)),
-        if_far_apart=cost(2 * difference * np.arange(layout.systems)),
+        if_far_apart=cost(2 * difference * np.arange(layout.systems, dtype=np.float64)),
     )
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 MAX_RATERS = 10_000
 LEADS = ("preference", "ranking")  # The types whose difference is a lead in the share of wins.
-_CAUTION = 1.2  # In simulations, the cautious errors of a lead's verdict cost this factor of variance.
+_CAUTION = 1.2  # In simulations, the cautious errors of a preference's verdict cost this factor of variance.
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,9 @@ class Layout:
             *np.minimum([size.papers, size.items, rounds], worth),
         ]
         variance = 2 * float(np.dot(astuple(self.variances), 1 / np.array(counts)))
-        if self.question in LEADS:
+        if self.question == "preference":
+            variance *= _CAUTION
+        elif self.question == "ranking":
             # Each rival in a ranking says something about the pair, which is why more of them help.
-            variance *= _CAUTION * 2 * (shown + 1) / (3 * shown)
+            variance *= 2 * (shown + 1) / (3 * shown)
         return Spread(math.sqrt(variance), (size.papers if self.panel else min(places, size.papers)) - 1)

@@ -25,25 +25,7 @@ from d2s_eval.stats.tukey import ALPHA, equivalence_level, pair_level
 # failures altogether, and then both its difference and its error seem small.
 FEWEST_FOR_EQUIVALENCE = 50
 # The levels at which bounds are tabulated, for p values. A smaller p is given as the first.
-_LEVELS = (
-    1e-12,
-    1e-9,
-    1e-7,
-    1e-5,
-    1e-4,
-    1e-3,
-    0.003,
-    0.01,
-    0.025,
-    ALPHA,
-    0.1,
-    0.2,
-    0.35,
-    0.5,
-    0.7,
-    0.9,
-    0.99,
-)
+_LEVELS = (1e-12, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 0.003, 0.01, 0.025, ALPHA, 0.1, 0.2, 0.35, 0.5, 0.7, 0.99)
 
 
 @dataclass(frozen=True)

@@ -243,5 +243,5 @@ def test_other_questions_are_looked_at_and_an_early_look_is_counted(workspace, d
     analysis = analyses.analyse_study(study, Kind.REAL)
     work()
     analysis.refresh_from_db()
-    assert analysis.result["stopping"]
+    assert "stopping_rule" in analysis.result_json
     assert early_looks(study).count() == 1

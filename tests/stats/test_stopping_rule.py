@@ -72,7 +72,7 @@ def test_one_look_gives_the_fixed_studys_test():
     staged = verdicts(replace(PANEL, looks=(1,)), ratings=ratings).values()
     for once, ruled in zip(fixed, staged, strict=True):
         assert ruled["panel"]["ci_low"] == pytest.approx(once["panel"]["ci_low"])
-        assert ruled["panel"]["p"] == pytest.approx(once["panel"]["p"], rel=0.03)
+        assert ruled["panel"]["p"] == pytest.approx(once["panel"]["p"])
 
 
 def test_a_settled_pair_stays_settled_and_its_estimate_uses_every_rating():

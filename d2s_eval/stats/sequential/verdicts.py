@@ -4,6 +4,7 @@ All the looks' intervals hold the truth at once, whatever made the study stop. A
 excludes zero, and equivalent once a look's one-sided limits lie inside the margin.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,13 +20,13 @@ from d2s_eval.stats.schema import Estimate, Outcome
 from d2s_eval.stats.sequential.bounds import critical_values
 from d2s_eval.stats.sequential.rule import Claim, Rule, Spending
 from d2s_eval.stats.stopping import Stopped, StoppedPair
-from d2s_eval.stats.tukey import ALPHA, equivalence_level, pair_level
+from d2s_eval.stats.tukey import ALPHA, equivalence_level, own_error_contrast, pair_level
 
 # Equivalence waits for this many ratings of each system, or for the last look. Fewer can miss a system's rare
 # failures altogether, and then both its difference and its error seem small.
 FEWEST_FOR_EQUIVALENCE = 50
-# The levels at which bounds are tabulated, for p values. A smaller p is given as the first.
-_LEVELS = (1e-12, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 0.003, 0.01, 0.025, ALPHA, 0.1, 0.2, 0.35, 0.5, 0.7, 0.99)
+# One pair's levels at which bounds are tabulated, for p values. A smaller level is taken as the last.
+_LEVELS = (0.999, 0.7, 0.4, 0.2, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-5, 1e-7, 1e-10, 1e-14)
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,17 @@ class Bounds:
 
     def p_value(self, deviate: float, stage: int) -> float:
         """Return the smallest error rate at which `deviate` would have crossed this stage's bound."""
-        bounds = _bounds_by_level(self)[::-1, stage - 1]
-        probits = special.ndtri(np.array(_LEVELS[::-1]) / 2)
-        return float(2 * special.ndtr(np.interp(deviate, bounds, probits, left=0)))
+        single, staged = _bounds_by_level(self)
+        equally_rare = float(np.interp(deviate, staged[:, stage - 1], single, left=0))
+        return own_error_contrast(equally_rare, 1, math.inf, self.systems)["p"]
 
 
 @lru_cache(maxsize=64)
-def _bounds_by_level(bounds: Bounds) -> Floats:
-    levels = (pair_level(bounds.systems, level) for level in _LEVELS)
-    return np.array([critical_values(bounds.looks, level, bounds.spending) for level in levels])
+def _bounds_by_level(bounds: Bounds) -> tuple[Floats, Floats]:
+    """Tabulate a single look's bound and the stages' bounds. The verdicts' own level is among them, to be exact."""
+    levels = sorted({*_LEVELS, pair_level(bounds.systems)}, reverse=True)
+    staged = [critical_values(bounds.looks, level, bounds.spending) for level in levels]
+    return -special.ndtri(np.array(levels) / 2), np.array(staged)
 
 
 def as_t(bound: float | Floats, df: float | Floats) -> Floats:

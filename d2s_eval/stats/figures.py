@@ -75,14 +75,14 @@ def render_power_figure(plan: PowerPlan, format: Format) -> bytes:
 def _power(plan: PowerPlan) -> Figure:
     figure = Figure(figsize=(5.5, 3.3))
     axes = figure.add_subplot()
-    axes.plot([size.raters for size in plan.curve], [size.power for size in plan.curve], color=BLUE)
+    unit, outcome = ("items", "for these raters") if plan.panel else ("raters", "holds")
+    axes.plot([getattr(size, unit) for size in plan.curve], [size.power for size in plan.curve], color=BLUE)
     axes.axhline(plan.target, color=GREY, linewidth=0.8, linestyle="--")
     if needed := plan.needed:
-        axes.plot(needed.raters, needed.power, "o", color=BLUE)
-        axes.annotate(
-            f"{needed.raters:,} raters", (needed.raters, needed.power), (8, -14), textcoords="offset points"
-        )
-    axes.set(xlabel="Raters", ylabel="Chance of the verdict “holds”", ylim=(0, 1.02))
+        count = getattr(needed, unit)
+        axes.plot(count, needed.power, "o", color=BLUE)
+        axes.annotate(f"{count:,} {unit}", (count, needed.power), (8, -14), textcoords="offset points")
+    axes.set(xlabel=unit.capitalize(), ylabel=f"Chance of the verdict “{outcome}”", ylim=(0, 1.02))
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1))

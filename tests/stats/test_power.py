@@ -86,3 +86,8 @@ def test_a_pilot_on_two_papers_is_refused():
 def test_impossible_questions_are_refused(question):
     with pytest.raises(ValueError, match=r"must|needs"):
         plan_power(**{"difference": 0.5, **question})
+
+
+def test_a_panels_curve_runs_over_items():
+    plan = plan_power(0.5, panel=3)
+    assert f"{plan.needed.items} items".encode() in render_power_figure(plan, "svg")

@@ -13,9 +13,12 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
+from django.conf.locale import LANG_INFO
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
+from d2s_eval import languages
+from d2s_eval.languages import ENGLISH
 from d2s_eval.storage.data_folder import make_folder, stored_key
 from d2s_eval.web.addresses import checked_public_url
 
@@ -167,7 +170,9 @@ if _bucket := env.str("D2S_S3_BUCKET", ""):  # boto3 reads the endpoint and the 
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
-USE_I18N = False
+# A design names its raters' language. There is no LocaleMiddleware, so researchers' pages stay English.
+LANGUAGE_CODE = ENGLISH
+LANGUAGES = [(code, LANG_INFO[code]["name"]) for code in languages.LANGUAGES]
 
 # Prolific
 
@@ -283,6 +288,7 @@ TEMPLATES = [
                 "d2s_eval.web.pages.section",
             ],
             "builtins": [
+                "django.templatetags.i18n",
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "d2s_eval.web.text_filters",

@@ -38,6 +38,13 @@ $(BIN)/uv:
 	$(INSTALL) --editable ".[models,s3,dev]"
 	touch .venv/installed $@
 
+# Brings the catalogues up to date with the source, and compiles them. It needs GNU gettext.
+messages: .venv/installed
+	for domain in django djangojs; do \
+		$(BIN)/d2s-eval makemessages --all --domain $$domain --no-location --no-obsolete --ignore tests --ignore docs || exit; \
+	done
+	cd d2s_eval && ../$(BIN)/d2s-eval compilemessages
+
 # CUDA's libraries are left out of the lock, so that each build of torch brings just those that it needs.
 # Later releases of faiss and OpenCV have no wheels for macOS 14.
 lock: | $(BIN)/uv

@@ -172,6 +172,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 # A design names its raters' language. There is no LocaleMiddleware, so researchers' pages stay English.
 LANGUAGE_CODE = ENGLISH
+LOCALE_PATHS = [languages.LOCALE_DIR]
 LANGUAGES = [(code, LANG_INFO[code]["name"]) for code in languages.LANGUAGES]
 
 # Prolific

@@ -6,6 +6,9 @@ from d2s_eval.web.health import health
 
 register_converter(CodeConverter, "code")
 
+handler404 = "annotation.views.errors.not_found"
+handler500 = "annotation.views.errors.server_error"
+
 urlpatterns = [
     path("health/", health, name="health"),
     path("", include("d2s_eval.accounts.urls")),

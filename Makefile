@@ -11,7 +11,7 @@ ifdef PIP_INDEX_URL
 export UV_DEFAULT_INDEX ?= $(PIP_INDEX_URL)
 endif
 
-.PHONY: run test lint lock check-lock weights demo-outputs
+.PHONY: run test lint messages lock check-lock weights demo-outputs
 
 run: .venv/installed
 	$(BIN)/d2s-eval demo $(ARGS)

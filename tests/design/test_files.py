@@ -23,7 +23,12 @@ def test_a_design_survives_toml(text):
 
 def test_a_file_needs_only_the_corpus_and_the_systems():
     design = from_toml("d.toml", b'\xef\xbb\xbfcorpus = "news"\r\nsystems = ["a", "b"]\r\npapers = [960]')
-    assert (design.rounds, design.ratings_per_item, design.papers, len(design.scale)) == (8, None, ("960",), 6)
+    assert (design.rounds, design.ratings_per_item, design.papers, len(design.scale)) == (
+        8,
+        None,
+        ("960",),
+        6,
+    )
 
 
 @pytest.mark.parametrize(

@@ -39,8 +39,8 @@ def at_margin(table: Scores, difference: float) -> Scores:
 
 
 def _variances(table: Scores) -> Variances:
-    """Take the mixed model's variances. A table that is too large for it, or has one rater, gives them by moments."""
-    if (model := fit_mixed_model(table))["status"] == "ok":
+    """Take the mixed model's variances. A table without them, such as one rater's, gives them by its errors."""
+    if "variances" in (model := fit_mixed_model(table)):
         return Variances.from_model(model)
     if not (
         spreads := [each.panel.se**2 * each.n_sources for each in pair_errors(table).values() if each.panel]

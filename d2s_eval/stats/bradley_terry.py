@@ -1,7 +1,7 @@
 """Bradley-Terry strengths from head-to-head results. A tie is half a win each, and strengths sum to zero."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -12,9 +12,11 @@ from d2s_eval.stats.clustered import Clustered, clustered_means
 from d2s_eval.stats.clustered_verdicts import clustered_tests, errors_of, no_tests
 from d2s_eval.stats.frames import Codes, Floats, Scores, cross
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
+from d2s_eval.stats.moments import pairs_sharing, products_within
 from d2s_eval.stats.outcomes import Family, Judging
 from d2s_eval.stats.pairs import PairErrors, Pairs
-from d2s_eval.stats.schema import PairVerdict, Standing, Strength, StrengthsStatus
+from d2s_eval.stats.schema import Estimate, PairVerdict, Standing, Strength, StrengthsStatus
+from d2s_eval.stats.stopping import StoppedPair
 from d2s_eval.stats.tukey import critical_t
 from d2s_eval.stats.verdicts import overlap_of
 
@@ -60,7 +62,7 @@ class BradleyTerry:
     def __init__(self, meetings: Meetings) -> None:
         self.meetings, self.rows, self.names = meetings, meetings.rows, meetings.rows.system.names
         self.wins = meetings.tally(self.rows.value)
-        self.unit = np.eye(len(self.names))
+        self.unit, self.tie_share = np.eye(len(self.names)), float((self.rows.value == 0.5).mean())
         linked, chained = (csgraph.connected_components(self.wins, connection=c) for c in ("weak", "strong"))
         self.status: StrengthsStatus = "ok"
         self.errors: Clustered | None = None
@@ -72,7 +74,7 @@ class BradleyTerry:
         self.strength, inverse = fit_strengths(self.wins)
         chance = special.expit(self.strength[self.rows.system.codes] - self.strength[meetings.rival])
         # Ties vary less than the wins and losses that the model expects.
-        floor = inverse * (self.rows.value != 0.5).mean()
+        floor = inverse * (1 - self.tie_share)
         self.errors = Clustered(self.rows, self.rows.value - chance, chance * (1 - chance), inverse, floor)
 
     def order(self) -> list[int]:
@@ -110,15 +112,22 @@ class BradleyTerry:
         }
 
     def pairs(self) -> Pairs:
-        """Estimate each pair's difference in strength. There are none where the strengths are not finite."""
+        """Estimate each pair's difference in strength, for a stopping rule, whose looks must share one unit.
+
+        Without finite strengths it is twice the lead in wins. That equals the log odds near zero, and elsewhere
+        understates them.
+        """
         return {
-            (self.names[a], self.names[b]): errors
+            (self.names[a], self.names[b]): errors if self.errors else _doubled(errors)
             for a, b in combinations(range(len(self.names)), 2)
-            if self.errors and (errors := self._pair_errors(a, b))
+            if (errors := self._pair_errors(a, b))
         }
 
     def verdicts(self, judging: Judging) -> list[PairVerdict]:
         rated, family = self.rows.counts(self.rows.item) > 0, Family(len(self.names))
+        if judging.stopped and not self.errors:
+            leads = {pair: _as_lead(each) for pair, each in judging.stopped.pairs.items()}
+            judging = replace(judging, stopped=replace(judging.stopped, pairs=leads))
         verdicts = []
         for a, b in combinations(range(len(self.names)), 2):
             errors = self._pair_errors(a, b)
@@ -147,16 +156,12 @@ class BradleyTerry:
         if not rows.has_papers or len(rows.paper) == len(rows.item):
             del factors["paper:system"]
         cells = [cross(factor.codes, rows.system.codes) for factor in factors.values()]
-
-        def pairs(*codes: Codes) -> int:
-            return int((np.bincount(cross(*codes)) ** 2).sum()) - len(rows)
-
-        shared = [[pairs(one, other) + pairs(one, other, rival) for other in cells] for one in cells]
-        products = [(np.bincount(cell, residual) ** 2).sum() - residual @ residual for cell in cells]
+        shared = [[pairs_sharing(a, b) + pairs_sharing(a, b, rival) for b in cells] for a in cells]
+        products = [products_within(cell, residual) for cell in cells]
         found = dict(zip(factors, optimize.nnls(np.array(shared, float), np.array(products))[0], strict=True))
         rest = max(0.0, float((residual**2).mean() / 2 - sum(found.values())))
         # What a pilot without repeats cannot tell from noise may belong to the item, where more raters do not help.
-        return found | ({"Residual": rest} if pairs(cells[-1]) else {"item:system": rest})
+        return found | ({"Residual": rest} if pairs_sharing(cells[-1]) else {"item:system": rest})
 
     def _margin(self, system: int) -> float:
         """Return half the interval: over raters and sources or, with too few raters, over sources alone."""
@@ -171,10 +176,32 @@ class BradleyTerry:
         return critical_t(2, spread.df) * spread.se if spread.se else math.nan
 
     def _pair_errors(self, a: int, b: int) -> PairErrors | None:
+        # Where most meetings are ties, wins are the rare events. One more for each side is allowed for.
+        ties = math.sqrt(2) * self.tie_share
         if self.errors:
-            return errors_of(self.errors, (a, b), float(self.strength[a] - self.strength[b]))
-        if not self.wins[a, b] + self.wins[b, a]:
+            contrast = self.unit[a] - self.unit[b]
+            found = errors_of(self.errors, (a, b), float(contrast @ self.strength))
+            return replace(found, unseen=ties * float(contrast @ self.errors.inverse @ contrast) / 2)
+        if not (met := self.wins[a, b] + self.wins[b, a]):
             return None
         own = np.isin(self.rows.system.codes, [a, b]) & np.isin(self.meetings.rival, [a, b])
         shares, errors = clustered_means(self.rows.where(own), are_shares=True)
-        return errors_of(errors, (0, 1), float(shares[0] - shares[1]))
+        return replace(errors_of(errors, (0, 1), float(shares[0] - shares[1])), unseen=ties / met)
+
+
+def _doubled(lead: PairErrors) -> PairErrors:
+    return replace(
+        lead, estimate=2 * lead.estimate, variances=lead.variances.doubled(), unseen=2 * lead.unseen
+    )
+
+
+def _as_lead(doubled: StoppedPair) -> StoppedPair:
+    def halved(test: Estimate | None) -> Estimate | None:
+        if test is None:
+            return None
+        estimate, low, high = np.clip([test["estimate"], test["ci_low"], test["ci_high"]], -2, 2) / 2
+        return {"estimate": estimate, "p": test["p"], "ci_low": low, "ci_high": high}
+
+    return replace(
+        doubled, estimate=doubled.estimate / 2, general=halved(doubled.general), panel=halved(doubled.panel)
+    )

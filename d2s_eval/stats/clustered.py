@@ -6,7 +6,7 @@ weight for the degrees of freedom. `usual_errors` gives the plain sandwiches, as
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -67,6 +67,11 @@ class Variances:
             self.floor / both,
             self.padding / both**2,
         )
+
+    def doubled(self) -> "Variances":
+        """Give the variances of twice the estimate."""
+        names = ("by_rater", "by_source", "by_both", "floor", "padding")
+        return replace(self, **{name: 4 * getattr(self, name) for name in names})
 
     def _spread(self, variance: float, df: float) -> Spread:
         return Spread(math.sqrt(max(variance, self.floor, 0) + self.padding), df)

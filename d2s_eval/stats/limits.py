@@ -9,3 +9,4 @@ MOST_GROWTH = 20  # How many times its size a study may grow, in the advice on w
 MAX_GROUPS = 50  # The most groups that results are split into.
 
 FORMAT = 4  # The format of results. A report cannot be built from a result of another format.
+MOST_SCALE_POINTS = 11  # Finer scores count as a slider's.

@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from d2s_eval.stats.frames import Codes, Factor, Floats, Scores, cross
 from d2s_eval.stats.limits import MAX_EFFECTS, MAX_RATINGS
+from d2s_eval.stats.moments import moment_variances
 from d2s_eval.stats.reml import ZERO, Criterion, NoConvergence, Point
 from d2s_eval.stats.schema import Coefficient, Contrast, DroppedTerm, Mean, Model, Omnibus, TTest
 from d2s_eval.stats.tukey import contrast, mean_with_interval
@@ -23,20 +24,14 @@ _BLAS = ThreadpoolController()
 
 
 def fit_mixed_model(scores: Scores, *, within_rounds: bool = False) -> Model:
-    """Fit every term that the design can tell apart. Only a result with the status `ok` has numbers.
+    """Fit every term that the design can tell apart. Only a result with the status `ok` has tests and means.
 
     With `within_rounds`, a fixed effect of round takes the place of the rater, paper and item intercepts.
     Chains of meetings must then link all the systems.
     """
     if len(scores.system) < 2 or len(scores.rater) < 2:
         return {"status": "too_few_raters_or_systems"}
-    factors = {"rater": scores.rater, "paper": scores.paper, "item": scores.item}
-    if not scores.has_papers:
-        del factors["paper"]
-    families = [
-        {name: factor.codes, f"{name}:system": cross(factor.codes, scores.system.codes)}
-        for name, factor in factors.items()
-    ]
+    families = _families(scores)
     if within_rounds:
         families = [{name: codes for name, codes in each.items() if _is_crossed(name)} for each in families]
     terms, dropped = _estimable_terms(scores, families)
@@ -49,6 +44,16 @@ def fit_mixed_model(scores: Scores, *, within_rounds: bool = False) -> Model:
             dropped.append({"term": finest, "same_as": "Residual"})
             return _fit(scores, families, terms, dropped, within_rounds)
     return model
+
+
+def _families(scores: Scores) -> list[dict[str, Codes]]:
+    factors = {"rater": scores.rater, "paper": scores.paper, "item": scores.item}
+    if not scores.has_papers:
+        del factors["paper"]
+    return [
+        {name: factor.codes, f"{name}:system": cross(factor.codes, scores.system.codes)}
+        for name, factor in factors.items()
+    ]
 
 
 def _fit(
@@ -70,7 +75,10 @@ def _fit(
     )
     effects = sum(map(size, families)) - size(absorbed)
     if len(scores) > MAX_RATINGS or effects > MAX_EFFECTS:
-        return {"status": "clustered_instead"}
+        # The moments have no effect of round, so they need the intercepts that it replaces.
+        terms, dropped = _estimable_terms(scores, _families(scores)) if within_rounds else (terms, dropped)
+        rough = moment_variances(scores, terms)
+        return {"status": "clustered_instead", "dropped_terms": dropped, "variances": rough}
 
     centre = scores.value.mean()
     criterion = Criterion(

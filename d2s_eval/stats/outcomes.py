@@ -39,7 +39,7 @@ class Family:
         is_general = errors.n_raters >= FEWEST_TO_GENERALISE
         if (spread := errors.general if is_general else errors.panel) is None:
             return None
-        level = equivalence_level(self.systems) / self.options
+        spread, level = errors.for_equivalence(spread), equivalence_level(self.systems) / self.options
         reach = -float(special.stdtrit(spread.df, level)) * spread.se
         p = float(special.stdtr(spread.df, (abs(errors.estimate) - margin) / spread.se))
         return {

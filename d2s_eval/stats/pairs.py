@@ -18,7 +18,7 @@ from scipy.sparse.linalg import cg
 
 from d2s_eval.stats.clustered import Spread, Variances, share_padding
 from d2s_eval.stats.frames import Codes, Floats, Scores, cross
-from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE, MOST_SCALE_POINTS
 from d2s_eval.stats.reml import indicator
 
 # The assumed correlation between two ratings of one output. It sets only their weight, and so only the precision.
@@ -35,6 +35,7 @@ class PairErrors:
     n_ratings: int  # Each count is that of whichever system has fewer.
     variances: Variances
     raters_link: bool = True  # A chain of raters links the two, so their gap is not one between raters.
+    unseen: float = 0.0  # The error that rare, extreme answers would add, which a sample may have missed.
 
     @property
     def panel(self) -> Spread | None:
@@ -48,6 +49,10 @@ class PairErrors:
         spread = self.variances.two_way()
         return spread if min(self.n_raters, self.n_sources) >= FEWEST_TO_GENERALISE and spread.se else None
 
+    def for_equivalence(self, spread: Spread) -> Spread:
+        """Widen an error for unseen failures. A sample that lacks them understates both the gap and its error."""
+        return Spread(math.hypot(spread.se, self.unseen), spread.df)
+
 
 Pairs = dict[tuple[str, str], PairErrors]
 
@@ -58,7 +63,8 @@ def pair_errors(scores: Scores, *, are_shares: bool = False) -> Pairs:
     names = scores.system.names
     if len(names) < 2:
         return {}
-    weight = 1 / (1 + _SHARED_BY_REPEATS * (np.bincount(outputs := scores.outputs)[outputs] - 1))
+    repeats = np.bincount(outputs := scores.outputs)[outputs]
+    weight = 1 / (1 + _SHARED_BY_REPEATS * (repeats - 1))
     rounds = scores.rounds
     fit = _within_rounds(scores, weight, rounds) if _rounds_link(scores, rounds) else _crossed(scores, weight)
     clusters = scores.rater.codes, scores.source.codes, cross(scores.rater.codes, scores.source.codes)
@@ -66,6 +72,7 @@ def pair_errors(scores: Scores, *, are_shares: bool = False) -> Pairs:
     raters, sources, ratings = seen.sum(axis=0), present.sum(axis=0), np.bincount(scores.system.codes)
     linked = csgraph.connected_components(seen.T @ seen)[1]
     padding = share_padding(ratings) if are_shares else np.zeros(len(names))
+    unseen = _lopsidedness(scores, are_shares) / np.bincount(scores.system.codes, 1 / repeats)
     rounding = (1e-9 * np.abs(scores.value).max()) ** 2
     pairs: Pairs = {}
     for a, b in combinations(range(len(names)), 2):
@@ -84,8 +91,22 @@ def pair_errors(scores: Scores, *, are_shares: bool = False) -> Pairs:
                 by_rater, by_source, by_both, rater_df, source_df, 0, padding[a] + padding[b]
             ),
             raters_link=bool(linked[a] == linked[b]),
+            unseen=math.hypot(unseen[a], unseen[b]),
         )
     return pairs
+
+
+def _lopsidedness(scores: Scores, are_shares: bool) -> Floats:
+    """Say how much further each system's mean lies from one end of the scale than from the other.
+
+    That is the size of a failure at the ceiling, and nothing in the middle. The ends come from the scores alone, so
+    that an export gives the study's own verdicts. Scores that could be Likert's are taken to reach down to 1.
+    """
+    low, high = (0, 1) if are_shares else (scores.value.min(), scores.value.max())
+    if high <= MOST_SCALE_POINTS:
+        low = min(low, 1)
+    means = np.bincount(scores.system.codes, scores.value) / np.bincount(scores.system.codes)
+    return np.asarray(np.abs(2 * means - low - high))
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ class Variances:
 
     @classmethod
     def from_model(cls, model: Model) -> "Variances":
-        if model["status"] != "ok":
+        if "variances" not in model:
             raise ValueError(f"The pilot gives no variances: {NO_MODEL[model['status']]}.")
         found = dict(model["variances"])
         # What the pilot could not tell from noise may belong to the item, where more raters do not help.

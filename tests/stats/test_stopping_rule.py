@@ -93,10 +93,10 @@ def test_later_stages_do_not_count_at_an_earlier_look():
     assert state(PANEL, gaps((20, 0, 1), (20, 3, 1)), 1) == ("open", None)
 
 
-def test_equivalence_waits_for_enough_ratings_or_the_last_look():
-    ratings = gaps(*[(20, 0, 0.1)] * 3)
+def test_the_first_look_whose_limits_lie_within_the_difference_settles_equivalence():
+    ratings = gaps(*[(20, 0, 1.5)] * 3)
     assert state(PANEL, ratings, 3) == ("equivalent", 3)
-    assert state(replace(PANEL, looks=(0.5, 1)), ratings, 2) == ("equivalent", 2)
+    assert state(replace(PANEL, difference=1), ratings, 3) == ("equivalent", 1)
     assert verdicts(PANEL, ratings=ratings)["quality", "a", "b"]["outcome"] == "equivalent"
 
 
@@ -158,3 +158,30 @@ def test_stages_that_the_rule_does_not_have_are_refused():
 def test_a_staged_study_seldom_errs():
     rates = error_rates(replace(DESIGNS["40 new raters, each item once"], stages=5), range(50))
     assert np.max(list(rates.values())) <= 0.1
+
+
+def votes(*stages):
+    """Give votes by new raters on new items. Each stage lists how often `a` beat `b`, as (a, b, wins)."""
+    rows = [(stage, a, b) for stage, results in enumerate(stages, 1) for a, b, n in results for _ in range(n)]
+    frame = pd.DataFrame(rows, columns=["stage", "system_a", "system_b"])
+    return frame.assign(choice="a", dimension="q", rater=frame.index, item=frame.index)
+
+
+def test_a_system_that_wins_every_comparison_is_settled_and_retires():
+    rule = Rule(0.2, equal_looks(4))
+    choices = votes([("x", "y", 20), ("x", "z", 20), ("y", "z", 11), ("z", "y", 9)])
+    found = review(rule, systems="xyz", stage=1, choices=choices)
+    assert ([pair.state for pair in found.pairs], found.active) == (["different"] * 2 + ["open"], ("y", "z"))
+    best, _, close = verdicts(rule, choices=choices).values()
+    assert (best["outcome"], best["stage"], best["estimate"]) == ("holds", 1, 1)
+    assert 0 < best["general"]["ci_low"] < best["general"]["ci_high"] == 1
+    assert close["general"]["estimate"] == pytest.approx(0.1)
+    assert not review(rule, systems="xy", stage=1, choices=votes([("x", "y", 6)])).stop
+
+
+def test_a_pair_settled_without_strengths_stays_settled_once_they_are_finite():
+    choices = votes([("x", "y", 20)], [("x", "y", 10), ("y", "x", 10)])
+    (verdict,) = verdicts(Rule(0.2, equal_looks(4)), choices=choices).values()
+    assert (verdict["outcome"], verdict["stage"]) == ("holds", 1)
+    assert verdict["estimate"] == pytest.approx(np.log(3))
+    assert 0 < verdict["general"]["ci_low"] <= verdict["estimate"]

@@ -14,7 +14,6 @@ from d2s_eval.stats.answers.table import Answers, Settings
 from d2s_eval.stats.bias import earlier_advantage
 from d2s_eval.stats.bradley_terry import BradleyTerry, Meetings
 from d2s_eval.stats.frames import Codes, Floats, Mask, cross
-from d2s_eval.stats.outcomes import Judging
 from d2s_eval.stats.pairs import Pairs
 from d2s_eval.stats.schema import HeadToHeadDimension, PairRecord, StrengthCount, SystemRecord
 
@@ -30,8 +29,9 @@ class HeadToHead(Answers):
     def summarise(self, name: str, rows: Mask) -> HeadToHeadDimension:
         meetings, sides = self._meetings(rows)
         model = BradleyTerry(meetings)
-        # Without strengths, pairs are judged by their lead in wins, of which a stopping rule says nothing.
-        judging = self.judging(name, rows) if model.errors else Judging(self.settings.differences.get(name))
+        judging = self.judging(name, rows)
+        if not model.errors:  # Pairs are then judged by their lead in wins.
+            judging = replace(judging, margin=self.settings.differences.get(name))
         standings, verdicts = model.standings(), model.verdicts(judging)
         wins, ties = (
             meetings.tally((meetings.rows.value == share).astype(float)).astype(int) for share in (1, 0.5)

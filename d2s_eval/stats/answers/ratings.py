@@ -1,6 +1,7 @@
 """Scores on a scale or a slider."""
 
 from collections.abc import Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,15 @@ from d2s_eval.stats.answers.table import Answers, Settings
 from d2s_eval.stats.bias import position_effect
 from d2s_eval.stats.comparison import compare_systems, standings_of
 from d2s_eval.stats.frames import Floats, Mask, Scores
+from d2s_eval.stats.limits import MOST_SCALE_POINTS
 from d2s_eval.stats.pairs import Pairs, pair_errors
 from d2s_eval.stats.schema import PairVerdict, Repeats, Scale, ScoreDimension, Standing, SystemScores
 from d2s_eval.stats.standings import lowest_first
 
-MOST_SCALE_POINTS = 11
 BINS = 10
+_BOUNDED = ("estimate", "mean", "ci_low", "ci_high", "morey_ci_low", "morey_ci_high")
+
+Found = TypeVar("Found")
 
 
 class Ratings(Answers):
@@ -49,6 +53,8 @@ class Ratings(Answers):
         ends = self._ends(name, scores.value) if is_slider else None
         judging = self.judging(name, rows)
         comparison = compare_systems(averaged, self.settings.mixed, judging)
+        if question.get("is_accuracy"):
+            comparison = _as_percentages(comparison)
         standings = self._best_first(name, comparison["standings"])
         return {
             "type": "slider" if is_slider else "scale",
@@ -68,7 +74,8 @@ class Ratings(Answers):
         }
 
     def standings(self, name: str, rows: Mask) -> list[Standing]:
-        return self._best_first(name, standings_of(self.scores.where(rows), self.settings.mixed))
+        standings = self._best_first(name, standings_of(self.scores.where(rows), self.settings.mixed))
+        return _as_percentages(standings) if self.settings.of(name).get("is_accuracy") else standings
 
     def verdicts(self, name: str, rows: Mask) -> list[PairVerdict]:
         judging = self.judging(name, rows)
@@ -130,6 +137,23 @@ def describe_scale(values: Floats, labels: Sequence[str] | None) -> Scale:
         "points": list(points) if 1 < len(points) <= MOST_SCALE_POINTS else None,
         "labels": list(labels) if labels else None,
     }
+
+
+def _as_percentages(found: Found) -> Found:
+    """Cut every mean and its interval to 0 to 100, and every difference to -100 to 100."""
+
+    def cut(part: Any, lowest: float) -> Any:
+        if isinstance(part, list):
+            return [cut(each, lowest) for each in part]
+        if not isinstance(part, dict):
+            return part
+        lowest = 0 if "system" in part else lowest
+        return {
+            key: np.clip(value, lowest, 100) if key in _BOUNDED and value is not None else cut(value, lowest)
+            for key, value in part.items()
+        }
+
+    return cast(Found, cut(found, -100))
 
 
 def _by_system(scores: Scores, points: list[float] | None, ends: list[float] | None) -> list[SystemScores]:

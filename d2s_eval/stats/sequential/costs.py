@@ -118,8 +118,6 @@ class _Simulation:
         self.bounds = Bounds(tuple(end / ends[-1] for end in ends), spending, layout.systems)
         spreads = [layout.spread(end) for end in ends]
         self.se, self.df = np.array([(spread.se, spread.df) for spread in spreads]).T
-        ratings = (layout.size(end).outputs_read / layout.systems for end in ends)
-        self.may_be_equivalent = [self.bounds.allows_equivalence(*each) for each in enumerate(ratings, 1)]
         self.studies = max(_FEWEST_STUDIES, _DRAWS // math.comb(self.systems, 2))
 
     def power(self) -> float:
@@ -158,4 +156,4 @@ class _Simulation:
         is_tested, size = self.df >= FEWEST_TO_GENERALISE - 1, np.abs(estimates)
         is_different = is_tested & (size > as_t(np.array(self.bounds.different), df) * se)
         is_equivalent = is_tested & (size + as_t(np.array(self.bounds.equivalent), df) * se < self.difference)
-        return is_different, is_different | (is_equivalent & np.array(self.may_be_equivalent))
+        return is_different, is_different | is_equivalent

@@ -6,7 +6,7 @@ excludes zero, and equivalent once a look's one-sided limits lie inside the marg
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -22,9 +22,6 @@ from d2s_eval.stats.sequential.rule import Claim, Rule, Spending
 from d2s_eval.stats.stopping import Stopped, StoppedPair
 from d2s_eval.stats.tukey import ALPHA, equivalence_level, own_error_contrast, pair_level
 
-# Equivalence waits for this many ratings of each system, or for the last look. Fewer can miss a system's rare
-# failures altogether, and then both its difference and its error seem small.
-FEWEST_FOR_EQUIVALENCE = 50
 # One pair's levels at which bounds are tabulated, for p values. A smaller level is taken as the last.
 _LEVELS = (0.999, 0.7, 0.4, 0.2, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-5, 1e-7, 1e-10, 1e-14)
 
@@ -44,9 +41,6 @@ class Bounds:
     @property
     def equivalent(self) -> tuple[float, ...]:
         return critical_values(self.looks, 2 * equivalence_level(self.systems), self.spending)
-
-    def allows_equivalence(self, stage: int, ratings: float) -> bool:
-        return ratings >= FEWEST_FOR_EQUIVALENCE or stage == len(self.looks)
 
     def p_value(self, deviate: float, stage: int) -> float:
         """Return the smallest error rate at which `deviate` would have crossed this stage's bound."""
@@ -147,11 +141,8 @@ class Course:
         return {"estimate": estimate, "p": p, "ci_low": min(low, estimate), "ci_high": max(high, estimate)}
 
     def _is_equivalent(self, look: _Look) -> bool:
-        if self.margin is None or not self.bounds.allows_equivalence(
-            look.stage, self.errors[look.stage].n_ratings
-        ):
-            return False
-        return max(map(abs, look.limits(self.bounds.equivalent))) < self.margin
+        widened = replace(look, spread=self.errors[look.stage].for_equivalence(look.spread))
+        return max(map(abs, widened.limits(self.bounds.equivalent))) < (self.margin or 0)
 
 
 def final_verdicts(rule: Rule, looks: Sequence[Pairs], margin: float | None) -> Stopped:

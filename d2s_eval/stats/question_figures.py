@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from d2s_eval.stats.drawing import BLUE, ORANGE, SYSTEM_COLOURS, draw_interval, row_panels, wrap
+from d2s_eval.stats.report.measures import measure_of
 from d2s_eval.stats.report.spans import NO_KIND
 from d2s_eval.stats.report.standings import best_first, order_of
 from d2s_eval.stats.report.wording import Names, capitalized
@@ -84,11 +85,11 @@ def _errors(axes: Axes, data: SpansDimension) -> None:
 
 def _distribution(axes: Axes, data: ScoreDimension) -> None:
     assert data["range"]
-    rows = best_first(data["by_system"], data)
+    rows, noun = best_first(data["by_system"], data), measure_of(data).noun
     shares = np.array([np.array(row["histogram"]) / row["n_ratings"] for row in rows])
     edges = np.linspace(data["range"][0], data["range"][1], shares.shape[1] + 1)
     for place, heights in enumerate(-0.75 * shares / shares.max()):
-        label = None if place else "Share of ratings"
+        label = None if place else f"Share of {noun}s"
         axes.bar(
             edges[:-1],
             heights,
@@ -103,7 +104,7 @@ def _distribution(axes: Axes, data: ScoreDimension) -> None:
     below = np.arange(len(rows)) + 0.3
     axes.hlines(below, low, high, color="#222222", linewidth=1.5, label="Middle half")
     axes.plot(median, below, "o", color="#222222", markersize=4, label="Median", clip_on=False)
-    axes.set(xlim=(edges[0], edges[-1]), xlabel="Rating")
+    axes.set(xlim=(edges[0], edges[-1]), xlabel=noun.capitalize())
     figure = axes.get_figure(root=True)
     assert figure
     figure.set_figheight(figure.get_figheight() + 0.15 * len(rows))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
 from d2s_eval.stats.blocks import Block, Paragraph, Table
+from d2s_eval.stats.report.measures import measure_of
 from d2s_eval.stats.report.standings import best_first
 from d2s_eval.stats.report.subsets import model_of
 from d2s_eval.stats.report.verdicts import NO_MODEL
@@ -70,7 +71,7 @@ def supporting_details(title: str, data: ScoreDimension, name: Names) -> Iterato
         f"{title}: all scores, not adjusted for raters or items",
         [
             "System",
-            "Ratings",
+            f"{measure_of(data).noun.capitalize()}s",
             "Raters",
             "Items",
             "Mean",

@@ -80,11 +80,12 @@ def _analyses(slug: str, title: str, data: Dimension, name: Names) -> tuple[Iter
 def _score_blocks(slug: str, title: str, data: ScoreDimension, name: Names) -> Iterator[Block]:
     yield from standings_in_full(title, data, name)
     if ends := data["range"]:
+        noun = measure_of(data).noun
         yield Figure(
             f"{slug}-distribution",
-            f"{title}: how each system's ratings spread from {ends[0]:g} to {ends[1]:g}, "
+            f"{title}: how each system's {noun}s spread from {ends[0]:g} to {ends[1]:g}, "
             "not adjusted for raters or items.",
-            "A histogram of each system's ratings, with its quartiles. The table of scores gives the quartiles too.",
+            f"A histogram of each system's {noun}s, with its quartiles. The table of scores gives the quartiles too.",
         )
     if data["verdicts"]:
         within = data["within_rounds"]

@@ -18,6 +18,7 @@ class Measure:
     is_share: bool = False
     lower_is_better: bool = False
     widest: float = math.inf  # No difference can be larger, whatever an interval's arithmetic gives.
+    noun: str = "rating"  # For one score.
 
     def value(self, value: float | None) -> str:
         return f"{value:z.1%}" if self.is_share and value is not None else number(value)
@@ -41,6 +42,7 @@ ACCURACY = Measure(
     "more right answers",
     "percentage points",
     widest=100,
+    noun="quiz score",
 )
 LOW_RATING = Measure(
     "adjusted mean rating (lower is better)",
@@ -107,9 +109,13 @@ def has_only_scores(result: RatingsResult) -> bool:
     return all(map(is_scored, result["dimensions"].values()))
 
 
+def has_only_ratings(result: RatingsResult) -> bool:
+    return has_only_scores(result) and ACCURACY not in map(measure_of, result["dimensions"].values())
+
+
 def is_plain_rating(result: RatingsResult) -> bool:
     """Say whether every question gives a mean rating, and higher is always better."""
-    return has_only_scores(result) and not any(
+    return has_only_ratings(result) and not any(
         data["lower_is_better"] for data in result["dimensions"].values()
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from d2s_eval.stats.blocks import Block, Figure, Paragraph, Section, Table
 from d2s_eval.stats.report.measures import (
+    has_only_ratings,
     has_only_scores,
     is_plain_rating,
     is_ranked,
@@ -38,8 +39,10 @@ def study_size(result: RatingsResult) -> str:
     items = counted(result["n_items"], "item")
     if result["n_papers"]:
         items += f" from {counted(result['n_papers'], 'paper')}"
-    answers = counted(result["n_ratings"], "rating" if has_only_scores(result) else "answer")
-    systems = f"{'to' if has_only_scores(result) else 'about'} {counted(len(result['systems']), 'system')} on"
+    answers = counted(result["n_ratings"], "rating" if has_only_ratings(result) else "answer")
+    systems = (
+        f"{'to' if has_only_ratings(result) else 'about'} {counted(len(result['systems']), 'system')} on"
+    )
     return f"{counted(result['n_raters'], 'rater')} gave {answers} {systems if result['systems'] else 'about'} {items}"
 
 

@@ -130,7 +130,7 @@ def pairs_blocks(title: str, data: Dimension, name: Names) -> Iterator[Block]:
     notes = {
         "More needed": f"“More needed” is the raters or {source_noun(data)}s that would probably settle a pair.",
         "Interval": "The interval and p are those of the test behind the verdict, adjusted for all pairs.",
-        "d": "d is Cohen's, on the SD of single ratings.",
+        "d": "d is Cohen's, on the SD of single scores.",
         "h": "h is Cohen's effect size for shares.",
         "Ahead": "“Ahead” is how often the first system is the better on one item, with ties as half.",
         "Ordinal": "“Ordinal” says whether the conclusion is the same when only the scores' order counts.",

@@ -153,7 +153,7 @@ def _one_question(title: str, data: Dimension, name: Names) -> Table:
 def standings_in_full(title: str, data: ScoreDimension, name: Names) -> Iterator[Block]:
     direction = " (lower is better)" if data["lower_is_better"] else ""
     yield Table(
-        f"{title}: standings{direction}, from all {counted(data['n_ratings'], 'rating')}",
+        f"{title}: standings{direction}, from all {counted(data['n_ratings'], measure_of(data).noun)}",
         ["System", "Adjusted mean", "95% CI", "Plain mean"],
         [
             [

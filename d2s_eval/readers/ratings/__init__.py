@@ -9,7 +9,13 @@ from d2s_eval.readers.errors import Advice, InputError
 from d2s_eval.readers.ratings.cells import optional_names
 from d2s_eval.readers.ratings.choices import holds_choices, read_choices
 from d2s_eval.readers.ratings.exported import lower_is_better, system_notes, trial_kind
-from d2s_eval.readers.ratings.keys import choose_columns, drop_excluded_rows, note_doubts, refuse_totals
+from d2s_eval.readers.ratings.keys import (
+    choose_columns,
+    drop_excluded_rows,
+    note_doubts,
+    refuse_judges_among_raters,
+    refuse_totals,
+)
 from d2s_eval.readers.ratings.labels import holds_labels, read_labels
 from d2s_eval.readers.ratings.picks import holds_picks, read_picks
 from d2s_eval.readers.ratings.roles import EXPECTED_COLUMNS, SYNONYMS
@@ -118,6 +124,7 @@ def read_ratings(
                 parts.setdefault(kind, []).append(drop_excluded_rows(sheet, frame))
         _refuse_unused_choices(sheet, layout)
         note_doubts(sheet)
+    refuse_judges_among_raters(sheets)
     if not parts:
         raise InputError(name, "has no answers")
     if "labels" in parts and (len(parts) > 1 or by):

@@ -1,6 +1,7 @@
 """Reads what every layout shares: who answered, about what, and whether the answer counts."""
 
 import re
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -81,6 +82,21 @@ def refuse_totals(sheet: Sheet) -> None:
                     f"the {role} {cell!r} seems to sum up other rows; delete the row, or rename the {role}"
                 )
                 raise sheet.refusal(cause, row)
+
+
+def refuse_judges_among_raters(sheets: Sequence[Sheet]) -> None:
+    """Refuse a table of judges beside one of raters. Alone it may be people's, but then it is likely a model's."""
+    judged: list[Sheet] = []
+    rated: list[Sheet] = []
+    for sheet in sheets:
+        if column := sheet.roles.get("rater"):
+            (judged if column == sheet.column("judge", "judge id") else rated).append(sheet)
+    if judged and rated:
+        raise judged[0].refusal(
+            f"its answers are by “{judged[0].roles['rater']}”, and those of {rated[0].name} by "
+            f"“{rated[0].roles['rater']}”. Models' answers must not count as people's, so give them as the judges' "
+            "tables (--judges). If these judges are people, rename their column to “rater”"
+        )
 
 
 def note_doubts(sheet: Sheet) -> None:

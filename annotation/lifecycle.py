@@ -10,6 +10,7 @@ from annotation.models import Kind, Link, Place, Study
 from annotation.study_types import type_for
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.design.protocol import MAX_PLACES, BaseDesign
+from d2s_eval.design.translating import in_its_language
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.codes import new_code
 from d2s_eval.identifiers.names import check_name
@@ -21,7 +22,7 @@ PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSI
 
 def create_study(workspace: Workspace, name: str, design: BaseDesign, *, by: User | None = None) -> Study:
     """Create a draft, of the type of study that the design is for."""
-    study_type, settings = type_for(design), design.model_dump(mode="json")
+    study_type, settings = type_for(design), in_its_language(design).model_dump(mode="json")
     with transaction.atomic():
         try:
             study = workspace.studies.create(name=check_name(name), task=study_type.name, settings=settings)
@@ -39,7 +40,7 @@ def clone_study(study: Study, name: str, *, by: User | None = None) -> Study:
 
 
 def redesign(study: Study, design: BaseDesign, *, by: User | None = None) -> None:
-    study.type.redesign(study, design, by)
+    study.type.redesign(study, in_its_language(design, study.design.language), by)
 
 
 def delete_study(study: Study) -> None:

@@ -4,6 +4,9 @@ from collections.abc import Callable, Sized
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from django.utils.translation import gettext_lazy
+from django_stubs_ext import StrOrPromise
+
 from annotation.models import Plan, Rater
 
 
@@ -31,14 +34,16 @@ class Offer:
     """Whether a rater whose place was released can carry on now, and what they are told."""
 
     is_open: bool
-    text: str
+    text: StrOrPromise
 
 
-SAME_PLACE = Offer(True, "Nobody has taken it, so you can carry on where you stopped.")
+SAME_PLACE = Offer(True, gettext_lazy("Nobody has taken it, so you can carry on where you stopped."))
 NO_PLACE = Offer(
     False,
-    "Every place is taken, so you cannot carry on just now. One comes free whenever someone leaves early, "
-    "so you may try this page again later.",
+    gettext_lazy(
+        "Every place is taken, so you cannot carry on just now. One comes free whenever someone leaves early, "
+        "so you may try this page again later."
+    ),
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Generic, cast
 
 from django import forms
+from django.conf.locale import LANG_INFO
 from django.forms.formsets import BaseFormSet
 from django.http import QueryDict
 from pydantic import ValidationError
@@ -12,6 +13,7 @@ from pydantic import ValidationError
 from d2s_eval.design.errors import problems
 from d2s_eval.design.merging import changes_since, describe, fingerprints, merged, settings_of
 from d2s_eval.design.protocol import AnyDesign
+from d2s_eval.languages import ENGLISH, LANGUAGES, Language
 
 
 def text(label: str, help_text: str = "", rows: int = 1) -> forms.CharField:
@@ -52,11 +54,21 @@ class CheckForm(QuestionForm):
     accepted = LinesField("Accepted options", "Copy those that let the rater go on.", rows=2)
 
 
+def _language_name(code: Language) -> str:
+    name = LANG_INFO[code]["name"]
+    return str(name) if code == ENGLISH else f"{name} (model-translated)"
+
+
 class BaseDesignForm(forms.Form):
     # The `fingerprints` of the design that the page was drawn from.
     loaded = forms.JSONField(required=False, widget=forms.HiddenInput)
     seed = number("Seed", "The same seed gives the same plan.")
 
+    language = forms.ChoiceField(
+        choices=[(code, _language_name(code)) for code in LANGUAGES],
+        required=False,
+        help_text="Of raters' pages. Saving also translates the texts and questions that you have left as they came.",
+    )
     title = text("Title")
     contact = text("Contact", "Whom people can write to.")
     consent = text("Consent text", "Plain text or Markdown.", rows=9)
@@ -68,6 +80,9 @@ class BaseDesignForm(forms.Form):
     place_minutes = number(
         "Minutes without activity", "After these, a person's place can go to someone else."
     )
+
+    def clean_language(self) -> str:
+        return str(self.cleaned_data["language"] or self.initial["language"])
 
 
 class CodesForm(forms.Form):

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from d2s_eval.design.protocol import Question
+from d2s_eval.languages import gettext
 
 MAX_TEXT = 2_000
 
@@ -40,10 +41,10 @@ class QuestionsForm(StepForm):
             if question.options:
                 choices = [(option, option) for option in question.options]
                 field = forms.ChoiceField(label=question.text, choices=choices, widget=forms.RadioSelect)
-                field.error_messages["required"] = "Choose an answer."
+                field.error_messages["required"] = gettext("Choose an answer.")
             else:
                 field = forms.CharField(
-                    label=question.text, required=False, max_length=MAX_TEXT, help_text="Optional."
+                    label=question.text, required=False, max_length=MAX_TEXT, help_text=gettext("Optional.")
                 )
             self.fields[f"question-{number}"] = field
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 from annotation.labelling.models import Line
 from d2s_eval.engine.words import Span, paper_sentences, shared_spans
+from d2s_eval.languages import gettext
 from d2s_eval.readers.documents import Paper
 
 Marked = list[tuple[str, bool]]  # A text in pieces, each either a shared word or not.
@@ -58,8 +59,8 @@ def _marked(text: str, spans: Sequence[Span]) -> Marked:
 
 def _sections(paper: Paper, sentences: Sequence[str]) -> Iterator[tuple[str, Numbered]]:
     sizes = [(f"{each.number} {each.heading}".strip(), len(each.sentences)) for each in paper.sections]
-    sizes.append(("Captions", len(paper.figures)))
+    sizes.append((gettext("Captions"), len(paper.figures)))
     numbered = enumerate(sentences)
-    for heading, size in [("Abstract", len(sentences) - sum(size for _, size in sizes)), *sizes]:
+    for heading, size in [(gettext("Abstract"), len(sentences) - sum(size for _, size in sizes)), *sizes]:
         if size:
             yield heading, list(islice(numbered, size))

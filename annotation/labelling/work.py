@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
+from django.utils.translation import gettext_lazy
 
 from annotation import survey
 from annotation.forms.survey import StepForm
@@ -18,9 +19,11 @@ from annotation.models import Kind, Plan, Rater
 from annotation.places import release_silent
 from annotation.work import NO_PLACE, SAME_PLACE, Offer, Step
 from d2s_eval.design.labelling import GOLD_A_BATCH, LINES_A_BATCH, Labelling, OpenLine, next_batch
-from d2s_eval.wording import counted
+from d2s_eval.languages import ngettext
 
-NEW_LINES = Offer(True, "Others have the lines that you left, so you can carry on with new ones.")
+NEW_LINES = Offer(
+    True, gettext_lazy("Others have the lines that you left, so you can carry on with new ones.")
+)
 
 
 class BatchForm(StepForm):
@@ -120,7 +123,7 @@ def step(rater: Rater, number: int, data: Any = None) -> Step:
 
 def done(rater: Rater) -> str:
     lines = rater.assignments.exclude(label="").count()
-    return counted(lines, "line") if lines else ""
+    return ngettext("{count} line", "{count} lines", lines) if lines else ""
 
 
 def erase(rater: Rater) -> None:

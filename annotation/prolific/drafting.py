@@ -16,6 +16,7 @@ from d2s_eval.design.pay import Pay
 from d2s_eval.design.protocol import CompletionCodes
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.codes import new_code
+from d2s_eval.languages import gettext, worded_in
 
 LEAST_SCREEN_OUTS = 10
 
@@ -48,7 +49,9 @@ def projects(study: Study) -> list[Project]:
 
 def default_description(study: Study) -> str:
     design = study.design
-    return f"{design.title}. {design.length}, in your browser. You need no account, and download nothing."
+    with worded_in(design.language):
+        text = gettext("{title}. {length}, in your browser. You need no account, and download nothing.")
+        return text.format(title=design.title, length=design.length)
 
 
 def default_screen_outs(study: Study) -> int:

@@ -15,11 +15,12 @@ from annotation.rating.blinding import BlindRound, PageShape, Panel
 from annotation.rating.rounds import SOURCE
 from annotation.rating.viewing import PageTimes, seconds_on_pages
 from d2s_eval.corpus.models import PageSize
+from d2s_eval.languages import Language, current_language, gettext, gettext_noop
 from d2s_eval.questions.base import Answered, Answers, Prompt, Unanswered
 
 SHORT_VALUE = 3  # The characters of a choice. What raters type is kept out of the cache.
-TOO_LONG = "That is too long, and has been cut short."
-NOT_SEEN = "Look at every page first."
+TOO_LONG = gettext_noop("That is too long, and has been cut short.")
+NOT_SEEN = gettext_noop("Look at every page first.")
 
 Addresses = Callable[[int, int, PageSize], str]  # Where to fetch a picture, by position, page and size.
 
@@ -64,9 +65,13 @@ class RoundForm:
                 if len(self.data.get(prompt.name, "").replace("\x00", "")) > len(
                     self.entered.get(prompt.name, "")
                 ):
-                    errors[prompt.name] = TOO_LONG
+                    errors[prompt.name] = gettext(TOO_LONG)
             times = self.page_times()
-            errors |= {each.seen_field: NOT_SEEN for each in self.round.pictured if 0 in times[each.position]}
+            errors |= {
+                each.seen_field: gettext(NOT_SEEN)
+                for each in self.round.pictured
+                if 0 in times[each.position]
+            }
         return answers, errors
 
     @property
@@ -137,7 +142,12 @@ class RoundForm:
             (name, self.entered[name]) for name in question.fields(prompt) if name in self.entered
         )
         is_common = not question.quotes_outputs and all(len(value) <= SHORT_VALUE for _, value in entered)
-        return (_draw_once if is_common else _draw)(prompt, entered, self.errors.get(prompt.name, ""))
+        error = self.errors.get(prompt.name, "")
+        return (
+            _draw_once(prompt, entered, error, current_language())
+            if is_common
+            else _draw(prompt, entered, error)
+        )
 
 
 def _draw(prompt: Prompt, entered: tuple[tuple[str, str], ...], error: str) -> SafeString:
@@ -148,4 +158,8 @@ def _draw(prompt: Prompt, entered: tuple[tuple[str, str], ...], error: str) -> S
     )
 
 
-_draw_once = lru_cache(2048)(_draw)  # Most prompts are the same in every round, and have few answers.
+@lru_cache(2048)  # Most prompts are the same in every round of one language, and have few answers.
+def _draw_once(
+    prompt: Prompt, entered: tuple[tuple[str, str], ...], error: str, language: Language
+) -> SafeString:
+    return _draw(prompt, entered, error)

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from d2s_eval.corpus.models import Document, Item, Page
 from d2s_eval.design.protocol import PRACTICE, Design, Display, Unit
 from d2s_eval.design.slides import SlideLine, lay_out, split_lines
+from d2s_eval.languages import gettext, worded_in
 from d2s_eval.questions.base import Check, ItemQuestion, Prompt, Shown
 from d2s_eval.questions.prompts import check_of, prompts_of
 
@@ -79,6 +80,7 @@ class BlindRound:
     total: int
     is_practice: bool
     unit: Unit
+    noun: str  # The unit, in the raters' language.
     display: Display
     title: str
     source: str  # Empty where there is none, or where it has a page of its own.
@@ -110,6 +112,14 @@ class BlindRound:
 def blind(
     item: Item, number: int, panels: list[Panel], attention_score: int | None, design: Design
 ) -> BlindRound:
+    """Make a round in its design's language, whoever asks for it first, since it is kept for raters."""
+    with worded_in(design.language):
+        return _blind(item, number, panels, attention_score, design)
+
+
+def _blind(
+    item: Item, number: int, panels: list[Panel], attention_score: int | None, design: Design
+) -> BlindRound:
     is_hidden = hides_source(design)
     source, reference = ("", "") if is_hidden else (item.source, item.reference)
     source_pages = () if is_hidden else page_shapes(item.source_rendering_id)
@@ -137,6 +147,7 @@ def blind(
         total=design.rounds,
         is_practice=number == PRACTICE,
         unit=design.unit,
+        noun=gettext(design.unit),
         display=design.display,
         title=item.title,
         source="" if is_long else source,
@@ -186,5 +197,5 @@ def _pages(count: int, deck: list[AuthorSlide]) -> list[DeckPage]:
 
 def _opening(text: str) -> str:
     """Return a reminder for the ranking list, where the style sheet cuts it to fit."""
-    text = text.strip() or "(empty)"
+    text = text.strip() or gettext("(empty)")
     return text if len(text) <= 400 else f"{text[:400].rsplit(' ', 1)[0]} …"

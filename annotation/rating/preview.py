@@ -16,16 +16,24 @@ from annotation.views.public import public_page
 from d2s_eval.corpus.models import Corpus, Item, PageSize
 from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
+from d2s_eval.languages import gettext
+from d2s_eval.speaking import speaking
 from generation.models import Output, SystemVersion
-
-UNWRITTEN = "An output will stand here."
 
 
 def preview_round(corpus: Corpus, design: Design) -> HttpResponse:
+    with speaking(design.language):
+        return _round(corpus, design)
+
+
+def _round(corpus: Corpus, design: Design) -> HttpResponse:
     versions = list(resolve_systems(corpus, design).values())
     item = _example_item(corpus, design, versions)
     by_version = {each.version_id: each for each in Output.objects.filter(item=item, version__in=versions)}
-    outputs = [*by_version.values(), *[Output(text=UNWRITTEN)] * design.round_size][: design.round_size]
+    outputs = [
+        *by_version.values(),
+        *[Output(text=gettext("An output will stand here."))] * design.round_size,
+    ][: design.round_size]
     shown = dict(enumerate(outputs, start=1))
     panels = [
         Panel(position, [], pages=page_shapes(each.rendering_id))

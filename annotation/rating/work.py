@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.urls import reverse
+from django.utils.translation import gettext_lazy
 
 from annotation import survey
 from annotation.models import Kind, Plan, Rater
@@ -11,12 +12,14 @@ from annotation.rating import places
 from annotation.rating.answers import RoundForm
 from annotation.rating.rounds import round_at, submit_round
 from annotation.work import NO_PLACE, SAME_PLACE, Offer, Step
-from d2s_eval.wording import counted
+from d2s_eval.languages import gettext, ngettext
 
 NOTHING_NEW = Offer(
     False,
-    "Someone else has it now, and you have already rated all that the free places hold, so you cannot carry on. "
-    "You may try again later.",
+    gettext_lazy(
+        "Someone else has it now, and you have already rated all that the free places hold, so you cannot carry on. "
+        "You may try again later."
+    ),
 )
 
 
@@ -41,10 +44,13 @@ def offer(rater: Rater) -> Offer:
     if _keeps_place(rater):
         return SAME_PLACE
     if move := places.best_move(rater):
-        rounds = counted(len(move.to_do), "round")
-        text = f"Someone else has it now, but another place is free. It has {rounds} for you to do."
+        text = ngettext(
+            "Someone else has it now, but another place is free. It has {count} round for you to do.",
+            "Someone else has it now, but another place is free. It has {count} rounds for you to do.",
+            len(move.to_do),
+        )
         if rater.submissions.exists():
-            text += " You will not be asked about anything that you have already rated."
+            text += " " + gettext("You will not be asked about anything that you have already rated.")
         return Offer(True, text)
     return NOTHING_NEW if places.free_places(rater.plan).exists() else NO_PLACE
 
@@ -69,7 +75,7 @@ def step(rater: Rater, number: int, data: Any = None) -> Step:
 
 def done(rater: Rater) -> str:
     rounds = rater.submissions.count()
-    return counted(rounds, "round") if rounds else ""
+    return ngettext("{count} round", "{count} rounds", rounds) if rounds else ""
 
 
 def erase(rater: Rater) -> None:

@@ -15,6 +15,7 @@ from annotation.briefing import brief
 from annotation.models import Rater
 from annotation.sql import find_rater
 from d2s_eval.design.protocol import BaseDesign
+from d2s_eval.speaking import page_language, speaking
 
 View = TypeVar("View", bound=Callable[..., HttpResponse])
 
@@ -40,4 +41,6 @@ def rater_page(template: str, rater: Rater, **context: Any) -> HttpResponse:
 
 def public_page(template: str, design: BaseDesign, kind: str, **context: Any) -> HttpResponse:
     """Render a rater's template with a `Briefing`, and never with the design, the rater or the request."""
-    return HttpResponse(render_to_string(template, context | {"study": brief(design, kind)}))
+    with speaking(design.language):
+        context |= {"study": brief(design, kind), **page_language(design.language)}
+        return HttpResponse(render_to_string(template, context))

@@ -15,6 +15,7 @@ from annotation.sql import find_rater
 from annotation.views.entry import ended
 from annotation.views.public import get_rater, public, rater_page
 from annotation.work import Step
+from d2s_eval.speaking import speaking
 from d2s_eval.storage.turns import in_turn
 
 
@@ -24,11 +25,12 @@ def step(request: HttpRequest, code: str) -> HttpResponse:
     sent = request.POST  # Read first, so that a slow connection holds nobody up.
     with in_turn():
         rater = get_rater(code)
-        if request.method == "POST":
-            return _answer(rater, sent)
-        if not survey.is_at_work(rater):
-            return ended(rater)
-        return _show(rater, _step(rater), was_sent="sent" in request.GET)
+        with speaking(rater.plan.design.language):
+            if request.method == "POST":
+                return _answer(rater, sent)
+            if not survey.is_at_work(rater):
+                return ended(rater)
+            return _show(rater, _step(rater), was_sent="sent" in request.GET)
 
 
 @public

@@ -7,33 +7,43 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from d2s_eval.design.consent import STORED
+from d2s_eval.design.consent import consent
 from d2s_eval.design.parts import Line, Lines, Prose
 from d2s_eval.design.protocol import MAX_SYSTEMS, BaseDesign, Split
-from d2s_eval.wording import counted
+from d2s_eval.languages import ENGLISH, gettext, ngettext, worded_in
 
 LINES_A_BATCH = 20
 GOLD_A_BATCH = 3
 
-CONSENT = f"""\
-In this research task you read lines from slides, and say whether each can be derived from the paper that the \
-slides present.
 
-{STORED}"""
+def default_wording() -> dict[str, str]:
+    purpose = gettext(
+        "In this research task you read lines from slides, and say whether each can be derived from the paper that "
+        "the slides present."
+    )
+    guidelines = (
+        gettext("Derivable: someone with only the paper could have written this line. Other words are fine."),
+        gettext(
+            "Not derivable: it adds something that the paper does not say, such as an example, a number or an "
+            "opinion, or it is a fragment that says nothing."
+        ),
+        gettext("Unsure: you cannot tell, even after searching the paper."),
+    )
+    return {
+        "title": gettext("Labelling slide lines"),
+        "consent": consent(purpose),
+        "instructions": "\n\n".join(guidelines),
+    }
 
-GUIDELINES = """\
-Derivable: someone with only the paper could have written this line. Other words are fine.
 
-Not derivable: it adds something that the paper does not say, such as an example, a number or an opinion, or it \
-is a fragment that says nothing.
-
-Unsure: you cannot tell, even after searching the paper."""
+with worded_in(ENGLISH):
+    DEFAULTS = default_wording()
 
 
 class Labelling(BaseDesign):
-    title: Line = "Labelling slide lines"
-    consent: Annotated[Prose, StringConstraints(min_length=1)] = CONSENT
-    instructions: Prose = GUIDELINES
+    title: Line = DEFAULTS["title"]
+    consent: Annotated[Prose, StringConstraints(min_length=1)] = DEFAULTS["consent"]
+    instructions: Prose = DEFAULTS["instructions"]
 
     split: Split = ""
     papers: Lines = ()  # Empty means all.
@@ -60,7 +70,7 @@ class Labelling(BaseDesign):
 
     @property
     def length(self) -> str:
-        return f"Up to {counted(self.lines_per_annotator, 'line')}"
+        return ngettext("Up to {count} line", "Up to {count} lines", self.lines_per_annotator)
 
 
 @dataclass(frozen=True)

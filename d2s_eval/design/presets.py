@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from d2s_eval.design.consent import STORED
-from d2s_eval.design.protocol import MAX_SHOWN, Design, Dimension, Question, Unit, overlaid
+from d2s_eval.design.consent import consent
+from d2s_eval.design.protocol import MAX_SHOWN, PICTURED, Design, Dimension, Question, Unit, overlaid
 from d2s_eval.design.published import PROTOCOLS, SHUFFLED
+from d2s_eval.design.scales import AGREEMENT
+from d2s_eval.languages import gettext, gettext_noop
 
 Preset = Literal[
     "default",
@@ -21,13 +23,14 @@ Preset = Literal[
     "d2s",
     "summary",
 ]
-PLURALS = {
-    "slide": "slides",
-    "text": "texts",
-    "summary": "summaries",
-    "deck": "decks",
-    "poster": "posters",
-    "picture": "pictures",
+NOUNS: dict[Unit, tuple[str, str]] = {
+    # Translators: These twelve fill {noun} and {plural}. Choose words of one gender, so that each sentence fits all.
+    "slide": (gettext_noop("slide"), gettext_noop("slides")),
+    "text": (gettext_noop("text"), gettext_noop("texts")),
+    "summary": (gettext_noop("summary"), gettext_noop("summaries")),
+    "deck": (gettext_noop("deck"), gettext_noop("decks")),
+    "poster": (gettext_noop("poster"), gettext_noop("posters")),
+    "picture": (gettext_noop("picture"), gettext_noop("pictures")),
 }
 SUBSET_SIZE = 4  # More outputs than this are too much to read and rank at once.
 D2S_MODELS = ("bartkeyword", "bartsumm", "bertsummext")
@@ -41,131 +44,160 @@ SUMMARY_MODELS = (
     "submodular",
     "ilp",
 )
-AGREEMENT = (
-    "Strongly disagree",
-    "Disagree",
-    "Somewhat disagree",
-    "Somewhat agree",
-    "Agree",
-    "Strongly agree",
-)
-
-CONSENT = f"""\
-This research study {{purpose}}. You will read {{shown}} at a time and say what you think of them.
-
-{STORED}"""
 
 INSTRUCTIONS = {
-    "slide": """\
-Each round shows several versions of one slide. Compare them with the author's own slide, where there is one. \
-You can flip through the author's deck and read the paper to learn more.
-
-The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.
-
-Ignore any mention of a figure or a table. The models write only text.""",
-    "text": """\
-Each round shows several texts that were written for the same task. Read each one and rate it on its own merits.
-
-The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.""",
-    "summary": """\
-Each round shows several summaries of one research paper. Read the paper's abstract first, and open the paper \
-if you need to know more. Then rate each summary on its own merits.
-
-The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.
-
-Summaries may share sentences, or even be the same. Rate identical ones alike, and rank them next to each other.""",
+    "slide": (
+        gettext_noop(
+            "Each round shows several versions of one slide. Compare them with the author's own slide, where there is "
+            "one. You can flip through the author's deck and read the paper to learn more."
+        ),
+        SHUFFLED,
+        gettext_noop("Ignore any mention of a figure or a table. The models write only text."),
+    ),
+    "text": (
+        gettext_noop(
+            "Each round shows several texts that were written for the same task. Read each one and rate it on its own "
+            "merits."
+        ),
+        SHUFFLED,
+    ),
+    "summary": (
+        gettext_noop(
+            "Each round shows several summaries of one research paper. Read the paper's abstract first, and open the "
+            "paper if you need to know more. Then rate each summary on its own merits."
+        ),
+        SHUFFLED,
+        gettext_noop(
+            "Summaries may share sentences, or even be the same. Rate identical ones alike, and rank them next to each "
+            "other."
+        ),
+    ),
 }
 
 STATEMENTS = {
     "slide": (
-        "This slide is easy to read: coherent, concise, and free of grammatical errors.",
-        "This slide has the information that its title calls for, enough of it and nothing needless, "
-        "whether or not it resembles the author's slide.",
-        "In content, this slide is similar to the author's slide.",
+        gettext_noop("This slide is easy to read: coherent, concise, and free of grammatical errors."),
+        gettext_noop(
+            "This slide has the information that its title calls for, enough of it and nothing needless, "
+            "whether or not it resembles the author's slide."
+        ),
+        gettext_noop("In content, this slide is similar to the author's slide."),
     ),
     "text": (
-        "This text is easy to read: coherent, concise, and free of grammatical errors.",
-        "This text has the information that is called for: enough of it, and nothing needless.",
-        "In content, this text is similar to the reference.",
+        gettext_noop("This text is easy to read: coherent, concise, and free of grammatical errors."),
+        gettext_noop("This text has the information that is called for: enough of it, and nothing needless."),
+        gettext_noop("In content, this text is similar to the reference."),
     ),
     "summary": (
-        "This summary is easy to read: its sentences are clear, and make sense together.",
-        "This summary says what the paper set out to do, how, and what it found, with nothing needless.",
-        "This summary covers the main points of the paper's abstract.",
+        gettext_noop("This summary is easy to read: its sentences are clear, and make sense together."),
+        gettext_noop(
+            "This summary says what the paper set out to do, how, and what it found, with nothing needless."
+        ),
+        gettext_noop("This summary covers the main points of the paper's abstract."),
     ),
 }
 
 PICTURE_STATEMENTS = {
-    "content": "This {noun} says what matters, accurately and with nothing needless.",
-    "design": "This {noun} is well designed: its layout, type and pictures help me.",
-    "coherence": "The parts of this {noun} fit together, into one story that I can follow.",
+    "content": gettext_noop("This {noun} says what matters, accurately and with nothing needless."),
+    "design": gettext_noop("This {noun} is well designed: its layout, type and pictures help me."),
+    "coherence": gettext_noop("The parts of this {noun} fit together, into one story that I can follow."),
 }
 
-D2S_BACKGROUND = (
-    Question(
-        text="For how long have you worked with machine learning?",
-        options=("Not at all", "Less than a year", "One to three years", "More than three years"),
-    ),
-    Question(
-        text="How well do you know natural language processing (NLP)?",
-        options=("I am new to it", "I know the basic concepts", "I work on NLP projects"),
-    ),
-)
 
-
-def _picture_settings(unit: Unit, *, is_alone: bool) -> dict[str, object]:
-    """Ask about content, design and coherence, where the outputs are decks, posters or other pictures."""
-    plural = PLURALS[unit]
-    purpose = (
-        f"is about the quality of {plural}"
-        if is_alone
-        else f"compares {plural} that were made in different ways"
-    )
-    consent = CONSENT.format(purpose=purpose, shown="one" if is_alone else "several")
-    instructions = f"Look at every page of a {unit}, and then rate it on its own merits."
-    return {
-        "unit": unit,
-        "title": f"Rating {plural}",
-        "consent": consent.replace("take over them,", "take over them and over each page,"),
-        "instructions": instructions if is_alone else f"{instructions}\n\n{SHUFFLED}",
-        "scale": AGREEMENT,
-        "dimensions": tuple(
-            Dimension(name=name, statement=statement.format(noun=unit))
-            for name, statement in PICTURE_STATEMENTS.items()
+def d2s_background() -> tuple[Question, ...]:
+    return (
+        Question(
+            text=gettext("For how long have you worked with machine learning?"),
+            options=(
+                gettext("Not at all"),
+                gettext("Less than a year"),
+                gettext("One to three years"),
+                gettext("More than three years"),
+            ),
         ),
-    }
+        Question(
+            text=gettext("How well do you know natural language processing (NLP)?"),
+            options=(
+                gettext("I am new to it"),
+                gettext("I know the basic concepts"),
+                gettext("I work on NLP projects"),
+            ),
+        ),
+    )
+
+
+def _about(unit: Unit, *paragraphs: str) -> str:
+    """Translate paragraphs, and name in them what is rated."""
+    noun, plural = map(gettext, NOUNS[unit])
+    return "\n\n".join(gettext(each).format(noun=noun, plural=plural) for each in paragraphs)
+
+
+def _default_consent(unit: Unit, *, is_alone: bool) -> str:
+    if is_alone:
+        purpose = gettext_noop("This research study is about the quality of {plural}.")
+    elif unit in PICTURED:
+        purpose = gettext_noop("This research study compares {plural} that were made in different ways.")
+    else:
+        purpose = gettext_noop("This research study compares {plural} that were written in different ways.")
+    work = (
+        gettext("You will read one at a time and say what you think of them.")
+        if is_alone
+        else gettext("You will read several at a time and say what you think of them.")
+    )
+    return consent(f"{_about(unit, purpose)} {work}", times_pages=unit in PICTURED)
+
+
+def _default_instructions(unit: Unit, *, is_alone: bool) -> str:
+    if unit in PICTURED:
+        looking = gettext_noop("Look at every page of a {noun}, and then rate it on its own merits.")
+        return _about(unit, looking) if is_alone else _about(unit, looking, SHUFFLED)
+    if is_alone:
+        return _about(unit, gettext_noop("Each round shows one {noun}. Read it, and answer the questions."))
+    return _about(unit, *INSTRUCTIONS[unit])
+
+
+def default_dimensions(unit: Unit) -> tuple[Dimension, ...]:
+    """Ask the three questions of the D2S paper or, of pictures, about content, design and coherence."""
+    if unit in PICTURED:
+        return tuple(
+            Dimension(name=name, statement=_about(unit, text)) for name, text in PICTURE_STATEMENTS.items()
+        )
+    readable, informative, consistent = map(gettext, STATEMENTS[unit])
+    return (
+        Dimension(name="readability", statement=readable),
+        Dimension(name="informativeness", statement=informative),
+        Dimension(
+            name="coverage" if unit == "summary" else "consistency",
+            statement=consistent,
+            needs_reference=True,
+        ),
+    )
 
 
 def default_settings(unit: Unit, *, is_alone: bool) -> dict[str, object]:
-    """Ask the three questions of the D2S paper, in words that suit the unit, and rounds of one output or several."""
-    if unit not in STATEMENTS:
-        return _picture_settings(unit, is_alone=is_alone)
-    readable, informative, consistent = STATEMENTS[unit]
-    plural = PLURALS[unit]
-    if is_alone:
-        consent = CONSENT.format(purpose=f"is about the quality of {plural}", shown="one")
-        instructions = f"Each round shows one {unit}. Read it, and answer the questions."
-    else:
-        consent = CONSENT.format(
-            purpose=f"compares {plural} that were written in different ways", shown="several"
-        )
-        instructions = INSTRUCTIONS[unit]
+    """Give the wording and questions that suit the unit, and rounds of one output or several."""
     return {
         "task": "summary" if unit == "summary" else "slide",
         "unit": unit,
-        "title": f"Rating {plural}",
-        "consent": consent,
-        "instructions": instructions,
-        "scale": AGREEMENT,
-        "dimensions": (
-            Dimension(name="readability", statement=readable),
-            Dimension(name="informativeness", statement=informative),
-            Dimension(
-                name="coverage" if unit == "summary" else "consistency",
-                statement=consistent,
-                needs_reference=True,
-            ),
-        ),
+        "title": _about(unit, gettext_noop("Rating {plural}")),
+        "consent": _default_consent(unit, is_alone=is_alone),
+        "instructions": _default_instructions(unit, is_alone=is_alone),
+        "scale": tuple(map(gettext, AGREEMENT)),
+        "dimensions": default_dimensions(unit),
+    }
+
+
+def protocol_settings(name: str, unit: Unit) -> dict[str, Any]:
+    protocol = PROTOCOLS[name]
+    questions = [each | {"text": _about(unit, each["text"])} for each in protocol.questions]
+    for question in questions:
+        if "anchors" in question:
+            question["anchors"] = tuple(map(gettext, question["anchors"]))
+    return {
+        "systems_per_round": protocol.shown,
+        "rounds": protocol.rounds,
+        "instructions": _about(unit, *protocol.instructions),
+        "questions": questions,
     }
 
 
@@ -180,14 +212,7 @@ def preset_design(
     name: str, corpus: str, systems: Sequence[str], unit: Unit = "text", **changes: Any
 ) -> Design:
     """Follow one of the `PROTOCOLS`."""
-    protocol, words = PROTOCOLS[name], {"noun": unit, "plural": PLURALS[unit]}
-    settings = {
-        "systems_per_round": protocol.shown,
-        "rounds": protocol.rounds,
-        "instructions": "\n\n".join(protocol.instructions).format(**words),
-        "questions": [each | {"text": each["text"].format(**words)} for each in protocol.questions],
-    }
-    return default_design(corpus, systems, unit, **overlaid(settings, changes))
+    return default_design(corpus, systems, unit, **overlaid(protocol_settings(name, unit), changes))
 
 
 def d2s_design(corpus: str, experts: str = "human", **changes: Any) -> Design:
@@ -200,7 +225,7 @@ def d2s_design(corpus: str, experts: str = "human", **changes: Any) -> Design:
         "papers_per_rater": 2,
         "ratings_per_item": 3,
         "places": 23,
-        "background": D2S_BACKGROUND,
+        "background": d2s_background(),
     }
     return default_design(corpus, (*D2S_MODELS, experts), "slide", **(protocol | changes))
 

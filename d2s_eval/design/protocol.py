@@ -9,9 +9,9 @@ from pydantic import Field, StringConstraints, ValidationInfo, field_validator, 
 from d2s_eval.design.parts import Line, Lines, Name, Note, Part, Prose, distinct
 from d2s_eval.design.pay import Pay
 from d2s_eval.design.scales import scale_values
+from d2s_eval.languages import ENGLISH, Language, ngettext
 from d2s_eval.questions import AnyQuestion, RoundQuestion, shorthand
 from d2s_eval.stats.sequential.rule import MAX_STAGES, STAGES
-from d2s_eval.wording import counted
 
 MAX_PLACES = 5_000
 MAX_ROUNDS = 200
@@ -76,6 +76,7 @@ class BaseDesign(Part):
     corpus: Line
     seed: int = Field(0, ge=0, lt=2**31)
 
+    language: Language = ENGLISH  # Of raters' pages.
     title: Line
     consent: Annotated[Prose, StringConstraints(min_length=1)]
     instructions: Prose = ""
@@ -89,6 +90,11 @@ class BaseDesign(Part):
     screening: tuple[Check, ...] = Field((), max_length=20)
     background: tuple[Question, ...] = Field((), max_length=20)
     comprehension: tuple[Check, ...] = Field((), max_length=20)
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _as_django_spells_it(cls, code: object) -> object:
+        return {"zh": "zh-hans"}.get(code.lower(), code.lower()) if isinstance(code, str) else code
 
     @model_validator(mode="after")
     def _distinct_questions(self) -> Self:
@@ -302,7 +308,7 @@ class Design(BaseDesign):
 
     @property
     def length(self) -> str:
-        return counted(self.rounds, "round")
+        return ngettext("{count} round", "{count} rounds", self.rounds)
 
     @property
     def asked(self) -> tuple[RoundQuestion, ...]:

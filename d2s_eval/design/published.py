@@ -3,67 +3,61 @@
 from dataclasses import dataclass
 from typing import Any
 
-SHUFFLED = "The numbers are shuffled: Model 1 in this round need not be Model 1 in the next."
-MARKING = (
+from d2s_eval.languages import gettext_noop
+from d2s_eval.questions.spans import MQM_CATEGORIES
+
+SHUFFLED = gettext_noop("The numbers are shuffled: Model 1 in this round need not be Model 1 in the next.")
+MARKING = gettext_noop(
     "Mark the shortest stretch of text that shows each error. If something is left out that should be there, "
     "mark it as missing. If you find no error, say so."
 )
-SEVERITIES = (
+SEVERITIES = gettext_noop(
     "An error is major if it changes the meaning, or would mislead or confuse a reader. It is minor if a reader "
     "would notice it, but still understand what is meant."
 )
 QUALITY = {
     "type": "slider",
     "name": "quality",
-    "text": "How good is this {noun}, all in all?",
-    "anchors": ("Useless", "Partly right", "Good, with small flaws", "Flawless"),
+    "text": gettext_noop("How good is this {noun}, all in all?"),
+    "anchors": (
+        gettext_noop("Useless"),
+        gettext_noop("Partly right"),
+        gettext_noop("Good, with small flaws"),
+        gettext_noop("Flawless"),
+    ),
 }
-MQM_CATEGORIES = (
-    "Accuracy/Mistranslation",
-    "Accuracy/Addition",
-    "Accuracy/Omission",
-    "Accuracy/Untranslated text",
-    "Fluency/Grammar",
-    "Fluency/Spelling",
-    "Fluency/Punctuation",
-    "Fluency/Register",
-    "Fluency/Inconsistency",
-    "Terminology",
-    "Style/Awkward",
-    "Locale convention",
-    "Other",
-    "Non-translation",
-)
 SUMMEVAL = {
-    "coherence": "How well do the sentences fit together, into one ordered account?",
-    "consistency": "How well does the source back up every statement in this {noun}?",
-    "fluency": "How well is each sentence written, in grammar, spelling and wording?",
-    "relevance": "How well does this {noun} keep what matters in the source, and leave out the rest?",
+    "coherence": gettext_noop("How well do the sentences fit together, into one ordered account?"),
+    "consistency": gettext_noop("How well does the source back up every statement in this {noun}?"),
+    "fluency": gettext_noop("How well is each sentence written, in grammar, spelling and wording?"),
+    "relevance": gettext_noop(
+        "How well does this {noun} keep what matters in the source, and leave out the rest?"
+    ),
 }
 DECK_SCALES = {
     "content": (
-        "Content: how well does this {noun} say what matters?",
-        "Mostly wrong, empty or beside the point",
-        "Key points are missing, or buried in needless text",
-        "The main points are there, but some are vague or wordy",
-        "Clear and accurate, with small gaps",
-        "All that matters, put briefly, and backed by apt figures or numbers",
+        gettext_noop("Content: how well does this {noun} say what matters?"),
+        gettext_noop("Mostly wrong, empty or beside the point"),
+        gettext_noop("Key points are missing, or buried in needless text"),
+        gettext_noop("The main points are there, but some are vague or wordy"),
+        gettext_noop("Clear and accurate, with small gaps"),
+        gettext_noop("All that matters, put briefly, and backed by apt figures or numbers"),
     ),
     "design": (
-        "Design: how well do the layout, type and pictures serve the reader?",
-        "Parts cannot be read: they overlap, are cut off or are too small",
-        "Readable with effort: crowded, bare or uneven",
-        "Tidy and readable, but nothing guides the eye",
-        "Well arranged and consistent, with small flaws",
-        "Polished: every choice helps me to see the point",
+        gettext_noop("Design: how well do the layout, type and pictures serve the reader?"),
+        gettext_noop("Parts cannot be read: they overlap, are cut off or are too small"),
+        gettext_noop("Readable with effort: crowded, bare or uneven"),
+        gettext_noop("Tidy and readable, but nothing guides the eye"),
+        gettext_noop("Well arranged and consistent, with small flaws"),
+        gettext_noop("Polished: every choice helps me to see the point"),
     ),
     "coherence": (
-        "Coherence: how well do the parts make one story?",
-        "I cannot tell how the parts belong together",
-        "There is a topic, but the order confuses or repeats",
-        "I can follow it, despite some jumps",
-        "Each part follows from the last, with a rare jump",
-        "One clear line from the question to the conclusion",
+        gettext_noop("Coherence: how well do the parts make one story?"),
+        gettext_noop("I cannot tell how the parts belong together"),
+        gettext_noop("There is a topic, but the order confuses or repeats"),
+        gettext_noop("I can follow it, despite some jumps"),
+        gettext_noop("Each part follows from the last, with a rare jump"),
+        gettext_noop("One clear line from the question to the conclusion"),
     ),
 }
 
@@ -85,11 +79,15 @@ PROTOCOLS = {
         shown=2,
         rounds=10,
         instructions=(
-            "Each round shows two {plural} that were written for the same task. Read both, and choose the one that "
-            "does the task better. Neither its length nor its place on the page should sway you.",
+            gettext_noop(
+                "Each round shows two {plural} that were written for the same task. Read both, and choose the one that "
+                "does the task better. Neither its length nor its place on the page should sway you."
+            ),
             SHUFFLED,
         ),
-        questions=({"type": "preference", "name": "preference", "text": "Which {noun} is better?"},),
+        questions=(
+            {"type": "preference", "name": "preference", "text": gettext_noop("Which {noun} is better?")},
+        ),
     ),
     "best-worst": Protocol(
         "Best-worst scaling",
@@ -97,15 +95,17 @@ PROTOCOLS = {
         shown=4,
         rounds=10,
         instructions=(
-            "Each round shows several {plural} that were written for the same task. Read them all, and then pick "
-            "the best one and the worst one. Pick even where they are close.",
+            gettext_noop(
+                "Each round shows several {plural} that were written for the same task. Read them all, and then pick "
+                "the best one and the worst one. Pick even where they are close."
+            ),
             SHUFFLED,
         ),
         questions=(
             {
                 "type": "best_worst",
                 "name": "overall",
-                "text": "Which {noun} is the best, and which the worst?",
+                "text": gettext_noop("Which {noun} is the best, and which the worst?"),
             },
         ),
     ),
@@ -115,8 +115,10 @@ PROTOCOLS = {
         shown=1,
         rounds=20,
         instructions=(
-            "Each round shows one {noun}, with what it was written from. Read both, and set the slider to say how "
-            "good the {noun} is. What it says counts most, and then how well it is written. Use the whole range.",
+            gettext_noop(
+                "Each round shows one {noun}, with what it was written from. Read both, and set the slider to say how "
+                "good the {noun} is. What it says counts most, and then how well it is written. Use the whole range."
+            ),
         ),
         questions=(QUALITY,),
     ),
@@ -126,12 +128,17 @@ PROTOCOLS = {
         shown=1,
         rounds=20,
         instructions=(
-            "Each round shows one {noun}, with what it was written from. First mark its errors. Then set the "
-            "slider to say how good it is, all in all.",
+            gettext_noop(
+                "Each round shows one {noun}, with what it was written from. First mark its errors. Then set the "
+                "slider to say how good it is, all in all."
+            ),
             MARKING,
             SEVERITIES,
         ),
-        questions=({"type": "spans", "name": "errors", "text": "Mark every error in this {noun}."}, QUALITY),
+        questions=(
+            {"type": "spans", "name": "errors", "text": gettext_noop("Mark every error in this {noun}.")},
+            QUALITY,
+        ),
     ),
     "mqm": Protocol(
         "Error spans with categories (MQM)",
@@ -139,17 +146,21 @@ PROTOCOLS = {
         shown=1,
         rounds=20,
         instructions=(
-            "Each round shows one translation, with its source. Mark each error, and give it the category that "
-            "fits best, and a severity.",
+            gettext_noop(
+                "Each round shows one translation, with its source. Mark each error, and give it the category that "
+                "fits best, and a severity."
+            ),
             MARKING,
             SEVERITIES,
-            "If the text is too garbled for its errors to be told apart, mark all of it once, as Non-translation.",
+            gettext_noop(
+                "If the text is too garbled for its errors to be told apart, mark all of it once, as Non-translation."
+            ),
         ),
         questions=(
             {
                 "type": "spans",
                 "name": "errors",
-                "text": "Mark every error in this translation.",
+                "text": gettext_noop("Mark every error in this translation."),
                 "categories": MQM_CATEGORIES,
                 "weights": (
                     {"category": "Fluency/Punctuation", "severity": "Minor", "weight": 0.1},
@@ -164,8 +175,10 @@ PROTOCOLS = {
         shown=4,
         rounds=5,
         instructions=(
-            "Each round shows a source and what was written to sum it up. Read the source first. Then rate each "
-            "{noun} on its own merits, and keep the four questions apart.",
+            gettext_noop(
+                "Each round shows a source and what was written to sum it up. Read the source first. Then rate each "
+                "{noun} on its own merits, and keep the four questions apart."
+            ),
             SHUFFLED,
         ),
         questions=tuple(
@@ -174,7 +187,13 @@ PROTOCOLS = {
                 "name": name,
                 "text": text,
                 "points": ("1", "2", "3", "4", "5"),
-                "anchors": ("Very badly", "Badly", "Passably", "Well", "Very well"),
+                "anchors": (
+                    gettext_noop("Very badly"),
+                    gettext_noop("Badly"),
+                    gettext_noop("Passably"),
+                    gettext_noop("Well"),
+                    gettext_noop("Very well"),
+                ),
             }
             for name, text in SUMMEVAL.items()
         ),
@@ -185,8 +204,10 @@ PROTOCOLS = {
         shown=4,
         rounds=4,
         instructions=(
-            "Look at every page of a {noun} before you rate it. Rate it on its own merits, and keep the three "
-            "questions apart: a handsome {noun} can say little, and a plain one a lot.",
+            gettext_noop(
+                "Look at every page of a {noun} before you rate it. Rate it on its own merits, and keep the three "
+                "questions apart: a handsome {noun} can say little, and a plain one a lot."
+            ),
             SHUFFLED,
         ),
         questions=tuple(
@@ -206,11 +227,17 @@ PROTOCOLS = {
         shown=1,
         rounds=6,
         instructions=(
-            "Each round shows one {noun} about a piece of work, and asks what you learnt from it. You may look back "
-            "at the {noun} as you answer.",
-            "We are testing the {noun}, and not you. Do not look the work up. If the {noun} does not give an "
-            "answer, say so rather than guess.",
+            gettext_noop(
+                "Each round shows one {noun} about a piece of work, and asks what you learnt from it. You may "
+                "look back at the {noun} as you answer."
+            ),
+            gettext_noop(
+                "We are testing the {noun}, and not you. Do not look the work up. If the {noun} does not give "
+                "an answer, say so rather than guess."
+            ),
         ),
-        questions=({"type": "quiz", "name": "accuracy", "text": "Answer from this {noun} alone."},),
+        questions=(
+            {"type": "quiz", "name": "accuracy", "text": gettext_noop("Answer from this {noun} alone.")},
+        ),
     ),
 }

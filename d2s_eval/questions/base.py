@@ -10,6 +10,7 @@ from typing import ClassVar, Literal, NamedTuple
 from pydantic import Field
 
 from d2s_eval.design.parts import Line, Name, Part
+from d2s_eval.languages import gettext
 from d2s_eval.stats import schema
 from d2s_eval.wording import counted
 
@@ -17,8 +18,6 @@ Entered = Mapping[str, str]  # A form's fields. One that is empty is absent.
 Cell = str | int | float | None
 Liking = Mapping[int, float]  # A simulated rater's opinion of the output at each position, from about 0 to 1.
 Store = Literal["answers", "ratings", "ranks", "comment"]
-
-READING = "To show that you are reading,"
 
 
 class Unanswered(Exception):
@@ -34,7 +33,7 @@ class Shown(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"Model {self.position}"
+        return gettext("Model {number}").format(number=self.position)
 
 
 class ItemQuestion(NamedTuple):
@@ -94,7 +93,12 @@ class Check(NamedTuple):
 
     @classmethod
     def asking(cls, prompt: Prompt, instruction: str, answer: dict[str, str]) -> "Check":
-        return cls(replace(prompt, text=f"{READING} {instruction}."), answer)
+        text = gettext("To show that you are reading, {instruction}.").format(instruction=instruction)
+        return cls(replace(prompt, text=text), answer)
+
+    @classmethod
+    def choosing(cls, prompt: Prompt, option: str, answer: dict[str, str]) -> "Check":
+        return cls.asking(prompt, gettext("choose “{option}” here").format(option=option), answer)
 
 
 class LongTable(NamedTuple):
@@ -126,6 +130,11 @@ class RoundQuestion(Part):
     varies: ClassVar[bool] = False  # Whether the same answer, round after round, is a sign of not reading.
 
     # Asking
+
+    @property
+    def wording(self) -> str:
+        """Return the question as raters read it."""
+        return self.text
 
     def fits(self, outputs: int) -> bool:
         return self.fewest_outputs <= outputs <= (self.most_outputs or outputs)
@@ -197,11 +206,11 @@ class RoundQuestion(Part):
         return {}
 
 
-def number_in(entered: Entered, field: str, last: int, reminder: str = "Choose an answer.") -> int:
+def number_in(entered: Entered, field: str, last: int, reminder: str = "") -> int:
     """Read a field that holds a number from 1 to `last`."""
     typed = entered.get(field, "")
     if not (typed.isascii() and typed.isdigit() and len(typed) < 4 and 1 <= int(typed) <= last):
-        raise Unanswered(reminder)
+        raise Unanswered(reminder or gettext("Choose an answer."))
     return int(typed)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Literal
 
+from d2s_eval.languages import gettext, gettext_noop
 from d2s_eval.questions.base import (
     Cell,
     Check,
@@ -19,7 +20,7 @@ from d2s_eval.questions.base import (
     number_in,
 )
 
-PICKS = ("best", "worst")
+PICKS = {"best": gettext_noop("Best"), "worst": gettext_noop("Worst")}
 
 
 class BestWorst(RoundQuestion):
@@ -39,12 +40,13 @@ class BestWorst(RoundQuestion):
         return {
             "options": [(str(each.position), each.label) for each in prompt.outputs],
             "picks": [
-                (prompt.field(pick), pick.title(), entered.get(prompt.field(pick), "")) for pick in PICKS
+                (prompt.field(pick), gettext(label), entered.get(prompt.field(pick), ""))
+                for pick, label in PICKS.items()
             ],
         }
 
     def read(self, prompt: Prompt, entered: Entered) -> list[Row]:
-        reminder = "Choose the best, and another as the worst."
+        reminder = gettext("Choose the best, and another as the worst.")
         best, worst = (
             number_in(entered, field, len(prompt.outputs), reminder) for field in self.fields(prompt)
         )
@@ -57,7 +59,9 @@ class BestWorst(RoundQuestion):
 
     def check(self, prompt: Prompt, number: int) -> Check:
         best, worst = (prompt.outputs[index % len(prompt.outputs)] for index in (number - 1, number))
-        instruction = f"choose {best.label} as the best here, and {worst.label} as the worst"
+        instruction = gettext("choose {best} as the best here, and {worst} as the worst").format(
+            best=best.label, worst=worst.label
+        )
         return Check.asking(prompt, instruction, self._answer(prompt, best.position, worst.position))
 
     def preferences(self, prompt: Prompt, rows: Sequence[Row]) -> list[tuple[int, int]]:

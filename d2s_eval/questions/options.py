@@ -22,9 +22,14 @@ class OptionsQuestion(RoundQuestion):
     @abstractmethod
     def offered(self) -> tuple[str, ...]: ...
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Return what raters read for each option. It is the option that is stored."""
+        return self.offered
+
     def widget(self, prompt: Prompt, entered: Entered) -> dict[str, object]:
         return {
-            "options": [(str(number), option) for number, option in enumerate(self.offered, start=1)],
+            "options": [(str(number), option) for number, option in enumerate(self.labels, start=1)],
             "chosen": entered.get(prompt.name, ""),
         }
 
@@ -35,7 +40,7 @@ class OptionsQuestion(RoundQuestion):
         return len(self.offered)
 
     def check(self, prompt: Prompt, number: int) -> Check:
-        return Check.asking(prompt, f"choose “{self.offered[number - 1]}” here", {prompt.name: str(number)})
+        return Check.choosing(prompt, self.labels[number - 1], {prompt.name: str(number)})
 
     def bot(self, prompt: Prompt, liking: Liking, random: Random) -> dict[str, str]:
         return {prompt.name: str(random.randint(1, len(self.offered)))}

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from d2s_eval.design.parts import Lines
+from d2s_eval.languages import gettext
 from d2s_eval.questions.base import (
     Cell,
     Check,
@@ -49,14 +50,15 @@ class Preference(RoundQuestion):
     def _choices(self, outputs: Sequence[Shown]) -> dict[str, Choice]:
         """Map each value of the field to its meaning, from the strongest for the first output to the second's."""
         first, second = self._side("a", outputs[0]), self._side("b", outputs[1])
-        tie = {TIE: Choice("About the same", Row(option=TIE))} if self.ties else {}
+        tie = {TIE: Choice(gettext("About the same"), Row(option=TIE))} if self.ties else {}
         return dict(reversed(first.items())) | tie | second
 
     def _side(self, side: str, output: Shown) -> dict[str, Choice]:
         row = Row(picked=output.position, option=side)
         return {
             f"{side}{degree}": Choice(
-                f"{output.label} is {strength}", row._replace(value=degree, low=1, high=len(self.strengths))
+                gettext("{model} is {strength}").format(model=output.label, strength=strength),
+                row._replace(value=degree, low=1, high=len(self.strengths)),
             )
             for degree, strength in enumerate(self.strengths, start=1)
         } or {side: Choice(output.label, row)}
@@ -70,14 +72,14 @@ class Preference(RoundQuestion):
     def read(self, prompt: Prompt, entered: Entered) -> list[Row]:
         if choice := self._choices(prompt.outputs).get(entered.get(prompt.name, "")):
             return [choice.row]
-        raise Unanswered("Choose an answer.")
+        raise Unanswered(gettext("Choose an answer."))
 
     def check_answers(self, outputs: int) -> int:
         return 2 * (len(self.strengths) or 1) + self.ties
 
     def check(self, prompt: Prompt, number: int) -> Check:
         value, choice = list(self._choices(prompt.outputs).items())[number - 1]
-        return Check.asking(prompt, f"choose “{choice.label}” here", {prompt.name: value})
+        return Check.choosing(prompt, choice.label, {prompt.name: value})
 
     def preferences(self, prompt: Prompt, rows: Sequence[Row]) -> list[tuple[int, int]]:
         winner = rows[0].picked

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from d2s_eval.languages import Language, current_language
 from d2s_eval.questions.base import Check, ItemQuestion, Prompt, RoundQuestion, Shown
 
 CHECK_FIELD = "attention"
@@ -38,18 +39,20 @@ def check_of(
 def _prompts(question: RoundQuestion, number: int, outputs: Sequence[Shown]) -> Sequence[Prompt]:
     if question.quotes_outputs:
         return list(_about(question, number, tuple(outputs)))
-    return _without_texts(question, number, len(outputs))
+    return _without_texts(question, number, len(outputs), current_language())
 
 
-@lru_cache(1024)  # Without the texts, a prompt is the same in every round.
-def _without_texts(question: RoundQuestion, number: int, outputs: int) -> Sequence[Prompt]:
+@lru_cache(1024)  # Without the texts, a prompt is the same in every round of one language.
+def _without_texts(
+    question: RoundQuestion, number: int, outputs: int, language: Language
+) -> Sequence[Prompt]:
     return list(_about(question, number, tuple(map(Shown, range(1, outputs + 1)))))
 
 
 def _about(question: RoundQuestion, number: int, shown: tuple[Shown, ...]) -> Iterator[Prompt]:
     if question.about == "output":
         for each in shown:
-            yield Prompt(question, question.field_name(number, each.position), question.text, (each,))
+            yield Prompt(question, question.field_name(number, each.position), question.wording, (each,))
     else:
         about = shown if question.about == "round" else ()
-        yield Prompt(question, question.field_name(number, None), question.text, about)
+        yield Prompt(question, question.field_name(number, None), question.wording, about)

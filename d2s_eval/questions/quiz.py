@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from d2s_eval.languages import gettext, gettext_noop
 from d2s_eval.questions.base import (
     Cell,
     Check,
@@ -23,8 +24,8 @@ from d2s_eval.questions.base import (
 from d2s_eval.questions.tables import SCORES
 from d2s_eval.stats import schema
 
-UNSURE = "I cannot tell from this"
-CHECK_OPTIONS = ("Apple", "River", "Window", "Yellow")
+UNSURE = gettext_noop("I cannot tell from this")
+CHECK_OPTIONS = (gettext_noop("Apple"), gettext_noop("River"), gettext_noop("Window"), gettext_noop("Yellow"))
 
 
 class Quiz(RoundQuestion):
@@ -51,7 +52,12 @@ class Quiz(RoundQuestion):
     def widget(self, prompt: Prompt, entered: Entered) -> dict[str, object]:
         return {
             "asked": [
-                (field, text, [(str(n), each) for n, each in enumerate(options, start=1)], entered.get(field))
+                (
+                    field,
+                    text,
+                    [(str(n), _label(each)) for n, each in enumerate(options, start=1)],
+                    entered.get(field),
+                )
                 for field, text, options in self._offered(prompt)
             ]
         }
@@ -67,10 +73,9 @@ class Quiz(RoundQuestion):
         return len(CHECK_OPTIONS)
 
     def check(self, prompt: Prompt, number: int) -> Check:
-        alone = replace(prompt, item_questions=(ItemQuestion("", CHECK_OPTIONS),))
-        return Check.asking(
-            alone, f"choose “{CHECK_OPTIONS[number - 1]}” here", {alone.field(1): str(number)}
-        )
+        options = tuple(map(gettext, CHECK_OPTIONS))
+        alone = replace(prompt, item_questions=(ItemQuestion("", options),))
+        return Check.choosing(alone, options[number - 1], {alone.field(1): str(number)})
 
     def bot(self, prompt: Prompt, liking: Liking, random: Random) -> dict[str, str]:
         return {field: str(random.randint(1, len(options))) for field, _, options in self._offered(prompt)}
@@ -81,6 +86,10 @@ class Quiz(RoundQuestion):
 
     def summary(self) -> schema.Question:
         return {"range": (0, 100), "is_accuracy": True}
+
+
+def _label(option: str) -> str:
+    return gettext(UNSURE) if option == UNSURE else option
 
 
 def marked(rows: Sequence[Row], right_options: Sequence[str]) -> list[Row]:

@@ -5,6 +5,7 @@ from itertools import combinations
 from random import Random
 from typing import ClassVar, Literal
 
+from d2s_eval.languages import gettext
 from d2s_eval.questions.base import (
     Cell,
     Check,
@@ -53,7 +54,7 @@ class Ranking(RoundQuestion):
     def read(self, prompt: Prompt, entered: Entered) -> list[Row]:
         order, (_, confirmation) = self._order(prompt, entered), self.fields(prompt)
         if not (order and confirmation in entered):
-            raise Unanswered("Confirm your ranking.")
+            raise Unanswered(gettext("Confirm your ranking."))
         return [Row(picked=position, value=rank) for rank, position in enumerate(order, start=1)]
 
     def check_answers(self, outputs: int) -> int:
@@ -62,7 +63,8 @@ class Ranking(RoundQuestion):
     def check(self, prompt: Prompt, number: int) -> Check:
         top = prompt.outputs[1 + (number - 1) % (len(prompt.outputs) - 1)]
         order = [top.position, *(each.position for each in prompt.outputs if each != top)]
-        return Check.asking(prompt, f"put {top.label} at the top here", self._answer(prompt, order))
+        instruction = gettext("put {model} at the top here").format(model=top.label)
+        return Check.asking(prompt, instruction, self._answer(prompt, order))
 
     def passes(self, check: Check, rows: Sequence[Row]) -> bool:
         return rows[0] == self.read(check.prompt, check.answer)[0]

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from d2s_eval.design.parts import Lines, Note
-from d2s_eval.design.scales import scale_values
+from d2s_eval.design.scales import reported_labels, scale_values
 from d2s_eval.questions.base import Cell, Check, Entered, Liking, Prompt, RoundQuestion, Row, Shown, number_in
 from d2s_eval.questions.tables import SCORES
 from d2s_eval.stats import schema
@@ -57,7 +57,7 @@ class Scale(RoundQuestion):
         return len(self.points)
 
     def check(self, prompt: Prompt, number: int) -> Check:
-        return Check.asking(prompt, f"choose “{self.points[number - 1]}” here", {prompt.name: str(number)})
+        return Check.choosing(prompt, self.points[number - 1], {prompt.name: str(number)})
 
     def merit(self, rows: Sequence[Row]) -> float:
         point = rows[0].value or 0
@@ -72,7 +72,7 @@ class Scale(RoundQuestion):
         yield outputs[0], self.values[int(rows[0].value or 0) - 1]
 
     def summary(self) -> schema.Question:
-        return {"labels": self.points, "lower_is_better": self.lower_is_better}
+        return {"labels": reported_labels(self.points), "lower_is_better": self.lower_is_better}
 
 
 QUESTION = Scale

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from d2s_eval.design.parts import Lines
+from d2s_eval.languages import gettext
 from d2s_eval.questions.base import Check, Entered, Liking, Prompt, Row, Unanswered
 from d2s_eval.questions.options import OptionsQuestion
 
@@ -36,11 +37,11 @@ class SeveralOf(OptionsQuestion):
     def read(self, prompt: Prompt, entered: Entered) -> list[Row]:
         chosen = [option for field, option in self._boxes(prompt).items() if field in entered]
         if bool(chosen) == (prompt.field("none") in entered):
-            raise Unanswered("Choose all that apply, or else “None of these”.")
+            raise Unanswered(gettext("Choose all that apply, or else “None of these”."))
         return [Row(part=str(self.options.index(each) + 1), option=each) for each in chosen] or [Row()]
 
     def check(self, prompt: Prompt, number: int) -> Check:
-        instruction = f"choose only “{self.options[number - 1]}” here"
+        instruction = gettext("choose only “{option}” here").format(option=self.options[number - 1])
         return Check.asking(prompt, instruction, {prompt.field(number): "on"})
 
     def bot(self, prompt: Prompt, liking: Liking, random: Random) -> dict[str, str]:

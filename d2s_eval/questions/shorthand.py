@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from d2s_eval.languages import gettext, gettext_noop
 from d2s_eval.questions.base import Prompt, RoundQuestion
 from d2s_eval.questions.ranking import Ranking
 from d2s_eval.questions.scale import Scale
@@ -16,6 +17,10 @@ class OverallRanking(Ranking):
 
     least_seconds = 0  # The outputs have just been read, for the scales.
 
+    @property
+    def wording(self) -> str:
+        return gettext(self.text)
+
     def field_name(self, number: int, position: int | None) -> str:
         return "ranking"
 
@@ -28,6 +33,10 @@ class Comment(Text):
 
     store = "comment"
     least_seconds = 0
+
+    @property
+    def wording(self) -> str:
+        return gettext(self.text)
 
     def field_name(self, number: int, position: int | None) -> str:
         return "comment"
@@ -43,7 +52,9 @@ def expand(
         for name, statement, needs_reference in dimensions
     ]
     if ranking:
-        questions.append(OverallRanking(name=RANKING, text="Put the one that you prefer overall at the top."))
+        questions.append(
+            OverallRanking(name=RANKING, text=gettext_noop("Put the one that you prefer overall at the top."))
+        )
     if comment:
-        questions.append(Comment(name="Comment", text="Anything to add?"))
+        questions.append(Comment(name="Comment", text=gettext_noop("Anything to add?")))
     return tuple(questions)

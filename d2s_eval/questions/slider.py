@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from d2s_eval.design.parts import Note
+from d2s_eval.languages import gettext
 from d2s_eval.questions.base import (
     Cell,
     Check,
@@ -91,9 +92,13 @@ class Slider(RoundQuestion):
     def read(self, prompt: Prompt, entered: Entered) -> list[Row]:
         typed = entered.get(prompt.name, "").strip()
         if not (NUMBER.fullmatch(typed) and self.min <= float(typed) <= self.max):
-            raise Unanswered(f"Choose a value from {self._at(0)} to {self._at(1)}.")
+            raise Unanswered(
+                gettext("Choose a value from %(min)s to %(max)s.") % {"min": self._at(0), "max": self._at(1)}
+            )
         if (Decimal(typed) - _exact(self.min)) % _exact(self.step):
-            raise Unanswered(f"Choose a value in steps of {_written(_exact(self.step))}.")
+            raise Unanswered(
+                gettext("Choose a value in steps of {step}.").format(step=_written(_exact(self.step)))
+            )
         return [Row(value=float(typed), low=self.min, high=self.max)]
 
     def check_answers(self, outputs: int) -> int:
@@ -101,7 +106,8 @@ class Slider(RoundQuestion):
 
     def check(self, prompt: Prompt, number: int) -> Check:
         value = self._at(CHECKED_SHARES[number - 1])
-        return Check.asking(prompt, f"set this slider to {value}", {prompt.name: value})
+        instruction = gettext("set this slider to {value}").format(value=value)
+        return Check.asking(prompt, instruction, {prompt.name: value})
 
     def passes(self, check: Check, rows: Sequence[Row]) -> bool:
         miss = abs((rows[0].value or 0) - float(check.answer[check.prompt.name]))

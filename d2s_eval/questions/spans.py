@@ -13,6 +13,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field, StrictInt, TypeAdapter, ValidationError, ValidationInfo, field_validator
 
 from d2s_eval.design.parts import Line, Lines, Name, Part, distinct
+from d2s_eval.languages import gettext, gettext_noop
 from d2s_eval.questions.base import (
     Cell,
     Check,
@@ -28,8 +29,27 @@ from d2s_eval.questions.base import (
 
 MAX_MARKS = 150  # So many fit in a draft's field.
 MAX_WEIGHT = 1_000
-CHECK_TEXT = "The old ferry crosses the river before sunrise."
-CHECK_WORDS = ("ferry", "crosses", "river", "sunrise")
+# Translators: Put brackets around four different words, none of them the first. An attention check names one.
+CHECK_TEXT = gettext_noop("The old [ferry] [crosses] the [river] before [sunrise].")
+CHECK_WORD = re.compile(r"\[(.+?)\]")
+# These are stored and exported in English, and shown in the study's language.
+ERROR, MINOR, MAJOR = gettext_noop("Error"), gettext_noop("Minor"), gettext_noop("Major")
+MQM_CATEGORIES = (
+    gettext_noop("Accuracy/Mistranslation"),
+    gettext_noop("Accuracy/Addition"),
+    gettext_noop("Accuracy/Omission"),
+    gettext_noop("Accuracy/Untranslated text"),
+    gettext_noop("Fluency/Grammar"),
+    gettext_noop("Fluency/Spelling"),
+    gettext_noop("Fluency/Punctuation"),
+    gettext_noop("Fluency/Register"),
+    gettext_noop("Fluency/Inconsistency"),
+    gettext_noop("Terminology"),
+    gettext_noop("Style/Awkward"),
+    gettext_noop("Locale convention"),
+    gettext_noop("Other"),
+    gettext_noop("Non-translation"),
+)
 
 Penalty = Annotated[float, Field(ge=0, le=MAX_WEIGHT)]
 
@@ -62,9 +82,9 @@ MARKS = TypeAdapter(list[Mark])
 class Spans(RoundQuestion):
     type: Literal["spans"] = "spans"
     about: Literal["output"] = "output"
-    categories: Lines = Field(default=("Error",), min_length=1, max_length=50)
+    categories: Lines = Field(default=(ERROR,), min_length=1, max_length=50)
     severities: tuple[Severity, ...] = Field(
-        default=(Severity(name="Minor", weight=1), Severity(name="Major", weight=5)),
+        default=(Severity(name=MINOR, weight=1), Severity(name=MAJOR, weight=5)),
         min_length=1,
         max_length=5,
     )
@@ -110,15 +130,18 @@ class Spans(RoundQuestion):
 
     def widget(self, prompt: Prompt, entered: Entered) -> dict[str, object]:
         text = prompt.outputs[0].text
+        categories, severities = _labels(self.categories), _labels([each.name for each in self.severities])
         settings = {
             "text": text,  # HTML would turn its carriage returns into line feeds, and so shift the offsets.
-            "categories": self.categories,
-            "severities": [each.name for each in self.severities],
+            "categories": categories,
+            "severities": severities,
             "missing": self.missing,
             "most": MAX_MARKS,
         }
         return {
             "text": text,
+            "categories": categories,
+            "severities": severities,
             "settings": json.dumps(settings, ensure_ascii=False),
             "value": entered.get(prompt.name, ""),
             "is_none": prompt.field("none") in entered,
@@ -128,16 +151,16 @@ class Spans(RoundQuestion):
         try:
             marks = MARKS.validate_json(entered.get(prompt.name, "[]"))
         except ValidationError:
-            raise Unanswered("These marks cannot be read. Mark the errors again.") from None
+            raise Unanswered(gettext("These marks cannot be read. Mark the errors again.")) from None
         if bool(marks) == (prompt.field("none") in entered):
-            raise Unanswered("Mark each error, or else choose “No errors”.")
+            raise Unanswered(gettext("Mark each error, or else choose “No errors”."))
         if len(marks) > MAX_MARKS:
-            raise Unanswered(f"Mark at most {MAX_MARKS} errors.")
+            raise Unanswered(gettext("Mark at most {most} errors.").format(most=MAX_MARKS))
         if not all(self._is_possible(mark, prompt.outputs[0].text) for mark in marks):
-            raise Unanswered("A mark does not fit this text. Mark the errors again.")
+            raise Unanswered(gettext("A mark does not fit this text. Mark the errors again."))
         placed = [mark for mark in marks if mark.start is not None]  # Two parts may be missing alike.
         if len(set(placed)) < len(placed):
-            raise Unanswered("The same error is marked twice. Remove one.")
+            raise Unanswered(gettext("The same error is marked twice. Remove one."))
         ordered = sorted(placed) + [mark for mark in marks if mark.start is None]
         return [self._row(number, mark) for number, mark in enumerate(ordered, start=1)] or [
             Row(value=0, low=0, high=0)
@@ -164,14 +187,15 @@ class Spans(RoundQuestion):
         )
 
     def check_answers(self, outputs: int) -> int:
-        return len(CHECK_WORDS)
+        return len(CHECK_WORD.findall(CHECK_TEXT))
 
     def check(self, prompt: Prompt, number: int) -> Check:
-        word = CHECK_WORDS[number - 1]
-        start = CHECK_TEXT.index(word)
+        bracketed = gettext(CHECK_TEXT)
+        word, text = CHECK_WORD.findall(bracketed)[number - 1], CHECK_WORD.sub(r"\1", bracketed)
+        start = text.index(word)
         return Check.asking(
-            replace(prompt, outputs=(Shown(prompt.outputs[0].position, CHECK_TEXT),)),
-            f"mark only the word “{word}” in this sentence, as any kind of error",
+            replace(prompt, outputs=(Shown(prompt.outputs[0].position, text),)),
+            gettext("mark only the word “{word}” in this sentence, as any kind of error").format(word=word),
             {prompt.name: json.dumps([Mark(start, start + len(word), 1, 1)])},
         )
 
@@ -198,6 +222,11 @@ class Spans(RoundQuestion):
     def export(self, rows: Sequence[Row], outputs: Sequence[Shown]) -> Iterator[Sequence[Cell | Shown]]:
         for row in rows:
             yield outputs[0], row.start, row.end, row.option, row.severity, row.value
+
+
+def _labels(names: Sequence[str]) -> list[str]:
+    """Translate our own categories and severities, and leave a researcher's as they are."""
+    return [gettext(name) if name in (ERROR, MINOR, MAJOR, *MQM_CATEGORIES) else name for name in names]
 
 
 QUESTION = Spans

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from d2s_eval.languages import gettext, gettext_noop, ngettext
 from d2s_eval.questions.base import (
     Cell,
     Check,
@@ -21,7 +22,8 @@ from d2s_eval.questions.base import (
 )
 
 MAX_LENGTH = 2_000
-CHECK_WORDS = ("apple", "river", "window", "yellow")
+# Translators: Raters type one of these. Any simple word will do, if it has one spelling and no accent.
+CHECK_WORDS = (gettext_noop("apple"), gettext_noop("river"), gettext_noop("window"), gettext_noop("yellow"))
 
 
 class Text(RoundQuestion):
@@ -39,21 +41,28 @@ class Text(RoundQuestion):
     def read(self, prompt: Prompt, entered: Entered) -> list[Row]:
         text = entered.get(prompt.name, "").strip()
         if len(text.replace("\r\n", "\n")) > MAX_LENGTH:  # A browser sends a line break as two characters.
-            raise Unanswered(f"That is too long. Shorten it to {MAX_LENGTH:,} characters.")
+            raise Unanswered(
+                ngettext(
+                    "That is too long. Shorten it to {count} character.",
+                    "That is too long. Shorten it to {count} characters.",
+                    MAX_LENGTH,
+                )
+            )
         if self.required and not text:
-            raise Unanswered("Write an answer.")
+            raise Unanswered(gettext("Write an answer."))
         return [Row(text=text)] if text else []
 
     def check_answers(self, outputs: int) -> int:
         return len(CHECK_WORDS)
 
     def check(self, prompt: Prompt, number: int) -> Check:
-        word = CHECK_WORDS[number - 1]
+        word = gettext(CHECK_WORDS[number - 1])
         required = Prompt(self.model_copy(update={"required": True}), prompt.name, "", prompt.outputs)
-        return Check.asking(required, f"type the word “{word}” here", {prompt.name: word})
+        instruction = gettext("type the word “{word}” here").format(word=word)
+        return Check.asking(required, instruction, {prompt.name: word})
 
     def passes(self, check: Check, rows: Sequence[Row]) -> bool:
-        return check.answer[check.prompt.name] in rows[0].text.casefold()
+        return check.answer[check.prompt.name].casefold() in rows[0].text.casefold()
 
     def bot(self, prompt: Prompt, liking: Liking, random: Random) -> dict[str, str]:
         return {prompt.name: "A simulated rater wrote this."}

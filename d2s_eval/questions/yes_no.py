@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from d2s_eval.languages import gettext
 from d2s_eval.questions.base import Liking, Prompt
 from d2s_eval.questions.options import OptionsQuestion
 from d2s_eval.stats import schema
@@ -19,6 +20,10 @@ class YesNo(OptionsQuestion):
     @property
     def offered(self) -> tuple[str, ...]:
         return "Yes", "No"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return gettext("Yes"), gettext("No")
 
     def bot(self, prompt: Prompt, liking: Liking, random: Random) -> dict[str, str]:
         is_good = random.random() < (liking[prompt.outputs[0].position] if prompt.outputs else 0.5)

@@ -1,14 +1,21 @@
 // Flipping through the author's deck, in the page or enlarged.
 
-const ROLES = { current: "the one to compare with", part: "part of this round's slide", "": "not this round's slide" };
+import { gettext } from "./drafts.js";
+
+const ROLES = {
+  current: gettext("the one to compare with"),
+  part: gettext("part of this round's slide"),
+  "": gettext("not this round's slide"),
+};
 
 function setUpDeck(deck) {
   const viewer = deck.querySelector(".viewer");
   const dialog = deck.querySelector("dialog");
   const enlarge = deck.querySelector("[data-enlarge]");
+  const turns = deck.querySelectorAll("[data-turn]");
   const slides = [...deck.querySelectorAll("[data-slide]")];
   const current = slides.findIndex((slide) => slide.dataset.slide === "current");
-  const noun = slides[0].matches("img") ? "Page" : "Slide";
+  const noun = slides[0].matches("img") ? gettext("Page") : gettext("Slide");
   let shown = current;
 
   function show(index) {
@@ -16,14 +23,14 @@ function setUpDeck(deck) {
     slides.forEach((slide, each) => (slide.hidden = each !== shown));
     if (slides.length === 1) return;
     for (const image of slides.slice(Math.max(shown - 1, 0), shown + 2)) image.loading = "eager";
-    const which = ROLES[slides[shown].dataset.slide];
-    viewer.querySelector("[aria-live]").textContent = `${noun} ${shown + 1} of ${slides.length}: ${which}`;
+    const place = { noun, number: shown + 1, total: slides.length, which: ROLES[slides[shown].dataset.slide] };
+    viewer.querySelector("[aria-live]").textContent = gettext("{noun} {number} of {total}: {which}", place);
     // Setting `disabled` would take the keyboard's focus from the button.
-    viewer.querySelector('[data-turn="-1"]').ariaDisabled = shown === 0;
-    viewer.querySelector('[data-turn="1"]').ariaDisabled = shown === slides.length - 1;
+    turns[0].ariaDisabled = shown === 0;
+    turns[2].ariaDisabled = shown === slides.length - 1;
   }
 
-  for (const button of viewer.querySelectorAll("[data-turn]")) {
+  for (const button of turns) {
     const step = Number(button.dataset.turn);
     button.addEventListener("click", () => show(step ? shown + step : current));
   }
@@ -34,7 +41,7 @@ function setUpDeck(deck) {
     opener = currentTarget;
     deck.style.minHeight = `${deck.offsetHeight}px`; // The page behind must not jump.
     dialog.append(viewer);
-    enlarge.textContent = "Close";
+    enlarge.textContent = gettext("Close");
     dialog.showModal();
   }
   enlarge.addEventListener("click", open);
@@ -44,7 +51,7 @@ function setUpDeck(deck) {
   });
   dialog.addEventListener("close", () => {
     dialog.before(viewer);
-    enlarge.textContent = "Enlarge";
+    enlarge.textContent = gettext("Enlarge");
     opener.focus({ preventScroll: true });
   });
   show(current);

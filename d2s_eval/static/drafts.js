@@ -11,7 +11,7 @@ export const form = document.querySelector("form[data-draft]");
 const state = document.getElementById("saved");
 const storageKey = `${form?.dataset.draft}${form?.elements.step.value}`; // A preview has no such form.
 const pageId = crypto.getRandomValues(new Uint32Array(2)).join("_");
-const unsaved = new Map(); // Maps each changed question to its fields' values, and the page and time of the change.
+const unsaved = new Map(); // By question: its values, and the page and time of the change.
 
 let options, timer;
 let lastMade = 0;
@@ -20,7 +20,9 @@ let isSending = false; // The button was pressed, and nothing has changed since.
 let wasCancelled = false;
 let wasSent = false; // The form may have reached the server, even if no reply came.
 
-// The form's answers
+// A translated page carries these.
+const words = JSON.parse(document.getElementById("words")?.text ?? "{}");
+export const gettext = (text, values) => (words[text] ?? text).replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
 const questionOf = (name) => options.partOf[name] ?? name.split(".")[0];
 const fieldsOf = (question) => [...form.elements].filter(({ name }) => questionOf(name) === question);
@@ -49,8 +51,7 @@ function show(text, isProblem = false) {
   state.classList.toggle("unsaved", isProblem);
 }
 
-// The copy in localStorage, which this browser's other tabs share
-
+// The browser's other tabs share this copy.
 function kept() {
   const text = localStorage.getItem(storageKey) ?? "{}";
   if (text.startsWith("{")) return JSON.parse(text);
@@ -77,8 +78,6 @@ function forget(confirmed) {
     for (const [question, { made }] of confirmed) if (changes[question]?.made === made) delete changes[question];
   });
 }
-
-// Talking to the server
 
 const entered = () => new URLSearchParams(new FormData(form));
 
@@ -109,7 +108,7 @@ async function flush() {
     if (await save()) return;
   } catch {
     if (unsaved.size || isSending) {
-      show("Not saved yet. Your work is kept here, and we keep trying.", true);
+      show(gettext("Not saved yet. Your work is kept here, and we keep trying."), true);
       schedule(RETRY_MS);
     }
   }
@@ -134,8 +133,8 @@ async function save() {
   if (unsaved.size) schedule(isSending ? 0 : PAUSE_MS);
   else if (hasMovedOn) return leave();
   else if (isSending) return send();
-  else if (wasCancelled) show("Saved, but not sent: it changed after you pressed the button. Press it again.", true);
-  else if (sent.length || changed.size) show("Saved");
+  else if (wasCancelled) show(gettext("Saved, but not sent: it changed after you pressed the button. Press it again."), true);
+  else if (sent.length || changed.size) show(gettext("Saved"));
   return false;
 }
 
@@ -171,7 +170,7 @@ function noteChange({ target }) {
   unsaved.set(question, change);
   withKept((changes) => (changes[question] = change));
   if (!isAnswer) return;
-  if (!state.classList.contains("unsaved")) show("Saving…");
+  if (!state.classList.contains("unsaved")) show(gettext("Saving…"));
   schedule(PAUSE_MS);
 }
 
@@ -186,7 +185,7 @@ export function saveAsItGoes(choices) {
     event.preventDefault();
     isSending = true;
     wasCancelled = false;
-    show("Sending…");
+    show(gettext("Sending…"));
     schedule(0);
   });
   // If the page is left before its next save, the browser delivers the draft afterwards.
@@ -198,6 +197,6 @@ export function saveAsItGoes(choices) {
   withKept((changes) => Object.entries(changes).forEach(([question, change]) => unsaved.set(question, change)));
   if (!unsaved.size) return;
   fillIn([...unsaved].map(([question, { values }]) => [question, values]));
-  show("Saving…");
+  show(gettext("Saving…"));
   schedule(0);
 }

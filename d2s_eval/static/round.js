@@ -1,13 +1,14 @@
 // The rating page: saving, and the check that a round is complete.
 // A `.question` is complete when its fields are valid. The form fires "redraw" when a draft has changed them.
 
-import { saveAsItGoes } from "./drafts.js";
+import { gettext, saveAsItGoes } from "./drafts.js";
 import { form, goTo, isOpen, questions } from "./keys.js";
 
 const problem = document.getElementById("problem");
+const reminder = '<p class="reminder">' + gettext("Choose an answer.") + "</p>";
 
 function remind(question) {
-  if (!question.querySelector(".reminder")) question.insertAdjacentHTML("beforeend", '<p class="reminder">Choose an answer.</p>');
+  if (!question.querySelector(".reminder")) question.insertAdjacentHTML("beforeend", reminder);
   const field = question.querySelector("input:invalid");
   if (field?.validity.customError) question.querySelector(".reminder").textContent = field.validationMessage;
   question.classList.add("missing");
@@ -27,7 +28,7 @@ form.addEventListener(
     if (missing.length || !form.dataset.draft) event.preventDefault(); // A preview is never sent.
     if (!missing.length) return;
     missing.forEach(remind);
-    problem.textContent = "This round is not complete. What is missing is marked above.";
+    problem.textContent = gettext("This round is not complete. What is missing is marked above.");
     goTo(missing[0]);
   },
   { capture: true },

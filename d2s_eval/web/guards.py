@@ -12,7 +12,9 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
 
+from d2s_eval.languages import current_language, gettext
 from d2s_eval.readers.limits import MAX_BYTES
+from d2s_eval.speaking import browser_language, page_language, speaking
 
 MISSES_A_MINUTE = 60
 SECONDS_A_TRY = 0.25
@@ -75,8 +77,11 @@ def limit_size(get_response: Handler) -> Handler:
             limit = MAX_UPLOAD
         if size <= limit:
             return get_response(request)
-        text = f"This request has {size / 1e6:,.0f} MB, and the limit is {min(limit, MAX_BYTES) // 10**6} MB."
-        return refusal(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "That is too large", text)
+        with speaking(browser_language(request)):
+            text = gettext("This request has {size} MB, and the limit is {limit} MB.").format(
+                size=f"{size / 1e6:,.0f}", limit=min(limit, MAX_BYTES) // 10**6
+            )
+            return refusal(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, gettext("That is too large"), text)
 
     return middleware
 
@@ -103,8 +108,13 @@ def _address(request: HttpRequest) -> str:
 
 
 def _slow_down(request: HttpRequest) -> HttpResponse:
-    text = "Many wrong links have come from your network. Check that you have the whole link, and try again."
-    response = refusal(request, HTTPStatus.TOO_MANY_REQUESTS, "Please try again in a moment", text)
+    with speaking(browser_language(request)):
+        text = gettext(
+            "Many wrong links have come from your network. Check that you have the whole link, and try again."
+        )
+        response = refusal(
+            request, HTTPStatus.TOO_MANY_REQUESTS, gettext("Please try again in a moment"), text
+        )
     response["Retry-After"] = "5"
     return response
 
@@ -112,4 +122,5 @@ def _slow_down(request: HttpRequest) -> HttpResponse:
 def refusal(request: HttpRequest, status: HTTPStatus, title: str, text: str) -> HttpResponse:
     if is_api(request):
         return JsonResponse({"detail": text}, status=status)
-    return HttpResponse(render_to_string("refused.html", {"title": title, "text": text}), status=status)
+    context = {"title": title, "text": text, **page_language(current_language())}
+    return HttpResponse(render_to_string("refused.html", context), status=status)

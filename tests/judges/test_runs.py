@@ -23,7 +23,6 @@ from d2s_eval.errors import Refusal
 from d2s_eval.jobs import runner
 from d2s_eval.jobs.models import Job
 from d2s_eval.questions import question_types
-from d2s_eval.questions.base import READING
 from d2s_eval.readers.documents import ItemOutputs
 from d2s_eval.readers.sciduet import read_sciduet
 from d2s_eval.web.downloads import Format, encode
@@ -313,7 +312,7 @@ def test_a_study_of_slides_gives_the_judge_the_paper_and_no_attention_check(work
     assert run(study).message == "robot answered 4 of 4 rounds in full."
     sent = [text_of(question) for *_, question in server.asked]
     assert all(slides[0].paper.document.sections[-1].sentences[-1] in text for text in sent)
-    assert not any(READING in text for text in sent)
+    assert not any("To show that you are reading" in text for text in sent)
 
     api = Api(owner)
     number = api("GET studies/demo/results/", 202)["id"]

@@ -1,6 +1,6 @@
 // Labelling a batch: one line at a time, one key an answer. Every line is in the page, so there is no wait.
 
-import { form, saveAsItGoes } from "./drafts.js";
+import { form, gettext, saveAsItGoes } from "./drafts.js";
 
 const KEYS = { d: "derivable", n: "not derivable", u: "unsure" };
 
@@ -23,7 +23,8 @@ function show(index) {
   [...cards, last].forEach((card, each) => (card.hidden = each !== shown));
   const isLast = shown === cards.length;
   for (const button of answers) button.hidden = isLast;
-  document.getElementById("place").textContent = isLast ? "All labelled" : `Line ${shown + 1} of ${cards.length}`;
+  const place = gettext("Line {number} of {total}", { number: shown + 1, total: cards.length });
+  document.getElementById("place").textContent = isLast ? gettext("All labelled") : place;
   document.querySelector(".status progress").value = shown;
   if (!isLast) point(sentences[cards[shown].querySelector("[data-open]")?.dataset.open]);
   focusTask();
@@ -77,7 +78,8 @@ function findNext() {
   const words = search.value.trim().toLowerCase();
   const hits = sentences.filter((sentence) => words && sentence.textContent.toLowerCase().includes(words));
   const next = (hits.indexOf(found) + 1) % hits.length;
-  document.getElementById("hits").textContent = !words ? "" : hits.length ? `${next + 1} of ${hits.length}` : "None";
+  const place = gettext("{number} of {total}", { number: next + 1, total: hits.length });
+  document.getElementById("hits").textContent = !words ? "" : hits.length ? place : gettext("None");
   point(hits[next]);
 }
 

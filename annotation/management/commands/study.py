@@ -21,7 +21,7 @@ from annotation.rating.monitoring import progress
 from annotation.rating.presets import suggest_design
 from d2s_eval.accounts.models import DEFAULT_WORKSPACE
 from d2s_eval.design.files import from_toml, revised, to_toml
-from d2s_eval.design.presets import PLURALS, Preset
+from d2s_eval.design.presets import NOUNS, Preset
 from d2s_eval.design.protocol import Design
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.names import check_name, find
@@ -158,7 +158,7 @@ def generate(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     study = _study(workspace, name)
     while jobs := generate_missing(study):
         see_through(*jobs)
-    print(f"The study has all its {PLURALS[study.design_as(Design).task]}.")
+    print(f"The study has all its {NOUNS[study.design_as(Design).task][1]}.")
 
 
 @app.command()

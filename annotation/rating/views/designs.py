@@ -14,6 +14,7 @@ from annotation.rating.preview import preview_round
 from annotation.views.designs import edit_design, save_design
 from d2s_eval.design import files
 from d2s_eval.design.protocol import Design
+from d2s_eval.design.translating import in_its_language
 from d2s_eval.errors import Refusal
 from d2s_eval.web.pages import ResearcherRequest, errors_on, posted
 
@@ -50,6 +51,7 @@ def preview(request: ResearcherRequest, name: str) -> JsonResponse:
     editor = design_editor(study, request.POST if request.method == "POST" else None)
     if design := editor.edited() if request.method == "POST" else editor.stored:
         try:
+            design = in_its_language(design, study.design.language)
             page = preview_round(study.workspace.corpora.get(name=design.corpus), design)
         except Refusal as refusal:
             return JsonResponse({"problem": str(refusal)})

@@ -1,5 +1,6 @@
 // Ranking by dragging, by buttons, by arrow keys, or by typing the outputs' numbers. Any move unticks the confirmation.
 
+import { gettext } from "../drafts.js";
 import { form, goTo, moveOn } from "../keys.js";
 
 function setUpRanking(list) {
@@ -10,8 +11,9 @@ function setUpRanking(list) {
 
   function markEnds() {
     rows().forEach((row, index, all) => {
-      row.querySelector('[data-move="-1"]').ariaDisabled = index === 0;
-      row.querySelector('[data-move="1"]').ariaDisabled = index === all.length - 1;
+      const [up, down] = row.querySelectorAll("button");
+      up.ariaDisabled = index === 0;
+      down.ariaDisabled = index === all.length - 1;
     });
   }
 
@@ -22,8 +24,8 @@ function setUpRanking(list) {
     if (step < 0) row.after(neighbour);
     else row.before(neighbour);
     markEnds();
-    question.querySelector("[aria-live]").textContent =
-      `Model ${row.dataset.position} is now number ${rows().indexOf(row) + 1} of ${rows().length}.`;
+    const place = { model: row.dataset.position, rank: rows().indexOf(row) + 1, total: rows().length };
+    question.querySelector("[aria-live]").textContent = gettext("Model {model} is now number {rank} of {total}.", place);
     order.value = rows().map((each) => each.dataset.position);
     confirmation.checked = false;
     order.dispatchEvent(new Event("input", { bubbles: true }));

@@ -1,5 +1,6 @@
 // A slider, and a box for its number. Only the box is sent, so the answer is unset until the rater gives one.
 
+import { gettext } from "../drafts.js";
 import { form } from "../keys.js";
 
 function setUpSlider(question) {
@@ -10,7 +11,7 @@ function setUpSlider(question) {
     const isSet = box.validity.valid;
     question.classList.toggle("unset", !isSet);
     slider.value = isSet ? box.value : (min + max) / 2;
-    slider.ariaValueText = isSet ? null : "Not set";
+    slider.ariaValueText = isSet ? null : gettext("Not set");
   }
 
   function enter(value) {
@@ -22,7 +23,8 @@ function setUpSlider(question) {
   // A click on the hidden thumb moves nothing, and nor does a tap on the track in Safari.
   slider.addEventListener("pointerup", ({ offsetX, button }) => {
     if (box.validity.valid || button) return;
-    slider.value = min + ((max - min) * offsetX) / slider.offsetWidth;
+    const share = offsetX / slider.offsetWidth;
+    slider.value = min + (max - min) * (document.dir === "rtl" ? 1 - share : share);
     enter(slider.value);
   });
   question.addEventListener("number", (event) => {

@@ -1,5 +1,6 @@
 // Marking errors in a text. A mark is stored as soon as it has its words, its category and its severity.
 
+import { gettext } from "../drafts.js";
 import { forgetDigits, form, moveOn, pick } from "../keys.js";
 import { Passage } from "./passage.js";
 
@@ -35,9 +36,10 @@ function setUpSpans(question) {
 
   const isNew = () => edited && !marks.includes(edited);
   const unanswered = () => groups.find((each) => !edited[each.dataset.kind]);
-  const wordsOf = (mark, unplaced = "a missing part") => (isPlaced(mark) ? `“${passage.quote(mark)}”` : unplaced);
-  const titleOf = (mark) => wordsOf(mark, "A missing part");
+  const wordsOf = (mark, unplaced = gettext("a missing part")) => (isPlaced(mark) ? `“${passage.quote(mark)}”` : unplaced);
+  const titleOf = (mark) => wordsOf(mark, gettext("A missing part"));
   const kindOf = ({ category, severity }) => `${settings.categories[category - 1]}, ${settings.severities[severity - 1]}`;
+  const about = (mark) => ({ words: wordsOf(mark), kind: kindOf(mark) });
   const isGrave = ({ severity }) => weights[severity - 1] > Math.min(...weights);
 
   // Drawing
@@ -62,8 +64,8 @@ function setUpSpans(question) {
       row.classList.toggle("grave", isGrave(mark));
       row.querySelector("bdi").textContent = titleOf(mark);
       row.querySelector("small").textContent = kindOf(mark);
-      change.ariaLabel = `Change ${wordsOf(mark)}, ${kindOf(mark)}`;
-      remove.ariaLabel = `Remove ${wordsOf(mark)}, ${kindOf(mark)}`;
+      change.ariaLabel = gettext("Change {words}, {kind}", about(mark));
+      remove.ariaLabel = gettext("Remove {words}, {kind}", about(mark));
       change.onclick = () => {
         edit(mark);
         enterEditor();
@@ -77,12 +79,12 @@ function setUpSpans(question) {
   function drawEditor() {
     editor.hidden = !edited;
     none.ariaDisabled = marks.length > 0;
-    if (isNew()) none.setCustomValidity("Finish the mark that you began, or cancel it.");
-    else none.setCustomValidity(marks.length || none.checked ? "" : "Mark each error, or else choose “No errors”.");
+    if (isNew()) none.setCustomValidity(gettext("Finish the mark that you began, or cancel it."));
+    else none.setCustomValidity(marks.length || none.checked ? "" : gettext("Mark each error, or else choose “No errors”."));
     if (!none.validity.valid) find(".reminder").textContent = none.validationMessage;
     if (!edited) return;
     find(".marker bdi").textContent = titleOf(edited);
-    find("[data-discard]").textContent = isNew() ? "Cancel" : "Remove";
+    find("[data-discard]").textContent = isNew() ? gettext("Cancel") : gettext("Remove");
     find("[data-done]").hidden = !isWhole(edited);
     for (const each of groups) {
       each.classList.toggle("keyed", each === group);
@@ -133,7 +135,7 @@ function setUpSpans(question) {
 
   function begin(stretch) {
     if (!stretch) return;
-    if (marks.length >= settings.most) return say(`You can mark at most ${settings.most} errors.`);
+    if (marks.length >= settings.most) return say(gettext("You can mark at most {most} errors.", settings));
     const given = Object.fromEntries(KINDS.map((kind) => [kind, find(`[data-kind=${kind}]`) ? undefined : 1]));
     edit(isNew() ? Object.assign(edited, stretch) : { ...given, ...stretch });
   }
@@ -165,7 +167,7 @@ function setUpSpans(question) {
     if (isNew()) marks.push(mark);
     edited = undefined;
     store();
-    say(`Marked ${wordsOf(mark)} as ${kindOf(mark)}.`);
+    say(gettext("Marked {words} as {kind}.", about(mark)));
     leaveEditor(mark);
   }
 
@@ -174,7 +176,7 @@ function setUpSpans(question) {
     if (marks.includes(mark)) {
       marks = marks.filter((each) => each !== mark);
       store();
-      say(`Removed ${wordsOf(mark)}.`);
+      say(gettext("Removed {words}.", about(mark)));
     } else {
       draw();
       question.dispatchEvent(new Event("input", { bubbles: true })); // The page may be reminding of this mark.
@@ -211,7 +213,7 @@ function setUpSpans(question) {
   none.addEventListener("click", (event) => {
     if (!marks.length) return;
     event.preventDefault();
-    say("Remove your marks first.");
+    say(gettext("Remove your marks first."));
   });
   none.addEventListener("input", () => {
     edited = undefined;

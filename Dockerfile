@@ -5,6 +5,7 @@ ARG EXTRAS=s3,models
 
 COPY . /source
 RUN apt-get update && apt-get install --yes --no-install-recommends tesseract-ocr tesseract-ocr-eng \
+    fonts-noto-core fonts-noto-cjk \
     && rm -r /var/lib/apt/lists/*
 RUN pip install --no-cache-dir --constraint /source/requirements.lock "/source[$EXTRAS]" \
     && rm -r /source \

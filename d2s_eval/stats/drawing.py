@@ -4,6 +4,7 @@ import io
 import math
 import textwrap
 import threading
+import unicodedata
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
@@ -11,8 +12,11 @@ from typing import Any, Literal
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
+from d2s_eval.stats.fonts import fonts_for
 from d2s_eval.stats.schema import Interval
+from d2s_eval.stats.scripts import JOINERS, is_right_to_left
 
 Format = Literal["svg", "pdf", "png"]
 
@@ -50,6 +54,19 @@ def render(draw: Callable[[], Figure], format: Format, stamp: str = "") -> bytes
     with _STYLE_LOCK, mpl.rc_context(mpl.rcParamsDefault | _STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = draw()
+        fonts = fonts_for("".join(each.get_text() for each in figure.findobj(Text)))
+        if (
+            fonts.fallbacks
+        ):  # Labels are made as they are needed, so the fonts must be set before the figure is.
+            mpl.rcParams.update({"font.family": fonts.families, "pdf.fonttype": fonts.pdf_type})
+            figure = draw()
+        if fonts.missing and format == "svg":  # Left as text, it is drawn in the reader's own fonts.
+            mpl.rcParams["svg.fonttype"] = "none"
+        elif fonts.missing:
+            advice = (
+                f"No font here has U+{ord(min(fonts.missing)):04X}. Install the Noto fonts, or use the SVG."
+            )
+            figure.text(0, -0.02, advice, color=ORANGE, va="top")
         if stamp:
             figure.text(0, 1.02, stamp, color=ORANGE, fontweight="bold")
         figure.savefig(output, format=format, dpi=200, bbox_inches="tight", metadata=_UNDATED[format])
@@ -58,13 +75,21 @@ def render(draw: Callable[[], Figure], format: Format, stamp: str = "") -> bytes
 
 def wrap(text: str, width: int = 24) -> str:
     """Wrap a label. Long text loses its middle, since names tend to differ, or be qualified, at the end."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    text = " ".join("".join(c if c.isprintable() or c in JOINERS else " " for c in text).split())
     if len(text) > 3 * width:
         text = f"{text[: width + width // 2]}…{text[-width:]}"
     # A qualifier such as "(not fine-tuned)" reads best on a line of its own.
     name, bracket, qualifier = text.rpartition(" (")
     parts = [name, f"({qualifier}"] if bracket and len(text) > width else [text]
-    return "\n".join(textwrap.fill(part, width) for part in parts)
+    if is_right_to_left(text):  # On one line, the two names of a difference could change places.
+        parts = text.replace(" − ", "\n− ").splitlines()
+    letters = max(1, width * len(text) // max(1, _columns(text)))
+    return "\n".join(line for part in parts for line in textwrap.wrap(part, letters))
+
+
+def _columns(text: str) -> int:
+    """Measure a text in Latin letters. A Chinese or Japanese character is as wide as two."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def row_panels(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[Figure, list[Axes]]:
@@ -75,7 +100,7 @@ def row_panels(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[Fi
     labels = [label for panel in rows for label in panel]
     are_shared = all(panel == rows[0] for panel in rows)
     row_height = max(0.3, 0.05 + 0.15 * max(label.count("\n") + 1 for label in labels))  # Inches.
-    label_width = 0.075 * max(len(line) for label in labels for line in label.split("\n"))
+    label_width = 0.075 * max(_columns(line) for label in labels for line in label.split("\n"))
     if are_shared:
         across = min(len(titles), 2 if len(titles) == 4 else 3)
         width = label_width + max(4.5, 2.4 * across)

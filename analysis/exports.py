@@ -3,26 +3,22 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, fields
 
-from django.db.models import QuerySet
-
 from analysis.answer_tables import Table, answer_table, answer_tables, available_tables, design_of
 from analysis.looks import record_look
 from annotation.anonymity import hide_names, hide_names_in_reason, mask_typed_answers
 from annotation.cohorts import Cohort, find_cohort
-from annotation.models import Kind, Rater, Study
+from annotation.models import Kind, Study
 from annotation.payment import payment_sheet
 from annotation.places import release_silent
 from annotation.rating.cohorts import latest_trial
 from annotation.rating.models import Submission
 from annotation.rating.monitoring import flags, with_quality
 from annotation.rating.shown import AlteredOutput, altered_outputs
-from annotation.rating.tables import RATERS_A_QUERY
+from annotation.rating.tables import ABOUT_RATER, rater_batches
 from annotation.rating.viewing_tables import page_times, quiz_answers
 from d2s_eval.accounts.models import User
 from d2s_eval.errors import Refusal
 from d2s_eval.web.downloads import Cell, Export
-
-ABOUT_RATER = ("excluded", "outcome", "data")
 
 
 def exported_cohort(study: Study, kind: str | None, design: int | None, *, pilot: bool) -> Cohort:
@@ -65,7 +61,7 @@ def rounds(cohort: Cohort) -> Table:
     mask = hide_names(cohort.study)
 
     def rows() -> Iterator[Sequence[Cell]]:
-        for batch in _batches(cohort.raters):
+        for batch in rater_batches(cohort):
             found = Submission.objects.filter(rater__in=batch).order_by("rater", "pk")
             where = ("round__item__paper__key", "round__item__key", "round__number")
             for rater, *values, comment in found.values_list("rater", *where, *measures):
@@ -111,10 +107,3 @@ OTHER_TABLES: dict[str, Callable[[Cohort], Table]] = {
     "pages": page_times,
     "quiz": quiz_answers,
 }
-
-
-def _batches(raters: QuerySet[Rater]) -> Iterator[dict[int, Sequence[Cell]]]:
-    everyone = list(raters.only("study", "plan", "kind", "number", "exclusion", "status").order_by("pk"))
-    for start in range(0, len(everyone), RATERS_A_QUERY):
-        batch = everyone[start : start + RATERS_A_QUERY]
-        yield {rater.pk: (str(rater), bool(rater.exclusion), rater.status, rater.kind) for rater in batch}

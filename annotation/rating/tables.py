@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from annotation.anonymity import Mask, hide_names
 from annotation.cohorts import Cohort
 from annotation.models import Kind
-from annotation.rating.models import Answer, Rank, Rating, Submission
+from annotation.rating.models import Answer, Rank, Rating, Slot, Submission
 from d2s_eval.design.protocol import Design
 from d2s_eval.questions import RoundQuestion, question_types
 from d2s_eval.questions.base import Cell, LongTable, Row, Shown
@@ -18,7 +18,8 @@ from generation.models import SystemVersion
 
 RATERS_A_QUERY = 25  # On SQLite, one long read would hold up every rater.
 ABOUT_OUTPUT = ("position", "writer", "version", "system_note")
-ABOUT_ROUND = ("round", "excluded", "outcome", "data")
+ABOUT_RATER = ("excluded", "outcome", "data")
+ABOUT_ROUND = ("round", *ABOUT_RATER)
 
 Stored = dict[int, dict[tuple[str, int | None], list[Row]]]  # By submission, and then by question and slot.
 
@@ -44,20 +45,26 @@ def is_staged(cohort: Cohort) -> bool:
     return cohort.kind == Kind.REAL and cohort.plan is not None and bool(cohort.plan.stages)
 
 
+def rater_batches(cohort: Cohort) -> Iterator[dict[int, tuple[Cell, ...]]]:
+    """Yield a few raters at a time, by id: each one's name, and then their cells under `ABOUT_RATER`."""
+    everyone = list(
+        cohort.raters.only("study", "plan", "kind", "number", "exclusion", "status").order_by("pk")
+    )
+    for first in range(0, len(everyone), RATERS_A_QUERY):
+        batch = everyone[first : first + RATERS_A_QUERY]
+        yield {rater.pk: (str(rater), bool(rater.exclusion), rater.status, rater.kind) for rater in batch}
+
+
 def long_table(
-    cohort: Cohort,
-    name: str,
-    last_submission: int | None = None,
-    questions: Sequence[RoundQuestion] | None = None,
+    cohort: Cohort, name: str, last_submission: int | None = None
 ) -> tuple[Sequence[str], Iterator[Sequence[Cell]]]:
-    """Return a table's header and rows, for all of the design's questions that belong in it or for those given."""
+    """Return a table's header and rows, for all of the design's questions that belong in it."""
     table = long_tables()[name]
     about_output = ABOUT_OUTPUT if "system" in table.columns else ()
     header = ("rater", "paper", "item", "dimension", *table.columns, *about_output, *ABOUT_ROUND)
     if is_staged(cohort):
         header += ("stage",)
-    if questions is None:
-        questions = cohort.plan.design_as(Design).asked if cohort.plan else ()
+    questions = cohort.plan.design_as(Design).asked if cohort.plan else ()
     asked = {question.name: question for question in questions if question.table == table}
     rows = _scale_rows if all(each.store == "ratings" for each in asked.values()) else _rows
     return header, rows(cohort, asked, last_submission) if asked else iter(())
@@ -126,37 +133,26 @@ def _batches(
         "system"
     )
     versions = {version.pk: (version.system.name, version.number, version.note) for version in used}
-    everyone = list(
-        cohort.raters.only("study", "plan", "kind", "number", "exclusion", "status").order_by("pk")
-    )
-    where = ("round__item__paper__key", "round__item__key", "round__number", "round__place__batch__stage")
-    has_stages = is_staged(cohort)
-    slot = (
-        "round__slots",
-        *(f"round__slots__{each}" for each in ("position", "output__version", "output__writer")),
-    )
-    for first in range(0, len(everyone), RATERS_A_QUERY):
-        raters = {rater.pk: rater for rater in everyone[first : first + RATERS_A_QUERY]}
+    where = ["round__item__paper__key", "round__item__key", "round__number"]
+    if is_staged(cohort):
+        where.append("round__place__batch__stage")
+    for raters in rater_batches(cohort):
         submissions = Submission.objects.filter(rater__in=raters)
         if last_submission:
             submissions = submissions.filter(pk__lte=last_submission)
         submitted: dict[int, Submitted] = {}
-        shown = submissions.order_by("rater", "pk", "round__slots__position").values_list(
-            "pk", "rater", *where, *slot
-        )
-        for pk, rater_id, paper, item, number, stage, slot_id, position, version_id, writer in shown:
-            if pk not in submitted:
-                rater = raters[rater_id]
-                after = (
-                    number,
-                    bool(rater.exclusion),
-                    rater.status,
-                    rater.kind,
-                    *([stage] if has_stages else []),
-                )
-                submitted[pk] = Submitted((str(rater), paper or "", item), after, {})
+        slots: dict[int, dict[int, Slotted]] = {}  # By round, which several raters may have done.
+        rounds = submissions.order_by("rater", "pk").values_list("pk", "rater", "round", *where)
+        for pk, rater, round_id, paper, item, number, *stage in rounds:
+            name, *about = raters[rater]
+            own = slots.setdefault(round_id, {})
+            submitted[pk] = Submitted((name, paper or "", item), (number, *about, *stage), own)
+        shown = Slot.objects.filter(round__in=list(slots)).order_by("round", "position")
+        for pk, round_id, position, version_id, writer in shown.values_list(
+            "pk", "round", "position", "output__version", "output__writer"
+        ):
             system, version, note = versions[version_id]
-            submitted[pk].slots[slot_id] = Slotted(position, system, (position, writer, version, note))
+            slots[round_id][pk] = Slotted(position, system, (position, writer, version, note))
         yield submissions, submitted
 
 

@@ -6,7 +6,7 @@ import signal
 import time
 from pathlib import Path
 
-from benchmarks.load import busy, crowd, cycle, export, full, opening, pages, slow, uploading
+from benchmarks.load import busy, crowd, cycle, export, formats, full, opening, pages, slow, uploading
 from benchmarks.load.run import Run
 from benchmarks.load.tools.ours import DATABASES
 
@@ -18,6 +18,7 @@ MEASURES = {
     "uploading": uploading,
     "slow": slow,
     "export": export,
+    "formats": formats,
     "full": full,
     "pages": pages,
 }

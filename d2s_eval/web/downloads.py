@@ -15,9 +15,10 @@ from django.db.models import Model, QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from d2s_eval.web.workbooks import write_workbook
+
 Cell = str | int | float | bool | None
 ROWS_A_CHUNK = 2_000
-ROWS_A_SHEET = 1_048_575  # Excel's limit, less the header.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -88,21 +89,8 @@ def _json_lines(export: Export) -> Iterator[bytes]:
 
 
 def _xlsx(export: Export) -> Iterator[bytes]:
-    from xlsxwriter import Workbook  # Imported here to keep start-up quick.
-
-    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with TemporaryFile() as file:
-        with Workbook(file, options) as workbook:
-            sheet = workbook.add_worksheet()
-            sheet.write_row(0, 0, export.header)
-            for index, row in enumerate(export.rows):
-                if index and not index % ROWS_A_SHEET:
-                    sheet = workbook.add_worksheet()
-                    sheet.write_row(0, 0, export.header)
-                for column, cell in enumerate(row):
-                    # `write` would take "{=...}" for an array formula, whatever the options say.
-                    write = sheet.write_string if cell and isinstance(cell, str) else sheet.write
-                    write(index % ROWS_A_SHEET + 1, column, cell)
+        write_workbook(file, export.header, export.rows)
         file.seek(0)
         while block := file.read(1 << 16):
             yield block

@@ -81,8 +81,7 @@ def test_each_answer_is_exported_for_the_system_that_stood_there(workspace):
 
     last = Submission.objects.get().pk
     send(rater)
-    slider = study.design.asked[1:2]
-    assert len(exported(study, "scores", last_submission=last, questions=slider)) == 3
+    assert 2 * len(exported(study, "scores", last_submission=last)) == len(exported(study, "scores"))
 
 
 def test_a_choice_names_the_systems_in_the_order_shown(workspace):

@@ -11,15 +11,20 @@ from analysis.answer_tables import Table, answer_table, answer_tables, available
 from analysis.datasheet import write_datasheet
 from analysis.judges.exports import export_judges, judged_tables
 from analysis.models import Analysis
+from analysis.publishing.heds import write_heds
+from analysis.publishing.preregistration import public_design, standing_of
+from analysis.publishing.procedure import report_of
 from annotation.anonymity import hide_names, hide_names_in_reason
-from annotation.models import Plan
-from d2s_eval.design.files import revised, to_toml
+from annotation.models import Kind, Plan
+from d2s_eval.design.files import to_toml
 from d2s_eval.design.protocol import Design
+from d2s_eval.stats.report.manuscript import methods_of
 from d2s_eval.web.downloads import Cell, Export, Format, encode
 
 
 def build_bundle(analysis: Analysis, plan: Plan) -> bytes:
-    design = revised(plan.design_as(Design), {"completion_codes": {}, "contact": ""})
+    design = public_design(plan.design_as(Design))
+    standing = standing_of(plan.study) if analysis.kind == Kind.REAL else None
     cohort, mask = analysis.cohort, hide_names(plan.study)
     exclusions = {rater: hide_names_in_reason(reason, mask) for rater, reason in analysis.exclusions.items()}
     tables = {
@@ -47,7 +52,11 @@ def build_bundle(analysis: Analysis, plan: Plan) -> bytes:
             with bundle.open(f"{name}.csv", "w") as file:
                 file.writelines(encode(Export(name, header, rows), Format.CSV))
         bundle.writestr("datasheet.md", datasheet)
-        bundle.writestr("design.toml", to_toml(design))
+        bundle.writestr("methods.md", f"{methods_of(report_of(analysis))}\n")
+        bundle.writestr("heds.md", write_heds(analysis))
+        bundle.writestr("design.toml", standing.design_toml if standing else to_toml(design))
+        if standing and standing.latest:
+            bundle.writestr("preregistration.md", standing.latest.text)
         bundle.writestr("provenance.json", json.dumps(provenance, indent=2))
         bundle.writestr("results.json", json.dumps(analysis.result, indent=2))
         bundle.writestr("reproduce.R", files("d2s_eval.stats").joinpath("reproduce.R").read_bytes())

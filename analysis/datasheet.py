@@ -36,7 +36,7 @@ def write_datasheet(
         "design": design,
         "tables": tables,
         "only_exported": [each.name for each in design.questions if not each.table.analysed_as],
-        "questions": [(each, list(_settings(each))) for each in design.questions],
+        "questions": [(each, list(question_settings(each))) for each in design.questions],
         "scale": _scale(design) if design.scale else "",
         "systems": plan.versions_by_name().values(),
         "progress": progress(plan, analysis.kind),
@@ -52,7 +52,7 @@ def write_datasheet(
     return render_to_string("analysis/datasheet.md", context)
 
 
-def _settings(question: RoundQuestion) -> Iterator[tuple[str, str]]:
+def question_settings(question: RoundQuestion) -> Iterator[tuple[str, str]]:
     """List a question's settings under the labels that the Design page gives them."""
     yield "Type", question.title
     only = ", only where there was a reference" if question.needs_reference else ""

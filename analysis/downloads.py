@@ -3,13 +3,18 @@
 import mimetypes
 
 from django.http import Http404, HttpResponseBase
+from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
 
 from analysis.analyses import bring_up_to_date
 from analysis.bundle import build_bundle
 from analysis.documents import html_report
 from analysis.models import Analysis
+from analysis.publishing.heds import write_heds
+from analysis.publishing.procedure import report_of
+from annotation.models import Study
 from d2s_eval.stats.latex import latex_tables
+from d2s_eval.stats.report.manuscript import methods_of
 from d2s_eval.web.downloads import attachment
 
 
@@ -18,15 +23,20 @@ class Unfinished(Http404):
 
 
 def download(analysis: Analysis, filename: str) -> HttpResponseBase:
-    """Send report.html, tables.tex, results.json, bundle.zip, or a figure's name with .svg, .pdf or .png.
-
-    earlier-results.json is the result that an earlier release stored.
-    """
     content_type = mimetypes.guess_type(filename)[0] or "application/octet-stream"
-    return attachment([_content(analysis, filename)], f"{slugify(analysis.name)}-{filename}", content_type)
+    return attachment([content_of(analysis, filename)], f"{slugify(analysis.name)}-{filename}", content_type)
 
 
-def _content(analysis: Analysis, filename: str) -> bytes:
+def download_preregistration(study: Study, pk: int) -> HttpResponseBase:
+    record = get_object_or_404(study.preregistrations, pk=pk)
+    return attachment([record.text.encode()], f"{study}-preregistration.md", "text/markdown; charset=utf-8")
+
+
+def content_of(analysis: Analysis, filename: str) -> bytes:
+    """Make report.html, tables.tex, methods.md, results.json, or a figure's name with .svg, .pdf or .png.
+
+    A study also has heds.md and bundle.zip. earlier-results.json is the result that an earlier release stored.
+    """
     bring_up_to_date(analysis)
     stored = {"results.json": analysis.result_json, "earlier-results.json": analysis.first_json}
     if text := stored.get(filename):
@@ -37,9 +47,13 @@ def _content(analysis: Analysis, filename: str) -> bytes:
         )
     match filename.rsplit(".", 1):
         case ["report", "html"]:
-            return html_report(analysis.name, analysis.report, analysis.figures).encode()
+            return html_report(analysis.name, report_of(analysis), analysis.figures).encode()
         case ["tables", "tex"]:
-            return latex_tables(analysis.report).encode()
+            return latex_tables(report_of(analysis)).encode()
+        case ["methods", "md"] if text := methods_of(report_of(analysis)):
+            return f"{text}\n".encode()
+        case ["heds", "md"] if analysis.plan:
+            return write_heds(analysis).encode()
         case ["bundle", "zip"] if analysis.plan:
             return build_bundle(analysis, analysis.plan)
         case [name, "svg"] if name in analysis.figures:

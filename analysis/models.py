@@ -6,6 +6,7 @@ from typing import Any
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils import dateformat, timezone
 
 from annotation.cohorts import Cohort, cohort_of
 from annotation.models import Event, Kind, Plan, Rater, Study
@@ -13,9 +14,7 @@ from annotation.rating.models import Submission
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.design.protocol import Design
 from d2s_eval.jobs.models import Job
-from d2s_eval.stats.blocks import Report
 from d2s_eval.stats.limits import FORMAT
-from d2s_eval.stats.report import build_report
 from generation.models import Output
 
 
@@ -102,10 +101,6 @@ class Analysis(models.Model):
         return self.cohort.slug if self.plan_id and self.kind != Kind.REAL else self.title
 
     @property
-    def report(self) -> Report:
-        return build_report(self.result, labels=self.labels)
-
-    @property
     def raters(self) -> models.QuerySet[Rater]:
         return Rater.objects.filter(plan=self.plan_id, kind=self.kind)
 
@@ -129,6 +124,28 @@ class Look(models.Model):
 
     def __str__(self) -> str:
         return str(self.event)
+
+
+class Preregistration(models.Model):
+    """A design as it was exported before its study opened."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="preregistrations")
+    settings = models.JSONField()  # The design, less what is never published.
+    versions = models.JSONField()  # The number of each system's version.
+    design_toml = models.TextField()
+    sha256 = models.CharField(max_length=64)  # Of `design_toml`.
+    text = models.TextField()  # The document, in Markdown.
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.sha256
+
+    @property
+    def day(self) -> str:
+        return dateformat.format(timezone.localtime(self.created_at), "j F Y")
 
 
 class AlteredCount(models.Model):

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from analysis.publishing import views as publishing
 from analysis.views import analyses, low_scores, marks, power, studies
 
 urlpatterns = [
@@ -8,6 +9,12 @@ urlpatterns = [
     path("studies/<slug:name>/simulate/", studies.simulate, name="simulate"),
     path("studies/<slug:name>/export/", studies.exports, name="exports"),
     path("studies/<slug:name>/export/<slug:table>.<slug:suffix>", studies.export, name="export"),
+    path("studies/<slug:name>/paper/", publishing.paper, name="paper"),
+    path(
+        "studies/<slug:name>/paper/preregistration-<int:pk>.md",
+        publishing.preregistration,
+        name="preregistration",
+    ),
     path("analyses/", analyses.upload, name="analyse"),
     path("analyses/<int:pk>/", analyses.analysis, name="analysis"),
     path("analyses/<int:pk>/retry/", analyses.retry, name="retry-analysis"),

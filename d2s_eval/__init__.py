@@ -1,15 +1,17 @@
 """d2s-eval: generate slides from papers, have people rate them blind, and analyse the ratings.
 
-`analyze` and `plan_power` need no Django set-up. Each name below is imported on its first use, so that a web
-process, which imports this package too, does not load pandas.
+`analyze`, `plan_power` and `Client` need no Django set-up. Each name below is imported on its first use, so that a
+web process, which imports this package too, does not load pandas.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["InputError", "PowerAnalysis", "TableAnalysis", "analyze", "plan_power"]
+__all__ = ["ApiError", "Client", "InputError", "PowerAnalysis", "TableAnalysis", "analyze", "plan_power"]
 
 _MODULES = {
+    "ApiError": "d2s_eval.python_api.connection",
+    "Client": "d2s_eval.python_api.client",
     "InputError": "d2s_eval.readers.errors",
     "PowerAnalysis": "d2s_eval.python_api.power",
     "TableAnalysis": "d2s_eval.python_api.ratings",
@@ -18,6 +20,8 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from d2s_eval.python_api.client import Client
+    from d2s_eval.python_api.connection import ApiError
     from d2s_eval.python_api.power import PowerAnalysis, plan_power
     from d2s_eval.python_api.ratings import TableAnalysis, analyze
     from d2s_eval.readers.errors import InputError

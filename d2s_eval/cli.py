@@ -42,6 +42,7 @@ Score, rate and analyse
   prolific    Publish a study on Prolific, and pay its raters
   judges      Have models judge a study, and hold them against its raters
   analyze     Analyse a table of ratings
+  paper       Pre-register a study, and write its Methods and datasheet
   power       Plan how many raters and items a study needs
 
 Learn from labels

@@ -137,8 +137,8 @@ def retry_analysis(request: ResearcherRequest, pk: int) -> Analysis:
 def download_analysis_file(request: ResearcherRequest, pk: int, filename: str) -> HttpResponseBase:
     """Download a file of a finished analysis.
 
-    The name is report.html, tables.tex, results.json, a study's bundle.zip, or a figure's with .svg, .pdf or .png.
-    earlier-results.json is the result that an earlier release stored, where one did.
+    The name is report.html, tables.tex, methods.md, results.json, or a figure's with .svg, .pdf or .png. A study also
+    has heds.md and bundle.zip. earlier-results.json is the result that an earlier release stored, where one did.
     """
     return downloads.download(read_analysis(request, pk), filename)
 

@@ -8,6 +8,7 @@ from analysis.exports import table_names
 from analysis.groups import splitting_fields
 from analysis.looks import count_early_looks
 from analysis.models import Analysis
+from analysis.publishing.procedure import procedure_of
 from annotation.api.cohorts import CohortQuery
 from annotation.cohorts import KINDS
 from d2s_eval.api.inputs import Input, OptionalText, TableInput, Texts
@@ -100,6 +101,9 @@ class ResultsSerializer(AnalysisSerializer):
     labels = serializers.DictField(
         child=serializers.CharField(), help_text="The display name of each system."
     )
+    procedure = serializers.SerializerMethodField(
+        help_text="The paragraphs of the Methods text that say how a study was run."
+    )
     figures = serializers.SerializerMethodField()
     result = serializers.SerializerMethodField(
         help_text="The result, as `d2s-eval analyze --json` prints it. It is null until the job is done."
@@ -115,6 +119,7 @@ class ResultsSerializer(AnalysisSerializer):
             "splits",
             "job",
             "labels",
+            "procedure",
             "figures",
             "result",
         ]
@@ -123,6 +128,9 @@ class ResultsSerializer(AnalysisSerializer):
         if analysis.kind not in TRIALS:
             return ""
         return f"{TRIALS[analysis.kind]} {analysis.cohort.warning}".strip()
+
+    def get_procedure(self, analysis: Analysis) -> list[str]:
+        return procedure_of(analysis)
 
     def get_is_current(self, analysis: Analysis) -> bool:
         return analyses.is_current(analysis)

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from analysis.analyses import analyse_uploads, needs_a_look, visible_analysis
 from analysis.judges.reports import frozen_plan, update_report
 from analysis.models import Analysis
+from analysis.publishing.procedure import report_of
 from analysis.uploads import JUDGES
 from annotation.cohorts import Cohort
 from d2s_eval.accounts.models import User, Workspace
@@ -38,7 +39,7 @@ class Comparison:
         if self.job:
             return None
         sections = [
-            each for each in self.analysis.report.sections if each.slug.startswith(("trial", "judges"))
+            each for each in report_of(self.analysis).sections if each.slug.startswith(("trial", "judges"))
         ]
         return Report(sections) if any(each.slug == "judges" for each in sections) else None
 

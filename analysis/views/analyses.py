@@ -12,6 +12,7 @@ from analysis import analyses, downloads
 from analysis.forms import RatingsForm
 from analysis.judges.overview import analyse_with_judges
 from analysis.models import Analysis
+from analysis.publishing.procedure import report_of
 from d2s_eval.web.pages import (
     ResearcherRequest,
     data_url,
@@ -26,7 +27,7 @@ def report_context(analysis: Analysis) -> dict[str, Any]:
     if not analysis.is_ready:
         return {"analysis": analysis, "job": analysis.job}
     figures = [(name, data_url(svg)) for name, svg in analysis.figures.items()]
-    return {"analysis": analysis, "report": analysis.report, "figures": figures}
+    return {"analysis": analysis, "report": report_of(analysis), "figures": figures}
 
 
 def upload(request: ResearcherRequest) -> HttpResponse:

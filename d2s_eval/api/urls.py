@@ -21,6 +21,7 @@ urlpatterns = [
     path("", include("analysis.filtering.api")),
     path("", include("analysis.scoring.api")),
     path("", include("analysis.judges.api")),
+    path("", include("analysis.publishing.api")),
     path("", include("d2s_eval.jobs.api")),
     path("", include("d2s_eval.accounts.api")),
 ]

@@ -13,8 +13,9 @@ from d2s_eval.python_api.judges import with_judges
 from d2s_eval.python_api.reports import FilePath, ImageFormat, Reportable
 from d2s_eval.python_api.tables import ReadingOptions, analyse_table, list_files, read_rule, read_sources
 from d2s_eval.readers.errors import PARAMETERS, InputError, advice_naming
-from d2s_eval.readers.ratings import Judgements
+from d2s_eval.readers.tables.reading import Reading
 from d2s_eval.stats.report import build_report
+from d2s_eval.stats.report.manuscript import methods_of
 from d2s_eval.stats.schema import PairVerdict, deciding_test
 from d2s_eval.stats.sequential.rule import Rule
 
@@ -28,12 +29,29 @@ _NUMBERS = ("estimate", "raw", "ci_low", "ci_high", "p", "d", "superiority", "mo
 
 
 class TableAnalysis(Reportable):
-    """The analysis of some tables. `json` holds every number, and `reading` says which columns were used."""
+    """The analysis of some tables, or of a study. `json` holds every number.
 
-    def __init__(self, found: Judgements, json: dict[str, Any], sources: Sequence[Path]) -> None:
-        super().__init__(found.name, json, build_report(json, labels=found.labels), sources)
-        self.reading = found.reading
-        self.labels = found.labels
+    `reading` says which columns were used, and is empty for a study, whose `procedure` opens the Methods text.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        json: dict[str, Any],
+        labels: Mapping[str, str],
+        *,
+        reading: Reading | None = None,
+        sources: Sequence[Path] = (),
+        procedure: Sequence[str] = (),
+    ) -> None:
+        super().__init__(title, json, build_report(json, labels=labels, procedure=procedure), sources)
+        self.reading = reading or Reading("", {}, [], [])
+        self.labels = labels
+
+    @property
+    def methods(self) -> str:
+        """The Methods text, for a paper. A table of labels has none."""
+        return methods_of(self.report)
 
     @cached_property
     def standings(self) -> pd.DataFrame:
@@ -147,9 +165,8 @@ def analyze(
         found = read_sources(sources, options)
         result = analyse_table(found, mixed=mixed, difference=difference, stopping=stopping)
         json = with_judges(result, found, judging, options)
-    return TableAnalysis(
-        found, json, [each.resolve() for each in (*sources, *judging) if isinstance(each, Path)]
-    )
+    files = [each.resolve() for each in (*sources, *judging) if isinstance(each, Path)]
+    return TableAnalysis(found.name, json, found.labels, reading=found.reading, sources=files)
 
 
 def _sources(tables: Tables) -> list[Path | pd.DataFrame]:

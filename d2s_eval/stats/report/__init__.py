@@ -1,6 +1,6 @@
 """Puts a result into words, once, for every place that shows it. Imports no numerical library."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -20,12 +20,15 @@ TRIALS = {
 }
 
 
-def build_report(result: Mapping[str, Any], *, labels: Mapping[str, str] = {}) -> Report:
+def build_report(
+    result: Mapping[str, Any], *, labels: Mapping[str, str] = {}, procedure: Sequence[str] = ()
+) -> Report:
     """Describe a result of `analyze` or `analyze_labels`. `labels` gives systems their display names.
 
+    `procedure` holds the paragraphs that say how a study was run, which then open the Methods text.
     Where the result has a `trial`, "pilot" or "simulated", every part that could be copied out alone says so.
     """
-    report = _describe(cast(Result, result), labels)
+    report = _describe(cast(Result, result), labels, procedure)
     if reading := result.get("reading"):
         first, *rest = report.sections
         read = Section("reading", "What was read", [Paragraph(sentence) for sentence in reading["sentences"]])
@@ -51,7 +54,7 @@ def _marked(block: Block, mark: str) -> Block:
     return block
 
 
-def _describe(result: Result, labels: Mapping[str, str]) -> Report:
+def _describe(result: Result, labels: Mapping[str, str], procedure: Sequence[str]) -> Report:
     if result["kind"] == "labels":
         return Report([labels_section(result)])
     name = Names(labels)
@@ -66,4 +69,6 @@ def _describe(result: Result, labels: Mapping[str, str]) -> Report:
     sections += judges_sections(result, name)
     if result["by"] and result["systems"]:
         sections.append(groups_section(result, result["by"], name))
-    return Report([*sections, *rankings, checks_section(result, name), manuscript_section(result, name)])
+    return Report(
+        [*sections, *rankings, checks_section(result, name), manuscript_section(result, name, procedure)]
+    )

@@ -121,13 +121,8 @@ def head_to_head_details(title: str, data: HeadToHeadDimension, name: Names) -> 
     )
 
 
-def head_to_head_methods(title: str, data: HeadToHeadDimension, name: Names) -> Iterator[str]:
-    task = {
-        "preference": "chose between two outputs",
-        "best_worst": "picked the best and the worst output",
-        "ranking": "ranked the outputs",
-    }
-    yield f"For {title}, raters {task[data['type']]}. {SPLIT[data['type']]}"
+def head_to_head_methods(data: HeadToHeadDimension, name: Names) -> Iterator[str]:
+    yield SPLIT[data["type"]]
     errors = f"standard errors clustered by rater and by {source_noun(data)}"
     if data["status"] == "ok":
         yield f"We fitted a Bradley–Terry model, with log strengths that sum to zero and {errors}."

@@ -111,16 +111,13 @@ def options_details(title: str, data: OptionsDimension, name: Names) -> Iterator
             )
 
 
-def options_methods(title: str, data: OptionsDimension) -> Iterator[str]:
-    options = listing(f"“{row['option']}”" for row in data["options"])
-    about = "each item" if data["about"] == "item" else "each output"
-    yield f"For {title}, raters chose {'one' if data['is_single'] else 'any'} of {options} for {about}."
+def options_methods(data: OptionsDimension) -> Iterator[str]:
     yield (
         f"We report shares of answers, with standard errors clustered by rater and by {source_noun(data)}, and "
         "Wilson intervals on the effective number of answers."
     )
     if data["n_options_tested"] > 1 and len(data["systems"]) > 1:
-        yield f"Its tests are also Bonferroni-adjusted for the {data['n_options_tested']} options."
+        yield f"The tests are also Bonferroni-adjusted for the {data['n_options_tested']} options."
 
 
 def options_results(data: OptionsDimension) -> Iterator[str]:

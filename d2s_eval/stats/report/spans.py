@@ -106,14 +106,11 @@ def spans_details(title: str, data: SpansDimension, name: Names) -> Iterator[Blo
         yield contrast_table(caption, tests, name)
 
 
-def spans_methods(title: str, data: SpansDimension) -> Iterator[str]:
-    yield (
-        f"For {title}, raters marked errors in each output. An output's penalty is the sum of its errors' weights, "
-        "so lower is better, and we analysed penalties as ratings."
-    )
+def spans_methods(data: SpansDimension) -> Iterator[str]:
+    yield "An output's penalty is the sum of its errors' weights, so lower is better; we analysed penalties as ratings."
     if categories := [f"“{row['name']}”" for row in data["by_category"] if row["name"]]:
         noun = "categories" if len(categories) > 1 else "category"
-        yield f"The errors that they marked were of the {noun} {listing(categories)}."
+        yield f"The errors that raters marked were of the {noun} {listing(categories)}."
     if weights := list(_weights(data["weights"])):
         yield f"The weight was {listing(weights)}."
 

@@ -11,7 +11,7 @@ from d2s_eval.design.pay import Pay
 from d2s_eval.design.scales import scale_values
 from d2s_eval.languages import ENGLISH, Language, ngettext
 from d2s_eval.questions import AnyQuestion, RoundQuestion, shorthand
-from d2s_eval.stats.sequential.rule import MAX_STAGES, STAGES
+from d2s_eval.stats.sequential.rule import MAX_STAGES, STAGES, Claim
 
 MAX_PLACES = 5_000
 MAX_ROUNDS = 200
@@ -158,6 +158,7 @@ class Design(BaseDesign):
         None, ge=2 * SMALLEST_STAGE, le=MAX_PLACES
     )  # The most places, opened in stages.
     stages: int = Field(STAGES, ge=2, le=MAX_STAGES)
+    claim: Claim = "holds"  # The verdict that settles a pair.
 
     # Quality
     practice: bool = False

@@ -37,6 +37,7 @@ from d2s_eval.management.common import (
     parse_columns,
     print_json,
 )
+from d2s_eval.stats.sequential.rule import Claim
 from d2s_eval.web.addresses import absolute_url
 from d2s_eval.web.downloads import Format, encode
 from d2s_eval.wording import counted
@@ -66,9 +67,14 @@ def create(
         Path | None, typer.Option(exists=True, dir_okay=False, help="A design, as TOML.")
     ] = None,
     raters: Annotated[
-        int | None, typer.Option(min=1, help="How many places. The default gives each output three ratings.")
+        int | None, typer.Option(min=1, help="How many places. The default covers the whole corpus.")
     ] = None,
     rounds: Annotated[int | None, typer.Option(min=1, help="Rounds for each rater.")] = None,
+    difference: Annotated[float | None, typer.Option(help="The smallest difference that matters.")] = None,
+    budget: Annotated[int | None, typer.Option(help="The most places, which then open in stages.")] = None,
+    claim: Annotated[
+        Claim | None, typer.Option(help="Stop on verdicts for new raters too, or for these raters only.")
+    ] = None,
     preset: Annotated[Preset | None, typer.Option(help="The protocol to start from.")] = None,
     d2s: Annotated[bool, typer.Option("--d2s", help="Follow the D2S paper's protocol.")] = False,
     summary: Annotated[
@@ -114,6 +120,7 @@ def create(
         design = from_toml(config.name, config.read_bytes(), suggested) if config else suggested
         assert design is not None
         changes: dict[str, Any] = {"places": raters, "rounds": rounds}
+        changes |= {"difference": difference, "budget": budget, "claim": claim}
         design = revised(design, {key: value for key, value in changes.items() if value is not None})
         study = lifecycle.create_study(space, name, design)
         on_failure.callback(study.delete)
@@ -238,6 +245,11 @@ def list_studies(as_json: JsonOption = False, workspace: WorkspaceOption = DEFAU
                 study.name,
                 study.status,
                 f"{state.finished} of {state.places} finished" if state else "",
+                *(
+                    [f"stage {state.stages.stage} of {len(state.stages.stages)}"]
+                    if state and state.stages
+                    else []
+                ),
                 sep="\t",
             )
     if as_json:

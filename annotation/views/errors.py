@@ -24,8 +24,9 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def _error_page(request: HttpRequest, status: HTTPStatus) -> HttpResponse:
     language = _study_language(request) or browser_language(request)
+    context = {"is_raters": request.path.startswith(RATERS_PATHS), **page_language(language)}
     with speaking(language):
-        return HttpResponse(render_to_string(f"{status.value}.html", page_language(language)), status=status)
+        return HttpResponse(render_to_string(f"{status.value}.html", context), status=status)
 
 
 def _study_language(request: HttpRequest) -> Language | None:

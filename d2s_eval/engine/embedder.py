@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ class Embedder:
 
     model: str
     revision: str | None = None
+    is_exact: ClassVar[bool] = True
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Return a unit vector for each text."""
@@ -25,8 +27,16 @@ class Embedder:
         from d2s_eval.engine.runtime import Runtime
 
         settings = EncoderSettings(model=self.model, revision=self.revision, max_input_tokens=MAX_TOKENS)
-        vectors = load_encoder(settings, Runtime.fastest().exact()).encode(texts).numpy()
+        runtime = Runtime.fastest()
+        vectors = load_encoder(settings, runtime.exact() if self.is_exact else runtime).encode(texts).numpy()
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
+class QuickEmbedder(Embedder):
+    """An embedder that runs in the device's fastest precision, and so gives only estimates."""
+
+    is_exact = False
+
+
 MINILM = Embedder(**EMBEDDER)
+QUICK_MINILM = QuickEmbedder(**EMBEDDER)

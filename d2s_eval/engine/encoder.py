@@ -13,6 +13,7 @@ from transformers import AutoModel
 
 from d2s_eval.engine.checkpoints import Checkpoint
 from d2s_eval.engine.files import sha256, written_whole
+from d2s_eval.engine.packed_bert import Batch, PackedBert
 from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.settings import EncoderSettings
 from d2s_eval.engine.trained import TrainedWeights
@@ -32,17 +33,18 @@ class Encoder:
         self.model = AutoModel.from_pretrained(checkpoint.folder())
         if tuned:
             tuned.merge_into(self.model)
-        runtime.prepare(self.model)
+        self._prepare()
 
     def encode(self, texts: Sequence[str]) -> Tensor:
         """Return one row for each text, in float32 on the CPU."""
         tokens = {text: self._tokenizer.encode(text).ids for text in dict.fromkeys(texts)}
         waiting = sorted(tokens, key=lambda text: -len(tokens[text]))  # Like lengths need little padding.
-        vectors: dict[str, Tensor] = {}
+        ordered, batches = waiting, []
         while waiting:
             size = max(1, self._batch_tokens // len(tokens[waiting[0]]))
             batch, waiting = waiting[:size], waiting[size:]
-            vectors.update(zip(batch, self._pool([tokens[text] for text in batch]), strict=True))
+            batches.append([tokens[text] for text in batch])
+        vectors = dict(zip(ordered, torch.cat(self._pool_each(batches)), strict=True))
         return torch.stack([vectors[text] for text in texts])
 
     def encode_once(self, texts: Sequence[str], cache_dir: Path) -> Tensor:
@@ -54,7 +56,13 @@ class Encoder:
                 save_file({"vectors": self.encode(texts)}, unfinished)
         return load(path.read_bytes())["vectors"]
 
-    def _pool(self, batch: list[list[int]]) -> Tensor:
+    def _prepare(self) -> None:
+        self._runtime.prepare(self.model)
+
+    def _pool_each(self, batches: list[Batch]) -> list[Tensor]:
+        return list(map(self._pool, batches))
+
+    def _pool(self, batch: Batch) -> Tensor:
         rows, device = [torch.tensor(tokens) for tokens in batch], self._runtime.device
         tokens = pad_sequence(rows, batch_first=True).to(device)
         mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True).to(device)
@@ -62,7 +70,20 @@ class Encoder:
         return ((states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)).cpu()
 
 
-_shared_encoder = lru_cache(4)(Encoder)
+class FrozenEncoder(Encoder):
+    """An encoder that is never tuned, and so can leave transformers' forward pass for a faster one."""
+
+    def _prepare(self) -> None:
+        suits = PackedBert.suits(self.model, self._runtime)
+        self._packed = PackedBert(self.model, self._runtime) if suits else None
+        if not suits:
+            super()._prepare()
+
+    def _pool_each(self, batches: list[Batch]) -> list[Tensor]:
+        return self._runtime.side_by_side(self._packed.pool if self._packed else self._pool, batches)
+
+
+_shared_encoder = lru_cache(4)(FrozenEncoder)
 
 
 def load_encoder(

@@ -13,6 +13,8 @@ from d2s_eval.engine.settings import ExtractiveSettings
 from d2s_eval.engine.systems import Draft, Request
 from d2s_eval.engine.trained import TrainedWeights
 
+VECTORS_KEPT = 4096  # The sentences of a dozen papers or more.
+
 
 class ExtractiveWriter:
     batch_size = 16
@@ -25,16 +27,24 @@ class ExtractiveWriter:
         self._encoder = load_encoder(settings, runtime, weights)
         self._scorer = SentenceScorer.from_weights(weights.head())
         self._provenance = runtime.provenance()
+        self._vectors: dict[str, torch.Tensor] = {}  # The most recently used come last.
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
         for start, contexts in self._retriever.in_batches(requests, self.batch_size):
-            texts = texts_to_encode(contexts)
-            vectors = dict(zip(texts, self._encoder.encode(texts), strict=True))
+            vectors = self._encode(texts_to_encode(contexts))
             for index, context in enumerate(contexts, start):
                 candidates = Candidates.of(context, vectors)
                 picked = pick_sentences(candidates.sentences, self._scorer([candidates]), self._count)
                 text = "\n".join(" ".join(sentence.split()) for sentence in picked)
                 yield index, Draft(text, context.provenance() | self._provenance)
+
+    def _encode(self, texts: list[str]) -> dict[str, torch.Tensor]:
+        """Encode the texts that no recent batch had, since a paper's slides retrieve the same passages."""
+        vectors = {text: self._vectors.pop(text) for text in texts if text in self._vectors}
+        if new := [text for text in texts if text not in vectors]:
+            vectors.update(zip(new, self._encoder.encode(new), strict=True))
+        self._vectors = dict(list((self._vectors | vectors).items())[-VECTORS_KEPT:])
+        return vectors
 
 
 def pick_sentences(sentences: Sequence[str], scores: torch.Tensor, count: int) -> list[str]:

@@ -25,13 +25,15 @@ class Int8Linear(nn.Module):
             (weight / self.scales[:, None]).round_().to(torch.int8), None
         )
         self.bias = linear.bias.detach().clone()
+        # The conversion truncates, so the extra half rounds to nearest. torch vectorises a row, but not a scalar.
+        self.offsets = torch.full(weight.shape[1:], _ZERO + 0.5)
 
     def forward(self, states: Tensor) -> Tensor:
         rows = states.flatten(end_dim=-2)
         peaks = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
         steps = peaks.clamp_min_(_TINY) / 127
-        # The conversion truncates, so the extra half rounds to nearest.
-        levels = torch.addcmul(torch.tensor(_ZERO + 0.5), rows, 1 / steps).to(torch.uint8)
+        # Converting in two steps is faster than going from floats straight to bytes.
+        levels = torch.addcmul(self.offsets, rows, 1 / steps).to(torch.int16).to(torch.uint8)
         products = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, _ZERO, self.packed, self.scales, self.zero_points,
             None, 1.0, 0, torch.float32, "none", [], "",

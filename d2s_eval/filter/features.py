@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from d2s_eval.engine.embedder import Embedder
-from d2s_eval.engine.metrics.pairwise import Floats, nine_features, rouge_scores
+from d2s_eval.engine.metrics.pairwise import Floats, nine_features
 from d2s_eval.engine.words import STOP_WORDS, WORD, content_words
-from d2s_eval.filter.matching import best_matches
+from d2s_eval.filter.matching import own_scores, pick_matches
 from d2s_eval.readers.sentences import split_sentences
 
 _LINES_AT_ONCE = 1000
@@ -55,13 +56,13 @@ DEFAULT_FEATURES = {
     "ends_open": Feature("Ends with a stop word", -1),
 }
 FEATURES = {"default": DEFAULT_FEATURES, "paper": PAPER_FEATURES}
+COSINES = ("cosine_sentence", "cosine_best", "cosine_mean", "cosine_centre")
+IS_COSINE = np.isin(list(DEFAULT_FEATURES), COSINES)
 
 
 def paper_features(lines: Sequence[str], sentences: Sequence[Sequence[str]]) -> Floats:
     """Compute the D2S paper's nine features for each line, given the sentences that stand for its paper."""
-    return np.concatenate(
-        [nine_features(rouge_scores([line], own)) for line, own in zip(lines, sentences, strict=True)]
-    )
+    return np.concatenate([nine_features(scores[None]) for scores in own_scores(lines, sentences)])
 
 
 def default_features(lines: Sequence[str], sentences: Sequence[Sequence[str]], embedder: Embedder) -> Floats:
@@ -69,14 +70,13 @@ def default_features(lines: Sequence[str], sentences: Sequence[Sequence[str]], e
     rows = []
     for start in range(0, len(lines), _LINES_AT_ONCE):
         part = slice(start, start + _LINES_AT_ONCE)
-        matched = [
-            (line, best_matches([line], own)[0])
-            for line, own in zip(lines[part], sentences[part], strict=True)
-        ]
-        texts = {text for line, matches in matched for text in (line, *matches, *_split(matches))}
+        scored = zip(lines[part], sentences[part], own_scores(lines[part], sentences[part]), strict=True)
+        matched = [(line, pick_matches(own, scores), scores) for line, own, scores in scored]
+        texts = {text for line, matches, _ in matched for text in (line, *matches, *_split(matches))}
         vectors = dict(zip(sorted(texts), embedder.embed(sorted(texts)), strict=True))
-        for line, matches in matched:
+        for line, matches, scores in matched:
             values = _overlap(line, matches) | _meaning(line, matches, vectors) | _form(line)
+            values["allsum"] = nine_features(scores[None])[0, -1]
             rows.append([values[name] for name in DEFAULT_FEATURES])
     return np.array(rows, dtype=np.float64)
 
@@ -92,7 +92,6 @@ def _overlap(line: str, matches: Sequence[str]) -> dict[str, float]:
     shared_pieces = [pieces & _pieces(match) for match in matches] or [set()]
     anywhere = set().union(*shared)
     return {
-        "allsum": nine_features(rouge_scores([line], matches))[0, -1],
         "recall_best": max(map(len, shared)) / max(len(words), 1),
         "recall_any": len(anywhere) / max(len(words), 1),
         "shared_words": max(map(len, shared)),
@@ -104,6 +103,7 @@ def _overlap(line: str, matches: Sequence[str]) -> dict[str, float]:
     }
 
 
+@lru_cache(256)  # A deck's lines share many of their matches.
 def _pieces(text: str) -> set[str]:
     """Return a text's character 4-grams, which survive the spaces and hyphens that a PDF puts inside words."""
     joined = "".join(WORD.findall(text.lower()))
@@ -119,7 +119,7 @@ def _meaning(
     line: str, matches: Sequence[str], vectors: Mapping[str, NDArray[np.float32]]
 ) -> dict[str, float]:
     if not matches:
-        return dict.fromkeys(("cosine_sentence", "cosine_best", "cosine_mean", "cosine_centre"), 0)
+        return dict.fromkeys(COSINES, 0)
     whole = np.array([vectors[match] for match in matches])
     cosines = whole @ vectors[line]
     return {

@@ -4,12 +4,15 @@ The D2S authors' labels come with the best sentence by each of six ROUGE measure
 Looking at a whole paper through the same six makes a feature mean the same in training and in use.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
-from d2s_eval.engine.metrics.pairwise import rouge_scores
+from d2s_eval.engine.metrics.pairwise import Floats, rouge_scores
 from d2s_eval.filter.examples import Example
 from d2s_eval.readers.documents import Paper
 from d2s_eval.readers.labels import LabelledLine
+
+_LINES_AT_ONCE = 32  # Enough to share the cost of a call, and few enough that the unwanted pairs cost little.
 
 
 def match_sentences(paper: Paper, lines: Sequence[str]) -> list[tuple[str, ...]]:
@@ -27,13 +30,22 @@ def match_sentences(paper: Paper, lines: Sequence[str]) -> list[tuple[str, ...]]
 
 def best_matches(lines: Sequence[str], sentences: Sequence[str]) -> list[tuple[str, ...]]:
     """Pick each line's first best sentence by each measure that is not zero, keeping the sentences' order."""
-    if not sentences:
-        return [() for _ in lines]
-    matches = []
-    for scores in rouge_scores(lines, sentences):
-        places = scores.argmax(axis=0)[scores.any(axis=0)]
-        matches.append(tuple(sentences[place] for place in sorted(set(places))))
-    return matches
+    return [pick_matches(sentences, scores) for scores in rouge_scores(lines, sentences)]
+
+
+def pick_matches(sentences: Sequence[str], scores: Floats) -> tuple[str, ...]:
+    """Pick one line's matches, given its scores by sentence and measure."""
+    places = scores.argmax(axis=0)[scores.any(axis=0)] if sentences else []
+    return tuple(sentences[place] for place in sorted(set(places)))
+
+
+def own_scores(lines: Sequence[str], sentences: Sequence[Sequence[str]]) -> Iterator[Floats]:
+    """Yield each line's ROUGE against its own sentences, by sentence and measure."""
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        part = slice(start, start + _LINES_AT_ONCE)
+        places = {text: place for place, text in enumerate(dict.fromkeys(chain(*sentences[part])))}
+        for scores, own in zip(rouge_scores(lines[part], list(places)), sentences[part], strict=True):
+            yield scores[[places[text] for text in own]]
 
 
 def examples_from(lines: Sequence[LabelledLine], papers: Mapping[str, Paper] = {}) -> list[Example]:

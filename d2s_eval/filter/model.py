@@ -11,14 +11,17 @@ import safetensors.numpy
 from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError
 
-from d2s_eval.engine.embedder import Embedder
-from d2s_eval.filter.features import FEATURES, default_features, paper_features
+from d2s_eval.engine.embedder import MINILM, QUICK_MINILM, Embedder
+from d2s_eval.engine.metrics.pairwise import Floats
+from d2s_eval.filter.examples import THRESHOLD
+from d2s_eval.filter.features import FEATURES, IS_COSINE, default_features, paper_features
 from d2s_eval.filter.forest import Forest, Rows
 from d2s_eval.filter.matching import match_sentences
 from d2s_eval.filter.trees import Trees
 from d2s_eval.readers.documents import Paper
 
 TREE_ARRAYS = [field.name for field in fields(Trees)]
+COSINE_MARGIN = 0.04  # About five standard deviations of `QUICK_MINILM`'s error in a cosine.
 
 
 class Details(BaseModel):
@@ -48,12 +51,26 @@ class Filter:
         """Return the probabilities of lines from any papers, given their matches from `match_sentences`."""
         if not lines:
             return []
-        features = (
-            default_features(lines, sentences, self.embedder)
-            if self.embedder
-            else paper_features(lines, sentences)
-        )
+        if self.embedder is None:
+            features = paper_features(lines, sentences)
+        elif self.embedder == MINILM:
+            features = self._features_that_decide(lines, sentences)
+        else:
+            features = default_features(lines, sentences, self.embedder)
         return list(self.forest.predict(features).tolist())
+
+    def _features_that_decide(self, lines: Sequence[str], sentences: Sequence[Sequence[str]]) -> Floats:
+        """Estimate the cosines, and compute them exactly for the lines whose verdict an error could change.
+
+        A higher cosine never lowers a probability, so the two ends of the margin bound all that lies between.
+        """
+        features = default_features(lines, sentences, QUICK_MINILM)
+        lowest, highest = (self.forest.predict(features + way * COSINE_MARGIN * IS_COSINE) for way in (-1, 1))
+        if close := np.flatnonzero((lowest < THRESHOLD) & (highest >= THRESHOLD)).tolist():
+            features[close] = default_features(
+                [lines[at] for at in close], [sentences[at] for at in close], MINILM
+            )
+        return features
 
     def to_bytes(self) -> bytes:
         details = Details(

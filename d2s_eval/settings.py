@@ -292,6 +292,7 @@ TEMPLATES = [
                 "django.templatetags.i18n",
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
+                "d2s_eval.web.fragments",
                 "d2s_eval.web.text_filters",
             ],
         },

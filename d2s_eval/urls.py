@@ -10,13 +10,13 @@ handler404 = "annotation.views.errors.not_found"
 handler500 = "annotation.views.errors.server_error"
 
 urlpatterns = [
+    path("", include("annotation.urls")),  # Routes are tried in order, and raters make most of the requests.
     path("health/", health, name="health"),
     path("", include("d2s_eval.accounts.urls")),
     path("", include("d2s_eval.jobs.urls")),
     path("", include("d2s_eval.corpus.urls")),
     path("", include("generation.urls")),
     path("", include("generation.decks.urls")),
-    path("", include("annotation.urls")),
     path("", include("annotation.authoring.urls")),
     *(path("", include(f"{package}.urls")) for package in settings.STUDY_TYPES),
     path("", include("analysis.urls")),

@@ -10,6 +10,7 @@ from analysis import analyses
 from analysis.filtering import labels, versions
 from analysis.judges.endpoints import add_judge
 from analysis.judges.uploads import upload_scores
+from analysis.publishing.preregistration import preregister
 from annotation import lifecycle, survey
 from annotation.authoring import commissioning
 from annotation.cohorts import find_cohort
@@ -18,6 +19,7 @@ from annotation.models import Kind
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import Role, Workspace
 from d2s_eval.corpus.models import Picture
+from d2s_eval.design.files import revised
 from d2s_eval.design.labelling import Labelling
 from d2s_eval.jobs.queueing import cancel
 from d2s_eval.readers.documents import AuthorSlide, ItemOutputs, Paper, Section, Talk
@@ -55,6 +57,9 @@ class World:
         rows = [replace(row, source=MARK) for row in make_rows(systems=[f"{MARK}-a", f"{MARK}-b"])]
         study = make_study(workspace, f"{MARK}-open", rows=rows, places=4)
         draft = make_study(workspace, f"{MARK}-draft", rows=rows, open=False, recruitment="personal")
+        registered = preregister(draft)
+        lifecycle.redesign(draft, revised(draft.design, {"seed": 1}))
+        preregister(draft)
         (personal,) = lifecycle.make_personal_links(draft, [MARK])
         finish(join(study))
         self.rater = join(study)
@@ -139,6 +144,7 @@ class World:
             "labels": label_set.pk,
             "training_set": talks.training_sets.last().pk,
             "personal": personal.pk,
+            "registered": registered.pk,
             "unused": import_outputs(workspace, f"{MARK}-unused", rows, "outputs.csv").corpus.name,
             "task": task.pk,
             "writer": writer.pk,

@@ -44,6 +44,15 @@ def export_judges(cohort: Cohort, table: str = "") -> Export:
     return Export(name, (*columns, *(f"{side}_note" for side in sides)), rows)
 
 
+def uploaded_tables(plan: Plan) -> Iterator[Export]:
+    """Give the uploaded scores as they were read. They are numbered, since a file's name could name someone."""
+    for number, upload in enumerate(plan.study.score_tables.all(), start=1):
+        for kind, columns in upload.columns.items():
+            names = ["rater", *sorted(columns.keys() - {"rater"})]
+            rows = zip(*(columns[name] for name in names), strict=True)
+            yield Export(f"uploaded-{number}-{kind}", ("judge", *names[1:]), rows)
+
+
 def answer_rows(plan: Plan, table: str) -> Iterator[dict[str, Any]]:
     for *fields, number, rows in in_batches(plan.judge_replies.all(), *_FIELDS, "id", "rows"):
         about = dict(zip(_ABOUT, _about(*fields), strict=True)) | {"round": str(number)}

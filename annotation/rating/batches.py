@@ -15,10 +15,10 @@ from annotation.models import Batch, Place, Plan, Study
 from annotation.rating.models import Round, Slot
 from annotation.rating.planning import DraftPlan, in_parts
 from annotation.rating.shown import lines_to_freeze, turns_to_freeze
-from annotation.sql import insert_rows
 from d2s_eval.design.assignment import PlannedRound
 from d2s_eval.errors import Refusal
 from d2s_eval.jobs.queueing import Progress
+from d2s_eval.storage.inserting import insert_rows
 from generation.imports.batches import short_transaction
 
 SLOTS_A_WRITE = 3_000

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from annotation.rating.blinding import Panel
 from annotation.rating.models import PageView
-from annotation.sql import insert_rows
+from d2s_eval.storage.inserting import insert_rows
 
 SECONDS = re.compile(r"[0-9]{1,5}(\.[0-9])?")
 LEAST_SECONDS = 1  # A round that took less than this for each of its pages is flagged for speeding.

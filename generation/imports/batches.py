@@ -1,19 +1,17 @@
 """Writing many rows in short transactions, so that SQLite's other writers get their turns."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, groupby
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 
 Row = TypeVar("Row")
 
 BATCH_ROWS = 3_000
 BATCH_CHARACTERS = 2_000_000
-ROWS_A_QUERY = 100  # A database takes only so many parameters.
 DELETED_AT_ONCE = 500
 LONGEST_PAUSE = 0.12  # A waiting writer asks again after about as long as it has waited, and at most 0.1 s.
 
@@ -40,17 +38,6 @@ def batched(sized_rows: Iterable[tuple[Row, int]]) -> Iterator[list[Row]]:
             batch, characters = [], 0
     if batch:
         yield batch
-
-
-def insert(model: type[Model], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Insert plain values, with JSON as text. `bulk_create` spends far longer on each row than the database does."""
-    names = ", ".join(map(connection.ops.quote_name, fields))
-    places = f"({', '.join(['%s'] * len(fields))})"
-    groups = (rows[first : first + ROWS_A_QUERY] for first in range(0, len(rows), ROWS_A_QUERY))
-    with connection.cursor() as cursor:
-        for size, alike in groupby(groups, len):
-            query = f"INSERT INTO {model._meta.db_table} ({names}) VALUES {', '.join([places] * size)}"
-            cursor.executemany(query, [list(chain(*group)) for group in alike])
 
 
 def delete_in_batches(rows: QuerySet[Any], size: int = DELETED_AT_ONCE) -> None:

@@ -14,8 +14,9 @@ from d2s_eval.corpus.models import Corpus, Item, Paper, QuizQuestion, Task
 from d2s_eval.corpus.storing import BATCH
 from d2s_eval.corpus.uploaded_items import Keys
 from d2s_eval.readers.documents import ItemOutputs
+from d2s_eval.storage.inserting import insert_rows
 from d2s_eval.web.downloads import in_batches
-from generation.imports.batches import batched, insert
+from generation.imports.batches import batched
 from generation.imports.planning import ImportPlan, SystemPlan
 from generation.models import Output, SystemVersion
 
@@ -83,7 +84,7 @@ class Writer:
         for batch in batched(rows):
             self._written += len(batch) if model is Output else 0
             with self.batch(self._written):
-                insert(model, fields, batch)
+                insert_rows(model, fields, batch)
 
     def _papers(self, keys: Mapping[str, None]) -> dict[str, int]:
         if not keys:
@@ -132,7 +133,7 @@ def enrich_stored_items(plan: ImportPlan) -> None:
         with connection.cursor() as cursor:
             cursor.executemany(f"UPDATE {Item._meta.db_table} SET metadata = %s WHERE id = %s", metadata)
     if quizzes := [each for row, stored in known if not stored.quiz for each, _ in _quiz(row, stored.pk)]:
-        insert(QuizQuestion, QUIZ_FIELDS, quizzes)
+        insert_rows(QuizQuestion, QUIZ_FIELDS, quizzes)
 
 
 def _quiz(row: ItemOutputs, item: int) -> Iterator[SizedRow]:

@@ -10,7 +10,7 @@ from annotation import lifecycle
 from annotation.models import Rater
 from annotation.rating import rounds
 from annotation.rating.models import Rank, Rating, Submission
-from annotation.sql import insert_rows
+from d2s_eval.storage.inserting import insert_rows
 from tests.building import SYSTEMS, answers, finish, join, link_of, make_rows, make_study, send
 
 YES_OR_NO = {"text": "Do you read English?", "options": ["Yes", "No"], "accepted": ["Yes"]}

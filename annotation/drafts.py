@@ -57,6 +57,11 @@ class Draft:
             answers.setdefault(_question(name), {})[name] = value
         return answers
 
+    def agrees_with(self, other: "Draft") -> bool:
+        """Tell whether this has the other's answer to every question that the other knows of."""
+        own = self.by_question()
+        return all(own.get(question, {}) == answer for question, answer in other.by_question().items())
+
 
 def read_reports(text: str) -> dict[str, Report]:
     """Read the `changes` field that `drafts.js` adds to a form."""

@@ -4,26 +4,33 @@
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from itertools import chain
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model
 
 from annotation.models import Plan, Rater, Study
 from d2s_eval.corpus.models import Item
+from d2s_eval.storage.inserting import insertion
 
-ROWS_A_QUERY = 1_000  # A database takes only so many parameters.
-RATER = """
-    SELECT rater.*, study.status AS study_status, study.task
+AnyModel = TypeVar("AnyModel", bound=Model)
+
+
+def _columns(model: type[Model], alias: str) -> str:
+    return ", ".join(f'{alias}."{field.column}"' for field in model._meta.fields)
+
+
+RATER = f"""
+    SELECT study.status, study.task, {_columns(Rater, "rater")}
     FROM annotation_rater rater JOIN annotation_study study ON study.id = rater.study_id
     WHERE rater.code = %s
 """
-ROUND = """
-    SELECT slot.id AS slot_id, slot.position, slot.lines, slot.turns, slot.round_id, round.attention_score,
-           output.rendering_id, item.source_rendering_id,
-           item.id, item.paper_id, item.title, item.source, item.reference, item.in_deck, item.pages
+ROUND = f"""
+    SELECT slot.id, slot.position, slot.lines, slot.turns, output.rendering_id,
+           round.id, round.attention_score, {_columns(Item, "item")}
     FROM annotation_round round
     JOIN annotation_slot slot ON slot.round_id = round.id
     JOIN generation_output output ON output.id = slot.output_id
@@ -53,56 +60,76 @@ def find_rater(code: str, *, lock: bool = False) -> Rater | None:
 
     `lock` keeps other writers off their row until the transaction ends, as any transaction does on SQLite.
     """
-    row: Any
     query = f"{RATER} FOR NO KEY UPDATE OF rater" if lock and connection.vendor == "postgresql" else RATER
-    for row in Rater.objects.raw(query, [code]):
-        row.study = Study.from_db(row._state.db, ["id", "status"], [row.study_id, row.study_status])
-        row.plan = Plan.from_db(
-            row._state.db, ["id", "task", "study_id"], [row.plan_id, row.task, row.study_id]
+    for status, task, *columns in _select(query, [code]):
+        rater = _instance(Rater, columns)
+        rater.study = Study.from_db(DEFAULT_DB_ALIAS, ["id", "status"], [rater.study_id, status])
+        rater.plan = Plan.from_db(
+            DEFAULT_DB_ALIAS, ["id", "task", "study_id"], [rater.plan_id, task, rater.study_id]
         )
-        return cast(Rater, row)
+        return rater
     return None
 
 
 def find_round(place_id: int, number: int) -> RoundRow:
     """Load a place's round with its item and its slots, in one query."""
-    rows: list[Any] = list(Item.objects.raw(ROUND, [place_id, number]))
+    rows = _select(ROUND, [place_id, number])
     slots = [
-        SlotRow(row.slot_id, row.position, json.loads(row.lines), json.loads(row.turns), row.rendering_id)
-        for row in rows
+        SlotRow(slot, position, json.loads(lines), json.loads(turns), rendering)
+        for slot, position, lines, turns, rendering, *_ in rows
     ]
-    item = rows[0]  # Each row is the item, with the other columns as attributes.
-    return RoundRow(item.round_id, item.attention_score, item, slots)
+    round_id, attention_score, *columns = rows[0][len(SlotRow._fields) :]
+    return RoundRow(round_id, attention_score, _instance(Item, columns), slots)
 
 
-def insert_rows(
-    model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[float | str | None]]
-) -> None:
-    """Do what `bulk_create` does, for plain values. The database still checks every constraint."""
-    names = ", ".join(map(connection.ops.quote_name, columns))
-    for first in range(0, len(rows), ROWS_A_QUERY):
-        batch = rows[first : first + ROWS_A_QUERY]
-        values = ", ".join([_placeholders(len(columns))] * len(batch))
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"INSERT INTO {model._meta.db_table} ({names}) VALUES {values}", list(chain(*batch))
-            )
+def insert_row(model: type[Model], values: Mapping[str, float | str | None]) -> int:
+    """Do what `create` does, for plain values, and return the row's id."""
+    query, parameters = insertion(model, tuple(values), 1), list(values.values())
+    if connection.vendor == "postgresql":
+        return int(_select(f"{query} RETURNING id", parameters)[0][0])
+    with connection.cursor() as cursor:
+        cursor.execute(query, parameters)
+        return int(cursor.lastrowid)
 
 
 def update_rows(
     model: type[Model], where: Mapping[str, Sequence[int | str]], changes: Mapping[str, object]
 ) -> int:
     """Do what `filter(column__in=values, ...).update(**changes)` does, for columns of the model's own table."""
-    quote = connection.ops.quote_name
-    fields = {field.name: field for field in model._meta.fields}
-    values = [fields[name].get_db_prep_save(value, connection) for name, value in changes.items()]
+    database = connections[DEFAULT_DB_ALIAS]
+    quote, fields = database.ops.quote_name, {field.name: field for field in model._meta.fields}
+    values = [fields[name].get_db_prep_save(value, database) for name, value in changes.items()]
     sets = ", ".join(f"{quote(name)} = %s" for name in changes)
     tests = " AND ".join(f"{quote(name)} IN {_placeholders(len(allowed))}" for name, allowed in where.items())
-    with connection.cursor() as cursor:
+    with database.cursor() as cursor:
         cursor.execute(
             f"UPDATE {model._meta.db_table} SET {sets} WHERE {tests}", [*values, *chain(*where.values())]
         )
         return int(cursor.rowcount)
+
+
+def _select(query: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(query, parameters)
+        return list(cursor.fetchall())
+
+
+def _instance(model: type[AnyModel], columns: list[Any]) -> AnyModel:
+    """Make an instance from all of its table's columns, converted as the ORM would."""
+    database = connections[DEFAULT_DB_ALIAS]
+    for index, column, convert in _converters(model):
+        columns[index] = convert(columns[index], column, database)
+    return model.from_db(DEFAULT_DB_ALIAS, [field.attname for field in model._meta.fields], columns)
+
+
+@cache
+def _converters(model: type[Model]) -> list[tuple[int, Any, Callable[..., Any]]]:
+    columns = [field.get_col(model._meta.db_table) for field in model._meta.fields]
+    return [
+        (index, column, convert)
+        for index, column in enumerate(columns)
+        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+    ]
 
 
 def _placeholders(count: int) -> str:

@@ -4,6 +4,9 @@ from annotation.prolific import views as prolific
 from annotation.views import entry, raters, recruiting, studies, work
 
 urlpatterns = [
+    # Routes are tried in order, and these two get most of the requests.
+    path("rate/<code:code>/", work.step, name="survey"),
+    path("rate/<code:code>/draft/", work.draft, name="draft"),
     path("corpora/<slug:name>/delete/", studies.remove_corpus, name="delete-corpus"),
     path("studies/<slug:name>/recruit/", recruiting.recruit, name="recruit"),
     path("studies/<slug:name>/links.<slug:suffix>", recruiting.download_links, name="personal-links"),
@@ -15,8 +18,6 @@ urlpatterns = [
     path("studies/<slug:name>/prolific/<slug:action>/", prolific.act, name="prolific-action"),
     path("join/<code:code>/", entry.join, name="join"),
     path("join/<code:code>/no/", entry.decline, name="decline"),
-    path("rate/<code:code>/", work.step, name="survey"),
-    path("rate/<code:code>/draft/", work.draft, name="draft"),
     path("rate/<code:code>/heartbeat/", entry.heartbeat, name="heartbeat"),
     path("rate/<code:code>/back/", entry.come_back, name="come-back"),
     path("rate/<code:code>/withdraw/", entry.withdraw, name="withdraw"),

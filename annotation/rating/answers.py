@@ -41,6 +41,24 @@ class Viewing(NamedTuple):
     error: str
 
 
+class Outline(NamedTuple):
+    """A round without its texts. The parts of the page that need no more than this are drawn once, and kept."""
+
+    total: int
+    is_practice: bool
+    unit: str
+    noun: str
+    has_title: bool
+    has_source: bool
+    has_reference: bool
+    has_deck: bool
+    has_source_pages: bool
+    hides_source: bool
+    is_pictured: bool
+    has_several_outputs: bool
+    asks_about_outputs: bool
+
+
 class RoundForm:
     def __init__(
         self,
@@ -91,9 +109,24 @@ class RoundForm:
     def page_times(self) -> PageTimes:
         return {panel.position: seconds_on_pages(panel, self.entered) for panel in self.round.pictured}
 
-    @property
-    def asks_about_outputs(self) -> bool:
-        return any(prompt.position for prompt in self.round.prompts)
+    @cached_property
+    def outline(self) -> Outline:
+        round_ = self.round
+        return Outline(
+            total=round_.total,
+            is_practice=round_.is_practice,
+            unit=round_.unit,
+            noun=round_.noun,
+            has_title=bool(round_.title),
+            has_source=bool(round_.source or round_.has_source_page),
+            has_reference=bool(round_.reference),
+            has_deck=bool(round_.deck),
+            has_source_pages=bool(round_.source_pages),
+            hides_source=round_.hides_source,
+            is_pictured=bool(round_.pictured),
+            has_several_outputs=len(round_.panels) > 1,
+            asks_about_outputs=any(prompt.position for prompt in round_.prompts),
+        )
 
     def panels(self) -> Iterator[tuple[Panel, Viewing, SafeString]]:
         """Yield each output's panel, with its pages if it has any, and its questions already drawn."""

@@ -14,7 +14,7 @@ from annotation.rating.models import Slot, Submission
 from annotation.rating.stages import notice_finish
 from annotation.rating.storing import comment_in, store_answers
 from annotation.rating.viewing import LEAST_SECONDS, PageTimes, store_page_views
-from annotation.sql import find_round
+from annotation.sql import find_round, insert_row
 from d2s_eval.corpus.models import Page
 from d2s_eval.design import quality
 from d2s_eval.design.protocol import PRACTICE, Design
@@ -83,31 +83,33 @@ def submit_round(rater: Rater, round_: LoadedRound, answers: Answers, page_times
     check = round_.blind.check
     given = round_.marked([each for each in answers if not (check and each.prompt is check.prompt)])
     turning = LEAST_SECONDS * sum(map(len, page_times.values()))
-    submission = Submission(
-        rater=rater,
-        round_id=round_.id,
-        seconds=round(max(0, seconds), 1),
-        comment=comment_in(given),
-        failed_attention=check is not None and not check.prompt.question.passes(check, answers[-1].rows),
-        straight_line=quality.is_straight_line(given),
-        speeding=seconds >= 0 and quality.is_speeding(given, seconds - turning),
-        contradictory=quality.contradicts(given),
-        pattern=quality.pattern(given) if design.questions else "",
-    )
+    has_failed = check is not None and not check.prompt.question.passes(check, answers[-1].rows)
+    pattern = quality.pattern(given) if design.questions else ""
+    columns: dict[str, float | str] = {
+        "rater_id": rater.pk,
+        "round_id": round_.id,
+        "seconds": round(max(0, seconds), 1),
+        "comment": comment_in(given),
+        "failed_attention": has_failed,
+        "straight_line": quality.is_straight_line(given),
+        "speeding": seconds >= 0 and quality.is_speeding(given, seconds - turning),
+        "contradictory": quality.contradicts(given),
+        "pattern": pattern,
+    }
     changes = {}
-    if submission.failed_attention:
+    if has_failed:
         failures = rater.submissions.filter(failed_attention=True).count() + 1
         if failures > quality.attention_failures_allowed(design):
             met = rater.submissions.exclude(round__attention_score=None).count() + 1  # More, after a move.
             reason = f"Failed {failures} of {max(met, design.attention_checks)} attention checks."
             changes = {"status": Rater.Status.FAILED_ATTENTION, "exclusion": reason}
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         if not survey.advance(rater, **changes):
             return False
-        submission.save()
-        store_answers(submission.pk, round_.slot_ids, given)
-        store_page_views(submission.pk, round_.slot_ids, page_times)
-        if submission.pattern:
+        submission = insert_row(Submission, columns)
+        store_answers(submission, round_.slot_ids, given)
+        store_page_views(submission, round_.slot_ids, page_times)
+        if pattern:
             _flag_repeats(rater)
         if design.budget and rater.kind == Kind.REAL and survey.current_step(rater) == design.rounds:
             notice_finish(rater.plan)

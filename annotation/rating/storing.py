@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from annotation.rating.models import Answer, Rank, Rating
-from annotation.sql import insert_rows
 from d2s_eval.questions.base import Answers, Cell, Row
+from d2s_eval.storage.inserting import insert_rows
 
 ANSWER_COLUMNS = (
     "submission_id",

@@ -17,7 +17,7 @@ from annotation.prolific import arrivals
 from annotation.prolific.models import Submission
 from annotation.views.public import get_rater, public, public_page, rater_page
 from d2s_eval.identifiers.codes import digest, new_code
-from d2s_eval.storage.turns import in_turn
+from d2s_eval.storage.group_commit import committed
 
 COOKIE = "rater"
 COOKIE_SECONDS = 30 * 24 * 3600
@@ -116,10 +116,9 @@ def come_back(request: HttpRequest, code: str) -> HttpResponse:
 @public
 @require_POST
 def heartbeat(request: HttpRequest, code: str) -> HttpResponse:
-    with in_turn():
-        rater = get_rater(code)
-        if survey.is_at_work(rater):
-            record_reading(rater)
+    rater = get_rater(code)
+    if survey.is_at_work(rater):
+        committed(lambda: record_reading(rater))
     return HttpResponse(status=204)
 
 

@@ -24,8 +24,8 @@ def public(view: View) -> View:
     return login_not_required(csrf_exempt(never_cache(view)))
 
 
-def get_rater(code: str) -> Rater:
-    if rater := find_rater(code):
+def get_rater(code: str, *, lock: bool = False) -> Rater:
+    if rater := find_rater(code, lock=lock):
         return rater
     raise Http404
 

@@ -19,12 +19,14 @@ from typing import IO, Any, TypeVar
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
+from django.db import connection
 from granian.rsgi import RSGIProtocolClosed, RSGIReadError, Scope
 
 from d2s_eval.server.spool import Spool
 from d2s_eval.web.addresses import RATERS_PATHS
 
 THREADS = 4  # For each kind of request, so that none holds up another.
+GROUP_THREADS = 16  # For raters on SQLite, where as many requests as have a thread can share one commit.
 PATIENCE_SECONDS = 60  # For a whole body that is gathered, and for each block of an upload or a response.
 BODY_IN_MEMORY_BYTES = 64 * 1024
 RESPONSE_IN_MEMORY_BYTES = 512 * 1024
@@ -46,9 +48,8 @@ class Gateway:
 
     def __init__(self, application: WSGIApplication) -> None:
         self._application = application
-        self._raters, self._files, self._researchers, self._uploads = (
-            ThreadPoolExecutor(THREADS) for _ in range(4)
-        )
+        self._raters = ThreadPoolExecutor(GROUP_THREADS if connection.vendor == "sqlite" else THREADS)
+        self._files, self._researchers, self._uploads = (ThreadPoolExecutor(THREADS) for _ in range(3))
         self._gathered_bytes: int = settings.DATA_UPLOAD_MAX_MEMORY_SIZE  # A stranger may send no more.
 
     async def __call__(self, scope: Scope, protocol: Protocol) -> None:

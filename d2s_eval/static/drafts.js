@@ -1,11 +1,13 @@
 // Saves a form as it is filled in, and sends it, without losing anything to a dropped connection or another device.
 // Each save says which questions changed here, and how long ago. The server merges them with other devices' answers,
 // and the page shows its reply. A change that the server has not confirmed is also kept in this browser.
+// Sending is a save to the page's own address. If the server takes the form as it stands, it replies with the next page.
 
 const PAUSE_MS = 400;
 const RETRY_MS = 3000;
 const TIMEOUT_MS = 20000;
 const MOVED_ON = 409; // This page is out of date, and reloading it will say why.
+const [NEXT_PAGE, NEXT_SCRIPT] = ["next.html", "next.js"].map((name) => new URL(name, import.meta.url));
 
 export const form = document.querySelector("form[data-draft]");
 const state = document.getElementById("saved");
@@ -16,6 +18,7 @@ const unsaved = new Map(); // By question: its values, and the page and time of 
 let options, timer;
 let lastMade = 0;
 let isBusy = false;
+let hasFailed = false; // The last request had no usable reply.
 let isSending = false; // The button was pressed, and nothing has changed since.
 let wasCancelled = false;
 let wasSent = false; // The form may have reached the server, even if no reply came.
@@ -107,8 +110,10 @@ async function flush() {
   try {
     if (await save()) return;
   } catch {
+    hasFailed = true;
     if (unsaved.size || isSending) {
-      show(gettext("Not saved yet. Your work is kept here, and we keep trying."), true);
+      const advice = gettext("If this lasts, the link may have changed: open the study again from Prolific or your invitation.");
+      show(gettext("Not saved yet. Your work is kept here, and we keep trying.") + " " + advice, true);
       schedule(RETRY_MS);
     }
   }
@@ -118,7 +123,18 @@ async function flush() {
 // Resolves to whether the page is being left.
 async function save() {
   const sent = [...unsaved];
-  const response = await post(form.dataset.draft, draft());
+  // Over a bad connection a plain save goes first, to learn whether the form was sent from somewhere else.
+  const sends = isSending && options.repliesWithNext && navigator.onLine && !hasFailed;
+  const wasSentBefore = wasSent;
+  wasSent ||= sends;
+  const response = await post(sends ? location.pathname : form.dataset.draft, draft());
+  hasFailed = false;
+  if (sends && (response.type === "opaqueredirect" || response.headers.has("Content-Location"))) {
+    const next = await response.text();
+    forget(sent);
+    return isSending && next ? showNext(next) : leave();
+  }
+  wasSent = wasSentBefore;
   const hasMovedOn = response.status === MOVED_ON;
   if (!response.ok && !hasMovedOn) {
     if (!isSending) throw new Error(response.statusText);
@@ -132,12 +148,28 @@ async function save() {
 
   if (unsaved.size) schedule(isSending ? 0 : PAUSE_MS);
   else if (hasMovedOn) return leave();
-  else if (isSending) return send();
+  else if (isSending) return options.repliesWithNext && !sends && navigator.onLine ? save() : send();
   else if (wasCancelled) show(gettext("Saved, but not sent: it changed after you pressed the button. Press it again."), true);
   else if (sent.length || changed.size) show(gettext("Saved"));
   return false;
 }
 
+function showNext(page) {
+  try {
+    sessionStorage.setItem("next", JSON.stringify({ address: location.pathname, page }));
+  } catch {
+    return leave(); // The browser blocks storage, or the page is too large for it.
+  }
+  location.replace(NEXT_PAGE);
+  return true;
+}
+
+// Has the browser cache what `showNext` needs, while the rater is still answering.
+function prepareNext() {
+  for (const url of [NEXT_PAGE, NEXT_SCRIPT]) fetch(url).then((response) => response.blob()).catch(() => {});
+}
+
+// Sends the form without its changes, so that the server takes it or says what is wrong.
 async function send() {
   wasSent = true;
   const response = await post(location.pathname, entered());
@@ -177,8 +209,10 @@ function noteChange({ target }) {
 // A field called NAME.PART belongs to the question NAME, and `partOf` maps any others.
 // `redraw` is called with the questions that a reply changed.
 export function saveAsItGoes(choices) {
-  options = { partOf: {}, redraw() {}, ...choices };
+  options = { partOf: {}, redraw() {}, repliesWithNext: true, ...choices };
+  form.autocomplete = "off"; // After a reload, Firefox would put one round's answers into another.
 
+  if (options.repliesWithNext) form.addEventListener("input", prepareNext, { once: true });
   form.addEventListener("input", noteChange);
   form.addEventListener("submit", (event) => {
     if (event.defaultPrevented) return;

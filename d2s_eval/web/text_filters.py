@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 from d2s_eval.design.protocol import Display
 from d2s_eval.display import texts
-from d2s_eval.web.addresses import public_address
+from d2s_eval.web.addresses import address_changed_at, public_address
 
 DISPLAYS: dict[Display, Callable[[str], str]] = {
     "written": texts.as_written,
@@ -17,6 +17,7 @@ DISPLAYS: dict[Display, Callable[[str], str]] = {
 
 register = template.Library()
 register.simple_tag(public_address)
+register.simple_tag(address_changed_at)
 
 
 @register.filter

@@ -11,6 +11,7 @@ from annotation import sql
 from annotation.models import Rater
 from annotation.rating.models import Rating, Round, Submission
 from d2s_eval.accounts.models import Workspace
+from d2s_eval.storage.inserting import insert_rows
 from tests.building import join, make_rows, make_study
 from tests.installation import migrated_postgres
 
@@ -58,11 +59,26 @@ def inserting_rows(workspace):
     ours, theirs = (Submission.objects.create(rater=rater, round=round_, seconds=1) for rater in raters)
     columns = ("submission_id", "slot_id", "dimension", "score", "scale_points")
     rows = [(slot.pk, AWKWARD, slot.position, 6) for slot in round_.slots.all()]
-    sql.insert_rows(Rating, columns, [])
-    sql.insert_rows(Rating, columns, [(ours.pk, *row) for row in rows])
+    insert_rows(Rating, columns, [])
+    insert_rows(Rating, columns, [(ours.pk, *row) for row in rows])
     Rating.objects.bulk_create(Rating(**dict(zip(columns, (theirs.pk, *row), strict=True))) for row in rows)
     for submission in (ours, theirs):
         assert list(submission.ratings.order_by("pk").values_list(*columns[1:])) == rows
+
+
+def inserting_one_row(workspace):
+    ours, theirs = two_raters(workspace)
+    columns = {
+        "round_id": ours.place.rounds.get(number=1).pk,
+        "seconds": 1.5,
+        "comment": AWKWARD,
+        "pattern": "",
+    }
+    columns |= {"failed_attention": True, "straight_line": False, "speeding": True, "contradictory": False}
+    expected = Submission.objects.create(rater=theirs, **columns)
+    found = Submission.objects.get(pk=sql.insert_row(Submission, columns | {"rater_id": ours.pk}))
+    assert found.rater == ours
+    assert values(found)[2:] == values(expected)[2:]
 
 
 def updating_rows(workspace):
@@ -80,7 +96,7 @@ def updating_rows(workspace):
         assert Rater.objects.filter(**changes).count() == 2 * matches
 
 
-CHECKS = [finding_a_rater, finding_a_round, inserting_rows, updating_rows]
+CHECKS = [finding_a_rater, finding_a_round, inserting_rows, inserting_one_row, updating_rows]
 
 
 @pytest.mark.parametrize("check", CHECKS)

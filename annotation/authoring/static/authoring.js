@@ -2,4 +2,4 @@
 
 import { saveAsItGoes } from "./drafts.js";
 
-saveAsItGoes({ partOf: { opened_at: "text" } });
+saveAsItGoes({ partOf: { opened_at: "text" }, repliesWithNext: false });

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import json
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ PATIENCE_SECONDS = 20  # The page gives a request up after this long.
 POSITIONS = range(1, len(SYSTEMS) + 1)
 FIELDS = [f"model-{position}-{number}" for position in POSITIONS for number in range(1, len(QUESTIONS) + 1)]
 RANKING = ",".join(map(str, POSITIONS))
+PAGE_ID, FIRST_CHANGE = "1234567890_1234567890", 1_700_000_000_000  # As long as those of drafts.js.
 
 
 @contextmanager
@@ -113,7 +115,9 @@ class OurRater(Rater):
     def __init__(self, tool: Tool, rounds: int, drafts: int) -> None:
         super().__init__(tool)
         self.rounds, self.drafts = rounds, drafts
-        self.round = 1
+        self.round, self.order = 1, itertools.count(FIRST_CHANGE)
+        self.page = b""  # The reply to the last submit, until it is read.
+        self.saved: dict[str, int] = {}
         self.browser.timeout = PATIENCE_SECONDS
 
     async def consent(self, link: str) -> None:
@@ -122,22 +126,30 @@ class OurRater(Rater):
         self.browser.cookies.clear()  # The one cookie is for the link's path alone.
 
     async def save_draft(self, scores: Scores) -> None:
-        await self.browser.post_form(f"{self.address}draft/", self._form(scores), 204)
+        saved = (await self.browser.post_form(f"{self.address}draft/", self._form(scores))).json()
+        if [saved[name][name] for name in FIELDS[: len(scores)]] != list(map(str, scores)):
+            raise Failure("The draft that came back is not the one that was sent.")
 
     async def submit(self, scores: Scores) -> None:
+        """Send the round as drafts.js does. The reply is the next round's page."""
         for number in range(1, self.drafts + 1):
             await self.save_draft(scores[: len(scores) * number // self.drafts])
-        response = await self.browser.post_form(self.address, self._form(scores) | {"ranked": "on"}, 302)
-        if response.headers["location"] != self.address:
-            raise Failure(f"Round {self.round} was not taken as new.")
+        self.page = (await self.browser.post_form(self.address, self._form(scores, is_ranked=True))).body
         self.round += 1
 
     async def fetch(self) -> None:
-        page = (await self.browser.get(self.address)).body
+        page, self.page = self.page or (await self.browser.get(self.address)).body, b""
         if f"Round {self.round} of".encode() not in page or FIELDS[-1].encode() not in page:
             raise Failure(f"The page is not round {self.round}.")
-        self.step = hidden_field(page, "step")
+        self.step, self.saved = hidden_field(page, "step"), {}
         self.has_work = self.round < self.rounds  # After the last round comes no round, so it is no cycle.
 
-    def _form(self, scores: Scores) -> dict[str, Any]:
-        return {"step": self.step, **dict(zip(FIELDS, scores, strict=False)), "ranking": RANKING}
+    def _form(self, scores: Scores, *, is_ranked: bool = False) -> dict[str, Any]:
+        """Return the whole form, with a report of each question that has changed since the last save."""
+        given = dict(zip(FIELDS, scores, strict=False))
+        changed = [name for name, score in given.items() if self.saved.get(name) != score]
+        self.saved = given
+        report = {"page": PAGE_ID, "order": next(self.order), "age": 400}
+        changes = dict.fromkeys([*changed, "ranking"] if is_ranked else changed, report)
+        ranking = {"ranking": RANKING, "ranked": "on"} if is_ranked else {"ranking": RANKING}
+        return {"step": self.step, **given, **ranking, "comment": "", "changes": json.dumps(changes)}

@@ -12,6 +12,7 @@ from d2s_eval.readers.ratings import Judgements, read_ratings
 from d2s_eval.readers.ratings.cells import is_missing
 from d2s_eval.readers.ratings.roles import EXPECTED_COLUMNS as RATERS_COLUMNS
 from d2s_eval.readers.ratings.roles import FILLED_IN, SYNONYMS
+from d2s_eval.readers.ratings.score_columns import NOT_A_SCORE
 from d2s_eval.readers.ratings.scores import numeric_scale
 from d2s_eval.readers.tables import Table
 from d2s_eval.readers.tables.headers import fold
@@ -119,7 +120,10 @@ def read_judges(
     if not judge:
         names = sorted({name for frame in frames.values() for name in frame["rater"].unique()})
         notes.append(f"No column names a judge, so the answers go by the names {', '.join(names)}.")
-    sentences = [each.replace("” as rater", "” as judge") for each in found.reading.sentences]
+    said = (
+        ("” as rater", "” as judge") if judge else ("; “judge” as rater", "")
+    )  # The file has no such column.
+    sentences = [each.replace(*said) for each in found.reading.sentences]
     return Judged(frames, _lengths(table, frames.values(), lengths), [*sentences, *notes])
 
 
@@ -135,7 +139,8 @@ def _has(table: Table, names: str) -> bool:
 
 def _numeric_columns(rows: pd.DataFrame, taken: Collection[str]) -> list[str]:
     roles = set(map(fold, [*EXPECTED_COLUMNS, *",".join(taken).split(",")]))
-    return [name for name in rows.columns if fold(name) not in roles and _are_numbers(rows[name])]
+    others = (name for name in rows.columns if fold(name) not in roles and not NOT_A_SCORE.fullmatch(name))
+    return [name for name in others if _are_numbers(rows[name])]
 
 
 def _are_numbers(cells: "pd.Series[str]") -> bool:

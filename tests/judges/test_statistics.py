@@ -144,7 +144,7 @@ def test_a_constant_answer_passes_the_published_test_and_not_ours():
     assert found["five"]["alt_test"]["winning_rate"] == 1
     assert (found["five"]["alt_test"]["status"], found["five"]["could_replace"]) == ("constant_passes", "no")
     assert found["sees"]["alt_test"]["status"] == "passed"
-    assert "so does always answering 5" in text
+    assert "than always answering 5" in text
 
 
 def test_the_interval_covers_the_true_correlation_though_outputs_of_an_item_go_together():

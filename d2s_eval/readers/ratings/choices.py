@@ -38,7 +38,9 @@ _OPPOSITE = re.compile("wors[te]|los(er|t)|least|reject", re.IGNORECASE)  # Thes
 _SET_UP = re.compile(
     r"(^|[ _.])(order|side|position|group|list|condition|version|batch|gold|expected)", re.IGNORECASE
 )
-_NAME_THE_CODES = Advice("or list the codes for the first system, a tie (if any) and the second", "scale")
+_NAME_THE_CODES = Advice(
+    "if it is a choice, list the codes for the first system, a tie (if any) and the second", "scale"
+)
 
 
 def holds_choices(sheet: Sheet) -> bool:
@@ -107,6 +109,8 @@ def _question(column: str) -> str:
 
 
 def _spelled(cell: str) -> str | None:
+    if plain(cell) == "[[c]]":  # FastChat's judges write [[A]], [[B]], or this for a tie.
+        return "tie"
     text = plain(cell.replace("_", " ")).strip("[]'").rstrip(".")
     return next((choice for choice, spelling in _SPELLINGS.items() if spelling.fullmatch(text)), None)
 
@@ -134,7 +138,7 @@ def _read_column(sheet: Sheet, column: str, keys: pd.DataFrame) -> "pd.Series[st
         unknown = unknown if unknown.any() else by_side.isna()
         cause = f"{column!r} holds {listed_values(cells[unknown])}, which is not a, b, tie or one of the row's systems"
         declare = Advice("if it means no answer, declare it", "missing", cells[unknown].iloc[0].strip())
-        raise sheet.refusal(cause, *cells.index[unknown], advice=[declare, _NAME_THE_CODES])
+        raise sheet.refusal(cause, *cells.index[unknown], advice=[_NAME_THE_CODES, declare])
     if respelled := [
         f"“{cell}” as {choice}" for cell, choice in meanings.items() if choice and choice != plain(cell)
     ]:

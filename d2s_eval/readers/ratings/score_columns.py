@@ -27,7 +27,7 @@ _OF_THE_TOOL = (
     "finished|progress|status|location ?(latitude|longitude|accuracy)|externalreference|q_.*score"
     "|lead_time|annotation_id|agreement|was_cancelled"
 )
-_NOT_A_SCORE = re.compile(f"column [a-z]+|unnamed.*|{_BOOKKEEPING}|{_OF_THE_TOOL}", re.IGNORECASE)
+NOT_A_SCORE = re.compile(f"column [a-z]+|unnamed.*|{_BOOKKEEPING}|{_OF_THE_TOOL}", re.IGNORECASE)
 # "response_time" is bookkeeping, but "bert_sum" is a system and "word order" a dimension.
 _PERHAPS_NOT_A_SCORE = re.compile(f".*[ _-]{_BOOKKEEPING}", re.IGNORECASE)
 # These may be on the scale of the scores, and still describe the answer, the rater or the item.
@@ -48,7 +48,7 @@ _ENOUGH_ROWS = 6  # With fewer rows, a column cannot be judged by what it holds.
 
 
 def is_bookkeeping(column: str) -> bool:
-    return bool(_NOT_A_SCORE.fullmatch(short_name(column)))
+    return bool(NOT_A_SCORE.fullmatch(short_name(column)))
 
 
 def guess_score_columns(sheet: Sheet, taken: Sequence[str]) -> list[str]:

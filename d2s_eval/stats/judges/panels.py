@@ -6,12 +6,14 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from d2s_eval.stats.answers.comparisons import HeadToHead
 from d2s_eval.stats.answers.table import Settings
 from d2s_eval.stats.judges.agreement import agreement_of_people, correlate, correlate_systems, unit_means
 from d2s_eval.stats.judges.alternative import Contest, on_another_scale
 from d2s_eval.stats.judges.bias import length_bias, position_bias
 from d2s_eval.stats.judges.resampling import Resamples
 from d2s_eval.stats.judges.schema import EVERY_QUESTION, Judge, People
+from d2s_eval.stats.judges.separation import separated_verdicts
 from d2s_eval.stats.judges.units import (
     COMPARISONS,
     OUTPUT,
@@ -27,6 +29,7 @@ from d2s_eval.stats.schema import Dimension
 MOST_OFF_SCALE = (
     0.05  # A judge with more scores than this share beyond the raters' ends has a scale of its own.
 )
+MOST_CODES = 2  # More values than this beyond the ends are scores, and no codes for a failure.
 _SIDES = {1: "a", 0: "tie", -1: "b"}
 
 
@@ -51,7 +54,10 @@ class Panel:
         is_reversed = self.found["lower_is_better"] and (
             is_metric or (kind, self.kind) == ("ratings", "spans")
         )
-        frame = frame.assign(dimension=self.name)
+        frame, codes = frame.assign(dimension=self.name), {}
+        if kind == self.kind == "ratings":
+            is_code = self._are_codes(frame["score"], is_metric).to_numpy()
+            frame, codes = frame[~is_code], _tally(frame["score"][is_code])
         if is_reversed:
             frame = frame.assign(score=-frame["score"])
         everything = merge_repeats(answers_of(read_answers(kind, frame, Settings()), self.leading))
@@ -72,15 +78,18 @@ class Panel:
         summary = table.summarise(self.name, ~np.isnan(table.scores.value))
         by_label = bool(paired["label"].ne("").any() and paired["judge_label"].ne("").any())
         n_off_scale = 0 if by_label else self._count_off_scale(shared["judge"])
-        is_on_scale = self._are_points(shared["judge"]) if is_metric else self._fits_scale(shared["judge"])
-        if by_label or (is_on_scale and not is_reversed):
+        off_scale = self._few_off_scale(frame["score"]) if kind == "ratings" and not is_metric else {}
+        if by_label or (self._is_on_scale(shared["judge"], is_metric) and not is_reversed):
             contest = Contest(paired, by_label)
             alt_test, self.leads[judge] = contest.test(self.seed), contest.leads
         else:
             alt_test, n_off_scale = on_another_scale(), 0
         output_level = correlate(shared, "mean", "judge", self.seed)
         is_constant = shared["judge"].nunique() == 1 < shared["mean"].nunique()
-        verdicts = compare_verdicts(self.found["verdicts"], summary["verdicts"])
+        theirs = summary["verdicts"]
+        if isinstance(table, HeadToHead) and summary.get("status") == "no_finite_estimate":
+            theirs = separated_verdicts(table, self.name, theirs)
+        verdicts = compare_verdicts(self.found["verdicts"], theirs)
         faults = faults_of(verdicts, alt_test, output_level, is_constant, len(shared) / len(self.means))
         standings = _standings(self.found), _standings(summary)
         sign = -1 if self.found["lower_is_better"] else 1
@@ -93,6 +102,8 @@ class Panel:
             "n_unanswered": len(self.means) - len(shared),
             "n_unrated": max(0, len(everything) - len(shared)),
             "n_off_scale": n_off_scale,
+            "off_scale": {} if is_reversed else off_scale,
+            "no_answer_codes": codes,
             "is_reversed": bool(is_reversed),
             "output_level": output_level,
             "against_others": correlate(paired, "others", "judge", self.seed),
@@ -139,6 +150,23 @@ class Panel:
     def _count_off_scale(self, scores: "pd.Series[float]") -> int:
         return int((~scores.between(*self._ends)).sum())
 
+    def _few_off_scale(self, scores: "pd.Series[float]") -> dict[str, int]:
+        beyond = scores[~scores.between(*self._ends)]
+        return _tally(beyond) if beyond.nunique() <= MOST_CODES and len(beyond) < len(scores) else {}
+
+    def _are_codes(self, scores: "pd.Series[float]", is_metric: bool) -> "pd.Series[bool]":
+        """Mark values such as -1 and 99, which stand for a failure where the other scores are on the raters' scale."""
+        low, high = self._ends
+        is_far = (scores < (0 if low >= 0 else 2 * low - high)) | (scores >= 2 * high - low)
+        rest = scores[~is_far].dropna()
+        are_codes = (
+            scores[is_far].nunique() <= MOST_CODES and rest.nunique() > 1 and len(rest) >= is_far.sum()
+        )
+        return is_far & (are_codes and self._is_on_scale(rest, is_metric))
+
+    def _is_on_scale(self, scores: "pd.Series[float]", is_metric: bool) -> bool:
+        return self._are_points(scores) if is_metric else self._fits_scale(scores)
+
     def _fits_scale(self, scores: "pd.Series[float]") -> bool:
         """Tell whether scores lie between the raters' ends, and not all in a tenth that the raters hardly use."""
         low, high = self._ends
@@ -154,6 +182,10 @@ class Panel:
         resamples = Resamples(paired, self.seed)
         share = resamples.bounded(resamples.mean(paired["label"].eq(paired["judge_label"])))
         return {"agreement": share["value"], "agreement_interval": share}
+
+
+def _tally(scores: "pd.Series[float]") -> dict[str, int]:
+    return {f"{score:g}": int(count) for score, count in scores.value_counts().sort_index().items()}
 
 
 def _standings(dimension: Dimension) -> dict[str, float | None]:

@@ -115,6 +115,10 @@ class Judge(TypedDict):
     n_unanswered: int  # What only the raters answered.
     n_unrated: int  # What only the judge answered.
     n_off_scale: int
+    off_scale: dict[
+        str, int
+    ]  # How often each score beyond the raters' ends occurs, if there are few such values.
+    no_answer_codes: dict[str, int]  # How often each score that was taken to mean "no answer" occurs.
     is_reversed: bool  # Its scores were negated, since lower is better on this question.
     output_level: RankCorrelation
     against_others: RankCorrelation  # With the very means that `people.output_level` sets a rater against.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from d2s_eval.stats.blocks import Block, Heading, Paragraph, Section, Table, Verdict, Verdicts
+from d2s_eval.stats.blocks import Block, Heading, Paragraph, Section, Verdict, Verdicts
 from d2s_eval.stats.judges.schema import (
     CROWD_EPSILON,
     EPSILON,
@@ -11,13 +11,11 @@ from d2s_eval.stats.judges.schema import (
     Bounded,
     Fault,
     Judge,
-    RankCorrelation,
 )
-from d2s_eval.stats.report.wording import UNDEFINED, Data, Names, fraction, listing, number, percent
+from d2s_eval.stats.report.judge_tables import Judges, agreement_table, detail_blocks, with_kind
+from d2s_eval.stats.report.wording import Data, Names, listing, percent
 from d2s_eval.stats.schema import Outcome
 from d2s_eval.wording import counted
-
-Judges = Mapping[str, Judge]
 
 _ANSWERS: dict[str, tuple[Outcome, str]] = {
     "yes": ("holds", "Yes: {} could have replaced the raters here."),
@@ -25,17 +23,15 @@ _ANSWERS: dict[str, tuple[Outcome, str]] = {
     "no": ("not_shown", "No: {} could not have replaced the raters here."),
     "cannot_tell": ("not_shown", "These answers cannot tell whether {} could have replaced the raters."),
 }
-_TESTS = {
-    "passed": "passed",
-    "failed": "failed",
-    "constant_passes": "no better than a constant",
-    "too_few": "too few answers",
-    "other_scale": "another scale",
-}
+_IN_BRIEF = {"yes": "Yes", "partly": "Partly", "no": "No", "cannot_tell": "Cannot tell"}
 _UNTESTED = {
     "too_few": f"To test it as one more rater, a rater must share {FEWEST_OUTPUTS} answers with it and with others.",
     "other_scale": "Its scores are on a scale of its own, so it cannot be tested as one more rater.",
 }
+_ONE_SIDED = (
+    "Some systems won or lost all its comparisons, so a difference also counts if it is shown with a few of those "
+    "votes reversed."
+)
 _METHOD = (
     "No judge's answer is in any other result. A judge gets a yes if it passes the alternative-annotator test, agrees "
     "with the raters beyond chance, and reverses none of their verdicts. It must also find "
@@ -61,12 +57,7 @@ def judges_sections(result: Data, name: Names) -> list[Section]:
     """Give the answer and its details, or nothing where the result has no judges."""
     if "judging" not in result:
         return []
-    label = Names(result["judging"].get("labels", {}))
-    asked: dict[str, Judges] = {
-        title: {label(judge): found for judge, found in each["judges"].items()}
-        for title, each in result["dimensions"].items()
-        if each["judges"]
-    }
+    asked = _by_question(result)
     notes = [Paragraph(note) for note in result["judging"]["notes"]]
     title = "Could a judge have replaced the raters?"
     if not asked:
@@ -74,16 +65,32 @@ def judges_sections(result: Data, name: Names) -> list[Section]:
     answers: list[Block] = []
     details: list[Block] = [Paragraph(_ALT_TEST), Paragraph(_BIAS)]
     for question, judges in asked.items():
-        answers += [Heading(question), *_answers(judges, name), _agreement(question, judges)]
-        details += [Heading(question), *_details(question, judges, name)]
+        answers += [Heading(question), *_answers(judges, name), agreement_table(question, judges)]
+        details += [Heading(question), *detail_blocks(question, judges, name)]
     answers.append(Paragraph(_METHOD))
     if notes:
         details += [Heading("What was read"), *notes]
     return [Section("judges", title, answers), Section("judges-details", "Judges in detail", details, True)]
 
 
-def _marked(judge: str, found: Judge) -> str:
-    return f"{judge}, a {found['by']}" if judge.endswith(")") else f"{judge} ({found['by']})"
+def judges_at_a_glance(result: Data) -> Iterator[Block]:
+    """Say in a line for each question which judges could have replaced the raters."""
+    for question, judges in _by_question(result).items() if "judging" in result else ():
+        parts = [
+            f"{words} for {listing(names)}"
+            for answer, words in _IN_BRIEF.items()
+            if (names := [with_kind(*each) for each in judges.items() if each[1]["could_replace"] == answer])
+        ]
+        yield Paragraph(f"Could a judge have replaced the raters on {question}? {'. '.join(parts)}.")
+
+
+def _by_question(result: Data) -> dict[str, Judges]:
+    label = Names(result["judging"].get("labels", {}))
+    return {
+        title: {label(judge): found for judge, found in each["judges"].items()}
+        for title, each in result["dimensions"].items()
+        if each["judges"]
+    }
 
 
 def _answers(judges: Judges, name: Names) -> Iterator[Block]:
@@ -94,7 +101,7 @@ def _answers(judges: Judges, name: Names) -> Iterator[Block]:
             metrics[judge] = found
         else:
             outcome, headline = _ANSWERS[found["could_replace"]]
-            items.append(Verdict(outcome, headline.format(_marked(judge, found)), _reasons(found, name)))
+            items.append(Verdict(outcome, headline.format(with_kind(judge, found)), _reasons(found, name)))
     if items:
         yield Verdicts(items)
     if metrics:
@@ -143,11 +150,24 @@ def _reasons(found: Judge, name: Names) -> str:
             sentences.append(
                 f"It favours {'longer' if own > 0 else 'shorter'} outputs more than the raters do."
             )
-    if found["n_off_scale"]:
-        sentences.append(
-            f"Off the raters' scale, and counted as given: {counted(found['n_off_scale'], 'score')}."
+    if found.get("status") == "no_finite_estimate":
+        sentences.append(_ONE_SIDED)
+    return " ".join([*sentences, *_odd_scores(found)])
+
+
+def _odd_scores(found: Judge) -> Iterator[str]:
+    def values(counts: Mapping[str, int]) -> str:
+        return listing(f"{score} ({counted(count, 'time')})" for score, count in counts.items())
+
+    if codes := found["no_answer_codes"]:
+        yield f"Far off the raters' scale, and taken to mean no answer: {values(codes)}."
+    if beyond := found["off_scale"]:
+        yield (
+            f"Off the raters' scale, and counted as given: {values(beyond)}. If that means no answer, declare it as "
+            f"missing (--missing {next(iter(beyond))})."
         )
-    return " ".join(sentences)
+    elif found["n_off_scale"]:
+        yield f"Off the raters' scale, and counted as given: {counted(found['n_off_scale'], 'score')}."
 
 
 def _fault(fault: Fault, found: Judge, name: Names) -> str:
@@ -166,11 +186,15 @@ def _fault(fault: Fault, found: Judge, name: Names) -> str:
             return "Its agreement with the raters is not shown to be better than chance."
         case "failed":
             won = round((test["winning_rate"] or 0) * len(test["raters"]))
-            return f"It was shown to be as good as {won} of {counted(len(test['raters']), 'rater')}, and needs half."
+            return (
+                "To pass as one more rater, it must do as well as at least half of the raters. "
+                f"That was shown for {won} of {len(test['raters'])}."
+            )
         case "constant_passes":
             answer = test["constant"]["answer"] if test["constant"] else ""
             return (
-                f"It passes as one more rater, but so does always answering {answer}, which it does not beat."
+                f"It is not shown to be nearer to the raters than always answering {answer}. "
+                "That passes the test as one more rater too, so its own pass says little."
             )
         case "unsupported":
             return f"It claims {counted(verdicts['unsupported'], 'difference')} that the raters did not find."
@@ -181,108 +205,3 @@ def _fault(fault: Fault, found: Judge, name: Names) -> str:
 
 def _excludes_zero(estimate: Bounded) -> bool:
     return (estimate["ci_low"] or 0) > 0 or (estimate["ci_high"] or 0) < 0
-
-
-def _agreement(question: str, judges: Judges) -> Table:
-    first = next(iter(judges.values()))
-    people, alike = first["people"], first["people"]["agreement"]
-    header = ["Who", f"On {first['unit']}s, ρ", "On systems, ρ", "Verdicts right / missed / reversed"]
-    rows = [
-        ["Raters, with each other", _rho(people["output_level"]), _bounded(people["system_level"]), UNDEFINED]
-    ]
-    for judge, found in judges.items():
-        counts = found["verdicts"]
-        tally = f"{counts['right']} / {counts['missed']} / {counts['reversed']}"
-        rows.append([_marked(judge, found), _rho(found["output_level"]), _rho(found["system_level"]), tally])
-    if alike:
-        header.insert(1, "Same answer")
-        shares = [alike, *(found.get("agreement_interval") for found in judges.values())]
-        for row, share in zip(rows, shares, strict=True):
-            row.insert(1, _bounded(share))
-    caption = (
-        f"{question}: agreement with the raters. Raters are compared as one with the rest, "
-        "and on systems as one half with the other."
-    )
-    return Table(caption, header, rows)
-
-
-def _details(question: str, judges: Judges, name: Names) -> Iterator[Block]:
-    marked = {_marked(judge, found): found for judge, found in judges.items()}
-    unit = next(iter(judges.values()))["unit"]
-    yield Table(
-        f"{question}: what was compared. “With the rest” sets the judge against the same raters as one rater is.",
-        [
-            "Judge",
-            f"{unit.capitalize()}s",
-            "No answer",
-            "Not rated",
-            "With the rest, ρ",
-            "Kendall's τ",
-            "τ, systems",
-        ],
-        [
-            [
-                judge,
-                *(f"{count:,}" for count in (found["n_units"], found["n_unanswered"], found["n_unrated"])),
-                _rho(found["against_others"]),
-                fraction(found["output_level"]["kendall"]),
-                fraction(found["system_level"]["kendall"]),
-            ]
-            for judge, found in marked.items()
-        ],
-    )
-    if tested := [_test_row(judge, found) for judge, found in marked.items() if found["alt_test"]["raters"]]:
-        header = ["Judge", "Result", "Raters", "Wins", "Wins, crowd", "Advantage", "Best constant's wins"]
-        yield Table(f"{question}: the alternative-annotator test", header, tested, 2)
-    if any(found["position_bias"] or found["length_bias"] for found in judges.values()):
-        header = ["Judge", "Position", "Same in both orders", "Length, ρ", "A rater's", "Bias toward length"]
-        yield Table(f"{question}: bias", header, [_bias_row(*each) for each in marked.items()])
-    if not any(found["length_bias"] for found in judges.values()):
-        yield Paragraph(
-            "Bias toward length needs the outputs' lengths, as a column “length” of the judges' table."
-        )
-    for judge, found in marked.items():
-        for outcome, says in (("reversed", "reverses"), ("missed", "misses")):
-            pairs = [
-                f"{name(each['people'])} above {name(each['b'] if each['people'] == each['a'] else each['a'])}"
-                for each in found["verdicts"]["pairs"]
-                if each["outcome"] == outcome and each["people"]
-            ]
-            if pairs and (outcome == "reversed" or found["by"] == "model"):
-                yield Paragraph(f"{judge} {says} the raters' {listing(pairs)}.")
-
-
-def _test_row(judge: str, found: Judge) -> list[str]:
-    test = found["alt_test"]
-    constant, raters = test["constant"], len(test["raters"])
-    return [
-        judge,
-        _TESTS[test["status"]],
-        f"{raters} of {raters + test['n_raters_left_out']}",
-        percent(test["winning_rate"]),
-        percent(test["winning_rate_crowd"]),
-        percent(test["advantage_probability"]),
-        f"{percent(constant['winning_rate'])} ({constant['answer']})" if constant else UNDEFINED,
-    ]
-
-
-def _bias_row(judge: str, found: Judge) -> list[str]:
-    position, length = found["position_bias"], found["length_bias"]
-    return [
-        judge,
-        _bounded(position),
-        percent(position["same_in_both_orders"] if position else None),
-        fraction(length["judge"] if length else None),
-        fraction(length["people"] if length else None),
-        _bounded(length["excess"] if length else None),
-    ]
-
-
-def _rho(found: RankCorrelation) -> str:
-    return _bounded({"value": found["spearman"], "ci_low": found["ci_low"], "ci_high": found["ci_high"]})
-
-
-def _bounded(found: Bounded | None) -> str:
-    if found is None or found["ci_low"] is None:
-        return number(found["value"] if found else None)
-    return f"{number(found['value'])} [{number(found['ci_low'])}, {number(found['ci_high'])}]"

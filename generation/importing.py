@@ -16,7 +16,7 @@ from generation.imports.planning import Changes, ImportPlan, plan_import
 from generation.imports.publishing import Imported, Outdated, is_short, store_at_once, store_staged
 from generation.imports.staging import begin_upload, clean_up, clear_rows
 from generation.models import Output, SystemVersion, Upload
-from generation.versions import people_version, version_of
+from generation.versions import people_version, version_of, written_versions
 
 PREVIEWED_ITEMS = 3  # How many items a page or the API shows before an import is confirmed.
 
@@ -96,6 +96,15 @@ def foresee(workspace: Workspace, name: str, rows: Sequence[ItemOutputs]) -> Cha
     if not rows or not workspace.corpora.filter(name=name).exists():
         return None
     return plan_import(workspace, name, rows, "").changes
+
+
+def namesakes(workspace: Workspace, corpus: str, systems: Sequence[str]) -> list[str]:
+    """List the systems that only other corpora have, and that an import would give their next version."""
+    versions = SystemVersion.objects.filter(system__workspace=workspace, system__name__in=systems)
+    own = workspace.corpora.filter(name=corpus).first()
+    return sorted(
+        set(versions.values_list("system__name", flat=True)) - set(written_versions(own) if own else ())
+    )
 
 
 def store_outputs(version: SystemVersion, outputs: Sequence[Output]) -> None:

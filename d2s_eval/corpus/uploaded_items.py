@@ -61,12 +61,26 @@ def as_stored(
     corpus: Corpus, rows: Sequence[ItemOutputs], stored: Mapping[Keys, StoredItem]
 ) -> list[ItemOutputs]:
     """Give rows the keys that the corpus knows them by: "summary" for "Summary", and an item's id for its prompt."""
-    rows = _matched_by_prompt(_matched_by_position(corpus, rows, stored), stored)
+    rows = _matched_by_prompt(_matched_by_position(corpus, _matched_by_case(rows, stored), stored), stored)
     papers = set(corpus.items.to_write(Task.SUMMARY).values_list("paper__key", flat=True))
     return [
         replace(row, key=Task.SUMMARY.value)
         if row.paper in papers and row.key.casefold() == Task.SUMMARY
         else row
+        for row in rows
+    ]
+
+
+def _matched_by_case(rows: Sequence[ItemOutputs], stored: Mapping[Keys, StoredItem]) -> Sequence[ItemOutputs]:
+    """Match decks to stored items whatever the case, which most file systems ignore. A text's id is exact."""
+    if not any(row.pictures for row in rows):
+        return rows
+    taken = {(row.paper, row.key) for row in rows}
+    free = {(paper, key.casefold()): key for paper, key in stored if (paper, key) not in taken}
+    return [
+        row
+        if (row.paper, row.key) in stored
+        else replace(row, key=free.pop((row.paper, row.key.casefold()), row.key))
         for row in rows
     ]
 

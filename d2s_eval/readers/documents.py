@@ -167,5 +167,10 @@ class ItemOutputs:
         return f"{error}. Its item, {self.key}, is left out."
 
     def last_answers(self) -> dict[str, str]:
-        """Return each system's text or, of a conversation, its last turn."""
-        return self.outputs | {system: turns[-1]["text"] for system, turns in self.turns.items()}
+        """Return each system's text or, of a conversation, its last turn. A folder of pages gets their number."""
+        pages = {
+            system: f"{each.path} ({len(each.files)} files)"
+            for system, each in self.pictures.items()
+            if each.files[1:]
+        }
+        return self.outputs | pages | {system: turns[-1]["text"] for system, turns in self.turns.items()}

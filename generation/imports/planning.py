@@ -25,12 +25,15 @@ class Changes:
 
     replaced: int  # Earlier outputs that the import has another text for.
     new_items: list[str]
+    filled: int  # Outputs of items that were there, from systems that had none for them.
 
     @property
     def added(self) -> int:
         return len(self.new_items)
 
     def __str__(self) -> str:
+        if not (self.replaced or self.added or self.filled):
+            return "It already has every output of this import."
         message = (
             f"This import replaces {self.replaced:,} earlier output{pluralize(self.replaced)}, "
             f"and adds {self.added:,} new item{pluralize(self.added)}"
@@ -38,6 +41,8 @@ class Changes:
         if self.new_items:
             more = " and more" if self.added > NAMED_ITEMS else ""
             message += f" ({', '.join(self.new_items[:NAMED_ITEMS])}{more})"
+        if self.filled:
+            message += f". The items that were there gain {self.filled:,} output{pluralize(self.filled)}"
         return f"{message}. Open studies keep the texts that they froze." if self.replaced else f"{message}."
 
 
@@ -48,6 +53,7 @@ class SystemPlan:
     earlier: SystemVersion | None = None  # Its current version in the corpus.
     replaced: int = 0
     kept: Sequence[int] = ()  # The earlier outputs that its next version takes over.
+    filled: int = 0  # Stored items that it had no output for.
 
     @property
     def extended(self) -> SystemVersion | None:
@@ -78,7 +84,11 @@ class ImportPlan:
         if not self.stored:
             return None
         names = [f"{row.paper}/{row.key}" if row.paper else row.key for row in self.new_rows]
-        return Changes(sum(system.replaced for system in self.systems), names)
+        return Changes(
+            sum(system.replaced for system in self.systems),
+            names,
+            sum(system.filled for system in self.systems),
+        )
 
 
 def plan_import(workspace: Workspace, name: str, rows: Sequence[ItemOutputs], file: str) -> ImportPlan:
@@ -92,7 +102,9 @@ def plan_import(workspace: Workspace, name: str, rows: Sequence[ItemOutputs], fi
     by_system, written = _by_system(rows), written_versions(corpus)
     check_systems(corpus, by_system, written)
     systems = [
-        _compared(corpus, written[system], own, stored) if system in written else SystemPlan(system, own)
+        _compared(corpus, written[system], own, stored)
+        if system in written
+        else SystemPlan(system, own, filled=sum((row.paper, row.key) in stored for row in own))
         for system, own in by_system.items()
     ]
     return ImportPlan(workspace, name, file, corpus, rows, systems, stored)
@@ -133,6 +145,6 @@ def _compared(
         else:
             replaced += row.outputs[name] != text or checksum is not None
     if replaced:
-        return SystemPlan(name, rows, version, replaced, kept)
+        return SystemPlan(name, rows, version, replaced, kept, len(unwritten))
     new = [row for row in rows if (row.paper, row.key) not in stored]
-    return SystemPlan(name, [*unwritten.values(), *new], version)
+    return SystemPlan(name, [*unwritten.values(), *new], version, filled=len(unwritten))

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from d2s_eval.web.pages import ResearcherRequest, errors_on, posted
 from generation.forms import MappingForm, OutputsForm
-from generation.importing import PREVIEWED_ITEMS, foresee, import_outputs
+from generation.importing import PREVIEWED_ITEMS, foresee, import_outputs, namesakes
 from generation.imports.batches import BATCH_ROWS
 from generation.imports.threads import giving_way
 
@@ -93,6 +93,7 @@ def upload(request: ResearcherRequest) -> HttpResponse:
         "items": outputs.items[:PREVIEWED_ITEMS],
         "item_count": len(outputs.items),
         "systems": outputs.systems,
+        "namesakes": namesakes(request.user.workspace, name, outputs.systems),
     }
     return render(request, "generation/upload.html", context)
 

@@ -190,9 +190,10 @@ def pilot(
 
 @app.command(name="open")
 def open_study(name: str, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
-    """Freeze the design and admit raters, or open the study again."""
+    """Freeze the design and admit raters, or open the study again. Of an open study, print the link."""
     study = _study(workspace, name)
-    lifecycle.open_study(study)
+    if study.status != Study.Status.OPEN:
+        lifecycle.open_study(study)
     if study.design.recruitment == "personal":
         print(f"{study} is open. `d2s-eval study invite` makes its personal links.")
     else:

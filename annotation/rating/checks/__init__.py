@@ -1,11 +1,14 @@
 """The design check: what a study can and cannot show, in plain words, before anyone is paid."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from django.db.models import Count, Q
+
 from annotation.models import Study
 from annotation.rating.checks.display import check_display
-from annotation.rating.checks.duration import check_duration
+from annotation.rating.checks.duration import check_duration, minutes_a_place
 from annotation.rating.checks.findings import Finding, some
 from annotation.rating.checks.outputs import check_outputs
 from annotation.rating.checks.pay import check_pay
@@ -34,11 +37,12 @@ class DesignCheck:
 def check_design(study: Study) -> DesignCheck:
     try:
         draft_plan = DraftPlan.of(study)
+        minutes = minutes_a_place(draft_plan)
         findings = [
             *_readiness(draft_plan),
             *check_size(draft_plan),
-            *check_stages(draft_plan),
-            *check_duration(draft_plan),
+            *check_stages(draft_plan, minutes),
+            *check_duration(draft_plan, minutes),
             *check_pay(study, draft_plan),
             *_left_out(draft_plan),
             *check_outputs(draft_plan),
@@ -96,11 +100,28 @@ def _left_out(draft_plan: DraftPlan) -> Iterator[Finding]:
             yield Finding(
                 "note", f"The design leaves out {some(others, 'system')} with outputs in this corpus."
             )
-    total = draft_plan.corpus.items.to_write(draft_plan.task).count()
-    if total > len(items) and not (design.papers or design.items or design.split):
-        too_few = "none of the systems" if design.round_size == 1 else "fewer than two systems"
-        yield Finding(
-            "warning",
-            f"{total - len(items):,} of the corpus's {total:,} items cannot be drawn: they have outputs from "
-            f"{too_few}, nothing can be asked about them, or their paper has too few items.",
-        )
+    if not (design.papers or design.items or design.split):
+        yield from _undrawn(draft_plan)
+
+
+def _undrawn(draft_plan: DraftPlan) -> Iterator[Finding]:
+    stored, drawn = draft_plan.corpus.items.to_write(draft_plan.task), draft_plan.frame.candidates
+    if (total := stored.count()) == len(drawn):
+        return
+    ids, fewest = {item.id for item in drawn}, 1 if draft_plan.design.round_size == 1 else 2
+    theirs = Q(outputs__version__in=draft_plan.versions.values())
+    rows = stored.annotate(systems=Count("outputs__version", filter=theirs, distinct=True))
+    too_few = (
+        f"there are outputs from {'none of the systems' if fewest == 1 else 'fewer than two systems'} for"
+    )
+    causes = defaultdict(list)
+    for pk, paper, key, systems in rows.values_list("pk", "paper__key", "key", "systems"):
+        if pk not in ids:
+            cause = (
+                too_few if systems < fewest else "nothing can be asked, or the paper has too few items, for"
+            )
+            causes[cause].append(f"{paper}/{key}" if paper else key)
+    named = "; ".join(f"{cause} {some(names, 'item')}" for cause, names in causes.items())
+    yield Finding(
+        "warning", f"{total - len(drawn):,} of the corpus's {total:,} items cannot be drawn: {named}."
+    )

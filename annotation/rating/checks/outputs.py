@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from annotation.rating.blinding import hides_source
 from annotation.rating.checks.findings import EXAMPLES, Finding, some, some_items
 from annotation.rating.checks.pictures import check_pictures, renderings_of
 from annotation.rating.planning import DraftPlan
+from d2s_eval.design.protocol import PICTURED
 from d2s_eval.design.sampling import Candidate
 from d2s_eval.design.slides import lay_out, split_lines
 
@@ -51,9 +53,9 @@ def _absences(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Fin
                 "empty, and rate it.",
             )
         if missing:
-            yield Finding(
-                "warning", f"{version} was never run on {some_items(missing)}, and sits those rounds out."
-            )
+            unit = draft_plan.design.unit  # A deck may be absent because its file could not be read.
+            lacks = f"has no {unit} for" if unit in PICTURED else "was never run on"
+            yield Finding("warning", f"{version} {lacks} {some_items(missing)}, and sits those rounds out.")
 
 
 def _identical_outputs(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Finding]:
@@ -102,7 +104,8 @@ def _giveaways(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Fi
 
 def _context(draft_plan: DraftPlan, items: Sequence[Candidate]) -> Iterator[Finding]:
     stored = draft_plan.corpus.items.to_write(draft_plan.task)
-    if not stored.exclude(title="", source="", source_rendering=None, reference="").exists():
+    described = stored.exclude(title="", source="", source_rendering=None, reference="")
+    if not (hides_source(draft_plan.design) or described.exists()):
         yield Finding(
             "note",
             "No item has a prompt, a source or a reference, so raters have nothing to judge an output against.",

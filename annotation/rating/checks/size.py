@@ -21,8 +21,25 @@ def check_size(draft_plan: DraftPlan) -> Iterator[Finding]:
     yield from _size(draft_plan, Counter(each.item for each in rounds))
     if len(design.systems) == 1:
         yield Finding("note", "With one system, the results describe it and compare nothing.")
-    if design.shows_subsets:
-        yield from _subsets(draft_plan, Coverage(rounds, draft_plan.frame.candidates))
+    items, drawn = draft_plan.frame.candidates, {each.item for each in rounds}
+    sources = len({item.paper or item.id for item in items if item.id in drawn})
+    is_too_few = sources < FEWEST_TO_GENERALISE and len(design.systems) > 1
+    if is_too_few and not any(item.paper for item in items):  # Too few papers have a warning of their own.
+        yield Finding(
+            "warning",
+            f"With {counted(sources, 'item')}, nothing can be shown about other items, however many raters take "
+            f"part. That takes at least {FEWEST_TO_GENERALISE}.",
+        )
+    if design.shows_subsets or any(len(item.writers) < len(design.systems) for item in items):
+        coverage = Coverage(rounds, items)
+        if design.shows_subsets:
+            yield from _subsets(draft_plan, coverage)
+        if not is_too_few and (apart := _pairs_under(FEWEST_TO_GENERALISE, coverage.shared_sources)):
+            yield Finding(
+                "warning",
+                f"For {some(apart, 'pair')}, both are rated on fewer than {FEWEST_TO_GENERALISE} of the same papers "
+                "(or items), so they can be compared only through other systems, if at all.",
+            )
 
 
 def _size(draft_plan: DraftPlan, ratings: Counter[int]) -> Iterator[Finding]:
@@ -94,12 +111,6 @@ def _subsets(draft_plan: DraftPlan, coverage: Coverage) -> Iterator[Finding]:
         yield Finding("error", f"No round shows {some(sorted(unseen), 'system')}. {more}")
     elif design.round_size > 1:
         yield from _meetings(coverage, more)
-    if apart := _pairs_under(FEWEST_TO_GENERALISE, coverage.shared_sources):
-        yield Finding(
-            "warning",
-            f"For {some(apart, 'pair')}, both are rated on fewer than {FEWEST_TO_GENERALISE} of the same papers "
-            "(or items), so they can be compared only through other systems, if at all.",
-        )
     if max(coverage.ratings.values()) == 1:
         yield Finding("warning", "No output is rated twice, so the study cannot show how far raters agree.")
     elif any(each.about == "round" for each in design.questions) and max(coverage.comparisons.values()) == 1:

@@ -1,7 +1,7 @@
 """The forms that start a rating study from a preset or a design file."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.utils.html import format_html
@@ -11,6 +11,7 @@ from d2s_eval.corpus.models import Corpus
 from d2s_eval.design.files import MAX_BYTES
 from d2s_eval.design.published import PROTOCOLS
 from d2s_eval.identifiers.names import NameField
+from generation.models import Output
 
 PRESETS = {
     "default": ("The default questions", "Three scales and a ranking, about the systems that have outputs."),
@@ -22,6 +23,10 @@ PRESETS = {
     "d2s": ("The D2S paper's protocol", "For SciDuet."),
     "summary": ("Summaries of whole papers", "Beside their abstracts, four systems a round."),
 }
+CHOICES = [
+    (name, format_html("<span>{} <small>{}</small></span>", *words)) for name, words in PRESETS.items()
+]
+FOR_PICTURES = ("decks", "teaching")
 
 
 @dataclass(frozen=True)
@@ -51,10 +56,7 @@ class NewStudyForm(forms.Form):
         label="Start from",
         initial="default",
         widget=forms.RadioSelect,
-        choices=[
-            (name, format_html("<span>{} <small>{}</small></span>", *words))
-            for name, words in PRESETS.items()
-        ],
+        choices=CHOICES,
     )
     config = DesignFileField(
         label="Or from a design file",
@@ -65,3 +67,11 @@ class NewStudyForm(forms.Form):
     def __init__(self, workspace: Workspace, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.fields["corpus"].queryset = workspace.corpora.all()  # type: ignore[attr-defined]
+        chosen = (
+            workspace.corpora.filter(name=self.initial.get("corpus")).first() or workspace.corpora.first()
+        )
+        if chosen and Output.objects.filter(rendering__corpus=chosen).exists():
+            field = cast(forms.ChoiceField, self.fields["preset"])
+            field.choices = sorted(CHOICES, key=lambda choice: choice[0] not in FOR_PICTURES)
+            if self.initial.get("preset") == "default":
+                self.initial["preset"] = "decks"

@@ -1,5 +1,6 @@
 """Putting into words which files and columns were used, and what the outputs lack."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,12 +8,13 @@ from dataclasses import replace
 from d2s_eval.readers.documents import ItemOutputs
 from d2s_eval.readers.messages import read_conversation
 from d2s_eval.readers.outputs.columns import field_name
+from d2s_eval.readers.outputs.names import listed_names
 from d2s_eval.readers.outputs.parts import PLURALS, Part
 from d2s_eval.readers.outputs.rows import metadata_columns
 from d2s_eval.readers.tables.reading import Reading, describe_reading
 from d2s_eval.wording import counted
 
-LISTED_NAMES = 20
+COPY_MARK = re.compile(r"( ?\(\d+\)|[ _-]+(copy|kopie|copie|copia)( \d+)?)+$", re.IGNORECASE)
 
 
 def describe(
@@ -36,12 +38,12 @@ def describe(
                 f"{each.name} ({counted(len(each.table.rows), 'row')})"
                 for each, _ in [(part, reading), *others]
             ]
-            extent = f"Read {_listed(files)} as {reading.encoding}."
+            extent = f"Read {listed_names(files)} as {reading.encoding}."
         sentences += [extent, *rest] if len(parts) == 1 else [" ".join([extent, *rest])]
     by_reason = defaultdict(list)
     for name, reason in left_out.items():
         by_reason[reason].append(name)
-    sentences += [f"Files left out ({reason}): {_listed(names)}." for reason, names in by_reason.items()]
+    sentences += [f"Files left out ({reason}): {listed_names(names)}." for reason, names in by_reason.items()]
     gaps = _gaps(
         items, is_wide=any(part.mapping.system_columns for part in parts), is_one_file=len(parts) == 1
     )
@@ -82,7 +84,7 @@ def _describe_part(part: Part) -> Reading:
         )
     if around := list(dict.fromkeys(f"“{key.partition('.')[0]}”" for key in table.preamble)):
         but = ", but for the system's name" if part.system and not part.mapping.system else ""
-        notes.append(f"Fields around the records are left out{but}: {_listed(around)}.")
+        notes.append(f"Fields around the records are left out{but}: {listed_names(around)}.")
     metadata = [(column, "metadata") for column in metadata_columns(table, part.mapping)]
     reading = describe_reading(table, [*uses, *metadata], notes)
     if not part.is_plain_text:
@@ -102,6 +104,10 @@ def _gaps(items: Sequence[ItemOutputs], *, is_wide: bool, is_one_file: bool) -> 
     notes = []
     if decks := Counter(system for item in items for system in item.pictures):
         notes.append(f"To be shown as pictures: {counted(decks.total(), 'output')} ({_by_system(decks)}).")
+        if alike := _alike(items, len(written)):
+            notes.append(
+                f"These are separate items: {listed_names(alike)}. If two are one, name their files alike."
+            )
     if papers := sum(item.source_pictures is not None for item in items):
         notes.append(f"The source is shown as pictures for {counted(papers, 'item')}.")
     if conversations := [turns for item in items for turns in item.turns.values()]:
@@ -129,10 +135,18 @@ def _gaps(items: Sequence[ItemOutputs], *, is_wide: bool, is_one_file: bool) -> 
     return notes
 
 
+def _alike(items: Sequence[ItemOutputs], systems: int) -> list[str]:
+    """Find names that differ only in case, punctuation or the mark of a copy, where one lacks some system."""
+    groups = defaultdict(list)
+    for item in items:
+        bare = COPY_MARK.sub("", item.key).casefold()
+        groups[item.paper, *re.findall(r"[^\W\d_]|\d+", bare)].append(item)
+    return [
+        " and ".join(f"“{item.key}”" for item in group[:2])
+        for group in groups.values()
+        if len(group) > 1 and any(len(item.outputs) < systems for item in group)
+    ]
+
+
 def _by_system(counts: Counter[str]) -> str:
     return ", ".join(f"{system}: {count:,}" for system, count in counts.items())
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - LISTED_NAMES:,} more" if len(names) > LISTED_NAMES else ""
-    return ", ".join(names[:LISTED_NAMES]) + more

@@ -36,6 +36,8 @@ NOT_OUTPUTS = re.compile(
 )
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, NotImplementedError, ValueError)
 PICTURE_SUFFIXES = (".pptx", ".pdf", ".png", ".jpg", ".jpeg", ".webp")
+OTHER_DECKS = (".ppt", ".pptm", ".pps", ".ppsx", ".odp", ".key")
+OTHER_IMAGES = (".gif", ".svg", ".bmp", ".tif", ".tiff", ".heic", ".avif")
 
 Opener = Callable[[], IO[bytes]]
 
@@ -75,8 +77,10 @@ class Files:
                 self.left_out[name] = "a deck or a picture that no table names"
                 if self.pictures.setdefault(name, opener) is not opener:
                     raise _twice(name)
+        elif (content := _read(name, opener)).startswith(b"PK\x03\x04") and _conversion(name):
+            self.left_out[name] = _conversion(name)  # Keynote's suffix is also that of some plain text.
         else:
-            self.keep(File(name, _read(name, opener)))
+            self.keep(File(name, content))
 
     def keep(self, file: File) -> None:
         file = unpacked(file)
@@ -154,6 +158,13 @@ def is_picture(name: str) -> bool:
     return name.lower().endswith(PICTURE_SUFFIXES)
 
 
+def _conversion(name: str) -> str:
+    """Say how to convert a deck or an image of a format that is not read. Return "" for any other file."""
+    if name.lower().endswith(OTHER_DECKS):
+        return "a deck in another format; save it as PPTX or PDF"
+    return "an image in another format; save it as PNG or JPEG" if name.lower().endswith(OTHER_IMAGES) else ""
+
+
 def read_file(name: str, opener: Opener) -> bytes:
     return _check_size(File(name, _read(name, opener))).content
 
@@ -197,6 +208,8 @@ def _inside(archive: str, name: str) -> str:
 
 
 def _why_not(path: PurePosixPath) -> str:
+    if path.suffix.lower() != ".key" and (advice := _conversion(path.name)):
+        return advice
     if OTHER_SUFFIX.fullmatch(path.suffix):
         return "not a table, JSON or plain text"
     if ABOUT_A_FOLDER.fullmatch(path.stem) or NOT_OUTPUTS.fullmatch(path.stem):

@@ -11,6 +11,7 @@ ROLE_WORDS = {
     "title": "questions?|prompts?|instructions?|queries",
     "reference": "refs?|references?|gold|targets?|tgt|ground[_-]?truth|(reference|gold)[_-](answer|output)s?",
 }
+LISTED_NAMES = 20
 SPLIT = "(test|dev|val|valid|validation|eval|train)"
 FORMAT = re.compile(r"\.(txt|text|out|hyp|md|csv|tsv|xlsx|jsonl?|ndjson)$", re.IGNORECASE)
 SHARD = re.compile(r"[._-]?(\d+-of-\d+|(?<![a-z])(part|shard|chunk|rank)[_-]?\d+)$", re.IGNORECASE)
@@ -25,6 +26,11 @@ DOT = re.compile(r"(?<!\d)\.|\.(?!\d)")  # The dot of "gpt-3.5" parts nothing.
 def natural(name: str) -> list[tuple[int, str]]:
     """Return a key that sorts "2" before "10"."""
     return [(len(part) if part.isdecimal() else 0, part) for part in re.split(r"(\d+)", name)]
+
+
+def listed_names(names: Sequence[str]) -> str:
+    more = f" and {len(names) - LISTED_NAMES:,} more" if len(names) > LISTED_NAMES else ""
+    return ", ".join(names[:LISTED_NAMES]) + more
 
 
 def shared_start(names: Sequence[Sequence[str]]) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from d2s_eval.readers.errors import InputError
 from d2s_eval.readers.outputs.columns import Choices
-from d2s_eval.readers.outputs.names import natural
+from d2s_eval.readers.outputs.names import listed_names, natural
 from d2s_eval.readers.tables import Table
 
 FOLDER, FILE, PATH = "folder", "file", "path"
@@ -28,6 +28,7 @@ class PictureFolder:
     decks: dict[str, list[str]]  # The files of each path in the table.
     system_column: str
     left_out: dict[str, str] = field(default_factory=dict)
+    respelled: dict[str, str] = field(default_factory=dict)  # Names that differ from another only in case.
 
     @property
     def item_column(self) -> str:
@@ -46,10 +47,13 @@ class PictureFolder:
         """Tell whether the pictures look like systems' outputs, and not like the figures of a repository."""
         return self.has_presentations or bool(self.table.rows[FILE].duplicated().any())
 
-    def account(self, system_column: str | None) -> str:
+    def account(self, system_column: str | None) -> Iterator[str]:
         if system_column == FOLDER:
-            return "Each folder is taken for a system, and each deck in it for an item (system=folder)."
-        return "Each folder is taken for an item, and each deck in it for a system (system=file)."
+            yield "Each folder is taken for a system, and each deck in it for an item (system=folder)."
+        else:
+            yield "Each folder is taken for an item, and each deck in it for a system (system=file)."
+        if pairs := [f"“{name}” as “{usual}”" for name, usual in self.respelled.items()]:
+            yield f"Names match whatever their case: read {listed_names(pairs)}."
 
     def choices(self, chosen: Choices) -> Choices:
         """Complete the user's choices. Naming one of the system and the item settles the other."""
@@ -78,8 +82,9 @@ def read_picture_folder(
     loose = [key for key in places if key[0] not in folder_names]
     loose = loose if len(loose) < len(places) else []
     left_out = {name: "in no system's folder" for key in loose for name in places.pop(key)}
-    decks, rows = {}, []
-    for (folder, file), members in places.items():
+    decks, rows, respelled = {}, [], _respellings(places, known_items)
+    keys = [(folder, respelled.get(file, file)) for folder, file in places]
+    for (folder, file), members in zip(keys, places.values(), strict=True):
         used = deck_among(members)
         path = used[0] if len(used) == 1 else f"{used[0].rpartition('/')[0] or own_name}/"
         unused = sorted(set(members) - set(used))
@@ -87,7 +92,23 @@ def read_picture_folder(
         decks[path] = used
         rows.append((folder, file, path))
     frame = pd.DataFrame(rows, columns=[FOLDER, FILE, PATH], index=range(1, len(rows) + 1), dtype=str)
-    return PictureFolder(Table(around, "", frame), decks, _system_column(list(places), known_items), left_out)
+    return PictureFolder(
+        Table(around, "", frame), decks, _system_column(keys, known_items), left_out, respelled
+    )
+
+
+def _respellings(places: Collection[tuple[str, str]], known: Collection[str]) -> dict[str, str]:
+    """Map decks' names to the known or commonest spelling, unless one folder tells them apart by case."""
+    in_folders = Counter((folder, file.casefold()) for folder, file in places)
+    apart = {name for (_, name), count in in_folders.items() if count > 1}
+    files, usual = Counter(file for _, file in places), dict[str, str]()
+    for name in [*sorted(known), *(file for file, _ in files.most_common())]:
+        usual.setdefault(name.casefold(), name)
+    return {
+        file: usual[file.casefold()]
+        for file in files
+        if file not in known and file.casefold() not in apart and usual[file.casefold()] != file
+    }
 
 
 def deck_among(names: Sequence[str]) -> list[str]:
@@ -111,6 +132,13 @@ def check_pages(path: str, names: Sequence[str]) -> None:
         raise InputError(path, f"holds several files that are not numbered as pages ({listing}); keep one")
     if sum(_suffix(name) == ".pptx" for name in names) > 1:
         raise InputError(path, "holds several PPTX files; keep one")
+    numbered: dict[tuple[int, ...], str] = {}
+    for numbers, name in sorted((tuple(map(int, re.findall(r"\d+", stem(name)))), name) for name in names):
+        # A copy has its page's number, and perhaps one of its own, as in "Slide2 (1)".
+        if twin := next(filter(None, (numbered.get(numbers[:end]) for end in range(len(numbers) + 1))), None):
+            both = " and ".join(PurePosixPath(each).name for each in (twin, name))
+            raise InputError(path, f"has two files for one page ({both}); keep one, or number them apart")
+        numbered[numbers] = name
 
 
 def stem(name: str) -> str:

@@ -60,7 +60,7 @@ class PictureFinder:
 
     def take(self, path: str, names: Iterable[str], openers: Mapping[str, Opener]) -> Pictures:
         if (files := tuple(names)) not in self._known:
-            self._known[files] = Pictures.of(path, ((name, read_file(name, openers[name])) for name in files))
+            self._known[files] = Pictures.of(path, ((name, _content(name, openers[name])) for name in files))
             self.opened |= {name: openers[name] for name in files}
         return self._known[files]
 
@@ -146,6 +146,12 @@ def path_choices(table: Table, chosen: Choices, finder: PictureFinder) -> Choice
     if is_text or set(guess.system_columns) - set(paths) or not paths or chosen.keys() & {"text", "systems"}:
         return choices
     return choices | ({"text": paths[0]} if guess.system or len(paths) == 1 else {"systems": paths})
+
+
+def _content(name: str, opener: Opener) -> bytes:
+    if not (content := read_file(name, opener)):
+        raise InputError(name, "is empty")
+    return content
 
 
 def _ends(path: str) -> list[str]:

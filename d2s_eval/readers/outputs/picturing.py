@@ -98,9 +98,11 @@ def _add_named_sources(result: Pictured, finder: PictureFinder, table: str, *, i
 def _add_given_sources(result: Pictured, sources: Files, finder: PictureFinder) -> None:
     """Match each source to the item, or the paper, that it is named for. A lone source is a lone item's."""
     by_name = {key(name): name for key in (key_of, stem) for name in sources.pictures}
+    by_name = {key.casefold(): name for key, name in by_name.items()} | by_name
     is_alone = len(sources.pictures) == len({item.paper or item.key for item in result.items}) == 1
     lone = next(iter(sources.pictures)) if is_alone else None
-    names = [by_name.get(item.key) or by_name.get(item.paper) or lone for item in result.items]
+    keys = ((item.key, item.paper, item.key.casefold(), item.paper.casefold()) for item in result.items)
+    names = [next(filter(None, map(by_name.get, each)), lone) for each in keys]
     if result.items and not any(names):
         example = f"{result.items[0].paper or result.items[0].key}.pdf"
         raise InputError(sources.name, f"has no file that is named for an item, such as {example}")

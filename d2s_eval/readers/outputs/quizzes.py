@@ -43,15 +43,18 @@ def with_quizzes(items: Sequence[ItemOutputs], table: Table) -> tuple[list[ItemO
     """Give the items their questions, and describe the reading, or raise `InputError`."""
     rows, uses = _read_rows(table)
     first_number = _first_number(rows)
-    places = defaultdict(list)
+    places, whatever_the_case = defaultdict(list), defaultdict(list)
     for place, item in enumerate(items):
         for key in {("", item.key), (item.paper, item.key), (item.paper, "")}:
             places[key].append(place)
+            whatever_the_case[key[0].casefold(), key[1].casefold()].append(place)
     quizzes: defaultdict[int, list[Quiz]] = defaultdict(list)
     unknown = []
     for row in rows:
         quiz = _quiz(table.name, row, first_number)
-        found = places[row.paper, row.item] or places["", row.item or row.paper]
+        keys = (row.paper, row.item), ("", row.item or row.paper)
+        spelled_otherwise = (whatever_the_case[paper.casefold(), item.casefold()] for paper, item in keys)
+        found = next(filter(None, [*(places[key] for key in keys), *spelled_otherwise]), [])
         if not found:
             unknown.append(row.item or row.paper)
         if row.item and len(found) > 1:
@@ -156,6 +159,17 @@ def _without_labels(options: Sequence[str]) -> list[str]:
     return [option[label.end() :] for option, label in zip(options, labels, strict=True)]
 
 
+def _unless_a_letter(answer: str, index: int, count: int) -> int:
+    """Return the index of the option whose text is the answer, unless that is also another option's letter."""
+    letters = string.ascii_uppercase[:count]
+    if len(answer) == 1 and answer.upper() in letters and answer.upper() != letters[index]:
+        raise ValueError(
+            f"the answer {answer!r} could be an option's text or its letter; write ({letters[index]}) for the "
+            f"option that reads {answer}, or ({answer.upper()}) for option {letters.index(answer.upper()) + 1}"
+        )
+    return index
+
+
 def _right_option(row: _Row, options: Sequence[str], first_number: int | None) -> int:
     is_position = _is_number(row.answer) and first_number is not None
     for texts in (options, row.options):
@@ -164,10 +178,10 @@ def _right_option(row: _Row, options: Sequence[str], first_number: int | None) -
                 raise ValueError(
                     f"the answer {row.answer!r} could be an option or its number; give its letter"
                 )
-            return texts.index(row.answer)
+            return _unless_a_letter(row.answer, texts.index(row.answer), len(options))
     folded = [option.casefold() for option in options]
     if folded.count(row.answer.casefold()) == 1:
-        return folded.index(row.answer.casefold())
+        return _unless_a_letter(row.answer, folded.index(row.answer.casefold()), len(options))
     index = -1
     if letter := LETTER.fullmatch(row.answer):
         index = string.ascii_uppercase.index(letter[1].upper())

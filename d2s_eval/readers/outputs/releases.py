@@ -139,7 +139,7 @@ class Release:
         files |= {name: f"left out: {reason}" for name, reason in left_out.items()}
         files |= uses_of_pictures(read.items) | ({self._quiz.name: "questions"} if self._quiz else {})
         if self._folder:
-            notes = [self._folder.account(parts[0].mapping.system), *notes]
+            notes = [*self._folder.account(parts[0].mapping.system), *notes]
         reading = describe([*tabled, *details], left_out, read.items, [*notes, *read.notes])
         return Outputs(
             read.items, _used_columns(layout), reading, files, problem, finder.opened, read.failures

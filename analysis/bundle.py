@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from analysis.answer_tables import Table, answer_table, answer_tables, available_tables
 from analysis.datasheet import write_datasheet
-from analysis.judges.exports import export_judges, judged_tables
+from analysis.judges.exports import export_judges, judged_tables, uploaded_tables
 from analysis.models import Analysis
 from analysis.publishing.heds import write_heds
 from analysis.publishing.preregistration import public_design, standing_of
@@ -45,6 +45,7 @@ def build_bundle(analysis: Analysis, plan: Plan) -> bytes:
         for name in judged_tables(plan):
             judged = export_judges(cohort, name)
             tables[f"judges/{name}"] = judged.header, iter(judged.rows)
+    tables |= {f"judges/{each.name}": (each.header, iter(each.rows)) for each in uploaded_tables(plan)}
 
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as bundle:

@@ -91,7 +91,8 @@ def instrument_of(question: RoundQuestion, noun: str, shown: int) -> Instrument:
             return Instrument(task + unsure, "User-text interaction measurements (comprehension questions)")
         case Text():
             return Instrument(
-                f"{'wrote' if question.required else 'could write'} about {each}", "Qualitative feedback"
+                f"{'wrote' if question.required else 'were invited to write'} about {each}",
+                "Qualitative feedback",
             )
     return Instrument(f"answered a question of the type “{question.title}”", f"Other: {question.title}")
 
@@ -100,7 +101,8 @@ def _scale(question: Scale, each: str) -> Instrument:
     points = question.points
     anchored = zip(points, question.anchors or [""] * len(points), strict=True)
     values = listing(f"“{point}” ({anchor})" if anchor else f"“{point}”" for point, anchor in anchored)
-    task = f"rated {each} on a {len(points)}-point scale from “{points[0]}” to “{points[-1]}”"
+    low, high = (end if end.isdecimal() else f"“{end}”" for end in (points[0], points[-1]))
+    task = f"rated {each} on a {len(points)}-point scale from {low} to {high}"
     if question.anchors and question.anchors[0] and question.anchors[-1]:
         task = f"{task}, anchored at “{question.anchors[0]}” and “{question.anchors[-1]}”"
     is_agreement = "agree" in points[0].casefold() and "agree" in points[-1].casefold()

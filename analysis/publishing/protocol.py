@@ -69,7 +69,11 @@ def rounds(design: Design) -> Iterator[str]:
         if design.shows_subsets:
             yield "No rater saw an item twice, and systems were rotated evenly over raters and items."
     else:
-        which = f"{size} of the {len(design.systems)} systems" if design.shows_subsets else "all the systems"
+        which = (
+            f"{size} of the {len(design.systems)} systems"
+            if design.shows_subsets
+            else "every system that had one for the item"
+        )
         yield (
             f"A round showed the {several} of {which}, labelled only by position, so that raters were not told "
             f"which system had made which {one}."
@@ -95,7 +99,8 @@ def questions(design: Design) -> Iterator[str]:
         alike.setdefault(instrument_of(question, noun(design), design.round_size).task, []).append(question)
     for number, (task, asked) in enumerate(alike.items()):
         prompts = [f"“{each.text}” ({_remarks(each)})" for each in asked]
-        yield f"{'They also' if number else 'Raters'} {task}, in response to {listing(prompts)}."
+        subject = ("Raters", "They also", "They")[min(number, 2)]
+        yield f"{subject} {task}, in response to {listing(prompts)}."
 
 
 def _remarks(question: RoundQuestion) -> str:

@@ -90,7 +90,7 @@ def _json_lines(export: Export) -> Iterator[bytes]:
 
 def _xlsx(export: Export) -> Iterator[bytes]:
     with TemporaryFile() as file:
-        write_workbook(file, export.header, export.rows)
+        write_workbook(file, export.header, _chunks(export))
         file.seek(0)
         while block := file.read(1 << 16):
             yield block

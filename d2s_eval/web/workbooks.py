@@ -1,95 +1,41 @@
-"""Writing a table as an XLSX workbook. No cell is ever a formula.
-
-The XML is written here, since a table's few distinct values can then be encoded once each. XlsxWriter encodes every
-cell, which took seventeen times as long as CSV.
-"""
+"""Writing a table as an XLSX workbook, in flat memory. No cell is ever a formula."""
 
 import math
-import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import IO
-from xml.sax.saxutils import escape
-from zipfile import ZIP_DEFLATED, ZipFile
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO
+
+Row = Sequence[Any]
 
 ROWS_A_SHEET = 1_048_575  # Excel's limit, less the header.
-ROWS_A_WRITE = 500
 LONGEST_TEXT = 32_767  # Excel's limit, in UTF-16 units.
 CUT = " [cut short: the CSV has all of it]"
 
-DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-PACKAGE = "http://schemas.openxmlformats.org/package/2006"
-TYPES = "application/vnd.openxmlformats-officedocument.spreadsheetml"
-# XML cannot hold these characters, so XLSX writes them as _xHHHH_. Text that looks like that has its "_" written so.
-UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
-
-def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_workbook(file: BinaryIO, header: Sequence[str], chunks: Iterable[Sequence[Row]]) -> None:
     """Write the rows under their header, on as many sheets as they take."""
-    encode, remaining = lru_cache(4096, typed=True)(_cell), iter(rows)
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as workbook:
-        sheets = 0
-        while (first := list(islice(remaining, 1))) or not sheets:
-            sheets += 1
-            own = chain([header], first, islice(remaining, ROWS_A_SHEET - 1))
-            with workbook.open(f"xl/worksheets/sheet{sheets}.xml", "w") as sheet:
-                sheet.write(f'{DECLARATION}<worksheet xmlns="{MAIN}"><sheetData>'.encode())
-                while lines := [
-                    f"<row>{''.join(map(encode, row))}</row>" for row in islice(own, ROWS_A_WRITE)
-                ]:
-                    sheet.write("".join(lines).encode())
-                sheet.write(b"</sheetData></worksheet>")
-        for name, xml in _other_parts(range(1, sheets + 1)).items():
-            workbook.writestr(name, DECLARATION + xml)
+    from rustpy_xlsxwriter import write_worksheets  # Imported here to keep start-up quick.
+
+    with TemporaryFile() as spool:  # The sheets must be listed beforehand, so the rows are counted first.
+        sizes = []
+        for chunk in chunks:
+            pickle.dump(_fitted(chunk), spool)
+            sizes.append(len(chunk))
+        spool.seek(0)
+        # The header is made of a row's keys, so a table with no rows gets a blank one.
+        rows = chain.from_iterable(pickle.load(spool) for _ in sizes) if sizes else [[None] * len(header)]
+        records: Iterator[dict[str, Any]] = (dict(zip(header, row, strict=True)) for row in rows)
+        sheets = range(max(1, math.ceil(sum(sizes) / ROWS_A_SHEET)))
+        write_worksheets([(f"Sheet{number + 1}", islice(records, ROWS_A_SHEET)) for number in sheets], file)
 
 
-def _cell(value: object) -> str:
-    if value is None or value == "":
-        return "<c/>"
-    if isinstance(value, bool):
-        return f'<c t="b"><v>{value:d}</v></c>'
-    if isinstance(value, int | float) and math.isfinite(value):
-        return f"<c><v>{value}</v></c>"
-    text = str(value)
-    if len(units := text.encode("utf-16-le", "surrogatepass")) > 2 * LONGEST_TEXT:
-        text = units[: 2 * (LONGEST_TEXT - len(CUT))].decode("utf-16-le", "ignore") + CUT
-    text = escape(UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text), {"\r": "&#13;"})
-    space = "" if text == text.strip() else ' xml:space="preserve"'
-    return f'<c t="inlineStr"><is><t{space}>{text}</t></is></c>'
-
-
-def _other_parts(sheets: range) -> dict[str, str]:
-    def each(template: str) -> str:
-        return "".join(map(template.format, sheets))
-
-    def relationships(content: str) -> str:
-        return f'<Relationships xmlns="{PACKAGE}/relationships">{content}</Relationships>'
-
-    return {
-        "[Content_Types].xml": (
-            f'<Types xmlns="{PACKAGE}/content-types">'
-            '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
-            '<Default Extension="xml" ContentType="application/xml"/>'
-            f'<Override PartName="/xl/workbook.xml" ContentType="{TYPES}.sheet.main+xml"/>'
-            + each(
-                f'<Override PartName="/xl/worksheets/sheet{{0}}.xml" ContentType="{TYPES}.worksheet+xml"/>'
-            )
-            + "</Types>"
-        ),
-        "_rels/.rels": relationships(
-            f'<Relationship Id="rId1" Type="{RELATIONS}/officeDocument" Target="xl/workbook.xml"/>'
-        ),
-        "xl/workbook.xml": (
-            f'<workbook xmlns="{MAIN}" xmlns:r="{RELATIONS}"><sheets>'
-            + each('<sheet name="Sheet{0}" sheetId="{0}" r:id="rId{0}"/>')
-            + "</sheets></workbook>"
-        ),
-        "xl/_rels/workbook.xml.rels": relationships(
-            each(
-                f'<Relationship Id="rId{{0}}" Type="{RELATIONS}/worksheet" Target="worksheets/sheet{{0}}.xml"/>'
-            )
-        ),
+def _fitted(rows: Sequence[Row]) -> Sequence[Row]:
+    """Shorten each text that a cell cannot hold, and say so in it."""
+    cut = {
+        cell: units[: 2 * (LONGEST_TEXT - len(CUT))].decode("utf-16-le", "ignore") + CUT
+        for cell in set(chain(*rows))
+        if isinstance(cell, str) and len(units := cell.encode("utf-16-le")) > 2 * LONGEST_TEXT
     }
+    return [[cut.get(cell, cell) for cell in row] for row in rows] if cut else rows

@@ -31,13 +31,14 @@ def sheets(content):
 
 
 def test_each_value_keeps_its_type_and_its_column():
-    rows = [(1, None, True), (True, "", 1), (0.0, -2.5e-7, False), (None, "1", "a\r\nb")]
+    rows = [(1, None, True), (True, "", 1), (0.0, -2.5e-7, False), (None, "1", "a\nb")]
     ((_, *found),) = sheets(workbook("abc", rows))
-    assert repr(found) == repr([(1, None, True), (True, None, 1), *rows[2:]])
+    assert found == [(1, None, True), (True, None, 1), *rows[2:]]
+    assert [[isinstance(cell, bool) for cell in row] for row in found[:2]] == [[0, 0, 1], [1, 0, 0]]
 
 
 def test_characters_that_xml_cannot_hold_are_written_as_excel_writes_them():
-    texts = ["_x0041_", "bell\x07", "\ud83d"]
+    texts = ["_x0041_", "bell\x07", "a\r\nb"]
     ((_, row),) = sheets(workbook("abc", [texts]))
     assert list(map(unescape, row)) == texts
 

@@ -108,8 +108,11 @@ def summaries(result: RatingsResult, name: Names) -> Iterator[str]:
         yield f"For {listing(titles)}, {said[0].lower()}{said[1:]}"
     if any(each["repeats"] for each in scored(result).values()):
         yield "A rater's repeated ratings of one output were averaged."
-    for method in dict.fromkeys(map(adjustment, modelled(result))):
-        yield f"We report each system's adjusted mean, which uses all its ratings and {method}."
+    numbers = modelled(result)
+    titles = [title for title, data in result["dimensions"].items() if any(data is each for each in numbers)]
+    we = "We" if len(titles) == len(result["dimensions"]) else f"For {listing(titles)}, we"
+    for method in dict.fromkeys(map(adjustment, numbers)):
+        yield f"{we} report each system's adjusted mean, which uses all its ratings and {method}."
 
 
 def _models(result: RatingsResult) -> Iterator[str]:
@@ -222,9 +225,12 @@ def _further_tests(result: RatingsResult) -> Iterator[str]:
 
 def _conventions(result: RatingsResult) -> Iterator[str]:
     alphas = [data["krippendorff"] for data in result["dimensions"].values()]
-    if levels := dict.fromkeys(alpha["level"] for alpha in alphas if alpha["ci_low"] is not None):
-        level = " or ".join(levels)
-        yield f"Agreement is Krippendorff's {level} alpha, with a percentile bootstrap interval over items."
+    if level := " or ".join(dict.fromkeys(alpha["level"] for alpha in alphas if alpha["alpha"] is not None)):
+        has_interval = any(alpha["ci_low"] is not None for alpha in alphas)
+        interval = ", with a percentile bootstrap interval over items" if has_interval else ""
+        yield f"Agreement is Krippendorff's {level} alpha{interval}."
+    else:
+        yield "The answers allow no estimate of agreement between raters."
     versions = result["versions"]
     across = ", without adjustment across dimensions," if len(result["dimensions"]) > 1 else ","
     yield (

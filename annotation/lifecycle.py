@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 
+from annotation.completion_codes import design_for_clone
 from annotation.models import Kind, Link, Place, Study
 from annotation.study_types import type_for
 from d2s_eval.accounts.models import User, Workspace
@@ -35,8 +36,8 @@ def create_study(workspace: Workspace, name: str, design: BaseDesign, *, by: Use
 
 
 def clone_study(study: Study, name: str, *, by: User | None = None) -> Study:
-    """Create a draft with the same design, and no raters."""
-    return create_study(study.workspace, name, study.design, by=by)
+    """Create a draft with the same design, no raters, and new completion codes in place of generated ones."""
+    return create_study(study.workspace, name, design_for_clone(study, name), by=by)
 
 
 def redesign(study: Study, design: BaseDesign, *, by: User | None = None) -> None:

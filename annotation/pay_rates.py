@@ -8,6 +8,8 @@ from annotation.models import Kind, Rater, Study
 from d2s_eval.design.pay import PROLIFIC_MINIMUM, Pay, money
 from d2s_eval.wording import counted
 
+SUSPECT_MULTIPLE = 10
+
 
 @dataclass(frozen=True)
 class PayCheck:
@@ -24,13 +26,13 @@ def check_pay(study: Study, people: int) -> PayCheck:
 
     total = f"{counted(people, 'place')} at {pay}: {money(people * pay.cents, pay.currency)} in all"
     notes = [f"{total}, before Prolific's fee." if is_on_prolific else f"{total}."]
+    minutes, basis = _minutes(study, pay)
+    hourly, least = pay.hourly(minutes), PROLIFIC_MINIMUM.get(pay.currency)
+    notes.append(f"That is {money(hourly, pay.currency)} an hour, by {basis}.")
     if design.screening:
         notes.append(
             f"Anyone screened out gets {money(pay.for_screening(len(design.screening)), pay.currency)}."
         )
-    minutes, basis = _minutes(study, pay)
-    hourly, least = pay.hourly(minutes), PROLIFIC_MINIMUM.get(pay.currency)
-    notes.append(f"That is {money(hourly, pay.currency)} an hour, by {basis}.")
 
     warnings = []
     if least and min(hourly, pay.hourly(pay.minutes)) < least:
@@ -39,6 +41,11 @@ def check_pay(study: Study, people: int) -> PayCheck:
         warnings.append(
             f"At {max(minutes, pay.minutes):g} minutes the pay is {rate} an hour, under Prolific's minimum of "
             f"{money(least, pay.currency)}. A reward of {money(enough, pay.currency)} would reach it."
+        )
+    if least and pay.hourly(pay.minutes) > SUSPECT_MULTIPLE * least:
+        warnings.append(
+            f"{pay} for {counted(pay.minutes, 'minute')} is over {SUSPECT_MULTIPLE} times Prolific's minimum rate. "
+            "Check the reward: it is in pounds or dollars, not in pence or cents."
         )
     if is_on_prolific and not least:
         warnings.append(f"Prolific pays in {' or '.join(PROLIFIC_MINIMUM)}, not in {pay.currency}.")

@@ -11,6 +11,13 @@ from d2s_eval.web.downloads import Cell
 Status = Rater.Status
 
 
+class Amount(float):
+    """A sum of money: a number, so that a spreadsheet can add it, which is written with two decimals."""
+
+    def __repr__(self) -> str:
+        return f"{self:.2f}"
+
+
 def with_prolific_id(raters: QuerySet[Any], prolific_id: str) -> QuerySet[Any]:
     """Find one person by their Prolific ID, so that no page has to list IDs beside answers."""
     wanted = prolific_id.strip().replace("\x00", "")
@@ -53,9 +60,7 @@ def payment_sheet(
             identity.prolific_id if identity else "",
             "" if identity else names.get(rater.pk) or str(rater),
             *(rater.status, done(rater), rater.minutes, "; ".join(flags(rater)), bool(rater.exclusion)),
-            earned[rater.pk] / 100
-            if rater.pk in earned
-            else None,  # A number, so that a spreadsheet can add it.
+            Amount(earned[rater.pk] / 100) if rater.pk in earned else None,
             currency,
             identity.prolific_session if identity else "",
         )

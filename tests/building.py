@@ -57,12 +57,14 @@ def link_of(study, kind=Kind.REAL):
 
 
 def join(study, kind=Kind.REAL, **posted):
-    if posted.keys() == {"PROLIFIC_PID"}:  # As an earlier release admitted them: any ID, and no submission.
-        participant = places.Participant(posted["PROLIFIC_PID"])
-        return places.join(lifecycle.shared_link(study, kind), new_code(), participant)
     response = Client().post(link_of(study, kind), {"nonce": new_code()} | posted)
     assert response.status_code == 302, response.text
     return Rater.objects.get(code=response["Location"].split("/")[-2])
+
+
+def stored_by_earlier_release(study, prolific_id):
+    """A rater as earlier releases admitted them from Prolific: with any ID, and no submission."""
+    return places.join(lifecycle.shared_link(study, Kind.REAL), new_code(), places.Participant(prolific_id))
 
 
 def answers(rater, **changes):

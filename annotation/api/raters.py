@@ -12,6 +12,7 @@ from annotation import lifecycle, moderation
 from annotation.lookups import get_any_study
 from annotation.models import Kind, Link, Rater
 from annotation.personal_links import export_links, personal_links
+from annotation.prolific import listings
 from d2s_eval.api.fields import LinkField
 from d2s_eval.api.inputs import Input, Texts
 from d2s_eval.api.routes import Routes
@@ -114,7 +115,7 @@ def make_personal_links(request: ResearcherRequest, name: str, people: list[str]
 @api.post("studies/<slug:name>/links/replace/", returns=SharedLinksSerializer)
 def replace_shared_links(request: ResearcherRequest, name: str) -> dict[str, Any]:
     """Replace the open, pilot and preview links. The old ones stop working, and those who have joined carry on."""
-    lifecycle.replace_links(get_any_study(request, name), by=request.user)
+    listings.replace_shared_links(get_any_study(request, name), by=request.user)
     return read_links(request, name)
 
 

@@ -32,7 +32,7 @@ class LabellingType(StudyType[Labelling]):
     def redesign(self, study: Study, design: Labelling, by: User | None) -> None:
         """Replace the design and its lines. Gold lines that the new design still has stay gold."""
         with changing(study, "redesigned", Study.Status.DRAFT):
-            if design == study.design:
+            if design == (before := study.design):
                 return
             gold = list(lines_of(study).filter(is_gold=True).values_list("paper", "text", "verdict"))
             study.raters.all().delete()  # A draft has only previews.
@@ -41,7 +41,7 @@ class LabellingType(StudyType[Labelling]):
             plan_lines(study)
             for paper, text, verdict in gold:
                 lines_of(study).filter(paper=paper, text=text).update(is_gold=True, verdict=verdict)
-            study.log("redesign", "Changed the design.", by)
+            study.log_redesign(before, by)
 
     def prepare_preview(self, study: Study) -> None:
         _require_evidence(study)

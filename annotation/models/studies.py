@@ -1,6 +1,7 @@
 """A study, and the plan that freezes what its raters see."""
 
 import builtins
+import json
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +11,7 @@ from django.urls import reverse
 from annotation.study_types import StudyType, study_types
 from d2s_eval.accounts.models import User, Workspace
 from d2s_eval.design.protocol import AnyDesign, BaseDesign
-from d2s_eval.identifiers.codes import new_code
+from d2s_eval.identifiers.codes import digest, new_code
 from generation.models import SystemVersion
 
 
@@ -77,12 +78,25 @@ class Study(Designed):
     def is_frozen(self) -> bool:
         return self.status not in (self.Status.DRAFT, self.Status.PILOT)
 
+    @property
+    def design_stamp(self) -> str:
+        """A hash of the design, by which a page says which one it showed."""
+        return digest(json.dumps(self.settings, sort_keys=True))[:16]
+
     def is_on_prolific(self, kind: str = Kind.REAL) -> bool:
         """Tell whether raters of this kind come from Prolific. Trial raters never do."""
         return kind == Kind.REAL and self.design.recruitment == "prolific"
 
     def log(self, action: str, text: str, by: User | None = None) -> None:
         self.events.create(action=action, text=text, by=by.email if by else "")
+
+    def log_redesign(self, before: BaseDesign, by: User | None) -> None:
+        design = self.design
+        changed = ", ".join(name for name, value in design if value != getattr(before, name)).replace(
+            "_", " "
+        )
+        paid = f" It now pays {design.pay or 'nothing'}." if design.pay != before.pay else ""
+        self.log("redesign", f"Changed the design: {changed}.{paid}", by)
 
 
 class Plan(Designed):
@@ -171,7 +185,7 @@ class Event(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="events")
     action = models.CharField(max_length=20)
     text = models.TextField()
-    # This is empty for a command. It is no foreign key, so that it outlasts the account.
+    # This is empty for a command, and a name for what acts by itself. It is no foreign key, so it outlasts an account.
     by = models.EmailField(blank=True)
     at = models.DateTimeField(auto_now_add=True)
 

@@ -32,7 +32,7 @@ class ListingSerializer(serializers.ModelSerializer[Listing]):
 
     class Meta:
         model = Listing
-        fields = ["id", "status", "places", "places_taken", "read_at"]
+        fields = ["id", "status", "places", "places_taken", "pause_reason", "read_at"]
 
 
 class PayoutSerializer(serializers.ModelSerializer[Payout]):

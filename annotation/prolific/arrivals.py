@@ -63,6 +63,8 @@ def join(link: Link, nonce: str, participant: Participant | None, listing: Listi
         Submission.objects.get_or_create(
             identity_id=rater.pk, defaults={"listing": listing, "status": "ACTIVE"}
         )
+        if not places.has_room(rater.plan):  # Prolific may have to be paused before it sends anyone else.
+            listing.change(poll_at=timezone.now())
     return rater
 
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.utils.crypto import salted_hmac
-
 from annotation import lifecycle
+from annotation.completion_codes import all_codes
 from annotation.models import Study
 from annotation.prolific import listings
 from annotation.prolific.models import Listing, current_listing
@@ -13,7 +12,6 @@ from annotation.prolific.service import PROMPT, Fields, NoAnswer, require_connec
 from d2s_eval.accounts.models import User
 from d2s_eval.design.files import validated
 from d2s_eval.design.pay import Pay
-from d2s_eval.design.protocol import CompletionCodes
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.codes import new_code
 from d2s_eval.languages import gettext, worded_in
@@ -34,7 +32,7 @@ class Project:
 def set_up(study: Study, pay: dict[str, Any], *, by: User | None = None) -> None:
     """Make a draft recruit on Prolific, with this pay and a code for each way of leaving."""
     design = study.design
-    changes = {"recruitment": "prolific", "pay": pay, "completion_codes": _codes(study)}
+    changes = {"recruitment": "prolific", "pay": pay, "completion_codes": all_codes(study)}
     lifecycle.redesign(study, validated(type(design), design.model_dump() | changes), by=by)
 
 
@@ -74,7 +72,7 @@ def create(
     if not people:
         raise Refusal("The study has no free place to offer.")
     _check_currency(study, pay, project)
-    url, codes = listings.public_url(study), _codes(study)
+    url, codes = listings.public_url(study), all_codes(study)
     if len(set(codes.values())) < len(codes):
         raise Refusal(
             "Two ways of leaving have the same completion code, so Prolific cannot tell them apart."
@@ -146,16 +144,6 @@ def _check_currency(study: Study, pay: Pay, project: str) -> None:
             f"The design pays in {pay.currency}, but Prolific would pay in {currency}. "
             "Choose a project in another workspace, or clone the study and change its pay."
         )
-
-
-def _codes(study: Study) -> dict[str, str]:
-    """Return the design's completion codes, with one that nobody can guess wherever it has none."""
-    given = study.design.completion_codes.model_dump()
-    return {
-        outcome: given[outcome]
-        or salted_hmac(f"completion-{study.pk}", outcome, algorithm="sha256").hexdigest()[:8].upper()
-        for outcome in CompletionCodes.model_fields
-    }
 
 
 def _completion_codes(study: Study, codes: dict[str, str], screen_outs: int) -> list[Fields]:

@@ -32,6 +32,7 @@ def follow_due() -> None:
             try:
                 follow(listing)
                 listings.keep_reachable(listing)
+                listings.resume_if_wanted(listing)
             except Refusal as error:
                 listing.change(problem=str(error))
 
@@ -56,7 +57,7 @@ def _record(listing: Listing, rows: Sequence[Fields]) -> None:
     identities = Identity.objects.filter(study=listing.study).select_related("submission")
     by_participant = {each.prolific_id.lower(): each for each in identities}
     return_codes = {listing.codes[outcome] for outcome in RETURN_OUTCOMES if outcome in listing.codes}
-    strays = []
+    strays, arriving = [], 0
     for row in rows:
         status, identity = status_of(row), by_participant.get(str(row["participant_id"]).lower())
         is_return_asked = row.get("study_code") in return_codes
@@ -68,7 +69,11 @@ def _record(listing: Listing, rows: Sequence[Fields]) -> None:
                 _update(listing, identity, row["id"], status, bonuses, is_return_asked)
         elif status in Submission.APPROVED or (status == Submission.AWAITING_REVIEW and not is_return_asked):
             strays.append(status)
-    listing.change(strays=len(strays), strays_to_review=strays.count(Submission.AWAITING_REVIEW))
+        elif status in Submission.AT_WORK:
+            arriving += 1
+    listing.change(
+        strays=len(strays), strays_to_review=strays.count(Submission.AWAITING_REVIEW), arriving=arriving
+    )
 
 
 @transaction.atomic
@@ -82,7 +87,7 @@ def _update(
     rater = study.raters.get(pk=identity.pk)
     if status == Submission.RETURNED:
         places.withdraw(rater)
-        study.log("withdraw", f"Erased the answers of {rater}, who returned their submission on Prolific.")
+        listing.log("withdraw", f"Erased the answers of {rater}, who returned their submission on Prolific.")
         return
     submission, _ = Submission.objects.get_or_create(identity=identity, defaults={"listing": listing})
     has_moved = submission.status != status
@@ -94,7 +99,7 @@ def _update(
     row = Rater.objects.filter(pk=rater.pk)
     if has_moved and status == Submission.REJECTED:
         row.update(status=Rater.Status.RETURNED, exclusion=rater.exclusion or "Rejected on Prolific.")
-        study.log("release", f"Released the place of {rater}, whose submission was rejected on Prolific.")
+        listing.log("release", f"Released the place of {rater}, whose submission was rejected on Prolific.")
     elif has_moved and status in (Submission.TIMED_OUT, Submission.SCREENED_OUT):
         # Prolific has given their place away, so they must not come back to ours.
         unfinished = row.filter(status__in=[Rater.Status.ACTIVE, Rater.Status.TIMED_OUT])
@@ -105,6 +110,8 @@ def _pace(listing: Listing) -> timedelta | None:
     if (
         listing.status in Listing.RECRUITING
         or listing.is_stranded
+        or listing.arriving
+        or listings.is_wanted_again(listing)
         or listing.submissions.filter(status__in=[*Submission.AT_WORK, Submission.AWAITING_REVIEW]).exists()
         or listing.payouts.filter(state__in=Payout.UNSETTLED).exists()
     ):

@@ -1,23 +1,32 @@
 """The forms of the Recruit page's Prolific steps."""
 
+from decimal import Decimal
 from typing import Any
 
 from django import forms
 
-from d2s_eval.design.pay import PROLIFIC_MINIMUM
+from d2s_eval.design.pay import MOST_MINUTES, MOST_REWARD, PROLIFIC_MINIMUM
 from d2s_eval.design.protocol import MAX_PLACES
 
 MOST_EXTRA = 1_000
 
 
 class SetUpForm(forms.Form):
-    reward = forms.DecimalField(decimal_places=2, help_text="For someone who finishes, such as 4.50.")
+    reward = forms.DecimalField(
+        min_value=Decimal("0.01"),
+        max_value=MOST_REWARD,
+        decimal_places=2,
+        help_text="For someone who finishes, in pounds or dollars, such as 4.50.",
+    )
     currency = forms.ChoiceField(
         choices=[(each, each) for each in PROLIFIC_MINIMUM], help_text="That of your Prolific workspace."
     )
     minutes = forms.IntegerField(
-        min_value=1, help_text="The design check estimates it, and a pilot measures it."
+        min_value=1,
+        max_value=MOST_MINUTES,
+        help_text="The design check estimates it, and a pilot measures it.",
     )
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)  # The pay that the page showed.
 
 
 class DraftForm(forms.Form):

@@ -9,18 +9,25 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation.lifecycle import recruiting_url
-from annotation.models import Kind, Rater, Study
+from annotation.lifecycle import recruiting_url, replace_links
+from annotation.models import Rater, Study
 from annotation.prolific.confirming import require_confirmation
 from annotation.prolific.models import Listing, Submission, current_listing
-from annotation.prolific.service import PROMPT, Declined, NoAnswer, Service, require_connection, status_of
+from annotation.prolific.service import (
+    PROMPT,
+    Declined,
+    NoAnswer,
+    Service,
+    is_connected,
+    require_connection,
+    status_of,
+)
 from d2s_eval.accounts.models import User
 from d2s_eval.design.pay import Pay, money
 from d2s_eval.errors import Refusal
 from d2s_eval.web.addresses import LOOPBACK_HOSTS, public_address
 from d2s_eval.wording import counted
 
-WITH_FEE = "The amount includes Prolific's fee and any tax."
 MAY_CHANGE = (
     "The public address changes whenever its tunnel restarts. Prolific is then given the new link, and the study "
     "is paused there if it will not take it. A fixed address avoids that."
@@ -39,13 +46,15 @@ def publish(study: Study, *, confirm: Decimal | None = None, by: User | None = N
         )
     cost = _cost(pay.cents, listing.places)
     lines = [f"Publish {counted(listing.places, 'place')} on Prolific at {pay} each."]
+    rewards = pay.cents * listing.places
     if listing.screen_outs:
         each = pay.for_screening(len(study.design.screening))
         cost += _cost(each, listing.screen_outs)
+        rewards += each * listing.screen_outs
         lines.append(
             f"Set aside {money(each, pay.currency)} each for up to {listing.screen_outs:,} who are screened out."
         )
-    lines.append(WITH_FEE)
+    lines.append(_fee_line(cost, rewards, pay))
     if (address := public_address()) and not address.is_fixed:
         lines.append(MAY_CHANGE)
     require_confirmation(confirm, cost, pay.currency, lines)
@@ -60,7 +69,7 @@ def publish(study: Study, *, confirm: Decimal | None = None, by: User | None = N
 def pause(study: Study, *, by: User | None = None) -> None:
     """Stop Prolific from sending more people. Those whom it has sent can still join and finish."""
     listing = _listing(study)
-    listing.change(is_stranded=False)
+    listing.change(is_stranded=False, pause_reason="")
     if listing.status in Listing.RECRUITING:
         _move(listing, "PAUSE", away_from=Listing.RECRUITING)
         study.log("prolific", "Paused it on Prolific.", by)
@@ -71,9 +80,9 @@ def resume(study: Study, *, by: User | None = None) -> None:
     listing = _listing(study)
     if listing.status == Listing.PAUSED:
         _require_ready(listing)
-        if _is_filled(study):
-            raise Refusal("Every place is finished, so there is nothing to offer.")
-        _move(listing, "START", away_from=[Listing.PAUSED])
+        if _would_overfill(listing):
+            raise Refusal("Every place here is taken, so there is nothing to offer.")
+        _start(listing)
         study.log("prolific", "Resumed it on Prolific.", by)
 
 
@@ -95,7 +104,8 @@ def raise_places(
     _require_ready(listing)
     pay, added = _pay(listing), counted(total - listing.places, "place")
     cost = _cost(pay.cents, total - listing.places)
-    lines = [f"Add {added} on Prolific at {pay} each, making {total:,}.", WITH_FEE]
+    lines = [f"Add {added} on Prolific at {pay} each, making {total:,}."]
+    lines.append(_fee_line(cost, pay.cents * (total - listing.places), pay))
     if listing.status == Listing.PAUSED:
         lines.append("Resume the study there.")
     require_confirmation(confirm, cost, pay.currency, lines)
@@ -129,19 +139,51 @@ def read(listing: Listing, service: Service = PROMPT) -> None:
     )
 
 
+def spare_places(listing: Listing) -> int:
+    """Count Prolific's places that the study cannot use, as when a finisher entered no code and timed out."""
+    return max(0, listing.places - places_wanted(listing, count_returns=True))
+
+
 def pause_if_unwanted(listing: Listing, service: Service) -> None:
     """Pause a listing that would send people to a study which cannot take them."""
-    study = listing.study
     if listing.status != Listing.ACTIVE:
         return
-    if study.status != Study.Status.OPEN:
-        reason = f"the study is {study.status}"
-    elif listing.places_taken < listing.places and _is_filled(study):
-        reason = "every place is finished"
-    else:
-        return
-    _move(listing, "PAUSE", away_from=[Listing.ACTIVE], service=service)
-    study.log("prolific", f"Paused it on Prolific, since {reason}.")
+    reason = ""
+    if listing.study.status != Study.Status.OPEN:
+        reason = Listing.PauseReason.NOT_OPEN
+    elif _would_overfill(listing):
+        reason = Listing.PauseReason.FULL
+    listing.change(pause_reason=reason)  # This is stored first, since the reply may be lost.
+    if reason:
+        _move(listing, "PAUSE", away_from=[Listing.ACTIVE], service=service)
+        listing.log("prolific", f"Paused it on Prolific, since {listing.get_pause_reason_display()}.")
+
+
+def is_wanted_again(listing: Listing) -> bool:
+    """Tell whether a listing that was paused for want of room has a place to offer again."""
+    is_held = listing.status == Listing.PAUSED and listing.pause_reason == Listing.PauseReason.FULL
+    return (
+        is_held
+        and listing.study.status == Study.Status.OPEN
+        and listing == current_listing(listing.study)
+        and _has_room(listing)
+    )
+
+
+def resume_if_wanted(listing: Listing) -> None:
+    if is_wanted_again(listing) and not listing.is_stranded:
+        _require_ready(listing)
+        _start(listing)
+        listing.log("prolific", "Resumed it on Prolific, since a place has come free.")
+
+
+def replace_shared_links(study: Study, *, by: User | None = None) -> None:
+    """Replace a study's shared links, and give Prolific the new one without waiting for a poll."""
+    replace_links(study, by=by)
+    if is_connected(study) and (listing := current_listing(study)):
+        listing.change(poll_at=timezone.now())
+        with suppress(Refusal):  # That poll tries again, and reports what is wrong.
+            keep_reachable(listing)
 
 
 def keep_reachable(listing: Listing) -> None:
@@ -155,10 +197,16 @@ def keep_reachable(listing: Listing) -> None:
         if listing.status == Listing.ACTIVE:
             listing.change(is_stranded=True)
             _move(listing, "PAUSE", away_from=[Listing.ACTIVE])
-            study.log("prolific", "Paused it on Prolific, since its link there no longer leads here.")
+            listing.log("prolific", "Paused it on Prolific, since its link there no longer leads here.")
     elif listing.is_stranded:
-        if study.status == Study.Status.OPEN:
-            resume(study)
+        if listing.status == Listing.PAUSED:
+            if study.status != Study.Status.OPEN:
+                listing.change(pause_reason=Listing.PauseReason.NOT_OPEN)
+            elif _would_overfill(listing):
+                listing.change(pause_reason=Listing.PauseReason.FULL)
+            else:
+                _start(listing)
+                listing.log("prolific", "Resumed it on Prolific, since its link there works again.")
         listing.change(is_stranded=False)
 
 
@@ -215,7 +263,7 @@ def _send_link(listing: Listing) -> None:
         read(listing)
         if not _has_link(listing):
             raise Declined("It kept the old one.")
-        listing.study.log("prolific", "Gave Prolific the study's new link.")
+        listing.log("prolific", "Gave Prolific the study's new link.")
 
 
 def _pay(listing: Listing) -> Pay:
@@ -237,9 +285,23 @@ def _cost(reward: int, places: int) -> int:
     return round(cost)
 
 
-def _is_filled(study: Study) -> bool:
-    is_anyone_at_work = study.raters.filter(kind=Kind.REAL, status=Rater.Status.ACTIVE).exists()
-    return not (study.type.people_wanted(study) or is_anyone_at_work)
+def _fee_line(cost: int, rewards: int, pay: Pay) -> str:
+    theirs, ours = money(cost - rewards, pay.currency), money(rewards, pay.currency)
+    return f"That is {ours} for participants, and {theirs} for Prolific's fee and any tax."
+
+
+def _has_room(listing: Listing) -> bool:
+    """Tell whether a place is free here, besides those for the people whom Prolific has already sent."""
+    return listing.study.type.people_wanted(listing.study) > listing.arriving
+
+
+def _would_overfill(listing: Listing) -> bool:
+    return not _has_room(listing) and spare_places(listing) > 0
+
+
+def _start(listing: Listing) -> None:
+    _move(listing, "START", away_from=[Listing.PAUSED])
+    listing.change(pause_reason="")
 
 
 def _move(listing: Listing, action: str, *, away_from: Collection[str], service: Service = PROMPT) -> None:

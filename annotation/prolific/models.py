@@ -17,6 +17,11 @@ class Listing(models.Model):
 
     UNPUBLISHED, ACTIVE, PAUSED = "UNPUBLISHED", "ACTIVE", "PAUSED"
     RECRUITING = ("SCHEDULED", "PUBLISHING", ACTIVE)
+    FOLLOWER = "The server, following Prolific"  # The log names it in place of a researcher.
+
+    class PauseReason(models.TextChoices):
+        FULL = "full", "every place here is taken"
+        NOT_OPEN = "not_open", "the study was paused or closed here"
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="listings")
     remote_id = models.CharField(max_length=64, blank=True)  # Empty until Prolific has answered.
@@ -33,7 +38,11 @@ class Listing(models.Model):
     # Submissions that were sent in with no rater here are only counted, so no ID outlasts a withdrawal.
     strays = models.PositiveIntegerField(default=0)
     strays_to_review = models.PositiveIntegerField(default=0)
+    arriving = models.PositiveIntegerField(default=0)  # Submissions under way that have no rater here yet.
 
+    pause_reason = models.CharField(
+        max_length=10, choices=PauseReason, blank=True
+    )  # Empty if a person paused it.
     is_stranded = models.BooleanField(default=False)  # We paused it, since its link leads nowhere.
     problem = models.TextField(blank=True)  # Why the last poll failed.
     read_at = models.DateTimeField(null=True)
@@ -54,6 +63,10 @@ class Listing(models.Model):
         """Store only these fields, since a poll and a page may both be writing."""
         Listing.objects.filter(pk=self.pk).update(**fields)
         vars(self).update(fields)
+
+    def log(self, action: str, text: str) -> None:
+        """Log something that nobody asked for."""
+        self.study.events.create(action=action, text=text, by=self.FOLLOWER)
 
 
 class Submission(models.Model):

@@ -1,9 +1,10 @@
-"""Payments in the two forms that Prolific's own pages take."""
+"""Completion codes and payments, in the forms that Prolific's own pages take."""
 
 from enum import StrEnum
 
 from django.http import HttpResponseBase
 
+from annotation.forms.design import CodesForm
 from annotation.models import Study
 from annotation.prolific.review import review
 from d2s_eval.design.pay import in_units
@@ -13,6 +14,27 @@ from d2s_eval.web.downloads import attachment
 class Paste(StrEnum):
     APPROVALS = "approvals"
     BONUSES = "bonuses"
+
+
+def codes_to_enter(study: Study) -> list[tuple[str, str, str]]:
+    """List the label, code and action of each way of leaving that the design has. None makes Prolific pay."""
+    design, review_it, ask_return = study.design, "Manually review.", "Request a return."
+    actions = {"complete": review_it, "no_consent": ask_return}
+    if design.screening:
+        actions["screened_out"] = (
+            f"{review_it} Do not make it a paid screen-out: the list of bonuses pays these people."
+            if design.pay
+            else review_it
+        )
+    if design.comprehension:
+        actions["failed_comprehension"] = ask_return
+    if getattr(design, "attention_checks", 0):
+        actions["failed_attention"] = review_it
+    return [
+        (str(CodesForm.base_fields[outcome].label), code, actions[outcome])
+        for outcome, code in design.completion_codes
+        if code and outcome in actions
+    ]
 
 
 def text_to_paste(study: Study, kind: Paste) -> str:

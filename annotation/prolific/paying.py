@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.lifecycle import lock
-from annotation.models import Study
+from annotation.models import Rater, Study
 from annotation.prolific import payouts
 from annotation.prolific.confirming import require_confirmation
 from annotation.prolific.following import follow_study
@@ -33,6 +33,7 @@ class Payment:
     """What one person is to get."""
 
     rater: int
+    name: str
     submission_id: str
     listing: Listing
     approve: bool
@@ -54,11 +55,17 @@ def pay(
 ) -> Job:
     """Pay what is due to the named raters, or else to all who need no look, or with `flagged` to everyone.
 
-    `in_full` approves unfinished work, in place of paying for its part.
+    `in_full` approves unfinished work, in place of paying for its part. `extra` goes to the named raters, or else
+    to those who have finished or have something due.
     """
     follow_study(study)
     if raters is None:
-        raters = [str(row.rater) for row in review(study) if flagged or not row.needs_a_look]
+        rows = [row for row in review(study) if flagged or not row.needs_a_look]
+        raters = [
+            str(row.rater)
+            for row in rows
+            if row.is_due or (in_full and row.can_approve) or row.rater.status == Rater.Status.COMPLETE
+        ]
     extra_cents = to_cents(extra or Decimal(0))
     payments = _payments(study, raters, extra_cents, in_full)
     if not payments:
@@ -160,6 +167,7 @@ def _payment(row: Row, submission: Submission, extra: int, in_full: bool) -> Pay
     approve = row.can_approve if in_full else row.approval_due
     return Payment(
         rater=row.rater.pk,
+        name=str(row.rater),
         submission_id=row.submission_id,
         listing=submission.listing,
         approve=approve,
@@ -188,7 +196,7 @@ def _describe(
     if approvals := sum(each.approve for each in payments):
         lines.append(
             f"Approve {counted(approvals, 'submission')}: {money(rewards, currency)}, "
-            "from the funds that publishing set aside."
+            "from the funds that publishing set aside, so it is not charged again."
         )
     for purpose, amounts in (
         ("for work that no approval covers", [each.for_work for each in payments if each.for_work]),
@@ -202,4 +210,14 @@ def _describe(
         lines.append(f"Pay Prolific's fee on the bonuses: {money(fees, currency)}.")
     if returns := sum(each.ask_return for each in payments):
         lines.append(f"Ask {counted(returns, 'participant')} who did not finish to return their submission.")
-    return lines
+    return lines + [_describe_one(each, currency) for each in payments]
+
+
+def _describe_one(payment: Payment, currency: str) -> str:
+    parts = {
+        f"approval of {money(payment.listing.reward, currency)}": payment.approve,
+        f"bonus of {money(payment.for_work, currency)}": payment.for_work,
+        f"extra bonus of {money(payment.extra, currency)}": payment.extra,
+        "a request to return": payment.ask_return,
+    }
+    return f"{payment.name}: {', '.join(part for part, applies in parts.items() if applies)}."

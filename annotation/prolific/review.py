@@ -37,6 +37,11 @@ class Row:
         return self.submission.status if self.submission else ""
 
     @property
+    def outcome(self) -> str:
+        is_cut_short = self.rater.status == Status.ACTIVE and self.rater.study.status == Study.Status.CLOSED
+        return "Unfinished at the close" if is_cut_short else self.rater.get_status_display()
+
+    @property
     def is_being_approved(self) -> bool:
         asked_at = self.submission.approved_at if self.submission else None
         is_recent = asked_at is not None and timezone.now() - asked_at < APPROVAL_DELAY

@@ -6,6 +6,7 @@ from annotation.models import Study
 from annotation.prolific import listings
 from annotation.prolific.models import Listing, Payout, Submission, current_listing
 from annotation.prolific.service import is_connected
+from d2s_eval.wording import counted
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ def _warnings(study: Study, listing: Listing) -> list[str]:
         found.append(
             "Prolific's link no longer leads here, so it sends nobody. It resumes once Prolific has a link that "
             "works. If Prolific will not take the new one, create the study there again, for the places that are left."
+        )
+    if listing.status == Listing.ACTIVE and (spare := listings.spare_places(listing)):
+        found.append(
+            f"Prolific has {counted(spare, 'place')} more than the study needs, as when someone finishes here and "
+            "times out there. It is paused for you once every place here is taken."
         )
     if 0 < listing.screen_outs <= listing.submissions.filter(status=Submission.SCREENED_OUT).count():
         found.append("The funds for screening people out are used up. Add to them on Prolific's pages.")

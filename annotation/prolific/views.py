@@ -9,29 +9,32 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation import lifecycle
-from annotation.forms.design import CodesForm
 from annotation.lookups import get_any_study
-from annotation.models import Study
+from annotation.models import Kind, Rater, Study
 from annotation.pay_rates import PayCheck, check_pay
 from annotation.prolific import drafting, following, forms, listings, paying, payouts
 from annotation.prolific.confirming import Unconfirmed
 from annotation.prolific.models import Payout
-from annotation.prolific.pasting import Paste, download_paste
+from annotation.prolific.pasting import Paste, codes_to_enter, download_paste
 from annotation.prolific.review import review
 from annotation.prolific.standing import standing
-from d2s_eval.design.pay import in_units
+from annotation.stale_pages import require_design_seen
+from d2s_eval.design.pay import Pay, in_units
 from d2s_eval.errors import USER_ERRORS, Refusal
 from d2s_eval.jobs.models import Job
 from d2s_eval.jobs.registry import task_name
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, page_of, posted_value
+from d2s_eval.wording import counted
 
+Status = Rater.Status
 ROWS_A_PAGE = 200
 
 
 def steps_context(request: ResearcherRequest, study: Study) -> dict[str, Any]:
     pay = study.design.pay
+    shown = dict(pay, reward=in_units(pay.cents)) if pay else {}
     context: dict[str, Any] = {
-        "set_up_form": forms.SetUpForm(initial=dict(pay, reward=in_units(pay.cents)) if pay else None),
+        "set_up_form": forms.SetUpForm(initial=shown | {"seen": _terms(pay)}),
         "pay_check": _pay_check(study) if pay or study.is_on_prolific() else None,
     }
     if not study.is_on_prolific():
@@ -43,9 +46,11 @@ def steps_context(request: ResearcherRequest, study: Study) -> dict[str, Any]:
         "standing": now,
         "listing": now.listing,
         "can_pay": now.is_connected and now.listing is not None,
-        "codes": [
-            (CodesForm.base_fields[name].label, code) for name, code in study.design.completion_codes if code
+        "codes": codes_to_enter(study),
+        "screened_out": [
+            row.rater for row in rows if row.bonus_due and row.rater.status == Status.SCREENED_OUT
         ],
+        "withdrawn": study.raters.filter(kind=Kind.REAL, status=Status.WITHDRAWN).count(),
         "currency": pay.currency if pay else "",
         "review": page_of(request, sorted(rows, key=lambda row: not row.is_due), ROWS_A_PAGE),
         "due": sum(row.is_due for row in rows),
@@ -104,8 +109,9 @@ def _act(request: ResearcherRequest, study: Study, action: str) -> None:
     by = request.user
     match action:
         case "set-up":
-            drafting.set_up(study, _entered(request, forms.SetUpForm), by=by)
+            _set_up(request, study)
         case "open":
+            require_design_seen(request, study)
             lifecycle.open_study(study, by=by)
         case "create":
             drafting.create(study, **_entered(request, forms.DraftForm), by=by)
@@ -127,6 +133,23 @@ def _act(request: ResearcherRequest, study: Study, action: str) -> None:
             paying.give_up(study, get_object_or_404(known, pk=posted_value(request, "payout", int)), by=by)
         case _:
             raise Http404
+
+
+def _set_up(request: ResearcherRequest, study: Study) -> None:
+    entered = _entered(request, forms.SetUpForm)
+    seen, stored = entered.pop("seen"), _terms(study.design.pay)
+    wanted = _terms(Pay(**entered))
+    if seen and stored not in (seen, wanted):
+        raise Refusal(
+            f"The pay was changed to {stored} after you loaded that page, so yours was not saved. "
+            f"To make it {wanted}, enter that again."
+        )
+    drafting.set_up(study, entered, by=request.user)
+    messages.success(request, f"The pay is saved: {wanted}.")
+
+
+def _terms(pay: Pay | None) -> str:
+    return f"{pay} for {counted(pay.minutes, 'minute')}" if pay else "nothing"
 
 
 def _entered(request: ResearcherRequest, form_class: type[Form]) -> dict[str, Any]:

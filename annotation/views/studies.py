@@ -10,6 +10,7 @@ from annotation import lifecycle
 from annotation.cohorts import KINDS, Cohort, list_cohorts, pick_cohort
 from annotation.corpora import delete_corpus
 from annotation.models import Study
+from annotation.stale_pages import require_design_seen
 from d2s_eval.errors import Refusal
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages
 
@@ -40,6 +41,7 @@ def shared_action(request: ResearcherRequest, study: Study, action: str) -> Http
         case "preview":
             return redirect(lifecycle.prepare_preview(study))
         case "open":
+            require_design_seen(request, study)
             lifecycle.open_study(study, by=request.user)
             return redirect("recruit", study.name)
         case "pause":

@@ -11,9 +11,10 @@ from d2s_eval.design.parts import Part
 
 PROLIFIC_MINIMUM = {"GBP": 600, "USD": 800}  # An hour. Prolific pays in no other currency.
 SCREENING_QUESTIONS_A_MINUTE = 4
+MOST_REWARD, MOST_MINUTES = 100_000, 1_440
 
 Amount = Annotated[
-    Decimal, Field(gt=0, le=100_000, decimal_places=2), PlainSerializer(float, return_type=float)
+    Decimal, Field(gt=0, le=MOST_REWARD, decimal_places=2), PlainSerializer(float, return_type=float)
 ]
 Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
 
@@ -23,7 +24,7 @@ class Pay(Part):
 
     reward: Amount  # In whole units of the currency, such as 4.50.
     currency: Currency
-    minutes: int = Field(ge=1, le=1_440)
+    minutes: int = Field(ge=1, le=MOST_MINUTES)
 
     def __str__(self) -> str:
         return money(self.cents, self.currency)

@@ -22,7 +22,7 @@ CONNECTING_SECONDS = 60
 LONGEST_PAUSE_SECONDS = 30
 CHANGED = (
     "The raters' address has changed to %s, and links with the old one no longer work. Answers and places are kept: "
-    "give raters their links again from the Recruit page."
+    "give raters their links again from the Recruit page, which lists who was cut off."
 )
 
 

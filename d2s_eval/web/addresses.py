@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -40,9 +41,18 @@ def remember_shared(address: PublicAddress | None) -> None:
     if address is None:
         _shared_file().unlink(missing_ok=True)
         return
-    unfinished = _shared_file().with_suffix(".new")
-    unfinished.write_text(json.dumps(asdict(address)))
-    unfinished.replace(_shared_file())
+    last = _last_shared()
+    if last.get("url") != address.url:
+        changed_at = datetime.now(UTC).isoformat() if last else ""
+        _write(_last_shared_file(), {"url": address.url, "changed_at": changed_at})
+    _write(_shared_file(), asdict(address))
+
+
+def address_changed_at() -> datetime | None:
+    """Say when a tunnel's address last replaced another, if it has."""
+    last, address = _last_shared(), public_address()
+    is_current = address is not None and address.url == last.get("url")
+    return datetime.fromisoformat(last["changed_at"]) if is_current and last["changed_at"] else None
 
 
 def checked_public_url(url: str) -> str:
@@ -73,3 +83,18 @@ def remember_address(address: str) -> None:
 
 def _shared_file() -> Path:
     return settings.DATA_DIR / "shared-address.json"
+
+
+def _last_shared_file() -> Path:
+    return settings.DATA_DIR / "last-shared-address.json"  # This outlasts the tunnel.
+
+
+def _last_shared() -> dict[str, str]:
+    file = _last_shared_file()
+    return json.loads(file.read_text()) if file.exists() else {}
+
+
+def _write(file: Path, fields: dict[str, object]) -> None:
+    unfinished = file.with_suffix(".new")
+    unfinished.write_text(json.dumps(fields))
+    unfinished.replace(file)

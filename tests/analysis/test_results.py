@@ -16,10 +16,15 @@ from annotation.rating.models import Rating
 from d2s_eval.jobs.models import Job
 from generation.models import SystemVersion
 from tests.analysis.reading import analysis_file, download, results
-from tests.annotation.visitors import fall_silent
+from tests.annotation.visitors import fall_silent, ids_of
 from tests.building import SYSTEMS, finish, join, make_rows, make_study, send, work
 
 AWKWARD = ["=1+1", "{=SUM(A1)}", "<script>alert(1)</script>", "😀 שלום مرحبا", '@a,"b"\nc', "-2+3"]
+ID_START = "5f8a1b2c3d4e5f6a7b8c9d0"
+
+
+def participant(number):
+    return f"{ID_START}{number}"
 
 
 @pytest.fixture
@@ -28,7 +33,7 @@ def finished(workspace):
         workspace, places=6, rounds=4, recruitment="prolific", completion_codes={"complete": "S3CRET"}
     )
     for number in range(6):
-        finish(join(study, PROLIFIC_PID=f"participant{number}"))
+        finish(join(study, **ids_of(participant(number))))
     return study
 
 
@@ -127,16 +132,16 @@ def test_users_text_comes_through_exports_as_text(workspace, researcher, suffix)
 
 def test_only_the_payment_sheet_has_prolific_ids_and_it_has_partial_finishers(finished, researcher):
     add_places(finished, 1)
-    partial = join(finished, PROLIFIC_PID="participant6")
+    partial = join(finished, **ids_of(participant(6)))
     send(partial)
     fall_silent(partial)
 
     for table in ("ratings", "rankings", "rounds", "raters"):
-        assert "participant" not in str(download(researcher, finished, table))
+        assert ID_START not in str(download(researcher, finished, table))
     sheet = download(researcher, finished, "payment")
     assert [(row["prolific_id"], row["outcome"], row["rounds"]) for row in sheet[-2:]] == [
-        ("participant5", "complete", "4"),
-        ("participant6", "timed_out", "1"),
+        (participant(5), "complete", "4"),
+        (participant(6), "timed_out", "1"),
     ]
     assert "unfinished" in sheet[-1]["flags"]
 
@@ -151,14 +156,14 @@ def test_a_figure_downloads_in_each_format(finished, researcher, name, start):
 
 @pytest.mark.usefixtures("no_figures")
 def test_the_bundle_names_nobody(finished, researcher):
-    moderation.exclude(finished.raters.first(), "Participant0 wrote to say that they guessed")
+    moderation.exclude(finished.raters.first(), f"{participant(0).upper()} wrote to say that they guessed")
     results(researcher, finished)
     bundle = ZipFile(io.BytesIO(analysis_file(researcher, "bundle.zip")))
 
     everything = b"".join(map(bundle.read, bundle.namelist())).decode().lower()
     for secret in (
-        "participant0",
-        "participant3",
+        participant(0),
+        participant(3),
         "s3cret",
         "owner@example.org",
         finished.raters.last().code,

@@ -15,7 +15,7 @@ from annotation import lifecycle, moderation
 from annotation.cohorts import find_cohort
 from annotation.models import Identity, Rater
 from annotation.rating.models import Submission
-from tests.annotation.visitors import PID, PROLIFIC, come_back, ids_of, join_by, page_of, withdraw
+from tests.annotation.visitors import OTHER_PID, PID, PROLIFIC, come_back, ids_of, join_by, page_of, withdraw
 from tests.api.client import Api
 from tests.building import answers, finish, join, link_of, make_study, send
 
@@ -78,7 +78,7 @@ def test_a_link_that_an_earlier_release_revoked_is_locked_too(workspace):
 @pytest.mark.parametrize("rounds", [1, 2])
 def test_a_return_on_prolific_is_a_withdrawal_once_it_is_confirmed(workspace, researcher, rounds):
     study = make_study(workspace, places=1, **PROLIFIC)
-    rater = join(study, PROLIFIC_PID=PID)
+    rater = join(study, **ids_of())
     for _ in range(rounds):
         send(rater)
     confirmation = reverse("withdraw-rater", args=[study.name, rater.pk])
@@ -91,14 +91,14 @@ def test_a_return_on_prolific_is_a_withdrawal_once_it_is_confirmed(workspace, re
         researcher.post(confirmation)
     assert (Submission.objects.count(), Identity.objects.count()) == (0, 0)
     assert study.events.filter(action="withdraw").count() == 1
-    assert come_back(join(study, PROLIFIC_PID=PID)).status == "withdrawn"
-    assert join(study, PROLIFIC_PID="next").place == rater.place
+    assert come_back(join(study, **ids_of())).status == "withdrawn"
+    assert join(study, **ids_of(OTHER_PID)).place == rater.place
 
 
 @pytest.mark.parametrize("rounds", [1, 2])
 def test_releasing_a_prolific_place_ends_its_raters_part_and_erases_nothing(workspace, researcher, rounds):
     study = make_study(workspace, places=1, **PROLIFIC)
-    rater = join(study, PROLIFIC_PID=PID)
+    rater = join(study, **ids_of())
     for _ in range(rounds):
         send(rater)
     act(researcher, rater, "release")
@@ -107,7 +107,7 @@ def test_releasing_a_prolific_place_ends_its_raters_part_and_erases_nothing(work
     ratings = export_table(find_cohort(study), "ratings")
     assert {row[ratings.header.index("excluded")] for row in ratings.rows} == {True}
     assert "C0MPLETE" not in page_of(rater)
-    assert join(study, PROLIFIC_PID="next").place == rater.place
+    assert join(study, **ids_of(OTHER_PID)).place == rater.place
 
 
 @pytest.mark.parametrize(
@@ -141,19 +141,19 @@ def test_someone_who_finished_can_hand_the_browser_on(workspace, client):
 
 def test_a_prolific_id_is_one_in_any_letter_case(workspace, researcher):
     study = make_study(workspace, **PROLIFIC)
-    rater = join(study, PROLIFIC_PID=PID.upper())
+    rater = join(study, **ids_of(PID.upper()))
     assert Identity.objects.get().prolific_id == PID
-    assert join(study, PROLIFIC_PID=PID.title()) == rater
+    assert join(study, **ids_of(PID.title())) == rater
 
     Identity.objects.update(prolific_id=PID.title())  # As an earlier release would have stored it.
-    assert join(study, PROLIFIC_PID=PID) == rater
+    assert join(study, **ids_of()) == rater
     assert "r001" in researcher.get(reverse("raters", args=[study.name]), {"participant": PID.upper()}).text
     withdraw(rater)
-    assert join(study, PROLIFIC_PID=PID.upper()) == rater
+    assert join(study, **ids_of(PID.upper())) == rater
 
     old_mark = salted_hmac(f"withdrawn-{study.pk}", PID.upper(), algorithm="sha256").hexdigest()
     Rater.objects.update(withdrawn_mark=old_mark)
-    assert join(study, PROLIFIC_PID=PID) == rater
+    assert join(study, **ids_of()) == rater
 
 
 def test_personal_links_are_downloaded_with_their_raters(workspace, researcher):

@@ -8,8 +8,8 @@ from annotation import lifecycle, moderation
 from annotation.anonymity import hide_names
 from annotation.models import Kind, Link, Rater
 from tests.analysis.reading import bundle, download, results
-from tests.annotation.visitors import PID, PROLIFIC, join_by, withdraw
-from tests.building import finish, join, make_study, send
+from tests.annotation.visitors import PID, PROLIFIC, ids_of, join_by, withdraw
+from tests.building import finish, join, make_study, send, stored_by_earlier_release
 
 PUBLISHABLE = ("ratings", "rankings", "rounds", "raters", "altered")
 TYPED = {"comment": True, "background": [{"text": "Who told you of us?"}]}
@@ -38,7 +38,8 @@ def two_raters(workspace, recruitment, name):
     """Return a study, the rater who has this name, and one who has not begun."""
     if recruitment == "prolific":
         study = make_study(workspace, **PROLIFIC | TYPED)
-        named, other, third = (join(study, PROLIFIC_PID=each) for each in (name, "someone", "another"))
+        named = join(study, **ids_of()) if name == PID else stored_by_earlier_release(study, name)
+        other, third = (join(study, **ids_of(each * 24)) for each in "bc")
     else:
         study = make_study(workspace, recruitment="personal", **TYPED)
         named, other, third = map(join_by, lifecycle.make_personal_links(study, [name, "Someone", "Another"]))

@@ -126,7 +126,7 @@ def test_a_prolific_participant_is_bound_on_arrival_and_gets_one_place(workspace
 def test_each_outcome_shows_its_own_code_and_no_other(workspace, client):
     question = {"text": "Fluent?", "options": ["Yes", "No"], "accepted": ["Yes"]}
     study = make_study(workspace, screening=[question], **PROLIFIC)
-    rater = join(study, PROLIFIC_PID=PID)
+    rater = join(study, **ids_of())
     pages = {"": client.get(link_of(study)).text + client.get(rater.get_absolute_url()).text}
     send(rater, **{"question-1": "No"})
     pages |= {
@@ -139,7 +139,7 @@ def test_each_outcome_shows_its_own_code_and_no_other(workspace, client):
 
 def test_withdrawing_erases_answers_identifiers_and_results_that_held_them(workspace, client):
     study = make_study(workspace, places=2, background=[{"text": "Your town?"}], **PROLIFIC)
-    rater, other = join(study, PROLIFIC_PID=PID), finish(join(study, PROLIFIC_PID="other"))
+    rater, other = join(study, **ids_of()), finish(join(study, **ids_of(OTHER_PID)))
     send(rater, **{"question-1": "Smallville"})
     finish(rater)
     analyse_study(study, Kind.REAL)
@@ -149,10 +149,10 @@ def test_withdrawing_erases_answers_identifiers_and_results_that_held_them(works
     assert rater.submissions.count() == 2
     assert "erased" in client.post(reverse("withdraw", args=[rater.code]), follow=True).text
     assert {each.rater for each in Submission.objects.all()} == {other}
-    assert [identity.prolific_id for identity in Identity.objects.all()] == ["other"]
+    assert [identity.prolific_id for identity in Identity.objects.all()] == [OTHER_PID]
     assert "Smallville" not in str(list(Rater.objects.values()))
     assert not Analysis.objects.exists()
-    assert join(study, PROLIFIC_PID="third").place == rater.place
+    assert join(study, **ids_of("c" * 24)).place == rater.place
 
 
 def test_trial_raters_take_no_places_and_studies_do_not_share_them(workspace):
@@ -175,15 +175,15 @@ def test_withdrawing_buys_no_second_try_in_any_browser_and_another_participant_c
     client.post(f"{page}withdraw/")
     assert "You have withdrawn" in client.get(link_of(study), ids_of(), follow=True).text
     assert "I agree" in client.get(link_of(study), ids_of(OTHER_PID)).text
-    assert join(study, PROLIFIC_PID=PID).status == Rater.Status.WITHDRAWN
+    assert join(study, **ids_of()).status == Rater.Status.WITHDRAWN
     assert PID not in str(list(Rater.objects.values()))
-    assert join(make_study(workspace, "other", **PROLIFIC), PROLIFIC_PID=PID).status == Rater.Status.ACTIVE
+    assert join(make_study(workspace, "other", **PROLIFIC), **ids_of()).status == Rater.Status.ACTIVE
 
 
 def test_a_researcher_finds_one_rater_by_prolific_id_and_no_page_lists_them(workspace, researcher):
     study = make_study(workspace, **PROLIFIC)
-    join(study, PROLIFIC_PID="other")
-    join(study, PROLIFIC_PID=PID)
+    join(study, **ids_of(OTHER_PID))
+    join(study, **ids_of())
     assert PID not in researcher.get(reverse("raters", args=[study.name])).text
     found = researcher.get(reverse("raters", args=[study.name]), {"participant": f" {PID}"}).text
     assert ("r001" in found, "r002" in found) == (False, True)

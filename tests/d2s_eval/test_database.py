@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 
 from annotation import places
+from tests.annotation.visitors import ids_of
 from tests.building import join, make_study
 
 pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="is about SQLite's files")
@@ -31,7 +32,7 @@ def test_a_withdrawal_leaves_nothing_in_the_database_or_its_log(journal, workspa
         files = database.parent.glob(f"{database.name}*")
         return any(prolific_id.encode() in file.read_bytes() for file in files)
 
-    rater = join(make_study(workspace, **PROLIFIC), PROLIFIC_PID=prolific_id)
+    rater = join(make_study(workspace, **PROLIFIC), **ids_of(prolific_id))
     assert is_on_disk()
     places.withdraw(rater)
     assert not is_on_disk()

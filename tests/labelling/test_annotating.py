@@ -15,7 +15,7 @@ from d2s_eval.design.labelling import Labelling
 from d2s_eval.errors import Refusal
 from d2s_eval.readers.documents import ItemOutputs
 from generation.importing import import_outputs
-from tests.annotation.visitors import fall_silent, join_by
+from tests.annotation.visitors import OTHER_PID, PID, fall_silent, ids_of, join_by
 from tests.building import join, link_of, work
 from tests.labelling.projects import NO, UNSURE, YES, batch_of, demo_corpus, label, label_all, make_project
 
@@ -167,14 +167,14 @@ def test_annotators_come_are_paid_and_withdraw_as_raters_do(workspace, client, r
     question = {"text": "Fluent?", "options": ["Yes", "No"], "accepted": ["Yes"]}
     prolific = {"recruitment": "prolific", "completion_codes": {"complete": "D0NE"}}
     study = make_project(workspace, lines_per_annotator=25, screening=[question], **prolific)
-    annotators = [join(study, PROLIFIC_PID=pid) for pid in ("first", "second")]
+    annotators = [join(study, **ids_of(pid)) for pid in (PID, OTHER_PID)]
     for rater in annotators:
         client.post(rater.get_absolute_url(), {"step": "0-0", "question-1": "Yes"})
         assert "cc=D0NE" in client.get(label_all(rater).get_absolute_url()).text
 
     client.post(reverse("withdraw", args=[annotators[0].code]))
     assert [(row["prolific_id"], row["lines"]) for row in table(researcher, study, "payment")] == [
-        ("second", "25")
+        (OTHER_PID, "25")
     ]
     assert Assignment.objects.count() == 25
 

@@ -107,13 +107,16 @@ def add_study(lab):
     from annotation import survey
     from annotation.models import Kind
     from tests.api.client import RATINGS
-    from tests.building import finish, join, make_rows, make_study, send, work
+    from tests.building import finish, make_rows, make_study, send, stored_by_earlier_release, work
 
     rows = [replace(row, outputs=STYLED) for row in make_rows()]
     codes = {"complete": "C0MPLETE", "no_consent": "N0PE", "screened_out": "SCR33N"}
     study = make_study(lab, "styled", rows=rows, places=4, recruitment="prolific", completion_codes=codes)
-    finish(join(study, PROLIFIC_PID="f" * 24))
-    first, second = join(study, PROLIFIC_PID=PROLIFIC_ID.upper()), join(study, PROLIFIC_PID="e" * 24)
+    finish(stored_by_earlier_release(study, "f" * 24))
+    first, second = (
+        stored_by_earlier_release(study, PROLIFIC_ID.upper()),
+        stored_by_earlier_release(study, "e" * 24),
+    )
     send(second)
     for rater in (first, second):
         draft = {"step": survey.step_key(rater), "model-2-1": "4", "comment": "Half done"}

@@ -8,7 +8,7 @@ from annotation.models import Identity, Kind, Rater
 from annotation.prolific.models import Listing
 from d2s_eval.errors import Refusal
 from tests.annotation.visitors import OTHER_PID, PID, PROLIFIC, come_back, fall_silent, ids_of, page_of
-from tests.building import answers, finish, join, link_of, make_study, send
+from tests.building import answers, finish, join, link_of, make_study, send, stored_by_earlier_release
 from tests.prolific.people import PAID, consent, finisher, leaver, open_link, poll, published
 
 
@@ -53,7 +53,7 @@ def test_a_rater_whom_an_earlier_release_stored_with_any_id_carries_on(
     if has_token:
         request.getfixturevalue("prolific")
     study = make_study(workspace, **PROLIFIC)
-    rater = join(study, PROLIFIC_PID="test")
+    rater = stored_by_earlier_release(study, "test")
     Identity.objects.update(prolific_id="Test", prolific_session=session)
     arrival = Client().get(link_of(study), {"PROLIFIC_PID": "Test", "SESSION_ID": "1"})
     assert arrival["Location"] == rater.get_absolute_url()
@@ -65,7 +65,7 @@ def test_with_no_token_a_replacement_gets_the_place_of_whoever_is_most_silent(wo
     study = make_study(workspace, places=2, **PROLIFIC)
     gone, reading = join(study, **ids_of()), join(study, **ids_of(OTHER_PID))
     waiting = client.get(link_of(study), ids_of("d" * 24)).text
-    assert ("being freed" in waiting, 'http-equiv="refresh"' in waiting) == (True, True)
+    assert ("Waiting for a place" in waiting, 'http-equiv="refresh"' in waiting) == (True, True)
 
     fall_silent(gone, 3)
     fall_silent(reading, 4)

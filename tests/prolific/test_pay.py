@@ -1,5 +1,8 @@
 """A design's pay, and the payment sheet. None of this needs a token."""
 
+import re
+from collections import Counter
+
 import pytest
 from django.urls import reverse
 
@@ -7,13 +10,15 @@ from analysis.exports import export_table
 from annotation import lifecycle, moderation
 from annotation.cohorts import find_cohort
 from annotation.models import Kind, Rater
+from annotation.prolific import drafting
 from annotation.rating.checks import check_design
 from annotation.rating.lifecycle import start_pilot
 from d2s_eval.design.files import from_toml, revised, to_toml
 from d2s_eval.readers.errors import InputError
-from tests.annotation.visitors import ids_of
+from d2s_eval.web.downloads import Format, encode
+from tests.annotation.visitors import OTHER_PID, ids_of, withdraw
 from tests.building import finish, join, link_of, make_study, send
-from tests.prolific.people import FLUENT, PAID
+from tests.prolific.people import FLUENT, PAID, PAY
 from tests.rating.test_designing import DESIGN, fields
 
 FILE = b'corpus = "c"\nsystems = ["a", "b"]\n[pay]\ncurrency = "usd"\nminutes = 9\nreward = '
@@ -69,6 +74,7 @@ def test_the_sheet_and_its_two_forms_pay_each_outcome(workspace, researcher, cli
     rows = [dict(zip(sheet.header, row, strict=True)) for row in sheet.rows]
     assert [row["amount"] for row in rows] == [2.5, 2.5, 0.21, 0.84, 0, 0]
     assert (rows[0]["currency"], rows[0]["submission_id"]) == ("GBP", "0" + "a" * 23)
+    assert b",2.50,GBP," in b"".join(encode(export_table(find_cohort(study), "payment"), Format.CSV))
     pasted = [
         researcher.get(reverse("prolific-paste", args=[study.name, kind])).getvalue().decode()
         for kind in ("approvals", "bonuses")
@@ -79,12 +85,12 @@ def test_the_sheet_and_its_two_forms_pay_each_outcome(workspace, researcher, cli
 def test_the_recruit_page_sets_a_draft_up_and_says_what_is_wrong(workspace, researcher):
     study = make_study(workspace, open=False)
     action = reverse("prolific-action", args=[study.name, "set-up"])
-    assert "greater than 0" in researcher.post(action, PAID["pay"] | {"reward": "0"}, follow=True).text
+    assert "Reward: Ensure" in researcher.post(action, PAID["pay"] | {"reward": "0"}, follow=True).text
     page = researcher.post(action, PAID["pay"], follow=True).text
     study.refresh_from_db()
     codes = set(study.design.completion_codes.model_dump().values())
     assert (study.design.pay.cents, study.design.obstacles, len(codes)) == (250, [], 5)
-    assert all(code in page for code in codes)
+    assert (sum(code in page for code in codes), "The pay is saved" in page) == (2, True)  # It has no checks.
 
 
 def test_the_design_page_keeps_changes_and_removes_the_pay(workspace, researcher):
@@ -99,3 +105,45 @@ def test_the_design_page_keeps_changes_and_removes_the_pay(workspace, researcher
     assert [save()[1], save(reward="1.15")[1]] == [250, 115]
     assert "Fill in all three, or none." in save(minutes="")[0]
     assert save(reward="", currency="", minutes="")[1] is None
+
+
+def test_a_stale_page_neither_replaces_the_pay_nor_opens_another_design(workspace, researcher):
+    study = make_study(workspace, open=False, **PAID)
+    page = researcher.get(reverse("recruit", args=[study.name])).text
+    seen_pay, seen_design = re.findall(r'name="seen" value="([^"]+)"', page)
+    assert seen_design in researcher.get(study.get_absolute_url()).text
+
+    def press(action, route="prolific-action", **sent):
+        text = researcher.post(reverse(route, args=[study.name, action]), sent, follow=True).text
+        study.refresh_from_db()
+        return text
+
+    for _ in range(2):  # The first reply may be lost.
+        assert "not in pence" in press("set-up", **PAY | {"reward": "250", "seen": seen_pay})
+    assert str(study.events.first()).endswith("pay. It now pays 250.00 GBP.")
+    assert "changed to 250.00 GBP" in press("set-up", **PAY | {"reward": "3", "seen": seen_pay})
+    for route in ("prolific-action", "study-action"):
+        assert "It pays 250.00 GBP" in press("open", route, seen=seen_design)
+    assert (study.status, study.design.pay.cents) == ("draft", 25_000)
+    press("open", seen=study.design_stamp)
+    assert study.status == "open"
+
+
+def test_without_a_token_the_page_says_who_pays_the_screened_out(workspace, researcher):
+    study = make_study(workspace, screening=[FLUENT], **PAID)
+    send(join(study, **ids_of()), **{"question-1": "No"})
+    join(study, **ids_of(OTHER_PID))
+    withdraw(join(study, **ids_of("c" * 24)))
+    lifecycle.close_study(study)
+    page = researcher.get(reverse("recruit", args=[study.name])).text
+    for text in ("Do not make it a paid screen-out", "screened out: r001.", "at the close", "1 who returned"):
+        assert text in page
+
+
+def test_a_clone_gets_new_codes_in_place_of_generated_ones(workspace):
+    study = make_study(workspace, open=False, completion_codes={"complete": "TYPED"})
+    drafting.set_up(study, PAY)
+    clone = lifecycle.clone_study(study, "second")
+    studies = (study, clone, lifecycle.clone_study(clone, "third"))
+    codes = Counter(code for each in studies for _, code in each.design.completion_codes)
+    assert (codes.pop("TYPED"), len(codes)) == (3, 12)

@@ -20,6 +20,7 @@ from tests.api.client import Api
 from tests.building import answers, finish, send, work
 from tests.labelling.projects import label, label_all, make_project
 from tests.prolific.people import (
+    FLUENT,
     PAID,
     confirmed,
     consent,
@@ -175,3 +176,18 @@ def test_annotators_are_recruited_and_paid_by_their_lines(workspace, prolific, r
     work()
     assert transfers(prolific) == [("bonus", 75), ("reward", 250)]
     assert "Bonus 0.75 GBP" in researcher.get(reverse("recruit", args=[project.name])).text
+
+
+def test_the_confirmation_names_everyone_and_an_extra_passes_over_the_screened_out(workspace, prolific):
+    study = published(workspace, screening=[FLUENT])
+    finisher(prolific)
+    rater = consent(submission := prolific.start())
+    send(rater, **{"question-1": "No"})
+    enter_code(prolific, submission, rater)
+
+    def named(raters):
+        asked = quote(paying.pay, study, raters, flagged=True, extra=Decimal("0.10"))
+        return [line for line in asked.lines if line.startswith("r00")]
+
+    assert named(None) == ["r001: approval of 2.50 GBP, extra bonus of 0.10 GBP."]
+    assert named(["r002"]) == ["r002: extra bonus of 0.10 GBP."]

@@ -13,7 +13,7 @@ from d2s_eval.accounts.models import Workspace
 from d2s_eval.errors import Refusal
 from d2s_eval.web.addresses import PublicAddress, remember_shared
 from tests.annotation.visitors import withdraw
-from tests.building import finish, link_of, make_study, work
+from tests.building import finish, link_of, make_study, send, work
 from tests.prolific.people import (
     FLUENT,
     PAID,
@@ -54,6 +54,7 @@ def test_the_draft_has_the_designs_pay_and_codes_and_none_rejects(workspace, pro
     ]
     assert (len(actions), draft["status"]) == (5, "UNPUBLISHED")
     assert quote(listings.publish, study).amount == Decimal("11.12")  # 7.50 and 0.84, and a third of each.
+    assert "8.34 GBP for participants, and 2.78 GBP for" in str(quote(listings.publish, study))
 
 
 def test_a_lost_reply_or_a_repeat_makes_no_second_study(workspace, prolific):
@@ -169,3 +170,64 @@ def test_a_study_in_stages_is_offered_stage_by_stage(workspace, prolific):
     confirmed(listings.raise_places, study)
     assert remote(prolific)["total_available_places"] == sum(study.plan.stages[:2])
     assert consent(prolific.start())
+
+
+def test_prolific_sends_nobody_for_the_place_of_a_finisher_who_timed_out(workspace, researcher, prolific):
+    study, codeless = published(workspace, places=2), prolific.start()
+    finish(consent(codeless))
+    prolific.set_status(codeless, "TIMED-OUT")
+    poll()
+    assert (remote(prolific)["status"], "1 place more" in standing(study).warnings[0]) == ("ACTIVE", True)
+
+    last = prolific.start()
+    for _ in ("while they read the consent page", "while they work"):
+        poll()
+        assert remote(prolific)["status"] == "PAUSED"
+        consent(last)
+    assert "since every place here is taken" in researcher.get(reverse("recruit", args=[study.name])).text
+    with pytest.raises(Refusal, match="nothing to offer"):
+        listings.resume(study)
+
+    prolific.set_status(last, "RETURNED")
+    poll()
+    replacement = prolific.start()
+    assert consent(replacement)
+    assert {event.by for event in study.events.all()[:3]} == {Listing.FOLLOWER}
+
+    poll()
+    listings.pause(study)
+    prolific.set_status(replacement, "RETURNED")
+    poll()
+    assert remote(prolific)["status"] == "PAUSED"
+
+
+def test_a_study_that_fills_as_planned_is_not_paused(workspace, prolific):
+    published(workspace, places=2)
+    finisher(prolific)
+    prolific.start()
+    poll()
+    assert remote(prolific)["status"] == "ACTIVE"
+
+
+def test_replaced_links_reach_prolific_at_once(workspace, researcher, prolific):
+    study = published(workspace)
+    assert "Prolific is given the new link" in researcher.get(reverse("recruit", args=[study.name])).text
+    researcher.post(reverse("replace-links", args=[study.name]))
+    assert consent(prolific.start())
+
+
+def test_the_recruit_page_names_those_whom_a_new_address_cut_off(workspace, researcher, prolific, share):
+    def page():
+        return researcher.get(reverse("recruit", args=[study.name])).text
+
+    share("https://first.example")
+    study = published(workspace)
+    _, back = consent(prolific.start()), consent(prolific.start())
+    share(None)
+    share("https://first.example")
+    assert "not heard from" not in page()
+    share(None)
+    share("https://second.example")
+    send(back)
+    for text in ("older links no longer work", "changed: r001.", f"https://second.example{link_of(study)}?"):
+        assert text in page()

@@ -64,6 +64,8 @@ def _show(study: Study) -> None:
     print(
         f"{listing}: {listing.status.lower()}, with {listing.places_taken:,} of {listing.places:,} places taken."
     )
+    if listing.status == listing.PAUSED and listing.pause_reason:
+        print(f"It was paused for you, since {listing.get_pause_reason_display()}.")
     if now.places_wanted > listing.places:
         print(f"It needs {now.places_wanted:,} places there: d2s-eval prolific places {study}")
     for payout in now.payouts:
@@ -141,7 +143,7 @@ def review(name: str, json: JsonOption = False, workspace: WorkspaceOption = DEF
     table = Table("Rater", "Here", "On Prolific", "Flags", "Earned", "Due")
     for row in rows:
         earned = "" if row.earned is None else money(row.earned, "")
-        here, there = row.rater.get_status_display(), row.status.capitalize()
+        here, there = row.outcome, row.status.capitalize()
         table.add_row(str(row.rater), here, there, ", ".join(row.flags), earned, row.due)
     Console().print(table)
 

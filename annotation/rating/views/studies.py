@@ -14,6 +14,7 @@ from annotation.rating import monitoring, tasks
 from annotation.rating.checks.stored import current_check
 from annotation.rating.lifecycle import generate_missing
 from annotation.rating.lookups import get_rating_study, rating_studies
+from annotation.stale_pages import require_design_seen
 from annotation.views.studies import chosen_kind, overview_context, shared_action
 from d2s_eval.corpus.models import Task
 from d2s_eval.design.protocol import Design
@@ -67,6 +68,7 @@ def act(request: ResearcherRequest, name: str, action: str) -> HttpResponse:
             case "generate":
                 generate_missing(study)
             case "open" | "pilot":
+                require_design_seen(request, study)
                 if not tasks.start(study, "open" if action == "open" else "pilot", by):
                     return redirect("recruit", name)
             case "clone":

@@ -6,12 +6,13 @@ import signal
 import time
 from pathlib import Path
 
-from benchmarks.load import busy, crowd, cycle, export, formats, full, opening, pages, slow, uploading
+from benchmarks.load import busy, crowd, cycle, export, felt, formats, full, opening, pages, slow, uploading
 from benchmarks.load.run import Run
 from benchmarks.load.tools.ours import DATABASES
 
 MEASURES = {
     "cycle": cycle,
+    "felt": felt,
     "crowd": crowd,
     "busy": busy,
     "opening": opening,

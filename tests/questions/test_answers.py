@@ -11,7 +11,7 @@ from annotation.rating.models import Answer, Submission
 from d2s_eval.accounts.models import Workspace
 from d2s_eval.questions import question_types
 from d2s_eval.questions.base import Unanswered
-from tests.annotation.visitors import PID, PROLIFIC, withdraw
+from tests.annotation.visitors import OTHER_PID, PID, PROLIFIC, ids_of, withdraw
 from tests.building import SYSTEMS, finish, join, make_rows, make_study, send
 from tests.installation import migrated_postgres
 from tests.questions.asking import exported, post, prompt_of, question, study_asking, table_names
@@ -143,7 +143,7 @@ def test_an_impossible_answer_is_sent_back(asked, fields, message):
 
 def test_a_name_in_free_text_is_hidden_and_then_erased(workspace):
     study = study_asking(workspace, question("text"), **PROLIFIC)
-    named, writer = join(study, PROLIFIC_PID=PID), join(study, PROLIFIC_PID="someone-else")
+    named, writer = join(study, **ids_of()), join(study, **ids_of(OTHER_PID))
     post(writer, {"round-1": f"I am with {PID.upper()}."})
     assert columns(exported(study, "texts"), "text") == [("I am with [a rater].",)]
     assert PID.upper() in Answer.objects.get().text

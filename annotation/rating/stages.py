@@ -49,6 +49,7 @@ class Stages:
     stage: int
     most_places: int
     is_stopped: bool
+    is_outdated: bool  # It has stopped, and answers were excluded, put back or erased since its last look.
     stages: list[StageState]
     pairs: int | None  # This and the next two are known from the first look on.
     open_pairs: list[OpenPair]
@@ -148,6 +149,7 @@ def describe_stages(plan: Plan) -> Stages:
         stage=len(batches),
         most_places=sum(each.places for each in states if each.state != "not_needed"),
         is_stopped=is_stopped,
+        is_outdated=is_stopped and looks[-1].answers != counted_answers(plan),
         stages=states,
         pairs=looks[-1].pairs if looks else None,
         open_pairs=[OpenPair(*each) for each in looks[-1].open_pairs] if looks else [],

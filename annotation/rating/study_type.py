@@ -35,9 +35,9 @@ class RatingType(StudyType[Design]):
         """Replace the design. A change ends any pilot, whose answers keep their plan."""
         _require_systems(study, design)
         with changing(study, "redesigned", Status.DRAFT, Status.PILOT):
-            if design != study.design:
+            if design != (before := study.design):
                 study.settings, study.status, study.plan = design.model_dump(mode="json"), Status.DRAFT, None
-                study.log("redesign", "Changed the design.", by)
+                study.log_redesign(before, by)
 
     def prepare_preview(self, study: Study) -> None:
         """Give a draft a plan of one place."""

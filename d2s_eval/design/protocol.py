@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
+from d2s_eval.design.differences import widest_difference
 from d2s_eval.design.parts import Line, Lines, Name, Note, Part, Prose, distinct
 from d2s_eval.design.pay import Pay
 from d2s_eval.design.scales import scale_values
@@ -253,7 +254,7 @@ class Design(BaseDesign):
     @classmethod
     def _can_be_staged(cls, budget: int | None, info: ValidationInfo) -> int | None:
         if budget and info.data.get("difference", 1) is None:
-            raise ValueError("a study in stages needs `difference`, the smallest difference that matters")
+            raise ValueError("a study in stages needs a value for `difference`")
         if budget and info.data.get("places"):
             raise ValueError("give either this or `places`, which opens them all at once")
         if budget and len(info.data.get("systems", "ab")) < 2:
@@ -267,6 +268,9 @@ class Design(BaseDesign):
             raise ValueError(f"the primary question “{unknown[0]}” is not one that compares the systems")
         if self.difference and not compared:
             raise ValueError("`difference` needs a question that compares the systems")
+        for each in self.primary if self.difference else ():
+            if (self.difference or 0) >= (widest := widest_difference(each)):
+                raise ValueError(f"`difference` must be below {widest:g}, the widest gap on “{each.name}”")
         return self
 
     @property

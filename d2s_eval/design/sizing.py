@@ -70,7 +70,7 @@ def places_after_retiring(design: Design, places: int, systems: int, left: int) 
 
 
 def stopping_rule(design: Design, sizes: tuple[int, ...]) -> Rule:
-    return Rule(design.differences, tuple(end / sum(sizes) for end in accumulate(sizes)))
+    return Rule(design.differences, tuple(end / sum(sizes) for end in accumulate(sizes)), design.claim)
 
 
 def _block(design: Design, frame: SamplingFrame) -> int:

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ from d2s_eval.wording import counted
 
 PILOTED = ("scale", "slider", "preference", "spans")  # The types whose analysis gives variances.
 _CURVE_POINTS = 30
+ASSUMED_WIDTHS = {"scale": 5, "slider": 100}
 
 
 @dataclass(frozen=True)
@@ -144,6 +146,10 @@ def plan_power(
     paper_limit, item_limit = (math.inf if limit is None else limit for limit in (max_papers, max_items))
     for valid, rule in (
         (0 < difference < math.inf, "The difference must be above zero."),
+        (
+            variances is not None or difference < ASSUMED_WIDTHS.get(question, math.inf),
+            "The difference must be below 5 points on a scale, which is taken to have six, and below 100 on a slider.",
+        ),
         (0.05 < power < 1, "The power must be above 0.05 and below 1."),
         (2 <= systems <= MAX_SYSTEMS, f"There must be from 2 to {MAX_SYSTEMS} systems."),
         (shown >= 1, "A round must show a system."),
@@ -165,7 +171,7 @@ def plan_power(
         (item_limit >= items_per_rater, "There are fewer items than one rater needs."),
         (
             panel is None or ratings_per_item <= panel <= MAX_RATERS,
-            "A panel needs a rater for each rating of an item.",
+            "A panel needs a rater for each rating of an item, so lower the ratings an item.",
         ),
         (1 <= stages <= MAX_STAGES, f"There must be from 1 to {MAX_STAGES} stages."),
         (0 <= repeated_share <= 1, "The share of items that are rated twice must be from 0 to 1."),
@@ -232,6 +238,20 @@ def _chance_of_showing(layout: Layout, difference: float, places: int) -> float:
     )
 
 
+def _doubts(variances: Variances) -> Iterator[str]:
+    """Say how an estimate of zero, which is seldom the truth, flatters the plan."""
+    if not variances.rater_system:
+        yield (
+            "Rater × system was estimated as zero, which happens by chance where raters are few or do little. If "
+            "raters do differ in taste, more of them are needed."
+        )
+    if not variances.item_system:
+        yield (
+            "Item × system was estimated as zero, which happens by chance where few items were rated twice. If part "
+            "of the residual is the items’ own, the fixed design needs more items. A plan with single ratings does not."
+        )
+
+
 def power_report(plan: PowerPlan) -> Report:
     gap = f"difference of {plan.difference:g} points"
     if plan.question in LEADS:
@@ -239,7 +259,8 @@ def power_report(plan: PowerPlan) -> Report:
     elif plan.question == "options":
         gap = f"difference of {100 * plan.difference:g} percentage points"
     verdict = "is shown for this panel on new items" if plan.panel else "gets the verdict “holds”"
-    goal = f"a true {gap} between two of {plan.systems} systems {verdict}"
+    among = "the two" if plan.systems == 2 else f"two of {plan.systems}"
+    goal = f"a true {gap} between {among} systems {verdict}"
     if needed := plan.needed:
         papers = f" from {needed.papers:,} papers" if needed.papers < needed.items else ""
         answer = (
@@ -254,9 +275,11 @@ def power_report(plan: PowerPlan) -> Report:
             "Add papers or items, or look for a larger difference."
         )
     doing = "The panel works in sittings of" if plan.panel else "Each rater does"
+    has_papers = plan.papers_per_rater < plan.items_per_rater
+    drawn = f"from {counted(plan.papers_per_rater, 'paper')}" if has_papers else "on unrelated items"
     assumptions = (
-        f"{doing} {counted(plan.items_per_rater, 'round')} from "
-        f"{counted(plan.papers_per_rater, 'paper')}, at {plan.minutes_per_round:g} minutes for a round of "
+        f"{doing} {counted(plan.items_per_rater, 'round')} {drawn}, "
+        f"at {plan.minutes_per_round:g} minutes for a round of "
         f"{counted(plan.systems_per_round, 'system')}, and each output goes to "
         f"{counted(int(plan.ratings_per_item), 'rater')} "
         "while new items last. The plan is only as good "
@@ -275,6 +298,7 @@ def power_report(plan: PowerPlan) -> Report:
         curve,
         Paragraph(assumptions),
         Table("Variances", ["Source", "Variance"], variances),
+        *map(Paragraph, _doubts(plan.variances)),
     )
     table = Table("Power by size of study", ["Raters", "Papers", "Items", "Rater-hours", "Power"], sizes, 0)
     sections = [

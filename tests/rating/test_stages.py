@@ -1,19 +1,23 @@
 import io
 import json
+import re
 from collections import Counter, defaultdict
 from random import Random
 
 import pandas as pd
 import pytest
+from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 from django.test.utils import setup_test_environment
 
 import d2s_eval
 from analysis import analyses
+from analysis.answer_tables import rule_of
 from analysis.looks import early_looks
 from analysis.stages import review_stage
 from annotation import lifecycle, moderation
+from annotation.cohorts import cohort_of
 from annotation.models import Kind, Place, StageLook, Study
 from annotation.rating import batches, monitoring, stages
 from annotation.rating.bots import Bot
@@ -133,15 +137,20 @@ def test_a_withdrawal_before_the_look_delays_it_and_one_after_it_leaves_the_plac
     assert monitoring.progress(study.plan, Kind.REAL).free == study.plan.stages[1] - 1
 
 
-def test_exclusions_after_the_stop_let_the_study_go_on(workspace):
+def test_exclusions_after_the_stop_let_the_study_go_on(workspace, researcher):
     study = staged_study(workspace, FAR_APART)
     run_until_stopped(study)
     assert study.plan.batches.count() == 1
+    assert not stages.describe_stages(study.plan).is_outdated
     with pytest.raises(Refusal, match="every pair was settled"):
         lifecycle.open_study(study)
 
     for rater in study.raters.all()[1:]:
         moderation.exclude(rater, "Copied from each other.")
+    assert stages.describe_stages(study.plan).is_outdated
+    page = researcher.get(study.get_absolute_url()).text
+    assert "have changed since the study stopped" in page
+    assert "Every comparison is settled" not in page
     lifecycle.open_study(study)
     work()
     assert len(stages.describe_stages(study.plan).open_pairs) == 3
@@ -199,8 +208,8 @@ def test_the_check_gives_the_costs_and_warns_of_a_small_budget(workspace):
     study = staged_study(workspace, open=False, difference=0.4)
     report = "\n".join(map(str, check_design(study).findings))
     for expected in (
-        "5 stages, of 6, 6, 6, 6 and 6",
-        "30 raters read 270 outputs",
+        "5 stages of 6.",
+        "30 places (270 outputs, ",
         "expected cost",
         "A fixed study",
     ):
@@ -212,7 +221,9 @@ def test_the_check_gives_the_costs_and_warns_of_a_small_budget(workspace):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"budget": 20}, "needs `difference`"),
+        ({"budget": 20}, "needs a value for `difference`"),
+        ({"difference": 30}, "must be below 5, the widest gap"),
+        ({"difference": 0.3, "claim": "all"}, "claim"),
         ({"budget": 20, "difference": 0.3, "systems": ["a"]}, "two systems"),
         ({"budget": 20, "difference": 0.3, "places": 5}, "either this or `places`"),
         ({"difference": float("nan")}, "difference"),
@@ -245,3 +256,27 @@ def test_other_questions_are_looked_at_and_an_early_look_is_counted(workspace, d
     analysis.refresh_from_db()
     assert "stopping_rule" in analysis.result_json
     assert early_looks(study).count() == 1
+
+
+def test_a_study_for_these_raters_settles_where_new_raters_could_not_be_tested(workspace):
+    study = staged_study(workspace, FAR_APART, claim="these_raters", rounds=6)
+    assert rule_of(cohort_of(study.plan, Kind.REAL)).claim == "these_raters"
+    fill_stage(study)
+    for rater in study.raters.all()[2:]:
+        moderation.exclude(rater, "Not an expert.")
+    work()
+    study.refresh_from_db()
+    assert study.status == Study.Status.CLOSED
+
+
+def test_the_check_prices_the_claim_that_was_chosen(workspace, capsys):
+    corpus = staged_study(workspace, open=False, rounds=20).design.corpus
+
+    def places_needed(claim):
+        options = ["--corpus", corpus, "--rounds", 20, "--difference", 0.3, "--budget", 10, "--claim", claim]
+        call_command(
+            "study", "create", claim.replace("_", "-"), "--workspace", workspace.name, *map(str, options)
+        )
+        return int(re.search(r"about ([0-9]+) places would", capsys.readouterr().out)[1])
+
+    assert places_needed("these_raters") < 0.8 * places_needed("holds")

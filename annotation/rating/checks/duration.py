@@ -11,6 +11,7 @@ from annotation.rating.checks.viewing import page_counts
 from annotation.rating.planning import DraftPlan
 from d2s_eval.design.assignment import PlannedRound
 from d2s_eval.design.duration import CHARACTERS_A_SECOND, round_seconds
+from d2s_eval.design.protocol import PICTURED
 from d2s_eval.wording import counted
 
 LONG_MINUTES = 60
@@ -19,9 +20,10 @@ SECONDS_A_PAGE = 15  # A picture's text is no guide, since it may be missing or 
 SECONDS_A_POSTER = 90
 
 
-def check_duration(draft_plan: DraftPlan) -> Iterator[Finding]:
+def minutes_a_place(draft_plan: DraftPlan) -> int | None:
+    """Estimate the median place's time, or return None while outputs have yet to be generated."""
     if draft_plan.unwritten:
-        return
+        return None
     items = draft_plan.corpus.items.to_write(draft_plan.task)
     lengths = {
         pk: rest for pk, *rest in items.values_list("pk", *map(Length, ("title", "source", "reference")))
@@ -42,8 +44,13 @@ def check_duration(draft_plan: DraftPlan) -> Iterator[Finding]:
         characters = title + min(source, SKIMMED) + reference + outputs
         return round_seconds(characters, len(planned.outputs), asked[reference > 0])
 
-    minutes = ceil(median(sum(map(seconds, place)) for place in draft_plan.places) / 60)
-    basis = "pages" if pages else "texts' length"
+    return ceil(median(sum(map(seconds, place)) for place in draft_plan.places) / 60)
+
+
+def check_duration(draft_plan: DraftPlan, minutes: int | None) -> Iterator[Finding]:
+    if minutes is None:
+        return
+    basis = "pages" if draft_plan.design.unit in PICTURED else "texts' length"
     estimate = f"Going by the {basis} and the questions, a rater needs roughly {counted(minutes, 'minute')}."
     if minutes > LONG_MINUTES:
         yield Finding("warning", f"{estimate} That is long for one sitting: consider fewer rounds a rater.")

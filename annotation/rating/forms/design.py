@@ -80,6 +80,14 @@ class DesignForm(BaseDesignForm):
         required=False,
     )
     stages = number("Stages", "The most that the budget is split into.")
+    claim = forms.TypedChoiceField(
+        label="Results must hold for",
+        choices=[("holds", "New raters too"), ("these_raters", "These raters only")],
+        required=False,
+        empty_value="holds",
+        help_text="Both are about new items. “These raters only” often stops sooner, and suits chosen experts, "
+        "but other people might judge otherwise.",
+    )
 
     practice = switch("Start with a practice round", "Its answers are not kept.")
     attention_checks = number(

@@ -35,6 +35,7 @@ DIFFERENCE_HELP = (
 PANEL_HELP = (
     "How many raters do all the work, if it is a small panel. The result then holds for those raters."
 )
+PAPERS_HELP = "How many papers a rater's rounds come from. Give 0 if the items are unrelated."
 STAGES_HELP = "The most stages. A small study gets fewer."
 REPEATED_HELP = "In stages, this share of the items is rated twice, for agreement, and the rest once."
 
@@ -48,9 +49,7 @@ class PowerForm(forms.Form):
         label="Systems a round", required=False, help_text="Empty means all."
     )
     items_per_rater = forms.IntegerField(label="Rounds a rater")
-    papers_per_rater = forms.IntegerField(
-        label="Papers a rater", help_text="With no papers, give the number of rounds."
-    )
+    papers_per_rater = forms.IntegerField(label="Papers a rater", help_text=PAPERS_HELP)
     ratings_per_item = forms.IntegerField(
         label="Ratings an item", help_text="For each of its systems, in the fixed design."
     )
@@ -85,7 +84,7 @@ def shape_of(pilot: dict[str, Any], design: Design | None) -> dict[str, int | No
         "systems": max(2, len(pilot["systems"])),
         "systems_per_round": design.round_size if design and design.shows_subsets else shown,
         "items_per_rater": rounds,
-        "papers_per_rater": min(DEFAULTS["papers_per_rater"], rounds) if shares_papers else rounds,
+        "papers_per_rater": min(DEFAULTS["papers_per_rater"], rounds) if shares_papers else 0,
     }
 
 

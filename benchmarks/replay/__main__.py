@@ -19,17 +19,18 @@ import numpy as np
 
 from benchmarks.replay.studies import Tallies, at_margin, plan_for, replay
 from d2s_eval.python_api.tables import ReadingOptions, read_sources
-from d2s_eval.readers.errors import InputError
+from d2s_eval.readers.errors import InputError, advice_naming
 from d2s_eval.stats.frames import Scores, read_scores
 from d2s_eval.stats.sequential.rule import STAGES
 
 STUDIES = 600  # By default, in all.
 STUDIES_A_SET = 4
+OPTION_NAMES = {"columns": "--column", "scale": "--scale", "missing": "--missing", "encoding": "--encoding"}
 
 
-def read_questions(path: Path) -> Iterator[tuple[str, Scores]]:
+def read_questions(path: Path, reading: ReadingOptions) -> Iterator[tuple[str, Scores]]:
     """Read each question's scores. An output's errors count as its penalty, and yes or no as 1 or 0."""
-    frames = read_sources([path], ReadingOptions()).frames
+    frames = read_sources([path], reading).frames
     scored = [frames["ratings"].dropna(subset="score")] if "ratings" in frames else []
     if (spans := frames.get("spans")) is not None:
         keys = [key for key in ("dimension", "rater", "paper", "item", "system", "round") if key in spans]
@@ -107,13 +108,28 @@ def main(words: Sequence[str] | None = None) -> None:
     parser.add_argument(
         "--at-margin", action="store_true", help="Shift the systems, so that `found` is the power."
     )
+    parser.add_argument("--column", action="append", default=[], metavar="ROLE=COLUMN")
+    parser.add_argument(
+        "--scale", default="", help="The scale's words or numbers, lowest first, with commas."
+    )
+    parser.add_argument("--missing", action="append", default=[], help="What stands for no answer.")
+    parser.add_argument("--encoding")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args(words)
     if arguments.studies < 1 or arguments.systems < 2:
         parser.error("there must be a study, and two systems")
+    if not all("=" in each for each in arguments.column):
+        parser.error("name a column as ROLE=COLUMN, such as rater=Who")
+    reading = ReadingOptions(
+        columns=dict(each.split("=", 1) for each in arguments.column),
+        scale=[point.strip() for point in arguments.scale.split(",") if point.strip()],
+        missing=arguments.missing,
+        encoding=arguments.encoding,
+    )
     try:
-        tables = dict(read_questions(arguments.ratings))
+        with advice_naming(OPTION_NAMES):
+            tables = dict(read_questions(arguments.ratings, reading))
         studies = math.ceil(arguments.studies / len(tables))
         tallies = {name: replay_question(table, arguments, studies) for name, table in tables.items()}
     except (InputError, ValueError) as error:
@@ -134,7 +150,8 @@ def main(words: Sequence[str] | None = None) -> None:
             )
         )
     else:
-        print(*(describe(*each) for each in (*questions.items(), ("All questions", overall))), sep="\n")
+        total = [("All questions", overall)] if len(questions) > 1 else []
+        print(*(describe(*each) for each in (*questions.items(), *total)), sep="\n")
 
 
 if __name__ == "__main__":

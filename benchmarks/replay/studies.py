@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -56,9 +56,12 @@ def _variances(table: Scores) -> Variances:
 def plan_for(table: Scores, difference: float, stages: int) -> PowerPlan:
     """Plan with the table as the pilot, and its raters as the panel. A place is one paper, or else one item."""
     ratings = int(np.median(np.bincount(table.outputs)))
+    # A system that lacks items gets fewer ratings from each place, and the study must have power for it too.
+    items = (table.counts(table.item) > 0).sum(axis=0)
+    variances = np.array(astuple(_variances(table))) * items.max() / items.min()
     return plan_power(
         difference,
-        variances=_variances(table),
+        variances=Variances(*variances.tolist()),
         systems=len(table.system),
         systems_per_round=None if np.bincount(table.rounds).mean() > len(table.system) / 2 else 1,
         papers_per_rater=1,

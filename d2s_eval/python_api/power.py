@@ -78,7 +78,8 @@ def plan_power(
         systems: How many systems are compared.
         systems_per_round: How many of them a round shows. The default is all.
         items_per_rater: How many rounds each rater does.
-        papers_per_rater: How many papers those rounds come from. With no papers, give the number of rounds.
+        papers_per_rater: How many papers those rounds come from. 0 means unrelated items, as a pilot without
+            papers has.
         ratings_per_item: How many raters judge each output.
         minutes_per_round: How long a round takes.
         max_papers: The papers that you have. The default is enough.
@@ -93,6 +94,7 @@ def plan_power(
         ValueError: A value is impossible, or the pilot gives no variances.
     """
     from d2s_eval.stats import power as planning
+    from d2s_eval.stats.report.measures import measure_of
 
     result = _pilot_result(pilot)
     dimensions = result.get("dimensions", {})
@@ -102,6 +104,10 @@ def plan_power(
     if result and question and question != piloted and {question, piloted} != {"scale", "slider"}:
         asked, had = (_NOUNS.get(kind, f"a {kind}") for kind in (question, piloted))
         raise ValueError(f"The pilot's {dimension!r} is {had}, so it says nothing about {asked}.")
+    if result and difference >= (widest := measure_of(dimensions[dimension]).widest):
+        raise ValueError(f"The pilot's scale spans {widest:g} points, so the difference must be below that.")
+    if not papers_per_rater or (result and not result["n_papers"] and max_papers is None):
+        papers_per_rater = items_per_rater
     plan = planning.plan_power(
         difference,
         question=question or piloted,

@@ -102,6 +102,8 @@ def analyze(
     if not stopping:  # A study's rule may name questions that are in another of its tables.
         _refuse_unknown_questions(difference, parts, questions)
     settings.differences.update(_differences(difference, asked))
+    if not stopping:  # A rule's difference was checked against the study's own scales.
+        _refuse_impossible(settings.differences, asked)
     dimensions: dict[str, Dimension] = {}
     changes: list[Change] = []
     for name, part in asked.items():
@@ -237,6 +239,15 @@ def _differences(
         if name in asked and asked[name].table.is_share and value >= 1:
             raise ValueError(f"For {name!r} the difference is one between shares, so it must be below 1.")
     return {name: float(value) for name, value in difference.items()}
+
+
+def _refuse_impossible(differences: Mapping[str, float], asked: Mapping[str, _Part]) -> None:
+    for name, part in asked.items():
+        if differences.get(name, 0) >= (widest := part.table.widest(name, part.counted)):
+            raise ValueError(
+                f"The scale of {name!r} spans {widest:g} points, so the smallest difference that matters must be "
+                "below that."
+            )
 
 
 def _refuse_unknown_questions(

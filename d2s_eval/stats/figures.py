@@ -104,9 +104,10 @@ def _means(result: RatingsResult, name: Names) -> Figure:
             colour = SYSTEM_COLOURS[result["systems"].index(row["system"]) % len(SYSTEM_COLOURS)]
             draw_interval(axes, place, row, "#222222", 1.2)
             axes.plot(mean, place, "o", color=colour, markeredgecolor="#222222", markeredgewidth=0.6)
-            axes.annotate(
+            label = axes.annotate(
                 measure.value(mean), (mean, place), (0, 5), textcoords="offset points", ha="center", size=7.5
             )
+            label.set_bbox({"facecolor": "white", "edgecolor": "none", "pad": 0.3})  # Over any line.
         axes.set_ylim(len(means) - 0.5, -0.7)
         axes.set_xlabel(wrap(measure.name[0].upper() + measure.name[1:], 32))
         if measure.is_share:

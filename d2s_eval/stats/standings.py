@@ -53,6 +53,15 @@ def lowest_first(standings: list[Standing]) -> list[Standing]:
     return sorted(standings, key=lambda row: (round(row["estimate"] or 0, 8), row["system"]))
 
 
+def _item_penalty(scores: Scores) -> float:
+    """Return 1, or less where items explain over nine tenths of the variance. Easy items would else lift a system."""
+    item, spare = scores.item.codes, len(scores) - len(scores.item)
+    if not spare or not np.ptp(scores.value):
+        return 1.0
+    within = scores.value - (np.bincount(item, scores.value) / np.bincount(item))[item]
+    return float(np.clip(10 * (within @ within) / spare / scores.value.var(), 1e-6, 1))
+
+
 def penalised_means(scores: Scores) -> list[Mean]:
     """Estimate the means by least squares, with a ridge penalty of 1 on the effects of rater and item.
 
@@ -63,7 +72,8 @@ def penalised_means(scores: Scores) -> list[Mean]:
     factors = scores.system, scores.rater, scores.item
     design = sparse.hstack([indicator(factor.codes) for factor in factors], format="csr")
     columns = np.arange(design.shape[1])
-    normal = design.T @ design + sparse.diags_array((columns >= k).astype(float))
+    ridge = np.repeat([0, 1, _item_penalty(scores)], list(map(len, factors)))
+    normal = design.T @ design + sparse.diags_array(ridge)
     preconditioner = sparse.diags_array(1 / normal.diagonal())
 
     def weights_of(system: int) -> Floats:

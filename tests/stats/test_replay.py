@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.replay.__main__ import main
 from benchmarks.replay.resampling import draw
+from benchmarks.replay.studies import plan_for
 from benchmarks.simulated_studies import simulate
 from d2s_eval.stats.frames import read_scores
 from d2s_eval.stats.power import Variances
@@ -53,3 +54,19 @@ def test_squality_is_replayed_at_a_saving(shared, capsys):
     result = replayed(capsys, shared / "statistics" / "real_squality.csv", "--difference", 8, "--studies", 18)
     assert result["saving"] > 2
     assert set(result["questions"]) == {"correctness", "selection", "overall"}
+
+
+def test_a_system_that_lacks_items_makes_the_plan_larger():
+    ratings = simulate(0, **PANEL)
+    gappy = ratings[(ratings.system != "s01") | (ratings.paper.rank(method="dense") <= 10)]
+    whole, part = (
+        plan_for(read_scores(each, "score", "ratings"), 0.5, 2).needed for each in (ratings, gappy)
+    )
+    assert part.papers > 3 * whole.papers
+
+
+def test_columns_can_be_named(tmp_path, capsys):
+    simulate(0, **PANEL).rename(columns={"rater": "Who"}).to_csv(path := tmp_path / "odd.csv", index=False)
+    with pytest.raises(SystemExit, match="--column rater="):
+        main([str(path), "--difference", "1"])
+    assert replayed(capsys, path, "--difference", 1, "--studies", 1, "--column", "rater=Who")["studies"] == 1

@@ -48,7 +48,7 @@ def test_where_items_run_out_more_of_them_are_repeated():
     assert staged.ratings_per_repeated_item >= 3
 
 
-@pytest.mark.parametrize("difference", [0.6, 1, 5])
+@pytest.mark.parametrize("difference", [0.6, 1, 4.9])
 def test_a_small_study_gets_fewer_stages(difference):
     ends = (0, *plan_power(difference).staged.ends)
     assert 2 <= len(ends) < 10

@@ -185,7 +185,7 @@ def test_each_dimension_is_drawn_in_its_own_order():
             "No item is shared by two systems.",
             "give all the outputs for one input the same",
         ),
-        ("two_raters", "No verdict about new raters and new papers could be reached", "Add raters."),
+        ("two_raters", "The verdicts are for these raters only. No verdict about new raters", "Add raters."),
         (
             "one_paper",
             "No verdict about new raters and new papers could be reached",

@@ -33,21 +33,20 @@ def test_equal_estimates_share_a_place():
     both = pd.concat([scores(rows), scores(rows).assign(dimension="other")])
     table = blocks(analyze(both, mixed=False), Table)[0]
     assert [row[:2] for row in table.rows] == [
-        ["1", "a: 2.50 [1–3] a and b: 2.50 [1–3] a (tied)"],
-        ["3", "c: 1.50 [1–3] a"],
+        ["1", "a and b: 2.50 (rank\N{NBSP}1–3,\N{NBSP}a), tied"],
+        ["3", "c: 1.50 (rank\N{NBSP}1–3,\N{NBSP}a)"],
     ]
 
 
-@pytest.mark.parametrize("is_balanced", [True, False])
-def test_a_gap_that_is_not_the_standings_says_so(is_balanced):
+@pytest.mark.parametrize(("growth", "is_remarked"), [(1, False), (1.2, True)])
+def test_a_gap_that_is_far_from_the_standings_says_so(growth, is_remarked):
     rows = [(r, i, s, 1 + (s == "a") * (2 + r % 2 + i % 2)) for r in range(6) for i in range(4) for s in "ab"]
-    result = analyze(scores(rows if is_balanced else rows[:8] + rows[14:]), mixed=False)
+    result = analyze(scores(rows[:8] + rows[14:]), mixed=False)
+    only(result)["standings"][0]["estimate"] *= growth
     first, second = (row["estimate"] for row in only(result)["standings"])
     (verdict,) = blocks(result, Verdicts)[0].items
     assert verdict.outcome == "these_raters"
-    assert (
-        f"the standings are another, and differ by {first - second:.2f}." in verdict.detail
-    ) != is_balanced
+    assert (f"put the gap at {first - second:.2f}." in verdict.detail) == is_remarked
 
 
 @pytest.mark.parametrize("positions", [(1, 1), (1, 2)])

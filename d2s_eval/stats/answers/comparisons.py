@@ -27,7 +27,7 @@ class HeadToHead(Answers):
     position: Floats
 
     def summarise(self, name: str, rows: Mask) -> HeadToHeadDimension:
-        meetings, sides = self._meetings(rows)
+        meetings, sides = self.meetings(rows)
         model = BradleyTerry(meetings)
         judging = self.judging(name, rows)
         if not model.errors:  # Pairs are then judged by their lead in wins.
@@ -85,13 +85,13 @@ class HeadToHead(Answers):
         }
 
     def pairs(self, name: str, rows: Mask) -> Pairs:
-        return BradleyTerry(self._meetings(rows)[0]).pairs()
+        return BradleyTerry(self.meetings(rows)[0]).pairs()
 
     def margin(self, difference: float | None) -> float | None:
         """Turn a lead in the share of wins, where 0.2 is 60% against 40%, into log odds."""
         return difference and 2 * math.atanh(difference)
 
-    def _meetings(self, rows: Mask) -> tuple[Meetings, Codes]:
+    def meetings(self, rows: Mask) -> tuple[Meetings, Codes]:
         """Return the head-to-head results, and the table's row behind each of their sides."""
         first, second = self._meet(rows)
         sides = np.concatenate([first, second])

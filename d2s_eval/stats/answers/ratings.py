@@ -1,5 +1,6 @@
 """Scores on a scale or a slider."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
@@ -19,6 +20,7 @@ from d2s_eval.stats.schema import PairVerdict, Repeats, Scale, ScoreDimension, S
 from d2s_eval.stats.standings import lowest_first
 
 BINS = 10
+_USUAL_WIDTH = 4  # Of a scale from 1 to 5.
 _BOUNDED = ("estimate", "mean", "ci_low", "ci_high", "morey_ci_low", "morey_ci_high")
 
 Found = TypeVar("Found")
@@ -85,6 +87,14 @@ class Ratings(Answers):
         values = self.scores.value[rows]
         is_fine = not self._scale_of(name, values)["points"] and np.ptp(values) > 0
         return "slider" if is_fine or "range" in self.settings.of(name) else "scale"
+
+    def widest(self, name: str, rows: Mask) -> float:
+        values = self.scores.value[rows]
+        if self._labels(name) or "range" in self.settings.of(name):
+            return float(np.ptp(self._ends(name, values)))
+        # An undeclared scale may reach further than its scores do.
+        points = self._scale_of(name, values)["points"]
+        return max(_USUAL_WIDTH, points[-1] - points[0]) if points else math.inf
 
     def pairs(self, name: str, rows: Mask) -> Pairs:
         return pair_errors(self.scores.where(rows))

@@ -1,5 +1,6 @@
 """What every long table of answers has in common."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -57,15 +58,17 @@ class Answers(ABC):
         """Name the kind of unit that a question's differences are in."""
         return self.what
 
+    def widest(self, name: str, rows: Mask) -> float:
+        """Return the most that two systems can differ by."""
+        return math.inf
+
     def looks(self, name: str, rows: Mask) -> list[Pairs]:
-        """Estimate the pairs from the first stage, from the first two, and so on to the last that has answers."""
+        """Estimate the pairs from the first stage, from the first two, and so on. An excluded stage counts."""
         frames.require_columns(self.frame, ["stage"], self.what)
         stage = self.optional_numbers("stage")
-        self.refuse(
-            rows & ~np.isin(stage, range(1, MAX_STAGES + 1)),
-            f"the stage is not a whole number from 1 to {MAX_STAGES}",
-        )
-        so_far = (rows & (stage <= last) for last in range(1, int(stage[rows].max()) + 1))
+        is_stage = np.isin(stage, range(1, MAX_STAGES + 1))
+        self.refuse(rows & ~is_stage, f"the stage is not a whole number from 1 to {MAX_STAGES}")
+        so_far = (rows & (stage <= last) for last in range(1, int(stage[is_stage].max()) + 1))
         return [self.pairs(name, own) if own.any() else {} for own in so_far]
 
     def margin(self, difference: float | None) -> float | None:

@@ -26,10 +26,19 @@ from d2s_eval.stats.report.wording import (
 from d2s_eval.stats.schema import Anova, Dimension, ScoreDimension, WithinRounds
 from d2s_eval.wording import counted
 
+IGNORES_STOPPING = (
+    "The methods below treat the study as one of fixed size, so their intervals are too narrow and their p values "
+    "too small. Quote the verdicts' own."
+)
+
 
 def dimension_sections(slug: str, title: str, data: Dimension, name: Names) -> list[Section]:
     title, pairs = capitalized(title), len(data["verdicts"])
     analyses, details = map(list, _analyses(slug, title, data, name))
+    if data["stopping"]:
+        for each in (analyses, details):
+            if (first := next(filter(_is_about_pairs, each), None)) is not None:
+                each.insert(each.index(first), Paragraph(IGNORES_STOPPING))
     ordinal = [Paragraph(text)] if (text := ordinal_summary(data)) else []
     blocks: list[Block]
     if pairs > MOST_PAIRS_IN_FULL:
@@ -150,6 +159,8 @@ def _paper_method(title: str, data: ScoreDimension, name: Names) -> Iterator[Blo
             f"Dropped from this method for not having rated every system: {listing(data['dropped'])}. "
             f"That leaves {counted(data['n'], 'rater')}."
         )
+        if data["stopping"]:
+            yield Paragraph("Raters of later stages lack any system that the stopping rule had retired.")
     if data["means"]:
         yield Table(
             f"{title}: complete-rater means, of the {counted(data['n'], 'rater')} who rated every system",

@@ -23,12 +23,14 @@ def needs_cell(needs: Needs | None, data: Sources) -> str:
     return f"at least {more}" if needs["is_minimum"] else more
 
 
-def needs_sentence(needs: Needs, data: Sources) -> str:
+def needs_sentence(needs: Needs, data: Dimension) -> str:
     if needs["more_sources"] is None:
         return f"A gap this small would not be settled by {MOST_GROWTH} times the raters and {source_noun(data)}s."
     if needs["is_minimum"]:
-        return f"{_limit(needs, data)}: it takes at least {more_phrase(needs, data)}."
-    return f"{_limit(needs, data)}: about {more_phrase(needs, data)} would probably settle it."
+        return f"{_limit(needs, data)}: it takes at least {more_phrase(needs, data)} even to test it, and likely more."
+    return (
+        f"{_limit(needs, data)}: about {more_phrase(needs, data)} would probably settle it{_as_what(data)}."
+    )
 
 
 def needs_summary(data: Dimension) -> str:
@@ -49,12 +51,16 @@ def needs_summary(data: Dimension) -> str:
     if len(data["verdicts"]) == 1 or middle["is_minimum"]:
         return needs_sentence(middle, data)
     if len(found) == 1:
-        pairs = "the one that does not hold yet" if shown else "the open pair"
+        pairs = "the one that holds in part" if shown else "the open pair"
     else:
-        pairs = f"half of the {len(found)} {'that do not hold yet' if shown else 'open pairs'}"
+        pairs = f"half of the {len(found)} {'that hold in part' if shown else 'open pairs'}"
     if middle["more_sources"] is None:
         return f"Even {MOST_GROWTH} times the study would not settle {pairs}."
-    return f"{_limit(middle, data)}: about {more_phrase(middle, data)} would settle {pairs}."
+    return f"{_limit(middle, data)}: about {more_phrase(middle, data)} would settle {pairs}{_as_what(data)}."
+
+
+def _as_what(data: Dimension) -> str:
+    return ", as different or as equivalent" if data["difference"] else ""
 
 
 def _limit(needs: Needs, data: Sources) -> str:

@@ -49,8 +49,8 @@ def notices(result: RatingsResult, name: Names) -> Iterator[Notice]:
         )
     if result["n_items"] == 1 and len(result["systems"]) > 1:
         yield Notice(
-            "There is one item, or the table holds each rater's means, so nothing can be said about new items. "
-            "For that, give each rating with its item."
+            "There is one item, so nothing can be said about new items. That takes ratings of at least 3, each "
+            "given with its item."
         )
     source = source_noun(result)
     for reason, (cause, remedy) in UNTESTED.items():
@@ -58,6 +58,9 @@ def notices(result: RatingsResult, name: Names) -> Iterator[Notice]:
             continue
         if pairs := _pairs_with(result, name, "untested", reason):
             opening = f"No verdict about new raters and new {source}s could be reached for {pairs}"
+            if reason == "too_few_raters" and result["n_raters"] < FEWEST_TO_GENERALISE:
+                panel = "this rater" if result["n_raters"] == 1 else "these raters"
+                opening = f"The verdicts are for {panel} only. {opening}"
             yield Notice(f"{opening}: {cause.format(source=source)}. {remedy.format(source=source)}")
 
 

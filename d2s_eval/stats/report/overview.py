@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from d2s_eval.stats.blocks import Block, Figure, Paragraph, Section, Table
+from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
+from d2s_eval.stats.report.judges import judges_at_a_glance
 from d2s_eval.stats.report.measures import (
     has_only_ratings,
     has_only_scores,
@@ -25,6 +27,7 @@ from d2s_eval.stats.report.verdicts import (
     MOST_PAIRS_IN_FULL,
     NOT_SHOWN,
     direction,
+    margin_phrase,
     short_verdict,
 )
 from d2s_eval.stats.report.wording import UNDEFINED, Names, capitalized, listing, source_noun, these
@@ -76,6 +79,7 @@ def overview_section(result: RatingsResult, name: Names) -> Section:
             Paragraph(f"{verdicts_title(title, data)}: {tally(data)}") for title, data in judged.items()
         ]
         blocks += [*_glance(result, name), Paragraph(" ".join(_key(result)))]
+    blocks += judges_at_a_glance(result)
     return Section("overview", "Overview", [*blocks, Paragraph(" ".join(notes)), *_figures(result, name)])
 
 
@@ -88,20 +92,27 @@ def _key(result: RatingsResult) -> Iterator[str]:
             f"Ranks and groups count the differences shown for new {source}s: systems that share a letter were not "
             "told apart."
         )
-    yield f"“Holds” means that the difference is expected with new raters and new {source}s."
+    if result["n_raters"] >= FEWEST_TO_GENERALISE:
+        yield f"“Holds” means that the difference is expected with new raters and new {source}s."
     if "these_raters" in outcomes:
         panel = "this rater" if result["n_raters"] == 1 else "these raters"
         yield f"“For {panel}” means that it is expected on new {source}s, from the same panel only."
+    if "equivalent" in outcomes:
+        yield "“Equivalent” means that any difference was shown to be less than the smallest that matters."
     if "these_only" in outcomes:
         yield f"“On {these(result)}” means that other raters would agree about {these(result)}, and no more."
     yield "“Not shown” does not mean that the systems are equal."
     without = [title for title, data in dimensions.items() if data["difference"] is None]
+    if (margins := {margin_phrase(data) for data in dimensions.values() if data["difference"]}) and (
+        "equivalent" not in outcomes
+    ):
+        yield f"No pair was shown to be equivalent within {' or '.join(sorted(margins))}."
     if len(without) < len(dimensions) and without:
         yield f"No smallest difference that matters applies to {listing(without)}, so no pair is “equivalent” there."
     elif without and "not_shown" in outcomes:
         yield "To test that, give the smallest difference that matters."
     if stopping := next((data["stopping"] for data in dimensions.values() if data["stopping"]), None):
-        yield f"{stopping_sentence(stopping)} The standings' intervals do not allow for the stopping."
+        yield f"{stopping_sentence(stopping)} No other interval or test does, so quote those of the verdicts."
 
 
 def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:

@@ -81,19 +81,27 @@ def _by_place(data: Dimension, name: Names) -> Iterator[str]:
     """Say who is in each place. Equal estimates share a place, and the places that they pass over are empty."""
     measure, ranks = measure_of(data), {rank["system"]: rank for rank in data["ranks"]}
 
-    def entry(row: Standing) -> str:
-        text = f"{name(row['system'])}: {measure.value(shown_value(row))}"
+    def figures(row: Standing) -> str:
+        text = measure.value(shown_value(row))
         if measure is PENALTY:
             text += f" (plain mean {number(row['raw'])})"
         rank = ranks[row["system"]]
-        return f"{text} [{rank_range(rank)}] {rank['groups']}" if data["verdicts"] else text
+        return (
+            f"{text} (rank\N{NBSP}{rank_range(rank)},\N{NBSP}{rank['groups']})" if data["verdicts"] else text
+        )
+
+    def entry(rows: Iterable[Standing]) -> str:
+        return "; ".join(
+            f"{listing(name(row['system']) for row in alike)}: {text}"
+            for text, alike in groupby(rows, figures)
+        )
 
     if len(data["standings"]) > MOST_SYSTEMS_IN_A_CELL:  # The ranges of ranks show any tie.
-        yield from map(entry, data["standings"])
+        yield from (entry([row]) for row in data["standings"])
         return
     for _, equals in groupby(data["standings"], lambda row: round(shown_value(row), 8)):
-        first, *rest = map(entry, equals)
-        yield f"{listing([first, *rest])} (tied)" if rest else first
+        first, *rest = equals
+        yield f"{entry([first, *rest])}, tied" if rest else entry([first])
         yield from ("" for _ in rest)
 
 
@@ -111,7 +119,7 @@ def standings_at_a_glance(result: RatingsResult, name: Names) -> Iterator[Table]
         caption = "Standings"
         titles = [f"{capitalized(title)}: {measure_of(data).name}" for title, data in dimensions.items()]
     if len(result["systems"]) > 1:
-        caption += ", then [the range of ranks] and groups"
+        caption += ". Systems that share a letter were not told apart"
     if len(dimensions) > MOST_QUESTIONS_ACROSS and len(result["systems"]) <= MOST_SYSTEMS_IN_A_CELL:
         rows = [[title, "; ".join(filter(None, cells))] for title, cells in zip(titles, columns, strict=True)]
         yield Table(caption, ["Question", "From first to last"], rows, 2)
@@ -185,7 +193,7 @@ def interval_meaning(data: Comparison) -> str:
         return "There are too few ratings for intervals."
     if data["n_raters_total"] == 1:
         return clustered_intervals(data)
-    over = f"raters and {source_noun(data)}s"
+    over = "raters" if data["n_items"] == 1 else f"raters and {source_noun(data)}s"
     if not data["within_rounds"]:
         return f"Intervals are over {over}."
     if model_of(data)["status"] != "ok":

@@ -21,6 +21,7 @@ from d2s_eval.wording import counted
 MOST_PAIRS_IN_FULL = 10  # With more pairs, a table takes the place of each verdict's sentences.
 MOST_PAIRS_DRAWN = 66  # With more, no figure or method's table lists every pair.
 NOT_SHOWN = "Not shown"
+_SAME_GAP = 0.05  # Two estimates within this share of each other need no remark.
 NO_MODEL = {
     "skipped": "the mixed model was not run",
     "skipped_zero_error_variance": "every rater shows exactly the same differences, which leaves no error "
@@ -53,10 +54,13 @@ def scope(data: Size, outcome: Outcome) -> str:
     return f"for {panel_of(data)}" if outcome == "these_raters" else f"on {these(data)}"
 
 
-def short_verdict(outcome: Outcome, better: str, measure: Measure, data: Size) -> str:
+def short_verdict(outcome: Outcome, better: str, measure: Measure, data: Dimension) -> str:
     if outcome in DIFFERENT:
         return f"{better} {measure.short}: {scope(data, outcome)}"
-    return "Equivalent" if outcome == "equivalent" else NOT_SHOWN
+    if outcome != "equivalent":
+        return NOT_SHOWN
+    is_general = all(_is_equivalent_in_general(v, data) for v in data["verdicts"] if v["outcome"] == outcome)
+    return "Equivalent" if is_general else f"Equivalent for {panel_of(data)}"
 
 
 def margin_phrase(data: Dimension) -> str:
@@ -69,12 +73,14 @@ def margin_phrase(data: Dimension) -> str:
 
 def equivalent_for(verdict: PairVerdict, data: Dimension) -> str:
     """Say for whom a pair is equivalent."""
-    if test := verdict["equivalence"]:
-        is_general = test["raters"] == "new"
-    else:
-        is_general = bool(data["stopping"] and data["stopping"]["claim"] == "holds")
-    source = source_noun(data)
+    is_general, source = _is_equivalent_in_general(verdict, data), source_noun(data)
     return f"for new raters and new {source}s" if is_general else f"on new {source}s, for {panel_of(data)}"
+
+
+def _is_equivalent_in_general(verdict: PairVerdict, data: Dimension) -> bool:
+    if test := verdict["equivalence"]:
+        return test["raters"] == "new"
+    return bool(data["stopping"] and data["stopping"]["claim"] == "holds")
 
 
 def describe_verdict(verdict: PairVerdict, dimension: Dimension, name: Names, measure: Measure) -> Verdict:
@@ -97,13 +103,13 @@ def _finding(verdict: PairVerdict, data: Dimension, name: Names, measure: Measur
     finding = measure.finding.format(better=better, worse=worse)
     pair = f"{name(verdict['a'])} and {name(verdict['b'])}"
 
-    def still_possible(opening: str, test: Estimate, level: str = "95% CI") -> str:
+    def still_possible(opening: str, test: Estimate, basis: str = "") -> str:
         low, high = test["ci_low"], test["ci_high"]
         leads = (-low, high) if measure.lower_is_better else (high, -low)
         return (
             f"{opening}, anything from {name(verdict['a'])} {measure.ahead} by {measure.gap(leads[0])} "
             f"{measure.unit} to {name(verdict['b'])} {measure.ahead} by {measure.gap(leads[1])} is still possible "
-            f"({level}, {p_value(test['p'])})."
+            f"({basis or '95% CI, ' + p_value(test['p'])})."
         )
 
     def lead(test: Estimate) -> str:
@@ -125,9 +131,10 @@ def _finding(verdict: PairVerdict, data: Dimension, name: Names, measure: Measur
             yield still_possible("For new raters", general)
     elif outcome == "equivalent":
         yield f"{pair} are equivalent: they differ by less than {margin_phrase(data)}, {equivalent_for(verdict, data)}."
-        if test:
-            level = "two one-sided tests" if verdict["equivalence"] else "95% CI"
-            yield still_possible("Within that", test, level)
+        if test and verdict["equivalence"]:
+            yield still_possible("Within that", test, f"two one-sided tests, {p_value(test['p'])}")
+        elif test:  # A stopping rule's interval is two-sided, and so can reach past the margin.
+            yield still_possible("By the wider, two-sided interval", test, "95% CI")
     elif on_these and outcome == "these_only":
         where = f"on {these(data)}"
         yield (
@@ -155,9 +162,9 @@ def _size(verdict: PairVerdict, data: Dimension, name: Names, measure: Measure) 
     better, _, sign = direction(verdict, name, measure)
     if measure == measure_of(data):
         values = {row["system"]: shown_value(row) for row in data["standings"]}
-        overall = measure.gap(abs(values[verdict["a"]] - values[verdict["b"]]))
-        if overall != measure.gap(abs(verdict["estimate"])):
-            yield f"That gap is this test's own estimate; the standings are another, and differ by {overall}."
+        overall, own = abs(values[verdict["a"]] - values[verdict["b"]]), abs(verdict["estimate"])
+        if measure.gap(overall) != measure.gap(own) and abs(overall - own) > _SAME_GAP * own:
+            yield f"The standings weigh the answers differently, and put the gap at {measure.gap(overall)}."
     if effect := verdict["effect"]:
         if effect["d"] is not None:
             yield f"Cohen's {effect_symbol(data)} = {number(abs(effect['d']))}."

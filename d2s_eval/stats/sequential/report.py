@@ -22,8 +22,8 @@ def stopping_sentence(stopping: Data) -> str:
     """Describe the `stopping` of a question's result."""
     return (
         f"The study ran {stopping['stages_run']} of {counted(len(stopping['looks']), 'planned stage')}, under a "
-        f"group-sequential rule with {SPENDING_NAMES[stopping['spending']]}. The pairs’ intervals, p values and "
-        "verdicts allow for every look. A difference that was settled early tends to be overestimated."
+        f"group-sequential rule with {SPENDING_NAMES[stopping['spending']]}. The verdicts, with their intervals "
+        "and p values, allow for every look. A difference that was settled early tends to be overestimated."
     )
 
 
@@ -33,8 +33,14 @@ def stages_section(staged: "StagedPlan", fixed: "StudySize | None") -> Section:
     answer = (
         f"In {counted(len(staged.ends), 'stage')}, the same power takes at most {greatest.raters:,} raters and "
         f"{greatest.items:,} items{papers}, which is {number(greatest.rater_hours, 1)} rater-hours. "
-        f"Expect to spend {number(staged.expected.rater_hours, 1)}, since systems retire once their pairs are settled."
     )
+    if len(staged.ends) > 1:
+        answer += (
+            f"Expect to spend {number(staged.expected.rater_hours, 1)}, since systems retire once settled. "
+        )
+        answer += f"In the study’s design, set the budget to {staged.ends[-1]:,} places."
+    else:
+        answer += "One stage cannot stop early, so run it as a fixed study."
     costs: list[tuple[str, Cost | StudySize]] = [
         ("Stages, expected", staged.expected),
         ("Stages, if the systems are far apart", staged.if_far_apart),

@@ -121,7 +121,7 @@ def _subsets_for(design: Design, random: Random) -> Pairs | Subsets | None:
     # A choice tells only about the two that it is between, so there the pairs are evened out first.
     if design.round_size == 2 and any(each.about == "round" for each in design.questions):
         return Pairs(random, design.anchor_system)
-    return Subsets(design.round_size, random, design.anchor_system)
+    return Subsets(design.round_size, design.systems, random, design.anchor_system)
 
 
 class _Writers(Resumable):

@@ -36,7 +36,7 @@ def restored(fresh: Any, data: Any) -> Any:
         case dict():
             for key, each in ((_tuples(key), each) for key, each in data):
                 fresh[key] = restored(fresh[key] if isinstance(fresh, defaultdict) else None, each)
-        case [Resumable(), *_]:
+        case [Resumable() | list(), *_]:
             return [restored(*pair) for pair in zip(fresh, data, strict=True)]
         case list() | set():
             return type(fresh)(map(_tuples, data))

@@ -4,24 +4,23 @@ An exact incomplete block design exists only for certain sizes, and is balanced 
 place is instead chosen to even out the counts that the places before it left.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from itertools import product
+from itertools import permutations
+from operator import add
 from random import Random
+from typing import TYPE_CHECKING
 
 from d2s_eval.design.resuming import Resumable
 from d2s_eval.design.sampling import Candidate
 
+if TYPE_CHECKING:
+    from d2s_eval.design.trading import Casting
+
 ITEM_WEIGHT = 2  # An item comes up only a few times, while a pair that falls behind soon catches up.
-REACH = 8  # A round trades with this many later ones, so that long places take no longer for each round.
-
-
-@dataclass(frozen=True)
-class _Round:
-    item: Candidate
-    systems: list[str]
-    weight: int  # Of having been on this item before. Below 0, the same systems are preferred.
+ORDERING_PASSES = 3
+# One number ranks the systems' claims to a slot: each of these outweighs any count of the kinds after it.
+OWED, SEEN, SHOWN = -(1 << 72), 1 << 48, 1 << 24
 
 
 class Subsets(Resumable):
@@ -29,88 +28,77 @@ class Subsets(Resumable):
 
     state = ("_shown", "_on_item", "_met", "_stood")
 
-    def __init__(self, size: int, random: Random, anchor: str = "") -> None:
-        self._size, self._random, self._anchor = size, random, anchor
-        self._shown: Counter[str] = Counter()
-        self._on_item: defaultdict[int, Counter[str]] = defaultdict(Counter)
-        self._met: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
-        self._stood: Counter[tuple[str, int, int]] = Counter()  # By system, size of round and position.
+    def __init__(self, size: int, systems: Sequence[str], random: Random, anchor: str = "") -> None:
+        self._size, self._systems, self._random = size, sorted(systems), random
+        self._numbers = {system: number for number, system in enumerate(self._systems)}
+        self._anchor = self._numbers.get(anchor)
+        self._shown = self._zeros()
+        self._on_item: defaultdict[int, list[int]] = defaultdict(self._zeros)
+        self._met = [self._zeros() for _ in systems]
+        # By size of round, and then by position.
+        self._stood = [[self._zeros() for _ in range(slots)] for slots in range(size + 1)]
+
+    def _zeros(self) -> list[int]:
+        """Start a count for each system."""
+        return [0] * len(self._systems)
 
     def draw(self, items: Sequence[Candidate], repeated: Collection[int] = ()) -> list[tuple[str, ...]]:
         """Draw the systems for each of one rater's items, in the order shown.
 
         The `repeated` items are there to measure agreement, so they lean towards the outputs that they showed before.
         """
-        rounds = [_Round(item, [], -ITEM_WEIGHT if item.id in repeated else ITEM_WEIGHT) for item in items]
-        seen: Counter[str] = Counter()
-        for each in sorted(rounds, key=lambda each: len(each.item.writers)):  # The least choice goes first.
-            self._fill(each, seen)
-        neighbours = [(one, other) for n, one in enumerate(rounds, 1) for other in rounds[n : n + REACH]]
-        while sum(self._trade(one, other) for one, other in neighbours):
-            pass
-        return self._order([each.systems for each in rounds])
+        from d2s_eval.design.trading import Casting, trade  # Imported here, since NumPy is slow to load.
 
-    def _fill(self, round_: _Round, seen: Counter[str]) -> None:
-        def claim(system: str) -> tuple[int, ...]:
-            is_owed = system == self._anchor and not seen[system]
-            return not is_owed, seen[system], self._shown[system], self._crowding(system, round_)
+        rounds = [
+            Casting(
+                sorted(map(self._numbers.__getitem__, item.writers)),
+                self._on_item[item.id],
+                -ITEM_WEIGHT if item.id in repeated else ITEM_WEIGHT,
+                [],
+            )
+            for item in items
+        ]
+        self._fill(sorted(rounds, key=lambda each: len(each.eligible)))  # The least choice goes first.
+        trade(rounds, self._met, self._size)
+        orders = self._order([each.systems for each in rounds])
+        return [tuple([self._systems[system] for system in order]) for order in orders]
 
-        waiting = self._random.sample(sorted(round_.item.writers), len(round_.item.writers))
-        while waiting and len(round_.systems) < self._size:
-            system = min(waiting, key=claim)
-            waiting.remove(system)
-            round_.systems.append(system)
-            self._count(system, round_, 1)
-            seen[system] += 1
+    def _fill(self, rounds: Sequence["Casting"]) -> None:
+        """Give each slot to the system with the lowest load. The last tie goes by its item's and pairs' counts."""
+        loads, met, owed = [count * SHOWN for count in self._shown], self._met, self._anchor
+        if owed is not None:
+            loads[owed] += OWED
+        for round_ in rounds:
+            waiting, weight = self._random.sample(round_.eligible, len(round_.eligible)), round_.weight
+            claims = [load + weight * count for load, count in zip(loads, round_.on_item, strict=True)]
+            for _ in range(min(self._size, len(waiting))):
+                system = min(waiting, key=claims.__getitem__)
+                waiting.remove(system)
+                round_.systems.append(system)
+                round_.on_item[system] += 1
+                self._shown[system] += 1
+                loads[system] += SEEN + SHOWN
+                claims = [*map(add, claims, met[system])]
+            for one, other in permutations(round_.systems, 2):
+                met[one][other] += 1
+            if owed is not None and owed in round_.systems:
+                loads[owed] -= OWED
+                owed = None
 
-    def _trade(self, one: _Round, other: _Round) -> bool:
-        """Swap a system of each round, if that lowers the sum of the squared counts of items and pairs."""
-        giving, taking = (
-            [system for system in a.systems if system not in b.systems and system in b.item.writers]
-            for a, b in ((one, other), (other, one))
-        )
-        if not (giving and taking):
-            return False
-        relief = {s: self._crowding(s, one) - self._crowding(s, other) for s in (*giving, *taking)}
-        # What the two would add to the counts themselves, in their new rounds.
-        toll = one.weight + other.weight + 2 * (len(set(one.systems) - set(other.systems)) - 1)
-        for given, taken in product(giving, taking):
-            if relief[given] - relief[taken] + 2 * self._met[given][taken] > toll:
-                self._replace(given, taken, one)
-                self._replace(taken, given, other)
-                return True
-        return False
-
-    def _crowding(self, system: str, round_: _Round) -> int:
-        """Count how often the system has been on this round's item, and beside this round's systems."""
-        on_item = self._on_item[round_.item.id].get(system, 0)
-        return round_.weight * on_item + sum(map(self._met[system].__getitem__, round_.systems))
-
-    def _replace(self, old: str, new: str, round_: _Round) -> None:
-        self._count(old, round_, -1)
-        round_.systems[round_.systems.index(old)] = new
-        self._count(new, round_, 1)
-
-    def _count(self, system: str, round_: _Round, change: int) -> None:
-        self._shown[system] += change
-        self._on_item[round_.item.id][system] += change
-        for rival in round_.systems:
-            if rival != system:
-                self._met[system][rival] += change
-                self._met[rival][system] += change
-
-    def _order(self, subsets: list[list[str]]) -> list[tuple[str, ...]]:
+    def _order(self, subsets: list[list[int]]) -> list[list[int]]:
         """Give each round the order that has been used least, and then order it again, knowing the others'."""
         from scipy.optimize import linear_sum_assignment  # Imported here, since SciPy is slow to load.
 
-        orders: list[tuple[str, ...]] = [()] * len(subsets)
-        for _, (number, systems) in product(range(3), enumerate(subsets)):
+        orders: list[list[int]] = [[] for _ in subsets]
+        random = self._random.random
+        for systems, order in [*zip(subsets, orders, strict=True)] * ORDERING_PASSES:
             size = len(systems)
-            self._stood.subtract((system, size, n) for n, system in enumerate(orders[number]))
+            stood = self._stood[size]
+            for position, system in enumerate(order):
+                stood[position][system] -= 1
             # The random part only breaks ties.
-            costs = [
-                [self._stood[s, size, n] + self._random.random() / size for s in systems] for n in range(size)
-            ]
-            orders[number] = tuple(systems[index] for index in linear_sum_assignment(costs)[1])
-            self._stood.update((system, size, n) for n, system in enumerate(orders[number]))
+            costs = [[counts[system] + random() / size for system in systems] for counts in stood]
+            order[:] = [systems[index] for index in linear_sum_assignment(costs)[1].tolist()]
+            for position, system in enumerate(order):
+                stood[position][system] += 1
         return orders

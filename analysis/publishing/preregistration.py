@@ -23,7 +23,7 @@ from d2s_eval.design.protocol import Design
 from d2s_eval.design.quality import attention_failures_allowed
 from d2s_eval.errors import Refusal
 from d2s_eval.identifiers.names import find
-from d2s_eval.stats.sequential.report import SPENDING_NAMES
+from d2s_eval.stats.report.stopping import SPENDING_NAMES
 from d2s_eval.stats.sequential.rule import SPENDING
 from generation.models import SystemVersion
 

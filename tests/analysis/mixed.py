@@ -15,11 +15,11 @@ SETTINGS = {
 
 
 def every_question(outputs):
-    """Return a question of each type that a round of so many outputs can ask."""
+    """Return a question of each type that a round of so many outputs can ask, of items that have no quiz."""
     return [
         question(kind, **SETTINGS.get(kind, {}))
         for kind, each in question_types().items()
-        if each.fewest_outputs <= outputs <= (each.most_outputs or outputs)
+        if each.fewest_outputs <= outputs <= (each.most_outputs or outputs) and not each.asks_item_questions
     ]
 
 

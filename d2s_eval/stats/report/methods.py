@@ -9,11 +9,11 @@ from d2s_eval.stats.report.options import options_methods
 from d2s_eval.stats.report.overview import study_size
 from d2s_eval.stats.report.spans import spans_methods
 from d2s_eval.stats.report.standings import adjustment
+from d2s_eval.stats.report.stopping import SPENDING_NAMES
 from d2s_eval.stats.report.subsets import has_subsets, model_of, modelled
 from d2s_eval.stats.report.verdicts import margin_phrase
 from d2s_eval.stats.report.wording import Data, Names, listing, source_noun
 from d2s_eval.stats.schema import RatingsResult
-from d2s_eval.stats.sequential.report import SPENDING_NAMES
 from d2s_eval.wording import counted
 
 COMPARING = {

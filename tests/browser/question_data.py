@@ -27,15 +27,16 @@ def question(kind):
 
 
 def asking_studies(workspace):
-    def study(name, kinds, outputs, text=None):
+    def study(name, kinds, outputs, text=None, **design):
         rows = make_rows(2, SYSTEMS[:outputs])
         if text:
             rows = [replace(row, outputs=dict.fromkeys(row.outputs, text)) for row in rows]
         questions = [question(kind) for kind in kinds]
-        return name, link_of(make_study(workspace, name, rows=rows, questions=questions, places=12))
+        return name, link_of(make_study(workspace, name, rows=rows, questions=questions, places=12, **design))
 
     return dict(
         [
+            study("ask-arabic", ["yes_no", "slider", "ranking"], 2, language="ar"),
             *(
                 study(f"ask-{kind}", [kind], OUTPUTS.get(kind, 1), AWKWARD if kind == "spans" else None)
                 for kind in ASKED

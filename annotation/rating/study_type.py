@@ -9,7 +9,7 @@ from annotation.lifecycle import changing
 from annotation.models import Kind, Rater, Study
 from annotation.rating import TYPE_NAME, batches, lifecycle, monitoring, stages, work
 from annotation.rating.places import free_places
-from annotation.rating.planning import DraftPlan, resolve_systems
+from annotation.rating.planning import count_places, resolve_systems
 from annotation.study_types import StudyType
 from d2s_eval.accounts.models import User
 from d2s_eval.design.protocol import Design
@@ -66,7 +66,7 @@ class RatingType(StudyType[Design]):
     def people_planned(self, study: Study) -> int:
         if study.is_frozen and study.plan:
             return max(sum(study.plan.stages or ()), study.plan.places.count())
-        return DraftPlan.of(study).most_places
+        return count_places(study)
 
     def flags(self, rater: Rater) -> list[str]:
         return monitoring.flags(rater)

@@ -15,6 +15,7 @@ from d2s_eval.design.protocol import PICTURED
 from d2s_eval.wording import counted
 
 LONG_MINUTES = 60
+SAMPLED_PLACES = 500  # The first places are a fair sample of them all.
 SKIMMED = 5_000  # Characters. Raters look things up in a longer source, and do not read it through.
 SECONDS_A_PAGE = 15  # A picture's text is no guide, since it may be missing or misread.
 SECONDS_A_POSTER = 90
@@ -44,7 +45,7 @@ def minutes_a_place(draft_plan: DraftPlan) -> int | None:
         characters = title + min(source, SKIMMED) + reference + outputs
         return round_seconds(characters, len(planned.outputs), asked[reference > 0])
 
-    return ceil(median(sum(map(seconds, place)) for place in draft_plan.places) / 60)
+    return ceil(median(sum(map(seconds, place)) for place in draft_plan.places[:SAMPLED_PLACES]) / 60)
 
 
 def check_duration(draft_plan: DraftPlan, minutes: int | None) -> Iterator[Finding]:

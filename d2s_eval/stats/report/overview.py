@@ -21,6 +21,7 @@ from d2s_eval.stats.report.notices import notices
 from d2s_eval.stats.report.options import shares_at_a_glance
 from d2s_eval.stats.report.pairs import tally
 from d2s_eval.stats.report.standings import MOST_QUESTIONS_ACROSS, interval_meaning, standings_at_a_glance
+from d2s_eval.stats.report.stopping import stopping_sentence
 from d2s_eval.stats.report.subsets import has_subsets, subsets_note
 from d2s_eval.stats.report.verdicts import (
     MOST_PAIRS_DRAWN,
@@ -32,7 +33,6 @@ from d2s_eval.stats.report.verdicts import (
 )
 from d2s_eval.stats.report.wording import UNDEFINED, Names, capitalized, listing, source_noun, these
 from d2s_eval.stats.schema import RatingsResult
-from d2s_eval.stats.sequential.report import stopping_sentence
 from d2s_eval.wording import counted
 
 _SEE_THE_DIMENSIONS = "Each dimension's section says what its intervals are over."

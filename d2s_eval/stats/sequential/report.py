@@ -1,30 +1,14 @@
-"""A staged plan's costs, and a study's stopping rule, in words. This module loads no numerical library."""
+"""A staged plan's costs, in words. This module loads no numerical library."""
 
 from typing import TYPE_CHECKING
 
 from d2s_eval.stats.blocks import Paragraph, Section, Table
-from d2s_eval.stats.report.wording import Data, number, percent
-from d2s_eval.stats.sequential.rule import Spending
+from d2s_eval.stats.report.wording import number, percent
 from d2s_eval.wording import counted
 
 if TYPE_CHECKING:
     from d2s_eval.stats.sequential.costs import Cost, StagedPlan
     from d2s_eval.stats.sequential.layout import StudySize
-
-SPENDING_NAMES: dict[Spending, str] = {
-    "linear": "linear alpha spending",
-    "pocock": "Pocock-type alpha spending",
-    "obrien_fleming": "O’Brien–Fleming-type alpha spending",
-}
-
-
-def stopping_sentence(stopping: Data) -> str:
-    """Describe the `stopping` of a question's result."""
-    return (
-        f"The study ran {stopping['stages_run']} of {counted(len(stopping['looks']), 'planned stage')}, under a "
-        f"group-sequential rule with {SPENDING_NAMES[stopping['spending']]}. The verdicts, with their intervals "
-        "and p values, allow for every look. A difference that was settled early tends to be overestimated."
-    )
 
 
 def stages_section(staged: "StagedPlan", fixed: "StudySize | None") -> Section:

@@ -259,7 +259,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "d2s_eval.web.policy.content_security",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "d2s_eval.web.guards.ThrottleGuessing",
     "django.contrib.sessions.middleware.SessionMiddleware",

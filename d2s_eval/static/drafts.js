@@ -27,6 +27,10 @@ let wasSent = false; // The form may have reached the server, even if no reply c
 const words = JSON.parse(document.getElementById("words")?.text ?? "{}");
 export const gettext = (text, values) => (words[text] ?? text).replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
+// This stands under the button, since the status bar must stay small on a phone.
+const advice = Object.assign(document.createElement("p"), { className: "help" });
+advice.textContent = gettext("If this lasts, the link may have changed: open the study again from Prolific or your invitation.");
+
 const questionOf = (name) => options.partOf[name] ?? name.split(".")[0];
 const fieldsOf = (question) => [...form.elements].filter(({ name }) => questionOf(name) === question);
 const valuesOf = (question, data = new FormData(form)) =>
@@ -112,8 +116,8 @@ async function flush() {
   } catch {
     hasFailed = true;
     if (unsaved.size || isSending) {
-      const advice = gettext("If this lasts, the link may have changed: open the study again from Prolific or your invitation.");
-      show(gettext("Not saved yet. Your work is kept here, and we keep trying.") + " " + advice, true);
+      show(gettext("Not saved yet. Your work is kept here, and we keep trying."), true);
+      form.append(advice);
       schedule(RETRY_MS);
     }
   }
@@ -129,6 +133,7 @@ async function save() {
   wasSent ||= sends;
   const response = await post(sends ? location.pathname : form.dataset.draft, draft());
   hasFailed = false;
+  advice.remove();
   if (sends && (response.type === "opaqueredirect" || response.headers.has("Content-Location"))) {
     const next = await response.text();
     forget(sent);

@@ -1,5 +1,6 @@
 """Raters over real HTTP. They send what the page's script sends, and log what the server acknowledged."""
 
+import json
 import re
 import threading
 import time
@@ -13,6 +14,7 @@ from urllib.parse import urlencode
 from tests.faults.material import DIMENSIONS, ROUNDS_A_PLACE
 
 BOTS = 64
+SENT_PLAIN = 0.25  # The share of submits that report no changes, as when the script falls back on the form.
 TIMEOUT_SECONDS = 20  # This is the timeout of drafts.js.
 RETRY_SECONDS = 0.3  # This is a tenth of the script's pause.
 # These are shares of the rounds, the submits and the consents.
@@ -104,7 +106,9 @@ class Bot:
 
     def consent(self):
         nonce = re.search(r'name="nonce" value="([^"]+)"', self.get(self.crowd.link))[1]
-        return self.post(self.crowd.link, {"nonce": nonce}, DUPLICATED_CONSENTS)
+        addresses = self.post(self.crowd.link, {"nonce": nonce}, DUPLICATED_CONSENTS)
+        assert len(addresses) == 1, f"one form led to {addresses}"
+        return addresses.pop()
 
     def rate(self, address, number):
         page = self.get(address)
@@ -116,7 +120,12 @@ class Bot:
             self.send(self.connection, f"{address}draft/", round_form(step, *self.opinions(systems)), 204)
         scores, ranking = self.opinions(systems)
         sent_at = time.monotonic()
-        self.post(address, round_form(step, scores, ranking), DUPLICATED_SUBMITS)
+        form = round_form(step, scores, ranking)
+        if self.random.random() < SENT_PLAIN:
+            self.post(address, form, DUPLICATED_SUBMITS)
+        else:  # The reply is the next round, a redirect after the last, or a conflict for a repeat.
+            changes = json.dumps({name: {"page": "bot", "order": 1, "age": 0} for name in form})
+            self.post(address, form | {"changes": changes}, DUPLICATED_SUBMITS, (200, 302, 409))
         code = address.split("/")[-2]
         self.crowd.acknowledged.append(
             Acknowledged(code, number, items[0], systems, scores, ranking, sent_at, time.monotonic())
@@ -130,18 +139,16 @@ class Bot:
     def get(self, path):
         return self.insist(self.connection, path, None, 200)
 
-    def post(self, path, form, duplicated):
-        """Return where the server redirects to. A duplicated form goes twice at once, and then once more."""
+    def post(self, path, form, duplicated, expected=(302,)):
+        """Return the distinct replies. A duplicated form goes twice at once, and then once more."""
         if self.random.random() >= duplicated:
-            return self.insist(self.connection, path, form, 302)
+            return {self.insist(self.connection, path, form, *expected)}
         self.crowd.duplicated_requests.append(path)
         with ThreadPoolExecutor(1) as pool:
-            twin = pool.submit(self.insist, self.spare, path, form, 302)
-            addresses = {self.insist(self.connection, path, form, 302), twin.result()}
+            twin = pool.submit(self.insist, self.spare, path, form, *expected)
+            replies = {self.insist(self.connection, path, form, *expected), twin.result()}
         self.spare.close()
-        addresses.add(self.insist(self.connection, path, form, 302))
-        assert len(addresses) == 1, f"one form led to {addresses}"
-        return addresses.pop()
+        return replies | {self.insist(self.connection, path, form, *expected)}
 
     def insist(self, *request):
         while (answer := self.send(*request)) is None:

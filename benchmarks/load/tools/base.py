@@ -38,6 +38,7 @@ class Tool(ABC):
 
 class Rater(ABC):
     has_work = True
+    address = ""  # Of the rater's page, for the tools that a real browser also visits.
 
     def __init__(self, tool: Tool) -> None:
         self.tool = tool

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urlencode
 
 from benchmarks.load.client import HOST, Browser, Failure
 from benchmarks.load.tools.base import Rater, Tool
@@ -67,6 +68,7 @@ class PearmutRater(Rater):
     def __init__(self, tool: Tool, campaign: str, user: str) -> None:
         super().__init__(tool)
         self.who = {"campaign_id": campaign, "user_id": user}
+        self.address = f"/annotate?{urlencode(self.who)}"
 
     async def submit(self, scores: Scores) -> None:
         """Send the item back as the page does, with a log of every slider that was moved."""

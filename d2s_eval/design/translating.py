@@ -28,20 +28,27 @@ def in_its_language(design: AnyDesign, earlier: Language = ENGLISH) -> AnyDesign
     sources = {earlier} if design.language == ENGLISH else set(LANGUAGES)
     translations: dict[object, object] = {}
     for source in sorted(sources - {design.language}):
-        translations |= dict(zip(_our_texts(source), _our_texts(design.language), strict=True))
+        translations |= dict(zip(map(_key, _our_texts(source)), _our_texts(design.language), strict=True))
     if not translations:
         return design
-    translations |= {text: text for text in _our_texts(design.language)}
+    translations |= {_key(text): text for text in _our_texts(design.language)}
     return design.model_validate(_reworded(design.model_dump(), translations))
 
 
 def _reworded(settings: dict[str, Any], translations: Mapping[object, object]) -> dict[str, Any]:
     """Replace whole texts and whole lists of labels, so that neither is left half translated."""
-    texts = {name: translations.get(settings[name], settings[name]) for name in WORDED if name in settings}
+    texts = {
+        name: translations.get(_key(settings[name]), settings[name]) for name in WORDED if name in settings
+    }
     lists = {
         name: [_reworded(each, translations) for each in settings[name]] for name in LISTS if name in settings
     }
     return settings | texts | lists
+
+
+def _key(text: object) -> object:
+    """Ignore French's no-break spaces, which a design's one-line texts lose."""
+    return tuple(map(_key, text)) if isinstance(text, tuple) else str(text).replace("\u00a0", " ")
 
 
 @cache

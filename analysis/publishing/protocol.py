@@ -83,7 +83,7 @@ def rounds(design: Design) -> Iterator[str]:
         else:
             yield "Their order was counterbalanced by a Williams design."
     if design.unit in PICTURED:
-        yield f"{several.capitalize()} were shown as pictures, and raters had to view every page before they answered."
+        yield f"Each {one} appeared as pictures, and raters had to view every page before they answered."
     elif design.unit != "slide":
         yield f"Texts appeared {DISPLAYS[design.display]}."
     if hides_source(design):

@@ -20,6 +20,7 @@ from tests.analysis.reading import bundle, download, results
 from tests.building import SYSTEMS, finish, join, make_study, send
 from tests.questions.asking import design_asking, question
 from tests.rating.staged import run_until_stopped, staged_study
+from tests.rating.test_quiz import quiz_study
 
 # The numbers of the published datasheet: how many questions each part has.
 HEDS = {"1": 3, "2": 5, "3.1": 3, "3.2": 5, "3.3": 8, "4.1": 3, "4.2": 3, "4.3": 11, "5": 4}
@@ -98,7 +99,7 @@ def test_a_study_in_stages_tells_its_rule_and_where_it_stopped(workspace, resear
 
 
 def test_every_question_is_quoted_and_gets_its_own_part_of_the_datasheet(workspace, researcher):
-    asked = [each for each in every_question(2) if each["type"] != "quiz"]
+    asked = every_question(2)
     files = bundle(researcher, taken(workspace, *asked, systems_per_round=2, language="de"))
     assert "The pages were in German." in files["methods.md"]
     for each in asked:
@@ -128,3 +129,13 @@ def test_a_table_says_only_what_its_rows_show():
     assert methods.startswith("In all, 4 raters gave 48 ratings to 3 systems on 4 items.")
     assert "ANOVA" in methods
     assert not re.search("Sun et al|recruit|consent|paid|reward|blind|Williams|attention|look", methods)
+
+
+def test_a_quiz_on_decks_tells_what_raters_could_not_see(workspace, researcher):
+    study = quiz_study(workspace, places=2, rounds=2)
+    for _ in range(2):
+        finish(join(study))
+    files = bundle(researcher, study)
+    assert "had to view every page" in files["methods.md"]
+    assert "The item's source and reference were hidden." in files["methods.md"]
+    assert entries(files["heds.md"])["4.2.1"].strip() == "Objective."

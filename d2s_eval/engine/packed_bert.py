@@ -46,7 +46,7 @@ class Layer:
         """Attend within each text. Equally long texts go through the kernel together, and need no mask."""
         mixed = []
         for part in _by_run(self._project(states), runs):
-            queries, keys, values = part.unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+            queries, keys, values = torch.unflatten(part, 2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
             heads = scaled_dot_product_attention(queries, keys, values)
             mixed.append(heads.transpose(1, 2).reshape(-1, states.shape[1]))
         return torch.cat(mixed)

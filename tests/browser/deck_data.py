@@ -5,6 +5,7 @@ from random import Random
 
 from django.core.files.base import ContentFile
 from PIL import Image, PngImagePlugin
+from pptx import Presentation
 
 from annotation import lifecycle
 from annotation.rating.presets import suggest_design
@@ -15,7 +16,7 @@ from generation.uploads import import_paths
 from tests.building import SYSTEMS, link_of
 from tests.picturing import make_decks
 
-NAMED = ("narwhal", "ocelot", "pangolin")
+NAMED = ("narwhal", "ocelot", "pangolin", "quokka")
 
 
 def deck_studies(workspace):
@@ -46,9 +47,9 @@ def long_decks(workspace):
 
 
 def named_files(workspace):
-    """Import a file of each of three types and sizes, whose properties name its system."""
-    png, jpg, pdf = (Path("named", system) for system in NAMED)
-    for folder in (png, jpg, pdf):
+    """Import a file of each of four types and sizes, whose properties name its system."""
+    png, jpg, pdf, pptx = (Path("named", system) for system in NAMED)
+    for folder in (png, jpg, pdf, pptx):
         folder.mkdir(parents=True)
     text, exif = PngImagePlugin.PngInfo(), Image.Exif()
     text.add_text("Software", png.name)
@@ -56,5 +57,10 @@ def named_files(workspace):
     Image.new("RGBA", (300, 60), "red").save(png / "one.png", pnginfo=text)
     Image.new("L", (500, 100), "grey").save(jpg / "one.jpg", exif=exif, comment=jpg.name)
     Image.new("RGB", (400, 80), "blue").save(pdf / "one.pdf", author=pdf.name, title=pdf.name)
+    deck = Presentation()
+    deck.core_properties.author = deck.core_properties.title = pptx.name
+    slide = deck.slides.add_slide(deck.slide_layouts[0])
+    slide.shapes.title.text, slide.notes_slide.notes_text_frame.text = "Parsing", pptx.name
+    deck.save(pptx / "one.pptx")
     import_paths(workspace, [Path("named")], "named", columns={}, encoding=None, source=None, reference=None)
     return workspace.corpora.get(name="named")

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser.actions import PHONE, assert_usable, consent, heading, press, type_keys
 from tests.browser.deck_data import NAMED
+from tests.services import require
 
 FIRST_PAGES_BYTES = 500_000
 ALL_SEEN = "You have seen every page."
@@ -123,9 +124,12 @@ def test_a_phone_with_a_poor_connection_swipes_and_pinches(site, new_page):
 
 
 def test_nothing_that_a_browser_receives_names_a_system(site, new_page, tmp_path):
+    require("soffice")
     page = new_page(record_har_path=tmp_path / "all.har")
     start(page, site["named"])
+    frames = [each.bounding_box() for each in page.locator(".frame").all()]
     page.context.close()
+    assert min(each["width"] for each in frames) > 700  # Posters get a row each, so that they can be read.
 
     pictures = []
     for entry in json.loads((tmp_path / "all.har").read_bytes())["log"]["entries"]:

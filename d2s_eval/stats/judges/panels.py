@@ -50,7 +50,7 @@ class Panel:
 
     def assess(self, judge: str, kind: str, frame: pd.DataFrame, lengths: pd.DataFrame) -> Judge | None:
         """Hold a judge's answers against the raters'. Return None if they have no output in common."""
-        is_metric = kind == "ratings" and frame["dimension"].eq(EVERY_QUESTION).all()
+        is_metric = kind == "ratings" and bool(frame["dimension"].eq(EVERY_QUESTION).all())
         is_reversed = self.found["lower_is_better"] and (
             is_metric or (kind, self.kind) == ("ratings", "spans")
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from d2s_eval.engine.encoder import load_encoder
-from d2s_eval.engine.retrieval import Context, Retriever
+from d2s_eval.engine.retrieval import Retriever
 from d2s_eval.engine.runtime import Runtime
 from d2s_eval.engine.sentence_scorer import Candidates, SentenceScorer, texts_to_encode, words
 from d2s_eval.engine.settings import ExtractiveSettings
@@ -15,15 +15,12 @@ from d2s_eval.engine.trained import TrainedWeights
 
 VECTORS_KEPT = 4096  # The sentences of a dozen papers or more.
 
-Shortlist = dict[int, str]  # Sentences, by their place among those retrieved.
-
 
 class ExtractiveWriter:
     batch_size = 16
 
     def __init__(self, settings: ExtractiveSettings, runtime: Runtime, cache_dir: Path) -> None:
         self._count = settings["sentences"]
-        self._shortlisted = settings.get("shortlist")
         self._retriever = Retriever(settings["retriever"], runtime, cache_dir)
         if (weights := TrainedWeights.named_in(settings, cache_dir)) is None:
             raise ValueError("bertsummext cannot run before it is trained.")
@@ -34,28 +31,12 @@ class ExtractiveWriter:
 
     def write(self, requests: Sequence[Request]) -> Iterator[tuple[int, Draft]]:
         for start, contexts in self._retriever.in_batches(requests, self.batch_size):
-            titles = self._encode({context.title for context in contexts})
-            shortlists = [self._shortlist(context, titles[context.title]) for context in contexts]
-            vectors = titles | self._encode({text for each in shortlists for text in each.values()})
-            for index, (context, shortlist) in enumerate(zip(contexts, shortlists, strict=True), start):
-                picked = self._pick(context, shortlist, vectors)
+            vectors = self._encode(set(texts_to_encode(contexts)))
+            for index, context in enumerate(contexts, start):
+                candidates = Candidates.of(context, vectors)
+                picked = pick_sentences(candidates.sentences, self._scorer([candidates]), self._count)
                 text = "\n".join(" ".join(sentence.split()) for sentence in picked)
                 yield index, Draft(text, context.provenance() | self._provenance)
-
-    def _shortlist(self, context: Context, title: torch.Tensor) -> Shortlist:
-        """Choose the sentences that are worth BERT's time. Given one vector for all, the head goes by its cues."""
-        alike = Candidates.of(context, dict.fromkeys(texts_to_encode([context]), title))
-        best = self._scorer([alike]).argsort(descending=True, stable=True)[: self._shortlisted]
-        return {place: alike.sentences[place] for place in sorted(best.tolist())}
-
-    def _pick(self, context: Context, shortlist: Shortlist, vectors: dict[str, torch.Tensor]) -> list[str]:
-        """Pick from the shortlist. The head still sees the other sentences, each as the shortlist's mean."""
-        mean = torch.stack([vectors[text] for text in shortlist.values()]).mean(dim=0)
-        read = {text: vectors[text] for text in (context.title, *shortlist.values())}
-        scores = self._scorer(
-            [Candidates.of(context, dict.fromkeys(texts_to_encode([context]), mean) | read)]
-        )
-        return pick_sentences(list(shortlist.values()), scores[list(shortlist)], self._count)
 
     def _encode(self, texts: set[str]) -> dict[str, torch.Tensor]:
         """Encode the texts that no recent batch had, since a paper's slides retrieve the same passages."""

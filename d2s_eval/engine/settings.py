@@ -56,7 +56,6 @@ class BartSettings(RetrievingSettings, EncoderSettings, WeightsSettings):
 
 class ExtractiveSettings(RetrievingSettings, EncoderSettings, WeightsSettings):
     sentences: int  # How many it picks.
-    shortlist: NotRequired[int]  # How many BERT reads, and it picks from. Without this, all.
 
 
 class DeckWriterSettings(SystemSettings, EncoderSettings, WeightsSettings):

@@ -141,7 +141,7 @@ SYSTEMS: dict[str, SystemSpec] = {
     "bertsummext": SystemSpec(
         "A trained head over BERT picks the three retrieved sentences that best suit the title.",
         "d2s_eval.engine.extractive:ExtractiveWriter",
-        {**_BERT, "max_input_tokens": 128, "sentences": 3, "shortlist": 16},
+        {**_BERT, "max_input_tokens": 128, "sentences": 3},
         "unfiltered",
     ),
     "deckwriter": _DECKWRITER,

@@ -54,7 +54,7 @@ QUERIES = {
     "/studies/{draft}/design.toml": 4,
     "/studies/{draft}/links.csv": 5,
     "/studies/{draft}/recruit/": 8,
-    "/studies/{paid}/recruit/": 25,
+    "/studies/{paid}/recruit/": 29,
     "/studies/{paid}/prolific/bonuses.txt": 11,
     "/studies/{open}/raters/": 9,
     "/studies/{open}/raters/{rater}/withdraw/": 11,

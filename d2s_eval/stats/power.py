@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from scipy import special
 
-from d2s_eval.stats.blocks import Figure, Paragraph, Report, Section, Table
+from d2s_eval.stats.blocks import Block, Figure, Paragraph, Report, Section, Table
 from d2s_eval.stats.frames import MAX_SYSTEMS
 from d2s_eval.stats.limits import FEWEST_TO_GENERALISE
 from d2s_eval.stats.report.subsets import model_of
@@ -293,7 +293,7 @@ def power_report(plan: PowerPlan) -> Report:
     variances = [[source, number(v, 3)] for source, v in zip(sources, astuple(plan.variances), strict=True)]
     caption = f"Power by number of {'items' if plan.panel else 'raters'}; the dashed line is the target."
     curve = Figure("power", caption, f"A power curve. {answer}")
-    summary = (
+    summary: tuple[Block, ...] = (
         Paragraph(answer),
         curve,
         Paragraph(assumptions),

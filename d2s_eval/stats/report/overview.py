@@ -112,7 +112,7 @@ def _key(result: RatingsResult) -> Iterator[str]:
     elif without and "not_shown" in outcomes:
         yield "To test that, give the smallest difference that matters."
     if stopping := next((data["stopping"] for data in dimensions.values() if data["stopping"]), None):
-        yield f"{stopping_sentence(stopping)} No other interval or test does, so quote those of the verdicts."
+        yield f"{stopping_sentence(stopping)} Only the verdicts allow for the stopping, so quote their figures."
 
 
 def _glance(result: RatingsResult, name: Names) -> Iterator[Block]:

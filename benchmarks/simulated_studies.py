@@ -94,7 +94,7 @@ def simulate(
 def _planned_positions(items: Codes, systems: int, shown: int, seed: int) -> Codes:
     """Plan each system's position in each rater's rounds. Those left out stand last."""
     names = [str(number) for number in range(systems)]
-    subsets = Subsets(shown, Random(seed))
+    subsets = Subsets(shown, names, Random(seed), "", is_thorough=True)
     writers: dict[str, tuple[str, ...]] = dict.fromkeys(names, ("",))
     hands = ([Candidate(item, "", "", "", writers) for item in hand.ravel().tolist()] for hand in items)
     orders = (order for hand in hands for order in subsets.draw(hand))

@@ -21,7 +21,7 @@ from annotation.models import Kind
 from annotation.rating.bots import run_bots, start_bots
 from annotation.rating.cohorts import latest_trial, submissions_of
 from annotation.rating.lookups import get_rating_study
-from annotation.rating.planning import DraftPlan
+from annotation.rating.planning import count_places
 from annotation.rating.viewing_tables import has_page_times
 from annotation.views.studies import chosen_kind
 from d2s_eval.errors import Refusal
@@ -76,7 +76,7 @@ def results(request: ResearcherRequest, name: str) -> HttpResponse:
 def simulate(request: ResearcherRequest, name: str) -> HttpResponse:
     study = get_rating_study(request, name)
     with errors_as_messages(request):
-        places = study.plan.places.count() if study.plan else len(DraftPlan.of(study).numbers)
+        places = study.plan.places.count() if study.plan else count_places(study)
         start_bots(study, min(places, MOST_PREVIEWED), by=request.user)
         return redirect(reverse("results", args=[name], query={"data": Kind.SIMULATED}))
     return redirect(study)

@@ -14,11 +14,12 @@ from annotation.models import Kind, Rater, Study
 from annotation.rating.blinding import BlindRound
 from annotation.rating.lifecycle import start_pilot
 from annotation.rating.rounds import round_at
+from annotation.rating.tasks import start_study, starts_in_a_job
 from annotation.rating.viewing import seen_for
 from d2s_eval.accounts.models import User
 from d2s_eval.design.protocol import Check, Design, Question
 from d2s_eval.errors import Refusal
-from d2s_eval.identifiers.codes import new_code
+from d2s_eval.identifiers.codes import digest, new_code
 from d2s_eval.jobs.models import Job, Queue
 from d2s_eval.jobs.queueing import Progress, enqueue
 
@@ -27,27 +28,43 @@ SECONDS_A_PAGE = 0.1
 
 
 def start_bots(study: Study, count: int, *, by: User | None = None) -> Job:
-    """Start a job that runs the bots. A draft becomes a pilot first."""
+    """Start a job that runs the bots. A draft becomes a pilot first: a large one in that job."""
+    if study.status == Study.Status.DRAFT and starts_in_a_job(study):
+        arguments = _arguments(study, count) | {"design": digest(study.settings), "user_id": by and by.pk}
+    else:
+        arguments = prepare_bots(study, count, by=by)
     return enqueue(
         run_bots,
         workspace=study.workspace,
         queue=Queue.CPU,
         title=f"Simulate {count:,} raters of {study}",
-        **prepare_bots(study, count, by=by),
+        **arguments,
     )
 
 
 def prepare_bots(study: Study, count: int, *, by: User | None = None) -> dict[str, Any]:
     """Start a pilot if the study is a draft, and return the arguments of `run_bots`."""
-    if not 1 <= count <= MAX_BOTS:
-        raise Refusal(f"Simulate between 1 and {MAX_BOTS:,} raters.")
+    arguments = _arguments(study, count)
     if study.status == Study.Status.DRAFT:
         start_pilot(study, by=by)
+    return arguments
+
+
+def _arguments(study: Study, count: int) -> dict[str, Any]:
+    if not 1 <= count <= MAX_BOTS:
+        raise Refusal(f"Simulate between 1 and {MAX_BOTS:,} raters.")
     return {"study_id": study.pk, "first": study.raters.filter(kind=Kind.SIMULATED).count(), "count": count}
 
 
-def run_bots(progress: Progress, study_id: int, first: int, count: int) -> None:
-    """Run the bots. Each always sends the same consent form, so a repeated job carries on where it stopped."""
+def run_bots(
+    progress: Progress, study_id: int, first: int, count: int, design: str = "", user_id: int | None = None
+) -> None:
+    """Run the bots. Each always sends the same consent form, so a repeated job carries on where it stopped.
+
+    With the digest of a draft's `design`, its pilot is started first.
+    """
+    if design:
+        start_study(progress, study_id, "pilot", design, user_id)
     link = lifecycle.shared_link(Study.objects.get(pk=study_id), Kind.SIMULATED)
     for done in range(count):
         progress(done, count)

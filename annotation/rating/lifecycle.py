@@ -15,7 +15,7 @@ from annotation.lifecycle import changing, require_status
 from annotation.models import Kind, Place, Plan, Study
 from annotation.rating.batches import Overtaken, publish, written
 from annotation.rating.checks import check_design
-from annotation.rating.planning import FRAME, DraftPlan
+from annotation.rating.planning import FRAME, DraftPlan, has_models
 from annotation.rating.signals import places_opened
 from d2s_eval.accounts.models import User
 from d2s_eval.design.protocol import MAX_PLACES, Design
@@ -31,11 +31,14 @@ ADDING = "given more places", Status.OPEN, Status.PAUSED, Status.CLOSED
 
 def generate_missing(study: Study) -> list[Job]:
     """Have our models write the outputs that the study's places need, and no others."""
-    return [] if study.is_frozen else DraftPlan.of(study).generate()
+    if study.is_frozen or not has_models(study):
+        return []
+    return DraftPlan.of(study, read_texts=False).generate()
 
 
 def plan_preview(study: Study) -> None:
-    with _frozen(study, replace(DraftPlan.of(study), numbers=range(1)), None, "previewed", Status.DRAFT):
+    draft = replace(DraftPlan.of(study, read_texts=False), numbers=range(1))
+    with _frozen(study, draft, None, "previewed", Status.DRAFT):
         study.plan = None
 
 

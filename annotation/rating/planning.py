@@ -12,7 +12,7 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Self
 
-from django.db.models import TextField
+from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from pydantic import TypeAdapter
 
@@ -34,7 +34,8 @@ MAX_PLANNED_ROUNDS = 100_000
 ROWS_A_READ = 5_000  # On SQLite, one long read would hold up every rater.
 FRAME = TypeAdapter(SamplingFrame)
 
-Outputs = dict[tuple[int, str, str], tuple[int, str]]  # (item, system, writer) -> (id, text)
+OutputKey = tuple[int, str, str]  # Item, system and writer.
+Outputs = dict[OutputKey, tuple[int, str]]  # Each one's id and text.
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,17 @@ class DraftPlan:
     all_outputs: Outputs | None = None  # Where they have been read already, to make the frame.
 
     @classmethod
-    def of(cls, study: Study) -> Self:
-        """Plan a whole study. One in stages is planned to the end of its budget, with no system retired."""
+    def of(cls, study: Study, *, read_texts: bool = True) -> Self:
+        """Plan a whole study. One in stages is planned to the end of its budget, with no system retired.
+
+        Without `read_texts`, only the planned items' outputs are read, and only if they are asked for.
+        """
         design = study.design_as(Design)
         corpus = find(study.workspace.corpora.all(), design.corpus)
         versions = resolve_systems(corpus, design)
-        outputs = _stored_outputs(corpus, versions)
-        frame = with_repeats(design, build_frame(design, _candidates(corpus, design, versions, outputs)))
+        outputs = _stored_outputs(corpus, versions) if read_texts else None
+        written = _written(corpus, versions) if outputs is None else outputs
+        frame = with_repeats(design, build_frame(design, _candidates(corpus, design, versions, written)))
         stages = plan_stages(design, frame) if design.budget else ()
         numbers = range(sum(stages) or fixed_places(design, frame))
         return cls(design, corpus, versions, frame, numbers, design.systems, stages, all_outputs=outputs)
@@ -112,13 +117,12 @@ class DraftPlan:
         return list(islice(places, len(self.numbers))), planner
 
     def _resumed_planner(self) -> Planner:
-        planner, done = Planner(self.design, self.frame), 0
+        planner, done = Planner(self.design, self.frame, is_replay=bool(self.follows)), 0
         if self.follows and (state := self.follows.batches.values_list("planner", flat=True).last()):
             stored = json.loads(state)
             planner, done = restored(planner, stored["planner"]), stored["places"]
-        for _ in range(
-            done, self.numbers.start
-        ):  # Earlier releases stored no state, so their plans are replayed.
+        # Earlier releases stored no state, so their plans are replayed.
+        for _ in range(done, self.numbers.start):
             planner.place()
         return planner
 
@@ -136,6 +140,10 @@ class DraftPlan:
     @cached_property
     def unwritten(self) -> dict[str, set[int]]:
         """Map each of our models to the planned items that it has yet to write."""
+        if (
+            not _models(self.versions) and not self.follows
+        ):  # Any other system is drawn only where it has written.
+            return {}
         missing = defaultdict(set)
         outputs = self.outputs
         for item, authors in self._needed():
@@ -145,9 +153,8 @@ class DraftPlan:
         return dict(sorted(missing.items()))
 
     def _needed(self) -> Iterator[tuple[int, Iterable[tuple[str, str]]]]:
-        if (
-            self.stages and not self.follows
-        ):  # Once systems retire, a round may show any of its item's others.
+        # Once systems retire, a round may show any of its item's others.
+        if self.stages and not self.follows:
             drawn = (item for item in self.frame.candidates if item.id in self.items)
             return ((item.id, [(name, each[0]) for name, each in item.writers.items()]) for item in drawn)
         return ((planned.item, planned.outputs) for place in self.places for planned in place)
@@ -180,10 +187,25 @@ def resolve_systems(corpus: Corpus, design: Design) -> dict[str, SystemVersion]:
     return {name: available[name] for name in design.systems}
 
 
+def count_places(study: Study) -> int:
+    """Count the places that a draft would have, with no planning. The design check says if they can be planned."""
+    return study.design_as(Design).places or DraftPlan.of(study, read_texts=False).most_places
+
+
+def has_models(study: Study) -> bool:
+    """Tell whether a study compares any of our own models, which alone can have outputs left to write."""
+    design = study.design_as(Design)
+    return bool(_models(resolve_systems(find(study.workspace.corpora.all(), design.corpus), design)))
+
+
+def _models(versions: dict[str, SystemVersion]) -> list[str]:
+    return [name for name, version in versions.items() if version.kind == SystemVersion.Kind.MODEL]
+
+
 def count_rateable(corpus: Corpus, design: Design) -> int:
     """Count the items that have, or can be given, enough outputs for a round."""
     versions = resolve_systems(corpus, design)
-    candidates = _candidates(corpus, design, versions, _stored_outputs(corpus, versions))
+    candidates = _candidates(corpus, design, versions, _written(corpus, versions))
     return sum(len(each.writers) >= min(2, design.round_size) for each in candidates)
 
 
@@ -197,23 +219,45 @@ def _stored_outputs(
     corpus: Corpus, versions: dict[str, SystemVersion], items: Collection[int] | None = None
 ) -> Outputs:
     """Read the outputs for some items, or for all of a corpus's."""
-    outputs: Outputs = {}
+    return {
+        (item, name, writer): (pk, text)
+        for name, rows in _reads(corpus, versions, items)
+        for pk, item, writer, text in rows.values_list("pk", "item", "writer", "text")
+    }
+
+
+def _written(corpus: Corpus, versions: dict[str, SystemVersion]) -> dict[OutputKey, None]:
+    """List the outputs that a corpus has, without their texts."""
+    return {
+        (item, name, writer): None
+        for name, rows in _reads(corpus, versions, None)
+        for item, writer in rows.values_list("item", "writer")
+    }
+
+
+def _reads(
+    corpus: Corpus, versions: dict[str, SystemVersion], items: Collection[int] | None
+) -> Iterator[tuple[str, QuerySet[Output]]]:
+    """Yield short queries for the outputs, each with its system."""
     for part in in_parts(list(corpus.items.values_list("pk", flat=True)) if items is None else items):
+        # A whole corpus is read by ranges, since Django takes longer over each id in a list than SQLite does.
+        these = (
+            Q(item__in=part)
+            if items is not None
+            else Q(item__corpus=corpus, item__pk__range=(part[0], part[-1]))
+        )
         for name, version in versions.items():
-            rows = Output.objects.filter(version=version, item__in=part).order_by()
-            for pk, item, writer, text in rows.values_list("pk", "item", "writer", "text"):
-                outputs[item, name, writer] = pk, text
-    return outputs
+            yield name, Output.objects.filter(these, version=version).order_by()
 
 
 def _candidates(
-    corpus: Corpus, design: Design, versions: dict[str, SystemVersion], outputs: Outputs
+    corpus: Corpus, design: Design, versions: dict[str, SystemVersion], outputs: Collection[OutputKey]
 ) -> list[Candidate]:
     """List every item, with who has an output for it, even an empty one. A model that has yet to write it counts."""
     writers: defaultdict[int, dict[str, tuple[str, ...]]] = defaultdict(dict)
     for item, system, writer in sorted(outputs, key=itemgetter(2)):
         writers[item][system] = (*writers[item].get(system, ()), writer)
-    models = [name for name, version in versions.items() if version.kind == SystemVersion.Kind.MODEL]
+    models = _models(versions)
     for item in corpus.items.with_document(design.task).values_list("pk", flat=True):
         writers[item] |= {system: ("",) for system in models if (item, system, "") not in outputs}
 

@@ -22,11 +22,15 @@ def has_worker() -> bool:
     return Queue.CPU in Worker.served_queues()
 
 
+def starts_in_a_job(study: Study) -> bool:
+    return not study.is_frozen and not is_quick(study) and has_worker()
+
+
 def start(study: Study, how: Start, by: User) -> Job | None:
     """Open a study, or start its pilot. Return the job that will, unless it is done already."""
     if how == "pilot":
         require_status(study, *lifecycle.PILOTING)
-    if study.is_frozen or is_quick(study) or not has_worker():
+    if not starts_in_a_job(study):
         (open_study if how == "open" else lifecycle.start_pilot)(study, by=by)
         return None
     return enqueue(
@@ -41,7 +45,9 @@ def start(study: Study, how: Start, by: User) -> Job | None:
     )
 
 
-def start_study(progress: Progress, study_id: int, how: Start, design: str, user_id: int) -> Outcome | None:
+def start_study(
+    progress: Progress, study_id: int, how: Start, design: str, user_id: int | None
+) -> Outcome | None:
     study = Study.objects.filter(pk=study_id).first()
     if study is None:
         return None

@@ -37,7 +37,8 @@ class Planner(Resumable):
 
     state = ("_random", "_item_random", "_dealers", "_rotation", "_subsets", "_orders", "_writers")
 
-    def __init__(self, design: Design, frame: SamplingFrame) -> None:
+    def __init__(self, design: Design, frame: SamplingFrame, *, is_replay: bool = False) -> None:
+        """A replay is of a plan from a release that took the same care over every place, however many."""
         self._design, self._candidates = design, frame.candidates
         self._random = random = Random(design.seed)
         # One order for everyone, so that few items are spent on practice.
@@ -54,7 +55,7 @@ class Planner(Resumable):
         self._systems = frame.systems
         self._items = {item.id: item for item in self._candidates}
         self._rotation = Rotation(self._items, random) if design.round_size == 1 else None
-        self._subsets = _subsets_for(design, random)
+        self._subsets = _subsets_for(design, random, is_thorough=is_replay)
         self._orders: defaultdict[tuple[str, ...], WilliamsOrders] = defaultdict(
             lambda: WilliamsOrders(random)
         )
@@ -115,13 +116,13 @@ class Planner(Resumable):
                 yield self._orders[systems].draw(systems)
 
 
-def _subsets_for(design: Design, random: Random) -> Pairs | Subsets | None:
+def _subsets_for(design: Design, random: Random, *, is_thorough: bool) -> Pairs | Subsets | None:
     if not design.shows_subsets or design.round_size == 1:
         return None
     # A choice tells only about the two that it is between, so there the pairs are evened out first.
     if design.round_size == 2 and any(each.about == "round" for each in design.questions):
         return Pairs(random, design.anchor_system)
-    return Subsets(design.round_size, design.systems, random, design.anchor_system)
+    return Subsets(design.round_size, design.systems, random, design.anchor_system, is_thorough=is_thorough)
 
 
 class _Writers(Resumable):

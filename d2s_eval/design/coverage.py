@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 from d2s_eval.design.assignment import PlannedRound
 from d2s_eval.design.sampling import Candidate
@@ -17,11 +17,17 @@ class Coverage:
         self.comparisons: Counter[tuple[int, str, str]] = Counter()  # For each item and pair shown on it.
         self._meetings: Counter[tuple[str, str]] = Counter()
         self._sources: defaultdict[str, set[str | int]] = defaultdict(set)
+        by_item = defaultdict(list)
         for each in rounds:
-            item, shown = by_id[each.item], sorted(system for system, _ in each.outputs)
-            self.ratings.update({(item.id, system): int(system in shown) for system in item.writers})
-            self._meetings.update(combinations(shown, 2))
-            self.comparisons.update((item.id, *pair) for pair in combinations(shown, 2))
+            by_item[each.item].append(sorted([system for system, _ in each.outputs]))
+        for pk, casts in by_item.items():
+            item, shown = by_id[pk], Counter(chain(*casts))
+            for system in item.writers:
+                self.ratings[pk, system] = shown[system]
+            pairs = Counter(chain(*(combinations(cast, 2) for cast in casts)))
+            self._meetings.update(pairs)
+            for (first, second), count in pairs.items():
+                self.comparisons[pk, first, second] = count
             for system in shown:
                 self._sources[system].add(item.paper or item.id)
         self.systems = sorted(self._sources)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 ITEM_WEIGHT = 2  # An item comes up only a few times, while a pair that falls behind soon catches up.
 ORDERING_PASSES = 3
+THOROUGH_ROUNDS = 2_000  # After so many, a count that is one further off no longer matters, and time does.
+PAIR_SPREAD = 5  # From then on, rounds trade only where the pairs' counts are further apart than this.
 # One number ranks the systems' claims to a slot: each of these outweighs any count of the kinds after it.
 OWED, SEEN, SHOWN = -(1 << 72), 1 << 48, 1 << 24
 
@@ -26,9 +28,12 @@ OWED, SEEN, SHOWN = -(1 << 72), 1 << 48, 1 << 24
 class Subsets(Resumable):
     """Draws that even out a rater's systems first, then the study's, and then each item's and the pairs that meet."""
 
-    state = ("_shown", "_on_item", "_met", "_stood")
+    state = ("_shown", "_on_item", "_met", "_stood", "_is_thorough")
 
-    def __init__(self, size: int, systems: Sequence[str], random: Random, anchor: str = "") -> None:
+    def __init__(
+        self, size: int, systems: Sequence[str], random: Random, anchor: str, *, is_thorough: bool
+    ) -> None:
+        self._is_thorough = is_thorough
         self._size, self._systems, self._random = size, sorted(systems), random
         self._numbers = {system: number for number, system in enumerate(self._systems)}
         self._anchor = self._numbers.get(anchor)
@@ -47,7 +52,11 @@ class Subsets(Resumable):
 
         The `repeated` items are there to measure agreement, so they lean towards the outputs that they showed before.
         """
-        from d2s_eval.design.trading import Casting, trade  # Imported here, since NumPy is slow to load.
+        from d2s_eval.design.trading import (
+            Casting,
+            share_out,
+            trade,
+        )  # Imported here, since NumPy is slow to load.
 
         rounds = [
             Casting(
@@ -58,9 +67,14 @@ class Subsets(Resumable):
             )
             for item in items
         ]
+        is_thorough = self._is_thorough or sum(self._shown) < THOROUGH_ROUNDS * self._size
         self._fill(sorted(rounds, key=lambda each: len(each.eligible)))  # The least choice goes first.
-        trade(rounds, self._met, self._size)
-        orders = self._order([each.systems for each in rounds])
+        has_gaps = any(len(each.eligible) < len(self._systems) for each in rounds)
+        if is_thorough or has_gaps or self._pair_spread() > PAIR_SPREAD:
+            trade(rounds, self._met, self._size)
+        else:
+            share_out(rounds)
+        orders = self._order([each.systems for each in rounds], ORDERING_PASSES if is_thorough else 1)
         return [tuple([self._systems[system] for system in order]) for order in orders]
 
     def _fill(self, rounds: Sequence["Casting"]) -> None:
@@ -85,13 +99,17 @@ class Subsets(Resumable):
                 loads[owed] -= OWED
                 owed = None
 
-    def _order(self, subsets: list[list[int]]) -> list[list[int]]:
+    def _pair_spread(self) -> int:
+        meetings = [count for system, row in enumerate(self._met) for count in row[:system]]
+        return max(meetings) - min(meetings)
+
+    def _order(self, subsets: list[list[int]], passes: int) -> list[list[int]]:
         """Give each round the order that has been used least, and then order it again, knowing the others'."""
         from scipy.optimize import linear_sum_assignment  # Imported here, since SciPy is slow to load.
 
         orders: list[list[int]] = [[] for _ in subsets]
         random = self._random.random
-        for systems, order in [*zip(subsets, orders, strict=True)] * ORDERING_PASSES:
+        for systems, order in [*zip(subsets, orders, strict=True)] * passes:
             size = len(systems)
             stood = self._stood[size]
             for position, system in enumerate(order):

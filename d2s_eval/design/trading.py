@@ -1,4 +1,4 @@
-"""Swapping systems between one rater's rounds, for as long as that evens out the counts of items and pairs.
+"""Moving systems between one rater's rounds, to even out the counts of items and pairs.
 
 Systems are numbers here. Swaps are made one at a time and in a fixed order; NumPy only finds the next one.
 """
@@ -10,6 +10,7 @@ from itertools import chain, product
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
 
 REACH = 8  # A round trades with this many later ones, so that long places take no longer for each round.
 WINDOW = 24  # The rounds whose swaps are weighed at once.
@@ -35,6 +36,21 @@ def trade(rounds: Sequence[Casting], met: list[list[int]], size: int) -> None:
         while sum(_Window(each, meetings, size).sweep(until_done=False) for each in windows):
             pass
     met[:] = meetings.astype(int).tolist()
+
+
+def share_out(rounds: Sequence[Casting]) -> None:
+    """Hand the rounds' sets of systems, whole, to the items that have had them least. Any must suit any item."""
+    sets = [each.systems.copy() for each in rounds]
+    for round_ in rounds:
+        for system in round_.systems:
+            round_.on_item[system] -= 1
+    on_item = np.array([each.on_item for each in rounds]) * [[each.weight] for each in rounds]
+    for round_, index in zip(
+        rounds, linear_sum_assignment(on_item[:, sets].sum(axis=2))[1].tolist(), strict=True
+    ):
+        round_.systems[:] = sets[index]
+        for system in round_.systems:
+            round_.on_item[system] += 1
 
 
 class _Window:

@@ -8,11 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from d2s_eval.design.assignment import plan_places
+from d2s_eval.design import subsets
+from d2s_eval.design.assignment import Planner, plan_places
 from d2s_eval.design.errors import DesignError
 from d2s_eval.design.files import from_settings
 from d2s_eval.design.presets import default_design
 from d2s_eval.design.sampling import build_frame
+from d2s_eval.design.subsets import THOROUGH_ROUNDS
 from tests.design.test_assignment import corpus, spread
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
@@ -38,9 +40,13 @@ def designs(draw):
 @quick
 @given(designs(), st.integers(12, 40))
 def test_every_prefix_is_balanced(design, items):
+    assert_balanced(design, plan(design, corpus([1] * items, design.systems), 30))
+
+
+def assert_balanced(design, places):
     systems, size = design.systems, design.round_size
     overall, pairs, positions, by_item = Counter(), Counter(), Counter(), defaultdict(Counter)
-    for place in plan(design, corpus([1] * items, systems), 30):
+    for place in places:
         for each in place:
             assert len(set(shown(each))) == len(each.outputs) == size
             overall.update(shown(each))
@@ -121,3 +127,18 @@ def test_more_than_ten_systems_need_subsets():
     assert from_settings(many | {"systems_per_round": 5}).round_size == 5
     with pytest.raises(DesignError, match="systems_per_round: a round cannot show all 30 systems"):
         from_settings(many)
+
+
+@pytest.mark.parametrize(("count", "size", "rounds"), [(10, 4, 20), (6, 2, 20), (9, 3, 8)])
+def test_the_quicker_draws_of_a_long_plan_stay_balanced(monkeypatch, count, size, rounds):
+    monkeypatch.setattr(subsets, "THOROUGH_ROUNDS", 40)
+    systems = [f"s{n}" for n in range(count)]
+    design = default_design("corpus", systems, systems_per_round=size, rounds=rounds)
+    assert_balanced(design, plan(design, corpus([1] * 60, systems), 1_500 // rounds))
+
+
+def test_a_replay_with_subsets_gives_the_places_that_stored_plans_have():
+    design = default_design("c", EIGHT, systems_per_round=3, rounds=40, anchor_system="h", seed=7)
+    planner = Planner(design, build_frame(design, corpus([20] * 6, EIGHT, anchored=6)), is_replay=True)
+    places = [planner.place() for _ in range(THOROUGH_ROUNDS // design.rounds + 5)]
+    assert sha256(repr(places).encode()).hexdigest().startswith("f2f03ffcac3549df")

@@ -6,10 +6,10 @@ from functools import cache, cached_property, partial
 from typing import Any, cast
 
 from django.db import transaction
-from django.db.models import Exists, F, Max, OuterRef
+from django.db.models import Exists, F, Max, OuterRef, QuerySet, Subquery
 
 from d2s_eval.accounts.models import Workspace
-from d2s_eval.corpus.models import Corpus, Task
+from d2s_eval.corpus.models import Corpus, Item, Task
 from d2s_eval.engine.settings import RetrieverSettings
 from d2s_eval.engine.shipped import shipped_records
 from d2s_eval.engine.systems import (
@@ -141,7 +141,7 @@ def written_versions(corpus: Corpus, task: str = "") -> dict[str, SystemVersion]
 
     That is the one that it would write with now, which after going back to earlier weights is not the newest.
     """
-    outputs = Output.objects.filter(version=OuterRef("pk"), item__corpus=corpus)
+    outputs = _outputs_in(corpus.pk)
     outputs = outputs.filter(item__task=task) if task else outputs
     versions = SystemVersion.objects.filter(Exists(outputs), system__workspace=corpus.workspace_id)
     written = list(versions.select_related("system").order_by("system", "number"))
@@ -152,7 +152,7 @@ def written_versions_by_corpus(
     workspace: Workspace, corpora: Iterable[Corpus]
 ) -> dict[Corpus, list[SystemVersion]]:
     """List the current versions of each of a workspace's corpora, with one query for them all."""
-    outputs = Output.objects.filter(version=OuterRef("pk"), item__corpus=OuterRef("written_in"))
+    outputs = _outputs_in(OuterRef("written_in"))
     pairs = SystemVersion.objects.annotate(written_in=F("system__workspace__corpora"))
     written = defaultdict(list)
     for version in (
@@ -163,6 +163,16 @@ def written_versions_by_corpus(
         written[version.written_in].append(version)
     models = cache(partial(Models, workspace))
     return {corpus: list(_current(written[corpus.pk], models).values()) for corpus in corpora}
+
+
+def _outputs_in(corpus: int | OuterRef) -> QuerySet[Output]:
+    """Select the outer query's version's outputs in a corpus.
+
+    The range of its items' ids spares the database a look at every output that the version has elsewhere.
+    """
+    ids = Item.objects.filter(corpus=corpus if isinstance(corpus, int) else OuterRef(corpus)).values("pk")
+    first, last = (Subquery(ids.order_by(order)[:1]) for order in ("pk", "-pk"))
+    return Output.objects.filter(version=OuterRef("pk"), item__corpus=corpus, item__gte=first, item__lte=last)
 
 
 def _current(written: Sequence[SystemVersion], models: Callable[[], Models]) -> dict[str, SystemVersion]:

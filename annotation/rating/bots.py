@@ -30,7 +30,8 @@ SECONDS_A_PAGE = 0.1
 def start_bots(study: Study, count: int, *, by: User | None = None) -> Job:
     """Start a job that runs the bots. A draft becomes a pilot first: a large one in that job."""
     if study.status == Study.Status.DRAFT and starts_in_a_job(study):
-        arguments = _arguments(study, count) | {"design": digest(study.settings), "user_id": by and by.pk}
+        arguments = _arguments(study, count)
+        arguments.update(design=digest(study.settings), user_id=by.pk if by else None)
     else:
         arguments = prepare_bots(study, count, by=by)
     return enqueue(

@@ -53,7 +53,7 @@ def start_study(
         return None
     if digest(study.settings) != design:
         raise Refusal("The design has been changed since this was asked for. Look at it, and ask again.")
-    by = User.objects.filter(pk=user_id).first()
+    by = User.objects.filter(pk=user_id).first() if user_id else None
     if how == "open" and not study.is_frozen:
         lifecycle.open_first(study, by=by, progress=progress)
     elif how == "pilot" and study.status == Study.Status.DRAFT:

@@ -96,7 +96,7 @@ class _Window:
         counted_twice = 2 * self._met.take(slots, axis=1)
         gain = relief.take(there) + relief.take(back)
         gain += counted_twice.take((slots * len(slots)).take(one) + other)
-        return (gain > 0).nonzero()[0]
+        return np.flatnonzero(gain > 0)
 
     def _swap(self, one: int, other: int) -> None:
         given, taken = self._slots.item(one), self._slots.item(other)

@@ -13,7 +13,6 @@ from d2s_eval.readers.ratings import Judgements
 from d2s_eval.readers.table_files import name_files
 from d2s_eval.readers.tables import Table, parse_table, read_table
 from d2s_eval.readers.tables.frames import table_from_frame
-from d2s_eval.stats.judges.assessment import add_judges
 
 Source = Path | pd.DataFrame | tuple[str, bytes]  # The last is an upload's name and content.
 
@@ -31,6 +30,9 @@ def with_judges(
         raise InputError(
             found.name, "holds labels, and judges are set only against ratings of systems' outputs"
         )
+    # Imported here, since scipy.stats is slow to load.
+    from d2s_eval.stats.judges.assessment import add_judges
+
     rated, judged, names = Rated.in_frames(found.frames.values()), Judged(), []
     for source in sources:
         table = _table(source, options.get("encoding"))

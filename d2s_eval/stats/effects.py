@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy import stats
+import pandas as pd
 
 from d2s_eval.stats.frames import Floats, Scores
 from d2s_eval.stats.pairs import PairErrors, Pairs, pair_errors
@@ -32,7 +32,8 @@ def add_ordinal_checks(verdicts: Sequence[PairVerdict], scores: Scores, pairs: P
 
     A rating's ridit is the share of all ratings below it, with ties counting half.
     """
-    on_ridits = pair_errors(replace(scores, value=(stats.rankdata(scores.value) - 0.5) / len(scores)))
+    ranks = pd.Series(scores.value).rank().to_numpy()  # SciPy's ranks are the same, but slow to import.
+    on_ridits = pair_errors(replace(scores, value=(ranks - 0.5) / len(scores)))
     for verdict in verdicts:
         pair = verdict["a"], verdict["b"]
         verdict["ordinal"] = _ordinal_check(verdict, pairs[pair], on_ridits[pair])

@@ -6,7 +6,20 @@ import signal
 import time
 from pathlib import Path
 
-from benchmarks.load import busy, crowd, cycle, export, felt, formats, full, opening, pages, slow, uploading
+from benchmarks.load import (
+    busy,
+    crowd,
+    cycle,
+    export,
+    features,
+    felt,
+    formats,
+    full,
+    opening,
+    pages,
+    slow,
+    uploading,
+)
 from benchmarks.load.run import Run
 from benchmarks.load.tools.ours import DATABASES
 
@@ -22,6 +35,7 @@ MEASURES = {
     "formats": formats,
     "full": full,
     "pages": pages,
+    "features": features,
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks.load", description=__doc__)

@@ -3,7 +3,7 @@
 import gc
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.db import connection
@@ -60,7 +60,7 @@ def visit_all(name: str) -> list[tuple[str, float, str]]:
     token = create_token(researcher, "benchmark")[1]
     client = Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {token}"})
     client.force_login(researcher)
-    addresses = [each for route in _routes(get_resolver().url_patterns) for each in _addresses(route, keys)]
+    addresses = [each for route in routes(get_resolver().url_patterns) for each in addresses_of(route, keys)]
     for label, address in [*addresses, ("/studies/DRAFT/", "/studies/draft/")]:
         status, seconds, queries = _visit(client, address)
         if status == 200 and seconds < SLOW_SECONDS:
@@ -70,20 +70,22 @@ def visit_all(name: str) -> list[tuple[str, float, str]]:
     return timings
 
 
-def _routes(patterns: Iterable[URLPattern | URLResolver], prefix: str = "") -> Iterator[str]:
+def routes(patterns: Iterable[URLPattern | URLResolver], prefix: str = "") -> Iterator[str]:
     for pattern in patterns:
         if isinstance(pattern, URLResolver):
-            yield from _routes(pattern.url_patterns, f"{prefix}{pattern.pattern}")
+            yield from routes(pattern.url_patterns, f"{prefix}{pattern.pattern}")
         else:
             yield f"{prefix}{pattern.pattern}"
 
 
-def _addresses(route: str, keys: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def addresses_of(
+    route: str, keys: dict[str, Any], reports: Sequence[str] = FILES
+) -> Iterator[tuple[str, str]]:
     """Fill in a route's parameters, each known by the word before it.
 
     Routes with other parameters are skipped: they are raters' own, or take only a POST.
     """
-    files = TABLES.get(route.split("/")[0], ()) if "<slug:table>" in route else FILES
+    files = TABLES.get(route.split("/")[0], ()) if "<slug:table>" in route else reports
     pattern = r"<slug:table>\.<slug:suffix>|<str:filename>"
     for variant in dict.fromkeys(re.sub(pattern, file, route) for file in files):
         address = variant

@@ -1,10 +1,13 @@
 """Tables of scores that judges or metrics gave elsewhere. One is stored whole or not at all."""
 
 import hashlib
+import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
+from django.db.models import JSONField, Value
+from django.db.models.functions import Cast
 
 from analysis.judges.models import ScoreTable
 from analysis.judges.reports import frozen_plan, shown_outputs, update_reports
@@ -62,6 +65,7 @@ def upload_scores(
         stored = {kind: _as_columns(kind, frame) for kind, frame in judged.frames.items()}
     except ValueError as error:
         raise InputError(name, str(error)) from error
+    encoded = Cast(Value(json.dumps(stored)), JSONField())  # Encoded before the lock is taken.
     with transaction.atomic():
         lock(study)
         if known := study.score_tables.filter(checksum=checksum).first():
@@ -71,11 +75,11 @@ def upload_scores(
             if set(earlier.judges).intersection(judges):
                 frames = {kind: pd.DataFrame(each) for kind, each in earlier.columns.items()}
                 Judged(frames).add(judged, name, earlier.name)
-        table = study.score_tables.create(
-            name=name[-255:], checksum=checksum, judges=judges, columns=stored, notes=judged.notes
+        created = study.score_tables.create(
+            name=name[-255:], checksum=checksum, judges=judges, columns=encoded, notes=judged.notes
         )
     update_reports(plan)
-    return table
+    return study.score_tables.defer("columns").get(pk=created.pk)
 
 
 def remove_scores(table: ScoreTable) -> None:

@@ -41,9 +41,10 @@ class Bench:
 
     async def rows(self, scale: int) -> list[list[str]]:
         opened, stored = OPENED * scale, STORED * scale
-        whole, subsets = self._drafts(scale)
+        whole, many, subsets = self._drafts(scale)
         rows = [
             await self.row(f"Open {opened:,} places, 4 systems", self.command("study", "open", whole)),
+            await self.row(f"Open {opened:,} places, 4 of 10 systems", self.command("study", "open", many)),
             await self.row(f"Check a draft of {stored:,} places, 4 of 10 systems", self._checked(subsets)),
             await self.row("Its overview", self._overview(subsets)),
             await self.row("Open it", self.command("study", "open", subsets)),
@@ -51,7 +52,7 @@ class Bench:
         await self._add_place(subsets)  # A web process loads SciPy once.
         return [*rows, await self.row("Add one place to it", self._add_place(subsets))]
 
-    def _drafts(self, scale: int) -> tuple[str, str]:
+    def _drafts(self, scale: int) -> tuple[str, str, str]:
         installation, random, corpus = self.server.installation, Random(scale), f"corpus{scale}"
         outputs = installation.folder / f"{corpus}.csv"
         with outputs.open("w", newline="") as file:
@@ -60,17 +61,23 @@ class Bench:
             for item in range(ITEMS * scale):
                 texts = (" ".join(f"w{random.randrange(9999)}" for _ in range(WORDS)) for _ in range(11))
                 writer.writerow([f"i{item}", *texts])
-        whole, subsets, design = f"whole{scale}", f"subsets{scale}", installation.folder / "design.toml"
+        whole, many, subsets = f"whole{scale}", f"many{scale}", f"subsets{scale}"
+        design = installation.folder / "design.toml"
         # The draft is made small and then redesigned, since `study create` would check it.
         installation.run("study", "create", whole, "--outputs", outputs, "--corpus", corpus, "--raters", 1)
-        installation.run("study", "create", subsets, "--corpus", corpus, "--raters", 1)
-        for name, systems, places in ((whole, SYSTEMS[:4], OPENED), (subsets, SYSTEMS, STORED)):
+        for name in (many, subsets):
+            installation.run("study", "create", name, "--corpus", corpus, "--raters", 1)
+        for name, systems, places in (
+            (whole, SYSTEMS[:4], OPENED),
+            (many, SYSTEMS, OPENED),
+            (subsets, SYSTEMS, STORED),
+        ):
             design.write_text(
                 f'corpus = "{corpus}"\nsystems = {systems}\nsystems_per_round = 4\n'
                 f"rounds = {ROUNDS}\nplaces = {places * scale}\n"
             )
             installation.run("study", "design", name, "--config", design)
-        return whole, subsets
+        return whole, many, subsets
 
     async def row(self, name: str, action: Awaitable[Cost]) -> list[str]:
         """Take an action, while a rater submits one round after another. An error of theirs ends the benchmark."""

@@ -1,3 +1,6 @@
+from collections.abc import Collection
+from functools import cached_property
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -69,10 +72,15 @@ class Job(models.Model):
     def is_retryable(self) -> bool:
         return self.status in self.RETRYABLE and self.message != ORPHANED
 
+    @cached_property
+    def served_queues(self) -> Collection[str]:
+        """List the queues that have a worker. A page of jobs asks once, and sets this on each."""
+        return Worker.served_queues()
+
     @property
     def is_stranded(self) -> bool:
         """Tell whether the job waits for a queue that no worker serves."""
-        return self.status == self.Status.QUEUED and self.queue not in Worker.served_queues()
+        return self.status == self.Status.QUEUED and self.queue not in self.served_queues
 
 
 class Worker(models.Model):

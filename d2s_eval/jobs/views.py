@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from d2s_eval.jobs import overview, queueing
-from d2s_eval.jobs.models import Job
+from d2s_eval.jobs.models import Job, Worker
 from d2s_eval.web.pages import ResearcherRequest, errors_as_messages, page_of, redirect_back
 
 
@@ -11,11 +11,14 @@ def jobs(request: ResearcherRequest) -> HttpResponse:
     rows = request.user.workspace.jobs.defer("arguments")
     failed = rows.filter(status=Job.Status.FAILED)
     only_failed = request.GET.get("status") == Job.Status.FAILED
+    page, served = page_of(request, failed if only_failed else rows), Worker.served_queues()
+    for job in page:
+        job.served_queues = served
     context = {
         "queues": overview.queues(request.user.workspace),
         "failures": failed.count(),
         "only_failed": only_failed,
-        "page": page_of(request, failed if only_failed else rows),
+        "page": page,
     }
     return render(request, "jobs/list.html", context)
 

@@ -372,6 +372,7 @@ class Conclusions(TypedDict):
     ranks: list[Rank]  # In the order of the standings.
     difference: float | None  # The smallest difference that matters, as given.
     stopping: Mapping[str, object] | None  # The stopping rule's own account, with its `claim`.
+    judges: dict[str, Judge]  # Filled in afterwards, from the finished result.
 
 
 class Summary(Findings, Conclusions):
@@ -380,7 +381,6 @@ class Summary(Findings, Conclusions):
     lower_is_better: bool
     krippendorff: Alpha
     position: Position | None
-    judges: NotRequired[dict[str, Judge]]
 
 
 class Comparison(Findings, PaperMethod):

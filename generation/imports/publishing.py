@@ -41,7 +41,7 @@ class Imported:
             for version in self.versions
         )
         items = f"{self.items:,} item{pluralize(self.items)}"
-        message = f"The corpus {self.corpus} has this import's {items}, with outputs from {systems}."
+        message = f"Imported {items} into the corpus {self.corpus}, with outputs from {systems}."
         if self.changes:
             message += f" {self.changes}"
         if self.kept:

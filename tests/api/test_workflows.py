@@ -22,6 +22,7 @@ from d2s_eval.readers.sciduet import read_sciduet
 from generation.importing import import_outputs, import_talks
 from tests.api.client import RATINGS, Api
 from tests.building import SYSTEMS, finish, join, make_researcher, make_rows, make_study, work
+from tests.rating.test_quiz import quiz_study
 
 WIDE = ("My outputs.csv", "doc;Alpha;Beta;memo\nd1;First of alpha.;=First of beta.;Skip this one.\n")
 
@@ -154,7 +155,7 @@ def test_results_wait_behind_a_logged_look_and_then_a_job(api, workspace):
 
 @pytest.mark.parametrize("table", ["ratings", "rankings", *OTHER_TABLES])
 def test_exports_equal_the_pages_in_every_format(api, workspace, researcher, table):
-    finish(join(make_study(workspace)))
+    finish(join(quiz_study(workspace, name="trial") if table in ("pages", "quiz") else make_study(workspace)))
     Slot.objects.update(lines=["Not as written"])  # This gives the table of altered outputs some rows.
     address = f"studies/trial/export/?table={table}"
     assert api.client.get(f"/api/{address}", headers={"Accept": "text/csv"}).streaming

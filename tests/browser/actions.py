@@ -1,12 +1,14 @@
 """What people do in a browser."""
 
 import json
+import re
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.building import PASSWORD
 
+SUBMITTED_TO = re.compile(r"/rate/[^/]+/$")
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
@@ -68,11 +70,31 @@ def answer_background(page):
     press(page, "Continue")
 
 
+def record_submits(context, recording):
+    """Keep the replies to submits beside the HAR file, which misses those whose page is replaced at once."""
+
+    submits = recording.with_suffix(".submits")
+    submits.touch()
+
+    def relay(route):
+        if route.request.method != "POST":
+            route.continue_()
+            return
+        reply = route.fetch(max_redirects=0)
+        with submits.open("a") as file:
+            print(json.dumps(f"{reply.url}\n{reply.headers}\n{reply.text()}"), file=file)
+        route.fulfill(response=reply)
+
+    context.route(SUBMITTED_TO, relay)
+
+
 def received(recording):
-    """List the address, headers and text of each response in a closed page's HAR file."""
-    return [
+    """List the address, headers and text of each response that a closed page got."""
+    submits = recording.with_suffix(".submits").read_text().splitlines()
+    return list(map(json.loads, submits)) + [
         f"{entry['request']['url']}\n{entry['response']['headers']}\n{entry['response']['content'].get('text')}"
         for entry in json.loads(recording.read_bytes())["log"]["entries"]
+        if not (entry["request"]["method"] == "POST" and SUBMITTED_TO.search(entry["request"]["url"]))
     ]
 
 

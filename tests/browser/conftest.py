@@ -3,6 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.actions import record_submits
 from tests.browser.shared_site import Site
 from tests.installation import ROOT, Installation
 from tests.services import require
@@ -33,6 +34,8 @@ def new_page(browser):
 
     def open_page(**options):
         contexts.append(browser.new_context(**options))
+        if "record_har_path" in options:
+            record_submits(contexts[-1], options["record_har_path"])
         page = contexts[-1].new_page()
         page.on("pageerror", errors.append)
         page.on(

@@ -21,7 +21,7 @@ def test_a_folder_is_uploaded_with_its_sources_and_then_corrected(installation, 
     expect(page.get_by_text("Where is the pier?")).to_be_visible()
     assert_usable(page)
     press(page, "Store these outputs")
-    expect(page.get_by_text("The corpus ferry has the 3 items imported")).to_be_visible()
+    expect(page.get_by_text("Imported 3 items into the corpus ferry")).to_be_visible()
 
     page.goto(address)
     page.get_by_label("Your files").set_input_files(tmp_path / "fix.csv")
@@ -43,4 +43,4 @@ def test_a_folder_is_uploaded_with_its_sources_and_then_corrected(installation, 
     expect(page.get_by_text("The server did not confirm")).to_be_visible()
     page.context.set_offline(False)
     press(page, "Store these outputs")
-    expect(page.get_by_text("The corpus rowing has the 1 item imported")).to_be_visible()
+    expect(page.get_by_text("Imported 1 item into the corpus rowing")).to_be_visible()

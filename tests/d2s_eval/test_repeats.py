@@ -13,7 +13,7 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.models import Place
-from annotation.rating.views import studies as views
+from annotation.rating import tasks
 from d2s_eval.accounts import access
 from d2s_eval.accounts.models import AccessLink, Token
 from d2s_eval.errors import Refusal
@@ -93,7 +93,7 @@ def test_a_button_that_opens_a_new_tab_acts_at_each_press(browser_of, form, adde
 
 
 def test_repeats_that_arrive_together_wait_for_the_first(browser_of, form, added, monkeypatch):
-    sent, arrived, add, claim = form(count=3), threading.Semaphore(0), views.add_places, receipts.claim
+    sent, arrived, add, claim = form(count=3), threading.Semaphore(0), tasks.start_adding, receipts.claim
 
     def slowly(*arguments, **options):
         assert all(arrived.acquire(timeout=30) for _ in range(4))
@@ -106,7 +106,7 @@ def test_repeats_that_arrive_together_wait_for_the_first(browser_of, form, added
             connection.close()
 
     monkeypatch.setattr(receipts, "claim", lambda identity: arrived.release() or claim(identity))
-    monkeypatch.setattr(views, "add_places", slowly)
+    monkeypatch.setattr(tasks, "start_adding", slowly)
     with ThreadPoolExecutor(4) as pool:
         replies = {(each.status_code, each["Location"]) for each in pool.map(post, range(4))}
     assert (replies, added()) == ({(302, "/studies/trial/")}, 3)
@@ -120,7 +120,7 @@ def test_an_action_that_was_refused_or_failed_can_be_sent_again(browser_of, form
 
     sent = form(count=3)
     with monkeypatch.context() as broken:
-        broken.setattr(views, "add_places", fail)
+        broken.setattr(tasks, "start_adding", fail)
         browser_of().post(ADD_PLACES, sent)
     browser_of().post(ADD_PLACES, sent)
     assert added() == 3

@@ -248,9 +248,9 @@ def test_uploaded_scores_join_the_report_and_leave_it(workspace, owner, research
     def judges():
         researcher.get("/studies/trial/judges/")
         work()
-        return api("GET studies/trial/judges/report/")["result"]["dimensions"]["scale"].get("judges")
+        return api("GET studies/trial/judges/report/")["result"]["dimensions"]["scale"]["judges"]
 
-    assert judges() is None
+    assert judges() == {}
     tables, file = "studies/trial/judges/tables/", ("gpt.csv", text.getvalue())
     stored = api(f"POST {tables}", 201, file=file)
     assert api(f"POST {tables}", 201, file=file) == stored

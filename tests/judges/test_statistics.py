@@ -118,7 +118,8 @@ def test_each_kind_of_judge_gets_its_answer_and_the_raters_results_do_not_change
         ]
     )
     result = d2s_eval.analyze(ratings, judges=judges, mixed=False)
-    found = result.json["dimensions"]["q"].pop("judges")
+    dimension = result.json["dimensions"]["q"]
+    found, dimension["judges"] = dimension["judges"], {}
 
     answers = {name: each["could_replace"] for name, each in found.items()}
     assert answers == {

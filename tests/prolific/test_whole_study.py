@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections import Counter
 from datetime import timedelta
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -72,7 +73,7 @@ def kill_during(prolific, job, hook, path_end):
     environment = {"D2S_PROLIFIC_URL": prolific.url, "D2S_PROLIFIC_TOKEN": TOKEN, "DATABASE_URL": url}
     environment |= {
         "DJANGO_SETTINGS_MODULE": "d2s_eval.settings",
-        "D2S_DATA_DIR": str(database["NAME"].parent),
+        "D2S_DATA_DIR": str(Path(database["NAME"]).parent),
     }
     with subprocess.Popen([sys.executable, "-c", WORKER, str(job.pk)], cwd=ROOT, env=environment) as worker:
 

@@ -87,6 +87,7 @@ class Answers(ABC):
             "ranks": rank_ranges(standings, verdicts),
             "difference": self.settings.differences.get(name),
             "stopping": {"claim": stopped.claim, **stopped.summary} if stopped else None,
+            "judges": {},
         }
 
     def standings(self, name: str, rows: Mask) -> list[Standing]:

@@ -248,7 +248,7 @@ def _judges(result: RatingsResult) -> Iterator[str]:
         "correlation over outputs and over systems, and by whether they led to the same verdicts on pairs."
     )
     everything: Iterable[Data] = result["dimensions"].values()
-    tests = [judge["alt_test"] for data in everything for judge in data.get("judges", {}).values()]
+    tests = [judge["alt_test"] for data in everything for judge in data["judges"].values()]
     if run := [test for test in tests if test["winning_rate"] is not None]:
         yield (
             "To ask whether a judge could replace the raters, we used the alternative-annotator test "

@@ -139,7 +139,8 @@ def test_summaries_are_generated_rated_blind_and_compared_within_rounds(demo, ne
 
     follow(page, "Results")
     expect(page.get_by_text("2 raters gave 72 ratings to 8 systems").first).to_be_visible()
-    expect(page.get_by_role("heading", name="On these papers: within rounds")).to_have_count(3)
+    folded = page.get_by_role("heading", name="On these papers: within rounds", include_hidden=True)
+    expect(folded).to_have_count(3)
     expect(page.get_by_text("lexrank", exact=True).first).to_be_visible()
     expect(page.get_by_role("main")).not_to_contain_text("slide", ignore_case=True)
     assert "Traceback" not in demo.log.read_text()

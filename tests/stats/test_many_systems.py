@@ -36,11 +36,11 @@ def test_ranks_and_groups_of_a_chain():
 
 @given(st.sets(st.sampled_from(PAIRS)))
 @settings(max_examples=50, derandomize=True, deadline=None)
-def test_systems_that_differ_share_no_group_and_a_range_holds_its_place(differing):
+def test_systems_share_a_group_just_when_they_do_not_differ_and_a_range_holds_its_place(differing):
     found = ranks_where(differing)
     groups = {row["system"]: set(row["groups"]) for row in found}
     assert all(groups.values())
-    assert not any(groups[a] & groups[b] for a, b in differing)
+    assert {(a, b) for a, b in PAIRS if not groups[a] & groups[b]} == differing
     assert all(row["best_rank"] <= place <= row["worst_rank"] for place, row in enumerate(found, 1))
 
 
